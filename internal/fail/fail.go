@@ -1,0 +1,30 @@
+// Package fail builds errors of the kinds that package model defines, without
+// putting the kind's own text in front of the message.
+package fail
+
+import (
+	"fmt"
+
+	"github.com/margincheck/margincheck/model"
+)
+
+type kindError struct{ kind, cause error }
+
+func (e kindError) Error() string   { return e.cause.Error() }
+func (e kindError) Unwrap() []error { return []error{e.kind, e.cause} }
+
+// Invalid returns a [model.ErrInvalid] with this message.
+func Invalid(format string, args ...any) error {
+	return kindError{model.ErrInvalid, fmt.Errorf(format, args...)}
+}
+
+// NoAnswer returns a [model.ErrNoAnswer] with this message.
+func NoAnswer(format string, args ...any) error {
+	return kindError{model.ErrNoAnswer, fmt.Errorf(format, args...)}
+}
+
+// Param returns a [*model.ParamError], which the command prints as
+// "--param value: reason".
+func Param[T any](param string, value T, reason string, args ...any) error {
+	return &model.ParamError{Param: param, Value: fmt.Sprint(value), Reason: fmt.Sprintf(reason, args...)}
+}

@@ -1,0 +1,65 @@
+package model
+
+import "math/rand/v2"
+
+// Policy decides which labels to buy.
+//
+// A policy may also implement [Edged], [Timed], [Bounded] and [Blind], and
+// `Validate() error` for its parameters. Lacking one of these fails safe.
+type Policy interface {
+	// Prob returns the probability, in [0, 1], of querying a sample with this
+	// margin. It must be pure, because goroutines share one value.
+	Prob(s State, margin float64) float64
+}
+
+// PolicyFunc makes a [Policy] of a pure function.
+type PolicyFunc func(s State, margin float64) float64
+
+// Prob calls f.
+func (f PolicyFunc) Prob(s State, margin float64) float64 { return f(s, margin) }
+
+// Edged is a policy that says where it changes abruptly with the margin.
+// Without it the ODE scans for jumps, may miss a narrow band, and warns.
+type Edged interface {
+	// Edges appends the margins at which Prob jumps, or around which it varies
+	// quickly. Their order and signs do not matter, and spare ones are harmless.
+	Edges(dst []float64, s State) []float64
+}
+
+// Timed is a policy that jumps at known times. Without it the ODE finds a jump
+// by shrinking its steps, and may step over a short window.
+type Timed interface {
+	// NextJump returns the first jump after t, or +Inf.
+	NextJump(t float64) float64
+}
+
+// Bounded is a policy that says how far from the boundary it can query. The
+// event engine needs this to skip samples.
+type Bounded interface {
+	// Reach promises that Prob is 0 wherever |ω| > margin, at all times from s.T
+	// up to but not including until, while the rest of s stays as it is. Either
+	// result may be +Inf.
+	Reach(s State) (margin, until float64)
+}
+
+// Blind is a policy that says whether it does without the teacher, that is
+// without State.Overlap and State.Perp. Only a blind policy runs on real data.
+type Blind interface {
+	Blind() bool
+}
+
+// Adaptive is a query rule with memory. It can be simulated, but has no ODE.
+type Adaptive interface {
+	// Start returns a fresh selector for one run in dimension d. The selector
+	// must draw any randomness of its own from r.
+	Start(d int, r *rand.Rand) Selector
+}
+
+// Selector is an [Adaptive] rule during one run. For each sample it gets one
+// call of Prob and then one of Observe.
+type Selector interface {
+	Prob(s State, margin float64) float64
+	// Observe reports whether the label was bought and, only if so, whether
+	// the student had it wrong.
+	Observe(queried, wrong bool)
+}

@@ -1,0 +1,52 @@
+package model
+
+import "math"
+
+// Rule is a learning rule: stochastic gradient descent on a loss of the signed
+// margin h = yω, which is negative on a mistake. Its methods must be pure.
+type Rule interface {
+	// Gain returns g(h) = −Loss′(h).
+	Gain(h float64) float64
+	Loss(h float64) float64
+}
+
+// Adatron has the loss ½ max(−h, 0)². At η = 2 it reflects the student.
+type Adatron struct{}
+
+func (Adatron) Gain(h float64) float64 {
+	if h < 0 {
+		return -h
+	}
+	return 0
+}
+
+func (Adatron) Loss(h float64) float64 { return min(h, 0) * min(h, 0) / 2 }
+func (Adatron) String() string         { return "adatron" }
+
+// Perceptron has the loss max(−h, 0). A zero margin counts as a mistake.
+type Perceptron struct{}
+
+func (Perceptron) Gain(h float64) float64 { return indicator(h <= 0) }
+func (Perceptron) Loss(h float64) float64 { return max(-h, 0) }
+func (Perceptron) String() string         { return "perceptron" }
+
+// Hebb has the loss −h, so it learns from every label alike.
+type Hebb struct{}
+
+func (Hebb) Gain(float64) float64   { return 1 }
+func (Hebb) Loss(h float64) float64 { return -h }
+func (Hebb) String() string         { return "hebb" }
+
+// Logistic has the loss ln(1 + e⁻ʰ).
+type Logistic struct{}
+
+func (Logistic) Gain(h float64) float64 { return 1 / (1 + math.Exp(h)) }
+func (Logistic) Loss(h float64) float64 { return max(-h, 0) + math.Log1p(math.Exp(-math.Abs(h))) }
+func (Logistic) String() string         { return "logistic" }
+
+func indicator(holds bool) float64 {
+	if holds {
+		return 1
+	}
+	return 0
+}

@@ -1,0 +1,66 @@
+package model
+
+import (
+	"fmt"
+	"math"
+)
+
+// State is what a policy may read besides the margin. Overlap and Perp depend
+// on the teacher, so a policy that reads them is an oracle (see [Blind]).
+type State struct {
+	T       float64 // time: samples seen, over d
+	Norm2   float64 // q = |w|²/d
+	Queries float64 // labels bought, over d
+	Overlap float64 // m = w·β/d
+	Perp    float64 // √(q − m²), which keeps the digits of a small angle
+}
+
+// Angle returns the angle θ between the student and the teacher, in [0, π].
+func (s State) Angle() float64 { return math.Atan2(s.Perp, s.Overlap) }
+
+// Point holds the quantities at one time. A value that does not exist is NaN.
+type Point struct {
+	T        float64
+	Overlap  float64 // m
+	Norm2    float64 // q
+	Error    float64 // θ/π, the chance of a wrong prediction
+	Queries  float64 // labels bought, over d
+	Mistakes float64 // wrong predictions on unqueried samples, over d
+	Cost     float64 // Mistakes + Δ·Queries
+}
+
+// Quantity names one field of a [Point].
+type Quantity int
+
+// The quantities, in the order of every table.
+const (
+	Overlap Quantity = iota
+	Norm2
+	Error
+	Queries
+	Mistakes
+	Cost
+)
+
+// Quantities returns every quantity, in the order of every table.
+func Quantities() []Quantity {
+	return []Quantity{Overlap, Norm2, Error, Queries, Mistakes, Cost}
+}
+
+// String returns the name that tables and JSON use.
+func (q Quantity) String() string {
+	if q < Overlap || q > Cost {
+		return fmt.Sprintf("Quantity(%d)", int(q))
+	}
+	return [...]string{"m", "q", "error", "queries", "mistakes", "cost"}[q]
+}
+
+// Get returns one quantity. It panics unless q is one of [Quantities].
+func (p Point) Get(q Quantity) float64 { return *p.field(q) }
+
+// Set changes one quantity. It panics unless q is one of [Quantities].
+func (p *Point) Set(q Quantity, value float64) { *p.field(q) = value }
+
+func (p *Point) field(q Quantity) *float64 {
+	return [...]*float64{&p.Overlap, &p.Norm2, &p.Error, &p.Queries, &p.Mistakes, &p.Cost}[q]
+}
