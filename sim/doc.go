@@ -1,0 +1,8 @@
+// Package sim runs online active learning at a finite dimension d.
+//
+// Its engines have the same law at every d ≥ 2: none is an approximation, and
+// none uses a formula of the limit. [Ensemble] summarises many runs, and [Each]
+// hands them over one by one. A run's random stream depends only on the seed,
+// d and the run's index, so the number of workers changes no result, and two
+// policies under one seed see common random numbers.
+package sim

@@ -1,0 +1,105 @@
+package sim
+
+import (
+	"context"
+	"math"
+	"sync"
+
+	"github.com/margincheck/margincheck/internal/parallel"
+	"github.com/margincheck/margincheck/internal/stats"
+	"github.com/margincheck/margincheck/model"
+)
+
+// Summary describes an ensemble at each output time. The T of its points is the
+// time reached, round(T·d)/d. With one run, SD and SE hold NaN.
+type Summary struct {
+	Plan Plan
+	Mean []model.Point
+	SD   []model.Point // the spread of one run
+	SE   []model.Point // the standard error of Mean
+}
+
+// Ensemble simulates independent runs and summarises them.
+func Ensemble(ctx context.Context, p model.Problem, o Options) (Summary, error) {
+	plan, err := NewPlan(p, o)
+	if err != nil {
+		return Summary{}, err
+	}
+	quantities := model.Quantities()
+	moments := make([]stats.Moments, len(o.Times)*len(quantities))
+	err = each(ctx, p, o, plan, func(_ int, run []model.Point) error {
+		for i, point := range run {
+			for k, q := range quantities {
+				moments[i*len(quantities)+k].Add(point.Get(q))
+			}
+		}
+		return nil
+	})
+	if err != nil {
+		return Summary{}, err
+	}
+	column := func(statistic func(stats.Moments) float64) []model.Point {
+		points := make([]model.Point, len(o.Times))
+		for i, t := range o.Times {
+			points[i].T = ReachedTime(t, o.D)
+			for k, q := range quantities {
+				points[i].Set(q, statistic(moments[i*len(quantities)+k]))
+			}
+		}
+		return points
+	}
+	return Summary{plan, column(stats.Moments.Mean), column(stats.Moments.SD), column(stats.Moments.SE)}, nil
+}
+
+// Each simulates independent runs and passes them to use in order, one point
+// for each output time. It stops at the first error. The callback may keep its slice.
+func Each(ctx context.Context, p model.Problem, o Options, use func(index int, run []model.Point) error) error {
+	plan, err := NewPlan(p, o)
+	if err != nil {
+		return err
+	}
+	return each(ctx, p, o, plan, use)
+}
+
+func each(ctx context.Context, p model.Problem, o Options, plan Plan, use func(int, []model.Point) error) error {
+	// A batch is about a millisecond of work, which hides the cost of handing it out.
+	const batchWork = 2e5
+	size := int(math.Ceil(batchWork / (plan.Work / float64(o.Runs))))
+	advance := progressMeter(o)
+	return parallel.Ordered(ctx, (o.Runs-1)/size+1, workersFor(o),
+		func(ctx context.Context, batch int) ([][]model.Point, error) {
+			r := newRunner(p, o, plan, advance)
+			runs := make([][]model.Point, min(size, o.Runs-batch*size))
+			for i := range runs {
+				var err error
+				if runs[i], err = r.run(ctx, batch*size+i); err != nil {
+					return nil, err
+				}
+			}
+			return runs, nil
+		},
+		func(batch int, runs [][]model.Point) error {
+			for i, run := range runs {
+				if err := use(batch*size+i, run); err != nil {
+					return err
+				}
+			}
+			return nil
+		})
+}
+
+// progressMeter returns the function by which workers report finished steps.
+func progressMeter(o Options) func(steps int64) {
+	if o.Progress == nil {
+		return func(int64) {}
+	}
+	total := float64(stepsAt(o.horizon(), o.D)) * float64(o.Runs)
+	var mu sync.Mutex
+	var done float64
+	return func(steps int64) {
+		mu.Lock()
+		defer mu.Unlock()
+		done += float64(steps)
+		o.Progress(done / total)
+	}
+}

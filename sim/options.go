@@ -1,0 +1,81 @@
+package sim
+
+import (
+	"cmp"
+	"math"
+
+	"github.com/margincheck/margincheck/internal/fail"
+	"github.com/margincheck/margincheck/model"
+)
+
+// Engine names a way to simulate.
+type Engine string
+
+// The engines. The empty name means [Auto].
+const (
+	// Auto picks the fastest engine that suits the problem.
+	Auto Engine = "auto"
+	// Vector keeps d-dimensional vectors and assumes nothing. A step costs O(d).
+	Vector Engine = "vector"
+	// Reduced keeps the two numbers that rotational symmetry leaves. A step costs O(1).
+	Reduced Engine = "reduced"
+)
+
+// Inputs names the law of each coordinate of a sample. All have mean 0 and variance 1.
+type Inputs string
+
+// The laws of the inputs. The empty name means [Gaussian]; the others need [Vector].
+const (
+	Gaussian Inputs = "gaussian"
+	Sign     Inputs = "sign"    // ±1
+	Uniform  Inputs = "uniform" // on (−√3, √3)
+)
+
+// Options describes an ensemble. D, Runs and Times are required.
+type Options struct {
+	D     int       // dimension, at least 2
+	Runs  int       // at least 1
+	Times []float64 // output times; the state at T is the state after round(T·D) steps
+	Seed  uint64
+
+	Engine  Engine
+	Kernel  string // "auto" (or empty), "portable", or the name of an instruction set
+	Inputs  Inputs
+	Workers int  // goroutines; 0 means one for each core
+	Force   bool // go past the limit on work
+
+	// Progress, if set, receives the fraction of the work done. Calls do not overlap.
+	Progress func(fraction float64)
+}
+
+// maxSteps keeps step counts inside an int64.
+const maxSteps = 4e18
+
+func (o Options) validate() error {
+	switch {
+	case o.D < 2:
+		return fail.Param("d", o.D, "must be at least 2")
+	case o.Runs < 1:
+		return fail.Param("runs", o.Runs, "must be at least 1")
+	case o.Workers < 0 || o.Workers > maxWorkers:
+		return fail.Param("workers", o.Workers, "must be from 1 to %d, or 0 for all cores", maxWorkers)
+	}
+	if inputs := cmp.Or(o.Inputs, Gaussian); inputs != Gaussian && inputs != Sign && inputs != Uniform {
+		return fail.Param("inputs", o.Inputs, "must be gaussian, sign or uniform")
+	}
+	if err := model.ValidateTimes(o.Times); err != nil {
+		return err
+	}
+	if steps := o.horizon() * float64(o.D); steps > maxSteps {
+		return fail.Param("d", o.D, "a run to t = %g has %.3g samples, and the limit is %.0e", o.horizon(), steps, maxSteps)
+	}
+	return nil
+}
+
+func (o Options) horizon() float64 { return o.Times[len(o.Times)-1] }
+
+// stepsAt returns the number of steps taken by time t.
+func stepsAt(t float64, d int) int64 { return int64(math.Round(t * float64(d))) }
+
+// ReachedTime returns round(t·d)/d: the time of the state that stands for t.
+func ReachedTime(t float64, d int) float64 { return math.Round(t*float64(d)) / float64(d) }
