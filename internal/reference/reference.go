@@ -1,0 +1,77 @@
+// Package reference decodes the outside values that package golden embeds.
+package reference
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+
+	"github.com/margincheck/margincheck/golden"
+	"github.com/margincheck/margincheck/model"
+	"github.com/margincheck/margincheck/model/catalog"
+)
+
+// Load decodes one file, such as "limit.json".
+func Load[T any](name string) (value T, err error) {
+	data, err := golden.Reference.ReadFile("reference/" + name)
+	if err == nil {
+		err = json.Unmarshal(data, &value)
+	}
+	if err != nil {
+		return value, fmt.Errorf("reference values %s: %w", name, err)
+	}
+	return value, nil
+}
+
+// Setting is a problem, as the files write it.
+type Setting struct {
+	Rule, Policy       string
+	Eta, Delta, M0, Q0 float64
+}
+
+func (s Setting) String() string { return fmt.Sprintf("%s η=%g %s", s.Rule, s.Eta, s.Policy) }
+
+// Problem builds the problem, for a run up to the horizon.
+func (s Setting) Problem(ctx context.Context, horizon float64) (model.Problem, error) {
+	rule, err := catalog.Rule(s.Rule)
+	if err != nil {
+		return model.Problem{}, err
+	}
+	p := model.Problem{Rule: rule, Eta: s.Eta, Delta: s.Delta, M0: s.M0, Q0: s.Q0}
+	p, _, err = catalog.WithPolicy(ctx, p, s.Policy, horizon)
+	return p, err
+}
+
+// LimitCase is one entry of limit.json. A row holds "t" and quantities by name.
+type LimitCase struct {
+	Setting
+	Rows []map[string]float64
+}
+
+// Times returns the time of each row.
+func (c LimitCase) Times() (times []float64) {
+	for _, row := range c.Rows {
+		times = append(times, row["t"])
+	}
+	return times
+}
+
+// FluctuationCase is one entry of fluctuations.json.
+type FluctuationCase struct {
+	Setting
+	T      float64
+	Spread map[string]float64 `json:"sqrt_d_times_sd"`
+}
+
+// Published is published.json.
+type Published struct {
+	Setting
+	Horizon     float64
+	Error, Cost []PublishedRow
+}
+
+// PublishedRow holds the values of each family of policies at one budget or price.
+type PublishedRow struct {
+	Budget, Delta    float64
+	Published, Exact map[string]float64
+}

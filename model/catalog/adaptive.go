@@ -1,0 +1,3 @@
+package catalog
+
+func adaptiveEntries() []entry { return nil }

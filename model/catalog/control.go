@@ -1,0 +1,3 @@
+package catalog
+
+func controlEntries() []entry { return nil }

@@ -1,0 +1,3 @@
+package catalog
+
+func formulaEntries() []entry { return nil }

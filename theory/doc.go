@@ -1,0 +1,6 @@
+// Package theory computes what online active learning does as d → ∞.
+//
+// [Drift] is the rate of change of each quantity, [Limit] integrates it, and
+// [Fluctuations] predicts how far a run at finite d strays from that limit.
+// The formulas are in docs/dynamics.md. Nothing here simulates.
+package theory

@@ -1,0 +1,102 @@
+package theory
+
+import (
+	"context"
+	"errors"
+	"math"
+
+	"github.com/margincheck/margincheck/internal/fail"
+	"github.com/margincheck/margincheck/internal/ode"
+	"github.com/margincheck/margincheck/model"
+)
+
+// Trajectory is the limit of a problem at its output times.
+type Trajectory struct {
+	Points []model.Point
+	// Errors estimates the absolute error of each value, generously: it is the
+	// distance from a solution with a hundred times the tolerance.
+	Errors   []model.Point
+	Warnings []string
+}
+
+// The local errors of the reported solution and of the one that checks it.
+const fineTolerance, coarseTolerance = 1e-12, 1e-10
+
+// Limit solves the ODE that a run follows as d → ∞, at increasing times.
+//
+// It returns [model.ErrNoAnswer] for a policy with memory or one that slides
+// along its own switch, and [model.ErrDiverged] if q runs away.
+func Limit(ctx context.Context, p model.Problem, times []float64) (Trajectory, error) {
+	av, err := newAverager(p)
+	if err != nil {
+		return Trajectory{}, err
+	}
+	if err := model.ValidateTimes(times); err != nil {
+		return Trajectory{}, err
+	}
+	var result Trajectory
+	if result.Points, err = av.solve(ctx, times, fineTolerance); err != nil {
+		return Trajectory{}, err
+	}
+	if result.Errors, err = av.solve(ctx, times, coarseTolerance); err != nil {
+		return Trajectory{}, err
+	}
+	for i, point := range result.Points {
+		for _, q := range model.Quantities() {
+			value := point.Get(q)
+			result.Errors[i].Set(q, math.Abs(result.Errors[i].Get(q)-value)+coarseTolerance*math.Abs(value))
+		}
+	}
+	if _, ok := p.Policy.(model.Edged); !ok {
+		result.Warnings = append(result.Warnings, scanWarning)
+	}
+	return result, nil
+}
+
+func (av *averager) solve(ctx context.Context, times []float64, tol float64) ([]model.Point, error) {
+	p := av.problem
+	solver := ode.NewSolver(ode.System{
+		F:         func(t float64, y, dy []float64) error { return av.drift(stateAt(p, t, y), dy) },
+		Tolerance: func(y, dst []float64) { axisTolerance(tol, y, dst) },
+	}, 0, startingPoint(p))
+	points := make([]model.Point, len(times))
+	for i, t := range times {
+		err := advance(ctx, solver, p.Policy, t)
+		if stall, ok := errors.AsType[*ode.StallError](err); ok {
+			return nil, fail.NoAnswer("the ODE cannot get past t = %.4g: the policy slides along its own switch there, "+
+				"or switches too often; simulate can run it", stall.T)
+		}
+		if err != nil {
+			return nil, err
+		}
+		points[i] = p.Measure(stateAt(p, t, solver.Y), max(solver.Y[mistakesAxis], 0))
+	}
+	return points, nil
+}
+
+// axisTolerance is relative for every quantity, since the first two axes are logarithms.
+func axisTolerance(tol float64, y, dst []float64) {
+	const smallCount = 1e-3
+	dst[angleAxis], dst[normAxis] = tol, tol
+	dst[queriesAxis] = tol * (math.Abs(y[queriesAxis]) + smallCount)
+	dst[mistakesAxis] = tol * (math.Abs(y[mistakesAxis]) + smallCount)
+}
+
+// advance integrates to time to, and stops at each jump that the policy declares.
+func advance(ctx context.Context, solver *ode.Solver, policy model.Policy, to float64) error {
+	timed, _ := policy.(model.Timed)
+	for solver.T < to {
+		stop := to
+		if timed != nil {
+			jump := timed.NextJump(solver.T)
+			if !(jump > solver.T) {
+				return fail.Invalid("the policy's NextJump(%g) is %g: it must be later", solver.T, jump)
+			}
+			stop = min(stop, jump)
+		}
+		if err := solver.Advance(ctx, stop); err != nil {
+			return err
+		}
+	}
+	return nil
+}
