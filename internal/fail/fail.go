@@ -3,6 +3,7 @@
 package fail
 
 import (
+	"errors"
 	"fmt"
 
 	"github.com/margincheck/margincheck/model"
@@ -27,4 +28,12 @@ func NoAnswer(format string, args ...any) error {
 // "--param value: reason".
 func Param[T any](param string, value T, reason string, args ...any) error {
 	return &model.ParamError{Param: param, Value: fmt.Sprint(value), Reason: fmt.Sprintf(reason, args...)}
+}
+
+// Rename returns err with the parameter `from` called `to`, for a caller whose flag has another name.
+func Rename(err error, from, to string) error {
+	if param, ok := errors.AsType[*model.ParamError](err); ok && param.Param == from {
+		return &model.ParamError{Param: to, Value: param.Value, Reason: param.Reason}
+	}
+	return err
 }

@@ -1,0 +1,156 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"math/big"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/margincheck/margincheck/internal/fail"
+	"github.com/margincheck/margincheck/internal/numeric"
+	"github.com/margincheck/margincheck/internal/report"
+)
+
+// kind is one type of flag value.
+type kind[T any] struct {
+	name  string
+	parse func(text string) (T, error)
+	value func(T) report.Value
+}
+
+var (
+	number = kind[float64]{"number", parseNumber, func(x float64) report.Value { return report.Digits(x, -1) }}
+	whole  = kind[int]{"int", parseWhole, report.Int[int]}
+	seed   = kind[uint64]{"int", parseSeed, report.Int[uint64]}
+	word   = kind[string]{"text", func(text string) (string, error) { return text, nil }, report.Text}
+)
+
+func parseNumber(text string) (float64, error) {
+	x, err := strconv.ParseFloat(strings.TrimSpace(text), 64)
+	if err != nil || !numeric.Finite(x) {
+		return 0, errors.New("must be a finite number")
+	}
+	return x, nil
+}
+
+// parseInteger reads 1000000 or 1e6 exactly, or returns nil.
+func parseInteger(text string) *big.Int {
+	if x, err := parseNumber(text); err != nil || x != 0 && x*x < 1 || x*x > 1e40 {
+		return nil
+	}
+	exact, ok := new(big.Rat).SetString(strings.TrimSpace(text))
+	if !ok || !exact.IsInt() {
+		return nil
+	}
+	return exact.Num()
+}
+
+func parseWhole(text string) (int, error) {
+	if n := parseInteger(text); n != nil && n.BitLen() < strconv.IntSize {
+		return int(n.Int64()), nil
+	}
+	return 0, errors.New("must be a whole number below 9e18, such as 1000 or 1e6")
+}
+
+func parseSeed(text string) (uint64, error) {
+	if n := parseInteger(text); n != nil && n.IsUint64() {
+		return n.Uint64(), nil
+	}
+	return 0, errors.New("must be a whole number from 0 to 1.8e19")
+}
+
+// oneOf is the kind of a flag that takes one of a few names, in any letter case.
+func oneOf(names ...string) kind[string] {
+	return kind[string]{"name", func(text string) (string, error) {
+		if name := strings.ToLower(strings.TrimSpace(text)); slices.Contains(names, name) {
+			return name, nil
+		}
+		return "", fmt.Errorf("must be one of %s", strings.Join(names, ", "))
+	}, report.Text}
+}
+
+// where narrows a kind to the values that satisfy a condition.
+func (k kind[T]) where(allowed func(T) bool, reason string) kind[T] {
+	parse := k.parse
+	k.parse = func(text string) (T, error) {
+		value, err := parse(text)
+		if err == nil && !allowed(value) {
+			err = errors.New(reason)
+		}
+		return value, err
+	}
+	return k
+}
+
+// listOf is the kind of a flag that takes values separated by commas.
+func listOf[T any](item kind[T]) kind[[]T] {
+	return kind[[]T]{"list", func(text string) (values []T, _ error) {
+		for field := range strings.SplitSeq(text, ",") {
+			value, err := item.parse(field)
+			if err != nil {
+				return nil, fmt.Errorf("%q %w", field, err)
+			}
+			values = append(values, value)
+		}
+		return values, nil
+	}, func(values []T) report.Value { return report.ListOf(values, item.value) }}
+}
+
+// flagValue is a pflag.Value that can also write itself into a report.
+type flagValue[T any] struct {
+	kind   kind[T]
+	target *T
+}
+
+// addFlag defines a flag whose default is the target's present value.
+func addFlag[T any](cmd *cobra.Command, name string, k kind[T], target *T, usage string) {
+	cmd.Flags().Var(flagValue[T]{k, target}, name, usage)
+}
+
+func (f flagValue[T]) Type() string        { return f.kind.name }
+func (f flagValue[T]) String() string      { return f.param().String() }
+func (f flagValue[T]) param() report.Value { return f.kind.value(*f.target) }
+
+func (f flagValue[T]) Set(text string) error {
+	value, err := f.kind.parse(text)
+	if err == nil {
+		*f.target = value
+	}
+	return err
+}
+
+func explainFlagError(cmd *cobra.Command, err error) error {
+	if bad, ok := errors.AsType[*pflag.InvalidValueError](err); ok {
+		return fail.Param(bad.GetFlag().Name, strconv.Quote(bad.GetValue()), "%v", bad.Unwrap())
+	}
+	return fail.Invalid("%v; %s --help lists the flags that it takes", err, cmd.CommandPath())
+}
+
+// params returns the flags that decide a result, so that it can be repeated.
+// A flag that is empty, or named in omit, is left out.
+func params(cmd *cobra.Command, omit ...string) (fields []report.Field) {
+	omit = append(omit, "help", "workers", "format", "plot")
+	cmd.Flags().VisitAll(func(flag *pflag.Flag) {
+		if slices.Contains(omit, flag.Name) || flag.Value.String() == "" {
+			return
+		}
+		value := report.Text(flag.Value.String())
+		switch v := flag.Value.(type) {
+		case interface{ param() report.Value }:
+			value = v.param()
+		case pflag.SliceValue:
+			value = report.ListOf(v.GetSlice(), report.Text)
+		default:
+			if v.Type() == "bool" {
+				value = report.Bool(v.String() == "true")
+			}
+		}
+		fields = append(fields, report.Field{Name: strings.ReplaceAll(flag.Name, "-", "_"), Value: value})
+	})
+	return fields
+}

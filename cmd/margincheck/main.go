@@ -1,0 +1,115 @@
+// Margincheck verifies the theory of online active learning against simulation.
+// Run margincheck --help for its commands.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/margincheck/margincheck/internal/fail"
+	"github.com/margincheck/margincheck/internal/report"
+	"github.com/margincheck/margincheck/model"
+	"github.com/margincheck/margincheck/verify"
+)
+
+// The exit statuses.
+const (
+	exitDone       = 0
+	exitFailed     = 1
+	exitBadInput   = 2
+	exitUnresolved = 3
+)
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop) // A second interrupt kills at once.
+	os.Exit(run(ctx, os.Args[1:], os.Stdout, os.Stderr))
+}
+
+// run executes one command line and returns its exit status. It keeps no state.
+func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
+	root := rootCommand()
+	root.SetArgs(append([]string{}, args...)) // With nil, cobra would read os.Args.
+	root.SetOut(stdout)
+	root.SetErr(stderr)
+	started := false
+	root.PersistentPreRun = func(*cobra.Command, []string) { started = true }
+	err := root.ExecuteContext(ctx)
+	if err != nil && !started {
+		err = fail.Invalid("%w", err)
+	}
+	status, message := outcome(err)
+	if message != "" {
+		fmt.Fprintln(stderr, "margincheck:", strings.Join(strings.Fields(report.OneLine(message)), " "))
+	}
+	return status
+}
+
+func rootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "margincheck",
+		Short: "Verify the theory of online active learning against simulation",
+		Example: `  margincheck verify
+  margincheck converge --policy myopic-cost --eta 2`,
+		Version:       report.Version,
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.SetFlagErrorFunc(explainFlagError)
+	root.AddCommand(
+		verifyCommand(),
+		limitCommand(),
+		simulateCommand(),
+		convergeCommand(),
+		lawsCommand(),
+		optimizeCommand(),
+		validateCommand(),
+		streamCommand(),
+		boundCommand(),
+		twoLayerCommand(),
+		boundaryCommand(),
+		selfTrainCommand(),
+		sweepCommand(),
+	)
+	return root
+}
+
+// verdictError carries a verdict that the report has already shown.
+type verdictError verify.Verdict
+
+func (v verdictError) Error() string { return "the verdict is " + string(v) }
+
+// exitWith turns a verdict into the command's result.
+func exitWith(verdict verify.Verdict) error {
+	if verdict == verify.Pass {
+		return nil
+	}
+	return verdictError(verdict)
+}
+
+func outcome(err error) (status int, message string) {
+	if param, ok := errors.AsType[*model.ParamError](err); ok {
+		return exitBadInput, strings.Replace(err.Error(), param.Error(), "--"+param.Error(), 1)
+	}
+	switch {
+	case err == nil:
+		return exitDone, ""
+	case errors.Is(err, verdictError(verify.Unresolved)):
+		return exitUnresolved, ""
+	case errors.Is(err, verdictError(verify.Fail)):
+		return exitFailed, ""
+	case errors.Is(err, context.Canceled):
+		return exitFailed, "interrupted"
+	case errors.Is(err, model.ErrInvalid), errors.Is(err, model.ErrNoAnswer):
+		return exitBadInput, err.Error()
+	}
+	return exitFailed, err.Error()
+}

@@ -1,0 +1,239 @@
+package verify
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/margincheck/margincheck/internal/fail"
+	"github.com/margincheck/margincheck/internal/stats"
+	"github.com/margincheck/margincheck/model"
+	"github.com/margincheck/margincheck/sim"
+	"github.com/margincheck/margincheck/theory"
+)
+
+// DefaultResolution is the default of Design.Resolution.
+const DefaultResolution = 0.05
+
+// Design describes a convergence study.
+type Design struct {
+	Dims []int // at least two, all different
+	// Sim describes the ensemble at each dimension. Its D is ignored.
+	Sim sim.Options
+
+	// Resolution is the error in the limit, as a fraction of each quantity's
+	// scale, that a pass must be able to see. 0 means [DefaultResolution].
+	Resolution float64
+	// Alpha is the false-alarm chance of each check. 0 shares 1e-3 among them.
+	Alpha float64
+
+	// Limit and Simulate, if set, stand in for [theory.Limit] and [sim.Each], so
+	// that a study can test another formula or another simulator.
+	Limit    func(ctx context.Context, p model.Problem, times []float64) (theory.Trajectory, error)
+	Simulate func(ctx context.Context, p model.Problem, o sim.Options, use func(index int, run []model.Point) error) error
+}
+
+// Row compares the runs at one dimension with the limit, for one quantity and time.
+type Row struct {
+	D        int
+	T        float64 // as asked for; the values are those at round(T·D)/D
+	Quantity model.Quantity
+
+	Limit       float64
+	Mean, SE    float64
+	Bias        float64 // Mean − Limit
+	SD, RMS     float64 // the spread of a run, and its distance from the limit
+	PredictedSD float64 // NaN where the theory predicts none
+	// The standard errors of SD and RMS.
+	SDError, RMSError float64
+}
+
+// Order sums up one quantity at one time, over the dimensions.
+type Order struct {
+	T        float64
+	Quantity model.Quantity
+	// Exact means that every run equals the limit.
+	Exact bool
+	// Slope is that of ln RMS against ln d, with a 95% interval from Low to High.
+	// They are NaN if the quantity is exact or nearly never varies.
+	Slope, Low, High float64
+	// Extrapolated is the mean of the runs, carried to d = ∞.
+	Limit, Extrapolated, ExtrapolatedSE float64
+
+	Verdict Verdict
+	Note    string // why the verdict is not a pass
+}
+
+// Study is the result of [Converge].
+type Study struct {
+	Rows     []Row // by time, then quantity, then dimension
+	Orders   []Order
+	Checks   []Check
+	Verdict  Verdict
+	Plans    []sim.Plan // for each dimension, in increasing order
+	Warnings []string
+}
+
+// Converge tests whether runs concentrate on the limit as d grows. Each
+// quantity must extrapolate to its limit, and its distance from the limit must
+// fall at least as fast as d^(−1/2).
+func Converge(ctx context.Context, p model.Problem, design Design) (Study, error) {
+	design.Dims = slices.Sorted(slices.Values(design.Dims))
+	plans, err := design.plan(p)
+	if err != nil {
+		return Study{}, err
+	}
+	limit, err := design.predict(ctx, p)
+	if err != nil {
+		return Study{}, err
+	}
+	samples, err := design.sample(ctx, p, plans)
+	if err != nil {
+		return Study{}, err
+	}
+
+	study := Study{Plans: plans, Warnings: limit.Warnings}
+	quantities := model.Quantities()
+	const checksPerQuantity = 2
+	alpha := cmp.Or(design.Alpha, stats.RunAlpha/float64(checksPerQuantity*len(quantities)*len(design.Sim.Times)))
+	for i, t := range design.Sim.Times {
+		for _, q := range quantities {
+			s := newSeries(p, q, limit, t)
+			s.runs, s.z = design.Sim.Runs, stats.Critical(alpha, design.Sim.Runs)
+			for k, d := range design.Dims {
+				s.rows = append(s.rows, limit.row(d, t, q, samples[k][i][q]))
+			}
+			order, checks := s.judge(cmp.Or(design.Resolution, DefaultResolution))
+			study.Rows = append(study.Rows, s.rows...)
+			study.Orders = append(study.Orders, order)
+			study.Checks = append(study.Checks, checks...)
+		}
+	}
+	study.Verdict = Overall(study.Checks)
+	if design.Dims[0] < minDim {
+		study.Warnings = append(study.Warnings,
+			fmt.Sprintf("dimensions below %d are shown but not judged: the expansion in 1/d is poor there", minDim))
+	}
+	for i := range study.Checks {
+		study.Checks[i].Study = &study
+	}
+	return study, nil
+}
+
+// plan refuses a bad design before any work is done.
+func (d Design) plan(p model.Problem) ([]sim.Plan, error) {
+	switch {
+	case len(d.Dims) < 2 || len(slices.Compact(slices.Clone(d.Dims))) < len(d.Dims):
+		return nil, fail.Param("dims", d.Dims, "needs at least two dimensions, all different")
+	case d.Dims[0] < 2:
+		return nil, fail.Param("dims", d.Dims[0], "each must be at least 2")
+	case !(0 <= d.Resolution && d.Resolution < 1):
+		return nil, fail.Param("resolution", d.Resolution, "must be a fraction between 0 and 1")
+	case !(0 <= d.Alpha && d.Alpha < 1):
+		return nil, fail.Param("alpha", d.Alpha, "must be a probability between 0 and 1")
+	}
+	plans := make([]sim.Plan, len(d.Dims))
+	for k, dim := range d.Dims {
+		var err error
+		d.Sim.D = dim
+		if plans[k], err = sim.NewPlan(p, d.Sim); err != nil {
+			return nil, fail.Rename(err, "d", "dims")
+		}
+	}
+	if horizon := slices.Max(d.Sim.Times); sim.ReachedTime(horizon, d.Dims[0]) == 0 {
+		return nil, fail.Param("dims", d.Dims[0], "a run to t = %g takes no step at this dimension", horizon)
+	}
+	return plans, nil
+}
+
+// prediction is the theory's side, at every time that some dimension reaches.
+type prediction struct {
+	theory.Trajectory
+	times   []float64
+	spreads []theory.Covariance
+}
+
+func (d Design) predict(ctx context.Context, p model.Problem) (result prediction, err error) {
+	for _, t := range d.Sim.Times {
+		result.times = append(result.times, t)
+		for _, dim := range d.Dims {
+			result.times = append(result.times, sim.ReachedTime(t, dim))
+		}
+	}
+	slices.Sort(result.times)
+	result.times = slices.Compact(result.times)
+	if d.Limit == nil {
+		d.Limit = theory.Limit
+	}
+	if result.Trajectory, err = d.Limit(ctx, p, result.times); err != nil {
+		return result, err
+	}
+	if n := len(result.times); len(result.Points) != n || len(result.Errors) != n {
+		return result, fail.Invalid("Design.Limit must return one point and one error for each of its %d times", n)
+	}
+	result.spreads, err = theory.Fluctuations(ctx, p, result.times)
+	return result, err
+}
+
+func (p prediction) index(t float64) int {
+	i, _ := slices.BinarySearch(p.times, t)
+	return i
+}
+
+func (p prediction) row(d int, t float64, q model.Quantity, m stats.Moments) Row {
+	i := p.index(sim.ReachedTime(t, d))
+	limit := p.Points[i].Get(q)
+	row := Row{
+		D: d, T: t, Quantity: q, Limit: limit, PredictedSD: p.spreads[i].SD(q, d),
+		Mean: m.Mean(), SE: m.SE(), Bias: m.Mean() - limit, SD: m.SD(), RMS: m.RMS(limit),
+	}
+	row.SDError, row.RMSError = row.SD*m.LogSDError(), row.RMS*m.LogRMSError(limit)
+	if row.SD == 0 {
+		row.SDError, row.RMSError = 0, 0
+	}
+	return row
+}
+
+// sample returns the moments of the runs, by dimension, time and quantity.
+func (d Design) sample(ctx context.Context, p model.Problem, plans []sim.Plan) ([][][]stats.Moments, error) {
+	if d.Simulate == nil {
+		d.Simulate = sim.Each
+	}
+	var total, done float64
+	for _, plan := range plans {
+		total += plan.Work
+	}
+	quantities := model.Quantities()
+	samples := make([][][]stats.Moments, len(d.Dims))
+	for k, dim := range d.Dims {
+		o := d.Sim
+		o.D = dim
+		if d.Sim.Progress != nil {
+			o.Progress = func(f float64) { d.Sim.Progress(math.Min((done+f*plans[k].Work)/total, 1)) }
+		}
+		for range o.Times {
+			samples[k] = append(samples[k], make([]stats.Moments, len(quantities)))
+		}
+		err := d.Simulate(ctx, p, o, func(_ int, run []model.Point) error {
+			if len(run) != len(o.Times) {
+				return fail.Invalid("a run has %d points for %d output times", len(run), len(o.Times))
+			}
+			for i, point := range run {
+				for _, q := range quantities {
+					samples[k][i][q].Add(point.Get(q))
+				}
+			}
+			return nil
+		})
+		if err != nil {
+			return nil, err
+		}
+		if n := samples[k][0][0].N(); n != o.Runs {
+			return nil, fmt.Errorf("%d of %d runs arrived at d = %d", n, o.Runs, dim)
+		}
+		done += plans[k].Work
+	}
+	return samples, nil
+}
