@@ -1,0 +1,83 @@
+package table
+
+import (
+	"strings"
+
+	"github.com/margincheck/margincheck/internal/fail"
+)
+
+// Options settle what a file leaves open. The zero value detects everything.
+// Messages name each field as a flag, so a command must offer all four: see [Options.Bind].
+type Options struct {
+	Delimiter string `json:"delimiter,omitempty"` // comma, semicolon, tab, space, or one character
+	Decimal   string `json:"decimal,omitempty"`   // point or comma
+	Header    string `json:"header,omitempty"`    // yes or no
+	Skip      int    `json:"skip,omitempty"`      // lines to pass over at the top
+}
+
+// FlagSet is the part of a flag or pflag set that [Options.Bind] needs.
+type FlagSet interface {
+	StringVar(p *string, name, value, usage string)
+	IntVar(p *int, name string, value int, usage string)
+}
+
+// Bind defines --delimiter, --decimal, --header and --skip.
+func (o *Options) Bind(flags FlagSet) {
+	flags.StringVar(&o.Delimiter, "delimiter", "", "what separates a table's columns: comma, semicolon, tab, space or one character (default: detected)")
+	flags.StringVar(&o.Decimal, "decimal", "", "a table's decimal mark: point or comma (default: detected)")
+	flags.StringVar(&o.Header, "header", "", "whether a table starts with the names of its columns: yes or no (default: detected)")
+	flags.IntVar(&o.Skip, "skip", 0, "lines to pass over at the top of a table")
+}
+
+type choice int
+
+const (
+	detect choice = iota
+	yes
+	no
+)
+
+// settings are Options once checked.
+type settings struct {
+	delimiter byte // 0 to detect
+	marks     marks
+	header    choice
+	skip      int
+}
+
+var delimiterNames = map[string]byte{
+	"": 0, "auto": 0, "comma": ',', "semicolon": ';', "tab": '\t', `\t`: '\t', "space": ' ', "whitespace": ' ', "pipe": '|',
+}
+
+func (o Options) settings() (settings, error) {
+	set := settings{skip: o.Skip}
+	var named bool
+	if set.delimiter, named = delimiterNames[strings.ToLower(o.Delimiter)]; !named {
+		if len(o.Delimiter) != 1 || !strings.Contains(",;\t |:~^!&/@", o.Delimiter) {
+			return set, fail.Param("delimiter", o.Delimiter, "must be comma, semicolon, tab, space or one of , ; | : ~ ^ ! & / @")
+		}
+		set.delimiter = o.Delimiter[0]
+	}
+	switch strings.ToLower(o.Decimal) {
+	case "", "auto":
+	case "point", "dot", ".":
+		set.marks = marks{point: true, stated: true}
+	case "comma", ",":
+		set.marks = marks{comma: true, stated: true}
+	default:
+		return set, fail.Param("decimal", o.Decimal, "must be point or comma")
+	}
+	switch strings.ToLower(o.Header) {
+	case "", "auto":
+	case "yes", "true":
+		set.header = yes
+	case "no", "false":
+		set.header = no
+	default:
+		return set, fail.Param("header", o.Header, "must be yes or no")
+	}
+	if o.Skip < 0 {
+		return set, fail.Param("skip", o.Skip, "must not be negative")
+	}
+	return set, nil
+}
