@@ -16,6 +16,8 @@ import (
 type Labels struct {
 	Class []int    // for each row, an index into Names
 	Names []string // a number in its shortest form, a word as first spelt
+
+	FirstLine []int // of each class; nil if the labels did not come from lines of text
 }
 
 // Labels reads a column of labels, none of which may be missing.
@@ -23,11 +25,31 @@ func (t *Table) Labels(col int) (Labels, error) {
 	var c Classifier
 	c.marks = t.marks
 	for row := range t.Rows() {
-		if err := c.Add(t.cell(row, col)); err != nil {
+		if err := c.AddLine(t.cell(row, col), t.Line(row)); err != nil {
 			return Labels{}, t.Errorf(row, col, "%w", err)
 		}
 	}
 	return c.Labels(), nil
+}
+
+// DropUnlabelled removes the rows whose label is missing, and returns their number.
+func (t *Table) DropUnlabelled(col int) int {
+	rows, kept := t.Rows(), 0
+	text := t.text[:0]
+	ends := make([]uint32, 1, len(t.ends))
+	for row := range rows {
+		if _, err := t.marks.class(t.cell(row, col)); errors.Is(err, ErrMissing) {
+			continue
+		}
+		for j := range t.width {
+			text = append(text, t.cell(row, j)...)
+			ends = append(ends, uint32(len(text)))
+		}
+		t.lines[kept] = t.lines[row]
+		kept++
+	}
+	t.text, t.ends, t.lines = text, ends, t.lines[:kept]
+	return rows - kept
 }
 
 // Find returns the class of a label as a user typed it, or −1.
@@ -46,6 +68,7 @@ type class struct {
 	name  string
 	word  bool
 	value float64
+	line  int
 }
 
 func (c class) key() string { return strings.ToLower(strings.Join(strings.Fields(c.name), " ")) }
@@ -76,7 +99,13 @@ type Classifier struct {
 }
 
 // Add appends a row. A missing label is an [ErrMissing].
-func (c *Classifier) Add(label []byte) error {
+func (c *Classifier) Add(label []byte) error { return c.AddLine(label, 0) }
+
+// Rows returns the number of rows added.
+func (c *Classifier) Rows() int { return len(c.rows) }
+
+// AddLine is Add for a label read from a line of text.
+func (c *Classifier) AddLine(label []byte, line int) error {
 	index, ok := c.bySpelling[string(label)]
 	if !ok {
 		if c.byKey == nil {
@@ -88,7 +117,7 @@ func (c *Classifier) Add(label []byte) error {
 			return err
 		}
 		if index, ok = c.byKey[cl.key()]; !ok {
-			index = len(c.classes)
+			index, cl.line = len(c.classes), line
 			c.byKey[cl.key()] = index
 			c.classes = append(c.classes, cl)
 		}
@@ -115,6 +144,9 @@ func (c *Classifier) Labels() Labels {
 	rank := make([]int, len(c.classes))
 	for i, cl := range c.classes {
 		l.Names[i], rank[c.byKey[cl.key()]] = cl.name, i
+		if cl.line > 0 {
+			l.FirstLine = append(l.FirstLine, cl.line)
+		}
 	}
 	for row, index := range l.Class {
 		l.Class[row] = rank[index]
