@@ -17,8 +17,11 @@ func Critical(alpha float64, n int) float64 {
 	switch {
 	case n < 2:
 		return math.Inf(1)
-	case n > 1e6:
-		return -numeric.NormalQuantile(alpha / 2)
+	case n > 500:
+		// gonum's quantile fails in the far tail at many degrees of freedom (82 for
+		// 5.03, at n = 1e5). Fisher's expansion is good to 1e-5 here.
+		z, nu := -numeric.NormalQuantile(alpha/2), float64(n-1)
+		return z * (1 + (z*z+1)/(4*nu) + (5*z*z*z*z+16*z*z+3)/(96*nu*nu))
 	}
 	return -distuv.StudentsT{Sigma: 1, Nu: float64(n - 1)}.Quantile(alpha / 2)
 }
