@@ -1,0 +1,71 @@
+package dynamics
+
+import (
+	"context"
+	"fmt"
+	"math"
+
+	"github.com/margincheck/margincheck/internal/check"
+	"github.com/margincheck/margincheck/internal/stats"
+	"github.com/margincheck/margincheck/model"
+	"github.com/margincheck/margincheck/sim"
+	"github.com/margincheck/margincheck/verify"
+)
+
+type simulator func(context.Context, model.Problem, sim.Options, func(int, []model.Point) error) error
+
+func engineClaims() (claims []verify.Claim) {
+	for _, d := range []int{2, 3, 8, 50} {
+		claims = append(claims, verify.Claim{
+			ID:        fmt.Sprintf("engines/reduced-d%d", d),
+			Statement: fmt.Sprintf("The reduced engine has the law of the vector engine at d = %d.", d),
+			Source:    derived,
+			Sides:     [2]string{"the chain of (m, b)", "SGD on d-dimensional vectors"},
+			Test:      sameLaw(d, sim.Each),
+			Faults:    []verify.Fault{{Name: "a fixed length in place of the χ²", Test: sameLaw(d, flawedChain{fixedLength: true}.each)}},
+		})
+	}
+	return claims
+}
+
+func sameLaw(d int, reduced simulator) verify.Test {
+	return func(ctx context.Context, env verify.Env) (checks []verify.Check, _ error) {
+		for _, p := range []model.Problem{
+			from(0.3, 1, problem(model.Adatron{}, 2, model.Inner{K: 1})),
+			from(0.5, 2, problem(model.Logistic{}, 2, model.MyopicCost(0.3))),
+			from(-0.2, 0.5, problem(model.Perceptron{}, 1, model.CesaBianchi{B: 0.5})),
+		} {
+			// At least 8 steps, so that one step's error would feed the next.
+			o := sim.Options{D: d, Runs: check.ByTier(env, 5000, 100000), Times: []float64{max(1, 8/float64(d))}, Workers: env.Workers}
+			label := fmt.Sprint(p.Rule)
+			a, err := finalValues(ctx, reduced, p, o, sim.Reduced, check.Seed(env, label+" reduced"))
+			if err != nil {
+				return nil, err
+			}
+			b, err := finalValues(ctx, sim.Each, p, o, sim.Vector, check.Seed(env, label+" vector"))
+			if err != nil {
+				return nil, err
+			}
+			for _, q := range model.Quantities()[:model.Cost] {
+				checks = append(checks, check.SameLaw(label+": law of "+q.String(), a[q], b[q], check.ByTier(env, 0.09, 0.02)))
+			}
+			x, y := stats.Of(a[model.Error]), stats.Of(b[model.Error])
+			gap := check.Sampled{Value: x.Mean(), SE: math.Hypot(x.SE(), y.SE()), Runs: o.Runs}
+			checks = append(checks, gap.Agrees(label+": mean error", y.Mean(), y.SD()*check.ByTier(env, 0.2, 0.05)))
+		}
+		return checks, nil
+	}
+}
+
+// finalValues returns each quantity of each run. They are rounded, because runs
+// that never update tie exactly in one engine and only to rounding in the other.
+func finalValues(ctx context.Context, each simulator, p model.Problem, o sim.Options, engine sim.Engine, seed uint64) ([][]float64, error) {
+	o.Engine, o.Seed = engine, seed
+	values := make([][]float64, len(model.Quantities()))
+	return values, each(ctx, p, o, func(_ int, run []model.Point) error {
+		for q := range values {
+			values[q] = append(values[q], math.Round(run[0].Get(model.Quantity(q))*1e5)/1e5)
+		}
+		return nil
+	})
+}

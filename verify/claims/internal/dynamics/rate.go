@@ -1,0 +1,67 @@
+package dynamics
+
+import (
+	"math"
+	"slices"
+
+	"github.com/margincheck/margincheck/internal/check"
+	"github.com/margincheck/margincheck/internal/stats"
+	"github.com/margincheck/margincheck/model"
+	"github.com/margincheck/margincheck/sim"
+	"github.com/margincheck/margincheck/verify"
+	"github.com/margincheck/margincheck/verify/claims/internal/study"
+)
+
+func rateClaims() []verify.Claim {
+	spread := study.Case{
+		Problem: paperCase(), Times: []float64{2},
+		Quick: study.Size{Dims: []int{32, 128, 512}, Runs: 3000},
+		Full:  study.Size{Dims: []int{128, 512, 2048}, Runs: 30000},
+	}
+	bias := study.Case{
+		Problem: problem(model.Adatron{}, 1.5, model.All{}), Times: []float64{1},
+		Quick: study.Size{Dims: []int{16, 32, 64}, Runs: 100000},
+		Full:  study.Size{Dims: []int{16, 32, 64}, Runs: 1500000},
+	}
+	return []verify.Claim{
+		spread.ClaimWith(verify.Claim{
+			ID: "rate/distance", Statement: "The distance of a run from the limit falls as d^(−1/2).", Source: derived,
+			Sides: [2]string{"the exponent −1/2", "the slope of SGD's distance from the ODE"},
+		}, func(s verify.Study, env verify.Env) (checks []verify.Check) {
+			for _, q := range model.Quantities() {
+				slope := slopeOf(rowsOf(s, q), check.ByTier(env, spread.Quick, spread.Full).Runs, distance)
+				checks = append(checks, slope.Agrees("slope for "+q.String(), -0.5, check.ByTier(env, 0.15, 0.05)))
+			}
+			return checks
+		}, growingError()),
+
+		bias.ClaimWith(verify.Claim{
+			ID: "rate/bias", Statement: "The bias of q falls as 1/d.", Source: derived,
+			Sides: [2]string{"the exponent −1", "the slope of SGD's bias from the ODE"},
+		}, func(s verify.Study, env verify.Env) []verify.Check {
+			slope := slopeOf(rowsOf(s, model.Norm2), check.ByTier(env, bias.Quick, bias.Full).Runs,
+				func(r verify.Row) (float64, float64) { return r.Bias, r.SE })
+			return []verify.Check{slope.Agrees("slope of the bias of q", -1, check.ByTier(env, 0.5, 0.2))}
+		}, study.WrongRuns("a bias that falls as d^(−1/2)", func(o sim.Options, _ int, run []model.Point) {
+			run[0].Norm2 += 0.2 / math.Sqrt(float64(o.D))
+		})),
+	}
+}
+
+func rowsOf(s verify.Study, q model.Quantity) []verify.Row {
+	return slices.DeleteFunc(slices.Clone(s.Rows), func(r verify.Row) bool { return r.Quantity != q })
+}
+
+func distance(r verify.Row) (value, se float64) { return r.RMS, r.RMSError }
+
+// slopeOf fits the slope of ln |value| against ln d. A relative correction in
+// 1/d bends the line, so the change from leaving out the least d is its systematic error.
+func slopeOf(rows []verify.Row, runs int, measure func(verify.Row) (value, se float64)) check.Sampled {
+	var x, y, errs []float64
+	for _, r := range rows {
+		value, se := measure(r)
+		x, y, errs = append(x, math.Log(float64(r.D))), append(y, math.Log(math.Abs(value))), append(errs, se/math.Abs(value))
+	}
+	all, upper := stats.Coefficient(x, y, errs, 1, 1), stats.Coefficient(x[1:], y[1:], errs[1:], 1, 1)
+	return check.Sampled{Value: all.Value, SE: all.SE, Runs: runs, Systematic: math.Abs(all.Value - upper.Value)}
+}
