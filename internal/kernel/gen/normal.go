@@ -1,0 +1,134 @@
+package main
+
+import (
+	"math"
+
+	"github.com/mmcloughlin/avo/build"
+	"github.com/mmcloughlin/avo/operand"
+)
+
+// block returns the number of variates that normals writes.
+func (u unit) block() int { return 2 * ways * u.bytes / u.size }
+
+// normals writes a block of normal variates by the method of Box and Muller:
+// r sin πt in its first half and ±r cos πt in its second, with r = √(−2 ln v),
+// v uniform on (0, 1) and t uniform on (−½, ½). The block is also the scratch space.
+func (u unit) normals(state, dst operand.Mem) {
+	first, second := u.array(dst), u.array(dst.Offset(ways*u.bytes))
+	build.Comment("Random bits")
+	radiusBits := u.group()
+	u.xoshiro(state, radiusBits, second)
+
+	build.Comment("Radius")
+	move.each(u.radius(u.uniform(radiusBits)), first)
+
+	build.Comment("Angle")
+	t := u.centred(second)
+	z := u.apply(u.mul, t, t)
+	sine := u.apply(u.mul, t, u.polynomial(sineSeries(u.sineTerms), z))
+	cosine := u.polynomial(cosineSeries(u.cosineTerms), z)
+	cosine = u.apply(xor, u.sign(second), cosine)
+	move.each(u.apply(u.mul, first, cosine), second)
+	move.each(u.apply(u.mul, first, sine), first)
+}
+
+// xoshiro steps one xoshiro256++ generator in each 64-bit lane, once for each
+// output. Word k of the state is the vector at byte 64k.
+func (s isa) xoshiro(state operand.Mem, toRegisters, toMemory group) {
+	var words [4]operand.Op
+	for k := range words {
+		words[k] = s.vector()
+		move(state.Offset(64*k), words[k])
+	}
+	a, b, c, d := words[0], words[1], words[2], words[3]
+	next := func(out operand.Op) {
+		build.VPADDQ(a, d, out)
+		s.rotate(23, out)
+		build.VPADDQ(a, out, out)
+		shifted := s.vector()
+		build.VPSLLQ(operand.U8(17), b, shifted)
+		xor(b, d, d)
+		if s == avx512 {
+			const xorOfThree = operand.U8(0x96)
+			build.VPTERNLOGQ(xorOfThree, a, c, b)
+			build.VPTERNLOGQ(xorOfThree, a, shifted, c)
+		} else {
+			xor(a, c, c)
+			xor(c, b, b)
+			xor(shifted, c, c)
+		}
+		xor(d, a, a)
+		s.rotate(45, d)
+	}
+	for _, out := range toRegisters {
+		next(out)
+	}
+	for _, slot := range toMemory {
+		out := s.vector()
+		next(out)
+		move(out, slot)
+	}
+	for k := range words {
+		move(words[k], state.Offset(64*k))
+	}
+}
+
+func (s isa) rotate(left uint8, v operand.Op) {
+	if s == avx512 {
+		build.VPROLQ(operand.U8(left), v, v)
+		return
+	}
+	low := s.vector()
+	build.VPSRLQ(operand.U8(64-left), v, low)
+	build.VPSLLQ(operand.U8(left), v, v)
+	or(low, v, v)
+}
+
+func immediate(n int) group { return same(operand.U8(n)) }
+
+// uniform returns an odd multiple of 2⁻³¹ or 2⁻⁵³ in (0, 1), over the scale that
+// it also returns. Rounding to single precision can give 1, which is harmless.
+func (u unit) uniform(bits group) (v group, log2Scale int) {
+	if u.size == 4 {
+		odd := u.apply(or, u.pattern(1), u.apply(u.shiftRight, immediate(1), bits))
+		return u.apply(build.VCVTDQ2PS, odd), -31
+	}
+	oneToTwo := u.apply(or, u.number(1), u.apply(u.shiftRight, immediate(12), bits))
+	return u.apply(u.sub, u.number(1-0x1p-53), oneToTwo), 0
+}
+
+// centred returns an odd multiple of 2⁻³² or 2⁻⁵² in (−½, ½). It leaves a bit for sign.
+func (u unit) centred(bits group) group {
+	bits = u.apply(move, bits)
+	if u.size == 4 {
+		return u.apply(u.mul, u.number(0x1p-32), u.apply(build.VCVTDQ2PS, u.apply(or, u.pattern(1), bits)))
+	}
+	oneToTwo := u.apply(or, u.pattern(u.bits(1)|1), u.apply(u.shiftRight, immediate(12), bits))
+	return u.apply(u.sub, u.number(1.5), oneToTwo)
+}
+
+// sign moves the lowest bit of each lane to the place of the sign.
+func (u unit) sign(bits group) group {
+	if u.size == 4 {
+		return u.apply(build.VPSLLD, immediate(31), u.apply(move, bits))
+	}
+	return u.apply(build.VPSLLQ, immediate(63), u.apply(move, bits))
+}
+
+// radius returns √(−2 ln(v·2^log2Scale)). With v = f·2ᵉ and √½ ≤ f < √2,
+// ln v = e ln 2 + 2 artanh s, where s = (f − 1)/(f + 1).
+func (u unit) radius(v group, log2Scale int) group {
+	low := u.bits(math.Sqrt2 / 2)
+	shifted := u.apply(u.addInt, u.pattern(u.bits(1)-low), v)
+	f := u.apply(u.addInt, u.pattern(low), u.apply(and, u.pattern(1<<u.mantissa-1), shifted))
+
+	// AVX2 cannot convert a 64-bit integer, so e becomes the last digits of a large number.
+	large, bias := math.Ldexp(1, u.mantissa), int(u.bits(1)>>u.mantissa)
+	e := u.apply(or, u.number(large), u.apply(u.shiftRight, immediate(u.mantissa), shifted))
+	e = u.apply(u.sub, u.number(large+float64(bias-log2Scale)), e)
+
+	s := u.apply(u.div, u.apply(u.add, u.number(1), f), u.apply(u.sub, u.number(1), f))
+	square := u.apply(u.mul, u.number(-2*math.Ln2), e)
+	u.accumulate.each(u.polynomial(logSeries(u.logTerms), u.apply(u.mul, s, s)), s, square)
+	return u.apply(u.sqrt, square)
+}
