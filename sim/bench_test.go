@@ -1,22 +1,52 @@
+//go:build unix
+
 package sim_test
 
 import (
+	"syscall"
 	"testing"
 
+	"github.com/margincheck/margincheck/internal/kernel"
 	"github.com/margincheck/margincheck/model"
 	"github.com/margincheck/margincheck/sim"
 )
 
-func benchmark(b *testing.B, o sim.Options) {
-	problem := model.Problem{Rule: model.Adatron{}, Policy: model.Inner{K: 1}, Eta: 1, Q0: 1}
-	o.D, o.Times = 1000, []float64{10}
-	for b.Loop() {
-		if _, err := sim.Ensemble(b.Context(), problem, o); err != nil {
-			b.Fatal(err)
-		}
+func cpuNanoseconds(b *testing.B) int64 {
+	var usage syscall.Rusage
+	if err := syscall.Getrusage(syscall.RUSAGE_SELF, &usage); err != nil {
+		b.Fatal(err)
 	}
-	b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N*o.Runs*o.D*10), "ns/step")
+	return usage.Utime.Nano() + usage.Stime.Nano()
 }
 
-func BenchmarkReduced(b *testing.B) { benchmark(b, sim.Options{Engine: sim.Reduced, Runs: 200}) }
-func BenchmarkVector(b *testing.B)  { benchmark(b, sim.Options{Engine: sim.Vector, Runs: 2}) }
+// benchmark reports the CPU time and the wall time of a step, on each kernel.
+func benchmark(b *testing.B, policy model.Policy, o sim.Options) {
+	problem := model.Problem{Rule: model.Adatron{}, Policy: policy, Eta: 1, Q0: 1}
+	o.D, o.Times = 1000, []float64{10}
+	for _, o.Kernel = range kernel.Available() {
+		b.Run(o.Kernel, func(b *testing.B) {
+			before := cpuNanoseconds(b)
+			for b.Loop() {
+				if _, err := sim.Ensemble(b.Context(), problem, o); err != nil {
+					b.Fatal(err)
+				}
+			}
+			steps := float64(b.N*o.Runs*o.D) * o.Times[0]
+			b.ReportMetric(float64(cpuNanoseconds(b)-before)/steps, "cpu-ns/step")
+			b.ReportMetric(float64(b.Elapsed().Nanoseconds())/steps, "wall-ns/step")
+		})
+	}
+}
+
+func BenchmarkVector(b *testing.B) {
+	benchmark(b, model.Inner{K: 1}, sim.Options{Engine: sim.Vector, Runs: 4})
+}
+
+func BenchmarkReduced(b *testing.B) {
+	benchmark(b, model.Inner{K: 1}, sim.Options{Engine: sim.Reduced, Runs: 800})
+}
+
+// BenchmarkReducedMyopic takes the path of a policy that is called at every step.
+func BenchmarkReducedMyopic(b *testing.B) {
+	benchmark(b, model.MyopicCost(0.1), sim.Options{Engine: sim.Reduced, Runs: 400})
+}

@@ -1,17 +1,31 @@
 package sim
 
 import (
+	"cmp"
+	"slices"
+	"strings"
+
 	"github.com/margincheck/margincheck/internal/fail"
+	"github.com/margincheck/margincheck/internal/kernel"
 	"github.com/margincheck/margincheck/model"
 )
 
-const portableKernel = "portable"
-
-// chooseKernel resolves Options.Kernel for the engine that will run.
+// chooseKernel resolves Options.Kernel. Every kernel suits every problem, so
+// "auto" is the widest. Only Gaussian inputs have vector code: the others run
+// on the portable kernel, and the plan says so.
 func chooseKernel(_ model.Problem, o Options, _ Engine) (string, error) {
-	switch o.Kernel {
-	case "", "auto", portableKernel:
-		return portableKernel, nil
+	available := kernel.Available()
+	name := cmp.Or(o.Kernel, "auto")
+	if name == "auto" {
+		name = available[len(available)-1]
 	}
-	return "", fail.Param("kernel", o.Kernel, "must be auto or portable")
+	switch {
+	case !slices.Contains(kernel.Names(), name):
+		return "", fail.Param("kernel", name, "must be one of auto, %s", strings.Join(kernel.Names(), ", "))
+	case !slices.Contains(available, name):
+		return "", fail.Param("kernel", name, "this CPU or build lacks it; use one of auto, %s", strings.Join(available, ", "))
+	case cmp.Or(o.Inputs, Gaussian) != Gaussian:
+		return kernel.Portable, nil
+	}
+	return name, nil
 }

@@ -3,7 +3,7 @@ package sim
 import (
 	"math"
 
-	"github.com/margincheck/margincheck/internal/rng"
+	"github.com/margincheck/margincheck/internal/kernel"
 	"github.com/margincheck/margincheck/model"
 )
 
@@ -12,16 +12,16 @@ import (
 // student, and through the squared length of its other d − 2 coordinates.
 type reduced struct {
 	*learner
-	noise noise
-	rest  rng.ChiSquare
+	noise *noise
 
-	// With Adatron and a policy that is a fixed window of |ω|, the step is inlined.
+	// With Adatron and a policy that is a fixed window of |ω|, the kernel takes the steps.
 	inlined bool
 	window  model.Band
+	chain   kernel.Chain // kept here so that walk does not allocate
 }
 
-func newReduced(l *learner, _ string) *reduced {
-	r := &reduced{learner: l, rest: rng.NewChiSquare(l.d - 2)}
+func newReduced(l *learner, kernelName string) *reduced {
+	r := &reduced{learner: l, noise: newNoise(&l.source, kernelName, l.d)}
 	if _, ok := l.problem.Rule.(model.Adatron); ok {
 		r.window, r.inlined = fixedWindow(l.problem.Policy)
 	}
@@ -43,25 +43,26 @@ func fixedWindow(policy model.Policy) (model.Band, bool) {
 	return model.Band{}, false
 }
 
-func (r *reduced) start()   { r.noise.discard() }
+func (r *reduced) start()   { r.noise.restart() }
 func (r *reduced) measure() {}
 
 func (r *reduced) advance(to int64) error {
 	const stride = 1 << 16
-	for to = min(to, r.step+stride); r.step < to; {
-		pairs := r.noise.pairs(&r.source, to-r.step)
-		if r.inlined {
-			r.stepInlined(pairs)
-			continue
-		}
-		for i := 0; i < len(pairs)-1; i += 2 {
-			field, across := pairs[i], pairs[i+1]
-			c, err := r.decide(r.state.Overlap*field+r.state.Perp*across, field)
+	to = min(to, r.step+stride)
+	if r.inlined {
+		r.walk(to)
+		return nil
+	}
+	for r.step < to {
+		fields, across := r.noise.samples(to - r.step)
+		r.noise.usedSamples += len(fields)
+		for i, field := range fields {
+			c, err := r.decide(r.state.Overlap*field+r.state.Perp*across[i], field)
 			if err != nil {
 				return err
 			}
 			if c != 0 {
-				r.move(c, field, across)
+				r.move(c, field, across[i])
 			}
 		}
 	}
@@ -72,28 +73,28 @@ func (r *reduced) advance(to int64) error {
 func (r *reduced) move(c, field, across float64) {
 	s := &r.state
 	inPlane := s.Perp + c*across
-	perp2 := inPlane*inPlane + c*c*r.rest.Draw(&r.source)
+	perp2 := inPlane*inPlane + c*c*r.noise.square()
 	s.Overlap += c * field
 	s.Perp = math.Sqrt(perp2)
 	s.Norm2 = s.Overlap*s.Overlap + perp2
 }
 
-// stepInlined takes the same steps as decide, with one branch for each.
-func (r *reduced) stepInlined(pairs []float64) {
-	var queries, mistakes int64
-	for i := 0; i < len(pairs)-1; i += 2 {
-		field, across := pairs[i], pairs[i+1]
-		margin := r.state.Overlap*field + r.state.Perp*across
-		size := math.Abs(margin)
-		queried := count(r.window.Lo < size) & count(size < r.window.Hi)
-		wrong := count(margin*field < 0)
-		queries += queried
-		mistakes += wrong &^ queried
-		if queried&wrong != 0 {
-			r.move(-r.rate*margin, field, across)
+// walk has the kernel take the same steps as decide and move.
+func (r *reduced) walk(to int64) {
+	c, s := &r.chain, &r.state
+	*c = kernel.Chain{
+		Lo: r.window.Lo, Hi: r.window.Hi, Rate: r.rate,
+		Overlap: s.Overlap, Perp: s.Perp, Queries: r.queries, Mistakes: r.mistakes,
+	}
+	for r.step < to {
+		fields, across := r.noise.samples(to - r.step)
+		steps, updates := r.noise.stream.Walk(c, fields, across, r.noise.unusedSquares())
+		r.noise.usedSamples += steps
+		r.noise.usedSquares += updates
+		r.step += int64(steps)
+		if updates > 0 {
+			s.Overlap, s.Perp, s.Norm2 = c.Overlap, c.Perp, c.Overlap*c.Overlap+c.Perp*c.Perp
 		}
 	}
-	r.step += int64(len(pairs) / 2)
-	r.queries += queries
-	r.mistakes += mistakes
+	r.queries, r.mistakes = c.Queries, c.Mistakes
 }

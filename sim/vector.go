@@ -4,27 +4,54 @@ import (
 	"math"
 
 	"gonum.org/v1/gonum/floats"
+
+	"github.com/margincheck/margincheck/internal/kernel"
+	"github.com/margincheck/margincheck/model"
 )
 
 // vector is the process to the letter, with a teacher in a random direction.
 // It assumes nothing, so it is the referee of the other engines.
 type vector struct {
 	*learner
-	inputs                   Inputs
-	teacher, student, sample []float64
+	sampler          sampler
+	teacher, student []float64
+	scratch          [512]float64
 	// needsState is false if the policy is known not to read m or q.
 	needsState bool
 }
 
-func newVector(l *learner, inputs Inputs, _ string) *vector {
-	_, fixed := fixedWindow(l.problem.Policy)
-	return &vector{
-		learner: l, inputs: inputs, needsState: !fixed,
-		teacher: make([]float64, l.d), student: make([]float64, l.d), sample: make([]float64, l.d),
+// sampler draws the samples x, and shares the student and the teacher with its owner.
+type sampler interface {
+	Restart()
+	// Draw draws the next x, and returns its dot products with the two vectors.
+	Draw() (student, teacher float64)
+	// Learn adds c·x to the student.
+	Learn(c float64)
+}
+
+func newVector(l *learner, inputs Inputs, kernelName string) *vector {
+	v := &vector{learner: l, needsState: readsStudent(l.problem.Policy)}
+	if inputs == Sign || inputs == Uniform {
+		s := newBoundedSampler(inputs, &l.source, l.d)
+		v.sampler, v.student, v.teacher = s, s.student, s.teacher
+	} else {
+		s := kernel.NewSampler(kernel.NewStream(kernelName, &l.source), l.d)
+		v.sampler, v.student, v.teacher = s, s.Student, s.Teacher
 	}
+	return v
+}
+
+func readsStudent(policy model.Policy) bool {
+	switch policy.(type) {
+	case model.Random, model.KOverT:
+		return false
+	}
+	_, fixed := fixedWindow(policy)
+	return !fixed
 }
 
 func (v *vector) start() {
+	v.sampler.Restart()
 	d := float64(v.d)
 	v.source.FillNormal(v.teacher)
 	floats.Scale(math.Sqrt(d/floats.Dot(v.teacher, v.teacher)), v.teacher)
@@ -40,13 +67,13 @@ func (v *vector) advance(to int64) error {
 	const coordinatesPerStride = 1 << 20
 	root := math.Sqrt(float64(v.d))
 	for to = min(to, v.step+1+coordinatesPerStride/int64(v.d)); v.step < to; {
-		v.draw()
-		c, err := v.decide(floats.Dot(v.student, v.sample)/root, floats.Dot(v.teacher, v.sample)/root)
+		student, teacher := v.sampler.Draw()
+		c, err := v.decide(student/root, teacher/root)
 		if err != nil {
 			return err
 		}
 		if c != 0 {
-			floats.AddScaled(v.student, c*root, v.sample)
+			v.sampler.Learn(c * root)
 			if v.needsState {
 				v.measure()
 			}
@@ -55,30 +82,16 @@ func (v *vector) advance(to int64) error {
 	return nil
 }
 
-func (v *vector) draw() {
-	switch v.inputs {
-	case Sign:
-		var bits uint64
-		for i := range v.sample {
-			if i%64 == 0 {
-				bits = v.source.Uint64()
-			}
-			v.sample[i] = float64(int64(bits&1)*2 - 1)
-			bits >>= 1
-		}
-	case Uniform:
-		for i := range v.sample {
-			v.sample[i] = (2*v.source.Float64() - 1) * math.Sqrt(3)
-		}
-	default:
-		v.source.FillNormal(v.sample)
-	}
-}
-
 func (v *vector) measure() {
 	d := float64(v.d)
 	overlap := floats.Dot(v.student, v.teacher) / d
-	floats.AddScaledTo(v.sample, v.student, -overlap, v.teacher)
-	perp2 := floats.Dot(v.sample, v.sample) / d
+	// Summing the squares of w − mβ keeps the digits that q − m² would lose.
+	var sum float64
+	for from := 0; from < v.d; from += len(v.scratch) {
+		to := min(from+len(v.scratch), v.d)
+		rest := floats.AddScaledTo(v.scratch[:to-from], v.student[from:to], -overlap, v.teacher[from:to])
+		sum += floats.Dot(rest, rest)
+	}
+	perp2 := sum / d
 	v.state.Overlap, v.state.Perp, v.state.Norm2 = overlap, math.Sqrt(perp2), overlap*overlap+perp2
 }

@@ -36,13 +36,14 @@ func Available() []string {
 // laneState holds word k of lane i's generator at index 8k + i.
 type laneState = [32]uint64
 
-// routines is the assembly for one instruction set. It checks no bounds: slices
-// must have equal lengths, which are whole blocks and not zero.
+// routines is the assembly for one instruction set. It checks no bounds. Except in walk,
+// slices must have equal lengths, which are whole blocks and not zero.
 type routines struct {
 	lanes     int // of 64 bits
 	fill      func(state *laneState, dst []float64)
 	sample    func(state *laneState, x []float32, a, b []float64) (ax, bx float64)
 	addScaled func(w []float64, c float64, x []float32)
+	walk      func(c *Chain, fields, across, squares []float64) (steps, updates int)
 }
 
 // Block is the number of variates that the length of a [Stream.Fill] is a multiple of.

@@ -1369,6 +1369,184 @@ loop:
 	VZEROUPPER
 	RET
 
+// func walkAVX2(c *struct{Lo float64; Hi float64; Rate float64; Overlap float64; Perp float64; Queries int64; Mistakes int64}, fields []float64, across []float64, squares []float64) (steps int, updates int)
+// Requires: AVX, AVX2, BMI, BMI2, CMOV, FMA3, POPCNT, SSE2
+TEXT ·walkAVX2(SB), NOSPLIT, $0-96
+	MOVQ         c+0(FP), AX
+	MOVSD        (AX), X0
+	VBROADCASTSD X0, Y0
+	MOVSD        8(AX), X1
+	VBROADCASTSD X1, Y1
+	MOVSD        16(AX), X2
+	VBROADCASTSD X2, Y2
+	MOVSD        24(AX), X3
+	VBROADCASTSD X3, Y3
+	MOVSD        32(AX), X4
+	VBROADCASTSD X4, Y4
+	VXORPS       x8000000000000000<>+0(SB), Y2, Y2
+	MOVQ         40(AX), CX
+	MOVQ         48(AX), DX
+	MOVQ         $0x00000000, BX
+	MOVQ         $0x00000000, SI
+	MOVQ         fields_base+8(FP), DI
+	MOVQ         across_base+32(FP), R8
+	MOVQ         squares_base+56(FP), R9
+
+loop:
+	VMOVUPS      (DI)(BX*8), Y5
+	VMOVUPS      (R8)(BX*8), Y6
+	VMULPD       Y5, Y3, Y7
+	VFMADD231PD  Y6, Y4, Y7
+	VANDPS       x7fffffffffffffff<>+0(SB), Y7, Y8
+	VCMPPD       $0x11, Y8, Y0, Y9
+	VCMPPD       $0x11, Y1, Y8, Y8
+	VANDPS       Y9, Y8, Y8
+	VMULPD       Y7, Y5, Y9
+	VCMPPD       $0x11, x0000000000000000<>+0(SB), Y9, Y10
+	VANDPS       Y8, Y10, Y9
+	VMOVMSKPD    Y9, R12
+	VMOVMSKPD    Y8, R10
+	VMOVMSKPD    Y10, R11
+	VANDPS       Y9, Y7, Y7
+	VMULPD       Y2, Y5, Y5
+	VFMADD213PD  Y3, Y7, Y5
+	VMULPD       Y2, Y6, Y3
+	VFMADD213PD  Y4, Y7, Y3
+	VMULPD       Y2, Y2, Y4
+	VBROADCASTSD (R9)(SI*8), Y6
+	VMULPD       Y4, Y6, Y4
+	VMULPD       Y7, Y7, Y6
+	VMULPD       Y4, Y6, Y4
+	VFMADD231PD  Y3, Y3, Y4
+	LEAQ         firstLane<>+0(SB), R13
+	RORXQ        $0x3b, R12, R14
+	VMOVUPS      (R13)(R14*1), Y6
+	VPERMPS      Y5, Y6, Y3
+	VPERMPS      Y4, Y6, Y4
+	VSQRTPD      Y4, Y4
+	MOVQ         fields_len+16(FP), R13
+	SUBQ         BX, R13
+	MOVQ         $0x00000004, R14
+	CMPQ         R13, R14
+	CMOVQLT      R13, R14
+	BLSMSKQ      R12, R13
+	BZHIQ        R14, R13, R13
+	MOVQ         R10, R14
+	ANDQ         R13, R14
+	POPCNTQ      R14, R14
+	ADDQ         R14, CX
+	ANDNQ        R11, R10, R11
+	MOVQ         R11, R10
+	ANDQ         R13, R10
+	POPCNTQ      R10, R10
+	ADDQ         R10, DX
+	POPCNTQ      R13, R13
+	ADDQ         R13, BX
+	NEGQ         R12
+	ADCQ         $0x00, SI
+	MOVQ         squares_len+64(FP), R10
+	CMPQ         SI, R10
+	JGE          done
+	MOVQ         fields_len+16(FP), R10
+	CMPQ         BX, R10
+	JL           loop
+
+done:
+	MOVSD X3, 24(AX)
+	MOVSD X4, 32(AX)
+	MOVQ  CX, 40(AX)
+	MOVQ  DX, 48(AX)
+	MOVQ  BX, steps+80(FP)
+	MOVQ  SI, updates+88(FP)
+	VZEROUPPER
+	RET
+
+DATA x8000000000000000<>+0(SB)/8, $0x8000000000000000
+DATA x8000000000000000<>+8(SB)/8, $0x8000000000000000
+DATA x8000000000000000<>+16(SB)/8, $0x8000000000000000
+DATA x8000000000000000<>+24(SB)/8, $0x8000000000000000
+DATA x8000000000000000<>+32(SB)/8, $0x8000000000000000
+DATA x8000000000000000<>+40(SB)/8, $0x8000000000000000
+DATA x8000000000000000<>+48(SB)/8, $0x8000000000000000
+DATA x8000000000000000<>+56(SB)/8, $0x8000000000000000
+GLOBL x8000000000000000<>(SB), RODATA|NOPTR, $64
+
+DATA x7fffffffffffffff<>+0(SB)/8, $0x7fffffffffffffff
+DATA x7fffffffffffffff<>+8(SB)/8, $0x7fffffffffffffff
+DATA x7fffffffffffffff<>+16(SB)/8, $0x7fffffffffffffff
+DATA x7fffffffffffffff<>+24(SB)/8, $0x7fffffffffffffff
+DATA x7fffffffffffffff<>+32(SB)/8, $0x7fffffffffffffff
+DATA x7fffffffffffffff<>+40(SB)/8, $0x7fffffffffffffff
+DATA x7fffffffffffffff<>+48(SB)/8, $0x7fffffffffffffff
+DATA x7fffffffffffffff<>+56(SB)/8, $0x7fffffffffffffff
+GLOBL x7fffffffffffffff<>(SB), RODATA|NOPTR, $64
+
+DATA firstLane<>+0(SB)/8, $0x0000000100000000
+DATA firstLane<>+8(SB)/8, $0x0000000100000000
+DATA firstLane<>+16(SB)/8, $0x0000000100000000
+DATA firstLane<>+24(SB)/8, $0x0000000100000000
+DATA firstLane<>+32(SB)/8, $0x0000000100000000
+DATA firstLane<>+40(SB)/8, $0x0000000100000000
+DATA firstLane<>+48(SB)/8, $0x0000000100000000
+DATA firstLane<>+56(SB)/8, $0x0000000100000000
+DATA firstLane<>+64(SB)/8, $0x0000000300000002
+DATA firstLane<>+72(SB)/8, $0x0000000300000002
+DATA firstLane<>+80(SB)/8, $0x0000000300000002
+DATA firstLane<>+88(SB)/8, $0x0000000300000002
+DATA firstLane<>+96(SB)/8, $0x0000000100000000
+DATA firstLane<>+104(SB)/8, $0x0000000100000000
+DATA firstLane<>+112(SB)/8, $0x0000000100000000
+DATA firstLane<>+120(SB)/8, $0x0000000100000000
+DATA firstLane<>+128(SB)/8, $0x0000000500000004
+DATA firstLane<>+136(SB)/8, $0x0000000500000004
+DATA firstLane<>+144(SB)/8, $0x0000000500000004
+DATA firstLane<>+152(SB)/8, $0x0000000500000004
+DATA firstLane<>+160(SB)/8, $0x0000000100000000
+DATA firstLane<>+168(SB)/8, $0x0000000100000000
+DATA firstLane<>+176(SB)/8, $0x0000000100000000
+DATA firstLane<>+184(SB)/8, $0x0000000100000000
+DATA firstLane<>+192(SB)/8, $0x0000000300000002
+DATA firstLane<>+200(SB)/8, $0x0000000300000002
+DATA firstLane<>+208(SB)/8, $0x0000000300000002
+DATA firstLane<>+216(SB)/8, $0x0000000300000002
+DATA firstLane<>+224(SB)/8, $0x0000000100000000
+DATA firstLane<>+232(SB)/8, $0x0000000100000000
+DATA firstLane<>+240(SB)/8, $0x0000000100000000
+DATA firstLane<>+248(SB)/8, $0x0000000100000000
+DATA firstLane<>+256(SB)/8, $0x0000000700000006
+DATA firstLane<>+264(SB)/8, $0x0000000700000006
+DATA firstLane<>+272(SB)/8, $0x0000000700000006
+DATA firstLane<>+280(SB)/8, $0x0000000700000006
+DATA firstLane<>+288(SB)/8, $0x0000000100000000
+DATA firstLane<>+296(SB)/8, $0x0000000100000000
+DATA firstLane<>+304(SB)/8, $0x0000000100000000
+DATA firstLane<>+312(SB)/8, $0x0000000100000000
+DATA firstLane<>+320(SB)/8, $0x0000000300000002
+DATA firstLane<>+328(SB)/8, $0x0000000300000002
+DATA firstLane<>+336(SB)/8, $0x0000000300000002
+DATA firstLane<>+344(SB)/8, $0x0000000300000002
+DATA firstLane<>+352(SB)/8, $0x0000000100000000
+DATA firstLane<>+360(SB)/8, $0x0000000100000000
+DATA firstLane<>+368(SB)/8, $0x0000000100000000
+DATA firstLane<>+376(SB)/8, $0x0000000100000000
+DATA firstLane<>+384(SB)/8, $0x0000000500000004
+DATA firstLane<>+392(SB)/8, $0x0000000500000004
+DATA firstLane<>+400(SB)/8, $0x0000000500000004
+DATA firstLane<>+408(SB)/8, $0x0000000500000004
+DATA firstLane<>+416(SB)/8, $0x0000000100000000
+DATA firstLane<>+424(SB)/8, $0x0000000100000000
+DATA firstLane<>+432(SB)/8, $0x0000000100000000
+DATA firstLane<>+440(SB)/8, $0x0000000100000000
+DATA firstLane<>+448(SB)/8, $0x0000000300000002
+DATA firstLane<>+456(SB)/8, $0x0000000300000002
+DATA firstLane<>+464(SB)/8, $0x0000000300000002
+DATA firstLane<>+472(SB)/8, $0x0000000300000002
+DATA firstLane<>+480(SB)/8, $0x0000000100000000
+DATA firstLane<>+488(SB)/8, $0x0000000100000000
+DATA firstLane<>+496(SB)/8, $0x0000000100000000
+DATA firstLane<>+504(SB)/8, $0x0000000100000000
+GLOBL firstLane<>(SB), RODATA|NOPTR, $512
+
 // func fillAVX512(state *[32]uint64, dst []float64)
 // Requires: AVX, AVX512DQ, AVX512F
 TEXT ·fillAVX512(SB), NOSPLIT, $0-32
@@ -2075,5 +2253,96 @@ loop:
 	ADDQ        $0x00000080, CX
 	SUBQ        $0x00000020, DX
 	JG          loop
+	VZEROUPPER
+	RET
+
+// func walkAVX512(c *struct{Lo float64; Hi float64; Rate float64; Overlap float64; Perp float64; Queries int64; Mistakes int64}, fields []float64, across []float64, squares []float64) (steps int, updates int)
+// Requires: AVX, AVX512DQ, AVX512F, BMI, BMI2, CMOV, POPCNT, SSE2
+TEXT ·walkAVX512(SB), NOSPLIT, $0-96
+	MOVQ         c+0(FP), AX
+	MOVSD        (AX), X0
+	VBROADCASTSD X0, Z0
+	MOVSD        8(AX), X1
+	VBROADCASTSD X1, Z1
+	MOVSD        16(AX), X2
+	VBROADCASTSD X2, Z2
+	MOVSD        24(AX), X3
+	VBROADCASTSD X3, Z3
+	MOVSD        32(AX), X4
+	VBROADCASTSD X4, Z4
+	VXORPS       x8000000000000000<>+0(SB), Z2, Z2
+	MOVQ         40(AX), CX
+	MOVQ         48(AX), DX
+	MOVQ         $0x00000000, BX
+	MOVQ         $0x00000000, SI
+	MOVQ         fields_base+8(FP), DI
+	MOVQ         across_base+32(FP), R8
+	MOVQ         squares_base+56(FP), R9
+
+loop:
+	VMOVUPS      (DI)(BX*8), Z5
+	VMOVUPS      (R8)(BX*8), Z6
+	VMULPD       Z5, Z3, Z7
+	VFMADD231PD  Z6, Z4, Z7
+	VANDPS       x7fffffffffffffff<>+0(SB), Z7, Z8
+	VCMPPD       $0x11, Z8, Z0, K1
+	VCMPPD       $0x11, Z1, Z8, K2
+	KANDB        K1, K2, K1
+	VMULPD       Z7, Z5, Z8
+	VCMPPD       $0x11, x0000000000000000<>+0(SB), Z8, K3
+	KANDB        K1, K3, K2
+	KMOVB        K2, R12
+	KMOVB        K1, R10
+	KMOVB        K3, R11
+	VMULPD       Z2, Z5, Z5
+	VFMADD213PD  Z3, Z7, Z5
+	VMULPD       Z2, Z6, Z6
+	VFMADD213PD  Z4, Z7, Z6
+	VMULPD       Z2, Z2, Z8
+	VBROADCASTSD (R9)(SI*8), Z9
+	VMULPD       Z8, Z9, Z8
+	VMULPD       Z7, Z7, Z7
+	VMULPD       Z8, Z7, Z7
+	VFMADD231PD  Z6, Z6, Z7
+	VMULPD       Z4, Z4, Z4
+	VCOMPRESSPD  Z7, K2, Z4
+	VSQRTSD      X4, X4, X4
+	VBROADCASTSD X4, Z4
+	VCOMPRESSPD  Z5, K2, Z3
+	VBROADCASTSD X3, Z3
+	MOVQ         fields_len+16(FP), R13
+	SUBQ         BX, R13
+	MOVQ         $0x00000008, R14
+	CMPQ         R13, R14
+	CMOVQLT      R13, R14
+	BLSMSKQ      R12, R13
+	BZHIQ        R14, R13, R13
+	MOVQ         R10, R14
+	ANDQ         R13, R14
+	POPCNTQ      R14, R14
+	ADDQ         R14, CX
+	ANDNQ        R11, R10, R11
+	MOVQ         R11, R10
+	ANDQ         R13, R10
+	POPCNTQ      R10, R10
+	ADDQ         R10, DX
+	POPCNTQ      R13, R13
+	ADDQ         R13, BX
+	NEGQ         R12
+	ADCQ         $0x00, SI
+	MOVQ         squares_len+64(FP), R10
+	CMPQ         SI, R10
+	JGE          done
+	MOVQ         fields_len+16(FP), R10
+	CMPQ         BX, R10
+	JL           loop
+
+done:
+	MOVSD X3, 24(AX)
+	MOVSD X4, 32(AX)
+	MOVQ  CX, 40(AX)
+	MOVQ  DX, 48(AX)
+	MOVQ  BX, steps+80(FP)
+	MOVQ  SI, updates+88(FP)
 	VZEROUPPER
 	RET

@@ -19,6 +19,19 @@ func sampleAVX2(state *[32]uint64, x []float32, a []float64, b []float64) (ax fl
 //go:noescape
 func addScaledAVX2(w []float64, c float64, x []float32)
 
+// walkAVX2 does what the portable walk does.
+//
+//go:noescape
+func walkAVX2(c *struct {
+	Lo       float64
+	Hi       float64
+	Rate     float64
+	Overlap  float64
+	Perp     float64
+	Queries  int64
+	Mistakes int64
+}, fields []float64, across []float64, squares []float64) (steps int, updates int)
+
 // fillAVX512 fills dst with normal variates.
 //
 //go:noescape
@@ -33,3 +46,16 @@ func sampleAVX512(state *[32]uint64, x []float32, a []float64, b []float64) (ax 
 //
 //go:noescape
 func addScaledAVX512(w []float64, c float64, x []float32)
+
+// walkAVX512 does what the portable walk does.
+//
+//go:noescape
+func walkAVX512(c *struct {
+	Lo       float64
+	Hi       float64
+	Rate     float64
+	Overlap  float64
+	Perp     float64
+	Queries  int64
+	Mistakes int64
+}, fields []float64, across []float64, squares []float64) (steps int, updates int)

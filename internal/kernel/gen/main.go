@@ -14,6 +14,7 @@ func main() {
 		fill(set)
 		sample(set)
 		addScaled(set)
+		walk(set)
 	}
 	build.Generate()
 }
@@ -45,7 +46,7 @@ type cursor struct {
 
 // loop repeats body for each stride of elements in a slice parameter that is not empty.
 func loop(param string, stride int, cursors []cursor, body func()) {
-	left := build.Load(build.Param(param).Len(), build.GP64())
+	left := length(param)
 	build.Label("loop")
 	body()
 	for _, c := range cursors {
