@@ -11,7 +11,7 @@ const samplesPerBlock = 2 * kernel.Block
 // A block is drawn only when its first variate is needed, so that pausing a run
 // at an output time does not change its stream.
 type noise struct {
-	normals                  [2*samplesPerBlock + kernel.Slack]float64 // λ of each sample, then n of each
+	normals                  [2*samplesPerBlock + kernel.Slack]float64 // n of each sample, then λ of each, then the slack of λ
 	squares                  [kernel.Block]float64                     // χ²(d − 2)
 	usedSamples, usedSquares int
 
@@ -37,7 +37,7 @@ func (n *noise) samples(most int64) (fields, across []float64) {
 	}
 	from := n.usedSamples
 	to := from + int(min(most, int64(samplesPerBlock-from)))
-	return n.normals[from:to], n.normals[samplesPerBlock+from : samplesPerBlock+to]
+	return n.normals[samplesPerBlock+from : samplesPerBlock+to], n.normals[from:to]
 }
 
 // unusedSquares returns at least one χ²(d − 2) variate, without marking any as used.

@@ -11,6 +11,7 @@ type Chain = struct {
 }
 
 // Slack is the capacity that [Stream.Walk] needs past the end of its samples.
+// It borrows the slack of fields, which therefore must not overlap across or squares.
 const Slack = 8
 
 // Walk takes a step for each sample (λ, n) = (fields[i], across[i]), whose margin

@@ -1,6 +1,12 @@
+// Package kernels holds the claims that a result does not depend on the kernel
+// that computed it. Each claim covers every kernel that the CPU can run.
 package kernels
 
 import "github.com/margincheck/margincheck/verify"
 
+const derived = "derived here"
+
 // Claims returns the claims of this area.
-func Claims() []verify.Claim { return nil }
+func Claims() []verify.Claim {
+	return append([]verify.Claim{sameLawClaim()}, limitClaims()...)
+}

@@ -1,0 +1,95 @@
+package kernels
+
+import (
+	"context"
+	"fmt"
+	"math"
+
+	"github.com/margincheck/margincheck/internal/check"
+	"github.com/margincheck/margincheck/internal/kernel"
+	"github.com/margincheck/margincheck/model"
+	"github.com/margincheck/margincheck/sim"
+	"github.com/margincheck/margincheck/verify"
+)
+
+func sameLawClaim() verify.Claim {
+	return verify.Claim{
+		ID: "kernels/same-law", Source: derived,
+		Statement: "On every kernel of this CPU, the vector and reduced engines have the law of the portable vector engine.",
+		Sides:     [2]string{"the portable vector engine", "each other engine and kernel"},
+		Test:      sameLaw(func(*model.Problem, *sim.Options) {}),
+		Faults: []verify.Fault{
+			// For Adatron, noise of variance v acts on (m, q) as η·v does, with a narrower band.
+			{Name: "noise of variance 1.1", Test: sameLaw(func(p *model.Problem, _ *sim.Options) {
+				p.Eta *= 1.1
+				p.Policy = model.Band{Lo: band.Lo / math.Sqrt(1.1), Hi: band.Hi / math.Sqrt(1.1)}
+			})},
+			{Name: "a coordinate dropped", Test: sameLaw(func(_ *model.Problem, o *sim.Options) { o.D-- })},
+		},
+	}
+}
+
+// band has both edges in play, and leaves mistakes on either side.
+var band = model.Band{Lo: 0.1, Hi: 1.5}
+
+var compared = []model.Quantity{model.Overlap, model.Norm2, model.Cost}
+
+// sameLaw returns the test, with spoil applied to all but the referee.
+func sameLaw(spoil func(*model.Problem, *sim.Options)) verify.Test {
+	return func(ctx context.Context, env verify.Env) (checks []verify.Check, err error) {
+		problem := model.Problem{Rule: model.Adatron{}, Policy: band, Eta: 1.5, Delta: 0.1, Q0: 1}
+		// The first d is in double precision. The second is in single precision, and no whole number of vectors.
+		for _, d := range []int{3, kernel.SingleFrom + 3} {
+			options := sim.Options{
+				D: d, Times: []float64{1}, Runs: check.ByTier(env, 4000, 80_000),
+				Workers: env.Workers, Engine: sim.Vector, Kernel: kernel.Portable,
+			}
+			referee, err := sample(ctx, env, problem, options)
+			if err != nil {
+				return nil, err
+			}
+			for _, o := range rivals(options) {
+				p, name := problem, label(o)
+				spoil(&p, &o)
+				rival, err := sample(ctx, env, p, o)
+				if err != nil {
+					return nil, err
+				}
+				for i, q := range compared {
+					checks = append(checks, check.SameLaw(name+": "+q.String(), rival[i], referee[i], check.ByTier(env, 0.1, 0.025)))
+				}
+			}
+		}
+		return checks, nil
+	}
+}
+
+// rivals returns the referee's options with every other engine and kernel.
+func rivals(referee sim.Options) (others []sim.Options) {
+	o := referee
+	for _, o.Kernel = range kernel.Available() {
+		for _, o.Engine = range []sim.Engine{sim.Vector, sim.Reduced} {
+			if o.Kernel != referee.Kernel || o.Engine != referee.Engine {
+				others = append(others, o)
+			}
+		}
+	}
+	return others
+}
+
+func label(o sim.Options) string { return fmt.Sprintf("%s on %s, d = %d", o.Engine, o.Kernel, o.D) }
+
+// sample returns the final values of the compared quantities, on a seed of their own.
+func sample(ctx context.Context, env verify.Env, p model.Problem, o sim.Options) ([][]float64, error) {
+	o.Seed = check.Seed(env, label(o))
+	values := make([][]float64, len(compared))
+	err := sim.Each(ctx, p, o, func(_ int, run []model.Point) error {
+		for i, q := range compared {
+			// Runs with no update form an atom, which rounding errors must not split.
+			const grid = 1 << 30
+			values[i] = append(values[i], math.Round(run[0].Get(q)*grid)/grid)
+		}
+		return nil
+	})
+	return values, err
+}

@@ -1,0 +1,57 @@
+package kernels
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/margincheck/margincheck/internal/check"
+	"github.com/margincheck/margincheck/internal/kernel"
+	"github.com/margincheck/margincheck/model"
+	"github.com/margincheck/margincheck/sim"
+	"github.com/margincheck/margincheck/verify"
+	"github.com/margincheck/margincheck/verify/claims/internal/study"
+)
+
+func limitClaims() []verify.Claim {
+	problem := model.Problem{Rule: model.Adatron{}, Policy: model.Inner{K: 1}, Eta: 1, Delta: 0.1, Q0: 1}
+	return []verify.Claim{
+		limitClaim(study.Case{
+			Problem: problem, Times: []float64{3}, Engine: sim.Reduced,
+			Quick: study.Size{Dims: []int{64, 256, 1024}, Runs: 600, Resolution: 0.05},
+			Full:  study.Size{Dims: []int{64, 256, 1024, 4096}, Runs: 8000, Resolution: 0.01},
+		}, study.WrongEta(5)),
+		limitClaim(study.Case{
+			Problem: problem, Times: []float64{1}, Engine: sim.Vector,
+			Quick: study.Size{Dims: []int{kernel.SingleFrom, 200}, Runs: 700, Resolution: 0.1},
+			Full:  study.Size{Dims: []int{kernel.SingleFrom, 128, 500}, Runs: 8000, Resolution: 0.025},
+		}, study.WrongEta(20)),
+	}
+}
+
+func limitClaim(c study.Case, fault study.Fault) verify.Claim {
+	return verify.Claim{
+		ID: fmt.Sprintf("kernels/%s-limit", c.Engine), Source: derived,
+		Statement: fmt.Sprintf("On every kernel of this CPU, the %s engine concentrates on the ODE with no bias.", c.Engine),
+		Sides:     [2]string{"the ODE", "SGD at growing d, on each kernel"},
+		Test:      onEachKernel(c),
+		Faults:    []verify.Fault{{Name: fault.Name, Test: onEachKernel(c, fault)}},
+	}
+}
+
+func onEachKernel(c study.Case, faults ...study.Fault) verify.Test {
+	return func(ctx context.Context, env verify.Env) (checks []verify.Check, err error) {
+		for _, name := range kernel.Available() {
+			// A case has no kernel of its own, so it is set the way that a fault is planted.
+			choose := study.Fault{Plant: func(d *verify.Design) { d.Sim.Kernel = name }}
+			s, err := c.Run(ctx, env, append([]study.Fault{choose}, faults...)...)
+			if err != nil {
+				return nil, err
+			}
+			for _, c := range check.Prefixed(name, s.Checks) {
+				c.Study = nil // The tables would not say which kernel they show.
+				checks = append(checks, c)
+			}
+		}
+		return checks, nil
+	}
+}
