@@ -1,0 +1,185 @@
+package verify
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/margincheck/margincheck/internal/fail"
+	"github.com/margincheck/margincheck/internal/growth"
+	"github.com/margincheck/margincheck/internal/numeric"
+	"github.com/margincheck/margincheck/internal/stats"
+)
+
+// GrowthKind names how a count, such as the cost, grows at large times.
+type GrowthKind string
+
+// The kinds of growth.
+const (
+	GrowthBounded     GrowthKind = "bounded"
+	GrowthLogarithmic GrowthKind = "logarithmic"
+	GrowthPower       GrowthKind = "power"
+	GrowthLinear      GrowthKind = "linear"
+	GrowthUnresolved  GrowthKind = "unresolved"
+)
+
+// Growth is the law a + Coefficient · t^Exponent, or a + Coefficient · ln t if
+// the growth is logarithmic. It describes the times examined, and proves nothing of later ones.
+type Growth struct {
+	Kind GrowthKind
+	// Exponent is as measured: near 0 for a logarithm, and NaN for a flat curve.
+	// Coefficient is NaN if the growth is bounded or unresolved.
+	Exponent, Coefficient float64
+	// The standard errors are NaN for a curve without noise.
+	ExponentSE, CoefficientSE float64
+	Note                      string // why the growth is unresolved
+}
+
+// String states the law in a few words.
+func (g Growth) String() string {
+	switch g.Kind {
+	case GrowthLogarithmic:
+		return fmt.Sprintf("logarithmic, %.4g ln t", g.Coefficient)
+	case GrowthPower:
+		return fmt.Sprintf("a power, %.4g t^%.3f", g.Coefficient, g.Exponent)
+	case GrowthLinear:
+		return fmt.Sprintf("linear, %.4g t", g.Coefficient)
+	case GrowthUnresolved:
+		return "unresolved: " + g.Note
+	}
+	return string(g.Kind)
+}
+
+const (
+	// settled is how far the exponent of a noiseless curve may drift, or lie from 0 or 1.
+	settled = 0.01
+	// leastPower is the least exponent that is told from a logarithmic factor:
+	// near t = 1e12, (ln t)² passes for t^0.04.
+	leastPower = 0.1
+)
+
+// GrowthOf names the growth of a noiseless curve that never falls, such as the
+// ODE's cost, from its last four decades. Give it a point in each, at least.
+func GrowthOf(times, values []float64) (Growth, error) {
+	const noise = 1e-9 // of the ODE, relative to the value
+	if err := validateCurves(times, [][]float64{values}); err != nil {
+		return Growth{}, err
+	}
+	nan := math.NaN()
+	g := Growth{GrowthUnresolved, nan, nan, nan, nan, ""}
+	t, y := lastDecades(times, values, 5)
+	if len(t) < 5 {
+		g.Note = "it takes five times, each at least ten times the one before"
+		return g, nil
+	}
+	if math.Abs(y[4]-y[3]) <= noise*math.Abs(y[4]) {
+		g.Kind = GrowthBounded
+		return g, nil
+	}
+	local := make([]float64, 3)
+	for i := range local {
+		local[i] = growth.RiseExponent(t[i:i+3], y[i:i+3])
+	}
+	g.Exponent = local[2]
+	low, high := slices.Min(local), slices.Max(local)
+	switch {
+	case y[4] < y[3] || math.IsNaN(low):
+		g.Note = "the curve does not rise in each of its last four decades"
+	case high < -leastPower && local[2] <= local[1]+settled:
+		g.Kind = GrowthBounded
+	case high-low > settled:
+		g.Note = fmt.Sprintf("the exponent is still moving, from %.3f to %.3f in the last decades", local[0], local[2])
+	default:
+		g.name(settled)
+		g.Coefficient = growth.Coefficient(t[3:], y[3:], g.namedExponent())
+	}
+	return g, nil
+}
+
+// FitGrowth names the growth of the mean of independent runs, each with a value
+// at every time. It uses all the times, so leave out the early ones. Its errors
+// come from the differences between whole runs, and so respect the correlation
+// along each. The kind is unresolved unless the 99.9% interval of the exponent
+// is narrow enough to tell ln t from t^0.1.
+func FitGrowth(times []float64, runs [][]float64) (Growth, error) {
+	if len(runs) < 2 || len(times) < 3 || !(times[0] > 0) {
+		return Growth{}, fail.Invalid("a fit of growth needs at least two runs and three positive times")
+	}
+	if err := validateCurves(times, runs); err != nil {
+		return Growth{}, err
+	}
+	exponent := growth.Jackknife(runs, func(y []float64) float64 { return growth.RiseExponent(times, y) })
+	g := Growth{GrowthUnresolved, exponent.Value, math.NaN(), exponent.SE, math.NaN(), ""}
+	switch width := stats.Critical(stats.RunAlpha, len(runs)) * exponent.SE; {
+	case !slices.ContainsFunc(runs, func(y []float64) bool { return y[len(y)-1] != y[len(y)/2] }):
+		g.Kind = GrowthBounded
+	case math.IsNaN(width):
+		g.Note = "the mean does not rise in both halves of the times"
+	case width > leastPower/2:
+		g.Note = stats.RunsAdvice(len(runs), width, leastPower/2)
+	default:
+		g.name(max(width, settled))
+		coefficient := growth.Jackknife(runs, func(y []float64) float64 {
+			if g.Kind == GrowthPower { // Refitting the exponent carries its error over.
+				return growth.Coefficient(times, y, growth.RiseExponent(times, y))
+			}
+			return growth.Coefficient(times, y, g.namedExponent())
+		})
+		g.Coefficient, g.CoefficientSE = coefficient.Value, coefficient.SE
+	}
+	return g, nil
+}
+
+// name sets the kind from an exponent that is known to within width.
+func (g *Growth) name(width float64) {
+	switch {
+	case math.Abs(g.Exponent) <= width:
+		g.Kind = GrowthLogarithmic
+	case math.Abs(g.Exponent-1) <= width:
+		g.Kind = GrowthLinear
+	case g.Exponent < -leastPower:
+		g.Kind = GrowthBounded
+	case g.Exponent > leastPower:
+		g.Kind = GrowthPower
+	default:
+		g.Note = fmt.Sprintf("an exponent of %.3f could be a small power or a power of ln t", g.Exponent)
+	}
+}
+
+// namedExponent is the exponent of the law that the kind names, or NaN.
+func (g Growth) namedExponent() float64 {
+	switch g.Kind {
+	case GrowthLogarithmic:
+		return 0
+	case GrowthLinear:
+		return 1
+	case GrowthPower:
+		return g.Exponent
+	}
+	return math.NaN()
+}
+
+// lastDecades returns up to n points that end with the last, a decade or more apart.
+func lastDecades(times, values []float64, n int) (t, y []float64) {
+	const decade = 10 * (1 - 1e-9)
+	for i := len(times) - 1; i >= 0 && times[i] > 0 && len(t) < n; i-- {
+		if len(t) == 0 || times[i]*decade <= t[0] {
+			t, y = slices.Insert(t, 0, times[i]), slices.Insert(y, 0, values[i])
+		}
+	}
+	return t, y
+}
+
+func validateCurves(times []float64, curves [][]float64) error {
+	for i, t := range times {
+		if !numeric.Finite(t) || i > 0 && t <= times[i-1] {
+			return fail.Param("times", t, "must be finite and increasing")
+		}
+	}
+	for _, y := range curves {
+		if len(y) != len(times) || slices.ContainsFunc(y, func(v float64) bool { return !numeric.Finite(v) }) {
+			return fail.Invalid("a curve needs one finite value for each of its %d times", len(times))
+		}
+	}
+	return nil
+}

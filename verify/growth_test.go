@@ -1,0 +1,110 @@
+package verify_test
+
+import (
+	"errors"
+	"math"
+	"testing"
+
+	"github.com/margincheck/margincheck/internal/rng"
+	"github.com/margincheck/margincheck/internal/stats"
+	"github.com/margincheck/margincheck/model"
+	"github.com/margincheck/margincheck/verify"
+)
+
+func TestGrowthOfNamesKnownCurves(t *testing.T) {
+	nan := math.NaN()
+	times := []float64{0, 1, 1e3, 2e6, 3e7, 1e9, 5e9, 1e10, 1e11, 1e12}
+	for name, c := range map[string]struct {
+		curve       func(t float64) float64
+		kind        verify.GrowthKind
+		coefficient float64
+	}{
+		"zero":               {func(float64) float64 { return 0 }, verify.GrowthBounded, nan},
+		"slow plateau":       {func(t float64) float64 { return 5 - math.Pow(1+t, -0.2) }, verify.GrowthBounded, nan},
+		"logarithm":          {func(t float64) float64 { return 40 + 0.8*math.Log1p(t) }, verify.GrowthLogarithmic, 0.8},
+		"power on an offset": {func(t float64) float64 { return 1e6 + 2*math.Pow(t, 0.25) }, verify.GrowthPower, 2},
+		"line":               {func(t float64) float64 { return 0.1*t + math.Log1p(t) }, verify.GrowthLinear, 0.1},
+		"squared logarithm":  {func(t float64) float64 { return math.Pow(math.Log1p(t), 2) }, verify.GrowthUnresolved, nan},
+		"double logarithm":   {func(t float64) float64 { return math.Log1p(math.Log1p(t)) }, verify.GrowthUnresolved, nan},
+		"late stall":         {func(t float64) float64 { return math.Log1p(t) + 1e-11*t }, verify.GrowthUnresolved, nan},
+		"falling":            {func(t float64) float64 { return -t }, verify.GrowthUnresolved, nan},
+	} {
+		values := make([]float64, len(times))
+		for i, t := range times {
+			values[i] = c.curve(t)
+		}
+		g, err := verify.GrowthOf(times, values)
+		matches := math.Abs(g.Coefficient/c.coefficient-1) < 1e-6 || math.IsNaN(g.Coefficient) && math.IsNaN(c.coefficient)
+		if err != nil || g.Kind != c.kind || !matches {
+			t.Errorf("%s: got %v, %v; want %s with the coefficient %g", name, g, err, c.kind, c.coefficient)
+		}
+	}
+}
+
+func TestGrowthNeedsEnoughSoundPoints(t *testing.T) {
+	if g, err := verify.GrowthOf([]float64{1, 10, 100}, []float64{1, 10, 100}); err != nil || g.Kind != verify.GrowthUnresolved {
+		t.Errorf("two decades: got %v, %v; want unresolved", g, err)
+	}
+	for _, c := range [][2][]float64{{{1, 2}, {1}}, {{2, 1}, {1, 2}}, {{1, 2}, {1, math.NaN()}}} {
+		if _, err := verify.GrowthOf(c[0], c[1]); !errors.Is(err, model.ErrInvalid) {
+			t.Errorf("GrowthOf(%v, %v): got %v, want bad input", c[0], c[1], err)
+		}
+	}
+	if _, err := verify.FitGrowth([]float64{1, 2, 3}, [][]float64{{1, 2, 3}}); !errors.Is(err, model.ErrInvalid) {
+		t.Errorf("one run: got %v, want bad input", err)
+	}
+}
+
+// walks returns random walks around a trend. Their points are so correlated
+// that an error taken from the residuals would be several times too small.
+func walks(source *rng.Source, n int, trend func(t float64) float64) (times []float64, runs [][]float64) {
+	for k := range 41 {
+		times = append(times, math.Pow(10, 2+float64(k)/10))
+	}
+	for range n {
+		var run []float64
+		var noise float64
+		for _, t := range times {
+			noise += 0.05 * source.Normal()
+			run = append(run, trend(t)+noise)
+		}
+		runs = append(runs, run)
+	}
+	return times, runs
+}
+
+func TestFitGrowthErrorsMatchTheScatterOfFits(t *testing.T) {
+	const fits = 400
+	var exponent, coefficient stats.Moments
+	source := rng.New(1)
+	for range fits {
+		g, err := verify.FitGrowth(walks(source, 30, math.Log))
+		if err != nil {
+			t.Fatal(err)
+		}
+		exponent.Add(g.Exponent / g.ExponentSE)
+		if g.Kind == verify.GrowthLogarithmic {
+			coefficient.Add((g.Coefficient - 1) / g.CoefficientSE)
+		}
+	}
+	if coefficient.N() < fits-5 {
+		t.Errorf("%d of %d fits were logarithmic", coefficient.N(), fits)
+	}
+	for name, z := range map[string]stats.Moments{"exponent": exponent, "coefficient": coefficient} {
+		if rms := z.RMS(0); !(math.Abs(rms-1) < 0.2) { // five standard errors
+			t.Errorf("the %s is off by %.2f standard errors in the mean square, want 1", name, rms)
+		}
+	}
+}
+
+func TestFitGrowthTellsAPowerFromALogarithm(t *testing.T) {
+	for kind, trend := range map[verify.GrowthKind]func(float64) float64{
+		verify.GrowthPower:      func(t float64) float64 { return 100 + 3*math.Pow(t, 0.15) },
+		verify.GrowthLinear:     func(t float64) float64 { return t },
+		verify.GrowthUnresolved: func(t float64) float64 { return 0.05 * math.Log(t) },
+	} {
+		if g, err := verify.FitGrowth(walks(rng.New(1), 30, trend)); err != nil || g.Kind != kind {
+			t.Errorf("got %v, %v; want %s", g, err, kind)
+		}
+	}
+}
