@@ -71,15 +71,15 @@ func sample(set isa) {
 	u := unit{set, single}
 	ax, bx := set.zero(), set.zero()
 	loop("x", u.block(), []cursor{{x, 4}, {a, 8}, {b, 8}}, func() {
-		u.normals(state, x)
+		variates := u.normals(state, x)
 		// Partial sums of their own keep the chains of additions short.
 		partsA, partsB := set.group(), set.group()
-		for i := range u.block() * 8 / set.bytes {
+		for i := range 2 * len(variates) {
 			wide, accumulate := set.vector(), build.VFMADD231PD
 			if i < ways {
 				accumulate = build.VMULPD
 			}
-			build.VCVTPS2PD(x.Offset(i*set.bytes/2), wide)
+			build.VCVTPS2PD(set.half(variates[i/2], i%2), wide)
 			accumulate(a.Offset(i*set.bytes), wide, partsA[i%ways])
 			accumulate(b.Offset(i*set.bytes), wide, partsB[i%ways])
 		}
@@ -105,6 +105,19 @@ func addScaled(set isa) {
 		}
 	})
 	end()
+}
+
+// half returns half 0 or 1 of a vector in memory, or in a register of AVX-512.
+func (s isa) half(v operand.Op, which int) operand.Op {
+	if m, ok := v.(operand.Mem); ok {
+		return m.Offset(which * s.bytes / 2)
+	}
+	if which == 0 {
+		return v.(reg.VecVirtual).AsY()
+	}
+	high := s.vector().AsY()
+	build.VEXTRACTF64X4(operand.U8(1), v, high)
+	return high
 }
 
 // total returns the sum of the float64 lanes of v, which it destroys.

@@ -12,29 +12,39 @@ func (u unit) block() int { return 2 * ways * u.bytes / u.size }
 
 // normals writes a block of normal variates by the method of Box and Muller:
 // r sin πt in its first half and ±r cos πt in its second, with r = √(−2 ln v),
-// v uniform on (0, 1) and t uniform on (−½, ½). The block is also the scratch space.
-func (u unit) normals(state, dst operand.Mem) {
+// v uniform on (0, 1) and t uniform on (−½, ½). It returns where they are best read from.
+func (u unit) normals(state, dst operand.Mem) []operand.Op {
 	first, second := u.array(dst), u.array(dst.Offset(ways*u.bytes))
+	// Reading back a store is slow, but AVX2 has too few registers to avoid it.
+	radius, angleBits := first, second
+	if u.isa == avx512 {
+		radius, angleBits = u.group(), u.group()
+	}
 	build.Comment("Random bits")
 	radiusBits := u.group()
-	u.xoshiro(state, radiusBits, second)
+	u.xoshiro(state, append(radiusBits[:], angleBits[:]...))
 
 	build.Comment("Radius")
-	move.each(u.radius(u.uniform(radiusBits)), first)
+	move.each(u.radius(u.uniform(radiusBits)), radius)
 
 	build.Comment("Angle")
-	t := u.centred(second)
+	t := u.centred(angleBits)
 	z := u.apply(u.mul, t, t)
 	sine := u.apply(u.mul, t, u.polynomial(sineSeries(u.sineTerms), z))
 	cosine := u.polynomial(cosineSeries(u.cosineTerms), z)
-	cosine = u.apply(xor, u.sign(second), cosine)
-	move.each(u.apply(u.mul, first, cosine), second)
-	move.each(u.apply(u.mul, first, sine), first)
+	cosine = u.apply(u.mul, radius, u.apply(xor, u.sign(angleBits), cosine))
+	sine = u.apply(u.mul, radius, sine)
+	move.each(sine, first)
+	move.each(cosine, second)
+	if u.isa == avx512 {
+		return append(sine[:], cosine[:]...)
+	}
+	return append(first[:], second[:]...)
 }
 
 // xoshiro steps one xoshiro256++ generator in each 64-bit lane, once for each
 // output. Word k of the state is the vector at byte 64k.
-func (s isa) xoshiro(state operand.Mem, toRegisters, toMemory group) {
+func (s isa) xoshiro(state operand.Mem, outputs []operand.Op) {
 	var words [4]operand.Op
 	for k := range words {
 		words[k] = s.vector()
@@ -60,10 +70,7 @@ func (s isa) xoshiro(state operand.Mem, toRegisters, toMemory group) {
 		xor(d, a, a)
 		s.rotate(45, d)
 	}
-	for _, out := range toRegisters {
-		next(out)
-	}
-	for _, slot := range toMemory {
+	for _, slot := range outputs {
 		out := s.vector()
 		next(out)
 		move(out, slot)

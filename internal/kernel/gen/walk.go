@@ -101,10 +101,6 @@ func (w walker) try(fields, across, squares operand.Mem) verdicts {
 	margin := w.apply(double.mul, field, w.overlap)
 	double.accumulate(n, w.perp, margin)
 	v, due := w.judge(margin, field)
-	if w.isa == avx2 {
-		// With nothing due every lane holds the old state, since √(b²) = b exactly.
-		margin = w.apply(and, due, margin)
-	}
 
 	// The factors are grouped so that few operations wait for the margin.
 	overlap := w.apply(double.mul, w.minusRate, field)
@@ -116,12 +112,18 @@ func (w walker) try(fields, across, squares operand.Mem) verdicts {
 	double.accumulate(inPlane, inPlane, perp2)
 
 	if w.isa == avx2 {
+		// The roots of all lanes are taken while the permutation is looked up.
 		pick := w.apply(move, firstLane(v.due))
-		build.VPERMPS(overlap, pick, w.overlap)
-		build.VSQRTPD(w.apply(build.VPERMPS, perp2, pick), w.perp)
+		keepFirst := func(tried, state reg.VecVirtual) {
+			build.VBLENDVPD(due, tried, state, state)
+			build.VPERMPS(state, pick, state)
+		}
+		keepFirst(overlap, w.overlap)
+		keepFirst(w.apply(build.VSQRTPD, perp2), w.perp)
 		return v
 	}
 	// Compression puts the first lane that is due into lane 0, and otherwise leaves it alone.
+	// Then b does not drift, since √(b²) = b exactly in floating point.
 	first := w.apply(double.mul, w.perp, w.perp)
 	build.VCOMPRESSPD(perp2, due, first)
 	build.VSQRTSD(first.AsX(), first.AsX(), first.AsX())
