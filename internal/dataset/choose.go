@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/margincheck/margincheck/internal/fail"
+	"github.com/margincheck/margincheck/internal/rng"
 	"github.com/margincheck/margincheck/internal/table"
 )
 
@@ -121,7 +122,7 @@ func (s *source) completeRows(rows []int) ([]int, error) {
 func (d *Data) balance(rows []int, seed uint64) []int {
 	left := d.Counts()
 	wanted := slices.Repeat([]int{slices.Min(left)}, len(left))
-	r := rand.New(rand.NewPCG(seed, 0))
+	r := rand.New(rng.New(seed, rng.Key("balance")))
 	n := 0
 	for i, c := range d.Class {
 		if r.IntN(left[c]) < wanted[c] {

@@ -126,6 +126,12 @@ func (p profile) split(records []record, header choice) (int, int, error) {
 		if header == yes {
 			return 0, 1, nil
 		}
+		if len(records) == 1 {
+			s := records[0].from
+			for s.next() { // A lone line is a header, unless it cannot be split.
+			}
+			return 0, 0, cmp.Or(s.err, errNoRows())
+		}
 		return -1, 0, nil
 	}
 	// Whatever lies above a line of names is a title; a full row ends the search.
@@ -135,6 +141,9 @@ func (p profile) split(records []record, header choice) (int, int, error) {
 		numbers, words := p.tally(r)
 		if words == 0 && len(r.cells) >= p.width && (numbers == 0 || p.spans(r)) {
 			break
+		}
+		if found >= 0 && found == first-1 && len(r.cells) >= p.width && isUnits(r) {
+			return found, first + 1, nil
 		}
 		if numbers == 0 && p.spans(r) && (found < 0 || filledWidth(r.cells) == p.width || filledWidth(records[found].cells) != p.width) {
 			found = first
@@ -146,6 +155,17 @@ func (p profile) split(records []record, header choice) (int, int, error) {
 		return found, found + 1, nil
 	}
 	return p.splitUnnamed(records, first, header)
+}
+
+// isUnits reports whether every cell of a record is empty or in brackets, as "(mm)".
+func isUnits(r record) bool {
+	return !slices.ContainsFunc(r.cells, func(c []byte) bool {
+		if isMissing(c) {
+			return false
+		}
+		ends := string([]byte{c[0], c[len(c)-1]})
+		return ends != "()" && ends != "[]" || looksNumeric(c[1:len(c)-1])
+	})
 }
 
 // splitUnnamed handles a table with no line that is plainly a header. Its first

@@ -57,7 +57,7 @@ func isComment(text []byte) bool {
 		text = text[1:]
 	}
 	if len(text) == 0 || text[0] != '#' {
-		return bytes.HasPrefix(text, []byte("% ")) || bytes.HasPrefix(text, []byte("//"))
+		return bytes.HasPrefix(text, []byte("% ")) || bytes.HasPrefix(text, []byte("//")) || bytes.HasPrefix(text, []byte("```"))
 	}
 	for _, e := range spreadsheetErrors {
 		if bytes.HasPrefix(text, []byte(e)) {

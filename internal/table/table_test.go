@@ -41,6 +41,8 @@ var spellings = map[string]string{
 	"letter case":        "SCORE,Size,Label\n0.5,-12.25,b\n0.07,1500,m\n",
 	"trailing commas":    strings.ReplaceAll(clean, "\n", ",,\n"),
 	"trailing in rows":   "score,size,label\n0.5,-12.25,B,\n0.07,1500,M,\n",
+	"units":              "score,size,label\n[-],(mm),\n0.5,-12.25,B\n0.07,1500,M\n",
+	"fenced":             "```csv\n" + clean + "```\n",
 	"joined files":       "score,size,label\n0.5,-12.25,B\nscore,size,label\n0.07,1500,M\n",
 	"pandas index":       ",score,size,label\n0,0.5,-12.25,B\n1,0.07,1500,M\n",
 	"R row names":        "\"score\" \"size\" \"label\"\n\"1\" 0.5 -12.25 \"B\"\n\"2\" 0.07 1500 \"M\"\n",
@@ -92,6 +94,7 @@ var refusals = []struct {
 	want string
 }{
 	{text: " \n", want: "f.csv: the file is empty"},
+	{text: "a,b\n", want: "no rows"},
 	{text: "# only this\n", want: "no rows"},
 	{text: "a,b\n1,2\n\n3\n4,5\n", want: "line 4 has 1 column, but the table has 2"},
 	{text: "a,b\n1,2\n3,4,5\n4,5\n", want: "line 3 has 3 columns"},
