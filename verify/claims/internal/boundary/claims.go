@@ -1,6 +1,29 @@
+// Package boundary holds the claims about decision boundaries in score and uncertainty.
 package boundary
 
-import "github.com/margincheck/margincheck/verify"
+import (
+	"slices"
+
+	"github.com/margincheck/margincheck/internal/check"
+	"github.com/margincheck/margincheck/verify"
+)
+
+const (
+	paper         = "Arora, Merugu, Saladi and Rastogi (2023)"
+	reconstructed = paper + "; reconstructed here"
+	derived       = "derived here"
+)
 
 // Claims returns the claims of this area.
-func Claims() []verify.Claim { return nil }
+func Claims() []verify.Claim {
+	return slices.Concat(positivityClaims(), rowClaims(), searchClaims(), exampleClaims(), referenceClaims(), experimentClaims())
+}
+
+func exactly(name string, got, want int) verify.Check {
+	return check.Close(name, float64(got), float64(want), 0, "whole numbers, so exact")
+}
+
+// fewer checks that got < bound.
+func fewer(name string, got, bound int) verify.Check {
+	return check.Below(name, float64(got), float64(bound), 0, "whole numbers, so exact")
+}

@@ -1,0 +1,192 @@
+package boundary
+
+import (
+	"math"
+	"slices"
+	"sort"
+)
+
+// Row is one input. Its score and uncertainty are finite.
+type Row struct {
+	Score, Uncertainty float64
+	Positive           bool
+}
+
+// Total returns the tally of all the rows.
+func Total(rows []Row) (t Tally) {
+	for _, row := range rows {
+		t.add(row.Positive)
+	}
+	return t
+}
+
+// Scheme is a way to cut rows into cells.
+type Scheme string
+
+// The schemes.
+const (
+	UncScore Scheme = "unc-score" // quantiles of uncertainty, then of the score within each level
+	ScoreUnc Scheme = "score-unc" // quantiles of the score, then of uncertainty within each bin
+	EquiSpan Scheme = "equi-span" // equal widths on each axis
+)
+
+// Schemes returns every scheme.
+func Schemes() []Scheme { return []Scheme{UncScore, ScoreUnc, EquiSpan} }
+
+// Edges cut an axis, in ascending order. Edges at +∞ are left out.
+type Edges []float64
+
+// Bin returns the number of edges at or below v.
+func (e Edges) Bin(v float64) int {
+	return sort.Search(len(e), func(i int) bool { return e[i] > v })
+}
+
+// Lower returns where a bin starts: −∞ for the first, and +∞ past the last.
+func (e Edges) Lower(bin int) float64 {
+	switch {
+	case bin == 0:
+		return math.Inf(-1)
+	case bin > len(e):
+		return math.Inf(1)
+	}
+	return e[bin-1]
+}
+
+// QuantileEdges sorts m values in place, and returns those at positions
+// ⌈jm/bins⌉ for 0 < j < bins. So equal values share a bin.
+func QuantileEdges(values []float64, bins int) Edges {
+	slices.Sort(values)
+	edges := Edges{}
+	for j := 1; j < bins; j++ {
+		if at := (int64(j)*int64(len(values)) + int64(bins) - 1) / int64(bins); at < int64(len(values)) {
+			edges = append(edges, values[at])
+		}
+	}
+	return edges
+}
+
+// spanEdges returns the least float of each bin ⌊bins (v − lo)/(hi − lo)⌋ but
+// the first. Bisection finds it, since lo + j(hi − lo)/bins rounds differently
+// and would move values that lie on an edge.
+func spanEdges(values []float64, bins int) Edges {
+	lo, hi := slices.Min(values), slices.Max(values)
+	scale := 1.0
+	if math.IsInf(float64(bins)*(hi-lo), 0) {
+		scale = 0x1p-32
+	}
+	edges := Edges{}
+	for j := 1; j < bins && lo < hi; j++ {
+		edges = append(edges, leastFloat(lo, hi, func(v float64) bool {
+			return float64(bins)*(v*scale-lo*scale)/(hi*scale-lo*scale) >= float64(j)
+		}))
+	}
+	return edges
+}
+
+// leastFloat returns the first float in (lo, hi] at which a monotone test holds.
+func leastFloat(lo, hi float64, holds func(float64) bool) float64 {
+	for math.Nextafter(lo, hi) < hi {
+		if mid := min(max(lo/2+hi/2, math.Nextafter(lo, hi)), math.Nextafter(hi, lo)); holds(mid) {
+			hi = mid
+		} else {
+			lo = mid
+		}
+	}
+	return hi
+}
+
+// Binning places any row in a cell. An axis that is cut second has one list of
+// edges for each part of the first; any other axis has a single list.
+type Binning struct {
+	Scheme             Scheme
+	Levels, Bins       int
+	Uncertainty, Score []Edges
+}
+
+// NewBinning cuts at least one row into levels of uncertainty and bins of score.
+func NewBinning(rows []Row, scheme Scheme, levels, bins int) Binning {
+	b := Binning{Scheme: scheme, Levels: levels, Bins: bins}
+	score := axis{bins, func(r Row) float64 { return r.Score }}
+	uncertainty := axis{levels, func(r Row) float64 { return r.Uncertainty }}
+	switch scheme {
+	case UncScore:
+		b.Uncertainty, b.Score = nestedQuantiles(rows, uncertainty, score)
+	case ScoreUnc:
+		b.Score, b.Uncertainty = nestedQuantiles(rows, score, uncertainty)
+	case EquiSpan:
+		b.Uncertainty = []Edges{spanEdges(uncertainty.column(rows), levels)}
+		b.Score = []Edges{spanEdges(score.column(rows), bins)}
+	}
+	return b
+}
+
+type axis struct {
+	parts int
+	of    func(Row) float64
+}
+
+func (a axis) column(rows []Row) []float64 {
+	values := make([]float64, len(rows))
+	for i, row := range rows {
+		values[i] = a.of(row)
+	}
+	return values
+}
+
+func nestedQuantiles(rows []Row, first, second axis) (outer, inner []Edges) {
+	values := first.column(rows)
+	edges := QuantileEdges(values, first.parts)
+	// The sorted values show where each part starts, and then lend it their memory.
+	parts := make([][]float64, first.parts)
+	for i := range parts {
+		start, _ := slices.BinarySearch(values, edges.Lower(i))
+		parts[i] = values[start:start]
+	}
+	for _, row := range rows {
+		i := edges.Bin(first.of(row))
+		parts[i] = append(parts[i], second.of(row))
+	}
+	for _, part := range parts {
+		inner = append(inner, QuantileEdges(part, second.parts))
+	}
+	return []Edges{edges}, inner
+}
+
+// ScoreEdges returns the edges of the score within one level.
+func (b Binning) ScoreEdges(level int) Edges {
+	if b.Scheme == UncScore {
+		return b.Score[level]
+	}
+	return b.Score[0]
+}
+
+// UncertaintyEdges returns the edges of uncertainty within one score bin.
+func (b Binning) UncertaintyEdges(bin int) Edges {
+	if b.Scheme == ScoreUnc {
+		return b.Uncertainty[bin]
+	}
+	return b.Uncertainty[0]
+}
+
+// Cell returns the level and the score bin of a row.
+func (b Binning) Cell(r Row) (level, bin int) {
+	if b.Scheme == ScoreUnc {
+		bin = b.Score[0].Bin(r.Score)
+		return b.Uncertainty[bin].Bin(r.Uncertainty), bin
+	}
+	level = b.Uncertainty[0].Bin(r.Uncertainty)
+	return level, b.ScoreEdges(level).Bin(r.Score)
+}
+
+// Grid tallies rows by cell.
+func (b Binning) Grid(rows []Row) Grid {
+	g := make(Grid, b.Levels)
+	for i := range g {
+		g[i] = make([]Tally, b.Bins)
+	}
+	for _, row := range rows {
+		level, bin := b.Cell(row)
+		g[level][bin].add(row.Positive)
+	}
+	return g
+}

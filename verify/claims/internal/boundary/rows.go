@@ -1,0 +1,57 @@
+package boundary
+
+import (
+	"context"
+	"math"
+	"math/rand/v2"
+
+	"github.com/margincheck/margincheck/internal/boundary"
+	"github.com/margincheck/margincheck/verify"
+)
+
+func rowClaims() []verify.Claim {
+	strict := func(rows []boundary.Row, bound boundary.Bound) float64 {
+		return boundary.SingleThreshold(rows, justAbove(bound))
+	}
+	tiesGoDown := func(b boundary.Binning, row boundary.Row) (level, bin int) {
+		row.Score = math.Nextafter(row.Score, math.Inf(-1))
+		return b.Cell(row)
+	}
+	return []verify.Claim{{
+		ID: "boundary/binning", Source: reconstructed,
+		Statement: "The stored edges of all three binnings put each row in the cell that its rank or span defines.",
+		Sides:     [2]string{"a search in stored edges", "a count of ranks, or the formula of the span"},
+		Test:      binnings(boundary.Binning.Cell),
+		Faults:    []verify.Fault{{Name: "a score on an edge goes in the lower bin", Test: binnings(tiesGoDown)}},
+	}, {
+		ID: "boundary/st", Source: reconstructed,
+		Statement: "ST finds the best single threshold on the score, ties included.",
+		Sides:     [2]string{"one sorted sweep", "a recount at every score"},
+		Test:      singleThreshold(boundary.SingleThreshold),
+		Faults:    []verify.Fault{{Name: "the bound is strict", Test: singleThreshold(strict)}},
+	}}
+}
+
+func binnings(cell func(boundary.Binning, boundary.Row) (level, bin int)) verify.Test {
+	return onDraws("tables", func(_ context.Context, r *rand.Rand) (bool, error) {
+		d, levels, bins := drawData(r), 1+r.IntN(5), 1+r.IntN(10)
+		rows := rowsOf(d)
+		for _, scheme := range boundary.Schemes() {
+			b := boundary.NewBinning(rows, scheme, levels, bins)
+			wantLevel, wantBin := d.Cells(string(scheme), levels, bins)
+			for i, row := range rows {
+				if level, bin := cell(b, row); level != wantLevel[i] || bin != wantBin[i] {
+					return false, nil
+				}
+			}
+		}
+		return true, nil
+	})
+}
+
+func singleThreshold(threshold func([]boundary.Row, boundary.Bound) float64) verify.Test {
+	return onDraws("tables", func(_ context.Context, r *rand.Rand) (bool, error) {
+		d, sigma := drawData(r), drawSigma(r)
+		return d.AtLeast(threshold(rowsOf(d), boundOf(sigma))) == d.BestThreshold(sigma), nil
+	})
+}
