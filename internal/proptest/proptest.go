@@ -1,6 +1,5 @@
 // Package proptest seeds property tests, and draws their inputs across scales.
-// Only test files import it. Each of them imports rapid itself, so that no other
-// file has to.
+// Only test files import it, and only they import rapid.
 package proptest
 
 import (

@@ -1,0 +1,87 @@
+package golden_test
+
+import (
+	"encoding/json"
+	"flag"
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
+
+	"github.com/margincheck/margincheck/internal/atomicfile"
+	"github.com/margincheck/margincheck/internal/reference"
+	"github.com/margincheck/margincheck/model"
+	"github.com/margincheck/margincheck/sim"
+	"github.com/margincheck/margincheck/theory"
+)
+
+var update = flag.Bool("update", false, "rewrite our own recorded output, in testdata")
+
+// requireRecorded compares a value with our own record of it, to a tolerance that other CPUs meet.
+func requireRecorded[T any](t *testing.T, name string, got T) {
+	t.Helper()
+	path := filepath.Join("testdata", name)
+	if *update {
+		data, err := json.MarshalIndent(got, "", " ")
+		if err == nil {
+			err = atomicfile.Write(path, append(data, '\n'))
+		}
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+	var want T
+	data, err := os.ReadFile(path)
+	if err == nil {
+		err = json.Unmarshal(data, &want)
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	if diff := cmp.Diff(want, got, cmpopts.EquateApprox(1e-8, 1e-12)); diff != "" {
+		t.Errorf("%s (-recorded +now); if the change is meant, run go test ./golden -update:\n%s", path, diff)
+	}
+}
+
+func TestLimitMatchesTheReference(t *testing.T) {
+	cases, err := reference.Load[[]reference.LimitCase]("limit.json")
+	if err != nil || len(cases) == 0 {
+		t.Fatalf("%d cases, error %v", len(cases), err)
+	}
+	for _, c := range cases {
+		p, err := c.Problem(t.Context(), 0)
+		if err != nil {
+			t.Fatal(err)
+		}
+		limit, err := theory.Limit(t.Context(), p, c.Times())
+		if err != nil {
+			t.Fatal(err)
+		}
+		var rows []map[string]float64
+		for _, point := range limit.Points {
+			rows = append(rows, map[string]float64{"t": point.T, "m": point.Overlap, "q": point.Norm2,
+				"error": point.Error, "queries": point.Queries, "mistakes": point.Mistakes})
+		}
+		if diff := cmp.Diff(c.Rows, rows, cmpopts.EquateApprox(1e-8, 1e-10)); diff != "" {
+			t.Errorf("%v (-reference +ours):\n%s", c.Setting, diff)
+		}
+	}
+}
+
+// A change to the random streams changes users' results, so it must be a deliberate one.
+func TestEnsemblesAreAsRecorded(t *testing.T) {
+	p := model.Problem{Rule: model.Logistic{}, Policy: model.CesaBianchi{B: 0.5}, Eta: 1, Delta: 0.1, M0: 0.2, Q0: 1}
+	means := map[sim.Engine][]model.Point{}
+	for _, engine := range []sim.Engine{sim.Vector, sim.Reduced} {
+		summary, err := sim.Ensemble(t.Context(), p, sim.Options{
+			D: 30, Runs: 5, Times: []float64{1, 5}, Seed: 1, Engine: engine, Kernel: "portable",
+		})
+		if err != nil {
+			t.Fatal(err)
+		}
+		means[engine] = summary.Mean
+	}
+	requireRecorded(t, "ensembles.json", means)
+}

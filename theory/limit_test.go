@@ -1,0 +1,133 @@
+package theory_test
+
+import (
+	"errors"
+	"math"
+	"strings"
+	"testing"
+
+	"github.com/margincheck/margincheck/internal/reference"
+	"github.com/margincheck/margincheck/model"
+	"github.com/margincheck/margincheck/theory"
+)
+
+func adatronWith(policy model.Policy) model.Problem {
+	return model.Problem{Rule: model.Adatron{}, Policy: policy, Eta: 1, Delta: 0.1, Q0: 1}
+}
+
+func when(holds func(s model.State, margin float64) bool) model.Policy {
+	return model.PolicyFunc(func(s model.State, margin float64) float64 {
+		if holds(s, margin) {
+			return 1
+		}
+		return 0
+	})
+}
+
+// Under all, Hebb's rule has m = m0 + ηct and q − m² = q0 − m0² + η²t, with c = √(2/π).
+func TestErrorEstimateCoversAnExactSolution(t *testing.T) {
+	p := model.Problem{Rule: model.Hebb{}, Policy: model.All{}, Eta: 0.7, M0: -0.9, Q0: 1}
+	times := []float64{0, 0.5, 10, 1e6, 1e12}
+	limit, err := theory.Limit(t.Context(), p, times)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for i, time := range times {
+		m, perp2 := p.M0+p.Eta*math.Sqrt(2/math.Pi)*time, p.Q0-p.M0*p.M0+p.Eta*p.Eta*time
+		exact := model.Point{Overlap: m, Norm2: m*m + perp2, Error: math.Atan2(math.Sqrt(perp2), m) / math.Pi, Queries: time}
+		for _, q := range model.Quantities() {
+			got, estimate := limit.Points[i].Get(q), limit.Errors[i].Get(q)
+			if !(math.Abs(got-exact.Get(q)) <= estimate && estimate <= 1e-8*math.Abs(got)) {
+				t.Errorf("%s at t = %g is %.15g ± %.2g, want %.15g", q, time, got, estimate, exact.Get(q))
+			}
+		}
+	}
+}
+
+func TestPolicyWithoutEdgesIsScannedWithAWarning(t *testing.T) {
+	p := adatronWith(when(func(_ model.State, margin float64) bool { return math.Abs(margin) < 1 }))
+	limit, err := theory.Limit(t.Context(), p, []float64{3})
+	if err != nil || len(limit.Warnings) != 1 {
+		t.Fatalf("warnings %q, error %v", limit.Warnings, err)
+	}
+	requireClose(t, limit.Points[0], limitAt(t, adatronWith(model.Inner{K: 1}), 3), model.Quantities()...)
+}
+
+// hinge learns until the margin reaches 1, so its gain jumps away from 0.
+type hinge struct{}
+
+func (hinge) Gain(h float64) float64 { return model.Perceptron{}.Gain(h - 1) }
+func (hinge) Loss(h float64) float64 { return max(1-h, 0) }
+
+func TestOwnRuleWithAJump(t *testing.T) {
+	// At θ = π/2, dq/dt = ∫ φ(u) (2√q u + 1) du over u < 1/√q.
+	for q := 0.2; q < 5; q *= 1.01 {
+		p := model.Problem{Rule: hinge{}, Policy: model.All{}, Eta: 1, Q0: q}
+		got, err := theory.Drift(p, p.Start())
+		if err != nil {
+			t.Fatal(err)
+		}
+		want := math.Erfc(-1/math.Sqrt(2*q))/2 - math.Sqrt(2*q/math.Pi)*math.Exp(-0.5/q)
+		requireClose(t, got, model.Point{Norm2: want}, model.Norm2)
+	}
+}
+
+func TestBudgetThatEndsStopsTheStudentAndThePrediction(t *testing.T) {
+	p := adatronWith(when(func(s model.State, _ float64) bool { return s.Queries < 2 }))
+	requireClose(t, limitAt(t, p, 5), limitAt(t, adatronWith(model.All{}), 2), model.Overlap, model.Norm2, model.Queries)
+	spreads, err := theory.Fluctuations(t.Context(), p, []float64{1, 5})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if before, after := spreads[0].SD(model.Error, 1), spreads[1].SD(model.Error, 1); !(before > 0) || !math.IsNaN(after) {
+		t.Errorf("the spread is %g before the switch and %g after it", before, after)
+	}
+}
+
+func TestRandomCountsAreBinomial(t *testing.T) {
+	spreads, err := theory.Fluctuations(t.Context(), adatronWith(model.Random{P: 0.3}), []float64{4})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got := spreads[0].Of(model.Queries, model.Queries); math.Abs(got-4*0.3*0.7) > 1e-6 {
+		t.Errorf("d·Var Q = %.9g, want tP(1 − P) = 0.84", got)
+	}
+}
+
+func TestLimitSaysWhyItHasNoAnswer(t *testing.T) {
+	unstable := adatronWith(model.All{})
+	unstable.Eta = 4
+	for _, c := range []struct {
+		problem model.Problem
+		kind    error
+		says    string
+	}{
+		{unstable, model.ErrDiverged, "at t = 170"},
+		{adatronWith(when(func(s model.State, _ float64) bool { return s.Queries < 1+s.T/2 })), model.ErrNoAnswer, "t = 2"},
+		{adatronWith(model.PolicyFunc(func(s model.State, _ float64) float64 { return 1 - s.T/3 })), model.ErrInvalid, "at t = 3 and margin"},
+	} {
+		if _, err := theory.Limit(t.Context(), c.problem, []float64{1000}); !errors.Is(err, c.kind) || !strings.Contains(err.Error(), c.says) {
+			t.Errorf("got %v; want %v with %q", err, c.kind, c.says)
+		}
+	}
+}
+
+func BenchmarkReferenceCases(b *testing.B) {
+	cases, err := reference.Load[[]reference.LimitCase]("limit.json")
+	if err != nil {
+		b.Fatal(err)
+	}
+	for _, c := range cases {
+		p, err := c.Problem(b.Context(), 0)
+		if err != nil {
+			b.Fatal(err)
+		}
+		b.Run(c.Setting.String(), func(b *testing.B) {
+			for b.Loop() {
+				if _, err := theory.Limit(b.Context(), p, c.Times()); err != nil {
+					b.Fatal(err)
+				}
+			}
+		})
+	}
+}
