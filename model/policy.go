@@ -4,8 +4,8 @@ import "math/rand/v2"
 
 // Policy decides which labels to buy.
 //
-// A policy may also implement [Edged], [Timed], [Bounded] and [Blind], and
-// `Validate() error` for its parameters. Lacking one of these fails safe.
+// A policy may also implement [Edged], [Timed], [Switched], [Bounded] and
+// [Blind], and `Validate() error` for its parameters. Lacking one of these fails safe.
 type Policy interface {
 	// Prob returns the probability, in [0, 1], of querying a sample with this
 	// margin. It must be pure, because goroutines share one value.
@@ -31,6 +31,17 @@ type Edged interface {
 type Timed interface {
 	// NextJump returns the first jump after t, or +Inf.
 	NextJump(t float64) float64
+}
+
+// Switched is a policy that jumps with the state, as when a budget runs out.
+// Without it the ODE finds a jump by shrinking its steps, may step over a short
+// window, and predicts no spread from then on.
+type Switched interface {
+	// Switches appends numbers that are continuous in the state, as many for one
+	// state as for another. Prob may jump where one turns negative or ceases to be:
+	// a policy that stops unless s.Queries < 2 appends s.Queries − 2. Spare ones
+	// are harmless.
+	Switches(dst []float64, s State) []float64
 }
 
 // Bounded is a policy that says how far from the boundary it can query. The

@@ -36,8 +36,9 @@ const (
 // Fluctuations solves dΣ/dt = JΣ + ΣJᵀ + Cov(ξ) along the limit, where J is the
 // Jacobian of the drift and ξ is d times the change in one step.
 //
-// That needs a drift that is smooth in the state. From the first time that it
-// is not, as when a policy's band closes or its budget ends, the result is NaN.
+// That needs a drift that is smooth in the state, apart from the jumps that a
+// [model.Switched] policy declares. From the first time that it is not, as when
+// a policy's band closes, the result is NaN.
 func Fluctuations(ctx context.Context, p model.Problem, times []float64) ([]Covariance, error) {
 	av, err := newAverager(p)
 	if err != nil {
@@ -46,9 +47,10 @@ func Fluctuations(ctx context.Context, p model.Problem, times []float64) ([]Cova
 	if err := model.ValidateTimes(times); err != nil {
 		return nil, err
 	}
-	solver := ode.NewSolver(
-		ode.System{F: av.covarianceDrift, Tolerance: covarianceTolerances, MinStep: singularStep},
-		0, append(startingPoint(p), make([]float64, axes*(axes+1)/2)...))
+	solver := ode.NewSolver(ode.System{
+		F: av.covarianceDrift, Tolerance: covarianceTolerances, MinStep: singularStep,
+		Switches: switchesOf(p), Cross: av.crossSwitch,
+	}, 0, append(startingPoint(p), make([]float64, axes*(axes+1)/2)...))
 	result := make([]Covariance, len(times))
 	for i, t := range times {
 		if err == nil {
@@ -117,7 +119,7 @@ func (av *averager) covarianceDrift(t float64, y, dy []float64) error {
 	return err
 }
 
-// jacobian takes central differences, so it includes the policy's own
+// jacobian takes finite differences, so it includes the policy's own
 // dependence on the state. No policy reads M, so that column is 0.
 func (av *averager) jacobian(t float64, y []float64) (jacobian [axes][axes]float64, err error) {
 	const shift = 1e-4
@@ -125,14 +127,15 @@ func (av *averager) jacobian(t float64, y []float64) (jacobian [axes][axes]float
 		if h < 1e-100 {
 			continue
 		}
-		for _, signed := range [...]float64{h, -h} {
+		stencil, h := av.stencil(t, y, k, h)
+		for _, term := range stencil {
 			moved, rates := [axes]float64(y), [axes]float64{}
-			moved[k] += signed
+			moved[k] += term.offset * h
 			if err := av.drift(stateAt(av.problem, t, moved[:]), rates[:]); err != nil {
 				return jacobian, err
 			}
 			for i, rate := range rates {
-				jacobian[i][k] += rate / (2 * signed)
+				jacobian[i][k] += rate * term.weight / h
 			}
 		}
 	}

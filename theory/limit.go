@@ -22,6 +22,9 @@ type Trajectory struct {
 // The local errors of the reported solution and of the one that checks it.
 const fineTolerance, coarseTolerance = 1e-12, 1e-10
 
+// maxJumps limits the jumps in time between two output times.
+const maxJumps = 20000
+
 // Limit solves the ODE that a run follows as d → ∞, at increasing times.
 //
 // It returns [model.ErrNoAnswer] for a policy with memory or one that slides
@@ -58,6 +61,7 @@ func (av *averager) solve(ctx context.Context, times []float64, tol float64) ([]
 	solver := ode.NewSolver(ode.System{
 		F:         func(t float64, y, dy []float64) error { return av.drift(stateAt(p, t, y), dy) },
 		Tolerance: func(y, dst []float64) { axisTolerance(tol, y, dst) },
+		Switches:  switchesOf(p),
 	}, 0, startingPoint(p))
 	points := make([]model.Point, len(times))
 	for i, t := range times {
@@ -66,12 +70,24 @@ func (av *averager) solve(ctx context.Context, times []float64, tol float64) ([]
 			return nil, fail.NoAnswer("the ODE cannot get past t = %.4g: the policy slides along its own switch there, "+
 				"or switches too often; simulate can run it", stall.T)
 		}
+		if prob, ok := errors.AsType[*model.ProbError](err); ok && prob.T == math.SmallestNonzeroFloat64 {
+			prob.T = 0 // The solver starts one float after 0.
+		}
 		if err != nil {
 			return nil, err
 		}
 		points[i] = p.Measure(stateAt(p, t, solver.Y), max(solver.Y[mistakesAxis], 0))
 	}
 	return points, nil
+}
+
+// switchesOf returns the policy's switches along the axes, or nil if it has none.
+func switchesOf(p model.Problem) func(dst []float64, t float64, y []float64) []float64 {
+	switched, ok := p.Policy.(model.Switched)
+	if !ok || len(switched.Switches(nil, p.Start())) == 0 {
+		return nil
+	}
+	return func(dst []float64, t float64, y []float64) []float64 { return switched.Switches(dst, stateAt(p, t, y)) }
 }
 
 // axisTolerance is relative for every quantity, since the first two axes are logarithms.
@@ -85,7 +101,10 @@ func axisTolerance(tol float64, y, dst []float64) {
 // advance integrates to time to, and stops at each jump that the policy declares.
 func advance(ctx context.Context, solver *ode.Solver, policy model.Policy, to float64) error {
 	timed, _ := policy.(model.Timed)
-	for solver.T < to {
+	for jumps := 0; solver.T < to; jumps++ {
+		if jumps > maxJumps {
+			return &ode.StallError{T: solver.T}
+		}
 		stop := to
 		if timed != nil {
 			jump := timed.NextJump(solver.T)

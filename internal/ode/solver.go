@@ -23,6 +23,11 @@ type System struct {
 	// MinStep, if above 0, ends the integration with a [*StallError] once the
 	// error control asks for a step below MinStep·t. That detects a singularity.
 	MinStep float64
+	// Switches, if set, appends numbers that are continuous in t and y. F may jump
+	// where one of them turns negative, or ceases to be. No step spans such a place.
+	Switches func(dst []float64, t float64, y []float64) []float64
+	// Cross, if set, is called each time that the solution passes a switch.
+	Cross func(Crossing) error
 }
 
 // StallError says that the steps became too short to go on.
@@ -50,6 +55,7 @@ type Solver struct {
 	system System
 	// from and to bound the times at which F is called during one Advance.
 	from, to float64
+	end      float64 // where that Advance ends
 
 	explicit     dormandPrince
 	implicit     radau
@@ -60,6 +66,7 @@ type Solver struct {
 	slope        []float64 // the last step's secant
 	next, errors []float64
 	scale        []float64
+	switching    switching
 }
 
 // NewSolver starts a solution at (t, y), with t ≥ 0.
@@ -69,6 +76,7 @@ func NewSolver(system System, t float64, y []float64) *Solver {
 		T: t, Y: slices.Clone(y), system: system, h: 1e-2,
 		explicit: newDormandPrince(n),
 		slope:    make([]float64, n), next: make([]float64, n), errors: make([]float64, n), scale: make([]float64, n),
+		switching: switching{slope: make([]float64, n), point: make([]float64, n)},
 	}
 }
 
@@ -76,7 +84,7 @@ func NewSolver(system System, t float64, y []float64) *Solver {
 // times, so it may jump at either of them.
 func (s *Solver) Advance(ctx context.Context, to float64) error {
 	s.from, s.to = math.Nextafter(s.T, to), math.Nextafter(to, s.T)
-	s.explicit.primed = false
+	s.end, s.explicit.primed, s.switching.hops = to, false, 0
 	reviewed := s.T
 	for attempt := 1; s.T < to; attempt++ {
 		if err := ctx.Err(); err != nil {
@@ -117,6 +125,12 @@ func (s *Solver) attempt(to float64) error {
 	}
 	shortest := 0x1p-49*s.T + 1e-100
 	h := min(max(s.h, shortest), to-s.T)
+	if s.system.Switches != nil {
+		var err error
+		if h, err = s.approach(h, shortest); h == 0 {
+			return err
+		}
+	}
 	step, order := s.explicit.step, 5.0
 	if s.stiff {
 		step, order = s.implicit.step, 7
@@ -131,8 +145,18 @@ func (s *Solver) attempt(to float64) error {
 		return failure
 	}
 	proposed := h * min(max(0.85*math.Pow(excess, -1/order), 0.2), 5)
-	if excess <= 1 || atFloor && failure == nil {
-		if h < s.h { // The target cut this step short, so it says little about the next.
+	acceptable := excess <= 1 || atFloor && failure == nil
+	if acceptable && s.system.Switches != nil {
+		// The solution can curve into a switch that its tangent missed.
+		if before, after, found := s.chordCrossing(h); found && atFloor {
+			return s.hop(before, after)
+		} else if found {
+			s.h = h * max(approachShare*before, 0.1)
+			return nil
+		}
+	}
+	if acceptable {
+		if h < s.h { // The target or a switch cut this step short, so it says little about the next.
 			proposed = max(proposed, s.h)
 		}
 		s.accept(h, to)
@@ -157,6 +181,7 @@ func (s *Solver) accept(h, to float64) {
 		s.slope[i] = (v - s.Y[i]) / h
 	}
 	copy(s.Y, s.next)
+	s.switching.streak = 0
 	if h == to-s.T {
 		s.T = to
 	} else {
