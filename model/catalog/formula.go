@@ -1,3 +1,61 @@
 package catalog
 
-func formulaEntries() []entry { return nil }
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/margincheck/margincheck/internal/fail"
+	"github.com/margincheck/margincheck/internal/formula"
+)
+
+const looseWarning = "interval arithmetic cannot settle one of the formula's comparisons, so its jumps are found by a scan, " +
+	"which can miss a band narrower than 2% of its position; write each variable once in each comparison"
+
+func formulaEntries() []entry { return []entry{{"expr:TEXT", buildFormula}} }
+
+func buildFormula(_ context.Context, r *request) error {
+	policy, err := formula.Compile(r.argument, r.problem.Delta, r.problem.Eta)
+	if err != nil {
+		return formulaError(r.text, err)
+	}
+	r.problem.Policy = policy.Lowered()
+	state := r.problem.Start()
+	for _, share := range []float64{1e-3, 0.1, 1} {
+		if state.T = share * r.horizon; !policy.Sharp(state) {
+			r.warnings = append(r.warnings, looseWarning)
+			break
+		}
+	}
+	return nil
+}
+
+func formulaError(text string, err error) error {
+	return fail.Param("policy", fmt.Sprintf("%.100q", text), "%v", err)
+}
+
+// Choice is one policy of a grid.
+type Choice struct {
+	Text string // for [WithPolicy]
+	// AtEdge names the parameters that are at an end of their grids.
+	AtEdge []string
+}
+
+// Expand returns the policies of a formula whose parameters have grids, such as
+// "expr:abs(margin) < k/t; k = geomspace(0.1, 10, 9)". Any other text stands for
+// one policy, and comes back as it is.
+func Expand(text string) ([]Choice, error) {
+	name, argument, _ := strings.Cut(text, ":")
+	if !strings.EqualFold(strings.TrimSpace(name), "expr") {
+		return []Choice{{Text: text}}, nil
+	}
+	formulas, err := formula.Expand(argument)
+	if err != nil {
+		return nil, formulaError(text, err)
+	}
+	choices := make([]Choice, len(formulas))
+	for i, f := range formulas {
+		choices[i] = Choice{name + ":" + f.Text, f.AtEdge}
+	}
+	return choices, nil
+}

@@ -1,0 +1,112 @@
+// Package formula makes a policy of one line of text, such as
+//
+//	abs(margin) < k/(1+t); k = 3
+//
+// The text is compiled to closures. Interval arithmetic finds where it jumps and
+// how far it reaches, so every engine can run it. docs/policies.md has the language.
+package formula
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/margincheck/margincheck/internal/fail"
+)
+
+// source is a text, cut into the formula proper and its parameters.
+type source struct {
+	body       clause
+	parameters []parameter
+}
+
+func split(text string) (source, error) {
+	if n := utf8.RuneCountInString(text); n > maxLength {
+		return source{}, fail.Invalid("the formula has %d characters, and the limit is %d", n, maxLength)
+	}
+	parts := strings.Split(text, ";")
+	s := source{body: clause{text: parts[0]}}
+	if strings.TrimSpace(s.body.text) == "" {
+		return source{}, fail.Invalid("the formula is empty; write one such as abs(margin) < 1")
+	}
+	offset := utf8.RuneCountInString(parts[0]) + 1
+	for _, part := range parts[1:] {
+		c := clause{part, offset}
+		offset += utf8.RuneCountInString(part) + 1
+		if strings.TrimSpace(part) == "" {
+			continue
+		}
+		p, err := parseParameter(c)
+		if err != nil {
+			return source{}, err
+		}
+		if s.parameter(p.name) >= 0 {
+			return source{}, p.reject("%s is given twice", p.name)
+		}
+		s.parameters = append(s.parameters, p)
+	}
+	return s, nil
+}
+
+func (s source) parameter(name string) int {
+	return slices.IndexFunc(s.parameters, func(p parameter) bool { return p.name == name })
+}
+
+// builtIn returns the node of a name that every formula has, or nil.
+func builtIn(name string, delta, eta float64) *node {
+	switch name {
+	case "delta":
+		return constant(delta)
+	case "eta":
+		return constant(eta)
+	case "pi":
+		return constant(math.Pi)
+	}
+	return variable(name)
+}
+
+// root translates the formula, with each parameter at its first value.
+func (s source) root(delta, eta float64) (*node, error) {
+	tree, err := s.body.parse()
+	if err != nil {
+		return nil, err
+	}
+	used := make([]bool, len(s.parameters))
+	t := translator{clause: s.body, lookUp: func(name string) (*node, error) {
+		if i := s.parameter(name); i >= 0 {
+			used[i] = true
+			return constant(s.parameters[i].values[0]), nil
+		}
+		if n := builtIn(name, delta, eta); n != nil {
+			return n, nil
+		}
+		return nil, fmt.Errorf("unknown name %s; use t, margin, q, queries, m, error, delta, eta or pi, "+
+			"or end the formula with \"; %[1]s = VALUE\"", name)
+	}}
+	root, err := t.translate(tree)
+	if i := slices.Index(used, false); err == nil && i >= 0 {
+		return nil, s.parameters[i].reject("the formula does not use %s", s.parameters[i].name)
+	}
+	return root, err
+}
+
+// Compile returns the policy that text describes, at this price of a label and
+// this learning rate. Each parameter must have one value: see [Expand].
+func Compile(text string, delta, eta float64) (*Policy, error) {
+	s, err := split(text)
+	if err != nil {
+		return nil, err
+	}
+	root, err := s.root(delta, eta)
+	if err != nil {
+		return nil, err
+	}
+	for _, p := range s.parameters {
+		if len(p.values) > 1 {
+			return nil, p.reject("%s has a grid of %d values; give it one, or tune it with validate or stream", p.name, len(p.values))
+		}
+	}
+	return newPolicy(text, root), nil
+}
