@@ -1,0 +1,181 @@
+package control
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"math"
+	"slices"
+
+	"github.com/margincheck/margincheck/internal/numeric"
+	"github.com/margincheck/margincheck/internal/quasinewton"
+)
+
+// plan is a coded schedule and its run.
+type plan struct {
+	coding
+	shot
+	x     []float64
+	value float64
+	stop  Stop
+}
+
+func byValue(a, b plan) int { return cmp.Compare(a.value, b.value) }
+
+func (s *shooter) run(ctx context.Context, c coding, x []float64) (plan, error) {
+	result, err := s.shoot(ctx, len(c.growth), c.steering(x))
+	value := errorAt(result.end[angleAxis])
+	if s.task.Objective == Cost {
+		value = result.end[mistakesAxis] + s.task.Problem.Delta*result.end[queriesAxis]
+	}
+	return plan{coding: c, shot: result, x: x, value: value}, err
+}
+
+// overspend is the share by which a plan exceeds this query rate.
+func (s *shooter) overspend(p plan, budget float64) float64 {
+	return p.end[queriesAxis]/(budget*s.task.Horizon) - 1
+}
+
+// begin returns the plan that follows a steering, narrowed if it breaks the budget.
+func (s *shooter) begin(ctx context.Context, shape shape, blocks int, steer steering) (plan, error) {
+	first, err := s.shoot(ctx, blocks, steer)
+	if err != nil {
+		return plan{}, err
+	}
+	c, x := encode(shape, first)
+	p, err := s.run(ctx, c, x)
+	if err == nil && s.task.Objective == Error && s.overspend(p, s.task.Budget) > 0 {
+		return s.fit(ctx, p, s.task.Budget)
+	}
+	return p, err
+}
+
+// fit scales the widths of a plan until it spends the budget, or can widen no further.
+func (s *shooter) fit(ctx context.Context, p plan, budget float64) (fitted plan, failure error) {
+	gaps := map[float64]float64{1: s.overspend(p, budget), 0: -1}
+	fitted = p
+	gap := func(factor float64) float64 {
+		if _, known := gaps[factor]; !known {
+			if fitted, failure = s.run(ctx, p.coding, p.widened(p.x, factor)); failure != nil {
+				return math.NaN()
+			}
+			gaps[factor] = s.overspend(fitted, budget)
+		}
+		if math.Abs(gaps[factor]) < budgetTolerance/100 {
+			return 0
+		}
+		return gaps[factor]
+	}
+	end := 0.0
+	if gap(1) < 0 {
+		end = 1 - 100*gap(1)
+	}
+	if gap(1) != 0 && gap(end)*gap(1) <= 0 {
+		_, err := numeric.Root(gap, end, 1, 1e-14)
+		failure = cmp.Or(failure, err)
+	}
+	fitted.stop = p.stop
+	return fitted, failure
+}
+
+// merit is what the quasi-Newton method minimises: the objective over its scale
+// and, under a budget, the terms of an augmented Lagrangian.
+type merit struct{ scale, multiplier, penalty float64 }
+
+func (s *shooter) newMerit(p plan) merit {
+	if s.task.Objective == Cost {
+		return merit{scale: max(p.value, 1e-6*s.task.Horizon)}
+	}
+	return merit{scale: max(math.Abs(p.end[angleAxis]-p.legs[0].start[angleAxis]), 1e-6), multiplier: 0.5, penalty: 30}
+}
+
+// price returns the merit of a plan, and its gradient in the end of the run.
+func (s *shooter) price(m merit, p plan) (value float64, costate vector) {
+	if s.task.Objective == Cost {
+		return p.value / m.scale, vector{queriesAxis: s.task.Problem.Delta / m.scale, mistakesAxis: 1 / m.scale}
+	}
+	push := max(m.multiplier+m.penalty*s.overspend(p, s.task.Budget), 0)
+	value = (p.end[angleAxis]-p.legs[0].start[angleAxis])/m.scale + push*push/(2*m.penalty)
+	return value, vector{angleAxis: 1 / m.scale, queriesAxis: push / (s.task.Budget * s.task.Horizon)}
+}
+
+// metric guesses the inverse curvature: the margins that matter shrink with the angle.
+func (s *shooter) metric(p plan) (metric []float64) {
+	for _, l := range p.legs {
+		scale := 1 / math.Cosh(min(l.start[angleAxis], 0))
+		if s.task.Objective == Error {
+			scale *= scale
+		}
+		metric = append(metric, slices.Repeat([]float64{scale}, p.stride())...)
+	}
+	return metric
+}
+
+// fatal keeps the errors that end a search. Any other, such as a norm that runs
+// away, only rules out one schedule.
+func fatal(ctx context.Context, err error) error {
+	if errors.Is(err, errWorkLimit) {
+		return err
+	}
+	return ctx.Err()
+}
+
+// minimize is one run of the quasi-Newton method.
+func (s *shooter) minimize(ctx context.Context, p plan, m merit, tolerance float64) (plan, error) {
+	const maxSteps = 400
+	lowest, best := math.Inf(1), p
+	result, err := quasinewton.Minimize(func(x, gradient []float64) (float64, error) {
+		trial, err := s.run(ctx, p.coding, x)
+		if err != nil {
+			return math.Inf(1), fatal(ctx, err)
+		}
+		value, costate := s.price(m, trial)
+		p.adjoint(trial.shot, x, costate, gradient)
+		if value < lowest {
+			lowest, best = value, trial
+		}
+		return value, nil
+	}, p.x, quasinewton.Settings{Tolerance: tolerance, MaxSteps: maxSteps, Metric: s.metric(p)})
+	best.stop = map[quasinewton.Stop]Stop{
+		quasinewton.Converged: Converged, quasinewton.Stalled: Stalled, quasinewton.StepLimit: WorkLimit,
+	}[result.Stop]
+	if err != nil {
+		best.stop = WorkLimit
+	}
+	return best, err
+}
+
+// descend improves a plan that keeps to the budget, and returns another that
+// does, even with an error. It updates the multiplier, for the next descent.
+func (s *shooter) descend(ctx context.Context, start plan, m *merit, tolerance float64) (plan, error) {
+	if s.task.Objective == Cost {
+		return s.minimize(ctx, start, *m, tolerance)
+	}
+	const rounds = 10
+	p, round, before := start, *m, math.Inf(1)
+	var err error
+	for i := 0; i < rounds && err == nil; i++ {
+		p, err = s.minimize(ctx, p, round, tolerance)
+		gap := max(s.overspend(p, s.task.Budget), -round.multiplier/round.penalty)
+		round.multiplier += round.penalty * gap
+		if math.Abs(gap) < 100*tolerance {
+			break
+		}
+		if math.Abs(gap) > before/4 {
+			round.penalty *= 5
+		}
+		before = math.Abs(gap)
+	}
+	m.multiplier = round.multiplier
+	stop := p.stop
+	var unfit error
+	if over := s.overspend(p, s.task.Budget); over > 0 || over > -0.01 && round.multiplier > 0 {
+		spare := shooter{task: s.task, tolerance: s.tolerance, fuel: fuelPerBlock * DefaultBlocks}
+		p, unfit = spare.fit(ctx, p, s.task.Budget)
+	}
+	if unfit != nil || start.value < p.value {
+		p = start
+	}
+	p.stop = stop
+	return p, cmp.Or(ctx.Err(), err)
+}

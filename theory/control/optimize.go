@@ -1,0 +1,132 @@
+package control
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+
+	"github.com/margincheck/margincheck/internal/fail"
+	"github.com/margincheck/margincheck/model"
+	"github.com/margincheck/margincheck/theory"
+)
+
+// Stop is the reason that a search ended.
+type Stop string
+
+// The reasons.
+const (
+	// Solved means that the policy follows from equations, with nothing to descend.
+	Solved Stop = "solved"
+	// Slack means that every label that helps is bought, and some budget is left.
+	Slack Stop = "budget does not bind"
+	// PriceJump means that the queries jump past the budget as the price falls, so it is underspent.
+	PriceJump Stop = "no price fits"
+	// Converged means a local optimum: further steps gain less than 1e-9, relatively.
+	Converged Stop = "converged"
+	// Stalled means that no step lowers the objective, though its gradient is not negligible.
+	Stalled Stop = "stalled"
+	// WorkLimit means that the policy is the best found in the work allowed.
+	WorkLimit Stop = "work limit"
+	// Failed means that there is no policy, for the reason in [Result.Err].
+	Failed Stop = "failed"
+)
+
+// Result is the best policy found in one family.
+type Result struct {
+	Family Family
+	Policy model.Policy
+	// Value is the objective at Final, which [theory.Limit] computed from the Policy.
+	Value float64
+	Final model.Point
+	// Estimate is the value that the search's own equations gave, or NaN.
+	Estimate float64
+	Stop     Stop
+	// Err says why the family has no policy, as when q runs away. Value is then NaN.
+	Err error
+}
+
+// budgetTolerance is the most by which a query rate may miss a budget that binds.
+const budgetTolerance = 2e-7
+
+// Optimize returns the best policy of each family, in the order given, or of all
+// [Families] if none is. A result does not depend on which others are asked for.
+// It uses one core, and returns an error only for a bad request or if cancelled.
+func Optimize(ctx context.Context, t Task, families ...Family) ([]Result, error) {
+	if err := t.Validate(); err != nil {
+		return nil, err
+	}
+	if len(families) == 0 {
+		families = Families(t.Problem.Rule)
+	}
+	for _, family := range families {
+		if err := t.validateFamily(family); err != nil {
+			return nil, err
+		}
+	}
+	t.Blocks = cmp.Or(t.Blocks, DefaultBlocks)
+	s := search{Task: t, best: map[Family]plan{}}
+	results := make([]Result, len(families))
+	for i, family := range families {
+		r, err := s.solve(ctx, family)
+		if ctx.Err() != nil {
+			return nil, ctx.Err()
+		}
+		if err != nil {
+			r = Result{Value: math.NaN(), Estimate: math.NaN(), Stop: Failed, Err: fmt.Errorf("%s: %w", family, err)}
+		}
+		r.Family = family
+		results[i] = r
+	}
+	return results, nil
+}
+
+func (s *search) solve(ctx context.Context, family Family) (Result, error) {
+	switch family {
+	case Myopic:
+		return s.settle(ctx, s.myopic)
+	case Optimum:
+		const agreement = 1e-5
+		r, err := s.settle(ctx, s.optimum)
+		if err == nil && (math.Abs(r.Value-r.Estimate) > agreement*r.Value+1e-10*s.Horizon || r.Stop == PriceJump) {
+			err = fail.NoAnswer("its equations are too ill-conditioned here: they give %.7g, and their policy %.7g", r.Estimate, r.Value)
+		}
+		return r, err
+	}
+	return s.settle(ctx, func(ctx context.Context, budget float64) (found, error) { return s.find(ctx, family, budget) })
+}
+
+// found is a policy that the accurate integrator has yet to run.
+type found struct {
+	policy   model.Policy
+	estimate float64
+	stop     Stop
+}
+
+// settle runs a policy through the accurate integrator. If that finds the budget
+// missed, it asks again with the budget moved by the miss.
+func (t Task) settle(ctx context.Context, find func(ctx context.Context, budget float64) (found, error)) (Result, error) {
+	const attempts, slack = 6, 1e-5
+	aim, p := t.Budget, t.Problem
+	for attempt := 1; ; attempt++ {
+		f, err := find(ctx, aim)
+		if err != nil {
+			return Result{}, err
+		}
+		p.Policy, p.Adaptive = f.policy, nil
+		limit, err := theory.Limit(ctx, p, []float64{t.Horizon})
+		if err != nil {
+			return Result{}, err
+		}
+		final := limit.Points[0]
+		over := final.Queries/t.Horizon - t.Budget
+		under := over < -slack || over < 0 && (f.stop == Slack || attempt == attempts)
+		if t.Objective == Cost || math.Abs(over) <= budgetTolerance || under {
+			return Result{Policy: f.policy, Value: t.Value(final), Final: final, Estimate: f.estimate, Stop: f.stop}, nil
+		}
+		if attempt == attempts {
+			return Result{}, fmt.Errorf("the query rate stays %.2g above the budget", over)
+		}
+		aim = max(aim-over, aim/2)
+	}
+}

@@ -1,0 +1,114 @@
+package control
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+
+	"github.com/margincheck/margincheck/internal/numeric"
+	"github.com/margincheck/margincheck/model"
+)
+
+// maxMyopicHorizon is the limit on the horizon of [MyopicBudget].
+const maxMyopicHorizon = 1e6
+
+// MyopicBudget returns the oracle policy that queries when the expected fall of
+// the error exceeds one price ν, chosen so that Q = rate·horizon at the horizon
+// as d → ∞. The rate is in (0, 1] and the horizon in (0, 1e6]. The Policy of
+// the problem is ignored.
+//
+// Where no price spends the budget, the policy spends less, and the warning says why.
+func MyopicBudget(ctx context.Context, p model.Problem, rate, horizon float64) (_ model.Policy, warning string, _ error) {
+	if err := cmp.Or(p.ValidateLearner(), validateBudget(rate), validateHorizon(horizon, maxMyopicHorizon)); err != nil {
+		return nil, "", err
+	}
+	t := Task{Problem: p, Objective: Error, Budget: rate, Horizon: horizon}
+	r, err := t.settle(ctx, t.myopic)
+	spent := r.Final.Queries / horizon
+	switch {
+	case err != nil:
+	case r.Stop == Slack:
+		warning = fmt.Sprintf("the budget does not bind: every label that lowers the error is bought at a query rate of %.6g", spent)
+	case r.Stop == PriceJump:
+		warning = fmt.Sprintf("no price spends the budget: the query rate jumps past it from %.6g", spent)
+	}
+	return r.Policy, warning, err
+}
+
+func (t Task) myopic(ctx context.Context, budget float64) (found, error) {
+	if t.Objective == Cost {
+		return found{policy: model.MyopicCost(t.Problem.Delta), estimate: math.NaN(), stop: Solved}, nil
+	}
+	return t.spend(ctx, fmt.Sprintf("myopic-budget:%g", t.Budget), false, budget)
+}
+
+// spend finds the price at which a path has this query rate.
+func (t Task) spend(ctx context.Context, name string, farsighted bool, budget float64) (found, error) {
+	start := startOf(t.Problem)
+	p := path{problem: t.Problem, horizon: t.Horizon, bargain: bargain{weight: 1}}
+	if _, adatron := p.problem.Rule.(model.Adatron); adatron && t.Problem.Eta <= 2 && budget >= 1 {
+		// The gain is positive at every margin, also where it underflows.
+		return found{policy: model.All{}, estimate: math.NaN(), stop: Solved}, nil
+	}
+	end, err := p.run(ctx, start, finePath)
+	stop := Slack
+	if err != nil || end[queriesAxis] > budget*t.Horizon {
+		p.farsighted = farsighted
+		if end, stop, err = p.setPrice(ctx, start, budget); err != nil {
+			return found{}, err
+		}
+	}
+	policy, err := p.policy(ctx, name, start)
+	return found{policy: policy, estimate: errorAt(end[angleAxis]), stop: stop}, err
+}
+
+// setPrice sets the lowest price that keeps to the budget, and returns where that path ends.
+func (p *path) setPrice(ctx context.Context, start vector, budget float64) (end vector, stop Stop, failure error) {
+	// The price is exp(−sinh x): it can be as low as a Gaussian tail, down to 1e-285 at the last x.
+	const lastX, stride, near = 7.18, 1.2, budgetTolerance / 100
+	best, bestGap := math.NaN(), math.Inf(-1)
+	overspent := func(x float64) float64 {
+		p.price = math.Exp(-math.Sinh(x))
+		y, err := p.run(ctx, start, roughPath)
+		if gap := y[queriesAxis]/p.horizon - budget; err == nil && gap > 1e-3 {
+			return gap
+		} else if err == nil {
+			y, err = p.run(ctx, start, finePath)
+		}
+		if err != nil {
+			failure = err
+			return 1 // A path runs away by querying too much.
+		}
+		gap := y[queriesAxis]/p.horizon - budget
+		if bestGap < gap && gap <= near {
+			best, bestGap, end = p.price, gap, y
+		}
+		if math.Abs(gap) <= near*budget {
+			return 0
+		}
+		return gap
+	}
+	x, step := 1.18, stride
+	over := overspent(x) > 0
+	if over {
+		step = -stride
+	}
+	stop = Slack
+	for ; math.Abs(x+step) < lastX+stride/2; x += step {
+		if overspent(x+step) > 0 != over {
+			if _, err := numeric.Root(overspent, x, x+step, 1e-14); err != nil {
+				return end, stop, cmp.Or(ctx.Err(), err)
+			}
+			stop = PriceJump
+			break
+		}
+	}
+	if math.IsNaN(best) || ctx.Err() != nil {
+		return end, stop, cmp.Or(ctx.Err(), failure, numeric.ErrNoBracket)
+	}
+	if p.price = best; bestGap > -budgetTolerance {
+		stop = Solved
+	}
+	return end, stop, nil
+}

@@ -1,0 +1,161 @@
+package control
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+
+	"github.com/margincheck/margincheck/model"
+)
+
+const (
+	// fuelPerBlock limits the evaluations of the drift for one family: about 1.5 s at 50 blocks.
+	fuelPerBlock = 10_000
+	// Starts are compared after a rough descent, and the best gets a fine one.
+	roughTolerance, fineTolerance = 1e-6, 1e-9
+)
+
+// search shoots for the families of one task. It keeps each result, because a
+// family starts from those that it contains.
+type search struct {
+	Task
+	best map[Family]plan
+}
+
+func (s *search) shooter() *shooter {
+	return &shooter{task: s.Task, tolerance: shotTolerance, fuel: fuelPerBlock * max(s.Blocks, DefaultBlocks)}
+}
+
+// find returns the best schedule of a family, fitted to a query rate near the budget.
+func (s *search) find(ctx context.Context, family Family, budget float64) (found, error) {
+	p, err := s.plan(ctx, family)
+	if err == nil && budget != s.Budget {
+		shooter := s.shooter()
+		p, err = shooter.fit(ctx, p, p.end[queriesAxis]/s.Horizon+budget-s.Budget)
+	}
+	if err != nil {
+		return found{}, err
+	}
+	result := found{estimate: p.value, stop: p.stop}
+	switch first := p.legs[0]; family {
+	case Random:
+		result.policy = model.Random{P: first.P}
+	case ConstantInner:
+		result.policy = model.Inner{K: first.Hi}
+	case ConstantBand:
+		result.policy = model.Band{Lo: first.Lo, Hi: first.Hi}
+	default:
+		result.policy = p.schedule()
+	}
+	return result, nil
+}
+
+func (s shot) schedule() (schedule model.Schedule) {
+	for _, l := range s.legs {
+		schedule.Blocks = append(schedule.Blocks, l.Block)
+	}
+	return schedule
+}
+
+func (s *search) plan(ctx context.Context, family Family) (plan, error) {
+	if p, done := s.best[family]; done {
+		return p, nil
+	}
+	d := s.design(family)
+	var nested []steering
+	for _, smaller := range d.contains {
+		p, err := s.plan(ctx, smaller)
+		if err != nil {
+			return plan{}, err
+		}
+		nested = append(nested, func(k int, _ vector) model.Block { return p.legs[min(k, len(p.legs)-1)].Block })
+	}
+	shooter := s.shooter()
+	starts, err := shooter.shortlist(ctx, d, slices.Concat(nested, d.starts))
+	if err != nil {
+		return plan{}, err
+	}
+	best, err := shooter.improve(ctx, starts)
+	if err != nil {
+		best.stop = WorkLimit
+	}
+	s.best[family] = best
+	return best, ctx.Err()
+}
+
+// shortlist runs the starts, and returns the best few that differ. The first is
+// at least as good as every family that this one contains.
+func (s *shooter) shortlist(ctx context.Context, d design, starts []steering) (plans []plan, failure error) {
+	for _, steer := range starts {
+		if p, err := s.begin(ctx, d.shape, d.blocks, steer); err == nil {
+			plans = append(plans, p)
+		} else {
+			failure = cmp.Or(failure, err)
+		}
+	}
+	if len(plans) == 0 || ctx.Err() != nil {
+		return nil, cmp.Or(ctx.Err(), failure)
+	}
+	slices.SortStableFunc(plans, byValue)
+	plans = slices.CompactFunc(plans, func(a, b plan) bool { return math.Abs(a.value-b.value) <= 1e-7*a.value })
+	return plans[:min(len(plans), d.descents)], nil
+}
+
+// improve descends from each start and refines the best. With an error it returns the best so far.
+func (s *shooter) improve(ctx context.Context, starts []plan) (plan, error) {
+	best, bestMerit := starts[0], s.newMerit(starts[0])
+	try := func(start plan) (better bool, _ error) {
+		m := bestMerit
+		p, err := s.descend(ctx, start, &m, roughTolerance)
+		if better = p.value < best.value*(1-roughTolerance); p.value < best.value {
+			best, bestMerit = p, m
+		}
+		return better, err
+	}
+	for _, start := range starts {
+		if _, err := try(start); err != nil {
+			return best, err
+		}
+	}
+	// A closed band has no gradient that would open it, so the number of open blocks is searched apart.
+	for _, change := range []int{1, -1} {
+		for better := true; better; {
+			steer := best.stretched(change)
+			if steer == nil {
+				break
+			}
+			start, err := s.begin(ctx, best.shape, len(best.legs), steer)
+			if err != nil {
+				break
+			}
+			if better, err = try(start); err != nil {
+				return best, err
+			}
+		}
+	}
+	return s.descend(ctx, best, &bestMerit, fineTolerance)
+}
+
+// stretched plays the open blocks first, over this many more blocks. It is nil
+// if there is no room, or no closed block.
+func (p plan) stretched(change int) steering {
+	var open []leg
+	for k, l := range p.legs {
+		if _, width := p.split(p.x, k); width > 0 {
+			open = append(open, l)
+		}
+	}
+	count := len(open) + change
+	if len(open) == 0 || len(open) == len(p.legs) || count < 1 {
+		return nil
+	}
+	return func(k int, y vector) model.Block {
+		if k >= count {
+			return model.Block{P: 1}
+		}
+		l := open[(2*k+1)*len(open)/(2*count)]
+		grown := math.Exp((y[normAxis] - l.start[normAxis]) / 2)
+		return model.Block{Lo: grown * l.Lo, Hi: grown * l.Hi, P: 1}
+	}
+}

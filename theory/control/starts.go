@@ -1,0 +1,107 @@
+package control
+
+import (
+	"math"
+
+	"github.com/margincheck/margincheck/model"
+)
+
+// design says how to search a family. No start comes from the global optimum,
+// so the two methods check each other.
+type design struct {
+	shape    shape
+	blocks   int
+	contains []Family
+	starts   []steering
+	descents int // how many of the starts to descend from
+}
+
+func (t Task) design(family Family) design {
+	switch family {
+	case Random:
+		return design{uniform, 1, nil, uniformStarts(), 3}
+	case ConstantInner:
+		return design{inner, 1, nil, t.constantStarts(false), 3}
+	case ConstantBand:
+		return design{banded, 1, []Family{ConstantInner}, t.constantStarts(true), 4}
+	case ScheduledInner:
+		return design{inner, t.Blocks, []Family{ConstantInner}, t.innerStarts(), 3}
+	}
+	return design{banded, t.Blocks, []Family{ScheduledInner, ConstantBand}, t.bandStarts(), 3}
+}
+
+func constant(b model.Block) steering { return func(int, vector) model.Block { return b } }
+
+func uniformStarts() (starts []steering) {
+	for _, p := range []float64{0, 0.003, 0.01, 0.03, 0.1, 0.2, 0.35, 0.5, 0.75, 1} {
+		starts = append(starts, constant(model.Block{Hi: math.Inf(1), P: p}))
+	}
+	return starts
+}
+
+// constantStarts is a geometric grid of edges. It spans both the first norm and
+// the one that steps of size η build up.
+func (t Task) constantStarts(bands bool) (starts []steering) {
+	const levels = 14
+	root := math.Sqrt(t.Problem.Q0)
+	least, most := 0.03*root, 4*root
+	if _, scaleFree := t.Problem.Rule.(model.Adatron); !scaleFree {
+		least, most = min(least, 0.03*t.Problem.Eta), most+t.Problem.Eta*(1+t.Horizon)
+	}
+	edge := func(i int) float64 { return least * math.Pow(most/least, float64(i)/(levels-1)) }
+	add := func(lo, hi float64) { starts = append(starts, constant(model.Block{Lo: lo, Hi: hi, P: 1})) }
+	if !bands {
+		add(0, 0)
+		add(0, math.Inf(1))
+	}
+	for i := range levels {
+		if !bands {
+			add(0, edge(i))
+			continue
+		}
+		for _, above := range []int{1, 2, 4} {
+			add(edge(i), edge(i+above))
+		}
+	}
+	return starts
+}
+
+// early queries between two normalised margins, which depend on tan θ, for the first share of the time.
+func (t Task) early(share float64, band func(tan float64) (lo, hi float64)) steering {
+	return func(k int, y vector) model.Block {
+		if float64(k) >= share*float64(t.Blocks)-1e-9 {
+			return model.Block{P: 1}
+		}
+		lo, hi := band(1 / max(-math.Sinh(y[angleAxis]), nearest))
+		root := math.Exp(y[normAxis] / 2)
+		return model.Block{Lo: root * lo, Hi: root * hi, P: 1}
+	}
+}
+
+func (t Task) innerStarts() (starts []steering) {
+	for _, share := range []float64{1, 0.6, 0.3} {
+		for _, reach := range []float64{0.5, 1.5} {
+			starts = append(starts, t.early(share, func(tan float64) (_, _ float64) { return 0, reach * tan }))
+		}
+	}
+	if t.Objective == Error {
+		for _, rate := range []float64{1, 0.85} {
+			starts = append(starts, t.early(t.Budget/rate, func(float64) (_, _ float64) { return 0, edgeOf(rate) }))
+		}
+	}
+	return starts
+}
+
+// bandStarts centre a band near u = tan θ, where Adatron learns most.
+func (t Task) bandStarts() (starts []steering) {
+	for _, share := range []float64{1, 0.6, 0.3} {
+		starts = append(starts, t.early(share, func(tan float64) (lo, hi float64) { return 0.3 * min(tan, 2), 1.8 * tan }))
+	}
+	if t.Objective == Error {
+		starts = append(starts, t.early(1, func(tan float64) (lo, hi float64) {
+			below := min(max(shareOf(0.9*tan)-t.Budget/2, 0), 1-t.Budget)
+			return edgeOf(below), edgeOf(below + t.Budget)
+		}))
+	}
+	return starts
+}

@@ -1,0 +1,112 @@
+// Package control finds the best query policies as d → ∞.
+//
+// [Optimize] tunes the six families of Cui, Mignacco and Mori (arXiv:2610.23477)
+// for any rule and, for Adatron, finds the optimum over all margin policies.
+// Every result is a plain policy that the ODE and the simulators can run. The
+// formulas are in docs/schedules.md.
+package control
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/margincheck/margincheck/internal/fail"
+	"github.com/margincheck/margincheck/model"
+)
+
+// Objective is what to minimise.
+type Objective string
+
+// The objectives.
+const (
+	Cost  Objective = "cost"  // M + ΔQ at the horizon
+	Error Objective = "error" // θ/π at the horizon, with Q ≤ Budget·Horizon
+)
+
+// Family is a set of policies to choose from.
+type Family string
+
+// The families. A scheduled one contains its constant form, and a band its inner form.
+const (
+	Random         Family = "random"
+	Myopic         Family = "myopic"
+	ConstantInner  Family = "constant-inner"
+	ConstantBand   Family = "constant-band"
+	ScheduledInner Family = "scheduled-inner"
+	ScheduledBand  Family = "scheduled-band"
+	// Optimum is every policy of the margin and the state. It is known for Adatron alone.
+	Optimum Family = "optimum"
+)
+
+// Families returns the six families and, if it is known for the rule, [Optimum].
+func Families(rule model.Rule) []Family {
+	families := []Family{Random, Myopic, ConstantInner, ConstantBand, ScheduledInner, ScheduledBand}
+	if _, adatron := rule.(model.Adatron); adatron {
+		families = append(families, Optimum)
+	}
+	return families
+}
+
+// The default number of blocks, and the limits on a task.
+const (
+	DefaultBlocks = 50
+	MaxBlocks     = 1000
+	MaxHorizon    = 1e4
+)
+
+// Task is one problem of control.
+type Task struct {
+	Problem   model.Problem // its policy is ignored
+	Objective Objective
+	Budget    float64 // for Error: the query rate γ, in (0, 1]
+	Horizon   float64 // T, in (0, MaxHorizon]
+	Blocks    int     // of a schedule, all equally long; 0 means DefaultBlocks
+}
+
+// Validate returns a [*model.ParamError] for the first parameter out of range.
+func (t Task) Validate() error {
+	var err error
+	switch {
+	case t.Blocks < 0 || t.Blocks > MaxBlocks:
+		err = fail.Param("blocks", t.Blocks, "must be from 1 to %d", MaxBlocks)
+	case t.Objective == Error:
+		err = validateBudget(t.Budget)
+	case t.Objective != Cost:
+		err = fail.Param("objective", fmt.Sprintf("%q", t.Objective), "must be cost or error")
+	}
+	return cmp.Or(t.Problem.ValidateLearner(), validateHorizon(t.Horizon, MaxHorizon), err)
+}
+
+func (t Task) validateFamily(family Family) error {
+	switch known := Families(t.Problem.Rule); {
+	case slices.Contains(known, family):
+		return nil
+	case family == Optimum:
+		return fail.NoAnswer("the global optimum is known for adatron alone; for other rules the best is found by scheduled-band or myopic")
+	default:
+		return fail.Param("family", fmt.Sprintf("%q", family), "unknown; the families are %v", known)
+	}
+}
+
+func validateBudget(rate float64) error {
+	if !(0 < rate && rate <= 1) {
+		return fail.Param("budget", rate, "must be a query rate, above 0 and at most 1")
+	}
+	return nil
+}
+
+func validateHorizon(horizon, most float64) error {
+	if !(1e-30 <= horizon && horizon <= most) {
+		return fail.Param("horizon", horizon, "must be from 1e-30 to %g for a policy that is tuned to it", most)
+	}
+	return nil
+}
+
+// Value returns the objective at the last point of a run.
+func (t Task) Value(final model.Point) float64 {
+	if t.Objective == Cost {
+		return final.Cost
+	}
+	return final.Error
+}
