@@ -5,4 +5,8 @@
 // hands them over one by one. A run's random stream depends only on the seed,
 // d and the run's index, so the number of workers changes no result, and two
 // policies under one seed see common random numbers.
+//
+// The event engine skips the samples that are neither queries nor mistakes, and
+// so reaches t = 1e12. A policy opts in by implementing [model.Bounded]. With
+// any one engine, the output times do not change a run.
 package sim

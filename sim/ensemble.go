@@ -17,6 +17,12 @@ type Summary struct {
 	Mean []model.Point
 	SD   []model.Point // the spread of one run
 	SE   []model.Point // the standard error of Mean
+
+	// Stalled counts, at each time, the runs that Options.AllowStalls has let the
+	// engine give up by then. Mean, SD and SE describe only the others.
+	Stalled []int
+	// Events is the mean number of samples that a run looked at. The rest were skipped.
+	Events float64
 }
 
 // Ensemble simulates independent runs and summarises them.
@@ -27,8 +33,13 @@ func Ensemble(ctx context.Context, p model.Problem, o Options) (Summary, error) 
 	}
 	quantities := model.Quantities()
 	moments := make([]stats.Moments, len(o.Times)*len(quantities))
-	err = each(ctx, p, o, plan, func(_ int, run []model.Point) error {
-		for i, point := range run {
+	summary := Summary{Plan: plan, Stalled: make([]int, len(o.Times))}
+	err = each(ctx, p, o, plan, func(_ int, run outcome) error {
+		summary.Events += float64(run.events)
+		for i := run.reached; i < len(o.Times); i++ {
+			summary.Stalled[i]++
+		}
+		for i, point := range run.points[:run.reached] {
 			for k, q := range quantities {
 				moments[i*len(quantities)+k].Add(point.Get(q))
 			}
@@ -48,7 +59,9 @@ func Ensemble(ctx context.Context, p model.Problem, o Options) (Summary, error) 
 		}
 		return points
 	}
-	return Summary{plan, column(stats.Moments.Mean), column(stats.Moments.SD), column(stats.Moments.SE)}, nil
+	summary.Mean, summary.SD, summary.SE = column(stats.Moments.Mean), column(stats.Moments.SD), column(stats.Moments.SE)
+	summary.Events /= float64(o.Runs)
+	return summary, nil
 }
 
 // Each simulates independent runs and passes them to use in order, one point
@@ -58,18 +71,18 @@ func Each(ctx context.Context, p model.Problem, o Options, use func(index int, r
 	if err != nil {
 		return err
 	}
-	return each(ctx, p, o, plan, use)
+	return each(ctx, p, o, plan, func(index int, run outcome) error { return use(index, run.points) })
 }
 
-func each(ctx context.Context, p model.Problem, o Options, plan Plan, use func(int, []model.Point) error) error {
+func each(ctx context.Context, p model.Problem, o Options, plan Plan, use func(int, outcome) error) error {
 	// A batch is about a millisecond of work, which hides the cost of handing it out.
 	const batchWork = 2e5
 	size := int(math.Ceil(batchWork / (plan.Work / float64(o.Runs))))
 	advance := progressMeter(o)
 	return parallel.Ordered(ctx, (o.Runs-1)/size+1, workersFor(o),
-		func(ctx context.Context, batch int) ([][]model.Point, error) {
+		func(ctx context.Context, batch int) ([]outcome, error) {
 			r := newRunner(p, o, plan, advance)
-			runs := make([][]model.Point, min(size, o.Runs-batch*size))
+			runs := make([]outcome, min(size, o.Runs-batch*size))
 			for i := range runs {
 				var err error
 				if runs[i], err = r.run(ctx, batch*size+i); err != nil {
@@ -78,7 +91,7 @@ func each(ctx context.Context, p model.Problem, o Options, plan Plan, use func(i
 			}
 			return runs, nil
 		},
-		func(batch int, runs [][]model.Point) error {
+		func(batch int, runs []outcome) error {
 			for i, run := range runs {
 				if err := use(batch*size+i, run); err != nil {
 					return err
@@ -88,18 +101,17 @@ func each(ctx context.Context, p model.Problem, o Options, plan Plan, use func(i
 		})
 }
 
-// progressMeter returns the function by which workers report finished steps.
-func progressMeter(o Options) func(steps int64) {
+// progressMeter returns the function by which workers report finished shares of a run.
+func progressMeter(o Options) func(runs float64) {
 	if o.Progress == nil {
-		return func(int64) {}
+		return func(float64) {}
 	}
-	total := float64(stepsAt(o.horizon(), o.D)) * float64(o.Runs)
 	var mu sync.Mutex
 	var done float64
-	return func(steps int64) {
+	return func(runs float64) {
 		mu.Lock()
 		defer mu.Unlock()
-		done += float64(steps)
-		o.Progress(done / total)
+		done += runs
+		o.Progress(min(done/float64(o.Runs), 1))
 	}
 }

@@ -40,12 +40,14 @@ func (l *learner) reset(seed uint64, run int) {
 
 func (l *learner) time() float64 { return float64(l.step) / float64(l.d) }
 
+// stamp brings the state's time and queries up to date.
+func (l *learner) stamp() { l.state.T, l.state.Queries = l.time(), float64(l.queries)/float64(l.d) }
+
 // decide takes the step of a sample with margin ω and teacher's field λ, and
 // counts it. It returns c = η g(yω) y/d, or 0 without a query: the caller must
 // then add c √d x to the student.
 func (l *learner) decide(margin, field float64) (c float64, err error) {
-	l.state.T = l.time()
-	l.state.Queries = float64(l.queries) / float64(l.d)
+	l.stamp()
 	prob := l.policy.Prob(l.state, margin)
 	if !(0 <= prob && prob <= 1) {
 		return 0, &model.ProbError{T: l.state.T, Margin: margin, Prob: prob}
@@ -69,10 +71,19 @@ func (l *learner) decide(margin, field float64) (c float64, err error) {
 	return l.rate * gain * label, nil
 }
 
+// update applies m ← m + cλ and b² ← (b + cn)² + c² χ², given a draw of χ²(d − 2).
+func (l *learner) update(c, field, across, rest float64) {
+	s := &l.state
+	inPlane := s.Perp + c*across
+	perp2 := inPlane*inPlane + c*c*rest
+	s.Overlap += c * field
+	s.Perp = math.Sqrt(perp2)
+	s.Norm2 = s.Overlap*s.Overlap + perp2
+}
+
 func (l *learner) point() model.Point {
-	s := l.state
-	s.T, s.Queries = l.time(), float64(l.queries)/float64(l.d)
-	return l.problem.Measure(s, float64(l.mistakes)/float64(l.d))
+	l.stamp()
+	return l.problem.Measure(l.state, float64(l.mistakes)/float64(l.d))
 }
 
 // count compiles to a flag move, where a branch on noise would be mispredicted.

@@ -3,6 +3,7 @@ package sim
 import (
 	"cmp"
 	"math"
+	"slices"
 
 	"github.com/margincheck/margincheck/internal/fail"
 	"github.com/margincheck/margincheck/model"
@@ -19,6 +20,9 @@ const (
 	Vector Engine = "vector"
 	// Reduced keeps the two numbers that rotational symmetry leaves. A step costs O(1).
 	Reduced Engine = "reduced"
+	// Event is Reduced without the samples that are neither queries nor mistakes.
+	// It skips them if the policy is [model.Bounded], and else takes every step.
+	Event Engine = "event"
 )
 
 // Inputs names the law of each coordinate of a sample. All have mean 0 and variance 1.
@@ -44,6 +48,14 @@ type Options struct {
 	Workers int  // goroutines; 0 means one for each core
 	Force   bool // go past the limit on work
 
+	// A run stalls if its error stops falling, so that its mistakes never thin
+	// out. The event engine gives it up after MaxEvents events, where 0 means 20
+	// times the expected number and at least 4e6. Setting it selects that engine.
+	MaxEvents int64
+	// A stalled run is a [model.ErrNoAnswer], unless AllowStalls is set. Its
+	// later quantities are then NaN, and [Summary] counts it.
+	AllowStalls bool
+
 	// Progress, if set, receives the fraction of the work done. Calls do not overlap.
 	Progress func(fraction float64)
 }
@@ -63,14 +75,35 @@ func (o Options) validate() error {
 	if inputs := cmp.Or(o.Inputs, Gaussian); inputs != Gaussian && inputs != Sign && inputs != Uniform {
 		return fail.Param("inputs", o.Inputs, "must be gaussian, sign or uniform")
 	}
-	if err := model.ValidateTimes(o.Times); err != nil {
+	if err := cmp.Or(o.validateEngine(), model.ValidateTimes(o.Times)); err != nil {
 		return err
 	}
 	if steps := o.horizon() * float64(o.D); steps > maxSteps {
-		return fail.Param("d", o.D, "a run to t = %g has %.3g samples, and the limit is %.0e", o.horizon(), steps, maxSteps)
+		const reason = "a run at d = %d to t = %g has %.3g samples, and the limit is %.0e"
+		if o.horizon() > float64(o.D) {
+			return fail.Param("horizon", o.horizon(), reason, o.D, o.horizon(), steps, maxSteps)
+		}
+		return fail.Param("d", o.D, reason, o.D, o.horizon(), steps, maxSteps)
 	}
 	return nil
 }
+
+func (o Options) validateEngine() error {
+	engine := cmp.Or(o.Engine, Auto)
+	switch {
+	case !slices.Contains([]Engine{Auto, Vector, Reduced, Event}, engine):
+		return fail.Param("engine", o.Engine, "must be auto, vector, reduced or event")
+	case (engine == Reduced || engine == Event) && !o.gaussian():
+		return fail.Param("engine", o.Engine, "needs Gaussian inputs; use vector for %s inputs", o.Inputs)
+	case o.MaxEvents < 0:
+		return fail.Param("max-events", o.MaxEvents, "must be at least 1, or 0 for the default")
+	case o.MaxEvents > 0 && (engine == Vector || engine == Reduced || !o.gaussian()):
+		return fail.Param("max-events", o.MaxEvents, "only the event engine has events")
+	}
+	return nil
+}
+
+func (o Options) gaussian() bool { return cmp.Or(o.Inputs, Gaussian) == Gaussian }
 
 func (o Options) horizon() float64 { return o.Times[len(o.Times)-1] }
 

@@ -2,6 +2,7 @@ package sim
 
 import (
 	"cmp"
+	"fmt"
 	"runtime"
 
 	"github.com/margincheck/margincheck/internal/fail"
@@ -17,66 +18,129 @@ const (
 	maxWorkers     = 4096
 )
 
+// Rough costs. They are constants, so that a plan is the same on every machine.
+const (
+	secondsPerWork = 1e-8 // a step of the reduced engine, through the interfaces
+	eventWork      = 8
+	inlinedWork    = 0.25 // a step that the reduced engine hands to its kernel
+	// leastSkippingHorizon is the time before which too few steps can be skipped to pay.
+	leastSkippingHorizon = 200
+)
+
 // Plan says how a request would run.
 type Plan struct {
 	Engine Engine
 	Kernel string
 	// Work estimates the cost of all runs, in steps of the reduced engine.
 	Work float64
+	// The event engine expects Events in one run, and gives it up as stalled
+	// after MaxEvents. Both are 0 for the other engines.
+	Events    float64
+	MaxEvents int64
 }
 
 // NewPlan checks a request and resolves its "auto" choices, without running it.
+// To estimate the work of the event engine it may make a pilot run, on a fixed
+// stream, which takes from a millisecond to a few tenths of a second.
 func NewPlan(p model.Problem, o Options) (Plan, error) {
 	if err := cmp.Or(p.Validate(), o.validate()); err != nil {
 		return Plan{}, err
 	}
-	engine, err := chooseEngine(o)
-	if err != nil {
+	plan := choosePlan(p, o)
+	var err error
+	if plan.Kernel, err = chooseKernel(p, o, plan.Engine); err != nil {
 		return Plan{}, err
 	}
-	kernel, err := chooseKernel(p, o, engine)
-	if err != nil {
-		return Plan{}, err
+	if plan.Engine == Event { // Each event depends on the last, so there is nothing to vectorise.
+		plan.Kernel = "portable"
 	}
-	plan := Plan{Engine: engine, Kernel: kernel, Work: float64(o.Runs) * workOfRun(engine, o)}
-	if engine == Vector && float64(o.D)*float64(workersFor(o)) > maxVectorCells {
+	if plan.Engine == Vector && float64(o.D)*float64(workersFor(o)) > maxVectorCells {
 		return Plan{}, fail.Param("d", o.D,
 			"the vector engine holds at most %.0e coordinates over all workers; the reduced engine has no such limit", maxVectorCells)
 	}
 	if plan.Work > MaxWork && !o.Force {
-		return Plan{}, fail.Param("d", o.D,
-			"with %d runs to t = %g this is %.1e steps of work, past the limit of %.0e; ask for less, or add --force",
-			o.Runs, o.horizon(), plan.Work, MaxWork)
+		return Plan{}, refusal(p, o, plan)
 	}
 	return plan, nil
 }
 
-func chooseEngine(o Options) (Engine, error) {
-	gaussian := cmp.Or(o.Inputs, Gaussian) == Gaussian
-	switch cmp.Or(o.Engine, Auto) {
-	case Auto:
-		if gaussian {
-			return Reduced, nil
+func choosePlan(p model.Problem, o Options) Plan {
+	steps := o.horizon() * float64(o.D)
+	switch engine := cmp.Or(o.Engine, Auto); {
+	case engine == Vector || !o.gaussian():
+		const coordinatesPerStep = 4
+		return Plan{Engine: Vector, Work: o.work(steps) * (1 + float64(o.D)/coordinatesPerStep)}
+	case engine == Event || o.MaxEvents > 0:
+		return eventPlan(p, o)
+	case engine == Auto && o.horizon() >= leastSkippingHorizon:
+		if plan := eventPlan(p, o); plan.Events*eventWork < steps*reducedStepWork(p) {
+			return plan
 		}
-		return Vector, nil
-	case Vector:
-		return Vector, nil
-	case Reduced:
-		if !gaussian {
-			return "", fail.Param("engine", o.Engine, "needs Gaussian inputs; use vector for %s inputs", o.Inputs)
-		}
-		return Reduced, nil
 	}
-	return "", fail.Param("engine", o.Engine, "must be auto, vector or reduced")
+	return Plan{Engine: Reduced, Work: o.work(steps)}
 }
 
-func workOfRun(engine Engine, o Options) float64 {
-	const setUp, perOutput, coordinatesPerStep = 50, 20, 4
-	steps := o.horizon()*float64(o.D) + setUp + perOutput*float64(len(o.Times))
-	if engine == Vector {
-		return steps * (1 + float64(o.D)/coordinatesPerStep)
+func eventPlan(p model.Problem, o Options) Plan {
+	const leastCap, headroom = 4e6, 20
+	events := expectedEvents(p, o.D, o.horizon())
+	limit := cmp.Or(o.MaxEvents, int64(min(max(leastCap, headroom*events), maxSteps)))
+	events = min(events, float64(limit))
+	return Plan{Engine: Event, Work: o.work(events * eventWork), Events: events, MaxEvents: limit}
+}
+
+func reducedStepWork(p model.Problem) float64 {
+	_, adatron := p.Rule.(model.Adatron)
+	if _, fixed := fixedWindow(p.Policy); adatron && fixed {
+		return inlinedWork
 	}
-	return steps
+	return 1
+}
+
+// work returns the work of all runs, given that of the steps of one.
+func (o Options) work(perRun float64) float64 {
+	const setUp, perOutput = 50, 20
+	return float64(o.Runs) * (perRun + setUp + perOutput*float64(len(o.Times)))
+}
+
+// refusal blames the first setting that would fit the limit at an ordinary value.
+func refusal(p model.Problem, o Options, plan Plan) error {
+	const ordinaryRuns, ordinaryD = 100, 1000
+	reason := fmt.Sprintf("this would take about %s of one core (%.1e steps of work, past the limit of %.0e)",
+		duration(plan.Work*secondsPerWork), plan.Work, MaxWork)
+	automatic := o
+	automatic.Engine = Auto
+	if cmp.Or(o.Engine, Auto) != Auto {
+		if other := choosePlan(p, automatic); other.Work <= MaxWork {
+			return fail.Param("engine", o.Engine, "%s; use the %s engine, or add --force", reason, other.Engine)
+		}
+	}
+	withFewerRuns := plan.Work * min(1, ordinaryRuns/float64(o.Runs))
+	shrink := min(1, ordinaryD/float64(o.D))
+	if plan.Engine == Vector {
+		shrink *= shrink
+	}
+	switch {
+	case withFewerRuns <= MaxWork:
+		return fail.Param("runs", o.Runs, "%s; ask for fewer, or add --force", reason)
+	case withFewerRuns*shrink <= MaxWork:
+		return fail.Param("d", o.D, "%s; ask for less, or add --force", reason)
+	}
+	cause := "too many samples are queries or mistakes to skip them, as when learning stalls"
+	if _, ok := p.Policy.(model.Bounded); !ok || !o.gaussian() {
+		cause = "no sample can be skipped here"
+	}
+	return fail.Param("horizon", o.horizon(), "%s, because %s; ask for less, or add --force", reason, cause)
+}
+
+func duration(seconds float64) string {
+	const hour, day, year = 3600, 24 * 3600, 365 * 24 * 3600
+	switch {
+	case seconds < 2*day:
+		return fmt.Sprintf("%.0f hours", seconds/hour)
+	case seconds < 2*year:
+		return fmt.Sprintf("%.0f days", seconds/day)
+	}
+	return fmt.Sprintf("%.3g years", seconds/year)
 }
 
 func workersFor(o Options) int { return min(cmp.Or(o.Workers, runtime.GOMAXPROCS(0)), o.Runs) }

@@ -1,9 +1,13 @@
 package sim
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
+	"math"
 
+	"github.com/margincheck/margincheck/internal/fail"
 	"github.com/margincheck/margincheck/model"
 )
 
@@ -21,33 +25,82 @@ type chain interface {
 // runner performs runs one after another, reusing its memory.
 type runner struct {
 	*learner
-	chain    chain
-	options  Options
-	advanced func(steps int64)
+	chain   chain
+	options Options
+	plan    Plan
+
+	advanced func(runs float64)
+	reported float64 // the share of the present run that advanced has been told of
 }
 
-func newRunner(p model.Problem, o Options, plan Plan, advanced func(steps int64)) *runner {
-	r := &runner{learner: newLearner(p, o.D), options: o, advanced: advanced}
+// outcome is one finished run.
+type outcome struct {
+	points  []model.Point
+	reached int   // the number of points before the run stalled, or all of them
+	events  int64 // the samples that it looked at
+}
+
+func newRunner(p model.Problem, o Options, plan Plan, advanced func(runs float64)) *runner {
+	r := &runner{learner: newLearner(p, o.D), options: o, plan: plan, advanced: advanced}
 	switch plan.Engine {
 	case Vector:
 		r.chain = newVector(r.learner, o.Inputs, plan.Kernel)
+	case Event:
+		r.chain = newEvent(r.learner, plan.MaxEvents)
 	default:
 		r.chain = newReduced(r.learner, plan.Kernel)
 	}
 	return r
 }
 
-func (r *runner) run(ctx context.Context, index int) ([]model.Point, error) {
+func (r *runner) run(ctx context.Context, index int) (outcome, error) {
 	r.reset(r.options.Seed, index)
 	r.chain.start()
-	points := make([]model.Point, len(r.options.Times))
-	for i, t := range r.options.Times {
-		if err := r.runTo(ctx, stepsAt(t, r.d)); err != nil {
-			return nil, fmt.Errorf("run %d at d = %d: %w", index+1, r.d, err)
+	r.reported = 0
+	result := outcome{points: make([]model.Point, 0, len(r.options.Times))}
+	for _, t := range r.options.Times {
+		err := r.runTo(ctx, stepsAt(t, r.d))
+		if errors.Is(err, errCapped) {
+			if r.options.AllowStalls {
+				break
+			}
+			err = fail.NoAnswer("it stalled, and was given up after %d events at t = %.3g with the error still %.2g; "+
+				"stalls are rarer at a larger d, and simulate counts them", r.events(), r.time(), r.point().Error)
 		}
-		points[i] = r.point()
+		if err != nil {
+			return outcome{}, fmt.Errorf("run %d at d = %d: %w", index+1, r.d, err)
+		}
+		result.points = append(result.points, r.point())
 	}
-	return points, nil
+	result.reached, result.events = len(result.points), r.events()
+	for _, t := range r.options.Times[result.reached:] {
+		result.points = append(result.points, unknownPoint(ReachedTime(t, r.d)))
+	}
+	r.report(1)
+	return result, nil
+}
+
+func unknownPoint(t float64) model.Point {
+	point := model.Point{T: t}
+	for _, q := range model.Quantities() {
+		point.Set(q, math.NaN())
+	}
+	return point
+}
+
+func (r *runner) events() int64 {
+	if e, ok := r.chain.(*event); ok {
+		return e.events
+	}
+	return r.step
+}
+
+// report tells of a run's progress. For the event engine the share is an estimate.
+func (r *runner) report(share float64) {
+	if share = min(share, 1); share > r.reported {
+		r.advanced(share - r.reported)
+		r.reported = share
+	}
 }
 
 func (r *runner) runTo(ctx context.Context, to int64) error {
@@ -55,7 +108,6 @@ func (r *runner) runTo(ctx context.Context, to int64) error {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		before := r.step
 		err := r.chain.advance(to)
 		r.chain.measure()
 		// Divergence comes first: it makes the margin NaN, and a policy fail.
@@ -66,7 +118,7 @@ func (r *runner) runTo(ctx context.Context, to int64) error {
 		if err != nil {
 			return err
 		}
-		r.advanced(r.step - before)
+		r.report(float64(r.events()) / cmp.Or(r.plan.Events, r.options.horizon()*float64(r.d)))
 	}
 	return nil
 }

@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/margincheck/margincheck/internal/chart"
+	"github.com/margincheck/margincheck/internal/fail"
 	"github.com/margincheck/margincheck/internal/report"
 	"github.com/margincheck/margincheck/internal/timegrid"
 	"github.com/margincheck/margincheck/model"
@@ -18,14 +19,17 @@ func simulateCommand() *cobra.Command {
 		Use:   "simulate",
 		Short: "Run SGD at a finite dimension, and summarise the runs",
 		Example: `  margincheck simulate --d 1000 --runs 100
+  margincheck simulate --policy myopic-cost --eta 2 --horizon 1e12
   margincheck simulate --rule logistic --policy myopic-cost --plot runs.png`,
 		Args: cobra.NoArgs,
 	}
 	setting, clock, engine := addProblemFlags(cmd), addTimeFlags(cmd), addEngineFlags(cmd)
 	output := addOutputFlags(cmd, "the runs beside the limit")
-	d, runs := 1000, 100
+	d, runs, maxEvents := 1000, 100, 0
 	addFlag(cmd, "d", whole, &d, "dimension")
 	addFlag(cmd, "runs", whole, &runs, "number of independent runs")
+	addFlag(cmd, "max-events", whole, &maxEvents,
+		"give a run up as stalled after this many events (default 20 times the expected number, and at least 4e6)")
 
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		times, err := clock.grid(cmd)
@@ -37,7 +41,7 @@ func simulateCommand() *cobra.Command {
 			return err
 		}
 		o := engine.options(runs, times)
-		o.D = d
+		o.D, o.MaxEvents, o.AllowStalls = d, int64(maxEvents), true
 		if output.plot != "" {
 			o.Times = timegrid.Dense(times)
 		}
@@ -45,11 +49,15 @@ func simulateCommand() *cobra.Command {
 		o.Progress, clear = progress(cmd)
 		summary, err := sim.Ensemble(cmd.Context(), p, o)
 		clear()
+		if err != nil && clock.times != nil {
+			err = fail.Rename(err, "horizon", "times")
+		}
 		if err != nil {
 			return err
 		}
 		engine.record(summary.Plan)
 		warnOfGrowth(cmd, p, summary.Mean[len(o.Times)-1])
+		warnOfStalls(cmd, summary, runs)
 
 		r := simulateReport(summary, o, times)
 		r.Params = params(cmd, clock.unused())
@@ -73,6 +81,13 @@ func plural(n int, noun string) string {
 	return fmt.Sprintf("%d %ss", n, noun)
 }
 
+func warnOfStalls(cmd *cobra.Command, summary sim.Summary, runs int) {
+	if stalled := summary.Stalled[len(summary.Stalled)-1]; stalled > 0 {
+		warn(cmd, fmt.Sprintf("%d of %s stalled, each given up after %d events (--max-events); "+
+			"from then on the means are those of the other runs", stalled, plural(runs, "run"), summary.Plan.MaxEvents))
+	}
+}
+
 // simulateReport tabulates the wanted times, which are among those of the ensemble.
 func simulateReport(summary sim.Summary, o sim.Options, times []float64) report.Report {
 	pick := func(points []model.Point) []model.Point { return timegrid.Pick(points, o.Times, times) }
@@ -88,21 +103,43 @@ func simulateReport(summary sim.Summary, o sim.Options, times []float64) report.
 		}))
 	}
 
+	stalled := timegrid.Pick(summary.Stalled, o.Times, times)
+	fraction := func(i int) report.Value { return report.Number(float64(stalled[i]) / float64(o.Runs)) }
+	if stalled[len(times)-1] > 0 {
+		view = append(view, stallTable(times, stalled, fraction))
+	}
+
 	full := report.Table{Columns: []string{"t"}}
 	for _, q := range model.Quantities() {
 		full.Columns = append(full.Columns, q.String(), q.String()+"_sd", q.String()+"_se")
 	}
+	full.Columns = append(full.Columns, "stalled")
 	for i, t := range times {
 		row := []report.Value{report.Number(t)}
 		for _, q := range model.Quantities() {
 			row = append(row, report.Number(mean[i].Get(q)), report.Number(sd[i].Get(q)), report.Number(se[i].Get(q)))
 		}
-		full.Add(row...)
+		full.Add(append(row, fraction(i))...)
 	}
 	return report.Report{Rows: full, View: view, Extra: []report.Field{
 		{Name: "engine", Value: report.Text(string(summary.Plan.Engine))},
 		{Name: "kernel", Value: report.Text(summary.Plan.Kernel)},
+		{Name: "stalled", Value: fraction(len(times) - 1)},
+		{Name: "events", Value: report.Number(summary.Events)},
 	}}
+}
+
+func stallTable(times []float64, stalled []int, fraction func(i int) report.Value) report.Table {
+	table := report.Table{
+		Title:   "Stalled runs, which the tables above leave out from these times on:",
+		Columns: []string{"t", "stalled", "fraction"},
+	}
+	for i, t := range times {
+		if stalled[i] > 0 {
+			table.Add(report.Number(t), report.Int(stalled[i]), fraction(i))
+		}
+	}
+	return table
 }
 
 func ensembleFigure(title string, summary sim.Summary, limit []model.Point, runs int) chart.Figure {
@@ -116,6 +153,9 @@ func ensembleFigure(title string, summary sim.Summary, limit []model.Point, runs
 				sd := summary.SD[i].Get(q)
 				sgd.Low, sgd.High = append(sgd.Low, mean-sd), append(sgd.High, mean+sd)
 			}
+		}
+		if stalled := summary.Stalled[len(summary.Stalled)-1]; stalled > 0 {
+			sgd.Name += fmt.Sprintf(" (%d of %d stalled, and are left out once given up)", stalled, runs)
 		}
 		ode := curve(limit, q)
 		ode.Name, ode.Style, ode.Color = "ODE limit", chart.Dashed, chart.Black
