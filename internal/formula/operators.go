@@ -34,6 +34,8 @@ var (
 
 	opNeg   = &operator{name: "neg", unary: func(x float64) float64 { return -x }, unaryRange: interval.Neg}
 	opAbs   = &operator{name: "abs", unary: math.Abs, unaryRange: interval.Abs, landmarks: []float64{0}}
+	opCos   = &operator{name: "cos", unary: math.Cos, unaryRange: interval.Cos}
+	opTan   = &operator{name: "tan", unary: math.Tan, unaryRange: interval.Tan}
 	opNot   = monotone("not", func(x float64) float64 { return 1 - x }, interval.Reals())
 	opFloor = monotone("floor", math.Floor, interval.Reals())
 )
@@ -87,8 +89,7 @@ func listFunctions() []function {
 		unary(monotone("log2", math.Log2, positive, 0)),
 		unary(monotone("log10", math.Log10, positive, 0)),
 		unary(&operator{name: "sin", unary: math.Sin, unaryRange: interval.Sin}),
-		unary(&operator{name: "cos", unary: math.Cos, unaryRange: interval.Cos}),
-		unary(&operator{name: "tan", unary: math.Tan, unaryRange: interval.Tan}),
+		unary(opCos), unary(opTan),
 		unary(monotone("asin", math.Asin, unit)),
 		unary(monotone("acos", math.Acos, unit)),
 		unary(monotone("atan", math.Atan, reals, -3, 3)),

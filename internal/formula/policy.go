@@ -79,8 +79,17 @@ func (n *node) steps() []*node {
 		return []*node{n}
 	case opMin, opMax:
 		return []*node{less(n.args[0], n.args[1])}
-	case opDiv:
-		return crossings(n.args[1], 0)
+	case opMul, opDiv:
+		var steps []*node
+		for i, x := range n.args {
+			// A pole; or a factor that turns a comparison for all margins at once.
+			if n.op == opDiv && i == 1 || n.reads&^x.reads&marginVar != 0 {
+				steps = append(steps, crossings(x, 0)...)
+			}
+		}
+		return steps
+	case opTan:
+		return crossings(apply(opCos, n.args[0]), 0)
 	case opPow:
 		if exponent := n.args[1]; exponent.reads == 0 && math.Abs(exponent.value) <= 2 {
 			return crossings(n.args[0], 0)

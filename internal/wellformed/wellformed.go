@@ -1,0 +1,189 @@
+// Package wellformed tests that a policy keeps the promises of package model.
+//
+// It probes the states that a few short runs visit, so a policy is not blamed
+// for a state that it never meets. A probe can refute a promise, not prove it.
+package wellformed
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/margincheck/margincheck/model"
+	"github.com/margincheck/margincheck/sim"
+)
+
+// Finding is the outcome for one promise.
+type Finding struct {
+	ID        string
+	Statement string
+	Err       error // a counter-example, or nil
+}
+
+// Check tests each promise that the problem's policy makes, up to a horizon. It
+// returns an error if the runs cannot be made, and a [*model.ProbError] if the
+// policy gives something that is no probability.
+func Check(ctx context.Context, p model.Problem, horizon float64, seed uint64) ([]Finding, error) {
+	states, err := visit(ctx, p, horizon, seed)
+	if err != nil {
+		return nil, err
+	}
+	findings := []Finding{{ID: "range", Statement: "The probability is from 0 to 1"}}
+	if p.Policy == nil {
+		return findings, nil
+	}
+	probe := prober{p.Policy, states}
+	first, err := probe.values()
+	if err != nil {
+		return nil, err
+	}
+	impure := probe.pure(first)
+	findings = append(findings, Finding{"pure", "The same state and margin give the same probability", impure})
+	if impure != nil {
+		return findings, nil // The other probes would only be confused.
+	}
+	if edged, ok := p.Policy.(model.Edged); ok {
+		findings = append(findings, Finding{"edges", "Each jump in the margin is among its edges", probe.edges(edged)})
+	}
+	_, timed := p.Policy.(model.Timed)
+	if _, switched := p.Policy.(model.Switched); timed || switched {
+		findings = append(findings, Finding{"jumps", "Each jump in time or state is declared", probe.jumps()})
+	}
+	if bounded, ok := p.Policy.(model.Bounded); ok {
+		findings = append(findings, Finding{"reach", "It queries nothing beyond its reach", probe.reach(bounded, horizon)})
+	}
+	if blind, ok := p.Policy.(model.Blind); ok && blind.Blind() {
+		findings = append(findings, Finding{"blind", "It does without the teacher", probe.blind()})
+	}
+	return findings, nil
+}
+
+// visit returns the states of one run at a small d, from t = 0 to the horizon.
+func visit(ctx context.Context, p model.Problem, horizon float64, seed uint64) ([]model.State, error) {
+	const steps, even, halvings = 1e6, 32, 40
+	times := []float64{0}
+	for i := range even {
+		times = append(times, horizon*float64(i+1)/even)
+	}
+	for i := range halvings {
+		times = append(times, math.Ldexp(horizon/even, -i-1))
+	}
+	slices.Sort(times)
+	var states []model.State
+	// One worker, since an impure policy may not survive more.
+	o := sim.Options{D: int(min(max(steps/horizon, 32), 1000)), Runs: 1, Times: times, Seed: seed, Workers: 1}
+	err := sim.Each(ctx, p, o, func(_ int, run []model.Point) error {
+		for _, x := range run {
+			states = append(states, turned(model.State{T: x.T, Norm2: x.Norm2, Queries: x.Queries}, math.Pi*x.Error))
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	states[0] = p.Start()
+	return slices.CompactFunc(states, func(a, b model.State) bool { return a.T == b.T }), nil
+}
+
+// turned returns s with the student at this angle from the teacher.
+func turned(s model.State, angle float64) model.State {
+	sin, cos := math.Sincos(angle)
+	s.Overlap, s.Perp = math.Sqrt(s.Norm2)*cos, math.Sqrt(s.Norm2)*sin
+	return s
+}
+
+type prober struct {
+	policy model.Policy
+	states []model.State
+}
+
+// sizes returns increasing values of |ω|/√q: from 1e-12, each half as large again
+// as the last but at most spacing further, to 12, where the ODE's integrals stop.
+func sizes(spacing float64) (u []float64) {
+	for x := 1e-12; x < 12; x += min(x/2, spacing) {
+		u = append(u, x)
+	}
+	return u
+}
+
+var coarseSizes, fineSizes = sizes(0.1), sizes(0.005)
+
+// margins returns the coarse probes of a state, with both signs.
+func margins(s model.State) (all []float64) {
+	for _, u := range coarseSizes {
+		all = append(all, u*math.Sqrt(s.Norm2), -u*math.Sqrt(s.Norm2))
+	}
+	return all
+}
+
+// value is one call of Prob.
+type value struct {
+	state        model.State
+	margin, prob float64
+}
+
+func (p prober) values() (values []value, err error) {
+	for _, s := range p.states {
+		for _, margin := range margins(s) {
+			prob := p.policy.Prob(s, margin)
+			if !(0 <= prob && prob <= 1) {
+				return nil, &model.ProbError{T: s.T, Margin: margin, Prob: prob}
+			}
+			values = append(values, value{s, margin, prob})
+		}
+	}
+	return values, nil
+}
+
+// pure repeats the calls in the opposite order.
+func (p prober) pure(first []value) error {
+	for _, v := range slices.Backward(first) {
+		if again := p.policy.Prob(v.state, v.margin); again != v.prob {
+			return fmt.Errorf("at t = %.6g and margin = %.6g, Prob gave %g and later %g; a rule with memory must be a model.Adaptive",
+				v.state.T, v.margin, v.prob, again)
+		}
+	}
+	return nil
+}
+
+func (p prober) blind() error {
+	for _, s := range p.states {
+		for _, angle := range []float64{1e-6, 0.1, 1, 2.5} {
+			other := turned(s, angle)
+			for _, margin := range margins(s) {
+				if a, b := p.policy.Prob(s, margin), p.policy.Prob(other, margin); a != b {
+					return fmt.Errorf("at t = %.6g and margin = %.6g, Prob is %g if m = %.6g but %g if m = %.6g",
+						s.T, margin, a, s.Overlap, b, other.Overlap)
+				}
+			}
+		}
+	}
+	return nil
+}
+
+func (p prober) reach(bounded model.Bounded, horizon float64) error {
+	for _, s := range p.states {
+		reach, until := bounded.Reach(s)
+		if !(reach >= 0 && until >= s.T) {
+			return fmt.Errorf("at t = %.6g, Reach gave the margin %g until %g", s.T, reach, until)
+		}
+		if until == s.T || math.IsInf(reach, 1) {
+			continue
+		}
+		beyond := slices.DeleteFunc(margins(s), func(margin float64) bool { return math.Abs(margin) <= reach })
+		edge := reach*(1+1e-12) + 1e-50
+		beyond = append(beyond, edge, -edge)
+		last, later := max(min(math.Nextafter(until, 0), horizon), s.T), s
+		for _, share := range []float64{0, 0.1, 0.3, 0.5, 0.8, 1} {
+			later.T = min(s.T+share*(last-s.T), last)
+			for _, margin := range beyond {
+				if prob := p.policy.Prob(later, margin); prob != 0 {
+					return fmt.Errorf("at t = %.6g, Reach promised 0 beyond %.6g until %.6g, but Prob is %g at t = %.6g and margin = %.6g",
+						s.T, reach, until, prob, later.T, margin)
+				}
+			}
+		}
+	}
+	return nil
+}

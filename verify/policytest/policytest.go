@@ -1,0 +1,88 @@
+// Package policytest checks a policy that is written in Go, from its author's own test:
+//
+//	if err := policytest.TestPolicy(t.Context(), MyPolicy{}); err != nil {
+//		t.Fatal(err)
+//	}
+//
+// docs/policies.md has a tutorial.
+package policytest
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/margincheck/margincheck/internal/wellformed"
+	"github.com/margincheck/margincheck/model"
+	"github.com/margincheck/margincheck/verify"
+)
+
+// ErrUnresolved marks a study whose noise was too large for a pass.
+var ErrUnresolved = errors.New("unresolved")
+
+// TestPolicy is [TestProblem] for Adatron with η = 1, Δ = 0.1, m0 = 0 and q0 = 1,
+// and the default design. It takes about a second.
+func TestPolicy(ctx context.Context, policy model.Policy) error {
+	return TestProblem(ctx, model.Problem{Rule: model.Adatron{}, Policy: policy, Eta: 1, Delta: 0.1, Q0: 1}, verify.Design{})
+}
+
+// TestProblem tests that the problem's policy
+//
+//   - returns probabilities, and is pure;
+//   - keeps each promise that it makes as a [model.Edged], [model.Timed],
+//     [model.Switched], [model.Bounded] or [model.Blind];
+//   - gives runs of SGD that concentrate on its ODE as d grows.
+//
+// It returns every fault that it finds, one to a line. A study that is too noisy
+// to tell is an [ErrUnresolved], and says how many runs would settle it.
+//
+// What the design leaves unset is: d = 100, 400 and 1600, with 1000 runs to t = 10.
+func TestProblem(ctx context.Context, p model.Problem, design verify.Design) error {
+	if design.Dims == nil {
+		design.Dims = []int{100, 400, 1600}
+	}
+	if design.Sim.Times == nil {
+		design.Sim.Times = []float64{10}
+	}
+	design.Sim.Runs = cmp.Or(design.Sim.Runs, 1000)
+	if err := model.ValidateTimes(design.Sim.Times); err != nil {
+		return err
+	}
+	findings, err := wellformed.Check(ctx, p, slices.Max(design.Sim.Times), design.Sim.Seed)
+	if err != nil {
+		return err
+	}
+	var faults []error
+	for _, f := range findings {
+		if f.Err != nil {
+			faults = append(faults, fmt.Errorf("%s: %w", f.ID, f.Err))
+		}
+	}
+	if len(faults) > 0 { // The engines rely on these promises, and an impure policy could crash them.
+		return errors.Join(faults...)
+	}
+	return converges(ctx, p, design)
+}
+
+func converges(ctx context.Context, p model.Problem, design verify.Design) error {
+	study, err := verify.Converge(ctx, p, design)
+	if err != nil || study.Verdict == verify.Pass {
+		return err
+	}
+	var faults []error
+	for _, c := range study.Checks {
+		switch {
+		case c.Verdict != study.Verdict:
+		case c.Verdict == verify.Unresolved:
+			faults = append(faults, fmt.Errorf("convergence: %s: %w: %s", c.Name, ErrUnresolved, c.Note))
+		default:
+			faults = append(faults, fmt.Errorf("convergence: %s: got %.4g, want %.4g ± %.2g: %s", c.Name, c.Got, c.Want, c.Tolerance, c.Note))
+		}
+	}
+	for _, warning := range study.Warnings {
+		faults = append(faults, errors.New("note: "+warning))
+	}
+	return errors.Join(faults...)
+}

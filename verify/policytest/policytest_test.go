@@ -1,0 +1,116 @@
+package policytest
+
+import (
+	"errors"
+	"math"
+	"math/rand/v2"
+	"strings"
+	"testing"
+
+	"github.com/margincheck/margincheck/model"
+	"github.com/margincheck/margincheck/sim"
+	"github.com/margincheck/margincheck/verify"
+)
+
+func when(holds bool) float64 {
+	if holds {
+		return 1
+	}
+	return 0
+}
+
+type shortReach struct{ model.Inner }
+
+func (p shortReach) Reach(model.State) (float64, float64) { return 0.999 * p.K, math.Inf(1) }
+
+// widening promises its present threshold for ever.
+type widening struct{}
+
+func (widening) Prob(s model.State, margin float64) float64 { return when(math.Abs(margin) < s.T) }
+func (widening) Reach(s model.State) (float64, float64)     { return s.T, math.Inf(1) }
+
+type oneEdge struct{ model.Band }
+
+func (p oneEdge) Edges(dst []float64, _ model.State) []float64 { return append(dst, p.Hi) }
+
+type overwriting struct{ model.Inner }
+
+func (p overwriting) Edges([]float64, model.State) []float64 { return []float64{p.K} }
+
+type peeking struct{ model.Policy }
+
+func (peeking) Blind() bool { return true }
+
+// stopping stops at t = 3, and declares the jump that next returns.
+type stopping struct{ next func(t float64) float64 }
+
+func (stopping) Prob(s model.State, _ float64) float64 { return when(s.T < 3) }
+func (p stopping) NextJump(t float64) float64          { return p.next(t) }
+
+// budgeted stops after 2d labels, and declares a switch at declared·d.
+type budgeted struct{ declared float64 }
+
+func (budgeted) Prob(s model.State, margin float64) float64 {
+	return when(s.Queries < 2 && math.Abs(margin) < 1)
+}
+
+func (p budgeted) Switches(dst []float64, s model.State) []float64 {
+	return append(dst, s.Queries-p.declared)
+}
+
+// twoFaults has both a missing edge and a short reach.
+type twoFaults struct{ oneEdge }
+
+func (twoFaults) Reach(model.State) (float64, float64) { return 0, math.Inf(1) }
+
+func TestEachBrokenPromiseIsNamed(t *testing.T) {
+	band := model.Band{Lo: 0.5, Hi: 1}
+	for name, c := range map[string]struct {
+		policy model.Policy
+		want   []string
+	}{
+		"above 1 in a far tail": {model.PolicyFunc(func(_ model.State, w float64) float64 { return math.Abs(w) / 9 }), []string{"at t = 0 and margin = 9"}},
+		"NaN":                   {model.PolicyFunc(func(s model.State, _ float64) float64 { return s.Queries / s.T }), []string{"gave NaN at t = 0 "}},
+		"draws its own coin":    {model.PolicyFunc(func(model.State, float64) float64 { return when(rand.IntN(2) == 0) }), []string{"pure:"}},
+		"short reach":           {shortReach{model.Inner{K: 1}}, []string{"reach:"}},
+		"reach that lapses":     {widening{}, []string{"reach:"}},
+		"missing edge":          {oneEdge{band}, []string{"edges:", "margin = 0.5,"}},
+		"does not append":       {overwriting{model.Inner{K: 1}}, []string{"did not append"}},
+		"oracle":                {peeking{model.MyopicCost(0.1)}, []string{"blind:"}},
+		"jump at another time":  {stopping{func(t float64) float64 { return 4 * (math.Floor(t/4) + 1) }}, []string{"jumps:", "t = 3,"}},
+		"jump in the past":      {stopping{func(float64) float64 { return 3 }}, []string{"not later"}},
+		"switch elsewhere":      {budgeted{2.1}, []string{"jumps:", "Queries:2 "}},
+		"two faults":            {twoFaults{oneEdge{band}}, []string{"edges:", "\nreach:"}},
+		"no policy":             {nil, []string{"policy"}},
+	} {
+		err := TestPolicy(t.Context(), c.policy)
+		for _, want := range c.want {
+			if err == nil || !strings.Contains(err.Error(), want) {
+				t.Errorf("%s: got %v, want an error with %q", name, err, want)
+			}
+		}
+	}
+}
+
+func problem(policy model.Policy) model.Problem {
+	return model.Problem{Rule: model.Adatron{}, Policy: policy, Eta: 1, Delta: 0.1, Q0: 1}
+}
+
+// This policy queries at every step of the runs, but at almost no other time.
+func TestRunsThatLeaveTheODEFail(t *testing.T) {
+	onGrid := model.PolicyFunc(func(s model.State, _ float64) float64 {
+		return when(math.Abs(s.T*400-math.Round(s.T*400)) < 1e-9)
+	})
+	design := verify.Design{Dims: []int{50, 200}, Sim: sim.Options{Runs: 100, Times: []float64{1.2345}}}
+	err := TestProblem(t.Context(), problem(onGrid), design)
+	if err == nil || !strings.Contains(err.Error(), "convergence: limit of queries") || errors.Is(err, ErrUnresolved) {
+		t.Errorf("got %v, want a failed study", err)
+	}
+}
+
+func TestTooFewRunsAreNoPass(t *testing.T) {
+	design := verify.Design{Sim: sim.Options{Runs: 5, Times: []float64{4}}}
+	if err := TestProblem(t.Context(), problem(budgeted{2}), design); !errors.Is(err, ErrUnresolved) {
+		t.Errorf("got %v, want ErrUnresolved", err)
+	}
+}
