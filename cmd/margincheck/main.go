@@ -34,8 +34,17 @@ func main() {
 	os.Exit(run(ctx, os.Args[1:], os.Stdout, os.Stderr))
 }
 
-// run executes one command line and returns its exit status. It keeps no state.
+// run executes one command line, reports its error, and returns its exit status.
 func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
+	status, message := outcome(execute(ctx, args, stdout, stderr))
+	if message != "" {
+		fmt.Fprintln(stderr, "margincheck:", strings.Join(strings.Fields(report.OneLine(message)), " "))
+	}
+	return status
+}
+
+// execute keeps no state, so a sweep can call it for several cells at once.
+func execute(ctx context.Context, args []string, stdout, stderr io.Writer) error {
 	root := rootCommand()
 	root.SetArgs(append([]string{}, args...)) // With nil, cobra would read os.Args.
 	root.SetOut(stdout)
@@ -44,13 +53,9 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	root.PersistentPreRun = func(*cobra.Command, []string) { started = true }
 	err := root.ExecuteContext(ctx)
 	if err != nil && !started {
-		err = fail.Invalid("%w", err)
+		return fail.Invalid("%w", err)
 	}
-	status, message := outcome(err)
-	if message != "" {
-		fmt.Fprintln(stderr, "margincheck:", strings.Join(strings.Fields(report.OneLine(message)), " "))
-	}
-	return status
+	return err
 }
 
 func rootCommand() *cobra.Command {

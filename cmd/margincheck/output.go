@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"strings"
@@ -49,7 +50,7 @@ func addOutputFlags(cmd *cobra.Command, plotShows string) *outputFlags {
 
 // emit writes the report and then, if it was asked for, the figure.
 func (f *outputFlags) emit(cmd *cobra.Command, r report.Report, figure func() chart.Figure) error {
-	r.Command = cmd.Name()
+	r.Command = cmp.Or(r.Command, cmd.Name())
 	if err := r.Write(cmd.OutOrStdout(), f.format); err != nil {
 		return fmt.Errorf("cannot write the result: %w", err)
 	}
@@ -59,9 +60,11 @@ func (f *outputFlags) emit(cmd *cobra.Command, r report.Report, figure func() ch
 	return figure().Save(f.plot)
 }
 
+const warningPrefix = "margincheck: warning: "
+
 func warn(cmd *cobra.Command, warnings ...string) {
 	for _, warning := range warnings {
-		fmt.Fprintln(cmd.ErrOrStderr(), "margincheck: warning:", report.OneLine(warning))
+		fmt.Fprintln(cmd.ErrOrStderr(), warningPrefix+report.OneLine(warning))
 	}
 }
 

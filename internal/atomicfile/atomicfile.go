@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 )
 
 // Write replaces the file at path with data. If it fails, an existing file is
@@ -70,8 +71,31 @@ func resolve(path string) (string, fs.FileInfo) {
 }
 
 func createBeside(path string) (*os.File, error) {
-	name := filepath.Join(filepath.Dir(path), ".partial-"+rand.Text())
+	name := partialPrefix(path) + rand.Text()
 	return os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+}
+
+// partialPrefix is short enough for any file system, and ends in the last dot of the name.
+func partialPrefix(path string) string {
+	return filepath.Join(filepath.Dir(path), fmt.Sprintf(".partial-%.50s.", filepath.Base(path)))
+}
+
+// RemovePartial removes what a killed [Write] left of these files, which share one folder.
+func RemovePartial(paths ...string) {
+	if len(paths) == 0 {
+		return
+	}
+	prefixes := map[string]bool{}
+	for _, path := range paths {
+		prefixes[partialPrefix(path)] = true
+	}
+	dir := filepath.Dir(paths[0])
+	entries, _ := os.ReadDir(dir)
+	for _, entry := range entries {
+		if name := filepath.Join(dir, entry.Name()); prefixes[name[:strings.LastIndex(name, ".")+1]] {
+			_ = os.Remove(name) // Litter does no harm if it stays.
+		}
+	}
 }
 
 // withoutPath drops the name of the temporary file, which means nothing to a user.

@@ -1,0 +1,167 @@
+package sweep
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// Cell is one point of the grid.
+type Cell struct {
+	Params []Param // those of the grid, then the fixed ones
+	Data   string  // the full name of the data file, if any
+
+	axes     int
+	identity identity
+}
+
+// Param is one flag of a cell.
+type Param struct {
+	Name  string
+	Line  int
+	Value Value
+	// Args holds the value's items, with the names of files made full.
+	Args []string
+}
+
+// identity is all that decides a cell's result. Defaults are left to the
+// version, so that a later build with more flags still finds these cells.
+type identity struct {
+	Command string              `json:"command"`
+	Flags   map[string][]string `json:"flags"`
+	Files   map[string]string   `json:"files,omitempty"` // SHA-256, by the name in the sweep file
+	Build
+}
+
+func (id identity) key() string {
+	data, _ := json.Marshal(id) // Strings always encode, and the keys of maps are sorted.
+	return checksum(data)[:32]
+}
+
+func checksum(data []byte) string {
+	sum := sha256.Sum256(data)
+	return hex.EncodeToString(sum[:])
+}
+
+// String names the cell by its place in the grid.
+func (c Cell) String() string {
+	if c.axes == 0 {
+		return "the only cell"
+	}
+	var parts []string
+	for _, p := range c.Params[:c.axes] {
+		parts = append(parts, p.Name+"="+p.Value.String())
+	}
+	return strings.Join(parts, " ")
+}
+
+// Cells returns every point of the grid. It reads the files that they name.
+func (f *File) Cells() ([]Cell, error) {
+	count := 1
+	for _, s := range f.Grid {
+		count *= len(s.Values)
+	}
+	files := inputs{file: f, digests: map[string]string{}}
+	settings := f.Settings()
+	cells := make([]Cell, count)
+	for i := range cells {
+		c := &cells[i]
+		c.axes = len(f.Grid)
+		c.identity = identity{Command: f.Command, Flags: map[string][]string{}, Files: map[string]string{}}
+		if f.Data != "" {
+			c.Data = files.use(c, f.Data, 0)
+		}
+		stride := count
+		for _, s := range settings {
+			stride /= len(s.Values)
+			p := Param{Name: s.Name, Line: s.Line, Value: s.Values[i/stride%len(s.Values)]}
+			c.identity.Flags[p.Name] = p.Value.Items()
+			for _, item := range p.Value.Items() {
+				p.Args = append(p.Args, files.resolve(c, p, item))
+			}
+			c.Params = append(c.Params, p)
+		}
+	}
+	return cells, files.err
+}
+
+// Sets reports whether the sweep file gives this flag a value.
+func (c Cell) Sets(name string) bool {
+	return slices.ContainsFunc(c.Params, func(p Param) bool { return p.Name == name })
+}
+
+// inputs ties cells to the contents of the files that they read.
+type inputs struct {
+	file    *File
+	digests map[string]string
+	err     error
+}
+
+func (in *inputs) resolve(c *Cell, p Param, item string) string {
+	if p.Name == "label-file" {
+		return in.use(c, item, p.Line)
+	}
+	if kind, name, _ := strings.Cut(item, ":"); p.Name == "policy" && strings.EqualFold(strings.TrimSpace(kind), "schedule") {
+		return kind + ":" + in.use(c, name, p.Line)
+	}
+	return item
+}
+
+func (in *inputs) use(c *Cell, name string, line int) (full string) {
+	full = in.file.locate(name)
+	if _, known := in.digests[name]; !known && in.err == nil {
+		var err error
+		if in.digests[name], err = digest(full); err != nil {
+			in.err = in.file.Errorf(line, "%v", err)
+		}
+	}
+	c.identity.Files[name] = in.digests[name]
+	return full
+}
+
+// digest hashes a file, or the names and contents of all under a folder.
+func digest(path string) (string, error) {
+	hash := sha256.New()
+	var add func(path string, depth int) error
+	add = func(path string, depth int) error {
+		const deepest = 4 // Images lie two levels down, and links may loop.
+		info, err := os.Stat(path)
+		switch {
+		case err != nil:
+			return err
+		case info.Mode().IsRegular():
+			return copyFile(hash, path)
+		case !info.IsDir():
+			return &fs.PathError{Op: "read", Path: path, Err: fmt.Errorf("a sweep reads it many times, so it must be a plain file")}
+		case depth == deepest:
+			return nil
+		}
+		entries, err := os.ReadDir(path)
+		for _, entry := range entries {
+			if err == nil && !strings.HasPrefix(entry.Name(), ".") {
+				fmt.Fprintf(hash, "%d%q", depth, entry.Name())
+				err = add(filepath.Join(path, entry.Name()), depth+1)
+			}
+		}
+		return err
+	}
+	err := add(path, 0)
+	return hex.EncodeToString(hash.Sum(nil)), err
+}
+
+func copyFile(w io.Writer, path string) error {
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	_, err = io.Copy(w, file)
+	return err
+}
