@@ -70,7 +70,7 @@ func EqualWeight(ctx context.Context, g Grid, bound Bound, force bool) (Heights,
 }
 
 // Monotone returns the best allowed boundary on a grid of equal cells whose
-// score threshold never falls as uncertainty rises: h₁ ≥ h₂ ≥ … ≥ h_K. With
+// score-bin threshold never falls as uncertainty rises: h₁ ≥ h₂ ≥ … ≥ h_K. With
 // S(i, h, m) the most positives in m bins of the first i levels when hᵢ ≥ h,
 //
 //	S(i, h, m) = max(S(i, h+1, m), S(i−1, h, m−h) + Pᵢ(h)),

@@ -139,11 +139,14 @@ func (s sample) againstTable() (checks []verify.Check) {
 
 // findings are the signs that the documentation states, the unwelcome ones included.
 func (s sample) findings() []verify.Check {
+	pastAuthors := func(r replicate) float64 { // On real data they report gains of 25 to 40 per cent.
+		return heldOutAtHigh.of(r[contender{boundary.ScoreUnc, boundary.DP}]) - 1.25*heldOutAtHigh.of(r[single])
+	}
 	return []verify.Check{
 		s.gap(recallAtHalf, single, uncScoreDP).Below("st is below unc-score dp in sample at 0.5", 0),
 		s.gap(precisionAtHalf, uncScoreDP, single).Below("unc-score dp is below st in held-out precision at 0.5", 0),
 		s.gap(recallAtHigh, uncScoreDP, single).Below("unc-score dp is below st in sample at 0.7", 0),
-		s.gap(heldOutAtHigh, single, exactRule).Below("st is below a threshold on the exact positivity, held out at 0.7", 0),
+		s.mean(pastAuthors).Below("score-unc dp gains less than a quarter on st, held out at 0.7", 0),
 		s.gap(heldOutAtHalf, contender{boundary.UncScore, boundary.GMT}, single).Below("unc-score gmt is below st, held out at 0.5", 0),
 	}
 }

@@ -2,6 +2,7 @@ package boundary
 
 import (
 	"context"
+	"errors"
 	"math"
 
 	"github.com/margincheck/margincheck/internal/boundary"
@@ -75,8 +76,20 @@ func (w *world) draw(source *rng.Source, size int) (rows, exact []boundary.Row) 
 	return rows, exact
 }
 
+// cutsEqually is false for the rare sample in which the noise, once rounded,
+// leaves a tie on an edge. The monotone DP would have no result there.
+func cutsEqually(rows []boundary.Row, scheme boundary.Scheme) bool {
+	return boundary.NewBinning(rows, scheme, gridLevels, gridBins).Grid(rows).Equal()
+}
+
 func (w *world) replicate(ctx context.Context, source *rng.Source) (replicate, error) {
 	train, trainExact := w.draw(source, fittingRows)
+	for redraws := 0; !cutsEqually(train, boundary.UncScore) || !cutsEqually(train, boundary.ScoreUnc); redraws++ {
+		if redraws == 10 {
+			return nil, errors.New("the quantile binnings keep giving unequal cells")
+		}
+		train, trainExact = w.draw(source, fittingRows)
+	}
 	fresh, freshExact := w.draw(source, freshRows)
 	r := replicate{}
 	for i, bound := range experimentBounds {

@@ -72,7 +72,7 @@ func searchClaims() []verify.Claim {
 		}, equalGrids, equalWeight, oracle.Problem.Optimum, "only monotone boundaries are tried", monotone),
 		searchClaim(verify.Claim{
 			ID: "boundary/monotone-dp", Source: reconstructed,
-			Statement: "The monotone DP finds the best boundary whose threshold never falls as uncertainty rises.",
+			Statement: "The monotone DP finds the best boundary that selects no more bins as uncertainty rises.",
 			Sides:     [2]string{"the DP with suffix maxima", "every monotone boundary"},
 		}, equalGrids, monotone, oracle.Problem.BestMonotone, "the constraint is dropped", equalWeight),
 		searchClaim(verify.Claim{

@@ -1,0 +1,66 @@
+package boundaryfile
+
+import (
+	"bytes"
+	"encoding/csv"
+	"fmt"
+	"strings"
+
+	"github.com/margincheck/margincheck/internal/atomicfile"
+	"github.com/margincheck/margincheck/internal/boundary"
+	"github.com/margincheck/margincheck/internal/table"
+)
+
+// WritePredictions writes a table as CSV, with one more column for each rule:
+// selected_dp and so on, which hold 1 or 0. The rows are the table's, in order.
+func WritePredictions(path string, t *table.Table, rows []boundary.Row, m boundary.Model) error {
+	var out bytes.Buffer
+	w := csv.NewWriter(&out)
+	record := make([]string, t.Columns()+len(m.Rules))
+	cells, decisions := record[:t.Columns()], record[t.Columns():]
+	for col := range cells {
+		if cells[col] = fmt.Sprint("column_", col+1); t.Names != nil {
+			cells[col] = inert(t.Names[col])
+		}
+	}
+	for i, rule := range m.Rules {
+		decisions[i] = "selected_" + string(rule.Method)
+	}
+	if err := w.Write(record); err != nil {
+		return err
+	}
+	for row := range rows {
+		for col := range cells {
+			if cells[col] = t.Text(row, col); startsFormula(cells[col]) && !isValue(t, row, col) {
+				cells[col] = inert(cells[col])
+			}
+		}
+		for i, rule := range m.Rules {
+			if decisions[i] = "0"; m.Selects(rule, rows[row]) {
+				decisions[i] = "1"
+			}
+		}
+		if err := w.Write(record); err != nil {
+			return err
+		}
+	}
+	w.Flush()
+	return atomicfile.Write(path, out.Bytes())
+}
+
+func startsFormula(text string) bool {
+	return len(text) > 1 && strings.ContainsRune("=+-@\t\r", rune(text[0]))
+}
+
+func isValue(t *table.Table, row, col int) bool {
+	_, err := t.Number(row, col)
+	return err == nil || t.Missing(row, col)
+}
+
+// inert keeps a spreadsheet from running text as a formula.
+func inert(text string) string {
+	if startsFormula(text) {
+		return "'" + text
+	}
+	return text
+}
