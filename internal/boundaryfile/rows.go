@@ -80,10 +80,19 @@ func ReadScores(t *table.Table, c Columns, needLabels bool) (Scores, error) {
 			return s, err
 		}
 	}
-	if s.Labelled = cols[labelRole] != absent; s.Labelled {
+	if s.Labelled = needLabels || cols[labelRole] != absent && !allMissing(t, cols[labelRole]); s.Labelled {
 		err = s.readLabels(t, cols[labelRole], c.Positive)
 	}
 	return s, err
+}
+
+func allMissing(t *table.Table, col int) bool {
+	for row := range t.Rows() {
+		if !t.Missing(row, col) {
+			return false
+		}
+	}
+	return true
 }
 
 func (r role) find(t *table.Table, ref string) (int, error) {
