@@ -1,0 +1,136 @@
+package stream
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/margincheck/margincheck/internal/fail"
+)
+
+// Family is one query rule at each of the values that tuning may choose. A
+// family of one method is not tuned.
+type Family struct {
+	Grid []Method
+	// Edges lists the indices of the methods at the edge of the grid.
+	Edges []int
+}
+
+// Contest is a comparison of families at one price of a label.
+type Contest struct {
+	Delta    float64
+	Families []Family
+}
+
+// Options describes how contests are run.
+type Options struct {
+	Learner        Learner
+	Shuffles       int // passes that are reported, at least 1
+	TuningShuffles int // other passes that choose from each grid, at least 1 if any is tuned
+	Seed           uint64
+
+	Workers int  // goroutines; 0 means one for each core
+	Force   bool // go past the limit on work
+	// Progress, if set, receives the fraction of the work done. Calls do not overlap.
+	Progress func(fraction float64)
+}
+
+// Compare returns, for each contest, a [Result] for each of its families.
+//
+// It picks from each grid the method of least mean cost on the tuning shuffles,
+// and measures that one on other shuffles. Every method sees the same shuffles,
+// starting weights and coin flips, which depend only on the seed. So a family's
+// result, apart from its Excess, depends neither on the others nor on the
+// workers. A method that several contests share is run once.
+func Compare(ctx context.Context, source Source, contests []Contest, o Options) ([][]Result, error) {
+	if err := validateRequest(source, contests, o); err != nil {
+		return nil, err
+	}
+	var families []Family
+	var deltas []float64
+	for _, contest := range contests {
+		families = append(families, contest.Families...)
+		deltas = append(deltas, slices.Repeat([]float64{contest.Delta}, len(contest.Families))...)
+	}
+	s, err := newSweep(source, families, o)
+	if err != nil {
+		return nil, err
+	}
+	totals, err := s.tune(ctx)
+	if err != nil {
+		return nil, err
+	}
+	results, chosen := make([]Result, len(families)), make([]Method, len(families))
+	for k, family := range families {
+		results[k] = family.choose(deltas[k], totals[k])
+		chosen[k] = results[k].Method
+	}
+	records, err := s.measure(ctx, chosen)
+	if err != nil {
+		return nil, err
+	}
+	for k := range results {
+		results[k].summarise(records[k], deltas[k], s.passes)
+	}
+	byContest := make([][]Result, len(contests))
+	for i, contest := range contests {
+		n := len(contest.Families)
+		byContest[i], results = results[:n:n], results[n:]
+		pair(byContest[i])
+	}
+	return byContest, nil
+}
+
+const maxShuffles = 100_000
+
+func validateRequest(source Source, contests []Contest, o Options) error {
+	if source == nil {
+		return fail.Invalid("a comparison needs a source of rows")
+	}
+	if o.Shuffles < 1 || o.Shuffles > maxShuffles {
+		return fail.Param("shuffles", o.Shuffles, "must be from 1 to %d", maxShuffles)
+	}
+	err := cmp.Or(source.validate(), o.Learner.validate(source))
+	for _, contest := range contests {
+		if !(0 <= contest.Delta && contest.Delta <= 1e30) {
+			return fail.Param("delta", contest.Delta, "must be from 0 to 1e30")
+		}
+		for _, family := range contest.Families {
+			err = cmp.Or(err, family.validate(source, o.TuningShuffles))
+		}
+	}
+	return err
+}
+
+func (f Family) tuned() bool { return len(f.Grid) > 1 }
+
+func (f Family) validate(source Source, tuningShuffles int) error {
+	if len(f.Grid) == 0 {
+		return fail.Invalid("a family needs at least one method")
+	}
+	if f.tuned() && (tuningShuffles < 1 || tuningShuffles > maxShuffles) {
+		return fail.Param("tuning-shuffles", tuningShuffles, "must be from 1 to %d", maxShuffles)
+	}
+	for _, method := range f.Grid {
+		if err := method.validate(source); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// choose returns the method with the cheapest totals. A tie goes to the edge of
+// the grid, so that a plateau which runs off the grid is reported.
+func (f Family) choose(delta float64, totals []tally) Result {
+	if !f.tuned() {
+		return Result{Method: f.Grid[0]}
+	}
+	best := 0
+	for i, total := range totals {
+		cost, least := total.cost(delta), totals[best].cost(delta)
+		if cost < least || cost == least && slices.Contains(f.Edges, i) {
+			best = i
+		}
+	}
+	return Result{Method: f.Grid[best], Tuned: true, AtEdge: slices.Contains(f.Edges, best)}
+}

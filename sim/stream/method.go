@@ -1,0 +1,96 @@
+package stream
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/margincheck/margincheck/internal/fail"
+	"github.com/margincheck/margincheck/internal/rng"
+	"github.com/margincheck/margincheck/model"
+)
+
+// Method is a query rule with its parameters fixed. Set exactly one of Policy
+// and Adaptive, or get a method from [BBQ], [DGS] or [OriginalDGS].
+// On a [Data], the rule must declare itself [model.Blind].
+type Method struct {
+	Name     string
+	Policy   model.Policy
+	Adaptive model.Adaptive
+
+	ridge ridgeRule
+}
+
+// SecondOrder reports whether the method learns by ridge regression, and so
+// ignores the [Learner].
+func (m Method) SecondOrder() bool { return m.ridge != nil }
+
+func (m Method) validate(source Source) error {
+	if m.SecondOrder() {
+		if _, d := source.Shape(); d > maxRidgeFeatures {
+			return fail.Param("policy", m.Name, "keeps a d × d matrix, so d may be at most %d, and it is %d", maxRidgeFeatures, d)
+		}
+		return m.ridge.validate(m.Name)
+	}
+	p := model.Problem{Rule: model.Adatron{}, Eta: 1, Q0: 1, Policy: m.Policy, Adaptive: m.Adaptive}
+	if err := p.Validate(); err != nil {
+		return err
+	}
+	if !hasTeacher(source) && !blind(m.Policy) && !blind(m.Adaptive) {
+		return fail.NoAnswer("the policy %s is an oracle: it may read m or the error, and real data have no teacher to give them. "+
+			"It runs under limit, simulate, and stream without a file; k-over-t:myopic is the myopic rule's stand-in on real data", m.Name)
+	}
+	return nil
+}
+
+func blind(rule any) bool {
+	b, ok := rule.(model.Blind)
+	return ok && b.Blind()
+}
+
+func hasTeacher(source Source) bool {
+	switch source.(type) {
+	case Gaussian, *Gaussian:
+		return true
+	}
+	return false
+}
+
+// Learner says how first-order methods learn, and where they start.
+type Learner struct {
+	Rule model.Rule
+	Eta  float64 // learning rate η > 0
+	Q0   float64 // |w|²/d at the start, in a random direction; 0 starts at w = 0
+	M0   float64 // overlap with the teacher at the start; only for a Gaussian stream
+}
+
+func (l Learner) validate(source Source) error {
+	_, adatron := l.Rule.(model.Adatron)
+	switch {
+	case l.M0 != 0 && !hasTeacher(source):
+		return fail.Param("m0", l.M0, "real data have no teacher to overlap with")
+	case l.Q0 == 0 && adatron:
+		return fail.Param("q0", l.Q0, "adatron never leaves w = 0, so it needs q0 above 0")
+	case l.Q0 == 0 && l.M0 != 0:
+		return fail.Param("m0", l.M0, "must be 0 for a start at w = 0; give --q0 too")
+	}
+	return model.Problem{Rule: l.Rule, Eta: l.Eta, M0: l.M0, Q0: cmp.Or(l.Q0, 1)}.ValidateLearner()
+}
+
+// weights draws the starting weights. With a teacher, their overlap is exactly M0.
+func (l Learner) weights(d int, teacher []float64, random *rng.Source) []float64 {
+	w := make([]float64, d)
+	random.FillNormal(w)
+	if teacher != nil {
+		floats.AddScaled(w, -floats.Dot(w, teacher)/float64(d), teacher)
+	}
+	setLength(w, math.Sqrt(float64(d)*(l.Q0-l.M0*l.M0)))
+	if teacher != nil {
+		floats.AddScaled(w, l.M0, teacher)
+	}
+	return w
+}
+
+func (m Method) failed(err error) error { return fmt.Errorf("%s: %w", m.Name, err) }

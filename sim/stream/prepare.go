@@ -1,0 +1,172 @@
+package stream
+
+import (
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/margincheck/margincheck/internal/fail"
+)
+
+// DefaultSteps is the preprocessing that suits the theory's scale. Rows of norm
+// √d also keep Adatron's q from blowing up at η = 2.
+const DefaultSteps = "standardise,unit"
+
+// Prepare returns a copy of the data after these steps, which are separated by commas:
+//
+//	none         nothing
+//	centre       drop the constant columns, and subtract each other column's mean
+//	standardise  centre, and divide each column by its standard deviation
+//	whiten[:K]   centre, and keep the K leading principal components (or all), at unit variance
+//	bias         add a column of ones
+//	unit         scale each row to norm √d; a zero row stays zero
+//
+// The statistics are those of all the rows. No step reads the labels.
+func Prepare(data Data, steps string) (Data, error) {
+	var parsed []step
+	for name := range strings.SplitSeq(steps, ",") {
+		s := parseStep(strings.ToLower(strings.TrimSpace(name)))
+		if s == nil {
+			return Data{}, fail.Param("preprocess", strconv.Quote(steps),
+				"%q is not a step; list any of centre, standardise, whiten, whiten:K, bias and unit, or give none", name)
+		}
+		parsed = append(parsed, s)
+	}
+	if err := data.validateUpTo(math.MaxFloat64); err != nil {
+		return Data{}, err
+	}
+	data.X = slices.Clone(data.X)
+	for _, s := range parsed {
+		if err := s(&data); err != nil {
+			return Data{}, err
+		}
+	}
+	return data, data.validate()
+}
+
+type step func(*Data) error
+
+func parseStep(name string) step {
+	switch name {
+	case "none", "raw":
+		return func(*Data) error { return nil }
+	case "centre", "center":
+		return func(d *Data) error { return d.centre(false) }
+	case "standardise", "standardize":
+		return func(d *Data) error { return d.centre(true) }
+	case "whiten":
+		return func(d *Data) error { return d.whiten(math.MaxInt) }
+	case "bias":
+		return (*Data).addBias
+	case "unit":
+		return (*Data).scaleRows
+	}
+	count, whitens := strings.CutPrefix(name, "whiten:")
+	if components, err := strconv.Atoi(count); whitens && err == nil && components > 0 {
+		return func(d *Data) error { return d.whiten(components) }
+	}
+	return nil
+}
+
+// column holds the statistics of one feature, in units of its largest size so
+// that no sum overflows.
+type column struct {
+	largest, mean, variance float64
+	varies                  bool
+}
+
+func (d *Data) columns() []column {
+	columns, rows := make([]column, d.Features), float64(len(d.Positive))
+	each := func(visit func(c *column, x, first float64)) {
+		for row := range slices.Chunk(d.X, d.Features) {
+			for j, x := range row {
+				visit(&columns[j], x, d.X[j])
+			}
+		}
+	}
+	each(func(c *column, x, first float64) {
+		c.largest, c.varies = max(c.largest, math.Abs(x)), c.varies || x != first
+	})
+	each(func(c *column, x, _ float64) { c.mean += x / c.largest / rows })
+	each(func(c *column, x, _ float64) {
+		deviation := x/c.largest - c.mean
+		c.variance += deviation * deviation / rows
+	})
+	return columns
+}
+
+func (d *Data) centre(standardise bool) error {
+	columns := d.columns()
+	kept := d.X[:0] // Writing never overtakes reading.
+	for row := range slices.Chunk(d.X, d.Features) {
+		for j, c := range columns {
+			switch deviation := row[j]/c.largest - c.mean; {
+			case !c.varies:
+			case standardise:
+				kept = append(kept, deviation/math.Sqrt(c.variance))
+			default:
+				kept = append(kept, deviation*c.largest)
+			}
+		}
+	}
+	if len(kept) == 0 {
+		return fail.Invalid("every feature is constant, so there is nothing to learn from")
+	}
+	d.X, d.Features = kept, len(kept)/len(d.Positive)
+	return nil
+}
+
+func (d *Data) scaleRows() error {
+	for row := range slices.Chunk(d.X, d.Features) {
+		setLength(row, math.Sqrt(float64(d.Features)))
+	}
+	return nil
+}
+
+func (d *Data) addBias() error {
+	wider := make([]float64, 0, len(d.X)+len(d.Positive))
+	for row := range slices.Chunk(d.X, d.Features) {
+		wider = append(append(wider, row...), 1)
+	}
+	d.X, d.Features = wider, d.Features+1
+	return nil
+}
+
+// whiten leaves out the components whose variance is lost in rounding.
+func (d *Data) whiten(components int) error {
+	const (
+		maxFeatures = 2500 // The eigenvectors take d³ operations.
+		negligible  = 1e-12
+	)
+	if d.Features > maxFeatures {
+		return fail.Param("preprocess", "whiten", "takes at most %d features, and the data have %d", maxFeatures, d.Features)
+	}
+	if err := d.centre(false); err != nil {
+		return err
+	}
+	setLength(d.X, 1)
+	rows := len(d.Positive)
+	x := mat.NewDense(rows, d.Features, d.X)
+	var scatter mat.SymDense
+	scatter.SymOuterK(1, x.T())
+	var eigen mat.EigenSym
+	if floats.HasNaN(d.X) || !eigen.Factorize(&scatter, true) {
+		return fail.Param("preprocess", "whiten", "found no principal components; put standardise before it")
+	}
+	values, vectors := eigen.RawValues(), eigen.RawQ() // in ascending order
+	kept := 0
+	for kept < min(components, d.Features) && values[d.Features-1-kept] > negligible*values[d.Features-1] {
+		kept++
+	}
+	basis := mat.NewDense(d.Features, kept, nil)
+	basis.Apply(func(i, k int, _ float64) float64 {
+		return vectors.At(i, d.Features-1-k) * math.Sqrt(float64(rows)/values[d.Features-1-k])
+	}, basis)
+	d.X, d.Features = make([]float64, rows*kept), kept
+	mat.NewDense(rows, kept, d.X).Mul(x, basis)
+	return nil
+}

@@ -1,0 +1,105 @@
+package stream_test
+
+import (
+	"errors"
+	"math"
+	"slices"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+	"pgregory.net/rapid"
+
+	"github.com/margincheck/margincheck/model"
+	"github.com/margincheck/margincheck/sim/stream"
+)
+
+func prepare(t rapid.TB, data stream.Data, steps string) stream.Data {
+	t.Helper()
+	prepared, err := stream.Prepare(data, steps)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return prepared
+}
+
+func TestStepsByHand(t *testing.T) {
+	data := stream.Data{Features: 3, Positive: make([]bool, 3), X: []float64{0, 7, 4, 2, 7, 2, 4, 7, 0}}
+	s := math.Sqrt(1.5)
+	for steps, want := range map[string][]float64{
+		"none":                data.X,
+		"centre":              {-2, 2, 0, 0, 2, -2},
+		"Standardize":         {-s, s, 0, 0, s, -s},
+		"standardise, unit":   {-1, 1, 0, 0, 1, -1},
+		"centre,unit,bias":    {-1, 1, 1, 0, 0, 1, 1, -1, 1},
+		"centre,bias,centre":  {-2, 2, 0, 0, 2, -2},
+		"unit,unit,none,unit": prepare(t, data, "unit").X,
+	} {
+		if diff := cmp.Diff(want, prepare(t, data, steps).X, cmpopts.EquateApprox(0, 1e-14)); diff != "" {
+			t.Errorf("%s: %s", steps, diff)
+		}
+	}
+}
+
+func TestDefaultIgnoresUnitsAndConstantColumns(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		data := drawData(t)
+		scale := math.Pow10(rapid.IntRange(-290, 290).Draw(t, "power"))
+		constant := rapid.SampledFrom([]float64{0, 0.1, -1e300}).Draw(t, "constant")
+		changed := stream.Data{Features: data.Features + 1, Positive: data.Positive}
+		for row := range slices.Chunk(data.X, data.Features) {
+			changed.X = append(append(changed.X, constant, scale*(row[0]+3)), row[1:]...)
+		}
+		want, got := prepare(t, data, stream.DefaultSteps), prepare(t, changed, stream.DefaultSteps)
+		if !floats.EqualApprox(want.X, got.X, 1e-9) {
+			t.Fatalf("got %v, want %v", got.X, want.X)
+		}
+		for row := range slices.Chunk(got.X, got.Features) {
+			if length2 := floats.Dot(row, row); !(math.Abs(length2-float64(got.Features)) < 1e-12) {
+				t.Fatalf("a row has |x|² = %g at d = %d", length2, got.Features)
+			}
+		}
+	})
+}
+
+func TestWhiteningKeepsTheLeadingComponents(t *testing.T) {
+	const rows = 500
+	data := noisy(1, rows, 4)
+	for row := range slices.Chunk(data.X, 4) {
+		row[0], row[3] = 1000*row[0]+5, row[1]+row[2] // rank 3, with the first column far ahead
+	}
+	for steps, d := range map[string]int{"whiten": 3, "whiten:9": 3, "whiten:1": 1} {
+		got := prepare(t, data, steps)
+		if got.Features != d {
+			t.Fatalf("%s kept %d components, want %d", steps, got.Features, d)
+		}
+		x := mat.NewDense(rows, d, got.X)
+		var scatter mat.Dense
+		scatter.Mul(x.T(), x)
+		if !mat.EqualApprox(&scatter, mat.NewDiagDense(d, slices.Repeat([]float64{rows}, d)), 1e-6) {
+			t.Errorf("%s: XᵀX = %v, want %d I", steps, mat.Formatted(&scatter), rows)
+		}
+		first := mat.NewDense(rows, 4, prepare(t, data, "standardise").X).ColView(0)
+		if correlation := mat.Dot(x.ColView(0), first) / rows; !(math.Abs(correlation) > 0.9999) {
+			t.Errorf("%s: the leading component has correlation %g with the widest column", steps, correlation)
+		}
+	}
+}
+
+func TestPrepareRefusals(t *testing.T) {
+	flat := stream.Data{Features: 1, X: []float64{3, 3}, Positive: []bool{true, false}}
+	for steps, data := range map[string]stream.Data{
+		"":            flat,
+		"scale":       flat,
+		"whiten:0":    noisy(1, 5, 2),
+		"standardise": flat,
+		"whiten":      noisy(1, 2, 2501),
+		"unit":        {Features: 1, X: []float64{math.Inf(1)}, Positive: []bool{true}},
+	} {
+		if _, err := stream.Prepare(data, steps); !errors.Is(err, model.ErrInvalid) {
+			t.Errorf("%q: got %v, want bad input", steps, err)
+		}
+	}
+}

@@ -1,0 +1,186 @@
+package stream
+
+import (
+	"cmp"
+	"context"
+	"reflect"
+	"runtime"
+	"slices"
+
+	"github.com/margincheck/margincheck/internal/fail"
+	"github.com/margincheck/margincheck/internal/parallel"
+	"github.com/margincheck/margincheck/internal/rng"
+)
+
+// MaxWork limits the multiply-adds of a comparison to about an hour of one
+// core. Options.Force lifts it.
+const MaxWork = 1e13
+
+const (
+	// maxRidgeBytes limits the matrices that all workers hold at once, by using fewer workers.
+	maxRidgeBytes = 2 << 30
+	// batchCells limits the state of the methods that share one reading of a shuffle.
+	batchCells = 1 << 18
+	// curvePoints is the most times at which a reported pass records its counts.
+	curvePoints = 200
+)
+
+// sweep runs the passes of a comparison.
+type sweep struct {
+	passes
+	options     Options
+	candidates  roster
+	grids       [][]int // for each family that is tuned, its places among the candidates
+	work, spent float64
+}
+
+func newSweep(source Source, families []Family, o Options) (*sweep, error) {
+	s := &sweep{passes: passes{source: source, learner: o.Learner}, options: o, grids: make([][]int, len(families))}
+	for k, family := range families {
+		if family.tuned() {
+			s.grids[k] = s.candidates.add(family.Grid)
+		}
+		s.work += float64(o.Shuffles) * s.workOf(family.Grid[:1])
+	}
+	s.work += float64(o.TuningShuffles) * s.workOf(s.candidates.methods)
+	if s.work > MaxWork && !o.Force {
+		rows, d := source.Shape()
+		return nil, fail.Invalid("with %d rows of %d features this is %.1e multiply-adds, past the limit of %.0e; "+
+			"ask for fewer policies or shuffles, give the policies their parameters, or add --force", rows, d, s.work, MaxWork)
+	}
+	return s, nil
+}
+
+// cellsOf returns the size of a method's state, which it reads for each row.
+func (s *sweep) cellsOf(m Method) int {
+	_, d := s.source.Shape()
+	if m.SecondOrder() {
+		return d * (d + 1) / 2
+	}
+	return d
+}
+
+// workOf estimates the multiply-adds of one pass of each method.
+func (s *sweep) workOf(methods []Method) (work float64) {
+	const perDecision, readsPerRow = 100, 2
+	rows, _ := s.source.Shape()
+	for _, m := range methods {
+		work += float64(rows) * float64(perDecision+readsPerRow*s.cellsOf(m))
+	}
+	return work
+}
+
+// tune returns, for each family that is tuned, the counts of each of its methods
+// summed over the tuning shuffles.
+func (s *sweep) tune(ctx context.Context) ([][]tally, error) {
+	rows, _ := s.source.Shape()
+	s.marks = []int{rows}
+	totals := make([]tally, len(s.candidates.methods))
+	err := s.each(ctx, "tuning", s.options.TuningShuffles, s.candidates.methods, func(k int, run Run) {
+		totals[k].add(run.history[0])
+	})
+	byFamily := make([][]tally, len(s.grids))
+	for k, places := range s.grids {
+		byFamily[k] = pick(totals, places)
+	}
+	return byFamily, err
+}
+
+// record is what the reported passes of one method left.
+type record struct {
+	finals []tally   // for each shuffle
+	norms  []float64 // for each shuffle
+	sums   []tally   // for each mark, over the shuffles
+}
+
+// measure runs the methods on the reported shuffles.
+func (s *sweep) measure(ctx context.Context, methods []Method) ([]record, error) {
+	rows, _ := s.source.Shape()
+	s.marks = make([]int, min(rows, curvePoints))
+	for i := range s.marks {
+		n := len(s.marks)
+		s.marks[i] = rows/n*(i+1) + rows%n*(i+1)/n
+	}
+	var distinct roster
+	places := distinct.add(methods)
+	records := make([]record, len(distinct.methods))
+	for k := range records {
+		records[k].sums = make([]tally, len(s.marks))
+	}
+	err := s.each(ctx, "reported", s.options.Shuffles, distinct.methods, func(k int, run Run) {
+		r := &records[k]
+		r.finals, r.norms = append(r.finals, tally{run.Queries, run.Mistakes}), append(r.norms, run.Norm2)
+		for i, count := range run.history {
+			r.sums[i].add(count)
+		}
+	})
+	return pick(records, places), err
+}
+
+// each runs every method on every shuffle of a phase, and hands over the runs in the order of the shuffles.
+func (s *sweep) each(ctx context.Context, phase string, shuffles int, methods []Method, use func(k int, run Run)) error {
+	starts, workers := s.batches(methods)
+	batches := len(starts) - 1
+	batch := func(job int) []Method { return methods[starts[job%batches]:starts[job%batches+1]] }
+	return parallel.Ordered(ctx, shuffles*batches, workers,
+		func(ctx context.Context, job int) ([]Run, error) {
+			seed := rng.New(s.options.Seed, rng.Key(phase), uint64(job/batches)).Uint64()
+			return s.run(ctx, s.source.shuffle(rng.New(seed, rowsKey)), batch(job), seed)
+		},
+		func(job int, runs []Run) error {
+			for k, run := range runs {
+				use(starts[job%batches]+k, run)
+			}
+			if s.spent += s.workOf(batch(job)); s.options.Progress != nil {
+				s.options.Progress(min(s.spent/s.work, 1))
+			}
+			return nil
+		})
+}
+
+// batches splits the methods into groups whose state fits in a cache. It returns
+// where each starts, followed by the end, and how many may run at once.
+func (s *sweep) batches(methods []Method) (starts []int, workers int) {
+	workers = cmp.Or(s.options.Workers, runtime.GOMAXPROCS(0))
+	cells := batchCells
+	for k, m := range methods {
+		if cells += s.cellsOf(m); cells > batchCells {
+			starts, cells = append(starts, k), s.cellsOf(m)
+		}
+		workers = min(workers, maxRidgeBytes/8/s.cellsOf(m))
+	}
+	return append(starts, len(methods)), workers
+}
+
+func pick[T any](values []T, places []int) []T {
+	picked := make([]T, len(places))
+	for i, place := range places {
+		picked[i] = values[place]
+	}
+	return picked
+}
+
+// roster is a list of methods without repeats. A method that holds a function
+// equals no other, so at worst it runs twice.
+type roster struct {
+	methods []Method
+	byName  map[string][]int
+}
+
+// add includes the methods, and returns the place of each.
+func (r *roster) add(methods []Method) (places []int) {
+	if r.byName == nil {
+		r.byName = map[string][]int{}
+	}
+	for _, m := range methods {
+		namesakes := r.byName[m.Name]
+		if i := slices.IndexFunc(namesakes, func(k int) bool { return reflect.DeepEqual(r.methods[k], m) }); i >= 0 {
+			places = append(places, namesakes[i])
+			continue
+		}
+		places = append(places, len(r.methods))
+		r.byName[m.Name] = append(namesakes, len(r.methods))
+		r.methods = append(r.methods, m)
+	}
+	return places
+}
