@@ -1,0 +1,135 @@
+package stream
+
+import (
+	"context"
+	"encoding/binary"
+	"fmt"
+	"math"
+	"os"
+	"path/filepath"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/margincheck/margincheck/internal/check"
+	"github.com/margincheck/margincheck/internal/dataset"
+	"github.com/margincheck/margincheck/internal/lineup"
+	"github.com/margincheck/margincheck/internal/parallel"
+	"github.com/margincheck/margincheck/internal/rng"
+	"github.com/margincheck/margincheck/internal/stats"
+	"github.com/margincheck/margincheck/model"
+	"github.com/margincheck/margincheck/sim/stream"
+	"github.com/margincheck/margincheck/theory"
+	"github.com/margincheck/margincheck/verify"
+)
+
+// fileStudy writes Gaussian rows to NumPy files, and sends each down the path of a user's file.
+type fileStudy struct {
+	problem, solved model.Problem // streamed, and given to the ODE
+	steps           string
+	staleLabels     bool // each row is written with the label of the one before
+}
+
+const fileHorizon = 4
+
+func fileClaim() verify.Claim {
+	p := model.Problem{Rule: model.Adatron{}, Policy: model.KOverT{K: 1}, Eta: 1, Delta: 0.2, Q0: 1}
+	right := fileStudy{problem: p, solved: p, steps: stream.DefaultSteps}
+	wrongEta, unscaled, stale := right, right, right
+	wrongEta.solved.Eta, unscaled.steps, stale.staleLabels = 1.5, "centre,unit", true
+	return verify.Claim{
+		ID: "stream/gaussian-file", Source: paper + ", the ODEs of the limit",
+		Statement: "Gaussian data written to a file, read back, standardised and streamed follows the ODE.",
+		Sides:     [2]string{"the ODE", "passes over NumPy files, extrapolated in 1/d"},
+		Test:      right.test,
+		Faults: []verify.Fault{
+			{Name: "η off by half on one side", Test: wrongEta.test},
+			{Name: "columns left on their own scales", Test: unscaled.test},
+			{Name: "labels shifted by one row", Test: stale.test},
+		},
+	}
+}
+
+func (s fileStudy) test(ctx context.Context, env verify.Env) ([]verify.Check, error) {
+	limit, err := theory.Limit(ctx, s.solved, []float64{fileHorizon})
+	if err != nil {
+		return nil, err
+	}
+	dir, err := os.MkdirTemp("", "margincheck")
+	if err != nil {
+		return nil, err
+	}
+	defer os.RemoveAll(dir)
+
+	// Shuffles of one file are not independent of it, so each file is one observation.
+	dims, files := check.ByTier(env, [2]int{20, 60}, [2]int{48, 144}), check.ByTier(env, 200, 1200)
+	var points [2][]model.Point
+	for k, d := range dims {
+		points[k], err = parallel.Map(ctx, files, env.Workers, func(ctx context.Context, i int) (model.Point, error) {
+			return s.streamFile(ctx, filepath.Join(dir, fmt.Sprint(i, ".npy")), d, rng.New(env.Seed, uint64(d), uint64(i)))
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	small, large := float64(dims[0]), float64(dims[1])
+	var checks []verify.Check
+	for _, q := range []model.Quantity{model.Queries, model.Mistakes, model.Norm2} {
+		var intercept stats.Moments // of the line in 1/d through a file of each size
+		for i := range files {
+			intercept.Add((large*points[1][i].Get(q) - small*points[0][i].Get(q)) / (large - small))
+		}
+		want, got := limit.Points[0].Get(q), check.MeanOf(intercept)
+		// The line leaves c/(d₁d₂) of a bias c/d². This allows c up to ten times the value.
+		got.Systematic = 10 * want / (small * large)
+		checks = append(checks, got.Agrees(q.String(), want, want*check.ByTier(env, 0.1, 0.03)))
+	}
+	return checks, nil
+}
+
+// streamFile returns the mean over shuffles of one fresh file, in the units of the ODE.
+func (s fileStudy) streamFile(ctx context.Context, path string, d int, random *rng.Source) (model.Point, error) {
+	if err := os.WriteFile(path, s.npy(d, random), 0o600); err != nil {
+		return model.Point{}, err
+	}
+	defer os.Remove(path)
+	file, err := dataset.Load(path, dataset.Options{Label: "1"})
+	if err != nil {
+		return model.Point{}, err
+	}
+	data, err := lineup.Data(file, s.steps)
+	if err != nil {
+		return model.Point{}, err
+	}
+	p := s.problem
+	o := stream.Options{Learner: stream.Learner{Rule: p.Rule, Eta: p.Eta, Q0: p.Q0}, Shuffles: 10, Seed: random.Uint64(), Workers: 1}
+	results, err := measure(ctx, data, p.Delta, o, stream.Method{Policy: p.Policy})
+	if err != nil {
+		return model.Point{}, err
+	}
+	r := results[0]
+	return model.Point{Queries: r.Queries.Mean * fileHorizon, Mistakes: r.Mistakes.Mean * fileHorizon, Norm2: r.Norm2}, nil
+}
+
+// npy returns a NumPy file with the label in the first column. Each other column
+// has an offset and a scale of its own, for preprocessing to undo.
+func (s fileStudy) npy(d int, random *rng.Source) []byte {
+	rows := fileHorizon * d
+	header := fmt.Sprintf("%-117s\n", fmt.Sprintf("{'descr': '<f4', 'fortran_order': False, 'shape': (%d, %d), }", rows, d+1))
+	file := append(make([]byte, 0, 128+4*rows*(d+1)), "\x93NUMPY\x01\x00\x76\x00"+header...)
+	write := func(x float64) { file = binary.LittleEndian.AppendUint32(file, math.Float32bits(float32(x))) }
+	teacher, x := make([]float64, d), make([]float64, d)
+	random.FillNormal(teacher)
+	previous := 1.0
+	for range rows {
+		random.FillNormal(x)
+		label := math.Copysign(1, floats.Dot(teacher, x))
+		if s.staleLabels {
+			label, previous = previous, label
+		}
+		write(label)
+		for j, value := range x {
+			write(math.Pow10(j%3) * (value + float64(j%5)))
+		}
+	}
+	return file
+}
