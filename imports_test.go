@@ -1,0 +1,88 @@
+package margincheck_test
+
+import (
+	"os/exec"
+	"slices"
+	"strings"
+	"testing"
+)
+
+const module = "github.com/margincheck/margincheck/"
+
+// dependencies returns all that each of our packages imports, directly or not,
+// outside its tests. Our own packages go by their folder.
+func dependencies(t *testing.T) map[string][]string {
+	listing, err := exec.Command("go", "list", "-f", `{{.ImportPath}} {{join .Deps " "}}`, "./...").Output()
+	if err != nil {
+		t.Fatal(err)
+	}
+	graph := map[string][]string{}
+	for line := range strings.Lines(strings.ReplaceAll(string(listing), module, "")) {
+		names := strings.Fields(line)
+		graph[names[0]] = names[1:]
+	}
+	return graph
+}
+
+func under(name string, roots ...string) bool {
+	return slices.ContainsFunc(roots, func(root string) bool { return name == root || strings.HasPrefix(name, root+"/") })
+}
+
+// sides lists the packages that compute one result in two ways.
+var sides = [][2][]string{
+	{{"sim"}, {"theory", "asymptotics"}},
+	{{"asymptotics"}, {"theory"}},
+	{{"internal/twolayer"}, {"internal/network"}},
+	{{"internal/boundary"}, {"internal/boundaryoracle"}},
+}
+
+// general lists what two sides may share: the model, and code that knows nothing of learning.
+var general = []string{
+	"model", "internal/fail", "internal/numeric", "internal/parallel", "internal/rng", "internal/stats",
+}
+
+// A cross-check means nothing if one side can borrow the other's formula, or both a third package's.
+func TestSidesShareOnlyGeneralCode(t *testing.T) {
+	graph := dependencies(t)
+	reach := func(roots []string) (reached []string) {
+		for _, root := range roots {
+			if _, exists := graph[root]; !exists {
+				t.Errorf("there is no package %s", root)
+			}
+		}
+		for name, deps := range graph {
+			if under(name, roots...) {
+				reached = append(append(reached, name), deps...)
+			}
+		}
+		slices.Sort(reached)
+		return slices.Compact(reached)
+	}
+	for _, pair := range sides {
+		other := reach(pair[1])
+		for _, name := range reach(pair[0]) {
+			if _, ours := graph[name]; ours && slices.Contains(other, name) && !slices.Contains(general, name) {
+				t.Errorf("%v and %v both reach %s", pair[0], pair[1], name)
+			}
+		}
+	}
+}
+
+func TestPackagesKeepToTheirLayers(t *testing.T) {
+	graph := dependencies(t)
+	for name, deps := range graph {
+		for _, dep := range deps {
+			_, ours := graph[dep]
+			switch {
+			case name == "model" && ours:
+				t.Errorf("model imports %s", dep)
+			case under(dep, "pgregory.net/rapid"):
+				t.Errorf("%s imports rapid outside its tests", name)
+			case dep == "gonum.org/v1/plot" && !under(name, "cmd", "internal"):
+				t.Errorf("the library package %s links the plotting code", name)
+			case dep == "testing" && under(name, "cmd"):
+				t.Errorf("%s links test code", name)
+			}
+		}
+	}
+}
