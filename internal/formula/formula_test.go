@@ -1,0 +1,232 @@
+package formula
+
+import (
+	"errors"
+	"math"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
+
+	"github.com/margincheck/margincheck/model"
+)
+
+const testDelta, testEta = 0.2, 1.5
+
+// someState has the error 1/3.
+var someState = model.State{T: 4, Norm2: 4, Queries: 3, Overlap: 1, Perp: math.Sqrt(3)}
+
+func mustCompile(t interface{ Fatalf(string, ...any) }, text string) *Policy {
+	p, err := Compile(text, testDelta, testEta)
+	if err != nil {
+		t.Fatalf("%s: %v", text, err)
+	}
+	return p
+}
+
+func TestValues(t *testing.T) {
+	for text, want := range map[string]float64{
+		"t + 10*margin + 100*q + 1000*queries + 10000*m": 13399, "error": 1. / 3, "delta*eta": 0.3,
+		"-2^2": -4, "2**3**2": 512, "7/2": 3.5, "-1 % 3": 2, "1/(t-4)": math.Inf(1), "1/-(t-4)": math.Inf(1),
+		"1 < t < 5": 1, "1 < t < 3": 0, "t == 4 && !(t != 4)": 1, "0.5*(t >= 4)": 0.5, "true": 1,
+		"t < 1 ? 0.1 : t < 5 ? 0.2 : 0.3": 0.2, "sign(margin) + ceil(margin)": -1, "min(t, q, m)": 1,
+		"normcdf(norminv(delta))": 0.2, "normpdf(0)*sqrt(2*pi)": 1, "log2(8) + log10(100) + log1p(0)": 5,
+		"k*t + a; k = 1/8; a = -pi;": 0.5 - math.Pi, " κ ; κ=2": 2,
+		"sqrt(margin) < 1": math.NaN(), "not (log(margin) < 1)": math.NaN(), "margin > 0 and sqrt(margin) < 1": 0,
+	} {
+		got := mustCompile(t, text).Prob(someState, -0.5)
+		if !cmp.Equal(got, want, cmpopts.EquateApprox(1e-14, 0), cmpopts.EquateNaNs()) {
+			t.Errorf("%s = %g, want %g", text, got, want)
+		}
+	}
+}
+
+func TestErrorsNameTheColumnAndTheCause(t *testing.T) {
+	for text, want := range map[string][2]string{
+		"":                               {"empty", ""},
+		"abs(margin) < * 2":              {"column 15 ", "unexpected"},
+		"abs(margin":                     {"column 11 ", "missing"},
+		"κ + κκ; κ = 1":                  {"column 5 ", "unknown name κκ"},
+		"Abs(margin) < 1":                {"column 1 ", "unknown function Abs"},
+		"|margin| < 1":                   {"column 1 ", "abs(x)"},
+		"t // 2 < 1":                     {"column 3 ", "floor"},
+		"not abs(margin) < 1":            {"column 1 ", "not (a < b)"},
+		"t < 1 and 0.5":                  {"column 7 ", "multiply"},
+		"t ? 1 : 0":                      {"column 1 ", "needs a condition"},
+		"t < 1 ?: 0":                     {"column 3 ", "a : b"},
+		"min(t)":                         {"column 1 ", "two or more"},
+		"t in 1..2":                      {"column 7 ", "no operator"},
+		`"1"`:                            {"column 1 ", "only numbers"},
+		"k; k = 1; k = 2":                {"column 11 ", "twice"},
+		"1; k = 1":                       {"column 4 ", "does not use k"},
+		"t; t = 1":                       {"column 4 ", "built in"},
+		"k; k = 2*t":                     {"column 10 ", "cannot depend on t"},
+		"k; k = 1/0":                     {"column 4 ", "finite"},
+		"k; k = []":                      {"column 4 ", "at least one"},
+		"k; k":                           {"column 4 ", "k = 0.5"},
+		"k; k = [1, 2]":                  {"column 4 ", "grid of 2 values"},
+		"k; k = geomspace(0, 1, 5)":      {"column 8 ", "above 0"},
+		"k; k = linspace(0, 1, 1e9)":     {"column 8 ", "2 to 1000"},
+		strings.Repeat("1+", 1000) + "1": {"2001 characters", "2000"},
+		strings.Repeat("-", 101) + "t":   {"nested", "100"},
+		"t" + strings.Repeat("%q", 60):   {"operations", "1000"},
+		strings.Repeat("(", 1999) + "t":  {"column 2001 ", "missing"},
+		"t" + strings.Repeat("==q", 60):  {"operations", "1000"},
+	} {
+		_, err := Compile(text, 0, 1)
+		if !errors.Is(err, model.ErrInvalid) || !strings.Contains(err.Error(), want[0]) || !strings.Contains(err.Error(), want[1]) {
+			t.Errorf("%.40q: got %v, want bad input with %q", text, err, want)
+		}
+	}
+}
+
+func TestExpand(t *testing.T) {
+	got, err := Expand("k/t^a + c ; k = geomspace(0.1, 1, 3); a = [1, 0.5, 1]; c = 1/4")
+	want := []Choice{
+		{"k/t^a + c; k = 0.1; a = 0.5; c = 0.25", []string{"k"}}, {"k/t^a + c; k = 0.1; a = 1; c = 0.25", []string{"k"}},
+		{"k/t^a + c; k = 0.3162; a = 0.5; c = 0.25", nil}, {"k/t^a + c; k = 0.3162; a = 1; c = 0.25", nil},
+		{"k/t^a + c; k = 1; a = 0.5; c = 0.25", []string{"k"}}, {"k/t^a + c; k = 1; a = 1; c = 0.25", []string{"k"}},
+	}
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Error(err, diff)
+	}
+	if got, _ := Expand(" k; k=1/2"); len(got) != 1 || got[0].Text != " k; k=1/2" {
+		t.Errorf("a formula with no grid became %v", got)
+	}
+	if _, err := Expand("a*b; a = linspace(0, 1, 40); b = linspace(0, 1, 40)"); !errors.Is(err, model.ErrInvalid) {
+		t.Errorf("1600 combinations: got %v", err)
+	}
+}
+
+func TestLowering(t *testing.T) {
+	for text, want := range map[string]model.Policy{
+		"abs(margin) < 1":                       model.Inner{K: 1},
+		"5*delta > abs(margin)":                 model.Inner{K: 1},
+		"abs(margin) <= 1":                      model.Inner{K: math.Nextafter(1, 2)},
+		"0.5 < abs(margin) < k; k = 2":          model.Band{Lo: 0.5, Hi: 2},
+		"abs(margin) < 2 and abs(margin) >= 1":  model.Band{Lo: math.Nextafter(1, 0), Hi: 2},
+		"abs(margin) < 9/t":                     model.KOverT{K: 9},
+		"t*abs(margin) < 9":                     model.KOverT{K: 9},
+		"delta":                                 model.Random{P: testDelta},
+		"1":                                     model.All{},
+		"false":                                 model.None{},
+		"2":                                     nil, // It must fail as a formula does, with t and the margin.
+		"margin < 1":                            nil,
+		"abs(margin) > 1":                       nil,
+		"abs(margin) < -1":                      nil,
+		"abs(margin) < 9/q":                     nil,
+		"abs(margin) < 1 or abs(margin) > 2":    nil,
+		"abs(margin) > 1 ? abs(margin) < 2 : 1": nil,
+		"0 <= abs(margin) < 1":                  nil,
+	} {
+		p := mustCompile(t, text)
+		if want == nil {
+			want = p
+		}
+		if got := p.Lowered(); got != want {
+			t.Errorf("%s became %v, want %v", text, got, want)
+		}
+	}
+}
+
+func TestEdgesOfNarrowBands(t *testing.T) {
+	for text, want := range map[string][]float64{
+		"(margin - 1)^2 < 1e-20":                     {1 - 1e-10, 1 + 1e-10},
+		"abs(margin + 2) < 1e-9":                     {2 - 1e-9, 2 + 1e-9},
+		"(margin*t)^2 < 1e-60":                       {2.5e-31},
+		"(margin - 1)*(margin - 1.000001) < 0":       {1, 1.000001},
+		"margin*margin - 2*margin + 1 < 1e-4":        {0.99, 1.01},
+		"max(0, 1 - 1e6*abs(abs(margin) - 3))":       {3 - 1e-6, 3, 3 + 1e-6},
+		"abs(margin) < 3 and floor(margin) % 2 == 0": {1, 2, 3},
+	} {
+		edges := mustCompile(t, text).Edges(nil, someState)
+		for _, x := range want {
+			if !slices.ContainsFunc(edges, func(e float64) bool { return math.Abs(math.Abs(e)/x-1) < 1e-13 }) {
+				t.Errorf("%s: %g is not among %g", text, x, edges)
+			}
+		}
+	}
+}
+
+func TestLooseBoundsAreOwnedUpTo(t *testing.T) {
+	loose := mustCompile(t, "margin - margin + abs(margin - 3) < 1 and t - t < 1e-300")
+	if loose.Sharp(someState) || !mustCompile(t, "abs(margin - 3) < 1 and t < 5").Sharp(someState) {
+		t.Error("Sharp does not tell loose bounds from tight ones")
+	}
+}
+
+func TestNextJump(t *testing.T) {
+	for text, want := range map[string][]float64{
+		"abs(margin) < 3/(1+t)":      {math.Inf(1)},
+		"t > 0":                      {math.Inf(1)},
+		"t < 2 or 1e9 < t < 1e9 + 1": {2, 1e9, 1e9 + 1, math.Inf(1)},
+		"t % 2 < 0.5":                {0.5, 2, 2.5, 4},
+		"(t - 5)^2 < 1e-12":          {5 - 1e-6, 5 + 1e-6, math.Inf(1)},
+	} {
+		p, now := mustCompile(t, text), 0.0
+		var got []float64
+		for range want {
+			now = p.NextJump(now)
+			got = append(got, now)
+		}
+		if !cmp.Equal(got, want, cmpopts.EquateApprox(1e-15, 0)) {
+			t.Errorf("%s jumps at %g, want %g", text, got, want)
+		}
+	}
+}
+
+func TestReachIsTight(t *testing.T) {
+	inf := math.Inf(1)
+	for text, want := range map[string][2]float64{
+		"abs(margin) < 3/(1+t)":           {0.6, 8},
+		"-2 < margin < 1":                 {2, inf},
+		"t < 5 ? margin^2 < q : 1":        {2, 5},
+		"queries < 2 and abs(margin) < 1": {0, inf},
+		"0.5*(abs(margin) < 1e-20)":       {1e-20, inf},
+		"1/(1 + abs(margin))":             {inf, inf},
+	} {
+		if reach, until := mustCompile(t, text).Reach(someState); reach < want[0] || reach > 1.07*want[0] || until != want[1] {
+			t.Errorf("%s reaches %g until %g, want %g", text, reach, until, want)
+		}
+	}
+}
+
+func TestBlind(t *testing.T) {
+	for text, want := range map[string]bool{"t + margin + q + queries": true, "m > 0": false, "t < 1 or error > 0.1": false} {
+		if got := mustCompile(t, text).Blind(); got != want {
+			t.Errorf("%s: Blind is %t", text, got)
+		}
+	}
+}
+
+func FuzzCompile(f *testing.F) {
+	for _, seed := range []string{
+		"abs(margin) < k/(1+t); k = 3", "queries < 2 and not (m > 0) ? normcdf(-margin) : t % 2 == 0",
+		"a^b; a = linspace(0, 1, 3); b = [1, 2]", "let x = 1; x", "if t < 1 { 1 } else { 0 }", "\xff|", "sum(1..3, #)",
+	} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		choices, err := Expand(text)
+		if err != nil {
+			if !errors.Is(err, model.ErrInvalid) || strings.Contains(err.Error(), "\n") {
+				t.Fatalf("got %q, want one line of bad input", err)
+			}
+			return
+		}
+		if len(choices[0].Text) > maxLength { // Written out, the values can be longer than their grids.
+			return
+		}
+		p := mustCompile(t, choices[0].Text)
+		p.Edges(nil, someState)
+		p.Switches(nil, someState)
+		if jump := p.NextJump(someState.T); !(jump > someState.T) {
+			t.Fatalf("NextJump went back to %g", jump)
+		}
+		if reach, _ := p.Reach(someState); reach < 1e20 && p.Prob(someState, -2*reach-1) != 0 {
+			t.Fatalf("it queries beyond its reach %g", reach)
+		}
+	})
+}
