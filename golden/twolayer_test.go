@@ -1,0 +1,22 @@
+package golden_test
+
+import (
+	"testing"
+
+	"github.com/margincheck/margincheck/internal/twolayerstudy"
+)
+
+func TestTwoLayerStudyIsAsRecorded(t *testing.T) {
+	study, err := twolayerstudy.Run(t.Context(), twolayerstudy.Options{
+		Training: twolayerstudy.Training{D: 30, Steps: 120, Readout: []float64{1, 1, -0.5}, Eta: 1},
+		Deltas:   []float64{0.3}, Runs: 3, Samples: 2000, Seed: 1,
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	row := study.Rows[0]
+	requireRecorded(t, "twolayer-study.json", map[string]float64{
+		"error": study.ErrorRate.Mean(), "myopic_cost": row.MyopicCost.Mean(), "threshold_cost": row.ThresholdCost.Mean(),
+		"overlap": row.Overlap.Mean(), "query_rate": row.QueryRate.Mean(),
+	})
+}

@@ -1,0 +1,114 @@
+package twolayer
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/margincheck/margincheck/internal/check"
+	"github.com/margincheck/margincheck/internal/rng"
+	"github.com/margincheck/margincheck/internal/stats"
+	"github.com/margincheck/margincheck/internal/twolayer"
+	"github.com/margincheck/margincheck/internal/twolayerstudy"
+	"github.com/margincheck/margincheck/model"
+	"github.com/margincheck/margincheck/verify"
+)
+
+func formulaClaims() []verify.Claim {
+	return []verify.Claim{{
+		ID: "twolayer/mistake-probability", Source: paper,
+		Statement: "Given h, a network errs with probability Φ(−sign(f) μᵀΩ⁻¹h/√(1 − μᵀΩ⁻¹μ)), at any K and d.",
+		Sides:     [2]string{"the formula in Ω and μ", "mistakes of trained networks on d-dimensional inputs"},
+		Test:      frequenciesTest(faithfully),
+		Faults: []verify.Fault{
+			{Name: "μ 10% short", Test: frequenciesTest(withTeacherTimes(0.9))},
+			{Name: "the sign of a linear output", Test: frequenciesTest(withLinearUnits)},
+		},
+	}, {
+		ID: "twolayer/linear-unit", Source: "derived here",
+		Statement: "With one linear unit, the two-layer myopic rule is myopic-cost.",
+		Sides:     [2]string{"the two-layer formula", "the policy myopic-cost"},
+		Test:      linearUnitTest(faithfully),
+		Faults: []verify.Fault{
+			{Name: "μ 2% short", Test: linearUnitTest(withTeacherTimes(0.98))},
+			{Name: "a wrong sign", Test: linearUnitTest(withTeacherTimes(-1))},
+		},
+	}}
+}
+
+func frequenciesTest(read reading) verify.Test {
+	return func(ctx context.Context, env verify.Env) (checks []verify.Check, _ error) {
+		trainings := check.ByTier(env,
+			[]twolayerstudy.Training{shrunk(30, 1, 1), shrunk(30, 1, -1, 0.5, 2)},
+			[]twolayerstudy.Training{twolayerstudy.Paper(), shrunk(10, 1, 1), shrunk(100, 1), shrunk(100, 1, -1, 0.5, 2), shrunk(100, slices.Repeat([]float64{0.3, -0.3}, 5)...)})
+		for i, training := range trainings {
+			t, err := newTrial(ctx, training, read, check.ByTier(env, 60_000, 600_000), rng.New(env.Seed, uint64(i)))
+			if err != nil {
+				return nil, err
+			}
+			for g, surplus := range t.surpluses() {
+				name := fmt.Sprintf("K = %d, d = %d: mistakes less P, in group %d", len(training.Readout), training.D, g+1)
+				// No standard error exceeds 1/(2√n).
+				checks = append(checks, check.MeanOf(surplus).Agrees(name, 0, 5/math.Sqrt(float64(surplus.N()))))
+			}
+		}
+		return checks, nil
+	}
+}
+
+// surpluses sorts the samples by P into groups, and returns the mistakes less P in
+// each. The groups share Σ P(1 − P) equally, so that none rests on a few rare events.
+func (t trial) surpluses() (groups [4]stats.Moments) {
+	type sample struct{ chance, wrong float64 }
+	samples := make([]sample, len(t.outcomes))
+	var total, sofar float64
+	for i, o := range t.outcomes {
+		p := t.posterior.Mistake(o.H)
+		samples[i] = sample{p, indicator(o.Wrong)}
+		total += p * (1 - p)
+	}
+	slices.SortFunc(samples, func(a, b sample) int { return cmp.Compare(a.chance, b.chance) })
+	g := 0
+	for _, s := range samples {
+		if sofar += s.chance * (1 - s.chance); sofar*float64(len(groups)) > total*float64(g+1) {
+			g = min(g+1, len(groups)-1)
+		}
+		groups[g].Add(s.wrong - s.chance)
+	}
+	return groups
+}
+
+func linearUnitTest(read reading) verify.Test {
+	return func(_ context.Context, env verify.Env) ([]verify.Check, error) {
+		const margins = 50
+		source := rng.New(env.Seed)
+		var disagreements, queries float64
+		states := check.ByTier(env, 400, 20_000)
+		for range states {
+			// Students on both sides of the teacher, and prices on both sides of ½.
+			length, angle, delta := math.Exp(3*source.Normal()), 0.01+(math.Pi-0.02)*source.Float64(), source.Float64()
+			s := model.State{Norm2: length * length, Overlap: length * math.Cos(angle), Perp: length * math.Sin(angle)}
+			posterior, err := twolayer.NewPosterior(read(twolayer.Student{
+				Readout: []float64{1}, Activation: twolayer.Linear, Omega: mat.NewSymDense(1, []float64{s.Norm2}), Mu: []float64{s.Overlap},
+			}))
+			if err != nil {
+				return nil, err
+			}
+			for range margins {
+				margin := length * source.Normal()
+				query := model.MyopicCost(delta).Prob(s, margin)
+				disagreements += math.Abs(query - indicator(posterior.Mistake([]float64{margin}) > delta))
+				queries += query
+			}
+		}
+		share := queries / float64(states*margins)
+		return []verify.Check{
+			check.Close("decisions that differ", disagreements, 0, 0, "a draw within rounding of an edge has a chance near 1e-15"),
+			check.Close("share of the decisions that query", share, 0.5, 0.4, "both decisions must be tried"),
+		}, nil
+	}
+}

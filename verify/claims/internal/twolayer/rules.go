@@ -1,0 +1,134 @@
+package twolayer
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/margincheck/margincheck/internal/check"
+	"github.com/margincheck/margincheck/internal/network"
+	"github.com/margincheck/margincheck/internal/rng"
+	"github.com/margincheck/margincheck/internal/stats"
+	"github.com/margincheck/margincheck/internal/twolayer"
+	"github.com/margincheck/margincheck/verify"
+)
+
+func ruleClaims() []verify.Claim {
+	return []verify.Claim{{
+		ID: "twolayer/myopic-cost", Source: paper,
+		Statement: "The myopic rule costs E min(P, Δ) a sample, and the best threshold on |f| costs more.",
+		Sides:     [2]string{"averages of the formula over h", "what each rule pays on d-dimensional inputs"},
+		Test:      ruleTest(faithfully, costChecks),
+		Faults: []verify.Fault{
+			{Name: "μ 20% short", Test: ruleTest(withTeacherTimes(0.8), costChecks)},
+			{Name: "the sign of a linear output", Test: ruleTest(withLinearUnits, costChecks)},
+		},
+	}, {
+		ID: "twolayer/regions-differ", Source: paper,
+		Statement: "At one query rate the myopic region is no threshold on |f|: each holds samples that the other rightly omits.",
+		Sides:     [2]string{"the regions of the formula", "mistakes on the d-dimensional inputs in only one of them"},
+		Test:      ruleTest(faithfully, regionChecks),
+		Faults:    []verify.Fault{{Name: "a wrong sign", Test: ruleTest(withTeacherTimes(-1), regionChecks)}},
+	}}
+}
+
+// pricing is a trial at one price. Its outcomes are in order of |f|.
+type pricing struct {
+	delta    float64
+	outcomes []network.Outcome
+	myopic   []bool // whether the myopic rule queries each
+	formula  twolayer.Comparison
+}
+
+func ruleTest(read reading, judge func(pricing) []verify.Check) verify.Test {
+	return func(ctx context.Context, env verify.Env) (checks []verify.Check, _ error) {
+		source, samples := rng.New(env.Seed), check.ByTier(env, 40_000, 600_000)
+		t, err := newTrial(ctx, shrunk(check.ByTier(env, 200, 500), 1, 1), read, samples, source)
+		if err != nil {
+			return nil, err
+		}
+		cloud, err := t.posterior.Draw(ctx, samples, source)
+		if err != nil {
+			return nil, err
+		}
+		slices.SortFunc(t.outcomes, func(a, b network.Outcome) int { return cmp.Compare(math.Abs(a.Output), math.Abs(b.Output)) })
+		for _, delta := range check.ByTier(env, []float64{0.3, 0.45}, []float64{0.1, 0.3, 0.45}) {
+			p := pricing{delta: delta, outcomes: t.outcomes, formula: cloud.Compare(delta)}
+			for _, o := range t.outcomes {
+				p.myopic = append(p.myopic, t.posterior.Mistake(o.H) > delta)
+			}
+			checks = append(checks, check.Prefixed(fmt.Sprintf("Δ = %g", delta), judge(p))...)
+		}
+		return checks, nil
+	}
+}
+
+func (p pricing) paid(o network.Outcome, queried bool) float64 {
+	if queried {
+		return p.delta
+	}
+	return indicator(o.Wrong)
+}
+
+// cheapestCut returns how many samples the best threshold queries. It is chosen in
+// hindsight, which favours the threshold.
+func (p pricing) cheapestCut() (cut int) {
+	var saved, most float64
+	for i, o := range p.outcomes {
+		if saved += p.paid(o, false) - p.paid(o, true); saved > most {
+			cut, most = i+1, saved
+		}
+	}
+	return cut
+}
+
+// againstFormula is a mean, with the noise of the formula's own average added. That has
+// as many draws and, being of conditional means, no more variance.
+func againstFormula(m stats.Moments) check.Sampled {
+	s := check.MeanOf(m)
+	s.SE *= math.Sqrt2
+	return s
+}
+
+func costChecks(p pricing) []verify.Check {
+	var myopic, threshold, extra stats.Moments
+	cut := p.cheapestCut()
+	for i, o := range p.outcomes {
+		a, b := p.paid(o, p.myopic[i]), p.paid(o, i < cut)
+		myopic.Add(a)
+		threshold.Add(b)
+		extra.Add(a - b)
+	}
+	resolution := 7 / math.Sqrt(float64(len(p.outcomes))) // No standard error exceeds √2/(2√n).
+	return []verify.Check{
+		againstFormula(myopic).Agrees("myopic cost", p.formula.MyopicCost, resolution),
+		againstFormula(threshold).Agrees("cost of the best threshold", p.formula.ThresholdCost, resolution),
+		check.MeanOf(extra).Below("myopic cost less the best threshold's", 0),
+	}
+}
+
+func regionChecks(p pricing) []verify.Check {
+	var shared, onlyMyopic, onlyThreshold stats.Moments
+	for i, o := range p.outcomes {
+		myopic, threshold := p.myopic[i], math.Abs(o.Output) < p.formula.Threshold
+		if myopic || threshold {
+			shared.Add(indicator(myopic && threshold))
+		}
+		switch {
+		case myopic && !threshold:
+			onlyMyopic.Add(indicator(!o.Wrong))
+		case threshold && !myopic:
+			onlyThreshold.Add(indicator(o.Wrong))
+		}
+	}
+	// Both sides share κ, so each is a frequency among the samples of the union.
+	overlap := againstFormula(shared)
+	return []verify.Check{
+		overlap.Agrees("intersection over union", p.formula.Overlap, 7/math.Sqrt(float64(shared.N()))),
+		check.MeanOf(shared).Below("intersection over union, against equal regions", 1),
+		check.MeanOf(onlyMyopic).Below("right answers where only the myopic rule queries", 1-p.delta),
+		check.MeanOf(onlyThreshold).Below("mistakes where only the threshold queries", p.delta),
+	}
+}

@@ -1,0 +1,73 @@
+package twolayer
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+
+	"github.com/margincheck/margincheck/internal/check"
+	"github.com/margincheck/margincheck/internal/reference"
+	"github.com/margincheck/margincheck/internal/stats"
+	"github.com/margincheck/margincheck/internal/twolayerstudy"
+	"github.com/margincheck/margincheck/verify"
+)
+
+func tableClaims() []verify.Claim {
+	halfTrained, linear := twolayerstudy.Paper(), twolayerstudy.Paper()
+	halfTrained.Steps /= 2
+	linear.Linear = true
+	return []verify.Claim{{
+		ID: "twolayer/table", Source: paper, FullOnly: true,
+		Statement: "The paper's network has the error, costs and overlaps that an independent implementation measured.",
+		Sides:     [2]string{"100 networks trained here", "20 networks of an independent implementation"},
+		Test:      tableTest(twolayerstudy.Paper()),
+		Faults: []verify.Fault{
+			{Name: "half the training", Test: tableTest(halfTrained)},
+			{Name: "linear units", Test: tableTest(linear)},
+		},
+	}}
+}
+
+// measurement is a mean and a standard deviation over networks, rounded to Unit.
+type measurement struct{ Mean, SD, Unit float64 }
+
+// referenceTable is two-layer.json.
+type referenceTable struct {
+	Networks float64
+	Error    measurement
+	Rows     []struct {
+		Delta                      float64
+		Myopic, Threshold, Overlap measurement
+	}
+}
+
+func tableTest(training twolayerstudy.Training) verify.Test {
+	return func(ctx context.Context, env verify.Env) ([]verify.Check, error) {
+		table, loadErr := reference.Load[referenceTable]("two-layer.json")
+		o := twolayerstudy.Options{Training: training, Runs: 100, Samples: 1e5, Seed: env.Seed, Workers: env.Workers}
+		for _, row := range table.Rows {
+			o.Deltas = append(o.Deltas, row.Delta)
+		}
+		study, err := twolayerstudy.Run(ctx, o)
+		if err := cmp.Or(loadErr, err); err != nil {
+			return nil, err
+		}
+		compare := func(name string, ours stats.Moments, theirs measurement) verify.Check {
+			// The reference is itself a mean: allow three of its standard errors, and its rounding.
+			s, spread := check.MeanOf(ours), theirs.SD+theirs.Unit/2
+			s.Systematic = 3*spread/math.Sqrt(table.Networks) + theirs.Unit/2
+			return s.Agrees(name, theirs.Mean, 3*spread)
+		}
+		checks := []verify.Check{compare("error", study.ErrorRate, table.Error)}
+		for i, want := range table.Rows {
+			got := study.Rows[i]
+			checks = append(checks, check.Prefixed(fmt.Sprintf("Δ = %g", want.Delta), []verify.Check{
+				compare("myopic cost", got.MyopicCost, want.Myopic),
+				compare("cost of the best threshold", got.ThresholdCost, want.Threshold),
+				compare("overlap", got.Overlap, want.Overlap),
+			})...)
+		}
+		return checks, nil
+	}
+}
