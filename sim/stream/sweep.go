@@ -12,8 +12,8 @@ import (
 	"github.com/margincheck/margincheck/internal/rng"
 )
 
-// MaxWork limits the multiply-adds of a comparison to about an hour of one
-// core. Options.Force lifts it.
+// MaxWork limits the multiply-adds of a comparison, to something like an hour
+// of one core. Options.Force lifts it.
 const MaxWork = 1e13
 
 const (
