@@ -29,6 +29,11 @@ func (p *priced) at(s model.State) (student, bargain) {
 }
 
 func (p *priced) Prob(s model.State, margin float64) float64 {
+	// Most margins are ruled out by a Taylor polynomial below exp(3a²/8).
+	x := 0.375 * min(margin*margin/s.Norm2, farthest*farthest) * s.Overlap * s.Overlap / (s.Perp * s.Perp)
+	if p.height(s) < p.price*(1+x*(1+x*(1.0/2+x*(1.0/6+x/24)))) {
+		return 0
+	}
 	if learner, b := p.at(s); b.worth(&learner, math.Abs(margin)/learner.root) > b.price {
 		return 1
 	}
@@ -45,23 +50,28 @@ func (p *priced) Edges(dst []float64, s model.State) []float64 {
 	return dst
 }
 
-// Reach bounds the worth of a label by height·exp(−3a²/8), which is far cheaper
-// than finding the last edge. For θ < π/2 the gain is below (G₊ + G₋) φ(a).
-func (p *priced) Reach(s model.State) (margin, until float64) {
-	root, tan := math.Sqrt(s.Norm2), s.Perp/s.Overlap
+// height bounds the worth of a label, at all times, by height·exp(−3a²/8).
+// For θ < π/2 the gain is below (G₊ + G₋) φ(a); otherwise there is no bound.
+func (p *priced) height(s model.State) float64 {
 	gain := math.Inf(1)
-	switch p.rule.(type) {
-	case model.Adatron:
-		gain = 0.485 * p.eta * tan // a φ(a) ≤ 0.485 exp(−3a²/8)
-	case model.Perceptron, model.Hebb, model.Logistic:
-		gain = 0.8 * p.eta / root // g ≤ 1
+	if s.Overlap > 0 && s.Perp > 0 {
+		switch p.rule.(type) {
+		case model.Adatron:
+			gain = 0.485 * p.eta * s.Perp / s.Overlap // a φ(a) ≤ 0.485 exp(−3a²/8)
+		case model.Perceptron, model.Hebb, model.Logistic:
+			gain = 0.8 * p.eta / math.Sqrt(s.Norm2) // g ≤ 1
+		}
 	}
-	height := p.mistake/2 + p.weight*gain
-	u := tan * math.Sqrt(max(math.Log(height/p.price), 0)*8/3)
-	if !(s.Overlap > 0 && s.Perp > 0 && u < farthest) {
+	return p.mistake/2 + p.weight*gain
+}
+
+// Reach comes from the height, which is far cheaper than finding the last edge.
+func (p *priced) Reach(s model.State) (margin, until float64) {
+	u := s.Perp / s.Overlap * math.Sqrt(max(math.Log(p.height(s)/p.price), 0)*8/3)
+	if !(0 <= u && u < farthest) {
 		return math.Inf(1), math.Inf(1)
 	}
-	return root * u, math.Inf(1)
+	return u * math.Sqrt(s.Norm2), math.Inf(1)
 }
 
 func (*priced) Blind() bool      { return false }
