@@ -3,15 +3,17 @@ package catalog
 import (
 	"context"
 	"errors"
+	"fmt"
 	"strconv"
 
 	"github.com/margincheck/margincheck/internal/fail"
+	"github.com/margincheck/margincheck/internal/schedulefile"
 	"github.com/margincheck/margincheck/model"
 	"github.com/margincheck/margincheck/theory/control"
 )
 
 func controlEntries() []entry {
-	return []entry{{"myopic-budget:RATE", buildMyopicBudget}}
+	return []entry{{"myopic-budget:RATE", buildMyopicBudget}, {"schedule:FILE", buildSchedule}}
 }
 
 func buildMyopicBudget(ctx context.Context, r *request) error {
@@ -32,4 +34,21 @@ func buildMyopicBudget(ctx context.Context, r *request) error {
 	}
 	r.problem.Policy = policy
 	return err
+}
+
+func buildSchedule(_ context.Context, r *request) error {
+	if r.argument == "" {
+		return fail.Param("policy", strconv.Quote(r.text), "write it as %s, with a file that optimize --save wrote", r.usage)
+	}
+	schedule, notes, err := schedulefile.Read(r.argument)
+	if err != nil {
+		return err
+	}
+	r.problem.Policy, r.warnings = schedule, append(r.warnings, notes...)
+	// A spreadsheet keeps only some digits of the last end.
+	if end := schedule.Blocks[len(schedule.Blocks)-1].End; r.horizon > end*(1+1e-6) {
+		r.warnings = append(r.warnings, fmt.Sprintf(
+			"the schedule in %s ends at t = %g, so its last block stays in force from then on", r.argument, end))
+	}
+	return nil
 }

@@ -37,8 +37,8 @@ func (t Task) cheapestExtremal(ctx context.Context) (found, error) {
 	if t.Problem.Eta > 2 { // A query can then widen the angle, up to π/2.
 		p.ceiling = max(p.ceiling, 0)
 	}
-	greedy := path{problem: t.Problem, horizon: t.Horizon, bargain: bargain{weight: 1}}
-	floor, failure := greedy.run(ctx, start, roughPath)
+	fastest := path{problem: t.Problem, horizon: t.Horizon, bargain: greedy}
+	floor, failure := fastest.run(ctx, start, roughPath)
 	var back vector
 	missAt := func(final, tolerance float64) float64 {
 		var err error

@@ -10,6 +10,9 @@ import (
 	"github.com/margincheck/margincheck/model"
 )
 
+// greedy buys every label that helps. Its price is no lower because gains underflow soon after.
+var greedy = bargain{weight: 1, price: 1e-290}
+
 // maxMyopicHorizon is the limit on the horizon of [MyopicBudget].
 const maxMyopicHorizon = 1e6
 
@@ -46,7 +49,7 @@ func (t Task) myopic(ctx context.Context, budget float64) (found, error) {
 // spend finds the price at which a path has this query rate.
 func (t Task) spend(ctx context.Context, name string, farsighted bool, budget float64) (found, error) {
 	start := startOf(t.Problem)
-	p := path{problem: t.Problem, horizon: t.Horizon, bargain: bargain{weight: 1}}
+	p := path{problem: t.Problem, horizon: t.Horizon, bargain: greedy}
 	if _, adatron := p.problem.Rule.(model.Adatron); adatron && t.Problem.Eta <= 2 && budget >= 1 {
 		// The gain is positive at every margin, also where it underflows.
 		return found{policy: model.All{}, estimate: math.NaN(), stop: Solved}, nil

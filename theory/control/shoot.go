@@ -4,9 +4,7 @@ import (
 	"context"
 	"errors"
 	"math"
-	"slices"
 
-	"github.com/margincheck/margincheck/internal/numeric"
 	"github.com/margincheck/margincheck/internal/ode"
 	"github.com/margincheck/margincheck/model"
 )
@@ -52,7 +50,7 @@ type shooter struct {
 
 func (s *shooter) shoot(ctx context.Context, blocks int, steer steering) (shot, error) {
 	result := shot{legs: make([]leg, blocks), end: startOf(s.task.Problem)}
-	solver := ode.NewSolver(ode.System{F: s.drift, Tolerance: s.tolerances}, 0, make([]float64, axes*(1+inputs)))
+	solver := ode.NewExplicitSolver(ode.System{F: s.drift, Tolerance: s.tolerances}, 0, make([]float64, axes*(1+inputs)))
 	for k := range result.legs {
 		s.block, s.unit = steer(k, result.end), math.Exp(result.end[normAxis]/2)
 		s.block.End = s.task.Horizon * (float64(k+1) / float64(blocks))
@@ -111,124 +109,4 @@ func (s *shooter) drift(_ float64, y, dy []float64) error {
 		}
 	}
 	return nil
-}
-
-// shape says which parts of a block a family chooses.
-type shape int
-
-const (
-	uniform shape = iota // the probability
-	inner                // the upper edge
-	banded               // both edges
-)
-
-// coding turns numbers in [0, 1] into blocks.
-//
-// An edge is coded by the share of samples below it, so the query rate is nearly
-// linear in the code, and no gradient vanishes in the tail. A band is the share
-// below it, then the share of the rest that it takes. The last number of a block
-// is always its width.
-type coding struct {
-	shape shape
-	// growth is the spread of the margins in each block, over √q at its start.
-	growth []float64
-}
-
-// widest is the edge that stands for "everything", in standard deviations. The mass beyond is 2e-9.
-const widest = 6
-
-var widestShare = math.Erf(widest / math.Sqrt2)
-
-func edgeOf(share float64) float64 { return math.Sqrt2 * math.Erfinv(min(share, 1)*widestShare) }
-func shareOf(edge float64) float64 { return min(math.Erf(edge/math.Sqrt2)/widestShare, 1) }
-
-func (c coding) stride() int {
-	if c.shape == banded {
-		return 2
-	}
-	return 1
-}
-
-func (c coding) split(x []float64, k int) (below, width float64) {
-	if c.shape == banded {
-		return x[2*k], x[2*k+1]
-	}
-	return 0, x[k]
-}
-
-func (c coding) steering(x []float64) steering {
-	return func(k int, y vector) model.Block {
-		below, width := c.split(x, k)
-		if c.shape == uniform {
-			return model.Block{Hi: math.Inf(1), P: width}
-		}
-		spread := c.growth[k] * math.Exp(y[normAxis]/2)
-		lo := spread * edgeOf(below)
-		return model.Block{Lo: lo, Hi: max(lo, spread*edgeOf(below+width*(1-below))), P: 1}
-	}
-}
-
-// widened scales the share of samples in each block. A band grows outwards, and inwards once it cannot.
-func (c coding) widened(x []float64, factor float64) []float64 {
-	x = slices.Clone(x)
-	for k := range c.growth {
-		below, width := c.split(x, k)
-		x[(k+1)*c.stride()-1] = min(factor*width, 1)
-		if c.shape == banded && factor*width > 1 {
-			x[2*k] = max(1-factor*width*(1-below), 0)
-		}
-	}
-	return x
-}
-
-// encode returns a coding that suits the shot, and the code of its blocks.
-func encode(shape shape, s shot) (c coding, x []float64) {
-	c.shape = shape
-	for k, l := range s.legs {
-		end := s.end
-		if k+1 < len(s.legs) {
-			end = s.legs[k+1].start
-		}
-		c.growth = append(c.growth, math.Exp(max(end[normAxis]-l.start[normAxis], 0)/2))
-		spread := c.growth[k] * math.Exp(l.start[normAxis]/2)
-		below, above := shareOf(l.Lo/spread), shareOf(l.Hi/spread)
-		switch shape {
-		case uniform:
-			x = append(x, l.P)
-		case inner:
-			x = append(x, above)
-		case banded:
-			x = append(x, below, (above-below)/max(1-below, nearest))
-		}
-	}
-	return c, x
-}
-
-// adjoint sets the gradient in x of costate·(the end of the shot), in one pass back over the blocks.
-func (c coding) adjoint(s shot, x []float64, costate vector, gradient []float64) {
-	for k, l := range slices.Backward(s.legs) {
-		var by [inputs]float64
-		for j, derivative := range l.jacobian {
-			for i, weight := range costate {
-				by[j] += weight * derivative[i]
-			}
-		}
-		costate[angleAxis], costate[normAxis] = by[angleAxis], by[normAxis]
-		if c.shape == uniform {
-			gradient[k] = by[byP]
-			continue
-		}
-		unit := math.Exp(l.start[normAxis] / 2)
-		lo, hi := l.Lo/unit, l.Hi/unit
-		costate[normAxis] += (by[byLo]*lo + by[byHi]*hi) / 2 // Coded edges move with √q.
-		slope := func(edge float64) float64 {
-			return c.growth[k] * widestShare / (2 * numeric.NormalPDF(edge/c.growth[k]))
-		}
-		below, width := c.split(x, k)
-		byAbove := by[byHi] * slope(hi)
-		gradient[(k+1)*c.stride()-1] = byAbove * (1 - below)
-		if c.shape == banded {
-			gradient[2*k] = by[byLo]*slope(lo) + byAbove*(1-width)
-		}
-	}
 }

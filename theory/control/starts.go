@@ -84,6 +84,9 @@ func (t Task) innerStarts() (starts []steering) {
 			starts = append(starts, t.early(share, func(tan float64) (_, _ float64) { return 0, reach * tan }))
 		}
 	}
+	for _, share := range []float64{0.02, 0.05, 0.12, 0.3} {
+		starts = append(starts, t.early(share, func(float64) (_, _ float64) { return 0, math.Inf(1) }))
+	}
 	if t.Objective == Error {
 		for _, rate := range []float64{1, 0.85} {
 			starts = append(starts, t.early(t.Budget/rate, func(float64) (_, _ float64) { return 0, edgeOf(rate) }))
