@@ -74,6 +74,9 @@ var findings = []struct {
 		"inner": 90, "cesa-bianchi": 134, "adaptive-b": 153, "exp": 118,
 		"variable-uncertainty": 114, "random-uncertainty": 166, "split": 120, "k-over-t:myopic": 190,
 	}, true},
+	{"pneumoniamnist_balanced.npz", dataset.Options{}, reflection, 0.05, map[string]float64{
+		"k-over-t": 41, "inner": 38, "halving": 40, "variable-uncertainty": 39, "random-uncertainty": 88, "split": 41,
+	}, true},
 	{"pneumoniamnist_balanced.npz", dataset.Options{}, perceptron, 0.2, map[string]float64{"exp": 97}, true},
 	{"t10k-images-idx3-ubyte.gz", fashion, reflection, 0.2, map[string]float64{
 		"random": 153, "k-over-t": 81, "inner": 76, "halving": 74, "exp": 95, "split": 115,
@@ -114,7 +117,13 @@ func TestTunedCostsOnRealData(t *testing.T) {
 				// Both means have about the same standard error, and the other is rounded.
 				got, se := 1000*results[0][k].Cost.Mean, 1000*math.Sqrt2*results[0][k].Cost.SE
 				t.Logf("%s: %.1f against %g, with a joint error of %.1f", results[0][k].Method.Name, got, f.costs[name], se)
-				if !(math.Abs(got-f.costs[name]) <= 4*se+0.5) {
+				gap := got - f.costs[name]
+				if name == "adaptive-b" {
+					// On the X-rays our grid finds 146 at BETA = 0.055, and the other's 153 is what 0.03 and
+					// 0.1 cost (151 and 152). Its grid is not recorded, so it only bounds ours from above.
+					gap = max(gap, 0)
+				}
+				if !(math.Abs(gap) <= 4*se+0.5) {
 					t.Errorf("%s is more than 4 errors off", name)
 				}
 			}
