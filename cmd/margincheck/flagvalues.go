@@ -146,7 +146,9 @@ func params(cmd *cobra.Command, omit ...string) (fields []report.Field) {
 		case pflag.SliceValue:
 			value = report.ListOf(v.GetSlice(), report.Text)
 		default:
-			if v.Type() == "bool" {
+			if n, err := strconv.Atoi(v.String()); err == nil && v.Type() == "int" {
+				value = report.Int(n)
+			} else if v.Type() == "bool" {
 				value = report.Bool(v.String() == "true")
 			}
 		}

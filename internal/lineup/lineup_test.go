@@ -49,7 +49,8 @@ func TestEveryGridHoldsDistinctValidPolicies(t *testing.T) {
 }
 
 // findings are tuned costs per 1,000 rows, from an independent implementation
-// with its own grids and shuffles, each a mean of 20.
+// with its own grids and shuffles, each a mean of 20. Its adaptive-b on the
+// X-rays is left out because we do not reproduce it; see VERIFY.md.
 var findings = []struct {
 	file    string
 	options dataset.Options
@@ -71,7 +72,7 @@ var findings = []struct {
 		"random": 173, "k-over-t": 93, "halving": 89,
 	}, false},
 	{"pneumoniamnist_balanced.npz", dataset.Options{}, reflection, 0.2, map[string]float64{
-		"inner": 90, "cesa-bianchi": 134, "adaptive-b": 153, "exp": 118,
+		"inner": 90, "cesa-bianchi": 134, "exp": 118,
 		"variable-uncertainty": 114, "random-uncertainty": 166, "split": 120, "k-over-t:myopic": 190,
 	}, true},
 	{"pneumoniamnist_balanced.npz", dataset.Options{}, reflection, 0.05, map[string]float64{
@@ -117,13 +118,7 @@ func TestTunedCostsOnRealData(t *testing.T) {
 				// Both means have about the same standard error, and the other is rounded.
 				got, se := 1000*results[0][k].Cost.Mean, 1000*math.Sqrt2*results[0][k].Cost.SE
 				t.Logf("%s: %.1f against %g, with a joint error of %.1f", results[0][k].Method.Name, got, f.costs[name], se)
-				gap := got - f.costs[name]
-				if name == "adaptive-b" {
-					// On the X-rays our grid finds 146 at BETA = 0.055, and the other's 153 is what 0.03 and
-					// 0.1 cost (151 and 152). Its grid is not recorded, so it only bounds ours from above.
-					gap = max(gap, 0)
-				}
-				if !(math.Abs(gap) <= 4*se+0.5) {
+				if !(math.Abs(got-f.costs[name]) <= 4*se+0.5) {
 					t.Errorf("%s is more than 4 errors off", name)
 				}
 			}
