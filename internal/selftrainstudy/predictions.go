@@ -1,0 +1,42 @@
+package selftrainstudy
+
+import (
+	"bytes"
+	"encoding/csv"
+	"strconv"
+	"strings"
+
+	"github.com/margincheck/margincheck/internal/atomicfile"
+)
+
+// SavePredictions writes a CSV file with a line for each row of the target: its
+// number from 1, then each model's class and confidence.
+func (a Adaptation) SavePredictions(path string) error {
+	var text bytes.Buffer
+	w := csv.NewWriter(&text) // Writing to memory cannot fail.
+	record := []string{"row"}
+	for _, s := range a.scores {
+		record = append(record, string(s.Method), string(s.Method)+"_confidence")
+	}
+	_ = w.Write(record)
+	for i := range a.scores[0].labels {
+		record = append(record[:0], strconv.Itoa(i+1))
+		for _, s := range a.scores {
+			record = append(record, classCell(a.classes[s.labels[i]]), strconv.FormatFloat(s.confidence[i], 'g', -1, 64))
+		}
+		_ = w.Write(record)
+	}
+	w.Flush()
+	return atomicfile.Write(path, text.Bytes())
+}
+
+// classCell keeps a spreadsheet from running a class's name as a formula. −1, or a lone sign, is none.
+func classCell(name string) string {
+	if len(name) < 2 || !strings.ContainsRune("=+-@\t\r", rune(name[0])) {
+		return name
+	}
+	if _, err := strconv.ParseFloat(name, 64); err == nil {
+		return name
+	}
+	return "'" + name
+}
