@@ -71,10 +71,11 @@ and an unlabelled TARGET of the same features, it adapts from one to the other.`
 // addFileFlags must come first, since it takes every flag so far as its own.
 func (f *selfTrainFlags) addFileFlags(cmd *cobra.Command) {
 	f.files.Read.Bind(cmd.Flags())
-	addFlag(cmd, "heldout", word, &f.files.HeldOut, "a labelled file from the target's domain, used only to score")
-	addFlag(cmd, "heldout-labels", word, &f.files.HeldOutLabels, "a file of labels for --heldout or, without it, for the target; used only to score")
+	inputFile := kind[string]{"file", word.parse, word.value}
+	addFlag(cmd, "heldout", inputFile, &f.files.HeldOut, "a labelled file from the target's domain, used only to score")
+	addFlag(cmd, "heldout-labels", inputFile, &f.files.HeldOutLabels, "a file of labels for --heldout or, without it, for the target; used only to score")
 	addFlag(cmd, "predictions", outputFile, &f.predictions, "write each method's class and confidence for the target's rows to this CSV file")
-	addFlag(cmd, "preprocess", oneOf("standardise", "standardize", "none"), &f.preprocess, "scaling of the files' features: standardise (by the source) or none")
+	addFlag(cmd, "preprocess", oneOf("standardise", "standardize", "none"), &f.preprocess, "scaling of the files' features: standardise or none")
 	cmd.Flags().VisitAll(func(flag *pflag.Flag) { f.forFiles = append(f.forFiles, flag.Name) })
 }
 
@@ -97,10 +98,6 @@ func (f *selfTrainFlags) addTrainingFlags(cmd *cobra.Command) {
 	addFlag(cmd, "imbalance", number, &f.Imbalance, "the first class's share of the experiment's target, over the last's")
 }
 
-func (f *selfTrainFlags) String() string {
-	return fmt.Sprintf("%s at λ = %g, β = %g", plural(f.Epochs, "epoch"), f.Lambda, f.Beta)
-}
-
 func (f *selfTrainFlags) runExperiment(cmd *cobra.Command) error {
 	var clear func()
 	f.Progress, clear = progress(cmd)
@@ -111,7 +108,8 @@ func (f *selfTrainFlags) runExperiment(cmd *cobra.Command) error {
 	}
 	r := study.Report()
 	r.Params = params(cmd, f.forFiles...)
-	r.Heading = fmt.Sprintf("%s of %s, shift %g, imbalance %g", plural(f.Runs, "run"), f, f.Shift, f.Imbalance)
+	r.Heading = fmt.Sprintf("%s of %s at λ = %g, β = %g, shift %g, imbalance %g",
+		plural(f.Runs, "run"), plural(f.Epochs, "epoch"), f.Lambda, f.Beta, f.Shift, f.Imbalance)
 	return f.output.emit(cmd, r, study.Figure)
 }
 
@@ -142,7 +140,7 @@ func (f *selfTrainFlags) runFiles(cmd *cobra.Command) error {
 	r.Params = append([]report.Field{
 		{Name: "source", Value: report.Text(f.files.Source)}, {Name: "target", Value: report.Text(f.files.Target)},
 	}, params(cmd, append(f.forExperiment, "predictions")...)...)
-	r.Heading = fmt.Sprintf("%s: %s", data, f)
+	r.Heading = data.String()
 	return f.output.emit(cmd, r, result.Figure)
 }
 

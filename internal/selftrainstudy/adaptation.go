@@ -30,14 +30,18 @@ func (d Data) Adapt(ctx context.Context, o Options, standardised bool) (Adaptati
 		return Adaptation{}, err
 	}
 	a := Adaptation{classes: d.Source.ClassNames}
-	scale, constant := identity(d.Source.Features), 0
+	scale := identity(d.Source.Features)
 	if standardised {
-		scale, constant = standardise(d.Source)
-	}
-	if constant == d.Source.Features {
-		return a, fail.Invalid("every feature of the source is constant")
-	} else if constant > 0 {
-		a.warn("features that are constant in the source, and are left out: %d", constant)
+		var constant, stray int
+		if scale, constant, stray = standardise(d.Source, d.Target); constant == d.Source.Features {
+			return a, fail.Invalid("every feature of the source is constant")
+		}
+		if constant > 0 {
+			a.warn("features that are constant in the source, and are left out: %d", constant)
+		}
+		if stray > 0 {
+			a.warn("features of the target that lie over %d of the source's standard deviations away: %d; check their units", strayFactor, stray)
+		}
 	}
 	t := trial{
 		Options: o, classes: len(a.classes), order: rng.New(o.Seed, rng.Key("selftrain")).Uint64(),

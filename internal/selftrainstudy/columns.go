@@ -40,7 +40,8 @@ func matchNames(names []string, d *dataset.Data, path string) error {
 		}
 		// Names that fold alike, as x and X do, are told apart by their spelling if possible.
 		at := max(slices.IndexFunc(unused[key], func(c int) bool { return d.FeatureNames[c] == name }), 0)
-		order[j], unused[key] = unused[key][at], slices.Delete(unused[key], at, at+1)
+		order[j] = unused[key][at]
+		unused[key] = slices.Delete(unused[key], at, at+1)
 	}
 	for _, name := range d.FeatureNames {
 		if len(unused[table.FoldName(name)]) > 0 {

@@ -131,6 +131,9 @@ func loadLike(source *dataset.Data, path string, opts dataset.Options) (*dataset
 			if layout.Label != "" && layout.Task == dataset.Unlabelled {
 				d.Notes = append(d.Notes, fmt.Sprintf("column %s is taken as the label, and is not a feature", layout.Label))
 			}
+			if layout.Ignore == nil && opts.Ignore != nil && d.FeatureNames == nil {
+				d.Notes = append(d.Notes, "it has as many columns as the source has features, so --ignore is not applied to it")
+			}
 			return d, nil
 		}
 		failures = append(failures, err)

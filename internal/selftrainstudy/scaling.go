@@ -10,6 +10,7 @@ import (
 	"github.com/margincheck/margincheck/internal/dataset"
 	"github.com/margincheck/margincheck/internal/rng"
 	"github.com/margincheck/margincheck/internal/selftrain"
+	"github.com/margincheck/margincheck/internal/stats"
 )
 
 // safeMoment is a second moment of the points, along any direction, at which
@@ -24,21 +25,34 @@ func identity(features int) scaling {
 	return scaling{make([]float64, features), slices.Repeat([]float64{1}, features)}
 }
 
-// standardise gives the source's features mean 0 and equal variance: 1, or less
-// if they are so correlated that the source's step would overshoot. A feature
-// that is constant there becomes 0.
-func standardise(source *dataset.Data) (s scaling, constant int) {
+// strayFactor is how many of the source's standard deviations make a feature of the target suspect.
+const strayFactor = 10
+
+// standardise centres each feature on the source's mean, and divides it by its
+// root-mean-square distance from there in the two files. The source's spread
+// alone would blow up a feature that is nearly constant there. All then shrink
+// alike if they are so correlated that the source's step would overshoot.
+//
+// It counts the features that are constant in the source, which become 0, and
+// those that stray far from it in the target.
+func standardise(source, target *dataset.Data) (s scaling, constant, stray int) {
 	s = identity(source.Features)
 	for j := range source.Features {
 		values := column(source, j)
 		mean, sd := stat.PopMeanStdDev(values, nil)
-		if s.centre[j], s.factor[j] = mean, 1/sd; slices.Min(values) == slices.Max(values) || !(sd > 1/maxValue) {
+		if slices.Min(values) == slices.Max(values) || !(sd > 1/maxValue) {
 			s.factor[j] = 0
 			constant++
+			continue
 		}
+		distance := stats.Of(column(target, j)).RMS(mean)
+		if distance > strayFactor*sd {
+			stray++
+		}
+		s.centre[j], s.factor[j] = mean, math.Sqrt2/math.Hypot(sd, distance)
 	}
 	floats.Scale(math.Sqrt(min(1, safeMoment/largestMoment(s.sample(source).points))), s.factor)
-	return s, constant
+	return s, constant, stray
 }
 
 func (s scaling) sample(d *dataset.Data) sample {

@@ -42,7 +42,7 @@ func experimentClaims() []verify.Claim {
 		Statement: "On shifted Gaussians AnCon gains under a point on vanilla and costs NRC, and its votes break Theorem 3.1.",
 		Sides:     [2]string{"every method on simulated domains", "figures from an independent implementation"},
 		Test:      experiment(1, 160),
-		Faults:    []verify.Fault{{Name: "the shift is 10% too small", Test: experiment(0.9, outsideRuns)}},
+		Faults:    []verify.Fault{{Name: "the shift is 10% too small", Test: experiment(0.9, 16)}},
 	}}
 }
 
@@ -86,7 +86,8 @@ func (s sample) finding(of func(*study.Findings) float64) check.Sampled {
 // agrees combines both standard errors, and allows half a unit of the outside value's last digit.
 // No run of ours can shrink the outside error, so that sets the resolution.
 func agrees(name string, ours check.Sampled, outside estimate, unit float64) verify.Check {
-	// An error that is not given, or is rounded, is that of 40 runs with our spread.
+	// The outside error is at least that of 40 runs with our spread: some values
+	// come with none, and 40 runs tend to understate the spread of a skewed gain.
 	outsideSE := max(outside[1], ours.SE*math.Sqrt(float64(ours.Runs)/outsideRuns))
 	ours.SE, ours.Systematic = math.Hypot(ours.SE, outsideSE), unit/2
 	return ours.Agrees(name, outside[0], 12*outsideSE+unit)
