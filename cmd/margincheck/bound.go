@@ -127,9 +127,9 @@ func (q boundRequest) report(ctx context.Context) (r report.Report, warnings []s
 }
 
 func (q boundRequest) heading() string {
-	gap, class := "R − R̂", "one classifier, fixed in advance"
+	gap, class := "true − observed risk", "one fixed classifier"
 	if q.TwoSided {
-		gap = "|R − R̂|"
+		gap = "|" + gap + "|"
 	}
 	if q.ClassSize > 1 {
 		class = fmt.Sprintf("%s classifiers at once", report.Digits(q.ClassSize, -1))
@@ -152,7 +152,7 @@ func (q boundRequest) caveats() []string {
 	switch n := float64(q.n); {
 	case q.Method == bounds.Hoeffding && (q.tail >= 1 || q.epsilon >= 1):
 		return []string{"Hoeffding's bound says nothing here: no risk or probability exceeds 1."}
-	case q.Method == bounds.Binomial && q.missing == "epsilon":
+	case q.Method == bounds.Binomial && q.missing == "epsilon" && q.epsilon > 0:
 		return []string{"The binomial tail falls in steps, and its epsilon lies just past one."}
 	case q.Method == bounds.ClopperPearson && q.missing != "n" && math.Round(n*q.Risk)/n != q.Risk:
 		return []string{"The risk is no whole number of mistakes in n, so clopper-pearson rounds them down. " +

@@ -54,6 +54,7 @@ func twoLayerCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
+		warn(cmd, study.Warnings...)
 		r := study.Report()
 		r.Params = params(cmd)
 		r.Heading = fmt.Sprintf("%s of %s at d = %d, after %s at η = %g",

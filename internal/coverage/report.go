@@ -30,6 +30,6 @@ func (o Options) Report(rows []Row) report.Report {
 		view.Add(shown...)
 	}
 	return report.Report{Rows: full, View: []report.Table{view}, Notes: []string{fmt.Sprintf(
-		"Coverage is the fraction of students with R ≤ R̂ + ε. The bounds promise %.12g, which these runs measure to ± %.1g. "+
+		"Coverage is the fraction of students whose risk is at most ε above the observed one. The bounds promise %.12g, which these runs measure to ± %.1g. "+
 			"Looseness is the mean ε over the one needed, in hindsight, to keep that promise.", 1-o.Tail, se)}}
 }

@@ -54,22 +54,19 @@ type Comparison struct {
 
 // Compare returns the comparison at the price Δ ≥ 0.
 func (c Cloud) Compare(delta float64) Comparison {
-	// A threshold pays more than the myopic rule by |P − Δ| wherever they disagree.
-	var myopic, excess float64
-	var queried int
-	for _, p := range c {
+	var myopic, missed float64
+	var queried, shared int
+	best := delta * float64(len(c))
+	for i, p := range slices.Backward(c) {
 		myopic += min(p.mistake, delta)
+		missed += p.mistake
+		best = min(best, delta*float64(i)+missed) // The threshold that queries i samples.
 		if p.mistake > delta {
 			queried++
-			excess += p.mistake - delta
 		}
 	}
-	var shared int
-	least := excess
-	for i, p := range c {
-		excess += delta - p.mistake
-		least = min(least, excess)
-		if i < queried && p.mistake > delta {
+	for _, p := range c[:queried] {
+		if p.mistake > delta {
 			shared++
 		}
 	}
@@ -80,7 +77,7 @@ func (c Cloud) Compare(delta float64) Comparison {
 		threshold = c[queried].size
 	}
 	return Comparison{
-		MyopicCost: myopic / n, ThresholdCost: (myopic + max(least, 0)) / n, // least < 0 is rounding
+		MyopicCost: myopic / n, ThresholdCost: max(best, myopic) / n, // They cross only by rounding.
 		QueryRate: float64(queried) / n, Threshold: threshold,
 		Overlap: float64(shared) / float64(2*queried-shared),
 	}

@@ -113,5 +113,5 @@ func (p *Posterior) mistake(h []float64, f float64) float64 {
 	if f > 0 {
 		evidence = -evidence
 	}
-	return numeric.NormalCDF(evidence)
+	return max(numeric.NormalCDF(evidence), 1e-300) // Never 0, so that a free label is always bought.
 }

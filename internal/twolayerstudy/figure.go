@@ -32,7 +32,7 @@ func (s Study) Figure() chart.Figure {
 			func(x, y float64) bool { return math.Abs(p.Output(at(x, y))) < c.Threshold })
 		panel := chart.Panel{
 			Title: fmt.Sprintf("Δ = %g", delta), XLabel: "h₁", YLabel: "h₂",
-			Series: slices.Concat(myopic, threshold, []chart.Series{outline}),
+			Series: slices.Concat(view.corners(), myopic, threshold, []chart.Series{outline}),
 		}
 		if c.QueryRate > 0 {
 			panel.Title += fmt.Sprintf(": overlap %.2f", c.Overlap)

@@ -12,6 +12,14 @@ const cells = 400
 // window is the rectangle from (−x, −y) to (x, y).
 type window struct{ x, y float64 }
 
+// corners returns two bands of no size, which stretch the axes over the window.
+func (w window) corners() []chart.Series {
+	at := func(x, y float64) chart.Series {
+		return chart.Series{X: []float64{x, x}, Low: []float64{y, y}, High: []float64{y, y}, Style: chart.Area}
+	}
+	return []chart.Series{at(-w.x, -w.y), at(w.x, w.y)}
+}
+
 type span struct{ low, high float64 }
 
 func (a span) touches(b span) bool { return a.low <= b.high && b.low <= a.high }

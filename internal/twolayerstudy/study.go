@@ -3,9 +3,11 @@
 package twolayerstudy
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
+	"runtime"
 
 	"github.com/margincheck/margincheck/internal/fail"
 	"github.com/margincheck/margincheck/internal/network"
@@ -97,6 +99,12 @@ func (o Options) validate() error {
 	return nil
 }
 
+// workers keeps the networks in memory at one time to about a gigabyte.
+func (o Options) workers() int {
+	bytesEach := 8*(len(o.Readout)+2)*o.D + 16*o.Samples
+	return min(cmp.Or(o.Workers, runtime.GOMAXPROCS(0)), max(1<<30/bytesEach, 1))
+}
+
 // Row summarises the networks at one price. Overlap leaves out any network that queries nothing.
 type Row struct {
 	Delta                                         float64
@@ -107,6 +115,7 @@ type Row struct {
 type Study struct {
 	Rows      []Row
 	ErrorRate stats.Moments
+	Warnings  []string
 	first     measured // the network that the figure shows
 }
 
@@ -122,7 +131,7 @@ func Run(ctx context.Context, o Options) (Study, error) {
 		return Study{}, err
 	}
 	s := Study{Rows: make([]Row, len(o.Deltas))}
-	err := parallel.Ordered(ctx, o.Runs, o.Workers, o.measure, func(run int, m measured) error {
+	err := parallel.Ordered(ctx, o.Runs, o.workers(), o.measure, func(run int, m measured) error {
 		if run == 0 {
 			s.first = m
 		}
@@ -133,6 +142,10 @@ func Run(ctx context.Context, o Options) (Study, error) {
 			row.MyopicCost.Add(c.MyopicCost)
 			row.ThresholdCost.Add(c.ThresholdCost)
 			row.QueryRate.Add(c.QueryRate)
+			if c.QueryRate > 0 && c.Threshold == 0 {
+				s.Warnings = []string{"the output underflows to 0 on more samples than the threshold may query, so the overlap " +
+					"rests on ties broken at random; try a smaller η"}
+			}
 			if c.QueryRate > 0 {
 				row.Overlap.Add(c.Overlap)
 			}
