@@ -71,6 +71,7 @@ and an unlabelled TARGET of the same features, it adapts from one to the other.`
 // addFileFlags must come first, since it takes every flag so far as its own.
 func (f *selfTrainFlags) addFileFlags(cmd *cobra.Command) {
 	f.files.Read.Bind(cmd.Flags())
+	cmd.Flags().StringSliceVar(&f.files.TargetIgnore, "target-ignore", nil, "columns of the target and the held-out file that are not features, in place of --ignore")
 	inputFile := kind[string]{"file", word.parse, word.value}
 	addFlag(cmd, "heldout", inputFile, &f.files.HeldOut, "a labelled file from the target's domain, used only to score")
 	addFlag(cmd, "heldout-labels", inputFile, &f.files.HeldOutLabels, "a file of labels for --heldout or, without it, for the target; used only to score")

@@ -2,16 +2,12 @@ package selftrainstudy
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/margincheck/margincheck/internal/dataset"
 	"github.com/margincheck/margincheck/internal/fail"
 	"github.com/margincheck/margincheck/internal/table"
-	"github.com/margincheck/margincheck/model"
 )
 
 // Files names a user's data.
@@ -20,6 +16,7 @@ type Files struct {
 	HeldOut        string // labelled rows of the target's domain; optional
 	HeldOutLabels  string // the labels of HeldOut or, without it, of Target; optional
 	Read           dataset.Options
+	TargetIgnore   []string // takes the place of Read.Ignore in the target and the held-out file
 	// KeepRows refuses to drop a row of the target, for predictions that must line up with it.
 	KeepRows bool
 }
@@ -44,6 +41,9 @@ func (f Files) Load() (d Data, err error) {
 	f.Read.Task = dataset.Multiclass
 	if d.Source, err = dataset.Load(f.Source, f.Read); err != nil {
 		return d, err
+	}
+	if c := slices.Index(d.Source.Counts(), 1); c >= 0 {
+		d.Source.Notes = append(d.Source.Notes, fmt.Sprintf("class %s has only one row; check its spelling", table.Quote(d.Source.ClassNames[c])))
 	}
 	d.note(f.Source, d.Source)
 	// What selects the source's rows does not apply to the other files.
@@ -74,12 +74,12 @@ func (d *Data) note(path string, file *dataset.Data) {
 
 func (f Files) loadTarget(source *dataset.Data, opts dataset.Options) (*dataset.Data, error) {
 	opts.Task = dataset.Unlabelled
-	target, err := loadLike(source, f.Target, opts)
+	target, err := f.loadLike(source, f.Target, opts)
 	if err != nil || !f.KeepRows || opts.Missing != "drop" {
 		return target, err
 	}
 	opts.Missing = "mean"
-	if whole, err := loadLike(source, f.Target, opts); err != nil || whole.Rows != target.Rows {
+	if whole, err := f.loadLike(source, f.Target, opts); err != nil || whole.Rows != target.Rows {
 		return nil, fail.Param("missing", "drop", "would drop rows of %s, so the predictions would not line up with it; give --missing mean", f.Target)
 	}
 	return target, nil
@@ -87,12 +87,9 @@ func (f Files) loadTarget(source *dataset.Data, opts dataset.Options) (*dataset.
 
 func (f Files) loadHeldOut(path string, source *dataset.Data, opts dataset.Options) (*dataset.Data, error) {
 	opts.LabelFile = f.HeldOutLabels
-	d, err := loadLike(source, path, opts)
+	d, err := f.loadLike(source, path, opts)
 	if err != nil {
-		if text := err.Error(); strings.Contains(text, "--label-file") { // That flag is the source's.
-			return nil, fail.Invalid("%s", strings.ReplaceAll(text, "--label-file", "--heldout-labels"))
-		}
-		return nil, fail.Rename(err, "label-file", "heldout-labels")
+		return nil, renameFlag(err, "label-file", "heldout-labels")
 	}
 	classOf := make([]int, len(d.ClassNames))
 	for c, name := range d.ClassNames {
@@ -116,65 +113,4 @@ func (f Files) loadHeldOut(path string, source *dataset.Data, opts dataset.Optio
 	}
 	d.Rows, d.X, d.Class, d.ClassNames = kept, d.X[:kept*d.Features], d.Class[:kept], source.ClassNames
 	return d, nil
-}
-
-// loadLike reads a file in the first layout that gives the source's features.
-// If none does, it prefers an error about the file to one about a flag.
-func loadLike(source *dataset.Data, path string, opts dataset.Options) (*dataset.Data, error) {
-	var failures []error
-	for _, layout := range layouts(opts) {
-		d, err := dataset.Load(path, layout)
-		if err == nil {
-			err = matchColumns(source, d, path)
-		}
-		if err == nil {
-			if layout.Label != "" && layout.Task == dataset.Unlabelled {
-				d.Notes = append(d.Notes, fmt.Sprintf("column %s is taken as the label, and is not a feature", layout.Label))
-			}
-			if layout.Ignore == nil && opts.Ignore != nil && d.FeatureNames == nil {
-				d.Notes = append(d.Notes, "it has as many columns as the source has features, so --ignore is not applied to it")
-			}
-			return d, nil
-		}
-		failures = append(failures, err)
-	}
-	aboutFile := slices.IndexFunc(failures, func(err error) bool {
-		_, aboutFlag := errors.AsType[*model.ParamError](err)
-		return !aboutFlag
-	})
-	return nil, failures[max(aboutFile, 0)]
-}
-
-// layouts are the source's own, that without its label column, and the features alone.
-func layouts(opts dataset.Options) (all []dataset.Options) {
-	if opts.Label == "" || opts.LabelFile == "" {
-		all = append(all, opts)
-	}
-	if opts.Label != "" {
-		opts.Label, opts.Ignore = "", closeGap(opts.Ignore, opts.Label)
-		all = append(all, opts)
-	}
-	if opts.Ignore != nil {
-		opts.Ignore = nil
-		all = append(all, opts)
-	}
-	return all
-}
-
-// closeGap renumbers columns and ranges for a file that lacks the label's column.
-func closeGap(columns []string, label string) []string {
-	gap, err := strconv.Atoi(strings.TrimSpace(label))
-	if err != nil {
-		return columns
-	}
-	columns = slices.Clone(columns)
-	for i, column := range columns {
-		from, to, _ := strings.Cut(strings.TrimSpace(column), "-")
-		first, err1 := strconv.Atoi(from)
-		last, err2 := strconv.Atoi(cmp.Or(to, from))
-		if err1 == nil && err2 == nil && first > gap {
-			columns[i] = fmt.Sprintf("%d-%d", first-1, last-1)
-		}
-	}
-	return columns
 }
