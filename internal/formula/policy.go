@@ -177,47 +177,6 @@ func (p *Policy) Switches(dst []float64, s model.State) []float64 {
 	return dst
 }
 
-// Reach returns a size beyond which the formula's bounds are 0, up to the time 2t or the next jump.
-func (p *Policy) Reach(s model.State) (margin, until float64) {
-	const (
-		firstStretch = 1e-3
-		grain        = 1 << 48 // 1/16 of an octave
-	)
-	b := box{state: s, wide: marginVar}
-	until = math.Inf(1)
-	if p.root.reads&timeVar != 0 {
-		until = max(2*s.T, firstStretch)
-		jump, _ := p.jumpBefore(s.T, until)
-		until = min(until, jump)
-		b.wide, b.time = marginVar|timeVar, interval.New(s.T, math.Nextafter(until, 0))
-	}
-	silentFrom := func(bits uint64) bool {
-		size := math.Float64frombits(bits)
-		for _, sign := range p.signs {
-			b.margin = interval.New(min(sign*size, sign*farthest), max(sign*size, sign*farthest))
-			if p.root.enclose(&b) != interval.Point(0) {
-				return false
-			}
-		}
-		return true
-	}
-	loud, silent := uint64(0), math.Float64bits(math.Sqrt(farthest))
-	switch {
-	case !silentFrom(silent):
-		return math.Inf(1), until
-	case silentFrom(loud):
-		return 0, until
-	}
-	for silent-loud > grain {
-		if middle := loud + (silent-loud)/2; silentFrom(middle) {
-			silent = middle
-		} else {
-			loud = middle
-		}
-	}
-	return math.Float64frombits(silent), until
-}
-
 // Sharp reports whether interval arithmetic settles every comparison at this
 // state. Where it does not, jumps are found by a scan that can miss a narrow band.
 func (p *Policy) Sharp(s model.State) bool {

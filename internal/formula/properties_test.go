@@ -146,6 +146,9 @@ func TestNothingIsQueriedBeyondTheReach(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		g := grammar{[]string{"t", "q", "queries"}, finiteForms}
 		text := fmt.Sprintf("abs(margin - (%s)) < (%s) and (%s)", g.number(t, 1), g.number(t, 2), g.condition(t, 1))
+		if rapid.Bool().Draw(t, "plain threshold") {
+			text = fmt.Sprintf("abs(margin) <= (%s) and (%s)", g.number(t, 2), g.condition(t, 1))
+		}
 		p, s := mustCompile(t, text), drawState(t)
 		reach, until := p.Reach(s)
 		if math.IsInf(reach, 1) {
