@@ -1,6 +1,47 @@
+// Package policies holds the claims about policies that are written as formulas.
 package policies
 
-import "github.com/margincheck/margincheck/verify"
+import (
+	"math"
+
+	"github.com/margincheck/margincheck/internal/formula"
+	"github.com/margincheck/margincheck/model"
+	"github.com/margincheck/margincheck/verify"
+)
+
+const derived = "derived here"
 
 // Claims returns the claims of this area.
-func Claims() []verify.Claim { return nil }
+func Claims() []verify.Claim {
+	return []verify.Claim{twinsClaim(), lateTwinClaim(), windowsClaim(), budgetClaim(), convergenceClaim(), spreadClaim(), reachClaim()}
+}
+
+func problem(policy model.Policy) model.Problem {
+	return model.Problem{Rule: model.Adatron{}, Policy: policy, Eta: 1, Delta: 0.1, Q0: 1}
+}
+
+// compiled returns a formula as it is, never lowered to the built-in policy that it is compared with.
+func compiled(text string) *formula.Policy {
+	p := problem(nil)
+	policy, err := formula.Compile(text, p.Delta, p.Eta)
+	if err != nil {
+		panic(err) // The texts are constants of this package.
+	}
+	return policy
+}
+
+// spoiler passes a formula to one side of a claim, with or without a planted fault.
+type spoiler func(*formula.Policy) model.Policy
+
+func intact(p *formula.Policy) model.Policy { return p }
+
+// The formula with one of its capabilities lost.
+type (
+	noEdges    struct{ *formula.Policy }
+	noJumps    struct{ *formula.Policy }
+	noSwitches struct{ *formula.Policy }
+)
+
+func (noEdges) Edges(dst []float64, _ model.State) []float64       { return dst }
+func (noJumps) NextJump(float64) float64                           { return math.Inf(1) }
+func (noSwitches) Switches(dst []float64, _ model.State) []float64 { return dst }
