@@ -73,9 +73,12 @@ func visit(ctx context.Context, p model.Problem, horizon float64, seed uint64) (
 	var states []model.State
 	// One worker, since an impure policy may not survive more.
 	o := sim.Options{D: int(min(max(steps/horizon, 32), 1000)), Runs: 1, Times: times, Seed: seed, Workers: 1}
+	if horizon <= steps { // This engine does not rely on the reach, which is yet to be tested.
+		o.Engine = sim.Reduced
+	}
 	err := sim.Each(ctx, p, o, func(_ int, run []model.Point) error {
 		for _, x := range run {
-			states = append(states, turned(model.State{T: x.T, Norm2: x.Norm2, Queries: x.Queries}, math.Pi*x.Error))
+			states = append(states, StateOf(x))
 		}
 		return nil
 	})

@@ -108,6 +108,21 @@ func TestRunsThatLeaveTheODEFail(t *testing.T) {
 	}
 }
 
+// halfRate buys every other label until it has d of them, which is at t = 2 in the limit.
+type halfRate struct{}
+
+func (halfRate) Prob(s model.State, _ float64) float64           { return when(s.Queries < 1) / 2 }
+func (halfRate) Edges(dst []float64, _ model.State) []float64    { return dst }
+func (halfRate) Switches(dst []float64, s model.State) []float64 { return append(dst, s.Queries-1) }
+
+func TestAHorizonOnASwitchIsNoFailure(t *testing.T) {
+	design := verify.Design{Dims: []int{32, 128, 512}, Sim: sim.Options{Runs: 4000, Times: []float64{2}}}
+	err := TestProblem(t.Context(), problem(halfRate{}), design)
+	if !errors.Is(err, ErrUnresolved) || !strings.Contains(err.Error(), "another horizon") {
+		t.Errorf("got %v, want ErrUnresolved with advice", err)
+	}
+}
+
 func TestTooFewRunsAreNoPass(t *testing.T) {
 	design := verify.Design{Sim: sim.Options{Runs: 5, Times: []float64{4}}}
 	if err := TestProblem(t.Context(), problem(budgeted{2}), design); !errors.Is(err, ErrUnresolved) {
