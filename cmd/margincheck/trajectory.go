@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"math"
 
 	"github.com/spf13/cobra"
 
@@ -47,9 +48,25 @@ func trajectoryFigure(title string, horizon float64, series func(q model.Quantit
 			middle, last := y[len(y)/2], y[len(y)-1]
 			panel.LogY = q == model.Error || middle > 0 && last > 5*middle
 		}
+		if panel.LogY && q == model.Mistakes {
+			hideFirstMistakes(panel.Series)
+		}
 		figure.Panels = append(figure.Panels, panel)
 	}
 	return figure
+}
+
+// hideFirstMistakes keeps a count that starts as exp(−1/t²) from filling a logarithmic axis.
+func hideFirstMistakes(series []chart.Series) {
+	y := series[0].Y
+	least := min(1e-3, y[len(y)/2])
+	for _, s := range series {
+		for i := range s.Y {
+			if s.Y[i] < least {
+				s.X[i] = math.NaN()
+			}
+		}
+	}
 }
 
 // warnOfGrowth speaks up when Adatron's norm is running away but is still finite.

@@ -51,7 +51,7 @@ func (r *request) kFromLaw(solve func(eta, delta float64) (asymptotics.AdatronLa
 	case p.Eta != 2:
 		warn("which takes q to stay at q0; it does so only at η = 2")
 	case law.Z < critical.Z:
-		warn("which at this Δ settles on a wider threshold than the myopic rule's, and queries more")
+		warn("which at this Δ does not reproduce the myopic rule: it settles on another solution, with a smaller error")
 	}
 	return nil
 }
