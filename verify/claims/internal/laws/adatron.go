@@ -1,0 +1,88 @@
+package laws
+
+import (
+	"context"
+	"math"
+
+	"github.com/margincheck/margincheck/internal/check"
+	"github.com/margincheck/margincheck/model"
+	"github.com/margincheck/margincheck/sim"
+	"github.com/margincheck/margincheck/verify"
+	"github.com/margincheck/margincheck/verify/claims/internal/study"
+)
+
+// mildCurvature suits an estimate whose bias is about 1.5/d.
+const mildCurvature = 9
+
+func adatronClaims() []verify.Claim {
+	elsewhere := func(eta, delta float64) trial {
+		return trial{
+			problem: myopic(model.Adatron{}, eta, delta), curvature: mildCurvature,
+			full: effort{1e12, sizes(32, 200, 256, 160), 0.03},
+		}
+	}
+	wholeRun := study.Case{
+		Problem: myopic(model.Adatron{}, 2, 0.1), Times: []float64{1e12},
+		Full: study.Size{Dims: []int{64, 192, 576}, Runs: 400, Resolution: 0.05},
+	}
+	return []verify.Claim{
+		threeSided(verify.Claim{
+			ID: "laws/adatron-myopic", Source: paper,
+			Statement: "Adatron, myopic: tκ → K°, the counts and cost grow as ln t, and the error is exponential in the queries.",
+		}, "cost_per_log_t", trial{
+			problem: myopic(model.Adatron{}, 2, 0.1), curvature: mildCurvature,
+			concentrating: []string{"t_threshold_over_sqrt_q", "queries_per_log_t", "cost_per_log_t", "log_error_per_query"},
+			quick:         effort{1e12, sizes(16, 260, 64, 80, 256, 90), 0.03},
+			full:          effort{1e12, sizes(32, 400, 128, 200, 512, 200, 2048, 100), 0.01},
+		}),
+		threeSided(verify.Claim{
+			ID: "laws/adatron-myopic-grid", Source: paper, FullOnly: true,
+			Statement: "The logarithmic law of Adatron holds at other prices and learning rates.",
+		}, "t_threshold_over_sqrt_q", elsewhere(2, 0.05), elsewhere(2, 0.4), elsewhere(1, 0.3)),
+		wholeRun.Claim(verify.Claim{
+			ID: "laws/adatron-concentrates", Source: derived, FullOnly: true,
+			Statement: "At t = 1e12, every quantity of Adatron under myopic-cost still concentrates on its ODE.",
+		}, study.WrongEta(-15)),
+		threeSided(verify.Claim{
+			ID: "laws/constant-threshold", Source: paper, FullOnly: true,
+			Statement: "Under a constant threshold κ the cost of Adatron is linear, at the rate Δ erf(κ/√(2q)).",
+		}, "cost_per_t", trial{
+			problem: problem(model.Adatron{}, model.Inner{K: 0.5}, 1, 0.1), curvature: mildCurvature,
+			concentrating: []string{"cost_per_t"},
+			full:          effort{1e4, sizes(32, 400, 128, 150, 512, 100), 0.03},
+		}),
+		neverQueriesClaim(),
+	}
+}
+
+func neverQueriesClaim() verify.Claim {
+	const horizon, overlap = 4, 0.6
+	c := study.Case{
+		Problem: myopic(model.Adatron{}, 2, 0.5), Times: []float64{horizon},
+		Quick: study.Size{Dims: []int{50, 200, 800}, Runs: 300, Resolution: 0.05},
+		Full:  study.Size{Dims: []int{50, 200, 800, 3200}, Runs: 2000, Resolution: 0.01},
+	}
+	c.Problem.M0 = overlap
+	judge := func(s verify.Study, _ verify.Env) []verify.Check {
+		checks := s.Checks
+		for _, row := range s.Rows {
+			switch {
+			case row.Quantity == model.Queries:
+				checks = append(checks, check.Close("queries of SGD and the ODE together", row.Mean+row.Limit, 0, 0, "there must be none"))
+			case row.Quantity == model.Cost && row.D == s.Rows[0].D:
+				checks = append(checks, check.Close("cost of the ODE", row.Limit, horizon*math.Acos(overlap)/math.Pi, 1e-9,
+					"the ODE's error, against t arccos(m0)/π"))
+			}
+		}
+		return checks
+	}
+	return c.ClaimWith(verify.Claim{
+		ID: "laws/never-queries", Source: paper,
+		Statement: "From Δ = ½ on, and with m0 ≥ 0, the myopic rule never queries, and its cost is linear.",
+	}, judge, study.Fault{Name: "SGD at Δ = 0.499", Plant: func(d *verify.Design) {
+		d.Simulate = func(ctx context.Context, p model.Problem, o sim.Options, use func(int, []model.Point) error) error {
+			p.Policy = model.MyopicCost(0.499)
+			return sim.Each(ctx, p, o, use)
+		}
+	}})
+}

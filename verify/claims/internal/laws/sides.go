@@ -1,0 +1,140 @@
+package laws
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/margincheck/margincheck/internal/check"
+	"github.com/margincheck/margincheck/internal/lawstudy"
+	"github.com/margincheck/margincheck/model"
+	"github.com/margincheck/margincheck/model/catalog"
+	"github.com/margincheck/margincheck/sim"
+	"github.com/margincheck/margincheck/verify"
+)
+
+// trial sets one problem's closed form against its ODE and against SGD.
+type trial struct {
+	problem model.Problem
+	policy  string // if set, the name of the problem's policy
+	// curvature bounds the term in 1/d² of an estimate, as a multiple of the
+	// constant. It is about the square of twice the term in 1/d.
+	curvature float64
+	// concentrating names the constants that get a table of concentration.
+	concentrating []string
+	// odeOnly names a constant that SGD shows too noisily to be judged.
+	odeOnly     string
+	quick, full effort
+}
+
+// effort is the SGD of one tier, and the relative error that it must see.
+type effort struct {
+	horizon    float64
+	sizes      []lawstudy.Size
+	resolution float64
+}
+
+// sizes takes pairs of a dimension and its runs.
+func sizes(pairs ...int) (list []lawstudy.Size) {
+	for pair := range slices.Chunk(pairs, 2) {
+		list = append(list, lawstudy.Size{D: pair[0], Runs: pair[1]})
+	}
+	return list
+}
+
+// threeSided completes a claim from its trials. Its fault moves the closed form
+// and the ODE together, so that only SGD can catch it.
+func threeSided(claim verify.Claim, spoiled string, trials ...trial) verify.Claim {
+	claim.Sides = [2]string{"the closed form", "the ODE to t = 1e12, and SGD at growing d"}
+	claim.Test = testTrials(trials, func(*lawstudy.Row) {})
+	claim.Faults = []verify.Fault{{
+		Name: spoiled + " 3% off in the closed form and the ODE alike",
+		Test: testTrials(trials[:1], func(row *lawstudy.Row) {
+			if row.Name == spoiled {
+				row.Value, row.Late, row.Earlier, row.Window = 1.03*row.Value, 1.03*row.Late, 1.03*row.Earlier, 1.03*row.Window
+			}
+		}),
+	}}
+	return claim
+}
+
+func testTrials(trials []trial, spoil func(*lawstudy.Row)) verify.Test {
+	return func(ctx context.Context, env verify.Env) (checks []verify.Check, _ error) {
+		for _, t := range trials {
+			label := fmt.Sprintf("η=%g Δ=%g", t.problem.Eta, t.problem.Delta)
+			e := check.ByTier(env, t.quick, t.full)
+			s, err := t.run(ctx, e, sim.Options{Seed: check.Seed(env, label), Workers: env.Workers})
+			if err != nil {
+				return nil, fmt.Errorf("%s: %w", label, err)
+			}
+			for _, row := range s.Rows {
+				spoil(&row)
+				checks = append(checks, check.Prefixed(label, t.judge(s, row, e.resolution))...)
+			}
+		}
+		return checks, nil
+	}
+}
+
+func (t trial) run(ctx context.Context, e effort, o sim.Options) (s lawstudy.Study, err error) {
+	p := t.problem
+	if t.policy != "" {
+		if p, _, err = catalog.WithPolicy(ctx, p, t.policy, e.horizon); err != nil {
+			return s, err
+		}
+	}
+	s, err = lawstudy.Run(ctx, p, lawstudy.Design{Sizes: e.sizes, Horizon: e.horizon, Sim: o})
+	for _, ensemble := range s.Ensembles {
+		if err == nil && ensemble.Stalled > 0 {
+			err = fmt.Errorf("%d of %d runs stalled at d = %d", ensemble.Stalled, ensemble.Runs, ensemble.D)
+		}
+	}
+	return s, cmp.Or(err, s.LimitErr)
+}
+
+func (t trial) judge(s lawstudy.Study, row lawstudy.Row, resolution float64) []verify.Check {
+	if row.Estimate == nil {
+		return nil
+	}
+	const noise, widest = 1e-7, 0.01
+	drift := min(math.Abs(row.Late-row.Earlier)+noise*row.Scale(), widest*row.Scale())
+	checks := []verify.Check{check.Close(row.Name+", ODE", row.Late, row.Value, drift,
+		"the change over the last two decades, which exceeds what is left; at most 1%")}
+	if row.Name == t.odeOnly {
+		return checks
+	}
+	sgd, curvature := s.Extrapolated(row)
+	runs := slices.MinFunc(s.Ensembles, func(a, b lawstudy.Ensemble) int { return a.Runs - b.Runs }).Runs
+	if strings.HasPrefix(row.Name, "mistakes") { // They are few, and so twice as noisy.
+		resolution *= 2
+	}
+	// The ODE says how far the window still is from t = ∞. The constant itself is the closed form's.
+	want := row.Value + row.Window - row.Late
+	sampled := check.Sampled{Value: sgd.Value, SE: sgd.SE, Runs: runs, Systematic: t.curvature * curvature * row.Scale()}
+	checks = append(checks, sampled.Agrees(row.Name+", SGD", want, resolution*row.Scale()))
+	if slices.Contains(t.concentrating, row.Name) {
+		checks = append(checks, concentration(s, row, runs)...)
+	}
+	return checks
+}
+
+// concentration has a line for each dimension after the first, with the distance
+// of a run from the ODE there and at the first, and one for the rate at which it falls.
+func concentration(s lawstudy.Study, row lawstudy.Row, runs int) (checks []verify.Check) {
+	first := row.Distance(0)
+	for k, e := range s.Ensembles[1:] {
+		rms := row.Distance(k + 1)
+		se := math.Hypot(rms.SE, rms.Value*first.SE/first.Value)
+		checks = append(checks, check.Sampled{Value: rms.Value, SE: se, Runs: min(e.Runs, s.Ensembles[0].Runs)}.
+			Below(fmt.Sprintf("%s, rms at d = %d against d = %d", row.Name, e.D, s.Ensembles[0].D), first.Value))
+	}
+	// A term k/d in the spread, with k up to 2, tilts the line by less than this.
+	const tilt = 0.05
+	slope := s.Concentration(row)
+	c := check.Sampled{Value: slope.Value, SE: slope.SE, Runs: runs, Systematic: tilt}
+	// A pass must tell the measured slope from 0, which is no concentration.
+	return append(checks, c.AtMost(row.Name+", slope of rms in d", -0.5, max(0.5, -slope.Value)))
+}

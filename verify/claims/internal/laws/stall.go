@@ -1,0 +1,115 @@
+package laws
+
+import (
+	"context"
+	"fmt"
+	"math"
+
+	"github.com/margincheck/margincheck/asymptotics"
+	"github.com/margincheck/margincheck/internal/check"
+	"github.com/margincheck/margincheck/internal/lawstudy"
+	"github.com/margincheck/margincheck/model"
+	"github.com/margincheck/margincheck/sim"
+	"github.com/margincheck/margincheck/theory"
+	"github.com/margincheck/margincheck/verify"
+)
+
+func stallClaims() []verify.Claim {
+	return []verify.Claim{{
+		ID: "laws/k-over-t-stall", Source: derived, FullOnly: true,
+		Statement: "Below the critical K the rule K/t stalls and its cost is linear; above it the cost is logarithmic.",
+		Sides:     [2]string{"the critical K in closed form", "the ODE to t = 1e30, and SGD to t = 1e12"},
+		Test:      bracketCritical(1),
+		Faults:    []verify.Fault{{Name: "the critical K 4% too high", Test: bracketCritical(1.04)}},
+	}, {
+		ID: "laws/k-over-t-stalled-fraction", Source: derived, FullOnly: true,
+		Statement: "Just above the critical K some runs stall, and their fraction falls as d grows.",
+		Sides:     [2]string{"the law, in which nothing stalls", "SGD at growing d"},
+		Test:      stallsThinOut(8, sizes(100, 600, 300, 400, 1000, 150)),
+		Faults:    []verify.Fault{{Name: "K below the critical one", Test: stallsThinOut(7.3, sizes(16, 600, 300, 200))}},
+	}}
+}
+
+func kOverTProblem(k float64) model.Problem {
+	return problem(model.Adatron{}, model.KOverT{K: k}, 2, 0.1)
+}
+
+func bracketCritical(factor float64) verify.Test {
+	return func(ctx context.Context, env verify.Env) (checks []verify.Check, _ error) {
+		critical, err := asymptotics.CriticalKOverT(2, 0.1)
+		if err != nil {
+			return nil, err
+		}
+		// The nearer K is to the critical one, the later the stall, so SGD gets a wider bracket.
+		for _, side := range []struct{ ode, sgd, stalled float64 }{{0.97, 0.9, 1}, {1.03, 1.1, 0}} {
+			k := factor * critical.Threshold
+			g, err := costGrowth(ctx, kOverTProblem(side.ode*k))
+			if err != nil {
+				return nil, err
+			}
+			fraction, err := stalledFraction(ctx, env, side.sgd*k, lawstudy.Size{D: 1000, Runs: 20})
+			if err != nil {
+				return nil, err
+			}
+			checks = append(checks,
+				check.Close(fmt.Sprintf("exponent of the ODE's cost at %g of the critical K", side.ode), g.Exponent, side.stalled,
+					0.01, "the drift that is allowed in a named growth"),
+				majority(fmt.Sprintf("runs at %g of the critical K that go against it", side.sgd), math.Abs(fraction.Value-side.stalled), fraction.Runs))
+		}
+		return checks, nil
+	}
+}
+
+// majority checks that at most one run in 20 is an exception. Of 20 runs, with that
+// chance each, more than 8 would be exceptions less than once in 1e6 times.
+func majority(name string, exceptions float64, runs int) verify.Check {
+	c := check.AtMost(name, exceptions, 0.05, 0.35, fmt.Sprintf("the binomial tail of %d runs", runs))
+	c.Statistical = true
+	return c
+}
+
+func costGrowth(ctx context.Context, p model.Problem) (verify.Growth, error) {
+	times := []float64{1e26, 1e27, 1e28, 1e29, 1e30}
+	limit, err := theory.Limit(ctx, p, times)
+	if err != nil {
+		return verify.Growth{}, err
+	}
+	var cost []float64
+	for _, point := range limit.Points {
+		cost = append(cost, point.Cost)
+	}
+	return verify.GrowthOf(times, cost)
+}
+
+// stalledFraction counts the runs that cannot reach t = 1e12 in 1000 d events,
+// which is nearly five times what the law needs.
+func stalledFraction(ctx context.Context, env verify.Env, k float64, size lawstudy.Size) (check.Sampled, error) {
+	s, err := sim.Ensemble(ctx, kOverTProblem(k), sim.Options{
+		D: size.D, Runs: size.Runs, Times: []float64{1e12}, MaxEvents: 1000 * int64(size.D), AllowStalls: true,
+		Seed: check.Seed(env, fmt.Sprint(k)), Workers: env.Workers,
+	})
+	if err != nil {
+		return check.Sampled{}, err
+	}
+	n, stalled := float64(size.Runs), float64(s.Stalled[0])
+	padded := (stalled + 2) / (n + 4) // Agresti and Coull's, so that a count of 0 still has an error
+	return check.Sampled{Value: stalled / n, SE: math.Sqrt(padded * (1 - padded) / n), Runs: size.Runs}, nil
+}
+
+func stallsThinOut(k float64, sizes []lawstudy.Size) verify.Test {
+	return func(ctx context.Context, env verify.Env) (checks []verify.Check, _ error) {
+		first, err := stalledFraction(ctx, env, k, sizes[0])
+		if err != nil {
+			return nil, err
+		}
+		for _, size := range sizes[1:] {
+			fraction, err := stalledFraction(ctx, env, k, size)
+			if err != nil {
+				return nil, err
+			}
+			fraction.SE = math.Hypot(fraction.SE, first.SE)
+			checks = append(checks, fraction.Below(fmt.Sprintf("stalled at d = %d against d = %d", size.D, sizes[0].D), first.Value))
+		}
+		return checks, nil
+	}
+}
