@@ -1,7 +1,10 @@
 package margincheck_test
 
 import (
+	"io/fs"
+	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -12,6 +15,19 @@ const module = "github.com/margincheck/margincheck/"
 // dependencies returns all that each of our packages imports, directly or not,
 // outside its tests. Our own packages go by their folder.
 func dependencies(t *testing.T) map[string][]string {
+	// The test cache sees only the files that a test touches itself.
+	err := filepath.WalkDir(".", func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.Name() == ".git" && entry.IsDir() {
+			return fs.SkipDir
+		}
+		if err == nil && filepath.Ext(path) == ".go" {
+			_, err = os.Stat(path)
+		}
+		return err
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
 	listing, err := exec.Command("go", "list", "-f", `{{.ImportPath}} {{join .Deps " "}}`, "./...").Output()
 	if err != nil {
 		t.Fatal(err)
@@ -34,6 +50,8 @@ var sides = [][2][]string{
 	{{"asymptotics"}, {"theory"}},
 	{{"internal/twolayer"}, {"internal/network"}},
 	{{"internal/boundary"}, {"internal/boundaryoracle"}},
+	{{"internal/selftrain"}, {"internal/selftrainoracle"}},
+	{{"theory/bounds"}, {"internal/holdout"}},
 }
 
 // general lists what two sides may share: the model, and code that knows nothing of learning.

@@ -28,6 +28,8 @@ type Data struct {
 	ClassNames []string
 
 	Notes []string // what was inferred or left out; a command must show these
+
+	firstIndex int // of a libsvm file: 0 or 1
 }
 
 // Row returns the features of row i, as a view of X.
@@ -47,6 +49,7 @@ func (d *Data) Counts() []int {
 type source struct {
 	format         string
 	rows, features int
+	firstIndex     int
 	names, notes   []string
 	labels         *table.Labels // nil if the file has none
 
@@ -109,7 +112,7 @@ func (s *source) load(path string, opts Options) (*Data, error) {
 	if s.features == 0 {
 		return nil, fail.Invalid("%s: no features; check --label, --ignore and --delimiter", path)
 	}
-	d := &Data{Format: s.format, Features: s.features, FeatureNames: s.names, Notes: s.notes}
+	d := &Data{Format: s.format, Features: s.features, FeatureNames: s.names, Notes: s.notes, firstIndex: s.firstIndex}
 	rows, err := d.choose(path, s, opts)
 	if err != nil {
 		return nil, err

@@ -97,9 +97,19 @@ func openLibSVM(text []byte, opts Options) (*source, error) {
 			return nil, fail.Invalid("line %d: %w", number, tooManyValues(len(rows), top))
 		}
 	}
+	features := top + 1 - base
+	if like := opts.Like; like != nil {
+		if like.Format == "libsvm" {
+			if base < like.firstIndex {
+				return nil, fail.Invalid("it uses index 0, and the file that it must match counts from 1; save both the same way")
+			}
+			base = like.firstIndex
+		}
+		features = max(top+1-base, like.Features)
+	}
 	labels := classes.Labels()
 	return &source{
-		format: "libsvm", rows: len(rows), features: max(top+1-base, opts.Features), labels: &labels,
+		format: "libsvm", rows: len(rows), features: features, firstIndex: base, labels: &labels,
 		read: func(row int, dst []float64) error {
 			return rows[row].each(true, func(index int, value float64) { dst[index-base] = value })
 		},

@@ -36,8 +36,9 @@ const (
 type Options struct {
 	Task Task   `json:"-"`
 	Seed uint64 `json:"-"` // picks the rows that Balance keeps
-	// Features widens a libsvm file, which leaves zeros out, to match another file.
-	Features int `json:"-"`
+	// Like gives a libsvm file the width and the first index of another file.
+	// Since it leaves zeros out, it may show neither.
+	Like *Data `json:"-"`
 
 	Label     string        `json:"label,omitempty"`
 	LabelFile string        `json:"label_file,omitempty"`
@@ -57,7 +58,7 @@ type FlagSet interface {
 	StringSliceVar(p *[]string, name string, value []string, usage string)
 }
 
-// Bind defines a flag for each option but Task, Seed and Features.
+// Bind defines a flag for each option but Task, Seed and Like.
 func (o *Options) Bind(flags FlagSet) {
 	flags.StringVar(&o.Label, "label", "", "a table's label column, by name or by number from 1 (default: the one named label, class or target)")
 	flags.StringVar(&o.LabelFile, "label-file", "", "a file of labels, one for each row: text, npy or idx")

@@ -48,7 +48,7 @@ func (f Files) Load() (d Data, err error) {
 	d.note(f.Source, d.Source)
 	// What selects the source's rows does not apply to the other files.
 	others := f.Read
-	others.Features, others.Classes, others.LabelFile, others.Balance, others.Split = d.Source.Features, nil, "", false, ""
+	others.Like, others.Classes, others.LabelFile, others.Balance, others.Split = d.Source, nil, "", false, ""
 	if d.Target, err = f.loadTarget(d.Source, others); err != nil {
 		return d, err
 	}
