@@ -29,6 +29,14 @@ type Point struct {
 	Cost     float64 // Mistakes + Δ·Queries
 }
 
+// State returns what a policy sees at this point. It reads the angle from Error,
+// which keeps its digits where Overlap does not.
+func (p Point) State() State {
+	sin, cos := math.Sincos(math.Pi * p.Error)
+	root := math.Sqrt(p.Norm2)
+	return State{T: p.T, Norm2: p.Norm2, Queries: p.Queries, Overlap: root * cos, Perp: root * sin}
+}
+
 // Quantity names one field of a [Point].
 type Quantity int
 

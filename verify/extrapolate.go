@@ -40,9 +40,11 @@ func (s series) fitBias(degree int) intercept {
 func (s series) stepRounding() float64 {
 	counted := s.quantity == model.Queries || s.quantity == model.Cost
 	switch {
-	case counted && (s.timeJumps || !s.varies() && s.limit > s.limitError):
+	case s.onSwitch: // The bias there has another cause, which this must not hide.
+		return 0
+	case counted && (s.jumps || !s.varies() && s.limit > s.limitError):
 		return s.event
-	case s.timeJumps:
+	case s.jumps:
 		return s.scale
 	}
 	return 0

@@ -28,7 +28,8 @@ type series struct {
 	limitError float64 // of the ODE, and of rounding
 	scale      float64 // what the resolution is a fraction of
 	event      float64 // d times the change from one counted sample; 0 for m, q and the error
-	timeJumps  bool    // the policy jumps in time
+	jumps      bool    // the policy has jumped, at a time or in the state
+	onSwitch   bool    // the runs lie on both sides of a jump in the state
 }
 
 func newSeries(p model.Problem, q model.Quantity, predicted prediction, t float64) *series {
@@ -45,9 +46,8 @@ func newSeries(p model.Problem, q model.Quantity, predicted prediction, t float6
 	}
 	s.scale = max(s.scale, s.event*min(t, 1)/10) // A count may be too rare to have a relative error.
 	s.limitError = predicted.Errors[i].Get(q) + 1e-11*s.scale
-	if timed, ok := p.Policy.(model.Timed); ok {
-		s.timeJumps = timed.NextJump(0) < t
-	}
+	timed, ok := p.Policy.(model.Timed)
+	s.jumps = ok && timed.NextJump(0) < t || switchesBetween(p.Policy, p.Start(), point.State())
 	return s
 }
 
@@ -93,6 +93,11 @@ func (s series) checks(order *Order, resolution float64) []Check {
 		checks = append(checks, s.checkLimit(order, resolution*s.scale))
 		if s.varies() {
 			checks = append(checks, s.checkSlope(order))
+		}
+		for i, c := range checks {
+			if s.onSwitch && c.Verdict == Fail {
+				checks[i].Verdict, checks[i].Note = Unresolved, onSwitchNote
+			}
 		}
 	}
 

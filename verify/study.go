@@ -99,8 +99,10 @@ func Converge(ctx context.Context, p model.Problem, design Design) (Study, error
 	const checksPerQuantity = 2
 	alpha := cmp.Or(design.Alpha, stats.RunAlpha/float64(checksPerQuantity*len(quantities)*len(design.Sim.Times)))
 	for i, t := range design.Sim.Times {
+		straddles := onSwitch(p.Policy, limit.Points[limit.index(t)], func(q model.Quantity) float64 { return samples[0][i][q].SD() })
 		for _, q := range quantities {
 			s := newSeries(p, q, limit, t)
+			s.onSwitch = straddles
 			s.runs, s.z = design.Sim.Runs, stats.Critical(alpha, design.Sim.Runs)
 			for k, d := range design.Dims {
 				s.rows = append(s.rows, limit.row(d, t, q, samples[k][i][q]))

@@ -147,7 +147,7 @@ func study(ctx context.Context, p model.Problem, designs []verify.Design) ([]Stu
 		if progress := design.Sim.Progress; progress != nil {
 			design.Sim.Progress = func(f float64) { progress((float64(i) + f) / float64(len(designs))) }
 		}
-		s, err := wellformed.Converge(ctx, p, design)
+		s, err := verify.Converge(ctx, p, design)
 		if err != nil && i > 0 {
 			err = fmt.Errorf("with %s inputs: %w", design.Sim.Inputs, err)
 		}

@@ -8,7 +8,6 @@ import (
 	"github.com/margincheck/margincheck/internal/chart"
 	"github.com/margincheck/margincheck/internal/timegrid"
 	"github.com/margincheck/margincheck/internal/validation"
-	"github.com/margincheck/margincheck/internal/wellformed"
 	"github.com/margincheck/margincheck/model"
 )
 
@@ -48,7 +47,7 @@ func selection(v validation.Result) chart.Panel {
 	panel := chart.Panel{Title: "probability of a query", XLabel: "margin/√q"}
 	for i, share := range []float64{0.1, 0.4, 1} {
 		at := v.Path[slices.IndexFunc(v.Path, func(p model.Point) bool { return p.T >= share*v.Task.Horizon })]
-		state, root := wellformed.StateOf(at), math.Sqrt(at.Norm2)
+		state, root := at.State(), math.Sqrt(at.Norm2)
 		s := chart.Series{Name: fmt.Sprintf("selection at t = %.3g", at.T), Color: i + 1}
 		for k := range points {
 			u := width * (2*float64(k)/(points-1) - 1)

@@ -78,7 +78,7 @@ func visit(ctx context.Context, p model.Problem, horizon float64, seed uint64) (
 	}
 	err := sim.Each(ctx, p, o, func(_ int, run []model.Point) error {
 		for _, x := range run {
-			states = append(states, StateOf(x))
+			states = append(states, x.State())
 		}
 		return nil
 	})

@@ -67,7 +67,7 @@ func TestProblem(ctx context.Context, p model.Problem, design verify.Design) err
 }
 
 func converges(ctx context.Context, p model.Problem, design verify.Design) error {
-	study, err := wellformed.Converge(ctx, p, design)
+	study, err := verify.Converge(ctx, p, design)
 	if err != nil || study.Verdict == verify.Pass {
 		return err
 	}
