@@ -13,6 +13,7 @@ import (
 
 	"github.com/margincheck/margincheck/internal/atomicfile"
 	"github.com/margincheck/margincheck/internal/chart"
+	"github.com/margincheck/margincheck/internal/render"
 	"github.com/margincheck/margincheck/internal/report"
 )
 
@@ -32,7 +33,7 @@ var outputFile = kind[string]{"file", func(path string) (string, error) {
 }, report.Text}
 
 var plotFile = kind[string]{"file", func(path string) (string, error) {
-	if _, err := chart.Format(path); err != nil {
+	if _, err := render.Format(path); err != nil {
 		return "", err
 	}
 	return outputFile.parse(path)
@@ -57,7 +58,7 @@ func (f *outputFlags) emit(cmd *cobra.Command, r report.Report, figure func() ch
 	if f.plot == "" {
 		return nil
 	}
-	return figure().Save(f.plot)
+	return render.Save(f.plot, figure())
 }
 
 const warningPrefix = "margincheck: warning: "

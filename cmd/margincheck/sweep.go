@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/margincheck/margincheck/internal/fail"
+	"github.com/margincheck/margincheck/internal/render"
 	"github.com/margincheck/margincheck/internal/report"
 	"github.com/margincheck/margincheck/internal/sweep"
 )
@@ -192,7 +193,7 @@ func (s *openSweep) show(cmd *cobra.Command, output *outputFlags) error {
 		if err != nil {
 			return err
 		}
-		if err := figure.Save(output.plot); err != nil {
+		if err := render.Save(output.plot, figure); err != nil {
 			return err
 		}
 	}

@@ -1,14 +1,8 @@
 package boundaryview
 
 import (
-	"image/color"
 	"math"
 	"slices"
-
-	"gonum.org/v1/plot"
-	"gonum.org/v1/plot/plotter"
-	"gonum.org/v1/plot/vg"
-	"gonum.org/v1/plot/vg/draw"
 
 	"github.com/margincheck/margincheck/internal/boundary"
 	"github.com/margincheck/margincheck/internal/chart"
@@ -25,7 +19,7 @@ func Figure(heading string, m boundary.Model, rows []boundary.Row, labelled bool
 	for _, rule := range m.Rules {
 		f.Panels = append(f.Panels, chart.Panel{
 			Title: string(rule.Method), XLabel: "score", YLabel: "uncertainty",
-			Under: []plot.Plotter{selectedArea(m.Binning, rule), dots},
+			Shaded: selectedArea(m.Binning, rule), Series: dots,
 		})
 	}
 	if len(sweep) > 0 {
@@ -38,63 +32,36 @@ func Figure(heading string, m boundary.Model, rows []boundary.Row, labelled bool
 }
 
 // scatter draws an even sample of the rows.
-func scatter(rows []boundary.Row) plot.Plotter {
-	shown := min(len(rows), 1200)
-	row := func(i int) boundary.Row { return rows[int64(i)*int64(len(rows)-1)/int64(max(shown-1, 1))] }
-	dots := &plotter.Scatter{GlyphStyleFunc: func(i int) draw.GlyphStyle {
-		style := draw.GlyphStyle{Color: color.Gray{Y: 170}, Radius: 0.9, Shape: draw.CircleGlyph{}}
-		if row(i).Positive {
-			style.Color = color.Black
-		}
-		return style
-	}}
+func scatter(rows []boundary.Row) []chart.Series {
+	dots := []chart.Series{{Style: chart.Specks, Color: chart.Grey}, {Style: chart.Specks, Color: chart.Black}}
+	shown := int64(min(len(rows), 1200))
 	for i := range shown {
-		dots.XYs = append(dots.XYs, plotter.XY{X: row(i).Score, Y: row(i).Uncertainty})
+		row, s := rows[i*int64(len(rows)-1)/max(shown-1, 1)], &dots[0]
+		if row.Positive {
+			s = &dots[1]
+		}
+		s.X, s.Y = append(s.X, row.Score), append(s.Y, row.Uncertainty)
 	}
 	return dots
 }
 
-// A box may have infinite sides.
-type box struct{ left, right, bottom, top float64 }
-
-// area is a union of boxes that do not overlap.
-type area []box
-
-func selectedArea(b boundary.Binning, rule boundary.Rule) (a area) {
+func selectedArea(b boundary.Binning, rule boundary.Rule) (a []chart.Box) {
 	inf := math.Inf(1)
 	if rule.Method == boundary.ST {
-		return area{{rule.Threshold, inf, -inf, inf}}
+		return []chart.Box{{Left: rule.Threshold, Right: inf, Bottom: -inf, Top: inf}}
 	}
 	for level, height := range rule.Heights {
 		if b.Scheme != boundary.ScoreUnc {
 			edges := b.UncertaintyEdges(0)
-			a = append(a, box{leastScore(b, rule, level), inf, edges.Lower(level), edges.Lower(level + 1)})
+			a = append(a, chart.Box{Left: leastScore(b, rule, level), Right: inf, Bottom: edges.Lower(level), Top: edges.Lower(level + 1)})
 			continue
 		}
 		for bin := b.Bins - height; bin < b.Bins; bin++ {
 			scores, edges := b.ScoreEdges(level), b.UncertaintyEdges(bin)
-			a = append(a, box{scores.Lower(bin), scores.Lower(bin + 1), edges.Lower(level), edges.Lower(level + 1)})
+			a = append(a, chart.Box{Left: scores.Lower(bin), Right: scores.Lower(bin + 1), Bottom: edges.Lower(level), Top: edges.Lower(level + 1)})
 		}
 	}
 	return a
-}
-
-// Plot fills the boxes as one path, so that no seam shows between them.
-func (a area) Plot(c draw.Canvas, p *plot.Plot) {
-	toX, toY := p.Transforms(&c)
-	corner := func(x, y float64) vg.Point {
-		return vg.Point{X: toX(min(max(x, p.X.Min), p.X.Max)), Y: toY(min(max(y, p.Y.Min), p.Y.Max))}
-	}
-	var path vg.Path
-	for _, b := range a {
-		if r := (vg.Rectangle{Min: corner(b.left, b.bottom), Max: corner(b.right, b.top)}); r.Size().X > 0 && r.Size().Y > 0 {
-			path = append(path, r.Path()...)
-		}
-	}
-	if path != nil {
-		c.SetColor(color.NRGBA{R: 86, G: 180, B: 233, A: 110})
-		c.Fill(path)
-	}
 }
 
 func sweepPanels(m boundary.Model, sweep []boundary.Assessment) []chart.Panel {

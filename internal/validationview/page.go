@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/margincheck/margincheck/internal/chart"
+	"github.com/margincheck/margincheck/internal/render"
 	"github.com/margincheck/margincheck/internal/report"
 	"github.com/margincheck/margincheck/internal/studyview"
 	"github.com/margincheck/margincheck/internal/validation"
@@ -70,7 +71,7 @@ func Page(v validation.Result, params []report.Field) ([]byte, error) {
 }
 
 func (p *page) add(s section, figure chart.Figure) error {
-	png, err := figure.Render("png") // An SVG would need its font from the reader's machine.
+	png, err := render.Bytes(figure, "png") // An SVG would need its font from the reader's machine.
 	s.Image = template.URL("data:image/png;base64," + base64.StdEncoding.EncodeToString(png))
 	p.Sections = append(p.Sections, s)
 	return err

@@ -1,4 +1,4 @@
-package chart
+package render
 
 import (
 	"image/color"
@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 
+	"github.com/margincheck/margincheck/internal/chart"
 	"github.com/margincheck/margincheck/internal/numeric"
 )
 
@@ -19,20 +20,25 @@ var palette = []color.NRGBA{
 	{153, 153, 51, 255}, {51, 34, 136, 255},
 }
 
-func (s Series) color() color.NRGBA {
-	if s.Color < 0 {
+type panel chart.Panel
+
+func colorOf(s chart.Series) color.NRGBA {
+	switch s.Color {
+	case chart.Black:
 		return color.NRGBA{A: 255}
+	case chart.Grey:
+		return color.NRGBA{170, 170, 170, 255}
 	}
 	return palette[s.Color%len(palette)]
 }
 
-func (p Panel) build(key *legend) (*plot.Plot, error) {
+func (p panel) build(key *legend) (*plot.Plot, error) {
 	axes := plot.New()
 	axes.Title.Text, axes.X.Label.Text, axes.Y.Label.Text = p.Title, p.XLabel, p.YLabel
 	grid := plotter.NewGrid()
 	grid.Vertical.Color, grid.Horizontal.Color = color.Gray{Y: 232}, color.Gray{Y: 232}
 	axes.Add(grid)
-	axes.Add(p.Under...)
+	axes.Add(shading(p.Shaded))
 	for _, s := range p.Series {
 		parts, err := p.parts(s)
 		if err != nil {
@@ -52,11 +58,11 @@ func (p Panel) build(key *legend) (*plot.Plot, error) {
 	return axes, nil
 }
 
-func (p Panel) shows(x, y float64) bool {
+func (p panel) shows(x, y float64) bool {
 	return numeric.Finite(x) && numeric.Finite(y) && (x > 0 || !p.LogX) && (y > 0 || !p.LogY)
 }
 
-func (p Panel) visible(x, y []float64) (points plotter.XYs) {
+func (p panel) visible(x, y []float64) (points plotter.XYs) {
 	for i := range y {
 		if p.shows(x[i], y[i]) {
 			points = append(points, plotter.XY{X: x[i], Y: y[i]})
@@ -66,26 +72,28 @@ func (p Panel) visible(x, y []float64) (points plotter.XYs) {
 }
 
 // parts returns what draws one series, from the bottom up.
-func (p Panel) parts(s Series) ([]plot.Plotter, error) {
-	dotted := s.Style == Points || s.Style == LinePoints
+func (p panel) parts(s chart.Series) ([]plot.Plotter, error) {
+	dotted := s.Style == chart.Points || s.Style == chart.LinePoints || s.Style == chart.Specks
 	parts, err := p.uncertainty(s, dotted)
 	points := p.visible(s.X, s.Y)
-	if err != nil || len(points) == 0 || s.Style == Area {
+	if err != nil || len(points) == 0 || s.Style == chart.Area {
 		return parts, err
 	}
 	line, dots, err := plotter.NewLinePoints(points)
 	if err != nil {
 		return nil, err
 	}
-	line.Color, line.Width = s.color(), 1.4
-	dots.GlyphStyle = draw.GlyphStyle{Color: s.color(), Radius: 2.4, Shape: draw.CircleGlyph{}}
+	line.Color, line.Width = colorOf(s), 1.4
+	dots.GlyphStyle = draw.GlyphStyle{Color: colorOf(s), Radius: 2.4, Shape: draw.CircleGlyph{}}
 	switch s.Style {
-	case Dashed:
+	case chart.Dashed:
 		line.Dashes, line.Width = []vg.Length{4, 3}, 1.1
-	case Steps:
+	case chart.Steps:
 		line.StepStyle = plotter.PostStep
+	case chart.Specks:
+		dots.Radius = 0.9
 	}
-	if s.Style != Points {
+	if !dotted || s.Style == chart.LinePoints {
 		parts = append(parts, line)
 	}
 	if dotted || len(points) == 1 {
@@ -95,7 +103,7 @@ func (p Panel) parts(s Series) ([]plot.Plotter, error) {
 }
 
 // uncertainty returns the error bars, or the band, of a series.
-func (p Panel) uncertainty(s Series, bars bool) ([]plot.Plotter, error) {
+func (p panel) uncertainty(s chart.Series, bars bool) ([]plot.Plotter, error) {
 	var low, high plotter.XYs
 	for i := range min(len(s.Low), len(s.High)) {
 		bottom := s.Low[i]
@@ -113,7 +121,7 @@ func (p Panel) uncertainty(s Series, bars bool) ([]plot.Plotter, error) {
 		var parts []plot.Plotter
 		for i := range low {
 			bar := &plotter.Line{XYs: plotter.XYs{low[i], high[i]}}
-			bar.Color, bar.Width = s.color(), 1
+			bar.Color, bar.Width = colorOf(s), 1
 			parts = append(parts, unlisted{bar, bar})
 		}
 		return parts, nil
@@ -123,7 +131,7 @@ func (p Panel) uncertainty(s Series, bars bool) ([]plot.Plotter, error) {
 	if err != nil {
 		return nil, err
 	}
-	fill := s.color()
+	fill := colorOf(s)
 	fill.A = 70
 	band.Color, band.LineStyle = fill, draw.LineStyle{Color: color.Transparent}
 	return []plot.Plotter{band}, nil
@@ -133,4 +141,24 @@ func (p Panel) uncertainty(s Series, bars bool) ([]plot.Plotter, error) {
 type unlisted struct {
 	plot.Plotter
 	plot.DataRanger
+}
+
+type shading []chart.Box
+
+// Plot fills the boxes as one path, so that no seam shows between them.
+func (a shading) Plot(c draw.Canvas, p *plot.Plot) {
+	toX, toY := p.Transforms(&c)
+	corner := func(x, y float64) vg.Point {
+		return vg.Point{X: toX(min(max(x, p.X.Min), p.X.Max)), Y: toY(min(max(y, p.Y.Min), p.Y.Max))}
+	}
+	var path vg.Path
+	for _, b := range a {
+		if r := (vg.Rectangle{Min: corner(b.Left, b.Bottom), Max: corner(b.Right, b.Top)}); r.Size().X > 0 && r.Size().Y > 0 {
+			path = append(path, r.Path()...)
+		}
+	}
+	if path != nil {
+		c.SetColor(color.NRGBA{R: 86, G: 180, B: 233, A: 110})
+		c.Fill(path)
+	}
 }

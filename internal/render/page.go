@@ -1,4 +1,4 @@
-package chart
+package render
 
 import (
 	"image/color"
@@ -73,10 +73,10 @@ func (l *legend) add(name string, thumbs []plot.Thumbnailer) {
 
 // layOut places the entries in lines, and returns their height.
 func (l *legend) layOut(width vg.Length) vg.Length {
-	const indent = 5 * margin
+	const indent, widerFont = 5 * margin, 1.3 // The viewer of an SVG may lack our font.
 	x := width
 	for i := range l.entries {
-		needed := swatch + 3*margin + legendStyle.Width(l.entries[i].name)
+		needed := swatch + 2*margin + widerFont*legendStyle.Width(l.entries[i].name)
 		if x+needed > width {
 			x, l.height = indent, l.height+lineHeight
 		}

@@ -1,25 +1,27 @@
-package chart
+package render
 
 import (
 	"bytes"
 	"encoding/xml"
 	"math"
 	"testing"
+
+	"github.com/margincheck/margincheck/internal/chart"
 )
 
 // gonum panics on most of these, given a log scale.
 func TestAwkwardDataDraws(t *testing.T) {
 	x := []float64{0, 1, 2}
-	figure := Figure{Title: "<b> & η"}
+	figure := chart.Figure{Title: "<b> & η"}
 	for _, y := range [][]float64{nil, {0, 0, 0}, {0.5, 0.5, 0.5}, {-1, math.NaN(), 1e-300}, {1, 1e100, math.Inf(1)}, {1, 1, 1 + 1e-15}} {
 		for _, logarithmic := range []bool{false, true} {
-			figure.Panels = append(figure.Panels, Panel{LogX: logarithmic, LogY: logarithmic, Series: []Series{
-				{Name: "</svg>", X: x, Y: y, Low: y, High: y}, {X: x, Y: y, Low: x, High: y, Style: Points},
+			figure.Panels = append(figure.Panels, chart.Panel{LogX: logarithmic, LogY: logarithmic, Series: []chart.Series{
+				{Name: "</svg>", X: x, Y: y, Low: y, High: y}, {X: x, Y: y, Low: x, High: y, Style: chart.Points},
 			}})
 		}
 	}
 	for format, start := range map[string]string{"svg": "<?xml", "png": "\x89PNG", "pdf": "%PDF"} {
-		data, err := figure.Render(format)
+		data, err := Bytes(figure, format)
 		if err != nil || !bytes.HasPrefix(data, []byte(start)) {
 			t.Errorf("%s: %.10q, %v", format, data, err)
 		}
