@@ -51,7 +51,9 @@ func ClosedForm(p model.Problem) ([]Constant, error) {
 	if err != nil {
 		return nil, err
 	}
-	return l.constants(func() (float64, error) { return 0, fail.NoAnswer("this law depends on the final q, which takes the ODE") })
+	return l.constants(func() (float64, error) {
+		return 0, fail.NoAnswer("this law depends on the final q, which takes the ODE")
+	})
 }
 
 // lawOf returns the law of a problem, or says why it has none.
