@@ -81,7 +81,7 @@ func Minimize(f Func, start []float64, s Settings) (Result, error) {
 		case err == nil && len(curvature.pairs) > 0:
 			curvature.pairs = nil // The model misled, so try the gradient alone.
 			continue
-		case promise > s.Tolerance:
+		case promise > 100*s.Tolerance:
 			return done(Stalled)
 		default:
 			return done(Converged)
@@ -114,31 +114,36 @@ func change(gradient, from, to []float64) (sum float64) {
 }
 
 // searchLine looks for enough decrease along the projected ray, and returns the
-// starting point if there is none. The promise is the first-order gain of its last trial.
+// starting point if there is none. The promise is then the most that a parabola
+// through one of its shorter trials would have gained.
 func searchLine(f Func, at point, direction []float64, tolerance float64) (_ point, promise float64, _ error) {
 	const enough, trials = 1e-4, 30
 	step := 1.0
 	for trial := range trials {
 		x := project(at.x, direction, step)
-		promise = -change(at.gradient, at.x, x)
-		if promise < 0 { // The projection bent the step uphill.
+		linear := -change(at.gradient, at.x, x)
+		if linear < 0 { // The projection bent the step uphill.
 			step /= 4
 			continue
 		}
-		if promise <= tolerance/100 {
+		if linear <= tolerance/100 {
 			break
 		}
 		next, err := evaluate(f, x)
 		if err != nil {
 			return at, promise, err
 		}
-		if next.value <= at.value-enough*promise {
+		if next.value <= at.value-enough*linear {
 			if trial == 0 {
 				next, err = lengthen(f, at, next, direction)
 			}
 			return next, promise, err
 		}
-		step *= min(max(promise/(2*(next.value-at.value+promise)), 0.1), 0.5) // the vertex of a parabola
+		vertex := linear / (2 * (next.value - at.value + linear))
+		if trial >= 2 {
+			promise = max(promise, vertex*linear/2)
+		}
+		step *= min(max(vertex, 0.1), 0.5)
 	}
 	return at, promise, nil
 }

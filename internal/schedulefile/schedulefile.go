@@ -92,7 +92,7 @@ func (r *reader) findColumns() error {
 			if r.Names != nil {
 				line--
 			}
-			return fail.Invalid("%s, line %d: a schedule needs one column named %q; its header is %s",
+			return fail.Invalid("%s: line %d: a schedule needs one column named %q; its header is %s",
 				r.Path, line, name, strings.Join(names[:], ","))
 		}
 		r.index[column] = found[0]

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"math"
-	"slices"
 
 	"github.com/margincheck/margincheck/internal/numeric"
 	"github.com/margincheck/margincheck/internal/quasinewton"
@@ -99,14 +98,20 @@ func (s *shooter) price(m merit, p plan) (value float64, costate vector) {
 	return value, vector{angleAxis: 1 / m.scale, queriesAxis: push / (s.task.Budget * s.task.Horizon)}
 }
 
-// metric guesses the inverse curvature: the margins that matter shrink with the angle.
+// metric guesses the inverse curvature. The margins that matter shrink with the
+// angle, and an edge far in the tail moves fast with its code.
 func (s *shooter) metric(p plan) (metric []float64) {
-	for _, l := range p.legs {
+	const tailFloor = 1e-4
+	for k, l := range p.legs {
 		scale := 1 / math.Cosh(min(l.start[angleAxis], 0))
 		if s.task.Objective == Error {
 			scale *= scale
 		}
-		metric = append(metric, slices.Repeat([]float64{scale}, p.stride())...)
+		if p.shape == banded {
+			metric = append(metric, scale)
+		}
+		_, width := p.split(p.x, k)
+		metric = append(metric, scale*min(3*(1-width)+tailFloor, 1))
 	}
 	return metric
 }
@@ -120,9 +125,22 @@ func fatal(ctx context.Context, err error) error {
 	return ctx.Err()
 }
 
-// minimize is one run of the quasi-Newton method.
-func (s *shooter) minimize(ctx context.Context, p plan, m merit, tolerance float64) (plan, error) {
-	const maxSteps = 400
+// minimize runs the quasi-Newton method in stages, each with a fresh metric, until one gains nothing.
+func (s *shooter) minimize(ctx context.Context, p plan, m merit, tolerance float64) (_ plan, err error) {
+	const stages = 20
+	for range stages {
+		before, _ := s.price(m, p)
+		p, err = s.stage(ctx, p, m, tolerance)
+		if after, _ := s.price(m, p); err != nil || before-after < 10*tolerance {
+			return p, err
+		}
+	}
+	p.stop = WorkLimit
+	return p, nil
+}
+
+func (s *shooter) stage(ctx context.Context, p plan, m merit, tolerance float64) (plan, error) {
+	const maxSteps = 30
 	lowest, best := math.Inf(1), p
 	result, err := quasinewton.Minimize(func(x, gradient []float64) (float64, error) {
 		trial, err := s.run(ctx, p.coding, x)
@@ -136,11 +154,13 @@ func (s *shooter) minimize(ctx context.Context, p plan, m merit, tolerance float
 		}
 		return value, nil
 	}, p.x, quasinewton.Settings{Tolerance: tolerance, MaxSteps: maxSteps, Metric: s.metric(p)})
-	best.stop = map[quasinewton.Stop]Stop{
-		quasinewton.Converged: Converged, quasinewton.Stalled: Stalled, quasinewton.StepLimit: WorkLimit,
-	}[result.Stop]
-	if err != nil {
+	switch {
+	case err != nil:
 		best.stop = WorkLimit
+	case result.Stop == quasinewton.Stalled:
+		best.stop = Stalled
+	default:
+		best.stop = Converged // unless the next stage gains more
 	}
 	return best, err
 }

@@ -22,7 +22,7 @@ const (
 	Slack Stop = "budget does not bind"
 	// PriceJump means that the queries jump past the budget as the price falls, so it is underspent.
 	PriceJump Stop = "no price fits"
-	// Converged means a local optimum: further steps gain less than 1e-9, relatively.
+	// Converged means a local optimum: a fresh descent gains less than 1e-8, relatively.
 	Converged Stop = "converged"
 	// Stalled means that no step lowers the objective, though its gradient is not negligible.
 	Stalled Stop = "stalled"

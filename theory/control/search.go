@@ -20,7 +20,8 @@ const (
 // family starts from those that it contains.
 type search struct {
 	Task
-	best map[Family]plan
+	best   map[Family]plan
+	coarse *search // with half the blocks
 }
 
 func (s *search) shooter() *shooter {
@@ -58,18 +59,34 @@ func (s shot) schedule() (schedule model.Schedule) {
 	return schedule
 }
 
+// resampled gives each of this many blocks the band at its middle.
+func (s shot) resampled(blocks int) steering {
+	return func(k int, _ vector) model.Block { return s.legs[(2*k+1)*len(s.legs)/(2*blocks)].Block }
+}
+
 func (s *search) plan(ctx context.Context, family Family) (plan, error) {
 	if p, done := s.best[family]; done {
 		return p, nil
 	}
 	d := s.design(family)
 	var nested []steering
+	if d.blocks > DefaultBlocks { // Fine blocks have many poor local optima, so they refine coarser ones.
+		if s.coarse == nil {
+			s.coarse = &search{Task: s.Task, best: map[Family]plan{}}
+			s.coarse.Blocks = (d.blocks + 1) / 2
+		}
+		p, err := s.coarse.plan(ctx, family)
+		if err != nil {
+			return plan{}, err
+		}
+		nested, d.starts = append(nested, p.resampled(d.blocks)), nil
+	}
 	for _, smaller := range d.contains {
 		p, err := s.plan(ctx, smaller)
 		if err != nil {
 			return plan{}, err
 		}
-		nested = append(nested, func(k int, _ vector) model.Block { return p.legs[min(k, len(p.legs)-1)].Block })
+		nested = append(nested, p.resampled(d.blocks))
 	}
 	shooter := s.shooter()
 	starts, err := shooter.shortlist(ctx, d, slices.Concat(nested, d.starts))

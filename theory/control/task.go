@@ -83,7 +83,7 @@ func (t Task) validateFamily(family Family) error {
 	case slices.Contains(known, family):
 		return nil
 	case family == Optimum:
-		return fail.NoAnswer("the global optimum is known for adatron alone; for other rules the best is found by scheduled-band or myopic")
+		return fail.NoAnswer("the global optimum is known for adatron alone; for other rules, scheduled-band gives the best schedule found")
 	default:
 		return fail.Param("family", fmt.Sprintf("%q", family), "unknown; the families are %v", known)
 	}

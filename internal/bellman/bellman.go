@@ -1,0 +1,153 @@
+// Package bellman finds the best margin policy for Adatron by dynamic
+// programming on a grid in (t, θ). It is the second side of theory/control's
+// optimum, and takes nothing from the theory but [theory.Drift].
+//
+// The margins are cut into cells, and every state chooses any set of them. The
+// scheme is monotone, so it converges to the global optimum, at first order.
+package bellman
+
+import (
+	"context"
+	"math"
+
+	"github.com/margincheck/margincheck/internal/fail"
+	"github.com/margincheck/margincheck/model"
+	"github.com/margincheck/margincheck/theory"
+)
+
+// cell holds what querying one cell of margins does in unit time.
+type cell struct{ queries, saved, fall float64 } // labels, mistakes avoided, and fall of the error
+
+// grid has the cells at errors 0, spacing, 2·spacing, … up to that of the start.
+type grid struct {
+	cells   [][]cell
+	spacing float64
+	speed   float64 // bounds the fall of the error in unit time
+}
+
+// Solver holds three grids, each twice as fine as the one before.
+type Solver struct{ grids [3]grid }
+
+// New tabulates the drift at 4n angles and 2n cells of margins. The error must
+// never rise, so it needs Adatron with η ≤ 2. The price and the policy are ignored.
+func New(ctx context.Context, p model.Problem, n int) (*Solver, error) {
+	if _, adatron := p.Rule.(model.Adatron); !adatron || p.Eta > 2 || n < 2 || n%2 != 0 {
+		return nil, fail.Invalid("dynamic programming needs adatron, η ≤ 2 and an even size")
+	}
+	fine := grid{cells: make([][]cell, 4*n+1), spacing: p.Start().Angle() / math.Pi / float64(4*n)}
+	for i := 1; i < len(fine.cells); i++ {
+		var err error
+		if fine.cells[i], err = tabulate(p, float64(i)*fine.spacing, 2*n); err != nil {
+			return nil, err
+		}
+		var speed float64
+		for _, c := range fine.cells[i] {
+			speed += c.fall
+		}
+		fine.speed = max(fine.speed, speed)
+	}
+	half := fine.halved()
+	return &Solver{[3]grid{half.halved(), half, fine}}, ctx.Err()
+}
+
+// tabulate cuts the margins evenly in √u, to resolve the narrow bands of small angles.
+func tabulate(p model.Problem, generalisation float64, count int) ([]cell, error) {
+	const lastEdge, beyondAll = 4, 40
+	sin, cos := math.Sincos(math.Pi * generalisation)
+	cells, lo := make([]cell, count), 0.0
+	for j := range cells {
+		hi := lastEdge * math.Pow(float64(j+1)/float64(count), 2)
+		if j == count-1 {
+			hi = beyondAll
+		}
+		p.Policy = model.Band{Lo: lo, Hi: hi}
+		rate, err := theory.Drift(p, model.State{Norm2: 1, Overlap: cos, Perp: sin})
+		if err != nil {
+			return nil, err
+		}
+		cells[j], lo = cell{rate.Queries, generalisation - rate.Mistakes, -rate.Error}, hi
+	}
+	return cells, nil
+}
+
+// halved keeps every other angle, and joins the cells in pairs.
+func (g grid) halved() grid {
+	half := grid{spacing: 2 * g.spacing, speed: g.speed}
+	for i := 0; i < len(g.cells); i += 2 {
+		var joined []cell
+		for j := 0; j < len(g.cells[i]); j += 2 {
+			a, b := g.cells[i][j], g.cells[i][j+1]
+			joined = append(joined, cell{a.queries + b.queries, a.saved + b.saved, a.fall + b.fall})
+		}
+		half.cells = append(half.cells, joined)
+	}
+	return half
+}
+
+// prices define the objective label·Q + mistake·M + final·ε(T).
+type prices struct{ label, mistake, final float64 }
+
+// least steps Bellman's equation back from the horizon. Between two angles of
+// the grid the value is linear, so each cell can be decided alone.
+func (g grid) least(p prices, horizon float64, steps int) float64 {
+	value := make([]float64, len(g.cells))
+	for i := range value {
+		value[i] = p.final * float64(i) * g.spacing
+	}
+	for range steps {
+		for i := len(value) - 1; i > 0; i-- {
+			slope := (value[i] - value[i-1]) / g.spacing
+			rate := p.mistake * float64(i) * g.spacing
+			for _, c := range g.cells[i] {
+				if change := p.label*c.queries - p.mistake*c.saved - slope*c.fall; change < 0 {
+					rate += change
+				}
+			}
+			value[i] += rate * horizon / float64(steps)
+		}
+	}
+	return value[len(value)-1]
+}
+
+// Estimate is a value extrapolated from the two finer grids. Its Error is the
+// distance from the one that the two coarser grids give.
+type Estimate struct{ Value, Error float64 }
+
+func (s *Solver) extrapolate(horizon float64, solve func(g grid, steps int) float64) Estimate {
+	steps := int(horizon*s.grids[0].speed/s.grids[0].spacing) + 1 // No step may cross a whole spacing.
+	var v [3]float64
+	for level, g := range s.grids {
+		v[level] = solve(g, steps<<level)
+	}
+	return Estimate{2*v[2] - v[1], math.Abs(2*v[2] - 3*v[1] + v[0])}
+}
+
+// Cost returns the least M + ΔQ.
+func (s *Solver) Cost(delta, horizon float64) Estimate {
+	return s.extrapolate(horizon, func(g grid, steps int) float64 {
+		return g.least(prices{label: delta, mistake: 1}, horizon, steps)
+	})
+}
+
+// Error returns the greatest of the lower bounds min(ε + λQ) − λ·budget·horizon
+// on the error under a budget. They are concave in the price λ.
+func (s *Solver) Error(budget, horizon float64) Estimate {
+	return s.extrapolate(horizon, func(g grid, steps int) float64 {
+		bound := func(logPrice float64) float64 {
+			price := math.Exp(logPrice)
+			return g.least(prices{label: price, final: 1}, horizon, steps) - price*budget*horizon
+		}
+		near, far := -14.0, 2.0
+		inside := far - (far-near)/math.Phi
+		best := bound(inside)
+		for math.Abs(far-near) > 1e-3 { // golden sections
+			trial := near + (far-near)/math.Phi
+			if value := bound(trial); value > best {
+				near, inside, best = inside, trial, value
+			} else {
+				near, far = trial, near
+			}
+		}
+		return best
+	})
+}

@@ -1,0 +1,9 @@
+package control
+
+import (
+	"testing"
+
+	"github.com/margincheck/margincheck/internal/checktest"
+)
+
+func TestClaims(t *testing.T) { checktest.Claims(t, Claims()) }

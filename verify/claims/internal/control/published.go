@@ -1,0 +1,108 @@
+package control
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/margincheck/margincheck/internal/check"
+	"github.com/margincheck/margincheck/model"
+	"github.com/margincheck/margincheck/theory"
+	"github.com/margincheck/margincheck/theory/control"
+	"github.com/margincheck/margincheck/verify"
+)
+
+const publishedSteps = 2000
+
+var paperFamilies = slices.DeleteFunc(control.Families(model.Adatron{}), func(f control.Family) bool { return f == control.Optimum })
+
+// The most that the published Euler steps move a value, to one digit, and half of its last printed digit.
+var (
+	eulerBias = map[control.Objective]float64{control.Error: 3e-4, control.Cost: 4e-3}
+	rounding  = map[control.Objective]float64{control.Error: 5e-5, control.Cost: 5e-4}
+)
+
+func publishedClaims(solve solver) []verify.Claim {
+	sides := [2]string{"shooting and the ODE", "the authors' table"}
+	euler := solve.claim(verify.Claim{
+		ID: "control/euler-bias", Source: derived,
+		Statement: "Some published costs lie below the global optimum, and 2000 Euler steps account for the gap.",
+		Sides:     [2]string{"Euler steps on our schedules", "the authors' table"},
+	}, eulerExplains(publishedSteps))
+	euler.Faults = []verify.Fault{{Name: "twice the Euler steps", Test: solve.test(eulerExplains(2 * publishedSteps))}}
+	return []verify.Claim{
+		solve.claim(verify.Claim{
+			ID: "control/published-error", Source: paperBudget, Sides: sides, FullOnly: true,
+			Statement: "All 60 published errors are reproduced or improved, up to the bias of their Euler steps.",
+		}, reproduces(control.Error), solve.mistaking(control.ScheduledBand, control.Myopic)),
+		solve.claim(verify.Claim{
+			ID: "control/published-cost", Source: paperCost, Sides: sides, FullOnly: true,
+			Statement: "All 54 published costs are reproduced, up to the bias of their Euler steps.",
+		}, reproduces(control.Cost), solve.mistaking(control.ConstantBand, control.ConstantInner)),
+		euler,
+	}
+}
+
+func reproduces(objective control.Objective) func(*trial) {
+	return func(t *trial) {
+		for _, r := range t.table(objective) {
+			for _, family := range paperFamilies {
+				name := fmt.Sprintf("%s %s", label(r.task), family)
+				ours, compare := t.solve(r.task, family), check.Close
+				if objective == control.Error && family == control.ConstantBand {
+					compare = check.AtMost // A band with no upper edge often beats the published one.
+				}
+				t.add(compare(name, ours.Value, r.Published[string(family)], eulerBias[objective]+rounding[objective],
+					"the bias of 2000 Euler steps, and the printed digits"))
+				if exact, known := r.Exact[string(family)]; known {
+					t.add(matchesReference(name+": exact", ours.Value, exact))
+				}
+				if objective == control.Error && r.Budget < 1 { // A budget of 1 constrains nothing.
+					t.add(check.Close(name+": query rate", ours.Final.Queries/r.task.Horizon, r.Budget, 1e-6, "the promise for a budget"))
+				}
+			}
+		}
+	}
+}
+
+func eulerExplains(steps int) func(*trial) {
+	return func(t *trial) {
+		rows := t.table(control.Cost)
+		if !t.Full {
+			rows = rows[max(len(rows)-1, 0):]
+		}
+		for _, r := range rows {
+			name, published := label(r.task), r.Published[string(control.ScheduledInner)]
+			ours := t.solve(r.task, control.ScheduledInner)
+			stepped := t.euler(r.task, ours.Policy, steps)
+			t.add(check.Close(name+": Euler steps", stepped, published, rounding[control.Cost]+1e-4,
+				"the printed digits, and 1e-4 for a schedule that was tuned on other steps"))
+			if t.Full {
+				t.add(check.Close(name+": Euler steps, extrapolated", 2*t.euler(r.task, ours.Policy, 2*steps)-stepped, ours.Value,
+					math.Abs(stepped-ours.Value)*r.task.Horizon/float64(steps), "the next order: the bias times the step"))
+			}
+			if r.Delta >= 0.15 { // Below that, the gap is within the rounding of the table.
+				optimum := t.solve(r.task, control.Optimum).Value
+				t.add(check.Below(name+": published against the optimum", published, optimum, rounding[control.Cost], "the printed digits"),
+					check.Below(name+": the optimum against the schedule's true cost", optimum, ours.Value, resolved, resolvedReason))
+			}
+		}
+	}
+}
+
+// euler returns the cost by forward Euler steps on (m, q), with the trapezoid rule for the cost.
+func (t *trial) euler(task control.Task, policy model.Policy, steps int) (cost float64) {
+	p, dt := task.Problem, task.Horizon/float64(steps)
+	p.Policy = policy
+	m, q := p.M0, p.Q0
+	for k := 0; k <= steps && t.err == nil; k++ {
+		var rate model.Point
+		inside := (float64(k) + 0.5) * dt // so that rounding cannot pick the block before
+		rate, t.err = theory.Drift(p, model.State{T: inside, Norm2: q, Overlap: m, Perp: math.Sqrt(q - m*m)})
+		if k == 0 || k == steps {
+			rate.Cost /= 2
+		}
+		m, q, cost = m+dt*rate.Overlap, q+dt*rate.Norm2, cost+dt*rate.Cost
+	}
+	return cost
+}
