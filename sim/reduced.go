@@ -62,24 +62,14 @@ func (r *reduced) advance(to int64) error {
 				return err
 			}
 			if c != 0 {
-				r.move(c, field, across[i])
+				r.update(c, field, across[i], r.noise.square())
 			}
 		}
 	}
 	return nil
 }
 
-// move applies m ← m + cλ and b² ← (b + cn)² + c² χ²(d − 2).
-func (r *reduced) move(c, field, across float64) {
-	s := &r.state
-	inPlane := s.Perp + c*across
-	perp2 := inPlane*inPlane + c*c*r.noise.square()
-	s.Overlap += c * field
-	s.Perp = math.Sqrt(perp2)
-	s.Norm2 = s.Overlap*s.Overlap + perp2
-}
-
-// walk has the kernel take the same steps as decide and move.
+// walk has the kernel take the same steps as decide and update.
 func (r *reduced) walk(to int64) {
 	c, s := &r.chain, &r.state
 	*c = kernel.Chain{

@@ -50,7 +50,7 @@ failure, and 3 if the noise is too large to tell.`,
 		study, err := verify.Converge(cmd.Context(), p, design)
 		clear()
 		if err != nil {
-			return err
+			return clock.blame(err)
 		}
 		engine.record(study.Plans...)
 		warn(cmd, study.Warnings...)

@@ -107,6 +107,14 @@ func (f *timeFlags) grid(cmd *cobra.Command) ([]float64, error) {
 	return f.times, nil
 }
 
+// blame points an error about the horizon at the flag that set it.
+func (f *timeFlags) blame(err error) error {
+	if f.times == nil {
+		return err
+	}
+	return fail.Rename(err, "horizon", "times")
+}
+
 // unused names the flag that played no part, for params to omit.
 func (f *timeFlags) unused() string {
 	if f.times == nil {

@@ -6,7 +6,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/margincheck/margincheck/internal/chart"
-	"github.com/margincheck/margincheck/internal/fail"
 	"github.com/margincheck/margincheck/internal/report"
 	"github.com/margincheck/margincheck/internal/timegrid"
 	"github.com/margincheck/margincheck/model"
@@ -49,11 +48,8 @@ func simulateCommand() *cobra.Command {
 		o.Progress, clear = progress(cmd)
 		summary, err := sim.Ensemble(cmd.Context(), p, o)
 		clear()
-		if err != nil && clock.times != nil {
-			err = fail.Rename(err, "horizon", "times")
-		}
 		if err != nil {
-			return err
+			return clock.blame(err)
 		}
 		engine.record(summary.Plan)
 		warnOfGrowth(cmd, p, summary.Mean[len(o.Times)-1])

@@ -52,7 +52,7 @@ func (r reader) readVersion(top map[string]toml.Primitive) error {
 	for _, e := range r.entries(top) {
 		var version float64
 		if e.key == "version" && (r.meta.PrimitiveDecode(e.raw, &version) != nil || version != FileVersion) {
-			return r.file.Errorf(e.line, "this build of margincheck reads only version = %d", FileVersion)
+			return r.file.Errorf(e.line, "this build of margincheck reads only version = %d, without quotes", FileVersion)
 		}
 	}
 	return nil
