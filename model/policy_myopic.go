@@ -13,26 +13,27 @@ import (
 //
 // For m > 0 and Δ < ½ that is |ω| < z √q tan θ, with z = −Φ⁻¹(Δ).
 func MyopicCost(delta float64) Policy {
-	p := myopicCost{delta: delta, z: math.NaN()}
+	p := &myopicCost{delta: delta, z: math.NaN()}
 	if delta >= 0 {
 		p.z = -mathext.NormalQuantile(min(delta, 1))
 	}
 	return p
 }
 
+// myopicCost has pointer methods, which spare each step a slow copy of the state.
 type myopicCost struct{ delta, z float64 }
 
-func (p myopicCost) Prob(s State, margin float64) float64 {
+func (p *myopicCost) Prob(s State, margin float64) float64 {
 	return indicator(math.Abs(margin)*s.Overlap < p.z*s.Perp*math.Sqrt(s.Norm2))
 }
 
-func (p myopicCost) threshold(s State) float64 {
+func (p *myopicCost) threshold(s State) float64 {
 	return p.z * s.Perp * math.Sqrt(s.Norm2) / s.Overlap
 }
 
-func (p myopicCost) Edges(dst []float64, s State) []float64 { return append(dst, p.threshold(s)) }
+func (p *myopicCost) Edges(dst []float64, s State) []float64 { return append(dst, p.threshold(s)) }
 
-func (p myopicCost) Reach(s State) (margin, until float64) {
+func (p *myopicCost) Reach(s State) (margin, until float64) {
 	switch {
 	case p.z <= 0 && s.Overlap >= 0:
 		return 0, math.Inf(1)
@@ -42,6 +43,6 @@ func (p myopicCost) Reach(s State) (margin, until float64) {
 	return p.threshold(s), math.Inf(1)
 }
 
-func (myopicCost) Blind() bool       { return false }
-func (myopicCost) String() string    { return "myopic-cost" }
-func (p myopicCost) Validate() error { return validateDelta(p.delta) }
+func (*myopicCost) Blind() bool       { return false }
+func (*myopicCost) String() string    { return "myopic-cost" }
+func (p *myopicCost) Validate() error { return validateDelta(p.delta) }

@@ -48,7 +48,9 @@ func (l *learner) stamp() { l.state.T, l.state.Queries = l.time(), float64(l.que
 // then add c √d x to the student.
 func (l *learner) decide(margin, field float64) (c float64, err error) {
 	l.stamp()
-	prob := l.policy.Prob(l.state, margin)
+	// Copying the state whole would load two fresh stores at once, and stall the CPU.
+	s := &l.state
+	prob := l.policy.Prob(model.State{T: s.T, Norm2: s.Norm2, Queries: s.Queries, Overlap: s.Overlap, Perp: s.Perp}, margin)
 	if !(0 <= prob && prob <= 1) {
 		return 0, &model.ProbError{T: l.state.T, Margin: margin, Prob: prob}
 	}

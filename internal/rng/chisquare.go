@@ -18,23 +18,66 @@ func NewChiSquare(degrees int) ChiSquare {
 }
 
 // Draw returns one variate.
-func (c *ChiSquare) Draw(s *Source) float64 { return c.From(s.Normal(), s) }
-
-// From returns one variate, given a fresh standard normal x to start from.
-func (c *ChiSquare) From(x float64, s *Source) float64 {
+func (c *ChiSquare) Draw(s *Source) float64 {
+	x := s.Normal()
 	if c.degrees < 2 {
 		return float64(c.degrees) * x * x
 	}
-	for ; ; x = s.Normal() {
+	return c.from(x, s.Float64(), s)
+}
+
+// from returns one variate, given a normal x and a uniform u to try first.
+func (c *ChiSquare) from(x, u float64, s *Source) float64 {
+	for ; ; x, u = s.Normal(), s.Float64() {
 		y := c.spread * x
-		cube := (1 + y) * (1 + y) * (1 + y)
-		u := s.Float64()
-		// For y > −½ the chance of acceptance is at least 1 − x⁴/(54 shape).
-		if y > -0.5 && u < 1-c.squeeze*x*x*x*x {
-			return 2 * c.shape * cube
-		}
-		if y > -1 && math.Log(u) < c.shape*(3*math.Log1p(y)-y*(3-y*(1.5-y))) {
-			return 2 * c.shape * cube
+		if u < c.sure(x) || y > -1 && math.Log(u) < c.shape*(3*math.Log1p(y)-y*(3-y*(1.5-y))) {
+			return c.candidate(x)
 		}
 	}
+}
+
+func (c *ChiSquare) candidate(x float64) float64 {
+	root := 1 + c.spread*x
+	return 2 * c.shape * (root * root * root)
+}
+
+// sure is a lower bound on the chance that x is accepted.
+func (c *ChiSquare) sure(x float64) float64 {
+	if c.spread*x <= -0.5 {
+		return 0
+	}
+	return 1 - c.squeeze*(x*x)*(x*x)
+}
+
+// Transform replaces each fresh standard normal in block by a variate.
+func (c *ChiSquare) Transform(block []float64, s *Source) {
+	if c.degrees < 2 {
+		for i, x := range block {
+			block[i] = float64(c.degrees) * x * x
+		}
+		return
+	}
+	for len(block) > 0 {
+		n, u := c.transformSure(block, s.Float64())
+		if n == len(block) {
+			return
+		}
+		block[n] = c.from(block[n], u, s)
+		block = block[n+1:]
+	}
+}
+
+// transformSure transforms variates until one is not sure to be accepted, and
+// returns its index and its uniform. One uniform serves them all: given that u
+// is below the product of the bounds so far, u over that product is uniform too.
+func (c *ChiSquare) transformSure(block []float64, u float64) (int, float64) {
+	product := 1.0
+	for i, x := range block {
+		next := product * c.sure(x)
+		if u >= next {
+			return i, u / product
+		}
+		product, block[i] = next, c.candidate(x)
+	}
+	return len(block), 0
 }

@@ -9,22 +9,28 @@ const (
 	tailStart = 4.038849846109505 // the value at which the top layer closes
 )
 
-type layer struct {
-	scale float64 // the layer's half-width, over 2⁵²
-	core  float64 // the square of the half-width that lies wholly under the curve
+type table struct {
+	scale [layers]float64 // a layer's half-width, over 2⁵²
+	core  [layers]float64 // the square of the half-width that lies wholly under the curve
 }
 
 var ziggurat, heights = buildZiggurat()
 
+// point returns the point of a layer that 64 bits name, and whether it misses the layer's core.
+func (z *table) point(u uint64) (x float64, edge bool) {
+	x = float64(int64(u)>>11) * z.scale[u%layers]
+	return x, x*x >= z.core[u%layers]
+}
+
 func bell(x float64) float64 { return math.Exp(-x * x / 2) }
 
-func buildZiggurat() (z [layers]layer, heights [layers + 1]float64) {
+func buildZiggurat() (z table, heights [layers + 1]float64) {
 	area := tailStart*bell(tailStart) + math.Sqrt(math.Pi/2)*math.Erfc(tailStart/math.Sqrt2)
 	width := area / bell(tailStart)
-	for i := range z {
+	for i := range layers {
 		heights[i+1] = heights[i] + area/width
 		inner := math.Sqrt(-2 * math.Log(min(heights[i+1], 1)))
-		z[i] = layer{scale: width * 0x1p-52, core: inner * inner}
+		z.scale[i], z.core[i] = width*0x1p-52, inner*inner
 		width = inner
 	}
 	return z, heights
@@ -34,9 +40,8 @@ func buildZiggurat() (z [layers]layer, heights [layers + 1]float64) {
 func (s *Source) Normal() float64 {
 	for {
 		u := s.Uint64()
-		l := &ziggurat[u%layers]
-		x := float64(int64(u)>>11) * l.scale
-		if x*x < l.core {
+		x, edge := ziggurat.point(u)
+		if !edge {
 			return x
 		}
 		if x, ok := s.normalEdge(u%layers, x); ok {
@@ -48,35 +53,38 @@ func (s *Source) Normal() float64 {
 // FillNormal fills dst with what as many calls of [Source.Normal] would return, faster.
 func (s *Source) FillNormal(dst []float64) {
 	for len(dst) > 0 {
-		n, edge := s.fillCore(dst)
-		if n == len(dst) {
+		n, bits, edge := s.fillCore(dst, &ziggurat)
+		if dst = dst[n:]; edge {
+			var ok bool
+			if dst[0], ok = s.normalEdge(bits%layers, dst[0]); ok {
+				dst = dst[1:]
+			}
+		} else if len(dst) == 1 {
+			dst[0] = s.Normal()
 			return
 		}
-		var ok bool
-		if dst[n], ok = s.normalEdge(edge, dst[n]); ok {
-			n++
-		}
-		dst = dst[n:]
 	}
 }
 
-// fillCore fills dst until a draw misses the core of its layer, and returns
-// that draw's index and layer. It makes no call, so nothing leaves the registers.
-func (s *Source) fillCore(dst []float64) (n int, edge uint64) {
+// fillCore fills dst in pairs until a draw misses the core of its layer, and
+// returns that draw's index and bits. It makes no call, so nothing leaves the
+// registers, and the two steps in a pass spare the moves between them.
+func (s *Source) fillCore(dst []float64, z *table) (i int, bits uint64, edge bool) {
 	state := *s
-	for i := range dst {
-		var u uint64
-		state, u = state.next()
-		l := &ziggurat[u%layers]
-		x := float64(int64(u)>>11) * l.scale
-		dst[i] = x
-		if x*x >= l.core {
+	for ; i < len(dst)-1; i += 2 {
+		state, bits = state.next()
+		if dst[i], edge = z.point(bits); edge {
 			*s = state
-			return i, u % layers
+			return i, bits, true
+		}
+		state, bits = state.next()
+		if dst[i+1], edge = z.point(bits); edge {
+			*s = state
+			return i + 1, bits, true
 		}
 	}
 	*s = state
-	return len(dst), 0
+	return i, 0, false
 }
 
 // normalEdge settles a draw x that fell in the tail or the wedge of layer i.

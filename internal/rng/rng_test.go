@@ -88,6 +88,17 @@ func TestChiSquareFitsItsLaw(t *testing.T) {
 			edges = append(edges, law.Quantile(numeric.NormalCDF(z)))
 		}
 		requireFit(t, 400_000, func() float64 { return sampler.Draw(s) }, law.CDF, edges)
+
+		var block []float64
+		requireFit(t, 400_000, func() (x float64) {
+			if len(block) == 0 {
+				block = make([]float64, 64)
+				s.FillNormal(block)
+				sampler.Transform(block, s)
+			}
+			x, block = block[0], block[1:]
+			return x
+		}, law.CDF, edges)
 	}
 	if none := NewChiSquare(0); none.Draw(New(1)) != 0 {
 		t.Error("χ²(0) is not 0")
