@@ -26,7 +26,7 @@ func myopicClaims(solve solver) []verify.Claim {
 			Sides:     [2]string{"the policy's edges", "sampled steps of SGD"},
 		}, myopicSelectsBand, noShake),
 		solve.claim(verify.Claim{
-			ID: "control/myopic-spends-early", Source: paperBudget,
+			ID: "control/myopic-spends-early", Source: paperBudget, FullOnly: true,
 			Statement: "The myopic rule spends a small budget before the horizon.",
 			Sides:     [2]string{"the ODE under the myopic price", "the budget"},
 		}, myopicSpendsEarly, solve.mistaking(control.Myopic, control.Random)),
@@ -79,7 +79,7 @@ func fall(p model.Problem, s model.State, margin, noise float64) float64 {
 }
 
 func myopicSpendsEarly(t *trial) {
-	for _, budget := range check.ByTier(t.Env, []float64{0.1}, []float64{0.1, 0.2, 0.3}) {
+	for _, budget := range []float64{0.1, 0.2, 0.3} {
 		task := paperSetting.error(budget)
 		early := t.at(task, t.solve(task, control.Myopic).Policy, 0.8*task.Horizon)
 		t.add(check.Close(fmt.Sprintf("γ=%g: Q(0.8 T)/T", budget), early.Queries/task.Horizon, budget, 1e-6, "the promise for a budget"))
