@@ -48,6 +48,7 @@ func under(name string, roots ...string) bool {
 var sides = [][2][]string{
 	{{"sim"}, {"theory", "asymptotics"}},
 	{{"asymptotics"}, {"theory"}},
+	{{"theory/control"}, {"internal/bellman"}},
 	{{"internal/twolayer"}, {"internal/network"}},
 	{{"internal/boundary"}, {"internal/boundaryoracle"}},
 	{{"internal/selftrain"}, {"internal/selftrainoracle"}},

@@ -56,7 +56,7 @@ func Fluctuations(ctx context.Context, p model.Problem, times []float64) ([]Cova
 		if err == nil {
 			err = advance(ctx, solver, p.Policy, t)
 		}
-		if _, singular := errors.AsType[*ode.StallError](err); singular {
+		if _, stalled := errors.AsType[*ode.StallError](err); stalled || errors.Is(err, errBandCloses) {
 			for k := axes; k < len(solver.Y); k++ {
 				solver.Y[k] = math.NaN()
 			}
@@ -119,6 +119,9 @@ func (av *averager) covarianceDrift(t float64, y, dy []float64) error {
 	return err
 }
 
+// errBandCloses says that the state is where the last queries end, and J is unbounded.
+var errBandCloses = errors.New("the band of queries closes")
+
 // jacobian takes finite differences, so it includes the policy's own
 // dependence on the state. No policy reads M, so that column is 0.
 func (av *averager) jacobian(t float64, y []float64) (jacobian [axes][axes]float64, err error) {
@@ -128,6 +131,7 @@ func (av *averager) jacobian(t float64, y []float64) (jacobian [axes][axes]float
 			continue
 		}
 		stencil, h := av.stencil(t, y, k, h)
+		least, most := 1.0, 0.0 // of the query rate
 		for _, term := range stencil {
 			moved, rates := [axes]float64(y), [axes]float64{}
 			moved[k] += term.offset * h
@@ -137,6 +141,10 @@ func (av *averager) jacobian(t float64, y []float64) (jacobian [axes][axes]float
 			for i, rate := range rates {
 				jacobian[i][k] += rate * term.weight / h
 			}
+			least, most = min(least, rates[queriesAxis]), max(most, rates[queriesAxis])
+		}
+		if least == 0 && most > 1e-12 { // Less may be a tail that leaves the range of the integrals.
+			return jacobian, errBandCloses
 		}
 	}
 	return jacobian, nil

@@ -23,6 +23,9 @@ type System struct {
 	// MinStep, if above 0, ends the integration with a [*StallError] once the
 	// error control asks for a step below MinStep·t. That detects a singularity.
 	MinStep float64
+	// Explicit rules out the implicit method, for a system with so many
+	// components and so cheap an F that its linear algebra would never pay.
+	Explicit bool
 	// Switches, if set, appends numbers that are continuous in t and y. F may jump
 	// where one of them turns negative, or ceases to be. No step spans such a place.
 	Switches func(dst []float64, t float64, y []float64) []float64
@@ -119,7 +122,7 @@ func (s *Solver) f(t float64, y, dy []float64) error {
 
 // attempt tries one step, and chooses the size and the method of the next.
 func (s *Solver) attempt(to float64) error {
-	if s.sinceTrial >= trialPeriod && s.T+implicitCost*s.h < to {
+	if s.sinceTrial >= trialPeriod && !s.system.Explicit && s.T+implicitCost*s.h < to {
 		s.stiff, s.sinceTrial = true, 0
 		s.explicitH, s.h = s.h, implicitCost*s.h
 	}

@@ -50,7 +50,7 @@ type shooter struct {
 
 func (s *shooter) shoot(ctx context.Context, blocks int, steer steering) (shot, error) {
 	result := shot{legs: make([]leg, blocks), end: startOf(s.task.Problem)}
-	solver := ode.NewExplicitSolver(ode.System{F: s.drift, Tolerance: s.tolerances}, 0, make([]float64, axes*(1+inputs)))
+	solver := ode.NewSolver(ode.System{F: s.drift, Tolerance: s.tolerances, Explicit: true}, 0, make([]float64, axes*(1+inputs)))
 	for k := range result.legs {
 		s.block, s.unit = steer(k, result.end), math.Exp(result.end[normAxis]/2)
 		s.block.End = s.task.Horizon * (float64(k+1) / float64(blocks))
