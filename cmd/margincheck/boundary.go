@@ -2,8 +2,6 @@ package main
 
 import (
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 	"strconv"
 
@@ -134,18 +132,12 @@ func (f *boundaryFlags) check(cmd *cobra.Command, path string) error {
 	}
 	files := []string{path, f.test, f.apply}
 	for _, out := range [][2]string{{"save", f.save}, {"predictions", f.predictions}, {"plot", f.output.plot}} {
-		if out[1] != "" && slices.ContainsFunc(files, func(other string) bool { return boundarySameFile(out[1], other) }) {
-			return fail.Param(out[0], out[1], "would replace another file of this run")
+		if err := spareFiles(out[0], out[1], files...); err != nil {
+			return err
 		}
 		files = append(files, out[1])
 	}
 	return f.settings.Validate()
-}
-
-func boundarySameFile(a, b string) bool {
-	infoA, errA := os.Stat(a)
-	infoB, errB := os.Stat(b)
-	return filepath.Clean(a) == filepath.Clean(b) || errA == nil && errB == nil && os.SameFile(infoA, infoB)
 }
 
 func boundaryParams(cmd *cobra.Command, path string, omit ...string) []report.Field {

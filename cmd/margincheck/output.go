@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"os"
+	"path/filepath"
 	"strings"
 	"time"
 
@@ -13,6 +14,7 @@ import (
 
 	"github.com/margincheck/margincheck/internal/atomicfile"
 	"github.com/margincheck/margincheck/internal/chart"
+	"github.com/margincheck/margincheck/internal/fail"
 	"github.com/margincheck/margincheck/internal/render"
 	"github.com/margincheck/margincheck/internal/report"
 )
@@ -38,6 +40,18 @@ var plotFile = kind[string]{"file", func(path string) (string, error) {
 	}
 	return outputFile.parse(path)
 }, report.Text}
+
+// spareFiles refuses a flag's output file, if it has one, that is among the others of a run.
+func spareFiles(flag, output string, others ...string) error {
+	existing, _ := os.Stat(output)
+	for _, other := range others {
+		info, _ := os.Stat(other)
+		if output != "" && (filepath.Clean(output) == filepath.Clean(other) || os.SameFile(existing, info)) {
+			return fail.Param(flag, output, "would replace %s, another file of this run", other)
+		}
+	}
+	return nil
+}
 
 // addOutputFlags adds --format and, given a description of the plot, --plot.
 func addOutputFlags(cmd *cobra.Command, plotShows string) *outputFlags {

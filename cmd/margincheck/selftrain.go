@@ -2,7 +2,6 @@ package main
 
 import (
 	"fmt"
-	"os"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -115,7 +114,8 @@ func (f *selfTrainFlags) runExperiment(cmd *cobra.Command) error {
 }
 
 func (f *selfTrainFlags) runFiles(cmd *cobra.Command) error {
-	if err := f.spareInputs(); err != nil {
+	if err := spareFiles("predictions", f.predictions,
+		f.files.Source, f.files.Target, f.files.HeldOut, f.files.HeldOutLabels, f.files.Read.LabelFile); err != nil {
 		return err
 	}
 	f.files.KeepRows = f.predictions != ""
@@ -143,18 +143,4 @@ func (f *selfTrainFlags) runFiles(cmd *cobra.Command) error {
 	}, params(cmd, append(f.forExperiment, "predictions")...)...)
 	r.Heading = data.String()
 	return f.output.emit(cmd, r, result.Figure)
-}
-
-// spareInputs refuses to write the predictions over a file that is read.
-func (f *selfTrainFlags) spareInputs() error {
-	output, err := os.Stat(f.predictions)
-	if err != nil {
-		return nil
-	}
-	for _, path := range []string{f.files.Source, f.files.Target, f.files.HeldOut, f.files.HeldOutLabels, f.files.Read.LabelFile} {
-		if input, err := os.Stat(path); err == nil && os.SameFile(input, output) {
-			return fail.Param("predictions", f.predictions, "would overwrite the input %s", path)
-		}
-	}
-	return nil
 }

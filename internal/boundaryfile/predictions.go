@@ -4,10 +4,10 @@ import (
 	"bytes"
 	"encoding/csv"
 	"fmt"
-	"strings"
 
 	"github.com/margincheck/margincheck/internal/atomicfile"
 	"github.com/margincheck/margincheck/internal/boundary"
+	"github.com/margincheck/margincheck/internal/report"
 	"github.com/margincheck/margincheck/internal/table"
 )
 
@@ -20,7 +20,7 @@ func WritePredictions(path string, t *table.Table, rows []boundary.Row, m bounda
 	cells, decisions := record[:t.Columns()], record[t.Columns():]
 	for col := range cells {
 		if cells[col] = fmt.Sprint("column_", col+1); t.Names != nil {
-			cells[col] = inert(t.Names[col])
+			cells[col] = report.Inert(t.Names[col])
 		}
 	}
 	for i, rule := range m.Rules {
@@ -31,8 +31,8 @@ func WritePredictions(path string, t *table.Table, rows []boundary.Row, m bounda
 	}
 	for row := range rows {
 		for col := range cells {
-			if cells[col] = t.Text(row, col); startsFormula(cells[col]) && !isValue(t, row, col) {
-				cells[col] = inert(cells[col])
+			if cells[col] = t.Text(row, col); report.Inert(cells[col]) != cells[col] && !isValue(t, row, col) {
+				cells[col] = report.Inert(cells[col])
 			}
 		}
 		for i, rule := range m.Rules {
@@ -48,19 +48,7 @@ func WritePredictions(path string, t *table.Table, rows []boundary.Row, m bounda
 	return atomicfile.Write(path, out.Bytes())
 }
 
-func startsFormula(text string) bool {
-	return len(text) > 1 && strings.ContainsRune("=+-@\t\r", rune(text[0]))
-}
-
 func isValue(t *table.Table, row, col int) bool {
 	_, err := t.Number(row, col)
 	return err == nil || t.Missing(row, col)
-}
-
-// inert keeps a spreadsheet from running text as a formula.
-func inert(text string) string {
-	if startsFormula(text) {
-		return "'" + text
-	}
-	return text
 }

@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"strconv"
 	"strings"
 )
 
@@ -134,12 +135,22 @@ func (r Report) writeCSV(out *bytes.Buffer) error {
 	return csv.NewWriter(out).WriteAll(records)
 }
 
-// csvCell keeps a spreadsheet from running text as a formula.
 func csvCell(v Value) string {
-	if v.text && v.exact != "" && strings.ContainsRune("=+-@\t\r", rune(v.exact[0])) {
-		return "'" + v.exact
+	if v.text {
+		return Inert(v.exact)
 	}
 	return v.exact
+}
+
+// Inert keeps a spreadsheet from running text as a formula. A number, or a lone sign, is none.
+func Inert(text string) string {
+	if len(text) < 2 || !strings.ContainsRune("=+-@\t\r", rune(text[0])) {
+		return text
+	}
+	if _, err := strconv.ParseFloat(text, 64); err == nil {
+		return text
+	}
+	return "'" + text
 }
 
 // textColumns reports which columns hold words, and so align left.

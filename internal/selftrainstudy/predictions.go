@@ -4,9 +4,9 @@ import (
 	"bytes"
 	"encoding/csv"
 	"strconv"
-	"strings"
 
 	"github.com/margincheck/margincheck/internal/atomicfile"
+	"github.com/margincheck/margincheck/internal/report"
 )
 
 // SavePredictions writes a CSV file with a line for each row of the target: its
@@ -22,21 +22,10 @@ func (a Adaptation) SavePredictions(path string) error {
 	for i := range a.scores[0].labels {
 		record = append(record[:0], strconv.Itoa(i+1))
 		for _, s := range a.scores {
-			record = append(record, classCell(a.classes[s.labels[i]]), strconv.FormatFloat(s.confidence[i], 'g', -1, 64))
+			record = append(record, report.Inert(a.classes[s.labels[i]]), strconv.FormatFloat(s.confidence[i], 'g', -1, 64))
 		}
 		_ = w.Write(record)
 	}
 	w.Flush()
 	return atomicfile.Write(path, text.Bytes())
-}
-
-// classCell keeps a spreadsheet from running a class's name as a formula. −1, or a lone sign, is none.
-func classCell(name string) string {
-	if len(name) < 2 || !strings.ContainsRune("=+-@\t\r", rune(name[0])) {
-		return name
-	}
-	if _, err := strconv.ParseFloat(name, 64); err == nil {
-		return name
-	}
-	return "'" + name
 }

@@ -114,11 +114,3 @@ func TestNearlyConstantFeatureStaysSmall(t *testing.T) {
 		t.Errorf("%d constant, %d stray, point %v; want 1, 1 and (√2, 0, 1)", constant, stray, got)
 	}
 }
-
-func TestClassCell(t *testing.T) {
-	for name, want := range map[string]string{"cat": "cat", "-1": "-1", "+": "+", "=1+1": "'=1+1", "@home": "'@home"} {
-		if got := classCell(name); got != want {
-			t.Errorf("classCell(%q) = %q, want %q", name, got, want)
-		}
-	}
-}

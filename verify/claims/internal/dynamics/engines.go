@@ -10,9 +10,8 @@ import (
 	"github.com/margincheck/margincheck/model"
 	"github.com/margincheck/margincheck/sim"
 	"github.com/margincheck/margincheck/verify"
+	"github.com/margincheck/margincheck/verify/claims/internal/study"
 )
-
-type simulator func(context.Context, model.Problem, sim.Options, func(int, []model.Point) error) error
 
 func engineClaims() (claims []verify.Claim) {
 	for _, d := range []int{2, 3, 8, 50} {
@@ -28,7 +27,7 @@ func engineClaims() (claims []verify.Claim) {
 	return claims
 }
 
-func sameLaw(d int, reduced simulator) verify.Test {
+func sameLaw(d int, reduced study.Simulator) verify.Test {
 	return func(ctx context.Context, env verify.Env) (checks []verify.Check, _ error) {
 		for _, p := range []model.Problem{
 			from(0.3, 1, problem(model.Adatron{}, 2, model.Inner{K: 1})),
@@ -38,14 +37,17 @@ func sameLaw(d int, reduced simulator) verify.Test {
 			// At least 8 steps, so that one step's error would feed the next.
 			o := sim.Options{D: d, Runs: check.ByTier(env, 5000, 100000), Times: []float64{max(1, 8/float64(d))}, Workers: env.Workers}
 			label := fmt.Sprint(p.Rule)
-			a, err := finalValues(ctx, reduced, p, o, sim.Reduced, check.Seed(env, label+" reduced"))
+			o.Engine, o.Seed = sim.Reduced, check.Seed(env, label+" reduced")
+			chain, err := study.Sample(ctx, reduced, p, o)
 			if err != nil {
 				return nil, err
 			}
-			b, err := finalValues(ctx, sim.Each, p, o, sim.Vector, check.Seed(env, label+" vector"))
+			o.Engine, o.Seed = sim.Vector, check.Seed(env, label+" vector")
+			referee, err := study.Sample(ctx, sim.Each, p, o)
 			if err != nil {
 				return nil, err
 			}
+			a, b := chain[0], referee[0]
 			for _, q := range model.Quantities()[:model.Cost] {
 				checks = append(checks, check.SameLaw(label+": law of "+q.String(), a[q], b[q], check.ByTier(env, 0.09, 0.02)))
 			}
@@ -55,17 +57,4 @@ func sameLaw(d int, reduced simulator) verify.Test {
 		}
 		return checks, nil
 	}
-}
-
-// finalValues returns each quantity of each run. They are rounded, because runs
-// that never update tie exactly in one engine and only to rounding in the other.
-func finalValues(ctx context.Context, each simulator, p model.Problem, o sim.Options, engine sim.Engine, seed uint64) ([][]float64, error) {
-	o.Engine, o.Seed = engine, seed
-	values := make([][]float64, len(model.Quantities()))
-	return values, each(ctx, p, o, func(_ int, run []model.Point) error {
-		for q := range values {
-			values[q] = append(values[q], math.Round(run[0].Get(model.Quantity(q))*1e5)/1e5)
-		}
-		return nil
-	})
 }

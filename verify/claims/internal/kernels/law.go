@@ -10,6 +10,7 @@ import (
 	"github.com/margincheck/margincheck/model"
 	"github.com/margincheck/margincheck/sim"
 	"github.com/margincheck/margincheck/verify"
+	"github.com/margincheck/margincheck/verify/claims/internal/study"
 )
 
 func sameLawClaim() verify.Claim {
@@ -55,8 +56,8 @@ func sameLaw(spoil func(*model.Problem, *sim.Options)) verify.Test {
 				if err != nil {
 					return nil, err
 				}
-				for i, q := range compared {
-					checks = append(checks, check.SameLaw(name+": "+q.String(), rival[i], referee[i], check.ByTier(env, 0.1, 0.025)))
+				for _, q := range compared {
+					checks = append(checks, check.SameLaw(name+": "+q.String(), rival[q], referee[q], check.ByTier(env, 0.1, 0.025)))
 				}
 			}
 		}
@@ -79,17 +80,9 @@ func rivals(referee sim.Options) (others []sim.Options) {
 
 func label(o sim.Options) string { return fmt.Sprintf("%s on %s, d = %d", o.Engine, o.Kernel, o.D) }
 
-// sample returns the final values of the compared quantities, on a seed of their own.
-func sample(ctx context.Context, env verify.Env, p model.Problem, o sim.Options) ([][]float64, error) {
+// sample returns the final values, on a seed of their own.
+func sample(ctx context.Context, env verify.Env, p model.Problem, o sim.Options) (study.Values, error) {
 	o.Seed = check.Seed(env, label(o))
-	values := make([][]float64, len(compared))
-	err := sim.Each(ctx, p, o, func(_ int, run []model.Point) error {
-		for i, q := range compared {
-			// Runs with no update form an atom, which rounding errors must not split.
-			const grid = 1 << 30
-			values[i] = append(values[i], math.Round(run[0].Get(q)*grid)/grid)
-		}
-		return nil
-	})
-	return values, err
+	samples, err := study.Sample(ctx, sim.Each, p, o)
+	return samples[0], err
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/margincheck/margincheck/model"
 	"github.com/margincheck/margincheck/sim"
 	"github.com/margincheck/margincheck/verify"
+	"github.com/margincheck/margincheck/verify/claims/internal/study"
 )
 
 func engineClaim() verify.Claim {
@@ -83,11 +84,11 @@ func sameLawAsVector(cases []engineCase, spoil func(*model.Problem, *sim.Options
 				event.Engine, event.Seed = sim.Event, check.Seed(env, label+" event")
 				vector.Engine, vector.Seed = sim.Vector, check.Seed(env, label+" vector")
 				spoil(&spoiled, &event)
-				a, err := sampleRuns(ctx, spoiled, event)
+				a, err := study.Sample(ctx, sim.Each, spoiled, event)
 				if err != nil {
 					return nil, err
 				}
-				b, err := sampleRuns(ctx, c.problem, vector)
+				b, err := study.Sample(ctx, sim.Each, c.problem, vector)
 				if err != nil {
 					return nil, err
 				}
@@ -102,28 +103,9 @@ func sameLawAsVector(cases []engineCase, spoil func(*model.Problem, *sim.Options
 	}
 }
 
-// samples holds the value of each run, by time and quantity.
-type samples []map[model.Quantity][]float64
-
 var compared = []model.Quantity{model.Norm2, model.Error, model.Queries, model.Mistakes}
 
-func sampleRuns(ctx context.Context, p model.Problem, o sim.Options) (samples, error) {
-	values := make(samples, len(o.Times))
-	for i := range values {
-		values[i] = map[model.Quantity][]float64{}
-	}
-	return values, sim.Each(ctx, p, o, func(_ int, run []model.Point) error {
-		for i, point := range run {
-			for _, q := range compared {
-				// A run that has not moved must tie with the others, whatever its rounding errors.
-				values[i][q] = append(values[i][q], float64(float32(point.Get(q))))
-			}
-		}
-		return nil
-	})
-}
-
-func compareRuns(a, b samples, times []float64, resolution float64) (checks []verify.Check) {
+func compareRuns(a, b []study.Values, times []float64, resolution float64) (checks []verify.Check) {
 	for i, t := range times {
 		for _, q := range compared {
 			checks = append(checks, check.SameLaw(fmt.Sprintf("law of %s at t = %g", q, t), a[i][q], b[i][q], resolution))

@@ -1,0 +1,35 @@
+package study
+
+import (
+	"context"
+	"math"
+
+	"github.com/margincheck/margincheck/model"
+	"github.com/margincheck/margincheck/sim"
+)
+
+// Simulator is [sim.Each], or a stand-in for it.
+type Simulator func(context.Context, model.Problem, sim.Options, func(int, []model.Point) error) error
+
+// Values holds each quantity of every run, at one time.
+type Values map[model.Quantity][]float64
+
+// Sample returns the values at each output time, for comparing distributions.
+// They are rounded, because runs that never update form an atom, which the
+// rounding errors of the vector engine would split.
+func Sample(ctx context.Context, each Simulator, p model.Problem, o sim.Options) ([]Values, error) {
+	const grid = 1 << 30
+	samples := make([]Values, len(o.Times))
+	for i := range samples {
+		samples[i] = Values{}
+	}
+	err := each(ctx, p, o, func(_ int, run []model.Point) error {
+		for i, point := range run {
+			for _, q := range model.Quantities() {
+				samples[i][q] = append(samples[i][q], math.Round(point.Get(q)*grid)/grid)
+			}
+		}
+		return nil
+	})
+	return samples, err
+}
