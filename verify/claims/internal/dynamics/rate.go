@@ -4,6 +4,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/margincheck/margincheck/internal/check"
 	"github.com/margincheck/margincheck/internal/stats"
 	"github.com/margincheck/margincheck/model"
@@ -15,12 +17,12 @@ import (
 func rateClaims() []verify.Claim {
 	spread := study.Case{
 		Problem: paperCase(), Times: []float64{2},
-		Quick: study.Size{Dims: []int{32, 128, 512}, Runs: 3000},
-		Full:  study.Size{Dims: []int{128, 512, 2048}, Runs: 30000},
+		Quick: study.Size{Dims: []int{32, 128, 512}, Runs: 7000},
+		Full:  study.Size{Dims: []int{128, 512, 2048}, Runs: 60000},
 	}
 	bias := study.Case{
 		Problem: problem(model.Adatron{}, 1.5, model.All{}), Times: []float64{1},
-		Quick: study.Size{Dims: []int{16, 32, 64}, Runs: 100000},
+		Quick: study.Size{Dims: []int{16, 32, 64}, Runs: 160000},
 		Full:  study.Size{Dims: []int{16, 32, 64}, Runs: 1500000},
 	}
 	return []verify.Claim{
@@ -54,14 +56,21 @@ func rowsOf(s verify.Study, q model.Quantity) []verify.Row {
 
 func distance(r verify.Row) (value, se float64) { return r.RMS, r.RMSError }
 
-// slopeOf fits the slope of ln |value| against ln d. A relative correction in
-// 1/d bends the line, so the change from leaving out the least d is its systematic error.
+// slopeOf fits ln |value| = c + s ln d + k/d, and returns s. The term in k is the
+// first correction to a power law. The next is smaller by about k/d again, which
+// gives the systematic error.
 func slopeOf(rows []verify.Row, runs int, measure func(verify.Row) (value, se float64)) check.Sampled {
-	var x, y, errs []float64
+	var x, y, inverse, errs []float64
 	for _, r := range rows {
 		value, se := measure(r)
-		x, y, errs = append(x, math.Log(float64(r.D))), append(y, math.Log(math.Abs(value))), append(errs, se/math.Abs(value))
+		x, inverse = append(x, math.Log(float64(r.D))), append(inverse, 1/float64(r.D))
+		y, errs = append(y, math.Log(math.Abs(value))), append(errs, se/math.Abs(value))
 	}
-	all, upper := stats.Coefficient(x, y, errs, 1, 1), stats.Coefficient(x[1:], y[1:], errs[1:], 1, 1)
-	return check.Sampled{Value: all.Value, SE: all.SE, Runs: runs, Systematic: math.Abs(all.Value - upper.Value)}
+	// The curvature in ln d measures k, and so the tilt that k gives to a straight line.
+	line, bend := stats.PolynomialWeights(x, errs, 1, 1), stats.PolynomialWeights(x, errs, 2, 2)
+	tilt, unitBend := floats.Dot(line, inverse), floats.Dot(bend, inverse)
+	k := floats.Dot(bend, y) / unitBend
+	floats.AddScaled(line, -tilt/unitBend, bend)
+	slope := stats.Combine(line, y, errs)
+	return check.Sampled{Value: slope.Value, SE: slope.SE, Runs: runs, Systematic: math.Abs(k*tilt) * math.Abs(k) * inverse[0]}
 }
