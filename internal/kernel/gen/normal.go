@@ -25,7 +25,8 @@ func (u unit) normals(state, dst operand.Mem) []operand.Op {
 	u.xoshiro(state, append(radiusBits[:], angleBits[:]...))
 
 	build.Comment("Radius")
-	move.each(u.radius(u.uniform(radiusBits)), radius)
+	v, log2Scale := u.uniform(radiusBits)
+	move.each(u.radius(v, log2Scale, first), radius)
 
 	build.Comment("Angle")
 	t := u.centred(angleBits)
@@ -123,8 +124,8 @@ func (u unit) sign(bits group) group {
 }
 
 // radius returns √(−2 ln(v·2^log2Scale)). With v = f·2ᵉ and √½ ≤ f < √2,
-// ln v = e ln 2 + 2 artanh s, where s = (f − 1)/(f + 1).
-func (u unit) radius(v group, log2Scale int) group {
+// ln v = e ln 2 + 2 artanh s, where s = (f − 1)/(f + 1). It may overwrite scratch, which is in memory.
+func (u unit) radius(v group, log2Scale int, scratch group) group {
 	low := u.bits(math.Sqrt2 / 2)
 	shifted := u.apply(u.addInt, u.pattern(u.bits(1)-low), v)
 	f := u.apply(u.addInt, u.pattern(low), u.apply(and, u.pattern(1<<u.mantissa-1), shifted))
@@ -136,6 +137,14 @@ func (u unit) radius(v group, log2Scale int) group {
 
 	s := u.apply(u.div, u.apply(u.add, u.number(1), f), u.apply(u.sub, u.number(1), f))
 	square := u.apply(u.mul, u.number(-2*math.Ln2), e)
-	u.accumulate.each(u.polynomial(logSeries(u.logTerms), u.apply(u.mul, s, s)), s, square)
+	// The series takes 12 registers and the caller holds 2, so under AVX2 the square waits in memory.
+	if u.isa == avx2 {
+		move.each(square, scratch)
+	}
+	series := u.polynomial(logSeries(u.logTerms), u.apply(u.mul, s, s))
+	if u.isa == avx2 {
+		square = u.apply(move, scratch)
+	}
+	u.accumulate.each(series, s, square)
 	return u.apply(u.sqrt, square)
 }
