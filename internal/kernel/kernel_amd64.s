@@ -720,7 +720,7 @@ DATA xc013bd3cc9be45db<>+56(SB)/8, $0xc013bd3cc9be45db
 GLOBL xc013bd3cc9be45db<>(SB), RODATA|NOPTR, $64
 
 // func sampleAVX2(state *[32]uint64, x []float32, a []float64, b []float64) (ax float64, bx float64)
-// Requires: AVX, AVX2, FMA3, SSE2
+// Requires: AVX, AVX2, FMA3
 TEXT ·sampleAVX2(SB), NOSPLIT, $0-96
 	MOVQ    state+0(FP), AX
 	MOVQ    x_base+8(FP), CX
@@ -1116,11 +1116,11 @@ loop:
 	VEXTRACTF128 $0x01, Y0, X2
 	VADDPD       X2, X0, X0
 	VHADDPD      X0, X0, X0
-	MOVSD        X0, ax+80(FP)
+	VMOVSD       X0, ax+80(FP)
 	VEXTRACTF128 $0x01, Y1, X0
 	VADDPD       X0, X1, X1
 	VHADDPD      X1, X1, X1
-	MOVSD        X1, bx+88(FP)
+	VMOVSD       X1, bx+88(FP)
 	VZEROUPPER
 	RET
 
@@ -1365,12 +1365,11 @@ DATA xc09de9e6c09de9e6<>+56(SB)/8, $0xc09de9e6c09de9e6
 GLOBL xc09de9e6c09de9e6<>(SB), RODATA|NOPTR, $64
 
 // func addScaledAVX2(w []float64, c float64, x []float32)
-// Requires: AVX, AVX2, FMA3, SSE2
+// Requires: AVX, FMA3
 TEXT ·addScaledAVX2(SB), NOSPLIT, $0-56
 	MOVQ         w_base+0(FP), AX
 	MOVQ         x_base+32(FP), CX
-	MOVSD        c+24(FP), X0
-	VBROADCASTSD X0, Y0
+	VBROADCASTSD c+24(FP), Y0
 	MOVQ         w_len+8(FP), DX
 
 loop:
@@ -1394,19 +1393,14 @@ loop:
 	RET
 
 // func walkAVX2(c *struct{Lo float64; Hi float64; Rate float64; Overlap float64; Perp float64; Queries int64; Mistakes int64}, fields []float64, across []float64, squares []float64) (steps int, updates int)
-// Requires: AVX, AVX2, BMI, BMI2, CMOV, FMA3, POPCNT, SSE2
+// Requires: AVX, AVX2, BMI, BMI2, CMOV, FMA3, POPCNT
 TEXT ·walkAVX2(SB), NOSPLIT, $0-96
 	MOVQ         c+0(FP), AX
-	MOVSD        (AX), X0
-	VBROADCASTSD X0, Y0
-	MOVSD        8(AX), X1
-	VBROADCASTSD X1, Y1
-	MOVSD        16(AX), X2
-	VBROADCASTSD X2, Y2
-	MOVSD        24(AX), X3
-	VBROADCASTSD X3, Y3
-	MOVSD        32(AX), X4
-	VBROADCASTSD X4, Y4
+	VBROADCASTSD (AX), Y0
+	VBROADCASTSD 8(AX), Y1
+	VBROADCASTSD 16(AX), Y2
+	VBROADCASTSD 24(AX), Y3
+	VBROADCASTSD 32(AX), Y4
 	VXORPS       x8000000000000000<>+0(SB), Y2, Y2
 	MOVQ         40(AX), CX
 	MOVQ         48(AX), DX
@@ -1477,12 +1471,12 @@ loop:
 	JL           loop
 
 done:
-	MOVSD X3, 24(AX)
-	MOVSD X4, 32(AX)
-	MOVQ  CX, 40(AX)
-	MOVQ  DX, 48(AX)
-	MOVQ  BX, steps+80(FP)
-	MOVQ  SI, updates+88(FP)
+	VMOVSD X3, 24(AX)
+	VMOVSD X4, 32(AX)
+	MOVQ   CX, 40(AX)
+	MOVQ   DX, 48(AX)
+	MOVQ   BX, steps+80(FP)
+	MOVQ   SI, updates+88(FP)
 	VZEROUPPER
 	RET
 
@@ -1900,7 +1894,7 @@ loop:
 	RET
 
 // func sampleAVX512(state *[32]uint64, x []float32, a []float64, b []float64) (ax float64, bx float64)
-// Requires: AVX, AVX512DQ, AVX512F, SSE2
+// Requires: AVX, AVX512DQ, AVX512F
 TEXT ·sampleAVX512(SB), NOSPLIT, $0-96
 	MOVQ    state+0(FP), AX
 	MOVQ    x_base+8(FP), CX
@@ -2258,23 +2252,22 @@ loop:
 	VEXTRACTF128  $0x01, Y0, X2
 	VADDPD        X2, X0, X0
 	VHADDPD       X0, X0, X0
-	MOVSD         X0, ax+80(FP)
+	VMOVSD        X0, ax+80(FP)
 	VEXTRACTF64X4 $0x01, Z1, Y0
 	VADDPD        Y0, Y1, Y1
 	VEXTRACTF128  $0x01, Y1, X0
 	VADDPD        X0, X1, X1
 	VHADDPD       X1, X1, X1
-	MOVSD         X1, bx+88(FP)
+	VMOVSD        X1, bx+88(FP)
 	VZEROUPPER
 	RET
 
 // func addScaledAVX512(w []float64, c float64, x []float32)
-// Requires: AVX, AVX512F, SSE2
+// Requires: AVX, AVX512F
 TEXT ·addScaledAVX512(SB), NOSPLIT, $0-56
 	MOVQ         w_base+0(FP), AX
 	MOVQ         x_base+32(FP), CX
-	MOVSD        c+24(FP), X0
-	VBROADCASTSD X0, Z0
+	VBROADCASTSD c+24(FP), Z0
 	MOVQ         w_len+8(FP), DX
 
 loop:
@@ -2298,19 +2291,14 @@ loop:
 	RET
 
 // func walkAVX512(c *struct{Lo float64; Hi float64; Rate float64; Overlap float64; Perp float64; Queries int64; Mistakes int64}, fields []float64, across []float64, squares []float64) (steps int, updates int)
-// Requires: AVX, AVX512DQ, AVX512F, BMI, BMI2, CMOV, POPCNT, SSE2
+// Requires: AVX, AVX512DQ, AVX512F, BMI, BMI2, CMOV, POPCNT
 TEXT ·walkAVX512(SB), NOSPLIT, $0-96
 	MOVQ         c+0(FP), AX
-	MOVSD        (AX), X0
-	VBROADCASTSD X0, Z0
-	MOVSD        8(AX), X1
-	VBROADCASTSD X1, Z1
-	MOVSD        16(AX), X2
-	VBROADCASTSD X2, Z2
-	MOVSD        24(AX), X3
-	VBROADCASTSD X3, Z3
-	MOVSD        32(AX), X4
-	VBROADCASTSD X4, Z4
+	VBROADCASTSD (AX), Z0
+	VBROADCASTSD 8(AX), Z1
+	VBROADCASTSD 16(AX), Z2
+	VBROADCASTSD 24(AX), Z3
+	VBROADCASTSD 32(AX), Z4
 	VXORPS       x8000000000000000<>+0(SB), Z2, Z2
 	MOVQ         40(AX), CX
 	MOVQ         48(AX), DX
@@ -2379,11 +2367,11 @@ loop:
 	JL           loop
 
 done:
-	MOVSD X3, 24(AX)
-	MOVSD X4, 32(AX)
-	MOVQ  CX, 40(AX)
-	MOVQ  DX, 48(AX)
-	MOVQ  BX, steps+80(FP)
-	MOVQ  SI, updates+88(FP)
+	VMOVSD X3, 24(AX)
+	VMOVSD X4, 32(AX)
+	MOVQ   CX, 40(AX)
+	MOVQ   DX, 48(AX)
+	MOVQ   BX, steps+80(FP)
+	MOVQ   SI, updates+88(FP)
 	VZEROUPPER
 	RET

@@ -88,15 +88,14 @@ func sample(set isa) {
 			build.VADDPD(partsB[i], bx, bx)
 		}
 	})
-	build.Store(set.total(ax), build.Return("ax"))
-	build.Store(set.total(bx), build.Return("bx"))
+	storeFloat(set.total(ax), build.Return("ax"))
+	storeFloat(set.total(bx), build.Return("bx"))
 	end()
 }
 
 func addScaled(set isa) {
 	begin("addScaled", set, "func(w []float64, c float64, x []float32)", "adds c·x to w.")
-	w, x, c := base("w"), base("x"), set.vector()
-	build.VBROADCASTSD(build.Load(build.Param("c"), build.XMM()), c)
+	w, x, c := base("w"), base("x"), set.broadcast(build.Param("c"))
 	loop("w", ways*set.bytes/8, []cursor{{w, 8}, {x, 4}}, func() {
 		for i, v := range set.group() {
 			build.VCVTPS2PD(x.Offset(i*set.bytes/2), v)
@@ -120,8 +119,8 @@ func (s isa) half(v operand.Op, which int) operand.Op {
 	return high
 }
 
-// total returns the sum of the float64 lanes of v, which it destroys.
-func (s isa) total(v reg.VecVirtual) reg.Register {
+// total sums the float64 lanes of v into its first, and returns v.
+func (s isa) total(v reg.VecVirtual) reg.VecVirtual {
 	high := s.vector()
 	if s == avx512 {
 		build.VEXTRACTF64X4(operand.U8(1), v, high.AsY())
@@ -130,5 +129,5 @@ func (s isa) total(v reg.VecVirtual) reg.Register {
 	build.VEXTRACTF128(operand.U8(1), v.AsY(), high.AsX())
 	build.VADDPD(high.AsX(), v.AsX(), v.AsX())
 	build.VHADDPD(v.AsX(), v.AsX(), v.AsX())
-	return v.AsX()
+	return v
 }

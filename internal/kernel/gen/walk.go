@@ -27,11 +27,7 @@ func walk(set isa) {
 	begin("walk", set, "func(c *"+chainType+", fields, across, squares []float64) (steps, updates int)",
 		"does what the portable walk does.")
 	chain := build.Dereference(build.Param("c"))
-	broadcast := func(field string) reg.VecVirtual {
-		v := set.vector()
-		build.VBROADCASTSD(build.Load(chain.Field(field), build.XMM()), v)
-		return v
-	}
+	broadcast := func(field string) reg.VecVirtual { return set.broadcast(chain.Field(field)) }
 	w := walker{set, broadcast("Lo"), broadcast("Hi"), broadcast("Rate"), broadcast("Overlap"), broadcast("Perp")}
 	xor(constant(1<<63), w.minusRate, w.minusRate)
 	queries, mistakes := build.Load(chain.Field("Queries"), build.GP64()), build.Load(chain.Field("Mistakes"), build.GP64())
@@ -56,8 +52,8 @@ func walk(set isa) {
 	build.JL(operand.LabelRef("loop"))
 
 	build.Label("done")
-	build.Store(w.overlap.AsX(), chain.Field("Overlap"))
-	build.Store(w.perp.AsX(), chain.Field("Perp"))
+	storeFloat(w.overlap, chain.Field("Overlap"))
+	storeFloat(w.perp, chain.Field("Perp"))
 	build.Store(queries, chain.Field("Queries"))
 	build.Store(mistakes, chain.Field("Mistakes"))
 	build.Store(steps, build.Return("steps"))
