@@ -53,7 +53,7 @@ var sides = []struct{ one, other, shared []string }{
 	{one: []string{"internal/boundary"}, other: []string{"internal/boundaryoracle"}},
 	{one: []string{"internal/selftrain"}, other: []string{"internal/selftrainoracle"}},
 	// Two methods optimise one ODE, which has claims of its own.
-	{one: []string{"theory/control"}, other: []string{"internal/bellman"}, shared: []string{"theory"}},
+	{one: []string{"theory/control"}, other: []string{"internal/bellman"}, shared: []string{"theory", "theory/internal/even"}},
 }
 
 // general lists what two sides may share: the model, and code that knows nothing of learning.

@@ -39,7 +39,7 @@ func benchmark(b *testing.B, policy model.Policy, o sim.Options) {
 }
 
 func BenchmarkVector(b *testing.B) {
-	benchmark(b, model.Inner{K: 1}, sim.Options{Engine: sim.Vector, Runs: 4})
+	benchmark(b, model.Inner{K: 1}, sim.Options{Engine: sim.Vector, Runs: 16})
 }
 
 func BenchmarkReduced(b *testing.B) {

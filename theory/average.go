@@ -8,6 +8,7 @@ import (
 	"github.com/margincheck/margincheck/internal/fail"
 	"github.com/margincheck/margincheck/internal/numeric"
 	"github.com/margincheck/margincheck/model"
+	"github.com/margincheck/margincheck/theory/internal/even"
 )
 
 // farthest is where integrals over u = |ω|/√q stop. The mass beyond is 4e-33.
@@ -31,6 +32,7 @@ type margin struct {
 // averager takes averages over the margin. It reuses memory, so it serves one goroutine.
 type averager struct {
 	problem    model.Problem
+	signs      []float64 // of the margins at which the policy is asked
 	ruleEdges  []float64
 	breaks     []float64
 	quadrature numeric.Quadrature
@@ -43,7 +45,11 @@ func newAverager(p model.Problem) (*averager, error) {
 	if p.Adaptive != nil {
 		return nil, fail.NoAnswer("this policy has memory, so it has no ODE; simulate and stream can run it")
 	}
-	return &averager{problem: p, ruleEdges: gainJumps(p.Rule)}, nil
+	signs := []float64{1, -1}
+	if even.Marked(p.Policy) {
+		signs = signs[:1]
+	}
+	return &averager{problem: p, signs: signs, ruleEdges: gainJumps(p.Rule)}, nil
 }
 
 // average sets dst to the integrals over |u| of the terms that f gives.
@@ -64,16 +70,17 @@ func (av *averager) average(dst []float64, s model.State, tol float64, f func(m 
 }
 
 func (av *averager) describe(m *margin, s model.State, u, root, cot float64) error {
-	var even float64
-	for _, omega := range [...]float64{root * u, -root * u} {
+	var mean float64
+	for _, sign := range av.signs {
+		omega := sign * root * u
 		prob := av.problem.Policy.Prob(s, omega)
 		if !(0 <= prob && prob <= 1) {
 			return &model.ProbError{T: s.T, Margin: omega, Prob: prob}
 		}
-		even += prob / 2
+		mean += prob / float64(len(av.signs))
 	}
 	density := 2 * numeric.NormalPDF(u)
-	m.queried, m.skipped = density*even, density*(1-even)
+	m.queried, m.skipped = density*mean, density*(1-mean)
 
 	a := u * cot
 	m.right, m.wrong = side{u: u, a: a}, side{u: -u, a: -a}
@@ -82,7 +89,7 @@ func (av *averager) describe(m *margin, s model.State, u, root, cot float64) err
 	if a < 0 {
 		m.right.share, m.wrong.share = rare, 1-rare
 	}
-	if even == 0 {
+	if mean == 0 {
 		return nil
 	}
 	pdf := numeric.NormalPDF(a)

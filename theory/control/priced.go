@@ -6,10 +6,12 @@ import (
 	"gonum.org/v1/gonum/interp"
 
 	"github.com/margincheck/margincheck/model"
+	"github.com/margincheck/margincheck/theory/internal/even"
 )
 
 // priced is the oracle policy that strikes a bargain at the true state.
 type priced struct {
+	even.Mark
 	name string
 	rule model.Rule
 	eta  float64
