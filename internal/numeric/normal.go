@@ -23,4 +23,5 @@ func NormalQuantile(p float64) float64 {
 }
 
 // Finite reports whether x is neither NaN nor infinite.
-func Finite(x float64) bool { return x-x == 0 }
+// The shorter x−x == 0 is wrong on arm64, which may fuse a product x into the subtraction.
+func Finite(x float64) bool { return math.Abs(x) <= math.MaxFloat64 }

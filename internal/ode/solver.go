@@ -11,6 +11,8 @@ import (
 	"fmt"
 	"math"
 	"slices"
+
+	"github.com/margincheck/margincheck/internal/numeric"
 )
 
 // System is the equation y′ = F(t, y), with the error that a step may make.
@@ -113,7 +115,7 @@ func (s *Solver) f(t float64, y, dy []float64) error {
 		return err
 	}
 	for _, v := range dy {
-		if v-v != 0 {
+		if !numeric.Finite(v) {
 			return fmt.Errorf("%w at t = %.6g", errNotFinite, t)
 		}
 	}

@@ -9,6 +9,8 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
+
+	"github.com/margincheck/margincheck/internal/numeric"
 )
 
 // Func returns the value at x and sets the gradient. A value of NaN or +Inf
@@ -51,7 +53,7 @@ type point struct {
 func evaluate(f Func, x []float64) (p point, err error) {
 	p = point{x: x, gradient: make([]float64, len(x))}
 	p.value, err = f(x, p.gradient)
-	if sum := p.value + floats.Sum(p.gradient); err != nil || sum-sum != 0 {
+	if sum := p.value + floats.Sum(p.gradient); err != nil || !numeric.Finite(sum) {
 		p.value = math.Inf(1)
 	}
 	return p, err
