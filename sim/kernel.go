@@ -7,13 +7,13 @@ import (
 
 	"github.com/margincheck/margincheck/internal/fail"
 	"github.com/margincheck/margincheck/internal/kernel"
-	"github.com/margincheck/margincheck/model"
 )
 
 // chooseKernel resolves Options.Kernel. Every kernel suits every problem, so
 // "auto" is the widest. Only Gaussian inputs have vector code: the others run
-// on the portable kernel, and the plan says so.
-func chooseKernel(_ model.Problem, o Options, _ Engine) (string, error) {
+// on the portable kernel, and the plan says so. So does the event engine, where
+// each event depends on the last.
+func chooseKernel(o Options, engine Engine) (string, error) {
 	available := kernel.Available()
 	name := cmp.Or(o.Kernel, "auto")
 	if name == "auto" {
@@ -24,7 +24,7 @@ func chooseKernel(_ model.Problem, o Options, _ Engine) (string, error) {
 		return "", fail.Param("kernel", name, "must be one of auto, %s", strings.Join(kernel.Names(), ", "))
 	case !slices.Contains(available, name):
 		return "", fail.Param("kernel", name, "this CPU or build lacks it; use one of auto, %s", strings.Join(available, ", "))
-	case cmp.Or(o.Inputs, Gaussian) != Gaussian:
+	case !o.gaussian() || engine == Event:
 		return kernel.Portable, nil
 	}
 	return name, nil

@@ -48,11 +48,8 @@ func NewPlan(p model.Problem, o Options) (Plan, error) {
 	}
 	plan := choosePlan(p, o)
 	var err error
-	if plan.Kernel, err = chooseKernel(p, o, plan.Engine); err != nil {
+	if plan.Kernel, err = chooseKernel(o, plan.Engine); err != nil {
 		return Plan{}, err
-	}
-	if plan.Engine == Event { // Each event depends on the last, so there is nothing to vectorise.
-		plan.Kernel = "portable"
 	}
 	if plan.Engine == Vector && float64(o.D)*float64(workersFor(o)) > maxVectorCells {
 		return Plan{}, fail.Param("d", o.D,
@@ -89,8 +86,7 @@ func eventPlan(p model.Problem, o Options) Plan {
 }
 
 func reducedStepWork(p model.Problem) float64 {
-	_, adatron := p.Rule.(model.Adatron)
-	if _, fixed := fixedWindow(p.Policy); adatron && fixed {
+	if _, inlined := inlinedWindow(p); inlined {
 		return inlinedWork
 	}
 	return 1

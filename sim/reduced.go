@@ -22,10 +22,16 @@ type reduced struct {
 
 func newReduced(l *learner, kernelName string) *reduced {
 	r := &reduced{learner: l, noise: newNoise(&l.source, kernelName, l.d)}
-	if _, ok := l.problem.Rule.(model.Adatron); ok {
-		r.window, r.inlined = fixedWindow(l.problem.Policy)
-	}
+	r.window, r.inlined = inlinedWindow(l.problem)
 	return r
+}
+
+// inlinedWindow returns the band of a problem whose steps the kernel takes itself.
+func inlinedWindow(p model.Problem) (model.Band, bool) {
+	if _, adatron := p.Rule.(model.Adatron); !adatron {
+		return model.Band{}, false
+	}
+	return fixedWindow(p.Policy)
 }
 
 // fixedWindow returns the band of a built-in policy that reads only |ω|.

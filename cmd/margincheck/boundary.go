@@ -1,7 +1,6 @@
 package main
 
 import (
-	"fmt"
 	"slices"
 	"strconv"
 
@@ -76,19 +75,6 @@ var precisionBound = kind[boundary.Bound]{"number", boundary.ParseBound, func(b 
 
 var boundaryInputFile = kind[string]{"file", word.parse, report.Text}.where(func(path string) bool { return path != "" }, "must name a file")
 
-// boundaryChoice is [oneOf] for names that have a type of their own.
-func boundaryChoice[T ~string](choices []T) kind[T] {
-	var names []string
-	for _, choice := range choices {
-		names = append(names, string(choice))
-	}
-	plain := oneOf(names...)
-	return kind[T]{plain.name, func(text string) (T, error) {
-		name, err := plain.parse(text)
-		return T(name), err
-	}, func(choice T) report.Value { return plain.value(string(choice)) }}
-}
-
 func addBoundaryFlags(cmd *cobra.Command) *boundaryFlags {
 	f := &boundaryFlags{holdout: 0.25, seed: 1, settings: boundary.Settings{
 		Bound: boundary.Bound{Num: 7, Den: 10}, Scheme: boundary.UncScore, Levels: 3, Bins: 20, Methods: boundary.Methods(),
@@ -97,9 +83,9 @@ func addBoundaryFlags(cmd *cobra.Command) *boundaryFlags {
 	addFlag(cmd, "precision", precisionBound, &s.Bound, "least precision allowed, read exactly: 0.7, 70% or 2/3")
 	addFlag(cmd, "levels", whole, &s.Levels, "levels of uncertainty")
 	addFlag(cmd, "bins", whole, &s.Bins, "score bins in each level")
-	addFlag(cmd, "binning", boundaryChoice(boundary.Schemes()), &s.Scheme, "unc-score, score-unc or equi-span")
-	addFlag(cmd, "method", listOf(boundaryChoice(boundary.Methods())), &s.Methods, "methods to run or apply")
-	cmd.Flags().BoolVar(&s.Force, "force", false, "go past the limit on work")
+	addFlag(cmd, "binning", oneOf(boundary.Schemes()...), &s.Scheme, "unc-score, score-unc or equi-span")
+	addFlag(cmd, "method", listOf(oneOf(boundary.Methods()...)), &s.Methods, "methods to run or apply")
+	addForceFlag(cmd, &s.Force)
 
 	share := number.where(func(x float64) bool { return 0 <= x && x < 1 }, "must be from 0 to below 1")
 	addFlag(cmd, "holdout", share, &f.holdout, "share of the rows held out from a second fit; 0 for none")
@@ -143,11 +129,4 @@ func (f *boundaryFlags) check(cmd *cobra.Command, path string) error {
 func boundaryParams(cmd *cobra.Command, path string, omit ...string) []report.Field {
 	file := report.Field{Name: "file", Value: report.Text(path)}
 	return append([]report.Field{file}, params(cmd, slices.Concat(omit, []string{"save", "predictions"})...)...)
-}
-
-func boundaryWriteError(path string, err error) error {
-	if err != nil {
-		return fmt.Errorf("cannot write %s: %w", path, err)
-	}
-	return nil
 }

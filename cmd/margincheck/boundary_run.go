@@ -64,7 +64,7 @@ func (f *boundaryFlags) fit(cmd *cobra.Command, path string) error {
 	warn(cmd, boundaryview.FitWarnings(a)...)
 	if f.save != "" {
 		if err := (boundaryfile.Saved{Model: a.Model, Columns: f.columns}).Save(f.save); err != nil {
-			return boundaryWriteError(f.save, err)
+			return err
 		}
 	}
 	r := boundaryview.Fit(a, f.test != "")
@@ -124,7 +124,7 @@ func (f *boundaryFlags) applySaved(cmd *cobra.Command, path string) error {
 	if f.predictions == "" {
 		r.Notes = append(r.Notes, "--predictions FILE.csv writes the decision for each row.")
 	} else if err := boundaryfile.WritePredictions(f.predictions, t, scores.Rows, m); err != nil {
-		return boundaryWriteError(f.predictions, err)
+		return err
 	}
 	return f.output.emit(cmd, r, func() chart.Figure { return boundaryview.Figure(r.Heading, m, scores.Rows, scores.Labelled, nil) })
 }

@@ -152,8 +152,12 @@ func addEngineFlags(cmd *cobra.Command) *engineFlags {
 	f := &engineFlags{randomFlags: addRandomFlags(cmd), engine: "auto", kernel: "auto"}
 	addFlag(cmd, "engine", word, &f.engine, "simulator: auto, vector, reduced or event")
 	addFlag(cmd, "kernel", word, &f.kernel, "instruction set: auto, portable, avx2 or avx512")
-	cmd.Flags().BoolVar(&f.force, "force", false, "go past the limit on work")
+	addForceFlag(cmd, &f.force)
 	return f
+}
+
+func addForceFlag(cmd *cobra.Command, force *bool) {
+	cmd.Flags().BoolVar(force, "force", false, "go past the limit on work")
 }
 
 func (f *engineFlags) options(runs int, times []float64) sim.Options {

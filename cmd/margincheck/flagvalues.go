@@ -65,13 +65,17 @@ func parseSeed(text string) (uint64, error) {
 }
 
 // oneOf is the kind of a flag that takes one of a few names, in any letter case.
-func oneOf(names ...string) kind[string] {
-	return kind[string]{"name", func(text string) (string, error) {
+func oneOf[T ~string](choices ...T) kind[T] {
+	var names []string
+	for _, choice := range choices {
+		names = append(names, string(choice))
+	}
+	return kind[T]{"name", func(text string) (T, error) {
 		if name := strings.ToLower(strings.TrimSpace(text)); slices.Contains(names, name) {
-			return name, nil
+			return T(name), nil
 		}
 		return "", fmt.Errorf("must be one of %s", strings.Join(names, ", "))
-	}, report.Text}
+	}, func(choice T) report.Value { return report.Text(string(choice)) }}
 }
 
 // where narrows a kind to the values that satisfy a condition.

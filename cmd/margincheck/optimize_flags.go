@@ -44,7 +44,7 @@ func addOptimizeFlags(cmd *cobra.Command) *optimizeFlags {
 	addFlag(cmd, "save", outputFile, &f.save, "write the best schedule to this CSV file, for --policy schedule:FILE")
 	addHorizonFlag(cmd, &f.horizon)
 	addWorkersFlag(cmd, &f.workers)
-	cmd.Flags().BoolVar(&f.force, "force", false, "go past the limit on work")
+	addForceFlag(cmd, &f.force)
 	return f
 }
 

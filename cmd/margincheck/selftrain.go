@@ -90,7 +90,7 @@ func (f *selfTrainFlags) addTrainingFlags(cmd *cobra.Command) {
 	addFlag(cmd, "batch", whole, &f.Batch, "points in a batch")
 	addFlag(cmd, "step", number, &f.Step, "step size of adaptation")
 	addFlag(cmd, "bins", whole, &f.Bins, "bins of confidence, for the calibration error")
-	cmd.Flags().BoolVar(&f.Force, "force", false, "go past the limit on work")
+	addForceFlag(cmd, &f.Force)
 
 	f.forExperiment = []string{"runs", "shift", "imbalance"}
 	addFlag(cmd, "runs", whole, &f.Runs, "independent runs of the experiment")

@@ -85,7 +85,7 @@ func addStreamFlags(cmd *cobra.Command) *streamFlags {
 	addFlag(cmd, "delta", listOf(number), &f.deltas, "prices Δ1,Δ2,… of a label, where a mistake costs 1")
 	addFlag(cmd, "shuffles", whole, &f.shuffles, "number of shuffles that are reported")
 	addFlag(cmd, "tuning-shuffles", whole, &f.tuningShuffles, "number of other shuffles on which parameters are chosen")
-	cmd.Flags().BoolVar(&f.force, "force", false, "go past the limit on work")
+	addForceFlag(cmd, &f.force)
 	return f
 }
 

@@ -33,7 +33,7 @@ func twoLayerCommand() *cobra.Command {
 	addFlag(cmd, "delta", listOf(number), &o.Deltas, "prices Δ of a label, where a mistake costs 1")
 	addFlag(cmd, "runs", whole, &o.Runs, "number of independent networks")
 	addFlag(cmd, "samples", whole, &o.Samples, "draws of the preactivations for each network")
-	cmd.Flags().BoolVar(&o.Force, "force", false, "go past the limit on work")
+	addForceFlag(cmd, &o.Force)
 	random, output := addRandomFlags(cmd), addOutputFlags(cmd, "both regions of the first network")
 
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {

@@ -8,6 +8,7 @@ import (
 	"strconv"
 
 	"github.com/margincheck/margincheck/internal/fail"
+	"github.com/margincheck/margincheck/internal/numeric"
 	"github.com/margincheck/margincheck/model"
 )
 
@@ -17,7 +18,7 @@ type First struct {
 	Until float64 // at least 0
 }
 
-func (p First) Prob(s model.State, _ float64) float64      { return indicator(s.T < p.Until) }
+func (p First) Prob(s model.State, _ float64) float64      { return numeric.Indicator(s.T < p.Until) }
 func (First) Edges(dst []float64, _ model.State) []float64 { return dst }
 func (First) Blind() bool                                  { return true }
 func (p First) String() string                             { return "first:" + format(p.Until) }
@@ -42,13 +43,6 @@ func (p First) Validate() error {
 		return fail.Param("policy", p, "T0 must be at least 0")
 	}
 	return nil
-}
-
-func indicator(holds bool) float64 {
-	if holds {
-		return 1
-	}
-	return 0
 }
 
 func format(x float64) string { return strconv.FormatFloat(x, 'g', -1, 64) }

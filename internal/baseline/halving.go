@@ -5,6 +5,7 @@ import (
 	"math/rand/v2"
 
 	"github.com/margincheck/margincheck/internal/fail"
+	"github.com/margincheck/margincheck/internal/numeric"
 	"github.com/margincheck/margincheck/model"
 )
 
@@ -37,7 +38,7 @@ func (h *halvingSelector) Prob(s model.State, margin float64) float64 {
 	if !h.started {
 		h.threshold, h.started = math.Sqrt(s.Norm2), s.Norm2 > 0
 	}
-	return indicator(math.Abs(margin) <= h.threshold)
+	return numeric.Indicator(math.Abs(margin) <= h.threshold)
 }
 
 func (h *halvingSelector) Observe(queried, wrong bool) {

@@ -5,6 +5,7 @@ import (
 	"math/rand/v2"
 
 	"github.com/margincheck/margincheck/internal/fail"
+	"github.com/margincheck/margincheck/internal/numeric"
 	"github.com/margincheck/margincheck/model"
 )
 
@@ -89,7 +90,7 @@ func (u *uncertaintySelector) Prob(_ model.State, margin float64) float64 {
 	confidence, threshold := 1/(1+math.Exp(-math.Abs(margin))), u.threshold
 	switch u.Strategy {
 	case Fixed:
-		return indicator(confidence <= (1+u.Budget)/2)
+		return numeric.Indicator(confidence <= (1+u.Budget)/2)
 	case Randomised:
 		threshold *= 1 + u.Noise*u.random.NormFloat64()
 	case Split:
@@ -98,11 +99,11 @@ func (u *uncertaintySelector) Prob(_ model.State, margin float64) float64 {
 		}
 	}
 	u.consulted = true
-	return indicator(confidence < threshold)
+	return numeric.Indicator(confidence < threshold)
 }
 
 func (u *uncertaintySelector) Observe(queried, _ bool) {
-	u.spent = u.spent*(window-1)/window + indicator(queried)
+	u.spent = u.spent*(window-1)/window + numeric.Indicator(queried)
 	switch {
 	case !u.consulted:
 	case queried:

@@ -46,6 +46,14 @@ type Sampled struct {
 // MeanOf returns the mean of a sample, with its standard error.
 func MeanOf(m stats.Moments) Sampled { return Sampled{Value: m.Mean(), SE: m.SE(), Runs: m.N()} }
 
+// SameMean compares the means of two independent samples of one size.
+// The resolution is a fraction of the second one's standard deviation.
+func SameMean(name string, a, b []float64, resolution float64) verify.Check {
+	x, y := stats.Of(a), stats.Of(b)
+	mean := Sampled{Value: x.Mean(), SE: math.Hypot(x.SE(), y.SE()), Runs: x.N()}
+	return mean.Agrees(name, y.Mean(), resolution*y.SD())
+}
+
 func (s Sampled) compare(name string, want float64, oneSided bool) verify.Check {
 	z := stats.Critical(stats.Alpha, s.Runs)
 	reason := fmt.Sprintf("%.1f standard errors of %d runs", z, s.Runs)

@@ -13,13 +13,6 @@ import (
 	"github.com/margincheck/margincheck/theory/control"
 )
 
-// StateAt returns the state of the limit at a point.
-func StateAt(p model.Point) model.State {
-	sin, cos := math.Sincos(math.Pi * p.Error)
-	root := math.Sqrt(p.Norm2)
-	return model.State{T: p.T, Norm2: p.Norm2, Queries: p.Queries, Overlap: root * cos, Perp: root * sin}
-}
-
 // Bands returns the bands of margins that a policy queries at a state, in
 // order and without an End. The policy must be even, and constant between its edges.
 func Bands(policy model.Policy, s model.State) (bands []model.Block) {
@@ -98,7 +91,7 @@ func sample(ctx context.Context, p model.Problem, ends []float64) (s model.Sched
 		return s, err
 	}
 	for k, point := range limit.Points {
-		block, err := blockAt(p.Policy, StateAt(point), ends[k])
+		block, err := blockAt(p.Policy, point.State(), ends[k])
 		if err != nil {
 			return s, err
 		}

@@ -102,7 +102,7 @@ func selected(policy model.Policy, points []model.Point, color int) []chart.Seri
 	for _, point := range points {
 		ceiling := deviations * math.Sqrt(point.Norm2)
 		top.X, top.Y = append(top.X, point.T), append(top.Y, ceiling)
-		bands := freeze.Bands(policy, freeze.StateAt(point))
+		bands := freeze.Bands(policy, point.State())
 		if len(bands) != open {
 			open = len(bands)
 			areas = append(areas, slices.Repeat([]chart.Series{{Style: chart.Area, Color: color}}, open)...)

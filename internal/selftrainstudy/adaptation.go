@@ -8,6 +8,7 @@ import (
 
 	"github.com/margincheck/margincheck/internal/dataset"
 	"github.com/margincheck/margincheck/internal/fail"
+	"github.com/margincheck/margincheck/internal/numeric"
 	"github.com/margincheck/margincheck/internal/rng"
 	"github.com/margincheck/margincheck/internal/selftrain"
 )
@@ -97,7 +98,7 @@ func (a *Adaptation) gather(scores []Score) {
 	vanilla := Find(scores, selftrain.Vanilla)
 	for i, s := range scores {
 		for j, correct := range s.correct {
-			a.rows[i].addAccuracy(indicator(correct), indicator(vanilla.correct[j]))
+			a.rows[i].addAccuracy(numeric.Indicator(correct), numeric.Indicator(vanilla.correct[j]))
 		}
 	}
 }

@@ -3,6 +3,7 @@ package selftrainstudy
 import (
 	"math"
 
+	"github.com/margincheck/margincheck/internal/numeric"
 	"github.com/margincheck/margincheck/internal/selftrain"
 )
 
@@ -39,7 +40,7 @@ func (b *ballot) closeEpoch(labels, truth []int) (accuracy, voted float64) {
 		}
 		b.pairs[b.last[i]][cast]++
 		b.totals[i], b.last[i], b.winners[i] = total, cast, votes.Winner(labels[i])
-		voted += indicator(total > 0)
+		voted += numeric.Indicator(total > 0)
 	}
 	return agreement(b.winners, truth), voted / float64(len(b.votes))
 }

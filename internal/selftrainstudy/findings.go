@@ -6,6 +6,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/margincheck/margincheck/internal/numeric"
 	"github.com/margincheck/margincheck/internal/selftrain"
 	"github.com/margincheck/margincheck/internal/selftrainoracle"
 	"github.com/margincheck/margincheck/internal/stats"
@@ -49,8 +50,8 @@ func (f *Findings) holdToBound(t trial, b *ballot, bayes selftrain.Weights) {
 	posterior := make([]float64, t.classes)
 	for i, votes := range b.votes {
 		total := votes.Total()
-		silent.Add(indicator(total == 0))
-		split.Add(indicator(int(slices.Max(votes)) < total))
+		silent.Add(numeric.Indicator(total == 0))
+		split.Add(numeric.Indicator(int(slices.Max(votes)) < total))
 		if total < t.Epochs {
 			continue
 		}
@@ -65,7 +66,7 @@ func (f *Findings) holdToBound(t trial, b *ballot, bayes selftrain.Weights) {
 		}
 		errs.Add(1 - posterior[b.winners[i]])
 		tails.Add(selftrainoracle.Tail(chances, total/2))
-		exceeded.Add(indicator(1-posterior[b.winners[i]] > bound))
+		exceeded.Add(numeric.Indicator(1-posterior[b.winners[i]] > bound))
 	}
 	f.Silent, f.Split, f.Covered = silent.Mean(), split.Mean(), float64(errs.N())/float64(len(b.votes))
 	f.Error, f.IndependentTail, f.Exceeded = errs.Mean(), tails.Mean(), exceeded.Mean()

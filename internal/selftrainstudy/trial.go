@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"github.com/margincheck/margincheck/internal/numeric"
 	"github.com/margincheck/margincheck/internal/parallel"
 	"github.com/margincheck/margincheck/internal/rng"
 	"github.com/margincheck/margincheck/internal/selftrain"
@@ -93,14 +94,7 @@ func (t trial) adapt(ctx context.Context, method selftrain.Method, start selftra
 func agreement(labels, truth []int) float64 {
 	var same float64
 	for i, label := range truth {
-		same += indicator(labels[i] == label)
+		same += numeric.Indicator(labels[i] == label)
 	}
 	return same / float64(len(truth))
-}
-
-func indicator(b bool) float64 {
-	if b {
-		return 1
-	}
-	return 0
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/margincheck/margincheck/internal/boundary"
 	"github.com/margincheck/margincheck/internal/check"
+	"github.com/margincheck/margincheck/internal/numeric"
 	"github.com/margincheck/margincheck/internal/parallel"
 	"github.com/margincheck/margincheck/internal/rng"
 	"github.com/margincheck/margincheck/internal/stats"
@@ -107,7 +108,7 @@ func agrees(name string, ours check.Sampled, outside estimate) verify.Check {
 // agreesInShare compares how often something happens, with the standard error of the pooled share.
 // The outside count has so few replicates that only a gross error can show.
 func (s sample) agreesInShare(name string, happens func(replicate) bool, outside int) verify.Check {
-	ours, n := s.mean(func(r replicate) float64 { return indicator(happens(r)) }), float64(len(s))
+	ours, n := s.mean(func(r replicate) float64 { return numeric.Indicator(happens(r)) }), float64(len(s))
 	pooled := (ours.Value*n + float64(outside)) / (n + outsideReplicates)
 	ours.SE = math.Sqrt(pooled * (1 - pooled) * (1/n + 1.0/outsideReplicates))
 	return ours.Agrees(name, float64(outside)/outsideReplicates, 0.75)

@@ -8,6 +8,7 @@ import (
 	"github.com/margincheck/margincheck/internal/boundary"
 	oracle "github.com/margincheck/margincheck/internal/boundaryoracle"
 	"github.com/margincheck/margincheck/internal/check"
+	"github.com/margincheck/margincheck/internal/numeric"
 	"github.com/margincheck/margincheck/internal/rng"
 	"github.com/margincheck/margincheck/internal/stats"
 	"github.com/margincheck/margincheck/verify"
@@ -92,7 +93,7 @@ func positivityBySimulation(formula positivity) verify.Test {
 			for range draws {
 				in := p.Draw(source, n)
 				truth[in.Positives].Add(in.S)
-				test[in.Positives].Add(indicator(in.Label))
+				test[in.Positives].Add(numeric.Indicator(in.Label))
 			}
 			for k := range n + 1 {
 				name, want := fmt.Sprintf("τ = %g, %d of %d", tau, k, n), formula(populationOf(p), float64(k), float64(n))
@@ -103,13 +104,6 @@ func positivityBySimulation(formula positivity) verify.Test {
 		}
 		return checks, ctx.Err()
 	}
-}
-
-func indicator(b bool) float64 {
-	if b {
-		return 1
-	}
-	return 0
 }
 
 func scoreBias(bias func(w boundary.Network, score, n float64, truth boundary.Prior) float64) verify.Test {

@@ -36,16 +36,11 @@ type subject struct {
 	optimum    search
 }
 
-type referenceCase struct {
-	ID, Kind        string
-	Input, Expected json.RawMessage
-}
-
-type comparison func(context.Context, referenceCase) ([]verify.Check, error)
+type comparison func(context.Context, reference.Case) ([]verify.Check, error)
 
 // decoded gives a comparison its case in the types that it asks for.
 func decoded[In, Want any](compare func(context.Context, In, Want) ([]verify.Check, error)) comparison {
-	return func(ctx context.Context, c referenceCase) ([]verify.Check, error) {
+	return func(ctx context.Context, c reference.Case) ([]verify.Check, error) {
 		var in In
 		var want Want
 		if err := json.Unmarshal(c.Input, &in); err != nil {
@@ -59,7 +54,7 @@ func decoded[In, Want any](compare func(context.Context, In, Want) ([]verify.Che
 }
 
 func (s subject) test(ctx context.Context, _ verify.Env) (checks []verify.Check, _ error) {
-	file, err := reference.Load[struct{ Cases []referenceCase }]("self-training-and-boundary.json")
+	stored, err := reference.Cases()
 	if err != nil {
 		return nil, err
 	}
@@ -69,7 +64,7 @@ func (s subject) test(ctx context.Context, _ verify.Env) (checks []verify.Check,
 		"isotonic": decoded(compareIsotonic), "boundary": decoded(s.compareSearches),
 	}
 	compared := 0
-	for _, c := range file.Cases {
+	for _, c := range stored {
 		if compare, ok := byKind[c.Kind]; ok {
 			found, err := compare(ctx, c)
 			if err != nil {

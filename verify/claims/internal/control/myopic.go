@@ -38,7 +38,7 @@ func myopicClaims(solve solver) []verify.Claim {
 func myopicSelectsBand(t *trial) {
 	task := setting{eta: 1.5, q0: 1, horizon: 4}.error(0.6)
 	policy := t.solve(task, control.Myopic).Policy
-	s := freeze.StateAt(t.at(task, policy, task.Horizon/2))
+	s := t.at(task, policy, task.Horizon/2).State()
 	if t.err != nil {
 		return
 	}

@@ -55,7 +55,7 @@ func (t *trial) hull(task control.Task, policy model.Policy, time float64) (lo, 
 	if t.err != nil {
 		return math.NaN(), math.NaN()
 	}
-	bands := freeze.Bands(policy, freeze.StateAt(point))
+	bands := freeze.Bands(policy, point.State())
 	if len(bands) == 0 {
 		return math.NaN(), math.NaN()
 	}

@@ -3,10 +3,8 @@ package dynamics
 import (
 	"context"
 	"fmt"
-	"math"
 
 	"github.com/margincheck/margincheck/internal/check"
-	"github.com/margincheck/margincheck/internal/stats"
 	"github.com/margincheck/margincheck/model"
 	"github.com/margincheck/margincheck/sim"
 	"github.com/margincheck/margincheck/verify"
@@ -51,9 +49,7 @@ func sameLaw(d int, reduced study.Simulator) verify.Test {
 			for _, q := range model.Quantities()[:model.Cost] {
 				checks = append(checks, check.SameLaw(label+": law of "+q.String(), a[q], b[q], check.ByTier(env, 0.09, 0.02)))
 			}
-			x, y := stats.Of(a[model.Error]), stats.Of(b[model.Error])
-			gap := check.Sampled{Value: x.Mean(), SE: math.Hypot(x.SE(), y.SE()), Runs: o.Runs}
-			checks = append(checks, gap.Agrees(label+": mean error", y.Mean(), y.SD()*check.ByTier(env, 0.2, 0.05)))
+			checks = append(checks, check.SameMean(label+": mean error", a[model.Error], b[model.Error], check.ByTier(env, 0.2, 0.05)))
 		}
 		return checks, nil
 	}

@@ -41,9 +41,9 @@ func limitClaim(c study.Case, fault study.Fault) verify.Claim {
 func onEachKernel(c study.Case, faults ...study.Fault) verify.Test {
 	return func(ctx context.Context, env verify.Env) (checks []verify.Check, err error) {
 		for _, name := range kernel.Available() {
-			// A case has no kernel of its own, so it is set the way that a fault is planted.
-			choose := study.Fault{Plant: func(d *verify.Design) { d.Sim.Kernel = name }}
-			s, err := c.Run(ctx, env, append([]study.Fault{choose}, faults...)...)
+			onKernel := c
+			onKernel.Kernel = name
+			s, err := onKernel.Run(ctx, env, faults...)
 			if err != nil {
 				return nil, err
 			}

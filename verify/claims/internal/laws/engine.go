@@ -6,7 +6,6 @@ import (
 	"math"
 
 	"github.com/margincheck/margincheck/internal/check"
-	"github.com/margincheck/margincheck/internal/stats"
 	"github.com/margincheck/margincheck/model"
 	"github.com/margincheck/margincheck/sim"
 	"github.com/margincheck/margincheck/verify"
@@ -114,9 +113,7 @@ func compareRuns(a, b []study.Values, times []float64, resolution float64) (chec
 	// A shift shows sooner in a mean than in the distance between two laws.
 	last := len(times) - 1
 	for _, q := range []model.Quantity{model.Queries, model.Mistakes} {
-		x, y := stats.Of(a[last][q]), stats.Of(b[last][q])
-		mean := check.Sampled{Value: x.Mean(), SE: math.Hypot(x.SE(), y.SE()), Runs: x.N()}
-		checks = append(checks, mean.Agrees(fmt.Sprintf("mean of %s at t = %g", q, times[last]), y.Mean(), 2.5*resolution*y.SD()))
+		checks = append(checks, check.SameMean(fmt.Sprintf("mean of %s at t = %g", q, times[last]), a[last][q], b[last][q], 2.5*resolution))
 	}
 	return checks
 }

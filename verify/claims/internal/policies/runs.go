@@ -8,7 +8,6 @@ import (
 
 	"github.com/margincheck/margincheck/internal/check"
 	"github.com/margincheck/margincheck/internal/formula"
-	"github.com/margincheck/margincheck/internal/stats"
 	"github.com/margincheck/margincheck/model"
 	"github.com/margincheck/margincheck/sim"
 	"github.com/margincheck/margincheck/theory"
@@ -45,39 +44,20 @@ func spreadClaim() verify.Claim {
 	}
 }
 
-// spreadTest bounds the ratio's correction in 1/d by runs at a fifth of the dimension.
 func spreadTest(predictedFrom string) verify.Test {
-	return func(ctx context.Context, env verify.Env) (checks []verify.Check, _ error) {
-		const smaller = 5
-		o := sim.Options{Runs: check.ByTier(env, 4000, 50000), Times: []float64{2}, Seed: env.Seed, Workers: env.Workers}
-		d := check.ByTier(env, 300, 1000)
+	return func(ctx context.Context, env verify.Env) ([]verify.Check, error) {
+		o := sim.Options{
+			D: check.ByTier(env, 300, 1000), Runs: check.ByTier(env, 4000, 50000),
+			Times: []float64{2}, Seed: env.Seed, Workers: env.Workers,
+		}
 		predicted, err := theory.Fluctuations(ctx, problem(compiled(predictedFrom)), o.Times)
 		if err != nil {
 			return nil, err
 		}
-		o.D = d
-		large, err := moments(ctx, compiled(slowThenFast), o)
-		o.D = d / smaller
-		small, other := moments(ctx, compiled(slowThenFast), o)
-		for _, q := range model.Quantities() {
-			ratio, pilot := large[q].SD()/predicted[0].SD(q, d), small[q].SD()/predicted[0].SD(q, o.D)
-			sampled := check.Sampled{
-				Value: ratio, SE: ratio * large[q].LogSDError(), Runs: o.Runs, Systematic: math.Abs(pilot-ratio) / (smaller - 1),
-			}
-			checks = append(checks, sampled.Agrees("spread of "+q.String()+" over its prediction", 1, check.ByTier(env, 0.15, 0.04)))
-		}
-		return checks, cmp.Or(err, other)
+		return study.Spread{
+			Problem: problem(compiled(slowThenFast)), Sim: o, Smaller: 5, Resolution: check.ByTier(env, 0.15, 0.04),
+		}.Against(ctx, predicted[0], 1)
 	}
-}
-
-func moments(ctx context.Context, policy model.Policy, o sim.Options) ([]stats.Moments, error) {
-	all := make([]stats.Moments, len(model.Quantities()))
-	return all, sim.Each(ctx, problem(policy), o, func(_ int, run []model.Point) error {
-		for _, q := range model.Quantities() {
-			all[q].Add(run[0].Get(q))
-		}
-		return nil
-	})
 }
 
 // clipped is a formula as an engine would run it that kept the reach of t = 25 for ever.

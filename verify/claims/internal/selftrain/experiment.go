@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/margincheck/margincheck/internal/check"
+	"github.com/margincheck/margincheck/internal/numeric"
 	"github.com/margincheck/margincheck/internal/selftrain"
 	study "github.com/margincheck/margincheck/internal/selftrainstudy"
 	"github.com/margincheck/margincheck/internal/stats"
@@ -131,10 +132,10 @@ func (s sample) againstFindings() (checks []verify.Check) {
 		{"share that breaks the bound", func(f findings) float64 { return f.Exceeded }, estimate{0.494, 0.004}, 1e-3},
 		{"N(λ*)/N(0)", func(f findings) float64 { return f.PseudoNoise.Best }, estimate{0.984, 0.002}, 1e-3},
 		{"N(0.3)/N(0)", func(f findings) float64 { return f.PseudoNoise.Used }, estimate{0.995, 0.001}, 1e-3},
-		{"share of runs with N(0.3) > N(0)", func(f findings) float64 { return indicator(f.PseudoNoise.Used > 1) }, ofRuns(3), 0},
+		{"share of runs with N(0.3) > N(0)", func(f findings) float64 { return numeric.Indicator(f.PseudoNoise.Used > 1) }, ofRuns(3), 0},
 		{"true labels: N(λ*)/N(0)", func(f findings) float64 { return f.TrueNoise.Best }, estimate{0.9998, 0.0001}, 1e-4},
 		{"true labels: N(0.3)/N(0)", func(f findings) float64 { return f.TrueNoise.Used }, estimate{1.009, 0.002}, 1e-3},
-		{"true labels: share of runs with N(0.3) > N(0)", func(f findings) float64 { return indicator(f.TrueNoise.Used > 1) }, ofRuns(32), 0},
+		{"true labels: share of runs with N(0.3) > N(0)", func(f findings) float64 { return numeric.Indicator(f.TrueNoise.Used > 1) }, ofRuns(32), 0},
 	} {
 		checks = append(checks, agrees(row.name, s.finding(row.of), row.outside, row.unit))
 	}

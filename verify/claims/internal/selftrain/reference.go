@@ -42,16 +42,11 @@ type subject struct {
 	noise   newNoise
 }
 
-type referenceCase struct {
-	ID, Kind        string
-	Input, Expected json.RawMessage
-}
-
 // values holds numbers by their names in the file, with arrays flattened.
 type values map[string][]float64
 
 func (s subject) test(ctx context.Context, _ verify.Env) (checks []verify.Check, _ error) {
-	file, err := reference.Load[struct{ Cases []referenceCase }]("self-training-and-boundary.json")
+	stored, err := reference.Cases()
 	if err != nil {
 		return nil, err
 	}
@@ -59,7 +54,7 @@ func (s subject) test(ctx context.Context, _ verify.Env) (checks []verify.Check,
 		"ancon_memory": memoryValues, "self_training": s.trainingValues, "ece": eceValues,
 		"poisson_binomial_tail": tailValues, "identical_votes": copiesValues, "variance_ratio": s.noiseValues,
 	}
-	cases := slices.DeleteFunc(file.Cases, func(c referenceCase) bool { return byKind[c.Kind] == nil })
+	cases := slices.DeleteFunc(stored, func(c reference.Case) bool { return byKind[c.Kind] == nil })
 	for _, c := range cases {
 		got, err := byKind[c.Kind](ctx, c.Input)
 		want := values{}

@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/margincheck/margincheck/internal/check"
+	"github.com/margincheck/margincheck/internal/numeric"
 	"github.com/margincheck/margincheck/internal/rng"
 	"github.com/margincheck/margincheck/internal/selftrain"
 	oracle "github.com/margincheck/margincheck/internal/selftrainoracle"
@@ -123,7 +124,7 @@ func ensembleErrors(r *rng.Source, draw uniform, chances []float64, classes, run
 				votes[int(r.Float64()*float64(truth))]++
 			}
 		}
-		errs.Add(indicator(votes.Winner(0) != truth))
+		errs.Add(numeric.Indicator(votes.Winner(0) != truth))
 	}
 	return check.MeanOf(errs)
 }
@@ -154,7 +155,7 @@ func copiesError(votes int, p float64) (chance float64) {
 	for class, mass := range []float64{p, 1 - p} {
 		copies := make(selftrain.Votes, 2)
 		copies[class] = float64(votes)
-		chance += mass * indicator(copies.Winner(class) != truth)
+		chance += mass * numeric.Indicator(copies.Winner(class) != truth)
 	}
 	return chance
 }
@@ -175,11 +176,4 @@ func correlatedVotes(bound ensembleBound) verify.Test {
 		}
 		return checks, nil
 	}
-}
-
-func indicator(b bool) float64 {
-	if b {
-		return 1
-	}
-	return 0
 }

@@ -24,6 +24,7 @@ type Case struct {
 	Problem     model.Problem
 	Times       []float64
 	Engine      sim.Engine
+	Kernel      string
 	Quick, Full Size
 }
 
@@ -32,7 +33,7 @@ func (c Case) Run(ctx context.Context, env verify.Env, faults ...Fault) (verify.
 	size := check.ByTier(env, c.Quick, c.Full)
 	design := verify.Design{
 		Dims: size.Dims, Resolution: size.Resolution, Alpha: stats.Alpha,
-		Sim: sim.Options{Runs: size.Runs, Times: c.Times, Engine: c.Engine, Seed: env.Seed, Workers: env.Workers},
+		Sim: sim.Options{Runs: size.Runs, Times: c.Times, Engine: c.Engine, Kernel: c.Kernel, Seed: env.Seed, Workers: env.Workers},
 	}
 	for _, fault := range faults {
 		fault.Plant(&design)

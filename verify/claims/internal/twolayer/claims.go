@@ -62,10 +62,3 @@ func newTrial(ctx context.Context, t twolayerstudy.Training, read reading, sampl
 func shrunk(d int, readout ...float64) twolayerstudy.Training {
 	return twolayerstudy.Training{D: d, Steps: 4 * d, Readout: readout, Eta: 1}
 }
-
-func indicator(holds bool) float64 {
-	if holds {
-		return 1
-	}
-	return 0
-}

@@ -10,6 +10,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/margincheck/margincheck/internal/check"
+	"github.com/margincheck/margincheck/internal/numeric"
 	"github.com/margincheck/margincheck/internal/rng"
 	"github.com/margincheck/margincheck/internal/stats"
 	"github.com/margincheck/margincheck/internal/twolayer"
@@ -68,7 +69,7 @@ func (t trial) surpluses() (groups [4]stats.Moments) {
 	var total, sofar float64
 	for i, o := range t.outcomes {
 		p := t.posterior.Mistake(o.H)
-		samples[i] = sample{p, indicator(o.Wrong)}
+		samples[i] = sample{p, numeric.Indicator(o.Wrong)}
 		total += p * (1 - p)
 	}
 	slices.SortFunc(samples, func(a, b sample) int { return cmp.Compare(a.chance, b.chance) })
@@ -101,7 +102,7 @@ func linearUnitTest(read reading) verify.Test {
 			for range margins {
 				margin := length * source.Normal()
 				query := model.MyopicCost(delta).Prob(s, margin)
-				disagreements += math.Abs(query - indicator(posterior.Mistake([]float64{margin}) > delta))
+				disagreements += math.Abs(query - numeric.Indicator(posterior.Mistake([]float64{margin}) > delta))
 				queries += query
 			}
 		}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/margincheck/margincheck/internal/check"
 	"github.com/margincheck/margincheck/internal/network"
+	"github.com/margincheck/margincheck/internal/numeric"
 	"github.com/margincheck/margincheck/internal/rng"
 	"github.com/margincheck/margincheck/internal/stats"
 	"github.com/margincheck/margincheck/internal/twolayer"
@@ -69,7 +70,7 @@ func (p pricing) paid(o network.Outcome, queried bool) float64 {
 	if queried {
 		return p.delta
 	}
-	return indicator(o.Wrong)
+	return numeric.Indicator(o.Wrong)
 }
 
 // cheapestCut returns how many samples the best threshold queries. It is chosen in
@@ -114,13 +115,13 @@ func regionChecks(p pricing) []verify.Check {
 	for i, o := range p.outcomes {
 		myopic, threshold := p.myopic[i], math.Abs(o.Output) < p.formula.Threshold
 		if myopic || threshold {
-			shared.Add(indicator(myopic && threshold))
+			shared.Add(numeric.Indicator(myopic && threshold))
 		}
 		switch {
 		case myopic && !threshold:
-			onlyMyopic.Add(indicator(!o.Wrong))
+			onlyMyopic.Add(numeric.Indicator(!o.Wrong))
 		case threshold && !myopic:
-			onlyThreshold.Add(indicator(o.Wrong))
+			onlyThreshold.Add(numeric.Indicator(o.Wrong))
 		}
 	}
 	// Both sides share κ, so each is a frequency among the samples of the union.
