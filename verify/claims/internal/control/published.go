@@ -76,7 +76,7 @@ func eulerExplains(steps int) func(*trial) {
 			ours := t.solve(r.task, control.ScheduledInner)
 			stepped := t.euler(r.task, ours.Policy, steps)
 			t.add(check.Close(name+": Euler steps", stepped, published, rounding[control.Cost]+1e-4,
-				"the printed digits, and 1e-4 for a schedule that was tuned on other steps"))
+				"the printed digits, and an assumed 1e-4 because our schedule is not the authors' own"))
 			if t.Full {
 				t.add(check.Close(name+": Euler steps, extrapolated", 2*t.euler(r.task, ours.Policy, 2*steps)-stepped, ours.Value,
 					math.Abs(stepped-ours.Value)*r.task.Horizon/float64(steps), "the next order: the bias times the step"))
