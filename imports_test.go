@@ -1,107 +1,157 @@
 package margincheck_test
 
 import (
+	"go/parser"
+	"go/token"
 	"io/fs"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 )
 
 const module = "github.com/margincheck/margincheck/"
 
-// dependencies returns all that each of our packages imports, directly or not,
-// outside its tests. Our own packages go by their folder.
-func dependencies(t *testing.T) map[string][]string {
-	// The test cache sees only the files that a test touches itself.
-	err := filepath.WalkDir(".", func(path string, entry fs.DirEntry, err error) error {
-		if err == nil && entry.Name() == ".git" && entry.IsDir() {
-			return fs.SkipDir
+// graph holds what each of our packages imports outside its tests. Our own
+// packages go by their folder.
+type graph map[string][]string
+
+// readGraph reads every file, whatever its build constraints, so that the graph
+// holds the imports of all builds at once.
+func readGraph(t *testing.T, root string) graph {
+	g := graph{}
+	err := fs.WalkDir(os.DirFS(root), ".", func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || name == "." {
+			return err
 		}
-		if err == nil && filepath.Ext(path) == ".go" {
-			_, err = os.Stat(path)
+		path := filepath.Join(root, name)
+		if entry.IsDir() {
+			if _, err := os.Stat(filepath.Join(path, "go.mod")); err == nil || entry.Name() == "testdata" || entry.Name()[0] == '.' {
+				return fs.SkipDir
+			}
 		}
-		return err
+		if !strings.HasSuffix(name, ".go") || strings.HasSuffix(name, "_test.go") {
+			return nil
+		}
+		file, err := parser.ParseFile(token.NewFileSet(), path, nil, parser.ImportsOnly)
+		if err != nil {
+			return err
+		}
+		folder := filepath.ToSlash(filepath.Dir(name))
+		imports := g[folder]
+		for _, spec := range file.Imports {
+			imported, _ := strconv.Unquote(spec.Path.Value) // The parser has checked it.
+			imports = append(imports, strings.TrimPrefix(imported, module))
+		}
+		g[folder] = imports
+		return nil
 	})
 	if err != nil {
 		t.Fatal(err)
 	}
-	listing, err := exec.Command("go", "list", "-f", `{{.ImportPath}} {{join .Deps " "}}`, "./...").Output()
-	if err != nil {
-		t.Fatal(err)
+	return g
+}
+
+// reach returns these packages and all that they import, directly or not.
+func (g graph) reach(roots ...string) []string {
+	reached := slices.Clone(roots)
+	for i := 0; i < len(reached); i++ {
+		for _, name := range g[reached[i]] {
+			if !slices.Contains(reached, name) {
+				reached = append(reached, name)
+			}
+		}
 	}
-	graph := map[string][]string{}
-	for line := range strings.Lines(strings.ReplaceAll(string(listing), module, "")) {
-		names := strings.Fields(line)
-		graph[names[0]] = names[1:]
-	}
-	return graph
+	return reached
 }
 
 func under(name string, roots ...string) bool {
 	return slices.ContainsFunc(roots, func(root string) bool { return name == root || strings.HasPrefix(name, root+"/") })
 }
 
-// sides lists the packages that compute one result in two ways.
-var sides = []struct{ one, other, shared []string }{
-	{one: []string{"sim"}, other: []string{"theory", "asymptotics"}},
-	{one: []string{"asymptotics"}, other: []string{"theory"}},
-	{one: []string{"theory/bounds"}, other: []string{"internal/holdout"}},
-	{one: []string{"internal/twolayer"}, other: []string{"internal/network"}},
-	{one: []string{"internal/boundary"}, other: []string{"internal/boundaryoracle"}},
-	{one: []string{"internal/selftrain"}, other: []string{"internal/selftrainoracle"}},
+// pair lists the packages that compute one result in two ways.
+type pair struct{ one, other, shared []string }
+
+var pairs = []pair{
+	{one: []string{"sim", "sim/stream"}, other: []string{"theory", "theory/control", "theory/bounds", "asymptotics"}},
+	{one: []string{"sim/stream"}, other: []string{"sim"}},
+	{one: []string{"asymptotics"}, other: []string{"theory", "theory/control"}},
+	{one: []string{"theory/bounds"}, other: []string{"internal/oracle/holdout"}},
+	{one: []string{"internal/twolayer"}, other: []string{"internal/twolayer/network"}},
+	{one: []string{"internal/boundary"}, other: []string{"internal/boundary/oracle"}},
+	{one: []string{"internal/selftrain"}, other: []string{"internal/selftrain/oracle"}},
 	// Two methods optimise one ODE, which has claims of its own.
-	{one: []string{"theory/control"}, other: []string{"internal/bellman"}, shared: []string{"theory", "theory/internal/even"}},
+	{one: []string{"theory/control"}, other: []string{"internal/oracle/bellman"}, shared: []string{"theory", "theory/internal/even"}},
 }
 
-// general lists what two sides may share: the model, and code that knows nothing of learning.
-var general = []string{
-	"model", "internal/fail", "internal/numeric", "internal/ode", "internal/parallel", "internal/rng", "internal/stats",
+// general reports whether two sides may share a package: it is the model, or knows nothing of learning.
+func general(name string) bool {
+	return name == "model" || under(name, "internal/fail", "internal/parallel", "internal/num")
+}
+
+// leaks returns the packages of ours that both sides reach, and should not.
+func (g graph) leaks(p pair) []string {
+	other := g.reach(p.other...)
+	return slices.DeleteFunc(g.reach(p.one...), func(name string) bool {
+		_, ours := g[name]
+		return !ours || !slices.Contains(other, name) || general(name) || slices.Contains(p.shared, name)
+	})
 }
 
 // A cross-check means nothing if one side can borrow the other's formula, or both a third package's.
 func TestSidesShareOnlyGeneralCode(t *testing.T) {
-	graph := dependencies(t)
-	reach := func(roots []string) (reached []string) {
-		for _, root := range roots {
-			if _, exists := graph[root]; !exists {
-				t.Errorf("there is no package %s", root)
-			}
+	g := readGraph(t, ".")
+	var listed []string
+	for _, p := range pairs {
+		listed = slices.Concat(listed, p.one, p.other)
+		if leaks := g.leaks(p); len(leaks) > 0 {
+			t.Errorf("%v and %v both reach %v", p.one, p.other, leaks)
 		}
-		for name, deps := range graph {
-			if under(name, roots...) {
-				reached = append(append(reached, name), deps...)
-			}
-		}
-		slices.Sort(reached)
-		return slices.Compact(reached)
 	}
-	for _, pair := range sides {
-		other := reach(pair.other)
-		for _, name := range reach(pair.one) {
-			if _, ours := graph[name]; ours && slices.Contains(other, name) && !slices.Contains(slices.Concat(general, pair.shared), name) {
-				t.Errorf("%v and %v both reach %s", pair.one, pair.other, name)
-			}
+	for _, name := range listed {
+		if _, exists := g[name]; !exists {
+			t.Errorf("there is no package %s", name)
+		}
+	}
+	for name := range g {
+		isSide := under(name, "sim", "theory", "asymptotics") && !strings.Contains(name, "/internal/") || strings.Contains(name, "/oracle")
+		if isSide && !slices.Contains(listed, name) {
+			t.Errorf("%s is one side of a result: list it in pairs", name)
 		}
 	}
 }
 
+func TestAnImportForAnotherCPUIsSeen(t *testing.T) {
+	root := t.TempDir()
+	for path, imported := range map[string]string{"sim/fast_arm64.go": module + "theory", "theory/limit.go": "math"} {
+		path = filepath.Join(root, path)
+		if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+			t.Fatal(err)
+		}
+		if err := os.WriteFile(path, []byte("package p\nimport "+strconv.Quote(imported)), 0o666); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if got := readGraph(t, root).leaks(pairs[0]); !slices.Equal(got, []string{"theory"}) {
+		t.Errorf("the sides share %v, want theory", got)
+	}
+}
+
 func TestPackagesKeepToTheirLayers(t *testing.T) {
-	graph := dependencies(t)
-	for name, deps := range graph {
-		for _, dep := range deps {
-			_, ours := graph[dep]
+	g := readGraph(t, ".")
+	for name := range g {
+		forTests := strings.HasSuffix(name, "test")
+		for _, dep := range g.reach(name)[1:] {
+			_, ours := g[dep]
 			switch {
-			case name == "model" && ours:
-				t.Errorf("model imports %s", dep)
-			case under(dep, "pgregory.net/rapid"):
-				t.Errorf("%s imports rapid outside its tests", name)
-			case dep == "gonum.org/v1/plot" && !under(name, "cmd", "internal"):
-				t.Errorf("the library package %s links the plotting code", name)
-			case dep == "testing" && under(name, "cmd"):
-				t.Errorf("%s links test code", name)
+			case ours && (name == "model" || general(name) && !general(dep)):
+				t.Errorf("%s must know nothing of %s", name, dep)
+			case under(dep, "pgregory.net/rapid", "testing") && !forTests:
+				t.Errorf("%s links %s outside its tests", name, dep)
+			case under(dep, "gonum.org/v1/plot", "github.com/olekukonko") && !under(name, "cmd"):
+				t.Errorf("the library package %s links %s", name, dep)
 			}
 		}
 	}

@@ -6,7 +6,7 @@ import (
 	"gonum.org/v1/gonum/mathext"
 
 	"github.com/margincheck/margincheck/internal/fail"
-	"github.com/margincheck/margincheck/internal/numeric"
+	"github.com/margincheck/margincheck/internal/num/numeric"
 )
 
 // AdatronLaw holds the limits as t → ∞ of Adatron under the threshold

@@ -10,7 +10,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/margincheck/margincheck/asymptotics"
-	"github.com/margincheck/margincheck/internal/numeric"
+	"github.com/margincheck/margincheck/internal/num/numeric"
 	"github.com/margincheck/margincheck/internal/proptest"
 	"github.com/margincheck/margincheck/model"
 )

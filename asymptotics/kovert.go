@@ -2,7 +2,7 @@ package asymptotics
 
 import (
 	"github.com/margincheck/margincheck/internal/fail"
-	"github.com/margincheck/margincheck/internal/numeric"
+	"github.com/margincheck/margincheck/internal/num/numeric"
 )
 
 // Under the threshold K/t, a 1/t solution needs a z with z/C(z) = K/√q∞. The

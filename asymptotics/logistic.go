@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"math"
 
-	"github.com/margincheck/margincheck/internal/numeric"
+	"github.com/margincheck/margincheck/internal/num/numeric"
 )
 
 // LogisticLaw holds the limits as t → ∞ of the logistic rule under the myopic

@@ -10,7 +10,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 
-	"github.com/margincheck/margincheck/internal/atomicfile"
+	"github.com/margincheck/margincheck/internal/files"
 	"github.com/margincheck/margincheck/internal/reference"
 	"github.com/margincheck/margincheck/model"
 	"github.com/margincheck/margincheck/sim"
@@ -26,7 +26,7 @@ func requireRecorded[T any](t *testing.T, name string, got T) {
 	if *update {
 		data, err := json.MarshalIndent(got, "", " ")
 		if err == nil {
-			err = atomicfile.Write(path, append(data, '\n'))
+			err = files.Write(path, append(data, '\n'))
 		}
 		if err != nil {
 			t.Fatal(err)

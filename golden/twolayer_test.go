@@ -3,12 +3,12 @@ package golden_test
 import (
 	"testing"
 
-	"github.com/margincheck/margincheck/internal/twolayerstudy"
+	"github.com/margincheck/margincheck/internal/twolayer/study"
 )
 
 func TestTwoLayerStudyIsAsRecorded(t *testing.T) {
-	study, err := twolayerstudy.Run(t.Context(), twolayerstudy.Options{
-		Training: twolayerstudy.Training{D: 30, Steps: 120, Readout: []float64{1, 1, -0.5}, Eta: 1},
+	study, err := study.Run(t.Context(), study.Options{
+		Training: study.Training{D: 30, Steps: 120, Readout: []float64{1, 1, -0.5}, Eta: 1},
 		Deltas:   []float64{0.3}, Runs: 3, Samples: 2000, Seed: 1,
 	})
 	if err != nil {

@@ -6,9 +6,9 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/margincheck/margincheck/internal/kernel"
 	"github.com/margincheck/margincheck/model"
 	"github.com/margincheck/margincheck/sim"
+	"github.com/margincheck/margincheck/sim/internal/kernel"
 )
 
 func cpuNanoseconds(b *testing.B) int64 {

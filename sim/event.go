@@ -5,7 +5,7 @@ import (
 	"math"
 
 	"github.com/margincheck/margincheck/internal/fail"
-	"github.com/margincheck/margincheck/internal/rng"
+	"github.com/margincheck/margincheck/internal/num/rng"
 	"github.com/margincheck/margincheck/model"
 )
 

@@ -5,7 +5,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/margincheck/margincheck/internal/rng"
+	"github.com/margincheck/margincheck/internal/num/rng"
 )
 
 // boundedSampler is the sampler of [Sign] and [Uniform] inputs.

@@ -6,8 +6,11 @@ import (
 	"strings"
 
 	"github.com/margincheck/margincheck/internal/fail"
-	"github.com/margincheck/margincheck/internal/kernel"
+	"github.com/margincheck/margincheck/sim/internal/kernel"
 )
+
+// Kernels lists the values of Options.Kernel that this build can run on this CPU, slowest first.
+func Kernels() []string { return kernel.Available() }
 
 // chooseKernel resolves Options.Kernel. Every kernel suits every problem, so
 // "auto" is the widest. Only Gaussian inputs have vector code: the others run

@@ -7,9 +7,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/margincheck/margincheck/internal/kernel"
 	"github.com/margincheck/margincheck/model"
 	"github.com/margincheck/margincheck/sim"
+	"github.com/margincheck/margincheck/sim/internal/kernel"
 )
 
 // eachKernel runs a test on each path of each kernel. At d = 70 the vector

@@ -1,8 +1,8 @@
 package sim
 
 import (
-	"github.com/margincheck/margincheck/internal/kernel"
-	"github.com/margincheck/margincheck/internal/rng"
+	"github.com/margincheck/margincheck/internal/num/rng"
+	"github.com/margincheck/margincheck/sim/internal/kernel"
 )
 
 const samplesPerBlock = 2 * kernel.Block

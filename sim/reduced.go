@@ -3,8 +3,8 @@ package sim
 import (
 	"math"
 
-	"github.com/margincheck/margincheck/internal/kernel"
 	"github.com/margincheck/margincheck/model"
+	"github.com/margincheck/margincheck/sim/internal/kernel"
 )
 
 // reduced is the Markov chain of (m, b), with b = √(q − m²). A sample enters

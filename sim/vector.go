@@ -5,8 +5,8 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/margincheck/margincheck/internal/kernel"
 	"github.com/margincheck/margincheck/model"
+	"github.com/margincheck/margincheck/sim/internal/kernel"
 )
 
 // vector is the process to the letter, with a teacher in a random direction.

@@ -3,7 +3,7 @@ package theory
 import (
 	"math"
 
-	"github.com/margincheck/margincheck/internal/numeric"
+	"github.com/margincheck/margincheck/internal/num/numeric"
 	"github.com/margincheck/margincheck/model"
 )
 

@@ -4,8 +4,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/margincheck/margincheck/internal/numeric"
-	"github.com/margincheck/margincheck/internal/ode"
+	"github.com/margincheck/margincheck/internal/num/numeric"
+	"github.com/margincheck/margincheck/internal/num/ode"
 )
 
 // term is one point of a finite difference: f′(x) ≈ Σ weight·f(x + offset·h)/h.

@@ -6,9 +6,9 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/margincheck/margincheck/internal/num/rng"
+	"github.com/margincheck/margincheck/internal/num/stats"
 	"github.com/margincheck/margincheck/internal/parallel"
-	"github.com/margincheck/margincheck/internal/rng"
-	"github.com/margincheck/margincheck/internal/stats"
 )
 
 // Claim is a statement that two independent computations test.

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/margincheck/margincheck/internal/stats"
+	"github.com/margincheck/margincheck/internal/num/stats"
 	"github.com/margincheck/margincheck/model"
 )
 

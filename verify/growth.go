@@ -6,9 +6,8 @@ import (
 	"slices"
 
 	"github.com/margincheck/margincheck/internal/fail"
-	"github.com/margincheck/margincheck/internal/growth"
-	"github.com/margincheck/margincheck/internal/numeric"
-	"github.com/margincheck/margincheck/internal/stats"
+	"github.com/margincheck/margincheck/internal/num/numeric"
+	"github.com/margincheck/margincheck/internal/num/stats"
 )
 
 // GrowthKind names how a count, such as the cost, grows at large times.
@@ -78,7 +77,7 @@ func GrowthOf(times, values []float64) (Growth, error) {
 	}
 	local := make([]float64, 3)
 	for i := range local {
-		local[i] = growth.RiseExponent(t[i:i+3], y[i:i+3])
+		local[i] = stats.RiseExponent(t[i:i+3], y[i:i+3])
 	}
 	g.Exponent = local[2]
 	low, high := slices.Min(local), slices.Max(local)
@@ -91,7 +90,7 @@ func GrowthOf(times, values []float64) (Growth, error) {
 		g.Note = fmt.Sprintf("the exponent is still moving, from %.3f to %.3f in the last decades", local[0], local[2])
 	default:
 		g.name(settled)
-		g.Coefficient = growth.Coefficient(t[3:], y[3:], g.namedExponent())
+		g.Coefficient = stats.GrowthCoefficient(t[3:], y[3:], g.namedExponent())
 	}
 	return g, nil
 }
@@ -108,7 +107,7 @@ func FitGrowth(times []float64, runs [][]float64) (Growth, error) {
 	if err := validateCurves(times, runs); err != nil {
 		return Growth{}, err
 	}
-	exponent := growth.Jackknife(runs, func(y []float64) float64 { return growth.RiseExponent(times, y) })
+	exponent := stats.Jackknife(runs, func(y []float64) float64 { return stats.RiseExponent(times, y) })
 	g := Growth{GrowthUnresolved, exponent.Value, math.NaN(), exponent.SE, math.NaN(), ""}
 	switch width := stats.Critical(stats.RunAlpha, len(runs)) * exponent.SE; {
 	case !slices.ContainsFunc(runs, func(y []float64) bool { return y[len(y)-1] != y[len(y)/2] }):
@@ -119,11 +118,11 @@ func FitGrowth(times []float64, runs [][]float64) (Growth, error) {
 		g.Note = stats.RunsAdvice(len(runs), width, leastPower/2)
 	default:
 		g.name(max(width, settled))
-		coefficient := growth.Jackknife(runs, func(y []float64) float64 {
+		coefficient := stats.Jackknife(runs, func(y []float64) float64 {
 			if g.Kind == GrowthPower { // Refitting the exponent carries its error over.
-				return growth.Coefficient(times, y, growth.RiseExponent(times, y))
+				return stats.GrowthCoefficient(times, y, stats.RiseExponent(times, y))
 			}
-			return growth.Coefficient(times, y, g.namedExponent())
+			return stats.GrowthCoefficient(times, y, g.namedExponent())
 		})
 		g.Coefficient, g.CoefficientSE = coefficient.Value, coefficient.SE
 	}

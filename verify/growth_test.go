@@ -5,8 +5,8 @@ import (
 	"math"
 	"testing"
 
-	"github.com/margincheck/margincheck/internal/rng"
-	"github.com/margincheck/margincheck/internal/stats"
+	"github.com/margincheck/margincheck/internal/num/rng"
+	"github.com/margincheck/margincheck/internal/num/stats"
 	"github.com/margincheck/margincheck/model"
 	"github.com/margincheck/margincheck/verify"
 )

@@ -1,7 +1,7 @@
 package verify
 
 import (
-	"github.com/margincheck/margincheck/internal/ode"
+	"github.com/margincheck/margincheck/internal/num/ode"
 	"github.com/margincheck/margincheck/model"
 )
 

@@ -10,8 +10,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/margincheck/margincheck/cmd/margincheck/internal/report"
 	"github.com/margincheck/margincheck/internal/fail"
-	"github.com/margincheck/margincheck/internal/report"
 	"github.com/margincheck/margincheck/model"
 	"github.com/margincheck/margincheck/theory/bounds"
 )

@@ -6,16 +6,16 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/margincheck/margincheck/cmd/margincheck/internal/report"
 	"github.com/margincheck/margincheck/internal/boundary"
-	"github.com/margincheck/margincheck/internal/boundaryfile"
+	"github.com/margincheck/margincheck/internal/boundary/file"
 	"github.com/margincheck/margincheck/internal/fail"
-	"github.com/margincheck/margincheck/internal/report"
-	"github.com/margincheck/margincheck/internal/table"
+	"github.com/margincheck/margincheck/internal/files/table"
 )
 
 type boundaryFlags struct {
 	settings                       boundary.Settings
-	columns                        boundaryfile.Columns
+	columns                        file.Columns
 	layout                         table.Options
 	holdout                        float64
 	seed                           uint64

@@ -5,20 +5,20 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/margincheck/margincheck/cmd/margincheck/internal/chart"
+	"github.com/margincheck/margincheck/cmd/margincheck/internal/view"
 	"github.com/margincheck/margincheck/internal/boundary"
-	"github.com/margincheck/margincheck/internal/boundaryfile"
-	"github.com/margincheck/margincheck/internal/boundaryview"
-	"github.com/margincheck/margincheck/internal/chart"
+	"github.com/margincheck/margincheck/internal/boundary/file"
 	"github.com/margincheck/margincheck/internal/fail"
-	"github.com/margincheck/margincheck/internal/table"
+	"github.com/margincheck/margincheck/internal/files/table"
 )
 
-func (f *boundaryFlags) readLabelled(cmd *cobra.Command, path string) (boundaryfile.Scores, error) {
+func (f *boundaryFlags) readLabelled(cmd *cobra.Command, path string) (file.Scores, error) {
 	t, err := table.Read(path, f.layout)
 	if err != nil {
-		return boundaryfile.Scores{}, err
+		return file.Scores{}, err
 	}
-	scores, err := boundaryfile.ReadScores(t, f.columns, true)
+	scores, err := file.ReadScores(t, f.columns, true)
 	if err == nil {
 		warn(cmd, scores.Warnings...)
 	}
@@ -53,7 +53,7 @@ func (f *boundaryFlags) fit(cmd *cobra.Command, path string) error {
 		return err
 	}
 	if len(a.Rules) == 0 {
-		return fail.NoAnswer("mono: %s", boundaryview.WhyNoMono(a.Fitted))
+		return fail.NoAnswer("mono: %s", view.WhyNoMono(a.Fitted))
 	}
 	var sweep []boundary.Assessment
 	if f.output.plot != "" {
@@ -61,17 +61,17 @@ func (f *boundaryFlags) fit(cmd *cobra.Command, path string) error {
 			return err
 		}
 	}
-	warn(cmd, boundaryview.FitWarnings(a)...)
+	warn(cmd, view.FitWarnings(a)...)
 	if f.save != "" {
-		if err := (boundaryfile.Saved{Model: a.Model, Columns: f.columns}).Save(f.save); err != nil {
+		if err := (file.Saved{Model: a.Model, Columns: f.columns}).Save(f.save); err != nil {
 			return err
 		}
 	}
-	r := boundaryview.Fit(a, f.test != "")
+	r := view.BoundaryFit(a, f.test != "")
 	if r.Params = boundaryParams(cmd, path); f.test != "" {
 		r.Params = boundaryParams(cmd, path, "holdout", "seed")
 	}
-	return f.output.emit(cmd, r, func() chart.Figure { return boundaryview.Figure(r.Heading, a.Model, study.Rows, true, sweep) })
+	return f.output.emit(cmd, r, func() chart.Figure { return view.BoundaryFigure(r.Heading, a.Model, study.Rows, true, sweep) })
 }
 
 // savedRules returns the rules that --method names, or else all of them.
@@ -94,7 +94,7 @@ func (f *boundaryFlags) savedRules(cmd *cobra.Command, saved []boundary.Rule) (r
 }
 
 func (f *boundaryFlags) applySaved(cmd *cobra.Command, path string) error {
-	saved, err := boundaryfile.Load(f.apply)
+	saved, err := file.Load(f.apply)
 	if err != nil {
 		return err
 	}
@@ -106,25 +106,25 @@ func (f *boundaryFlags) applySaved(cmd *cobra.Command, path string) error {
 	if err != nil {
 		return err
 	}
-	if !boundaryfile.HasColumn(t, saved.Columns.Label) { // New rows need not have labels.
+	if !file.HasColumn(t, saved.Columns.Label) { // New rows need not have labels.
 		saved.Columns.Label = ""
 	}
 	f.columns = f.columns.Or(saved.Columns)
-	scores, err := boundaryfile.ReadScores(t, f.columns, false)
+	scores, err := file.ReadScores(t, f.columns, false)
 	if err != nil {
 		return err
 	}
 	warn(cmd, scores.Warnings...)
 	e := m.Evaluate(scores.Rows)
-	r := boundaryview.Applied(m, e, scores.Labelled)
+	r := view.BoundaryApplied(m, e, scores.Labelled)
 	r.Params = boundaryParams(cmd, path, boundaryFitFlags...)
 	if scores.Labelled {
-		warn(cmd, boundaryview.UnseenWarnings("new", m, e)...)
+		warn(cmd, view.UnseenWarnings("new", m, e)...)
 	}
 	if f.predictions == "" {
 		r.Notes = append(r.Notes, "--predictions FILE.csv writes the decision for each row.")
-	} else if err := boundaryfile.WritePredictions(f.predictions, t, scores.Rows, m); err != nil {
+	} else if err := file.WritePredictions(f.predictions, t, scores.Rows, m); err != nil {
 		return err
 	}
-	return f.output.emit(cmd, r, func() chart.Figure { return boundaryview.Figure(r.Heading, m, scores.Rows, scores.Labelled, nil) })
+	return f.output.emit(cmd, r, func() chart.Figure { return view.BoundaryFigure(r.Heading, m, scores.Rows, scores.Labelled, nil) })
 }

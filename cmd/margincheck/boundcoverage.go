@@ -5,7 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/margincheck/margincheck/internal/coverage"
+	"github.com/margincheck/margincheck/cmd/margincheck/internal/view"
+	"github.com/margincheck/margincheck/internal/study/coverage"
 )
 
 func boundCoverageCommand() *cobra.Command {
@@ -42,7 +43,7 @@ func boundCoverageCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		r := o.Report(rows)
+		r := view.CoverageReport(o, rows)
 		r.Params = params(cmd)
 		r.Heading = fmt.Sprintf("%d students at t = %g, each on a fresh test set: %s", runs, horizon, setting)
 		return output.emit(cmd, r, nil)

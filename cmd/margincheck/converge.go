@@ -5,8 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/margincheck/margincheck/internal/chart"
-	"github.com/margincheck/margincheck/internal/studyview"
+	"github.com/margincheck/margincheck/cmd/margincheck/internal/chart"
+	"github.com/margincheck/margincheck/cmd/margincheck/internal/view"
 	"github.com/margincheck/margincheck/verify"
 )
 
@@ -55,10 +55,10 @@ failure, and 3 if the noise is too large to tell.`,
 		engine.record(study.Plans...)
 		warn(cmd, study.Warnings...)
 
-		r := studyview.Report(study)
+		r := view.ConvergenceReport(study)
 		r.Params = params(cmd, clock.unused())
-		r.Heading = fmt.Sprintf("%s at each d (%s): %s", plural(runs, "run"), studyview.Machinery(study), setting)
-		if err := output.emit(cmd, r, func() chart.Figure { return studyview.Figure(r.Heading, study) }); err != nil {
+		r.Heading = fmt.Sprintf("%s at each d (%s): %s", plural(runs, "run"), view.Machinery(study), setting)
+		if err := output.emit(cmd, r, func() chart.Figure { return view.ConvergenceFigure(r.Heading, study) }); err != nil {
 			return err
 		}
 		return exitWith(study.Verdict)

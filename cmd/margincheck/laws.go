@@ -6,9 +6,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/margincheck/margincheck/internal/chart"
-	"github.com/margincheck/margincheck/internal/lawstudy"
-	"github.com/margincheck/margincheck/internal/lawview"
+	"github.com/margincheck/margincheck/cmd/margincheck/internal/chart"
+	"github.com/margincheck/margincheck/cmd/margincheck/internal/view"
+	"github.com/margincheck/margincheck/internal/study/laws"
 	"github.com/margincheck/margincheck/model"
 	"github.com/margincheck/margincheck/model/catalog"
 	"github.com/margincheck/margincheck/sim"
@@ -32,7 +32,7 @@ Where there is none, the exit status is 2 and the message says why.`,
 	addDeltaFlag(cmd, &setting.delta)
 	addFlag(cmd, "policy", word, &setting.policy, "query policy (default myopic-cost, or all for hebb and perceptron)")
 	output := addOutputFlags(cmd, "the approach to each constant")
-	var design lawstudy.Design
+	var design laws.Design
 	var dims []int
 	runs := 20
 	addHorizonFlag(cmd, &design.Horizon)
@@ -45,7 +45,7 @@ Where there is none, the exit status is 2 and the message says why.`,
 		if !cmd.Flags().Changed("policy") {
 			setting.policy = policyWithLaw(setting.rule)
 		}
-		p, err := setting.problem(cmd, max(design.Horizon, lawstudy.LeastHorizon))
+		p, err := setting.problem(cmd, max(design.Horizon, laws.LeastHorizon))
 		if err != nil {
 			return err
 		}
@@ -54,13 +54,13 @@ Where there is none, the exit status is 2 and the message says why.`,
 		}
 		for _, d := range slices.Sorted(slices.Values(dims)) {
 			if runs > 0 {
-				design.Sizes = append(design.Sizes, lawstudy.Size{D: d, Runs: runs})
+				design.Sizes = append(design.Sizes, laws.Size{D: d, Runs: runs})
 			}
 		}
 		design.Sim = engine.options(runs, nil)
 		var clear func()
 		design.Sim.Progress, clear = progress(cmd)
-		study, err := lawstudy.Run(cmd.Context(), p, design)
+		study, err := laws.Run(cmd.Context(), p, design)
 		clear()
 		if err != nil {
 			return err
@@ -68,9 +68,9 @@ Where there is none, the exit status is 2 and the message says why.`,
 		if study.LimitErr != nil {
 			warn(cmd, "the ODE is left out: "+study.LimitErr.Error())
 		}
-		warn(cmd, lawview.Stalls(study)...)
+		warn(cmd, view.Stalls(study)...)
 
-		r := lawview.Report(study)
+		r := view.LawReport(study)
 		r.Heading = "Large-time law: " + setting.String()
 		if runs > 0 {
 			var plans []sim.Plan
@@ -82,7 +82,7 @@ Where there is none, the exit status is 2 and the message says why.`,
 		}
 		design.Horizon = study.Window.To
 		r.Params = params(cmd)
-		return output.emit(cmd, r, func() chart.Figure { return lawview.Figure(r.Heading, study) })
+		return output.emit(cmd, r, func() chart.Figure { return view.LawFigure(r.Heading, study) })
 	}
 	return cmd
 }

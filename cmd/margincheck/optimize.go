@@ -7,9 +7,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/margincheck/margincheck/internal/chart"
+	"github.com/margincheck/margincheck/cmd/margincheck/internal/chart"
+	"github.com/margincheck/margincheck/cmd/margincheck/internal/view"
 	"github.com/margincheck/margincheck/internal/parallel"
-	"github.com/margincheck/margincheck/internal/scheduleview"
 	"github.com/margincheck/margincheck/theory/control"
 )
 
@@ -39,7 +39,7 @@ The family "optimum" is the best of all margin policies, and needs adatron.`,
 		if err != nil {
 			return err
 		}
-		r := scheduleview.Report(rows)
+		r := view.ScheduleReport(rows)
 		r.Params = params(cmd, f.unused(), "save", "force")
 		// A file that cannot be made must not cost the user the table.
 		var saveErr, plotErr error
@@ -51,7 +51,7 @@ The family "optimum" is the best of all margin policies, and needs adatron.`,
 		}
 		var figure chart.Figure
 		if output.plot != "" {
-			if figure, plotErr = scheduleview.Figure(cmd.Context(), r.Heading, rows); plotErr != nil {
+			if figure, plotErr = view.ScheduleFigure(cmd.Context(), r.Heading, rows); plotErr != nil {
 				output.plot = ""
 			}
 		}
@@ -61,7 +61,7 @@ The family "optimum" is the best of all margin policies, and needs adatron.`,
 	return cmd
 }
 
-func optimizeAll(cmd *cobra.Command, tasks []control.Task, families []control.Family, workers int) (rows []scheduleview.Row, _ error) {
+func optimizeAll(cmd *cobra.Command, tasks []control.Task, families []control.Family, workers int) (rows []view.ScheduleRow, _ error) {
 	show, clear := progress(cmd)
 	defer clear()
 	err := parallel.Ordered(cmd.Context(), len(tasks), workers,
@@ -69,14 +69,14 @@ func optimizeAll(cmd *cobra.Command, tasks []control.Task, families []control.Fa
 			return control.Optimize(ctx, tasks[i], families...)
 		},
 		func(i int, results []control.Result) error {
-			rows = append(rows, scheduleview.Row{Task: tasks[i], Results: results})
+			rows = append(rows, view.ScheduleRow{Task: tasks[i], Results: results})
 			show(float64(i+1) / float64(len(tasks)))
 			return nil
 		})
 	return rows, err
 }
 
-func firstFailedFamily(rows []scheduleview.Row) error {
+func firstFailedFamily(rows []view.ScheduleRow) error {
 	for _, row := range rows {
 		for _, r := range row.Results {
 			if r.Err != nil {

@@ -4,14 +4,13 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/margincheck/margincheck/internal/freeze"
-	"github.com/margincheck/margincheck/internal/schedulefile"
-	"github.com/margincheck/margincheck/internal/scheduleview"
+	"github.com/margincheck/margincheck/cmd/margincheck/internal/view"
+	"github.com/margincheck/margincheck/internal/policy/schedule"
 	"github.com/margincheck/margincheck/theory/control"
 )
 
 // saveBestSchedule writes one result of a row, and returns a note that says which.
-func saveBestSchedule(ctx context.Context, path string, row scheduleview.Row) (string, error) {
+func saveBestSchedule(ctx context.Context, path string, row view.ScheduleRow) (string, error) {
 	best := row.Results[0]
 	for _, r := range row.Results[1:] {
 		if betterToSave(r, best) {
@@ -21,13 +20,13 @@ func saveBestSchedule(ctx context.Context, path string, row scheduleview.Row) (s
 	if best.Err != nil {
 		return "", best.Err
 	}
-	schedule, final, err := freeze.Schedule(ctx, row.Task, best)
+	frozen, final, err := schedule.Freeze(ctx, row.Task, best)
 	if err != nil {
 		return "", fmt.Errorf("cannot save %s: %w", best.Family, err)
 	}
 	note := fmt.Sprintf("Saved %s in %s, as a %v. Replayed on this problem, its %s is %.6g.",
-		best.Family, path, schedule, row.Task.Objective, row.Task.Value(final))
-	return note, schedulefile.Write(path, schedule)
+		best.Family, path, frozen, row.Task.Objective, row.Task.Value(final))
+	return note, schedule.Write(path, frozen)
 }
 
 // betterToSave prefers a family that a file holds exactly to one that reads the

@@ -12,11 +12,10 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"github.com/margincheck/margincheck/internal/atomicfile"
-	"github.com/margincheck/margincheck/internal/chart"
+	"github.com/margincheck/margincheck/cmd/margincheck/internal/chart"
+	"github.com/margincheck/margincheck/cmd/margincheck/internal/report"
 	"github.com/margincheck/margincheck/internal/fail"
-	"github.com/margincheck/margincheck/internal/render"
-	"github.com/margincheck/margincheck/internal/report"
+	"github.com/margincheck/margincheck/internal/files"
 )
 
 // outputFlags say where a result goes.
@@ -28,14 +27,14 @@ type outputFlags struct {
 // outputFile is the kind of a flag that names a file to write. It is checked
 // before any work is done.
 var outputFile = kind[string]{"file", func(path string) (string, error) {
-	if err := atomicfile.Check(path); err != nil {
+	if err := files.Check(path); err != nil {
 		return "", fmt.Errorf("cannot be written: %w", err)
 	}
 	return path, nil
 }, report.Text}
 
 var plotFile = kind[string]{"file", func(path string) (string, error) {
-	if _, err := render.Format(path); err != nil {
+	if _, err := chart.Format(path); err != nil {
 		return "", err
 	}
 	return outputFile.parse(path)
@@ -72,7 +71,7 @@ func (f *outputFlags) emit(cmd *cobra.Command, r report.Report, figure func() ch
 	if f.plot == "" {
 		return nil
 	}
-	return render.Save(f.plot, figure())
+	return chart.Save(f.plot, figure())
 }
 
 const warningPrefix = "margincheck: warning: "

@@ -7,16 +7,18 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/margincheck/margincheck/cmd/margincheck/internal/chart"
+	"github.com/margincheck/margincheck/cmd/margincheck/internal/report"
+	"github.com/margincheck/margincheck/cmd/margincheck/internal/view"
 	"github.com/margincheck/margincheck/internal/fail"
-	"github.com/margincheck/margincheck/internal/report"
 	"github.com/margincheck/margincheck/internal/selftrain"
-	"github.com/margincheck/margincheck/internal/selftrainstudy"
+	"github.com/margincheck/margincheck/internal/selftrain/study"
 )
 
 // selfTrainFlags hold both forms of the command.
 type selfTrainFlags struct {
-	selftrainstudy.Experiment
-	files                   selftrainstudy.Files
+	study.Experiment
+	files                   study.Files
 	methods                 []string
 	preprocess, predictions string
 	output                  *outputFlags
@@ -43,7 +45,7 @@ and an unlabelled TARGET of the same features, it adapts from one to the other.`
 			return nil
 		},
 	}
-	f := &selfTrainFlags{Experiment: selftrainstudy.StandardExperiment(), preprocess: "standardise"}
+	f := &selfTrainFlags{Experiment: study.StandardExperiment(), preprocess: "standardise"}
 	f.addFileFlags(cmd)
 	f.addTrainingFlags(cmd)
 	random := addRandomFlags(cmd)
@@ -101,16 +103,16 @@ func (f *selfTrainFlags) addTrainingFlags(cmd *cobra.Command) {
 func (f *selfTrainFlags) runExperiment(cmd *cobra.Command) error {
 	var clear func()
 	f.Progress, clear = progress(cmd)
-	study, err := f.Run(cmd.Context())
+	result, err := f.Run(cmd.Context())
 	clear()
 	if err != nil {
 		return err
 	}
-	r := study.Report()
+	r := view.SelfTrainReport(result)
 	r.Params = params(cmd, f.forFiles...)
 	r.Heading = fmt.Sprintf("%s of %s at λ = %g, β = %g, shift %g, imbalance %g",
 		plural(f.Runs, "run"), plural(f.Epochs, "epoch"), f.Lambda, f.Beta, f.Shift, f.Imbalance)
-	return f.output.emit(cmd, r, study.Figure)
+	return f.output.emit(cmd, r, func() chart.Figure { return view.SelfTrainFigure(result) })
 }
 
 func (f *selfTrainFlags) runFiles(cmd *cobra.Command) error {
@@ -137,10 +139,10 @@ func (f *selfTrainFlags) runFiles(cmd *cobra.Command) error {
 			return err
 		}
 	}
-	r := result.Report()
+	r := view.SelfTrainReport(result.Study)
 	r.Params = append([]report.Field{
 		{Name: "source", Value: report.Text(f.files.Source)}, {Name: "target", Value: report.Text(f.files.Target)},
 	}, params(cmd, append(f.forExperiment, "predictions")...)...)
 	r.Heading = data.String()
-	return f.output.emit(cmd, r, result.Figure)
+	return f.output.emit(cmd, r, func() chart.Figure { return view.SelfTrainFigure(result.Study) })
 }

@@ -6,10 +6,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/margincheck/margincheck/internal/chart"
-	"github.com/margincheck/margincheck/internal/lineup"
-	"github.com/margincheck/margincheck/internal/report"
-	"github.com/margincheck/margincheck/internal/streamview"
+	"github.com/margincheck/margincheck/cmd/margincheck/internal/chart"
+	"github.com/margincheck/margincheck/cmd/margincheck/internal/report"
+	"github.com/margincheck/margincheck/cmd/margincheck/internal/view"
+	"github.com/margincheck/margincheck/internal/study/lineup"
 	"github.com/margincheck/margincheck/model"
 	"github.com/margincheck/margincheck/model/catalog"
 	"github.com/margincheck/margincheck/sim/stream"
@@ -104,11 +104,11 @@ func (f *streamFlags) options(cmd *cobra.Command) (stream.Options, error) {
 	}, err
 }
 
-func (f *streamFlags) compare(cmd *cobra.Command, source stream.Source, o stream.Options) (streamview.Comparison, error) {
+func (f *streamFlags) compare(cmd *cobra.Command, source stream.Source, o stream.Options) (view.Comparison, error) {
 	rows, d := source.Shape()
 	contests, warnings, err := lineup.Contests(cmd.Context(), f.policies, f.deltas, o.Learner, float64(rows)/float64(d))
 	if err != nil {
-		return streamview.Comparison{}, err
+		return view.Comparison{}, err
 	}
 	var clear func()
 	o.Progress, clear = progress(cmd)
@@ -117,7 +117,7 @@ func (f *streamFlags) compare(cmd *cobra.Command, source stream.Source, o stream
 	if err == nil {
 		warn(cmd, warnings...)
 	}
-	return streamview.Comparison{Deltas: f.deltas, Results: results, Options: o}, err
+	return view.Comparison{Deltas: f.deltas, Results: results, Options: o}, err
 }
 
 func describeStreamLearner(l stream.Learner) string {

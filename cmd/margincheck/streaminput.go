@@ -9,10 +9,10 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/margincheck/margincheck/internal/dataset"
+	"github.com/margincheck/margincheck/cmd/margincheck/internal/report"
 	"github.com/margincheck/margincheck/internal/fail"
-	"github.com/margincheck/margincheck/internal/lineup"
-	"github.com/margincheck/margincheck/internal/report"
+	"github.com/margincheck/margincheck/internal/files/dataset"
+	"github.com/margincheck/margincheck/internal/study/lineup"
 	"github.com/margincheck/margincheck/sim/stream"
 )
 

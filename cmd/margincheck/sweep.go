@@ -12,10 +12,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/margincheck/margincheck/cmd/margincheck/internal/chart"
+	"github.com/margincheck/margincheck/cmd/margincheck/internal/report"
+	"github.com/margincheck/margincheck/cmd/margincheck/internal/sweep"
 	"github.com/margincheck/margincheck/internal/fail"
-	"github.com/margincheck/margincheck/internal/render"
-	"github.com/margincheck/margincheck/internal/report"
-	"github.com/margincheck/margincheck/internal/sweep"
 )
 
 func sweepCommand() *cobra.Command {
@@ -193,7 +193,7 @@ func (s *openSweep) show(cmd *cobra.Command, output *outputFlags) error {
 		if err != nil {
 			return err
 		}
-		if err := render.Save(output.plot, figure); err != nil {
+		if err := chart.Save(output.plot, figure); err != nil {
 			return err
 		}
 	}

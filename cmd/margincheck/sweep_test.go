@@ -15,7 +15,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/margincheck/margincheck/internal/sweep"
+	"github.com/margincheck/margincheck/cmd/margincheck/internal/sweep"
 )
 
 const testSweep = `command = "simulate"

@@ -12,11 +12,11 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/margincheck/margincheck/cmd/margincheck/internal/report"
+	"github.com/margincheck/margincheck/cmd/margincheck/internal/sweep"
 	"github.com/margincheck/margincheck/internal/fail"
-	"github.com/margincheck/margincheck/internal/kernel"
-	"github.com/margincheck/margincheck/internal/report"
-	"github.com/margincheck/margincheck/internal/sweep"
 	"github.com/margincheck/margincheck/model"
+	"github.com/margincheck/margincheck/sim"
 )
 
 // A cell of a sweep is a command line, so a sweep takes exactly the command's flags.
@@ -27,7 +27,7 @@ func addSweepFlags(cmd *cobra.Command, computes bool) *sweepFlags {
 	f := &sweepFlags{kernel: "auto"}
 	addFlag(cmd, "out", word, &f.out, "folder that holds the sweep's results (required)")
 	if computes {
-		addFlag(cmd, "kernel", oneOf(append([]string{"auto"}, kernel.Names()...)...), &f.kernel,
+		addFlag(cmd, "kernel", oneOf("auto", "portable", "avx2", "avx512"), &f.kernel,
 			"instruction set; auto is the folder's, or else this CPU's widest")
 	}
 	return f
@@ -89,7 +89,7 @@ func (s *openSweep) checkNames() error {
 // begin settles the version and the kernel, checks the cells that are still to
 // do, and only then touches the folder. It returns those cells.
 func (s *openSweep) begin(ctx context.Context, wanted string, cells []sweep.Cell) ([]sweep.Cell, error) {
-	available := kernel.Available()
+	available := sim.Kernels()
 	if s.store.Version == "" {
 		s.store.Build = sweep.Build{Version: report.Version, Kernel: wanted}
 		if wanted == "auto" {

@@ -6,8 +6,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/margincheck/margincheck/cmd/margincheck/internal/chart"
+	"github.com/margincheck/margincheck/cmd/margincheck/internal/view"
 	"github.com/margincheck/margincheck/internal/fail"
-	"github.com/margincheck/margincheck/internal/twolayerstudy"
+	"github.com/margincheck/margincheck/internal/twolayer/study"
 )
 
 func twoLayerCommand() *cobra.Command {
@@ -19,11 +21,11 @@ func twoLayerCommand() *cobra.Command {
 		Args: cobra.NoArgs,
 	}
 	const mostPanels = 12
-	o := twolayerstudy.Options{Training: twolayerstudy.Paper(), Deltas: []float64{0.1, 0.3, 0.45}, Runs: 20, Samples: 1e5}
+	o := study.Options{Training: study.Paper(), Deltas: []float64{0.1, 0.3, 0.45}, Runs: 20, Samples: 1e5}
 	units, activation := len(o.Readout), "gelu"
 	o.Readout = nil
-	unitCount := whole.where(func(k int) bool { return 1 <= k && k <= twolayerstudy.MaxUnits },
-		fmt.Sprintf("must be from 1 to %d", twolayerstudy.MaxUnits))
+	unitCount := whole.where(func(k int) bool { return 1 <= k && k <= study.MaxUnits },
+		fmt.Sprintf("must be from 1 to %d", study.MaxUnits))
 	addFlag(cmd, "units", unitCount, &units, "number K of hidden units")
 	addFlag(cmd, "readout", listOf(number), &o.Readout, "fixed weights A1,A2,… of the units, which also set K (default all 1)")
 	addFlag(cmd, "activation", oneOf("gelu", "linear"), &activation, "activation: gelu or linear")
@@ -49,17 +51,17 @@ func twoLayerCommand() *cobra.Command {
 		o.Linear, o.Seed, o.Workers = activation == "linear", random.seed, random.workers
 		var clear func()
 		o.Progress, clear = progress(cmd)
-		study, err := twolayerstudy.Run(cmd.Context(), o)
+		result, err := study.Run(cmd.Context(), o)
 		clear()
 		if err != nil {
 			return err
 		}
-		warn(cmd, study.Warnings...)
-		r := study.Report()
+		warn(cmd, result.Warnings...)
+		r := view.TwoLayerReport(result)
 		r.Params = params(cmd)
 		r.Heading = fmt.Sprintf("%s of %s at d = %d, after %s at η = %g",
 			plural(o.Runs, "network"), plural(units, activation+" unit"), o.D, plural(o.Steps, "logistic step"), o.Eta)
-		return output.emit(cmd, r, study.Figure)
+		return output.emit(cmd, r, func() chart.Figure { return view.TwoLayerFigure(result) })
 	}
 	return cmd
 }

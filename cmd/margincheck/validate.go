@@ -5,11 +5,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/margincheck/margincheck/internal/atomicfile"
-	"github.com/margincheck/margincheck/internal/chart"
+	"github.com/margincheck/margincheck/cmd/margincheck/internal/chart"
+	"github.com/margincheck/margincheck/cmd/margincheck/internal/view"
 	"github.com/margincheck/margincheck/internal/fail"
-	"github.com/margincheck/margincheck/internal/validation"
-	"github.com/margincheck/margincheck/internal/validationview"
+	"github.com/margincheck/margincheck/internal/files"
+	"github.com/margincheck/margincheck/internal/study/validation"
 	"github.com/margincheck/margincheck/sim"
 	"github.com/margincheck/margincheck/theory/control"
 	"github.com/margincheck/margincheck/verify"
@@ -121,18 +121,18 @@ func (f *validateFlags) emit(cmd *cobra.Command, result validation.Result) error
 	if f.inputs == nil {
 		unused = append(unused, "input-dims")
 	}
-	r := validationview.Report(result)
+	r := view.ValidationReport(result)
 	r.Params = params(cmd, unused...)
 	tuned := *f.setting
 	tuned.policy = result.Policy
 	r.Heading = fmt.Sprintf("Validation to t = %g: %s", f.horizon, &tuned)
-	err := f.output.emit(cmd, r, func() chart.Figure { return validationview.Figure(r.Heading, result) })
+	err := f.output.emit(cmd, r, func() chart.Figure { return view.ValidationFigure(r.Heading, result) })
 	if err != nil || f.report == "" {
 		return err
 	}
-	page, err := validationview.Page(result, r.Params)
+	page, err := view.ValidationPage(result, r.Params)
 	if err != nil {
 		return err
 	}
-	return atomicfile.Write(f.report, page)
+	return files.Write(f.report, page)
 }

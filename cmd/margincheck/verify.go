@@ -9,9 +9,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/margincheck/margincheck/internal/claimview"
+	"github.com/margincheck/margincheck/cmd/margincheck/internal/report"
+	"github.com/margincheck/margincheck/cmd/margincheck/internal/view"
 	"github.com/margincheck/margincheck/internal/fail"
-	"github.com/margincheck/margincheck/internal/report"
 	"github.com/margincheck/margincheck/verify"
 	"github.com/margincheck/margincheck/verify/claims"
 )
@@ -42,7 +42,7 @@ are unresolved. VERIFY.md explains the claims and their tolerances.`,
 		}
 		settings := append(params(cmd, "details"), report.Field{Name: "regexp", Value: report.Text(pattern)})
 		if *list {
-			r := claimview.List(selected)
+			r := view.ClaimList(selected)
 			r.Params = settings
 			return output.emit(cmd, r, nil)
 		}
@@ -57,7 +57,7 @@ are unresolved. VERIFY.md explains the claims and their tolerances.`,
 		if err != nil {
 			return err
 		}
-		r, verdict := claimview.Results(results, *details)
+		r, verdict := view.ClaimResults(results, *details)
 		r.Params = settings
 		if err := output.emit(cmd, r, nil); err != nil {
 			return err

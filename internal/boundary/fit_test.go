@@ -9,7 +9,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"pgregory.net/rapid"
 
-	"github.com/margincheck/margincheck/internal/rng"
+	"github.com/margincheck/margincheck/internal/num/rng"
 )
 
 // sampleRows draws rows with about this many distinct values on each axis.

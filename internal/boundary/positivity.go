@@ -3,7 +3,7 @@ package boundary
 import (
 	"math"
 
-	"github.com/margincheck/margincheck/internal/numeric"
+	"github.com/margincheck/margincheck/internal/num/numeric"
 )
 
 // Prior is a Beta distribution, as pseudo-counts of each label. Both are above 0.

@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/margincheck/margincheck/internal/numeric"
-	"github.com/margincheck/margincheck/internal/rng"
-	"github.com/margincheck/margincheck/internal/stats"
+	"github.com/margincheck/margincheck/internal/num/numeric"
+	"github.com/margincheck/margincheck/internal/num/rng"
+	"github.com/margincheck/margincheck/internal/num/stats"
 	"github.com/margincheck/margincheck/verify"
 )
 

@@ -10,9 +10,9 @@ import (
 	"gonum.org/v1/gonum/stat"
 	"pgregory.net/rapid"
 
+	"github.com/margincheck/margincheck/internal/num/rng"
 	"github.com/margincheck/margincheck/internal/proptest"
-	"github.com/margincheck/margincheck/internal/rng"
-	oracle "github.com/margincheck/margincheck/internal/selftrainoracle"
+	oracle "github.com/margincheck/margincheck/internal/selftrain/oracle"
 )
 
 func TestMain(m *testing.M) { proptest.Main(m) }

@@ -6,7 +6,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/margincheck/margincheck/internal/rng"
+	"github.com/margincheck/margincheck/internal/num/rng"
 )
 
 // Cloud is a sample of h ~ N(0, Ω) in order of |f|, over which the formula is averaged.

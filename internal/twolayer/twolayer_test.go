@@ -11,8 +11,8 @@ import (
 	"gonum.org/v1/gonum/mat"
 	"pgregory.net/rapid"
 
+	"github.com/margincheck/margincheck/internal/num/rng"
 	"github.com/margincheck/margincheck/internal/proptest"
-	"github.com/margincheck/margincheck/internal/rng"
 	"github.com/margincheck/margincheck/model"
 )
 

@@ -5,8 +5,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/margincheck/margincheck/internal/baseline"
 	"github.com/margincheck/margincheck/internal/fail"
+	"github.com/margincheck/margincheck/internal/policy/baseline"
 	"github.com/margincheck/margincheck/model"
 )
 

@@ -7,7 +7,7 @@ import (
 	"strconv"
 
 	"github.com/margincheck/margincheck/internal/fail"
-	"github.com/margincheck/margincheck/internal/schedulefile"
+	"github.com/margincheck/margincheck/internal/policy/schedule"
 	"github.com/margincheck/margincheck/model"
 	"github.com/margincheck/margincheck/theory/control"
 )
@@ -40,7 +40,7 @@ func buildSchedule(_ context.Context, r *request) error {
 	if r.argument == "" {
 		return fail.Param("policy", strconv.Quote(r.text), "write it as %s, with a file that optimize --save wrote", r.usage)
 	}
-	schedule, notes, err := schedulefile.Read(r.argument)
+	schedule, notes, err := schedule.Read(r.argument)
 	if err != nil {
 		return err
 	}

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/margincheck/margincheck/internal/fail"
-	"github.com/margincheck/margincheck/internal/formula"
+	"github.com/margincheck/margincheck/internal/policy/formula"
 )
 
 const looseWarning = "interval arithmetic cannot settle one of the formula's comparisons, so its jumps are found by a scan, " +

@@ -5,7 +5,7 @@ import (
 	"context"
 	"slices"
 
-	"github.com/margincheck/margincheck/internal/rng"
+	"github.com/margincheck/margincheck/internal/num/rng"
 )
 
 // Run is the outcome of one pass.

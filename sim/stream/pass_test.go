@@ -12,9 +12,9 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"pgregory.net/rapid"
 
-	"github.com/margincheck/margincheck/internal/baseline"
+	"github.com/margincheck/margincheck/internal/num/rng"
+	"github.com/margincheck/margincheck/internal/policy/baseline"
 	"github.com/margincheck/margincheck/internal/proptest"
-	"github.com/margincheck/margincheck/internal/rng"
 	"github.com/margincheck/margincheck/model"
 	"github.com/margincheck/margincheck/sim/stream"
 )

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/margincheck/margincheck/internal/stats"
+	"github.com/margincheck/margincheck/internal/num/stats"
 )
 
 // Result is how one family did on the reported shuffles. Costs and counts are

@@ -7,8 +7,8 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/margincheck/margincheck/internal/numeric"
-	"github.com/margincheck/margincheck/internal/rng"
+	"github.com/margincheck/margincheck/internal/num/numeric"
+	"github.com/margincheck/margincheck/internal/num/rng"
 	"github.com/margincheck/margincheck/model"
 )
 

@@ -8,8 +8,8 @@ import (
 	"slices"
 
 	"github.com/margincheck/margincheck/internal/fail"
+	"github.com/margincheck/margincheck/internal/num/rng"
 	"github.com/margincheck/margincheck/internal/parallel"
-	"github.com/margincheck/margincheck/internal/rng"
 )
 
 // MaxWork limits the multiply-adds of a comparison, to something like an hour

@@ -3,7 +3,7 @@ package control
 import (
 	"math"
 
-	"github.com/margincheck/margincheck/internal/numeric"
+	"github.com/margincheck/margincheck/internal/num/numeric"
 )
 
 // bargain selects the margins at which a label is worth its price,

@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/margincheck/margincheck/internal/numeric"
+	"github.com/margincheck/margincheck/internal/num/numeric"
 	"github.com/margincheck/margincheck/model"
 )
 

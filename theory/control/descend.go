@@ -6,8 +6,8 @@ import (
 	"errors"
 	"math"
 
-	"github.com/margincheck/margincheck/internal/numeric"
-	"github.com/margincheck/margincheck/internal/quasinewton"
+	"github.com/margincheck/margincheck/internal/num/numeric"
+	"github.com/margincheck/margincheck/internal/num/quasinewton"
 )
 
 // plan is a coded schedule and its run.

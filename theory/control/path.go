@@ -7,7 +7,7 @@ import (
 
 	"gonum.org/v1/gonum/interp"
 
-	"github.com/margincheck/margincheck/internal/ode"
+	"github.com/margincheck/margincheck/internal/num/ode"
 	"github.com/margincheck/margincheck/model"
 )
 

@@ -5,7 +5,7 @@ import (
 	"errors"
 	"math"
 
-	"github.com/margincheck/margincheck/internal/ode"
+	"github.com/margincheck/margincheck/internal/num/ode"
 	"github.com/margincheck/margincheck/model"
 )
 

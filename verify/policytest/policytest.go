@@ -14,7 +14,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/margincheck/margincheck/internal/wellformed"
+	"github.com/margincheck/margincheck/internal/policy/wellformed"
 	"github.com/margincheck/margincheck/model"
 	"github.com/margincheck/margincheck/verify"
 )

@@ -4,8 +4,8 @@ import (
 	"math/rand/v2"
 	"testing"
 
-	oracle "github.com/margincheck/margincheck/internal/boundaryoracle"
-	"github.com/margincheck/margincheck/internal/rng"
+	oracle "github.com/margincheck/margincheck/internal/boundary/oracle"
+	"github.com/margincheck/margincheck/internal/num/rng"
 )
 
 // BenchmarkGeneralDP solves 3 × 500 unequal cells of about a million rows, with

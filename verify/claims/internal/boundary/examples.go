@@ -6,7 +6,7 @@ import (
 	"math/rand/v2"
 
 	"github.com/margincheck/margincheck/internal/boundary"
-	oracle "github.com/margincheck/margincheck/internal/boundaryoracle"
+	oracle "github.com/margincheck/margincheck/internal/boundary/oracle"
 	"github.com/margincheck/margincheck/verify"
 )
 

@@ -7,10 +7,10 @@ import (
 
 	"github.com/margincheck/margincheck/internal/boundary"
 	"github.com/margincheck/margincheck/internal/check"
-	"github.com/margincheck/margincheck/internal/numeric"
+	"github.com/margincheck/margincheck/internal/num/numeric"
+	"github.com/margincheck/margincheck/internal/num/rng"
+	"github.com/margincheck/margincheck/internal/num/stats"
 	"github.com/margincheck/margincheck/internal/parallel"
-	"github.com/margincheck/margincheck/internal/rng"
-	"github.com/margincheck/margincheck/internal/stats"
 	"github.com/margincheck/margincheck/verify"
 )
 

@@ -7,7 +7,7 @@ import (
 	"math"
 
 	"github.com/margincheck/margincheck/internal/boundary"
-	oracle "github.com/margincheck/margincheck/internal/boundaryoracle"
+	oracle "github.com/margincheck/margincheck/internal/boundary/oracle"
 	"github.com/margincheck/margincheck/internal/check"
 	"github.com/margincheck/margincheck/internal/reference"
 	"github.com/margincheck/margincheck/verify"

@@ -6,8 +6,8 @@ import (
 	"math"
 
 	"github.com/margincheck/margincheck/internal/boundary"
-	oracle "github.com/margincheck/margincheck/internal/boundaryoracle"
-	"github.com/margincheck/margincheck/internal/rng"
+	oracle "github.com/margincheck/margincheck/internal/boundary/oracle"
+	"github.com/margincheck/margincheck/internal/num/rng"
 )
 
 // The design of the experiment.

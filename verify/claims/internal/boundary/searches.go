@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"math/rand/v2"
 
-	oracle "github.com/margincheck/margincheck/internal/boundaryoracle"
+	oracle "github.com/margincheck/margincheck/internal/boundary/oracle"
 	"github.com/margincheck/margincheck/internal/check"
-	"github.com/margincheck/margincheck/internal/rng"
+	"github.com/margincheck/margincheck/internal/num/rng"
 	"github.com/margincheck/margincheck/verify"
 )
 

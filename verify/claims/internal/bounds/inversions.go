@@ -7,7 +7,7 @@ import (
 	"math"
 
 	"github.com/margincheck/margincheck/internal/check"
-	"github.com/margincheck/margincheck/internal/holdout"
+	"github.com/margincheck/margincheck/internal/oracle/holdout"
 	"github.com/margincheck/margincheck/internal/reference"
 	pac "github.com/margincheck/margincheck/theory/bounds"
 	"github.com/margincheck/margincheck/verify"

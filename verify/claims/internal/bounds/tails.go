@@ -6,8 +6,8 @@ import (
 	"math"
 
 	"github.com/margincheck/margincheck/internal/check"
-	"github.com/margincheck/margincheck/internal/holdout"
-	"github.com/margincheck/margincheck/internal/rng"
+	"github.com/margincheck/margincheck/internal/num/rng"
+	"github.com/margincheck/margincheck/internal/oracle/holdout"
 	pac "github.com/margincheck/margincheck/theory/bounds"
 	"github.com/margincheck/margincheck/verify"
 )

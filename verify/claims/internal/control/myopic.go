@@ -6,9 +6,9 @@ import (
 	"math"
 
 	"github.com/margincheck/margincheck/internal/check"
-	"github.com/margincheck/margincheck/internal/freeze"
-	"github.com/margincheck/margincheck/internal/rng"
-	"github.com/margincheck/margincheck/internal/stats"
+	"github.com/margincheck/margincheck/internal/num/rng"
+	"github.com/margincheck/margincheck/internal/num/stats"
+	"github.com/margincheck/margincheck/internal/policy/schedule"
 	"github.com/margincheck/margincheck/model"
 	"github.com/margincheck/margincheck/theory/control"
 	"github.com/margincheck/margincheck/verify"
@@ -42,7 +42,7 @@ func myopicSelectsBand(t *trial) {
 	if t.err != nil {
 		return
 	}
-	bands := freeze.Bands(policy, s)
+	bands := schedule.Bands(policy, s)
 	if len(bands) != 1 {
 		t.add(check.Close("number of bands", float64(len(bands)), 1, 0, "a count"))
 		return

@@ -4,8 +4,8 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/margincheck/margincheck/internal/bellman"
 	"github.com/margincheck/margincheck/internal/check"
+	"github.com/margincheck/margincheck/internal/oracle/bellman"
 	"github.com/margincheck/margincheck/theory/control"
 	"github.com/margincheck/margincheck/verify"
 	"github.com/margincheck/margincheck/verify/claims/internal/study"

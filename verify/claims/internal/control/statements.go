@@ -5,7 +5,7 @@ import (
 	"math"
 
 	"github.com/margincheck/margincheck/internal/check"
-	"github.com/margincheck/margincheck/internal/freeze"
+	"github.com/margincheck/margincheck/internal/policy/schedule"
 	"github.com/margincheck/margincheck/model"
 	"github.com/margincheck/margincheck/theory/control"
 	"github.com/margincheck/margincheck/verify"
@@ -55,7 +55,7 @@ func (t *trial) hull(task control.Task, policy model.Policy, time float64) (lo, 
 	if t.err != nil {
 		return math.NaN(), math.NaN()
 	}
-	bands := freeze.Bands(policy, point.State())
+	bands := schedule.Bands(policy, point.State())
 	if len(bands) == 0 {
 		return math.NaN(), math.NaN()
 	}

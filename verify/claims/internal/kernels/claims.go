@@ -6,6 +6,9 @@ import "github.com/margincheck/margincheck/verify"
 
 const derived = "derived here"
 
+// singleFrom is a dimension at which the vector kernels draw in single precision.
+const singleFrom = 64
+
 // Claims returns the claims of this area.
 func Claims() []verify.Claim {
 	return append([]verify.Claim{sameLawClaim()}, limitClaims()...)

@@ -6,7 +6,6 @@ import (
 	"math"
 
 	"github.com/margincheck/margincheck/internal/check"
-	"github.com/margincheck/margincheck/internal/kernel"
 	"github.com/margincheck/margincheck/model"
 	"github.com/margincheck/margincheck/sim"
 	"github.com/margincheck/margincheck/verify"
@@ -40,10 +39,10 @@ func sameLaw(spoil func(*model.Problem, *sim.Options)) verify.Test {
 	return func(ctx context.Context, env verify.Env) (checks []verify.Check, err error) {
 		problem := model.Problem{Rule: model.Adatron{}, Policy: band, Eta: 1.5, Delta: 0.1, Q0: 1}
 		// The first d is in double precision. The second is in single precision, and no whole number of vectors.
-		for _, d := range []int{3, kernel.SingleFrom + 3} {
+		for _, d := range []int{3, singleFrom + 3} {
 			options := sim.Options{
 				D: d, Times: []float64{1}, Runs: check.ByTier(env, 4000, 80_000),
-				Workers: env.Workers, Engine: sim.Vector, Kernel: kernel.Portable,
+				Workers: env.Workers, Engine: sim.Vector, Kernel: "portable",
 			}
 			referee, err := sample(ctx, env, problem, options)
 			if err != nil {
@@ -68,7 +67,7 @@ func sameLaw(spoil func(*model.Problem, *sim.Options)) verify.Test {
 // rivals returns the referee's options with every other engine and kernel.
 func rivals(referee sim.Options) (others []sim.Options) {
 	o := referee
-	for _, o.Kernel = range kernel.Available() {
+	for _, o.Kernel = range sim.Kernels() {
 		for _, o.Engine = range []sim.Engine{sim.Vector, sim.Reduced} {
 			if o.Kernel != referee.Kernel || o.Engine != referee.Engine {
 				others = append(others, o)

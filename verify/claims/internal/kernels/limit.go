@@ -5,7 +5,6 @@ import (
 	"fmt"
 
 	"github.com/margincheck/margincheck/internal/check"
-	"github.com/margincheck/margincheck/internal/kernel"
 	"github.com/margincheck/margincheck/model"
 	"github.com/margincheck/margincheck/sim"
 	"github.com/margincheck/margincheck/verify"
@@ -22,8 +21,8 @@ func limitClaims() []verify.Claim {
 		}, study.WrongEta(5)),
 		limitClaim(study.Case{
 			Problem: problem, Times: []float64{1}, Engine: sim.Vector,
-			Quick: study.Size{Dims: []int{kernel.SingleFrom, 200}, Runs: 700, Resolution: 0.1},
-			Full:  study.Size{Dims: []int{kernel.SingleFrom, 128, 500}, Runs: 8000, Resolution: 0.025},
+			Quick: study.Size{Dims: []int{singleFrom, 200}, Runs: 700, Resolution: 0.1},
+			Full:  study.Size{Dims: []int{singleFrom, 128, 500}, Runs: 8000, Resolution: 0.025},
 		}, study.WrongEta(20)),
 	}
 }
@@ -40,7 +39,7 @@ func limitClaim(c study.Case, fault study.Fault) verify.Claim {
 
 func onEachKernel(c study.Case, faults ...study.Fault) verify.Test {
 	return func(ctx context.Context, env verify.Env) (checks []verify.Check, err error) {
-		for _, name := range kernel.Available() {
+		for _, name := range sim.Kernels() {
 			onKernel := c
 			onKernel.Kernel = name
 			s, err := onKernel.Run(ctx, env, faults...)

@@ -5,7 +5,7 @@ import (
 	"fmt"
 
 	"github.com/margincheck/margincheck/internal/check"
-	"github.com/margincheck/margincheck/internal/lawstudy"
+	"github.com/margincheck/margincheck/internal/study/laws"
 	"github.com/margincheck/margincheck/model"
 	"github.com/margincheck/margincheck/model/catalog"
 	"github.com/margincheck/margincheck/theory"
@@ -52,7 +52,7 @@ func withComparison(claim verify.Claim, compare func(context.Context) ([]verify.
 }
 
 // lateValues returns one constant of the ODE under each policy, read from t = 1e18 to 1e20.
-func lateValues(ctx context.Context, delta float64, estimate lawstudy.Estimator, policies ...string) (values []float64, _ error) {
+func lateValues(ctx context.Context, delta float64, estimate laws.Estimator, policies ...string) (values []float64, _ error) {
 	for _, policy := range policies {
 		p, _, err := catalog.WithPolicy(ctx, problem(model.Adatron{}, nil, 2, delta), policy, 1e20)
 		if err != nil {
@@ -71,7 +71,7 @@ func lateValues(ctx context.Context, delta float64, estimate lawstudy.Estimator,
 const unsettled, unsettledReason = 1e-4, "what is left of the slowest transient at t = 1e18"
 
 func compareBranches(ctx context.Context) (checks []verify.Check, _ error) {
-	tError := lawstudy.Level(model.Error, -1)
+	tError := laws.Level(model.Error, -1)
 	cheap, err := lateValues(ctx, 0.05, tError, "k-over-t:myopic", "myopic-cost")
 	if err != nil {
 		return nil, err
@@ -94,7 +94,7 @@ func compareNeighbours(ctx context.Context) (checks []verify.Check, _ error) {
 	}
 	k := p.Policy.(model.KOverT).K
 	policies := []string{"k-over-t:best", fmt.Sprintf("k-over-t:%.4g", 0.97*k), fmt.Sprintf("k-over-t:%.4g", 1.03*k), "myopic-cost"}
-	costs, err := lateValues(ctx, delta, lawstudy.Rise(model.Cost, 0), policies...)
+	costs, err := lateValues(ctx, delta, laws.Rise(model.Cost, 0), policies...)
 	if err != nil {
 		return nil, err
 	}

@@ -8,8 +8,8 @@ import (
 	"slices"
 
 	"github.com/margincheck/margincheck/internal/check"
-	"github.com/margincheck/margincheck/internal/lawstudy"
 	"github.com/margincheck/margincheck/internal/reference"
+	"github.com/margincheck/margincheck/internal/study/laws"
 	"github.com/margincheck/margincheck/verify"
 )
 
@@ -40,7 +40,7 @@ func matchReference(etaFactor float64) verify.Test {
 				return nil, err
 			}
 			p.Eta *= etaFactor
-			constants, err := lawstudy.ClosedForm(p)
+			constants, err := laws.ClosedForm(p)
 			if err != nil {
 				return nil, err
 			}
@@ -50,10 +50,10 @@ func matchReference(etaFactor float64) verify.Test {
 	}
 }
 
-func matchValues(constants []lawstudy.Constant, values map[string]float64) (checks []verify.Check) {
+func matchValues(constants []laws.Constant, values map[string]float64) (checks []verify.Check) {
 	for _, name := range slices.Sorted(maps.Keys(values)) {
 		got, tolerance := math.NaN(), 1e-8
-		if i := slices.IndexFunc(constants, func(c lawstudy.Constant) bool { return c.Name == name }); i >= 0 {
+		if i := slices.IndexFunc(constants, func(c laws.Constant) bool { return c.Name == name }); i >= 0 {
 			got = constants[i].Value
 		}
 		if name == "best_k_over_sqrt_q" { // The reference found it by searching a flat minimum.

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/margincheck/margincheck/internal/check"
-	"github.com/margincheck/margincheck/internal/lawstudy"
+	"github.com/margincheck/margincheck/internal/study/laws"
 	"github.com/margincheck/margincheck/model"
 	"github.com/margincheck/margincheck/model/catalog"
 	"github.com/margincheck/margincheck/sim"
@@ -33,14 +33,14 @@ type trial struct {
 // effort is the SGD of one tier, and the relative error that it must see.
 type effort struct {
 	horizon    float64
-	sizes      []lawstudy.Size
+	sizes      []laws.Size
 	resolution float64
 }
 
 // sizes takes pairs of a dimension and its runs.
-func sizes(pairs ...int) (list []lawstudy.Size) {
+func sizes(pairs ...int) (list []laws.Size) {
 	for pair := range slices.Chunk(pairs, 2) {
-		list = append(list, lawstudy.Size{D: pair[0], Runs: pair[1]})
+		list = append(list, laws.Size{D: pair[0], Runs: pair[1]})
 	}
 	return list
 }
@@ -49,10 +49,10 @@ func sizes(pairs ...int) (list []lawstudy.Size) {
 // and the ODE together, so that only SGD can catch it.
 func threeSided(claim verify.Claim, spoiled string, trials ...trial) verify.Claim {
 	claim.Sides = [2]string{"the closed form", "the ODE to t = 1e12, and SGD at growing d"}
-	claim.Test = testTrials(trials, func(*lawstudy.Row) {})
+	claim.Test = testTrials(trials, func(*laws.Row) {})
 	claim.Faults = []verify.Fault{{
 		Name: spoiled + " 3% off in the closed form and the ODE alike",
-		Test: testTrials(trials[:1], func(row *lawstudy.Row) {
+		Test: testTrials(trials[:1], func(row *laws.Row) {
 			if row.Name == spoiled {
 				row.Value, row.Late, row.Earlier, row.Window = 1.03*row.Value, 1.03*row.Late, 1.03*row.Earlier, 1.03*row.Window
 			}
@@ -61,7 +61,7 @@ func threeSided(claim verify.Claim, spoiled string, trials ...trial) verify.Clai
 	return claim
 }
 
-func testTrials(trials []trial, spoil func(*lawstudy.Row)) verify.Test {
+func testTrials(trials []trial, spoil func(*laws.Row)) verify.Test {
 	return func(ctx context.Context, env verify.Env) (checks []verify.Check, _ error) {
 		for _, t := range trials {
 			label := fmt.Sprintf("η=%g Δ=%g", t.problem.Eta, t.problem.Delta)
@@ -79,14 +79,14 @@ func testTrials(trials []trial, spoil func(*lawstudy.Row)) verify.Test {
 	}
 }
 
-func (t trial) run(ctx context.Context, e effort, o sim.Options) (s lawstudy.Study, err error) {
+func (t trial) run(ctx context.Context, e effort, o sim.Options) (s laws.Study, err error) {
 	p := t.problem
 	if t.policy != "" {
 		if p, _, err = catalog.WithPolicy(ctx, p, t.policy, e.horizon); err != nil {
 			return s, err
 		}
 	}
-	s, err = lawstudy.Run(ctx, p, lawstudy.Design{Sizes: e.sizes, Horizon: e.horizon, Sim: o})
+	s, err = laws.Run(ctx, p, laws.Design{Sizes: e.sizes, Horizon: e.horizon, Sim: o})
 	for _, ensemble := range s.Ensembles {
 		if err == nil && ensemble.Stalled > 0 {
 			err = fmt.Errorf("%d of %d runs stalled at d = %d", ensemble.Stalled, ensemble.Runs, ensemble.D)
@@ -95,7 +95,7 @@ func (t trial) run(ctx context.Context, e effort, o sim.Options) (s lawstudy.Stu
 	return s, cmp.Or(err, s.LimitErr)
 }
 
-func (t trial) judge(s lawstudy.Study, row lawstudy.Row, resolution float64) []verify.Check {
+func (t trial) judge(s laws.Study, row laws.Row, resolution float64) []verify.Check {
 	if row.Estimate == nil {
 		return nil
 	}
@@ -107,7 +107,7 @@ func (t trial) judge(s lawstudy.Study, row lawstudy.Row, resolution float64) []v
 		return checks
 	}
 	sgd, curvature := s.Extrapolated(row)
-	runs := slices.MinFunc(s.Ensembles, func(a, b lawstudy.Ensemble) int { return a.Runs - b.Runs }).Runs
+	runs := slices.MinFunc(s.Ensembles, func(a, b laws.Ensemble) int { return a.Runs - b.Runs }).Runs
 	if strings.HasPrefix(row.Name, "mistakes") { // They are few, and so twice as noisy.
 		resolution *= 2
 	}
@@ -123,7 +123,7 @@ func (t trial) judge(s lawstudy.Study, row lawstudy.Row, resolution float64) []v
 
 // concentration has a line for each dimension after the first, with the distance
 // of a run from the ODE there and at the first, and one for the rate at which it falls.
-func concentration(s lawstudy.Study, row lawstudy.Row, runs int) (checks []verify.Check) {
+func concentration(s laws.Study, row laws.Row, runs int) (checks []verify.Check) {
 	first := row.Distance(0)
 	for k, e := range s.Ensembles[1:] {
 		rms := row.Distance(k + 1)

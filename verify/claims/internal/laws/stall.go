@@ -7,7 +7,7 @@ import (
 
 	"github.com/margincheck/margincheck/asymptotics"
 	"github.com/margincheck/margincheck/internal/check"
-	"github.com/margincheck/margincheck/internal/lawstudy"
+	"github.com/margincheck/margincheck/internal/study/laws"
 	"github.com/margincheck/margincheck/model"
 	"github.com/margincheck/margincheck/sim"
 	"github.com/margincheck/margincheck/theory"
@@ -47,7 +47,7 @@ func bracketCritical(factor float64) verify.Test {
 			if err != nil {
 				return nil, err
 			}
-			fraction, err := stalledFraction(ctx, env, side.sgd*k, lawstudy.Size{D: 1000, Runs: 20})
+			fraction, err := stalledFraction(ctx, env, side.sgd*k, laws.Size{D: 1000, Runs: 20})
 			if err != nil {
 				return nil, err
 			}
@@ -83,7 +83,7 @@ func costGrowth(ctx context.Context, p model.Problem) (verify.Growth, error) {
 
 // stalledFraction counts the runs that cannot reach t = 1e12 in 1000 d events,
 // which is nearly five times what the law needs.
-func stalledFraction(ctx context.Context, env verify.Env, k float64, size lawstudy.Size) (check.Sampled, error) {
+func stalledFraction(ctx context.Context, env verify.Env, k float64, size laws.Size) (check.Sampled, error) {
 	s, err := sim.Ensemble(ctx, kOverTProblem(k), sim.Options{
 		D: size.D, Runs: size.Runs, Times: []float64{1e12}, MaxEvents: 1000 * int64(size.D), AllowStalls: true,
 		Seed: check.Seed(env, fmt.Sprint(k)), Workers: env.Workers,
@@ -96,7 +96,7 @@ func stalledFraction(ctx context.Context, env verify.Env, k float64, size lawstu
 	return check.Sampled{Value: stalled / n, SE: math.Sqrt(padded * (1 - padded) / n), Runs: size.Runs}, nil
 }
 
-func stallsThinOut(k float64, sizes []lawstudy.Size) verify.Test {
+func stallsThinOut(k float64, sizes []laws.Size) verify.Test {
 	return func(ctx context.Context, env verify.Env) (checks []verify.Check, _ error) {
 		first, err := stalledFraction(ctx, env, k, sizes[0])
 		if err != nil {

@@ -4,7 +4,7 @@ package policies
 import (
 	"math"
 
-	"github.com/margincheck/margincheck/internal/formula"
+	"github.com/margincheck/margincheck/internal/policy/formula"
 	"github.com/margincheck/margincheck/model"
 	"github.com/margincheck/margincheck/verify"
 )

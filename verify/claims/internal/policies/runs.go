@@ -7,7 +7,7 @@ import (
 	"math"
 
 	"github.com/margincheck/margincheck/internal/check"
-	"github.com/margincheck/margincheck/internal/formula"
+	"github.com/margincheck/margincheck/internal/policy/formula"
 	"github.com/margincheck/margincheck/model"
 	"github.com/margincheck/margincheck/sim"
 	"github.com/margincheck/margincheck/theory"

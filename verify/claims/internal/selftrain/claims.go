@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/margincheck/margincheck/internal/check"
-	"github.com/margincheck/margincheck/internal/rng"
+	"github.com/margincheck/margincheck/internal/num/rng"
 	"github.com/margincheck/margincheck/internal/selftrain"
 	"github.com/margincheck/margincheck/verify"
 )

@@ -7,10 +7,10 @@ import (
 	"slices"
 
 	"github.com/margincheck/margincheck/internal/check"
-	"github.com/margincheck/margincheck/internal/numeric"
+	"github.com/margincheck/margincheck/internal/num/numeric"
+	"github.com/margincheck/margincheck/internal/num/stats"
 	"github.com/margincheck/margincheck/internal/selftrain"
-	study "github.com/margincheck/margincheck/internal/selftrainstudy"
-	"github.com/margincheck/margincheck/internal/stats"
+	study "github.com/margincheck/margincheck/internal/selftrain/study"
 	"github.com/margincheck/margincheck/verify"
 )
 

@@ -16,7 +16,7 @@ import (
 	"github.com/margincheck/margincheck/internal/check"
 	"github.com/margincheck/margincheck/internal/reference"
 	"github.com/margincheck/margincheck/internal/selftrain"
-	oracle "github.com/margincheck/margincheck/internal/selftrainoracle"
+	oracle "github.com/margincheck/margincheck/internal/selftrain/oracle"
 	"github.com/margincheck/margincheck/verify"
 )
 

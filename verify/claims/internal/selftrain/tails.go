@@ -9,11 +9,11 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/margincheck/margincheck/internal/check"
-	"github.com/margincheck/margincheck/internal/numeric"
-	"github.com/margincheck/margincheck/internal/rng"
+	"github.com/margincheck/margincheck/internal/num/numeric"
+	"github.com/margincheck/margincheck/internal/num/rng"
+	"github.com/margincheck/margincheck/internal/num/stats"
 	"github.com/margincheck/margincheck/internal/selftrain"
-	oracle "github.com/margincheck/margincheck/internal/selftrainoracle"
-	"github.com/margincheck/margincheck/internal/stats"
+	oracle "github.com/margincheck/margincheck/internal/selftrain/oracle"
 	"github.com/margincheck/margincheck/verify"
 )
 

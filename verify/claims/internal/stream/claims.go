@@ -5,7 +5,7 @@ package stream
 import (
 	"context"
 
-	"github.com/margincheck/margincheck/internal/rng"
+	"github.com/margincheck/margincheck/internal/num/rng"
 	"github.com/margincheck/margincheck/sim/stream"
 	"github.com/margincheck/margincheck/verify"
 )

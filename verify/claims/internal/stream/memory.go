@@ -6,8 +6,8 @@ import (
 	"math"
 	"math/rand/v2"
 
-	"github.com/margincheck/margincheck/internal/baseline"
 	"github.com/margincheck/margincheck/internal/check"
+	"github.com/margincheck/margincheck/internal/policy/baseline"
 	"github.com/margincheck/margincheck/model"
 	"github.com/margincheck/margincheck/sim"
 	"github.com/margincheck/margincheck/sim/stream"

@@ -4,9 +4,9 @@ import (
 	"context"
 
 	"github.com/margincheck/margincheck/internal/check"
+	"github.com/margincheck/margincheck/internal/num/rng"
+	"github.com/margincheck/margincheck/internal/num/stats"
 	"github.com/margincheck/margincheck/internal/parallel"
-	"github.com/margincheck/margincheck/internal/rng"
-	"github.com/margincheck/margincheck/internal/stats"
 	"github.com/margincheck/margincheck/model"
 	"github.com/margincheck/margincheck/sim/stream"
 	"github.com/margincheck/margincheck/theory"

@@ -5,7 +5,7 @@ import (
 	"math"
 
 	"github.com/margincheck/margincheck/internal/check"
-	"github.com/margincheck/margincheck/internal/stats"
+	"github.com/margincheck/margincheck/internal/num/stats"
 	"github.com/margincheck/margincheck/model"
 	"github.com/margincheck/margincheck/sim"
 	"github.com/margincheck/margincheck/theory"

@@ -7,10 +7,10 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/margincheck/margincheck/internal/network"
-	"github.com/margincheck/margincheck/internal/rng"
+	"github.com/margincheck/margincheck/internal/num/rng"
 	"github.com/margincheck/margincheck/internal/twolayer"
-	"github.com/margincheck/margincheck/internal/twolayerstudy"
+	"github.com/margincheck/margincheck/internal/twolayer/network"
+	"github.com/margincheck/margincheck/internal/twolayer/study"
 	"github.com/margincheck/margincheck/verify"
 )
 
@@ -45,7 +45,7 @@ type trial struct {
 	outcomes  []network.Outcome
 }
 
-func newTrial(ctx context.Context, t twolayerstudy.Training, read reading, samples int, source *rng.Source) (trial, error) {
+func newTrial(ctx context.Context, t study.Training, read reading, samples int, source *rng.Source) (trial, error) {
 	net, student, err := t.Train(ctx, source)
 	if err != nil {
 		return trial{}, err
@@ -59,6 +59,6 @@ func newTrial(ctx context.Context, t twolayerstudy.Training, read reading, sampl
 }
 
 // shrunk is the paper's network at another d, trained to the same time t = 4.
-func shrunk(d int, readout ...float64) twolayerstudy.Training {
-	return twolayerstudy.Training{D: d, Steps: 4 * d, Readout: readout, Eta: 1}
+func shrunk(d int, readout ...float64) study.Training {
+	return study.Training{D: d, Steps: 4 * d, Readout: readout, Eta: 1}
 }

@@ -10,11 +10,11 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/margincheck/margincheck/internal/check"
-	"github.com/margincheck/margincheck/internal/numeric"
-	"github.com/margincheck/margincheck/internal/rng"
-	"github.com/margincheck/margincheck/internal/stats"
+	"github.com/margincheck/margincheck/internal/num/numeric"
+	"github.com/margincheck/margincheck/internal/num/rng"
+	"github.com/margincheck/margincheck/internal/num/stats"
 	"github.com/margincheck/margincheck/internal/twolayer"
-	"github.com/margincheck/margincheck/internal/twolayerstudy"
+	"github.com/margincheck/margincheck/internal/twolayer/study"
 	"github.com/margincheck/margincheck/model"
 	"github.com/margincheck/margincheck/verify"
 )
@@ -44,8 +44,8 @@ func formulaClaims() []verify.Claim {
 func frequenciesTest(read reading) verify.Test {
 	return func(ctx context.Context, env verify.Env) (checks []verify.Check, _ error) {
 		trainings := check.ByTier(env,
-			[]twolayerstudy.Training{shrunk(30, 1, 1), shrunk(30, 1, -1, 0.5, 2)},
-			[]twolayerstudy.Training{twolayerstudy.Paper(), shrunk(10, 1, 1), shrunk(100, 1), shrunk(100, 1, -1, 0.5, 2), shrunk(100, slices.Repeat([]float64{0.3, -0.3}, 5)...)})
+			[]study.Training{shrunk(30, 1, 1), shrunk(30, 1, -1, 0.5, 2)},
+			[]study.Training{study.Paper(), shrunk(10, 1, 1), shrunk(100, 1), shrunk(100, 1, -1, 0.5, 2), shrunk(100, slices.Repeat([]float64{0.3, -0.3}, 5)...)})
 		for i, training := range trainings {
 			t, err := newTrial(ctx, training, read, check.ByTier(env, 60_000, 600_000), rng.New(env.Seed, uint64(i)))
 			if err != nil {

@@ -8,11 +8,11 @@ import (
 	"slices"
 
 	"github.com/margincheck/margincheck/internal/check"
-	"github.com/margincheck/margincheck/internal/network"
-	"github.com/margincheck/margincheck/internal/numeric"
-	"github.com/margincheck/margincheck/internal/rng"
-	"github.com/margincheck/margincheck/internal/stats"
+	"github.com/margincheck/margincheck/internal/num/numeric"
+	"github.com/margincheck/margincheck/internal/num/rng"
+	"github.com/margincheck/margincheck/internal/num/stats"
 	"github.com/margincheck/margincheck/internal/twolayer"
+	"github.com/margincheck/margincheck/internal/twolayer/network"
 	"github.com/margincheck/margincheck/verify"
 )
 

@@ -7,21 +7,21 @@ import (
 	"math"
 
 	"github.com/margincheck/margincheck/internal/check"
+	"github.com/margincheck/margincheck/internal/num/stats"
 	"github.com/margincheck/margincheck/internal/reference"
-	"github.com/margincheck/margincheck/internal/stats"
-	"github.com/margincheck/margincheck/internal/twolayerstudy"
+	"github.com/margincheck/margincheck/internal/twolayer/study"
 	"github.com/margincheck/margincheck/verify"
 )
 
 func tableClaims() []verify.Claim {
-	halfTrained, linear := twolayerstudy.Paper(), twolayerstudy.Paper()
+	halfTrained, linear := study.Paper(), study.Paper()
 	halfTrained.Steps /= 2
 	linear.Linear = true
 	return []verify.Claim{{
 		ID: "twolayer/table", Source: paper, FullOnly: true,
 		Statement: "The paper's network has the error, costs and overlaps that an independent implementation measured.",
 		Sides:     [2]string{"100 networks trained here", "20 networks of an independent implementation"},
-		Test:      tableTest(twolayerstudy.Paper()),
+		Test:      tableTest(study.Paper()),
 		Faults: []verify.Fault{
 			{Name: "half the training", Test: tableTest(halfTrained)},
 			{Name: "linear units", Test: tableTest(linear)},
@@ -42,14 +42,14 @@ type referenceTable struct {
 	}
 }
 
-func tableTest(training twolayerstudy.Training) verify.Test {
+func tableTest(training study.Training) verify.Test {
 	return func(ctx context.Context, env verify.Env) ([]verify.Check, error) {
 		table, loadErr := reference.Load[referenceTable]("two-layer.json")
-		o := twolayerstudy.Options{Training: training, Runs: 100, Samples: 1e5, Seed: env.Seed, Workers: env.Workers}
+		o := study.Options{Training: training, Runs: 100, Samples: 1e5, Seed: env.Seed, Workers: env.Workers}
 		for _, row := range table.Rows {
 			o.Deltas = append(o.Deltas, row.Delta)
 		}
-		study, err := twolayerstudy.Run(ctx, o)
+		study, err := study.Run(ctx, o)
 		if err := cmp.Or(loadErr, err); err != nil {
 			return nil, err
 		}

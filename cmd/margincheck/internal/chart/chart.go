@@ -1,0 +1,53 @@
+// Package chart describes figures, and draws them as SVG, PNG or PDF.
+//
+// The font lacks ⁻ ₜ ∝ ⟨ ⟩ and ∇, so write an exponent as d^-1.
+package chart
+
+// Figure is a grid of panels.
+type Figure struct {
+	Title   string
+	Panels  []Panel
+	Columns int // 0 means up to three
+}
+
+// Panel is one pair of axes. Points that its axes cannot show are left out.
+type Panel struct {
+	Title, XLabel, YLabel string
+	LogX, LogY            bool
+	Series                []Series
+	// Shaded is drawn below the series. Its boxes must not overlap.
+	Shaded []Box
+}
+
+// Box is a rectangle, whose sides may be infinite.
+type Box struct{ Left, Right, Bottom, Top float64 }
+
+// Style says how a series is drawn.
+type Style int
+
+// The styles.
+const (
+	Line Style = iota
+	Dashed
+	Points
+	LinePoints
+	Steps  // each Y holds until the next X
+	Specks // points small enough to show a thousand
+	Area   // only the band from Low to High
+)
+
+// Series is one curve. The figure has one legend, with an entry for each name.
+type Series struct {
+	Name string
+	X, Y []float64
+	// Low and High, if set, give a band around a line, or error bars on points.
+	Low, High []float64
+	Style     Style
+	Color     int // an index into the palette, or Black or Grey
+}
+
+// The colours of what is drawn for reference.
+const (
+	Black = -1
+	Grey  = -2
+)

@@ -1,0 +1,163 @@
+package chart
+
+import (
+	"image/color"
+	"slices"
+
+	"gonum.org/v1/plot"
+	"gonum.org/v1/plot/plotter"
+	"gonum.org/v1/plot/vg"
+	"gonum.org/v1/plot/vg/draw"
+
+	"github.com/margincheck/margincheck/internal/num/numeric"
+)
+
+// palette starts with the colours of Okabe and Ito, which colour-blind readers can tell apart.
+var palette = []color.NRGBA{
+	{0, 114, 178, 255}, {213, 94, 0, 255}, {0, 158, 115, 255}, {204, 121, 167, 255},
+	{230, 159, 0, 255}, {86, 180, 233, 255}, {120, 120, 120, 255}, {136, 34, 85, 255},
+	{153, 153, 51, 255}, {51, 34, 136, 255},
+}
+
+type panel Panel
+
+func colorOf(s Series) color.NRGBA {
+	switch s.Color {
+	case Black:
+		return color.NRGBA{A: 255}
+	case Grey:
+		return color.NRGBA{170, 170, 170, 255}
+	}
+	return palette[s.Color%len(palette)]
+}
+
+func (p panel) build(key *legend) (*plot.Plot, error) {
+	axes := plot.New()
+	axes.Title.Text, axes.X.Label.Text, axes.Y.Label.Text = p.Title, p.XLabel, p.YLabel
+	grid := plotter.NewGrid()
+	grid.Vertical.Color, grid.Horizontal.Color = color.Gray{Y: 232}, color.Gray{Y: 232}
+	axes.Add(grid)
+	axes.Add(shading(p.Shaded))
+	for _, s := range p.Series {
+		parts, err := p.parts(s)
+		if err != nil {
+			return nil, err
+		}
+		var thumbs []plot.Thumbnailer
+		for _, part := range parts {
+			axes.Add(part)
+			if thumb, ok := part.(plot.Thumbnailer); ok {
+				thumbs = append(thumbs, thumb)
+			}
+		}
+		key.add(s.Name, thumbs)
+	}
+	fitAxis(&axes.X, p.LogX)
+	fitAxis(&axes.Y, p.LogY)
+	return axes, nil
+}
+
+func (p panel) shows(x, y float64) bool {
+	return numeric.Finite(x) && numeric.Finite(y) && (x > 0 || !p.LogX) && (y > 0 || !p.LogY)
+}
+
+func (p panel) visible(x, y []float64) (points plotter.XYs) {
+	for i := range y {
+		if p.shows(x[i], y[i]) {
+			points = append(points, plotter.XY{X: x[i], Y: y[i]})
+		}
+	}
+	return points
+}
+
+// parts returns what draws one series, from the bottom up.
+func (p panel) parts(s Series) ([]plot.Plotter, error) {
+	dotted := s.Style == Points || s.Style == LinePoints || s.Style == Specks
+	parts, err := p.uncertainty(s, dotted)
+	points := p.visible(s.X, s.Y)
+	if err != nil || len(points) == 0 || s.Style == Area {
+		return parts, err
+	}
+	line, dots, err := plotter.NewLinePoints(points)
+	if err != nil {
+		return nil, err
+	}
+	line.Color, line.Width = colorOf(s), 1.4
+	dots.GlyphStyle = draw.GlyphStyle{Color: colorOf(s), Radius: 2.4, Shape: draw.CircleGlyph{}}
+	switch s.Style {
+	case Dashed:
+		line.Dashes, line.Width = []vg.Length{4, 3}, 1.1
+	case Steps:
+		line.StepStyle = plotter.PostStep
+	case Specks:
+		dots.Radius = 0.9
+	}
+	if !dotted || s.Style == LinePoints {
+		parts = append(parts, line)
+	}
+	if dotted || len(points) == 1 {
+		parts = append(parts, dots)
+	}
+	return parts, nil
+}
+
+// uncertainty returns the error bars, or the band, of a series.
+func (p panel) uncertainty(s Series, bars bool) ([]plot.Plotter, error) {
+	var low, high plotter.XYs
+	for i := range min(len(s.Low), len(s.High)) {
+		bottom := s.Low[i]
+		if p.LogY && bottom <= 0 { // A logarithmic axis has no room for it, so stop a decade and a half down.
+			bottom = s.High[i] / 30
+		}
+		if p.shows(s.X[i], bottom) && p.shows(s.X[i], s.High[i]) {
+			low, high = append(low, plotter.XY{X: s.X[i], Y: bottom}), append(high, plotter.XY{X: s.X[i], Y: s.High[i]})
+		}
+	}
+	if len(low) == 0 {
+		return nil, nil
+	}
+	if bars || len(low) == 1 {
+		var parts []plot.Plotter
+		for i := range low {
+			bar := &plotter.Line{XYs: plotter.XYs{low[i], high[i]}}
+			bar.Color, bar.Width = colorOf(s), 1
+			parts = append(parts, unlisted{bar, bar})
+		}
+		return parts, nil
+	}
+	slices.Reverse(high)
+	band, err := plotter.NewPolygon(append(low, high...))
+	if err != nil {
+		return nil, err
+	}
+	fill := colorOf(s)
+	fill.A = 70
+	band.Color, band.LineStyle = fill, draw.LineStyle{Color: color.Transparent}
+	return []plot.Plotter{band}, nil
+}
+
+// unlisted keeps a plotter out of the legend.
+type unlisted struct {
+	plot.Plotter
+	plot.DataRanger
+}
+
+type shading []Box
+
+// Plot fills the boxes as one path, so that no seam shows between them.
+func (a shading) Plot(c draw.Canvas, p *plot.Plot) {
+	toX, toY := p.Transforms(&c)
+	corner := func(x, y float64) vg.Point {
+		return vg.Point{X: toX(min(max(x, p.X.Min), p.X.Max)), Y: toY(min(max(y, p.Y.Min), p.Y.Max))}
+	}
+	var path vg.Path
+	for _, b := range a {
+		if r := (vg.Rectangle{Min: corner(b.Left, b.Bottom), Max: corner(b.Right, b.Top)}); r.Size().X > 0 && r.Size().Y > 0 {
+			path = append(path, r.Path()...)
+		}
+	}
+	if path != nil {
+		c.SetColor(color.NRGBA{R: 86, G: 180, B: 233, A: 110})
+		c.Fill(path)
+	}
+}

@@ -1,0 +1,170 @@
+// Package report writes results as a terminal table, Markdown, LaTeX, CSV or JSON.
+package report
+
+import (
+	"bytes"
+	"encoding/csv"
+	"encoding/json"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/margincheck/margincheck/internal/files"
+)
+
+// Version is the version of margincheck that results carry.
+const Version = "0.1.0"
+
+// Schema is the version of the JSON layout.
+const Schema = 1
+
+// Table is a list of rows under named columns.
+type Table struct {
+	Title   string
+	Columns []string
+	Rows    [][]Value
+}
+
+// Add appends a row, with one value for each column.
+func (t *Table) Add(row ...Value) { t.Rows = append(t.Rows, row) }
+
+// Objects returns the rows as a JSON array of objects.
+func (t Table) Objects() Value {
+	return ListOf(t.Rows, func(row []Value) Value {
+		fields := make([]Field, len(row))
+		for i, v := range row {
+			fields[i] = Field{t.Columns[i], v}
+		}
+		return Object(fields...)
+	})
+}
+
+// Report is the result of one command.
+type Report struct {
+	Command string
+	Params  []Field
+	// Rows is what JSON and CSV hold. Extra goes at the top level of the JSON.
+	Rows  Table
+	Extra []Field
+
+	// People see the Heading, the View (or Rows, without one), and the Notes.
+	Heading string
+	View    []Table
+	Notes   []string
+}
+
+// Formats returns the names that [Report.Write] accepts.
+func Formats() []string { return []string{"table", "markdown", "csv", "json", "latex"} }
+
+// Write writes the report in one of [Formats].
+func (r Report) Write(w io.Writer, format string) error {
+	var out bytes.Buffer
+	var err error
+	switch format {
+	case "table":
+		err = r.writeForPeople(&out, terminal{})
+	case "markdown":
+		err = r.writeForPeople(&out, markdown{})
+	case "latex":
+		err = r.writeForPeople(&out, latex{})
+	case "csv":
+		err = r.writeCSV(&out)
+	case "json":
+		err = r.writeJSON(&out)
+	default:
+		err = fmt.Errorf("unknown format %q", format)
+	}
+	if err == nil {
+		_, err = out.WriteTo(w)
+	}
+	return err
+}
+
+// style is a format for people.
+type style interface {
+	paragraph(text string) string
+	table(t Table) (string, error)
+}
+
+func (r Report) writeForPeople(out *bytes.Buffer, s style) error {
+	var blocks []string
+	say := func(text string) {
+		if text != "" {
+			blocks = append(blocks, s.paragraph(text))
+		}
+	}
+	say(r.Heading)
+	view := r.View
+	if view == nil {
+		view = []Table{r.Rows}
+	}
+	for _, t := range view {
+		say(t.Title)
+		text, err := s.table(t)
+		if err != nil {
+			return err
+		}
+		blocks = append(blocks, strings.TrimRight(text, "\n"))
+	}
+	for _, note := range r.Notes {
+		say(note)
+	}
+	out.WriteString(strings.Join(blocks, "\n\n") + "\n")
+	return nil
+}
+
+func (r Report) writeJSON(out *bytes.Buffer) error {
+	fields := append([]Field{
+		{"schema", Int(Schema)}, {"command", Text(r.Command)}, {"version", Text(Version)}, {"params", Object(r.Params...)},
+	}, r.Extra...)
+	fields = append(fields, Field{"rows", r.Rows.Objects()})
+	return json.Indent(out, append(Object(fields...).json(), '\n'), "", "  ")
+}
+
+func (r Report) writeCSV(out *bytes.Buffer) error {
+	records := [][]string{nil}
+	for _, column := range r.Rows.Columns {
+		records[0] = append(records[0], csvCell(Text(column)))
+	}
+	for _, row := range r.Rows.Rows {
+		record := make([]string, len(row))
+		for i, v := range row {
+			record[i] = csvCell(v)
+		}
+		records = append(records, record)
+	}
+	return csv.NewWriter(out).WriteAll(records)
+}
+
+func csvCell(v Value) string {
+	if v.text {
+		return files.Inert(v.exact)
+	}
+	return v.exact
+}
+
+// textColumns reports which columns hold words, and so align left.
+func (t Table) textColumns() []bool {
+	text := make([]bool, len(t.Columns))
+	for _, row := range t.Rows {
+		for i, v := range row {
+			text[i] = text[i] || v.text
+		}
+	}
+	return text
+}
+
+// cells returns the header and the rows as people see them, each passed through escape.
+func (t Table) cells(escape func(string) string) (header []string, rows [][]string) {
+	for _, column := range t.Columns {
+		header = append(header, escape(column))
+	}
+	for _, row := range t.Rows {
+		cells := make([]string, len(row))
+		for i, v := range row {
+			cells[i] = escape(v.String())
+		}
+		rows = append(rows, cells)
+	}
+	return header, rows
+}

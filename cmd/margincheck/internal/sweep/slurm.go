@@ -1,0 +1,52 @@
+package sweep
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/margincheck/margincheck/internal/files"
+)
+
+// JobName is the name of the job script in a sweep's folder.
+const JobName = "job.sbatch"
+
+// WriteJob writes a Slurm job array that runs the sweep in shards, and returns
+// the script. It puts a copy of the program in the folder too: the nodes share
+// that folder, and the original may be rebuilt, or vanish after go run.
+func (s *Store) WriteJob(f *File, program string, shards, cores int) (string, error) {
+	dir, err := filepath.Abs(s.Dir)
+	if err != nil {
+		return "", err
+	}
+	logs, pinned := filepath.Join(dir, "logs"), filepath.Join(dir, "margincheck")
+	if err := os.MkdirAll(logs, 0o777); err != nil {
+		return "", err
+	}
+	if err := copyProgram(pinned, program); err != nil {
+		return "", err
+	}
+
+	var script strings.Builder
+	fmt.Fprintf(&script, "#!/bin/sh\n#SBATCH --job-name=margincheck\n#SBATCH --array=0-%d\n#SBATCH --cpus-per-task=%d\n", shards-1, cores)
+	if !strings.ContainsAny(logs, "\"\\%\n\r") { // A directive cannot quote these; the logs then go where Slurm puts them.
+		fmt.Fprintf(&script, "#SBATCH --output=\"%s/%%A_%%a.log\"\n", logs)
+	}
+	fmt.Fprintf(&script, "exec %s sweep run %s --out %s --shard \"$SLURM_ARRAY_TASK_ID/%d\" --workers \"${SLURM_CPUS_PER_TASK:-%d}\"\n",
+		shellQuote(pinned), shellQuote(f.locate(filepath.Base(f.Path))), shellQuote(dir), shards, cores)
+	return script.String(), files.Write(filepath.Join(dir, JobName), []byte(script.String()))
+}
+
+func copyProgram(to, from string) error {
+	data, err := os.ReadFile(from)
+	if err == nil {
+		err = files.Write(to, data)
+	}
+	if err != nil {
+		return err
+	}
+	return os.Chmod(to, 0o755)
+}
+
+func shellQuote(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" }

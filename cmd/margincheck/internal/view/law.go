@@ -1,0 +1,149 @@
+package view
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/margincheck/margincheck/cmd/margincheck/internal/chart"
+	"github.com/margincheck/margincheck/cmd/margincheck/internal/report"
+	"github.com/margincheck/margincheck/internal/study/laws"
+	"github.com/margincheck/margincheck/model"
+)
+
+// LawReport returns a row for each constant and, for people, how the runs concentrate.
+func LawReport(s laws.Study) report.Report {
+	columns := []string{"name", "value", "ode", "ode_window", "sgd", "sgd_se"}
+	rows, implied := report.Table{Columns: columns}, report.Table{Columns: columns}
+	view := report.Table{Title: s.Summary, Columns: []string{"name", "law", "ODE, late", "ODE, window", "SGD, window"}}
+	shown := len(view.Columns)
+	if len(s.Ensembles) == 0 {
+		shown -= 2
+	}
+	view.Columns = view.Columns[:shown]
+	for _, row := range s.Rows {
+		sgd, _ := s.Extrapolated(row)
+		table := &rows
+		if row.Implied {
+			table = &implied
+		}
+		table.Add(report.Text(row.Name), report.Number(row.Value), report.Number(row.Late), report.Number(row.Window),
+			report.Number(sgd.Value), report.Number(sgd.SE))
+		view.Add([]report.Value{report.Text(row.Name), report.Digits(row.Value, 8),
+			odeCell(row, row.Late), odeCell(row, row.Window), report.WithError(sgd.Value, sgd.SE)}[:shown]...)
+	}
+	r := report.Report{Rows: rows, View: []report.Table{view}, Notes: lawNotes(s)}
+	byDim, distances := concentration(s)
+	if len(s.Ensembles) > 1 {
+		r.View = append(r.View, distances)
+	}
+	r.Extra = []report.Field{
+		{Name: "implied", Value: implied.Objects()},
+		{Name: "late", Value: report.List(report.Number(s.Late.From), report.Number(s.Late.To))},
+		{Name: "window", Value: report.List(report.Number(s.Window.From), report.Number(s.Window.To))},
+		{Name: "concentration", Value: byDim.Objects()},
+	}
+	return r
+}
+
+// odeCell hides the rounding errors in an exponent of 0.
+func odeCell(row laws.Row, value float64) report.Value {
+	if row.Exponent {
+		return report.Number(math.Round(value*1e6) / 1e6)
+	}
+	return report.Number(value)
+}
+
+func spanText(s laws.Span) string {
+	return fmt.Sprintf("t = %s to %s", report.Digits(s.From, 3), report.Digits(s.To, 3))
+}
+
+func lawNotes(s laws.Study) []string {
+	note := "Late is " + spanText(s.Late) + "."
+	if len(s.Ensembles) > 0 {
+		note += " The window is " + spanText(s.Window) + "."
+		if len(s.Ensembles) > 1 {
+			note += " SGD is carried to d = ∞ along a + b/d."
+		}
+		note += " Brackets hold the standard error of the last digit, from whole runs."
+	}
+	notes := []string{note}
+	const far = 0.05
+	early := func(row laws.Row) bool { return math.Abs(row.Window-row.Value) > far*row.Scale() }
+	if len(s.Ensembles) > 0 && slices.ContainsFunc(s.Rows, early) {
+		notes = append(notes, "The law has not set in by the window, so compare SGD with the ODE over the same times.")
+	}
+	return append(notes, Stalls(s)...)
+}
+
+// Stalls says how many runs were left out at each dimension where some stalled.
+func Stalls(s laws.Study) (lines []string) {
+	for _, e := range s.Ensembles {
+		if e.Stalled > 0 {
+			lines = append(lines, fmt.Sprintf("%d of %d runs stalled at d = %d, and are left out.", e.Stalled, e.Runs, e.D))
+		}
+	}
+	return lines
+}
+
+func concentration(s laws.Study) (full, view report.Table) {
+	full.Columns = []string{"name", "d", "runs", "stalled", "mean", "se", "sd", "rms"}
+	view = report.Table{Title: "Root-mean-square distance of one run from the ODE, over the window:", Columns: []string{"name"}}
+	for _, e := range s.Ensembles {
+		view.Columns = append(view.Columns, fmt.Sprintf("d = %d", e.D))
+	}
+	view.Columns = append(view.Columns, "slope in d")
+	for _, row := range measured(s) {
+		cells := []report.Value{report.Text(row.Name)}
+		for k, e := range s.Ensembles {
+			m, distance := row.ByDim[k], row.Distance(k)
+			full.Add(report.Text(row.Name), report.Int(e.D), report.Int(e.Runs), report.Number(float64(e.Stalled)/float64(e.Runs)),
+				report.Number(m.Mean()), report.Number(m.SE()), report.Number(m.SD()), report.Number(distance.Value))
+			cells = append(cells, report.WithError(distance.Value, distance.SE))
+		}
+		slope := s.Concentration(row)
+		view.Add(append(cells, report.WithError(slope.Value, slope.SE))...)
+	}
+	return full, view
+}
+
+func measured(s laws.Study) []laws.Row {
+	return slices.DeleteFunc(slices.Clone(s.Rows), func(row laws.Row) bool { return row.Estimate == nil })
+}
+
+// LawFigure shows the approach to each constant, read over the decade before each time.
+func LawFigure(title string, s laws.Study) chart.Figure {
+	figure := chart.Figure{Title: title}
+	for _, row := range measured(s) {
+		panel := chart.Panel{XLabel: "t (the end of a decade)", YLabel: row.Name, LogX: true}
+		for k, e := range s.Ensembles {
+			sgd := approach(row, e.Mean)
+			sgd.Name, sgd.Color = fmt.Sprintf("mean of SGD, d = %d", e.D), k
+			if e.Stalled > 0 {
+				sgd.Name += fmt.Sprintf(" (without %d stalled runs)", e.Stalled)
+			}
+			panel.Series = append(panel.Series, sgd)
+		}
+		ode := approach(row, s.Limit)
+		ode.Name, ode.Color = "ODE", chart.Black
+		panel.Series = append(panel.Series, ode, chart.Series{
+			Name: "closed form", X: []float64{firstShown, s.Late.To}, Y: []float64{row.Value, row.Value},
+			Style: chart.Dashed, Color: chart.Black,
+		})
+		figure.Panels = append(figure.Panels, panel)
+	}
+	return figure
+}
+
+// firstShown leaves out the start, which would dwarf the approach.
+const firstShown = 100
+
+func approach(row laws.Row, curve []model.Point) (series chart.Series) {
+	for _, point := range curve {
+		if point.T >= firstShown {
+			// The span is a little wide, since each run rounds its times to whole steps.
+			series.X, series.Y = append(series.X, point.T), append(series.Y, row.Over(curve, laws.Span{From: point.T / 10.5, To: point.T}))
+		}
+	}
+	return series
+}

@@ -1,0 +1,120 @@
+package view
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/margincheck/margincheck/cmd/margincheck/internal/chart"
+	"github.com/margincheck/margincheck/internal/num/timegrid"
+	"github.com/margincheck/margincheck/internal/policy/schedule"
+	"github.com/margincheck/margincheck/model"
+	"github.com/margincheck/margincheck/theory"
+	"github.com/margincheck/margincheck/theory/control"
+)
+
+// ScheduleFigure shows the objective against the setting, if there are several. For the
+// middle setting it shows the objective, and the margins that each family selects, against time.
+func ScheduleFigure(ctx context.Context, title string, rows []ScheduleRow) (chart.Figure, error) {
+	rows = slices.SortedFunc(slices.Values(rows), func(a, b ScheduleRow) int {
+		_, x := a.setting()
+		_, y := b.setting()
+		return cmp.Compare(x, y)
+	})
+	row := rows[(len(rows)-1)/2]
+	logTime := timegrid.Logarithmic(row.Task.Horizon)
+	progress := chart.Panel{Title: row.String(), XLabel: "t", YLabel: string(row.Task.Objective), LogX: logTime}
+	var margins []chart.Panel
+	for i, r := range row.Results {
+		if r.Err != nil {
+			continue
+		}
+		p := row.Task.Problem
+		p.Policy = r.Policy
+		limit, err := theory.Limit(ctx, p, plotTimes(r.Policy, row.Task.Horizon))
+		if err != nil {
+			return chart.Figure{}, err
+		}
+		curve := styled(r.Family, i, chart.Line)
+		for _, point := range limit.Points {
+			curve.X, curve.Y = append(curve.X, point.T), append(curve.Y, row.Task.Value(point))
+		}
+		progress.Series = append(progress.Series, curve)
+		panel := chart.Panel{
+			Title: fmt.Sprintf("%s, %v", r.Family, row), XLabel: "t", YLabel: "queried |ω|", LogX: logTime,
+			Series: selected(r.Policy, limit.Points, curve.Color),
+		}
+		if random, ok := r.Policy.(model.Random); ok {
+			panel.Title += fmt.Sprintf(", with probability %.2g", random.P)
+		}
+		margins = append(margins, panel)
+	}
+	figure := chart.Figure{Title: title}
+	if len(rows) > 1 {
+		figure.Panels = append(figure.Panels, settingsFigure(rows))
+	}
+	figure.Panels = append(append(figure.Panels, progress), margins...)
+	return figure, nil
+}
+
+// styled starts the curve of a family. The optimum is the black reference.
+func styled(family control.Family, color int, style chart.Style) chart.Series {
+	if family == control.Optimum {
+		color, style = chart.Black, chart.Dashed
+	}
+	return chart.Series{Name: string(family), Color: color, Style: style}
+}
+
+func settingsFigure(rows []ScheduleRow) chart.Panel {
+	name, _ := rows[0].setting()
+	panel := chart.Panel{Title: "at the horizon", XLabel: name, YLabel: string(rows[0].Task.Objective)}
+	for i, r := range rows[0].Results {
+		curve := styled(r.Family, i, chart.LinePoints)
+		for _, row := range rows {
+			_, x := row.setting()
+			curve.X, curve.Y = append(curve.X, x), append(curve.Y, row.Results[i].Value)
+		}
+		panel.Series = append(panel.Series, curve)
+	}
+	return panel
+}
+
+// plotTimes has both sides of every jump, so that a schedule's steps are drawn square.
+func plotTimes(policy model.Policy, horizon float64) []float64 {
+	times := timegrid.Dense([]float64{horizon})
+	if timed, ok := policy.(model.Timed); ok {
+		for t := timed.NextJump(0); t < horizon; t = timed.NextJump(t) {
+			times = append(times, t*(1-1e-9), t)
+		}
+	}
+	slices.Sort(times)
+	return times
+}
+
+// selected shades the queried margins, up to a line with nearly all samples below it.
+func selected(policy model.Policy, points []model.Point, color int) []chart.Series {
+	const deviations = 3
+	top := chart.Series{Name: "3√q (99.7% of margins lie below)", Color: chart.Black}
+	var areas []chart.Series
+	open := 0 // The last areas, this many, reach the previous point.
+	for _, point := range points {
+		ceiling := deviations * math.Sqrt(point.Norm2)
+		top.X, top.Y = append(top.X, point.T), append(top.Y, ceiling)
+		bands := schedule.Bands(policy, point.State())
+		if len(bands) != open {
+			open = len(bands)
+			areas = append(areas, slices.Repeat([]chart.Series{{Style: chart.Area, Color: color}}, open)...)
+		}
+		for i, band := range bands {
+			a := &areas[len(areas)-open+i]
+			lo, hi := min(band.Lo, ceiling), min(band.Hi, ceiling)
+			a.X, a.Y, a.Low, a.High = append(a.X, point.T), append(a.Y, lo), append(a.Low, lo), append(a.High, hi)
+		}
+	}
+	// An empty area keeps the axis at zero when nothing near it is queried.
+	floor := chart.Series{Style: chart.Area, Color: color, X: top.X, Y: make([]float64, len(points))}
+	floor.Low, floor.High = floor.Y, floor.Y
+	return append(areas, floor, top)
+}

@@ -1,0 +1,53 @@
+package file
+
+import (
+	"bytes"
+	"encoding/csv"
+	"fmt"
+
+	"github.com/margincheck/margincheck/internal/boundary"
+	"github.com/margincheck/margincheck/internal/files"
+	"github.com/margincheck/margincheck/internal/files/table"
+)
+
+// WritePredictions writes a table as CSV, with one more column for each rule:
+// selected_dp and so on, which hold 1 or 0. The rows are the table's, in order.
+func WritePredictions(path string, t *table.Table, rows []boundary.Row, m boundary.Model) error {
+	var out bytes.Buffer
+	w := csv.NewWriter(&out)
+	record := make([]string, t.Columns()+len(m.Rules))
+	cells, decisions := record[:t.Columns()], record[t.Columns():]
+	for col := range cells {
+		if cells[col] = fmt.Sprint("column_", col+1); t.Names != nil {
+			cells[col] = files.Inert(t.Names[col])
+		}
+	}
+	for i, rule := range m.Rules {
+		decisions[i] = "selected_" + string(rule.Method)
+	}
+	if err := w.Write(record); err != nil {
+		return err
+	}
+	for row := range rows {
+		for col := range cells {
+			if cells[col] = t.Text(row, col); files.Inert(cells[col]) != cells[col] && !isValue(t, row, col) {
+				cells[col] = files.Inert(cells[col])
+			}
+		}
+		for i, rule := range m.Rules {
+			if decisions[i] = "0"; m.Selects(rule, rows[row]) {
+				decisions[i] = "1"
+			}
+		}
+		if err := w.Write(record); err != nil {
+			return err
+		}
+	}
+	w.Flush()
+	return files.Write(path, out.Bytes())
+}
+
+func isValue(t *table.Table, row, col int) bool {
+	_, err := t.Number(row, col)
+	return err == nil || t.Missing(row, col)
+}

@@ -1,0 +1,248 @@
+package dataset
+
+import (
+	"bytes"
+	"encoding/binary"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/margincheck/margincheck/internal/fail"
+	"github.com/margincheck/margincheck/internal/files"
+	"github.com/margincheck/margincheck/internal/files/table"
+)
+
+// An array is the contents of an npy or idx file. Its first axis is the rows,
+// and the others are flattened with the last varying fastest.
+type array struct {
+	format  string
+	shape   []int
+	kind    byte // as in NumPy: b, i, u, f, or S and U for text
+	size    int  // bytes in an element
+	order   binary.ByteOrder
+	fortran bool
+	data    []byte
+}
+
+func parseArray(data []byte) (*array, error) {
+	parse := parseNPY
+	if isIDX(data) {
+		parse = parseIDX
+	}
+	a, err := parse(data)
+	if err != nil {
+		return nil, err
+	}
+	return a, a.checkSize()
+}
+
+// checkSize compares what the header promises with the limits and with what follows it.
+func (a *array) checkSize() error {
+	if len(a.shape) == 0 || slices.Contains(a.shape, 0) {
+		return fail.Invalid("an array of shape %v holds no rows of data", a.shape)
+	}
+	values := 1
+	for _, n := range a.shape {
+		if n < 0 || n > files.MaxValues/values {
+			return fail.Invalid("the header gives the shape %v, which is past the limit of %d values", a.shape, files.MaxValues)
+		}
+		values *= n
+	}
+	if want := int64(values) * int64(a.size); want != int64(len(a.data)) {
+		return fail.Invalid("the header gives the shape %v, which takes %d bytes, but %d follow; the file is cut short or damaged", a.shape, want, len(a.data))
+	}
+	return nil
+}
+
+func (a *array) rows() int    { return a.shape[0] }
+func (a *array) width() int   { return len(a.data) / a.size / a.rows() }
+func (a *array) isText() bool { return a.kind == 'S' || a.kind == 'U' }
+
+// element returns the bytes at a row and a flattened column.
+func (a *array) element(row, col, width int) []byte {
+	i := row*width + col
+	if a.fortran {
+		i = 0
+		for _, n := range slices.Backward(a.shape[1:]) {
+			i, col = i*n+col%n, col/n
+		}
+		i = i*a.rows() + row
+	}
+	return a.data[i*a.size : (i+1)*a.size]
+}
+
+func (a *array) number(b []byte) float64 {
+	var bits uint64
+	switch a.size {
+	case 1:
+		bits = uint64(b[0])
+	case 2:
+		bits = uint64(a.order.Uint16(b))
+	case 4:
+		bits = uint64(a.order.Uint32(b))
+	default:
+		bits = a.order.Uint64(b)
+	}
+	switch {
+	case a.kind == 'i':
+		spare := 64 - 8*a.size
+		return float64(int64(bits<<spare) >> spare)
+	case a.kind != 'f':
+		return float64(bits)
+	case a.size == 2:
+		return halfFloat(uint16(bits))
+	case a.size == 4:
+		return float64(math.Float32frombits(uint32(bits)))
+	}
+	return math.Float64frombits(bits)
+}
+
+// halfFloat decodes IEEE binary16: a sign, 5 bits of exponent and 10 of fraction.
+func halfFloat(bits uint16) float64 {
+	sign, exp, frac := 1-2*float64(bits>>15), int(bits>>10&31), float64(bits&1023)
+	switch {
+	case exp == 0:
+		return sign * math.Ldexp(frac, -24)
+	case exp < 31:
+		return sign * math.Ldexp(1024+frac, exp-25)
+	case frac == 0:
+		return math.Inf(int(sign))
+	}
+	return math.NaN()
+}
+
+func (a *array) text(b []byte) []byte {
+	switch a.kind {
+	case 'S':
+		return bytes.Trim(b, "\x00 ")
+	case 'U':
+		var text strings.Builder
+		for code := range slices.Chunk(b, 4) {
+			text.WriteRune(rune(a.order.Uint32(code)))
+		}
+		return []byte(strings.Trim(text.String(), "\x00 "))
+	}
+	return strconv.AppendFloat(nil, a.number(b), 'g', -1, 64)
+}
+
+// addLabels reads a vector of labels, or rows of one-hot codes.
+func (a *array) addLabels(c *table.Classifier) error {
+	width := a.width()
+	if width == 1 || a.rows() == 1 {
+		return (&array{shape: []int{a.rows() * width}, kind: a.kind, size: a.size, order: a.order, data: a.data}).addColumn(c, 0)
+	}
+	for row := range a.rows() {
+		hot := a.hotColumn(row, width)
+		if hot < 0 {
+			return fail.Invalid("labels of shape %v must be one for each row, or one-hot, and row %d is neither", a.shape, row+1)
+		}
+		if err := c.Add([]byte(strconv.Itoa(hot))); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (a *array) addColumn(c *table.Classifier, col int) error {
+	width := a.width()
+	for row := range a.rows() {
+		if err := c.Add(a.text(a.element(row, col, width))); err != nil {
+			return fail.Invalid("label of row %d: %w", row+1, err)
+		}
+	}
+	return nil
+}
+
+// hotColumn returns the place of the only 1 among zeros, or −1.
+func (a *array) hotColumn(row, width int) int {
+	hot := -1
+	for col := range width {
+		switch label := string(a.text(a.element(row, col, width))); {
+		case label == "1" && hot < 0:
+			hot = col
+		case label != "0":
+			return -1
+		}
+	}
+	return hot
+}
+
+// checkFeatures refuses an array that cannot be a matrix of features.
+func (a *array) checkFeatures() error {
+	if a.isText() {
+		return fail.Invalid("the array holds text, but features must be numbers")
+	}
+	if len(a.shape) == 1 {
+		return fail.Invalid("the array has one axis, as labels do; give the file of features, and name the labels with --label-file")
+	}
+	return nil
+}
+
+// readRow converts the columns that are not skipped. Skip may be nil.
+func (a *array) readRow(row int, dst []float64, skip []bool, opts Options) error {
+	width, j := a.width(), 0
+	for col := range width {
+		if skip != nil && skip[col] {
+			continue
+		}
+		v := a.number(a.element(row, col, width))
+		if math.IsInf(v, 0) {
+			return fail.Invalid("row %d, column %d: %v is not finite", row+1, col+1, v)
+		}
+		if math.IsNaN(v) && opts.refusesMissing() {
+			return fail.Invalid("row %d, column %d: missing value (NaN); give --missing drop or --missing mean", row+1, col+1)
+		}
+		dst[j] = v
+		j++
+	}
+	return nil
+}
+
+// openArray opens an npy or idx file, whose labels are in a column or in another file.
+func openArray(path string, data []byte, opts Options) (*source, error) {
+	a, err := parseArray(data)
+	if err == nil {
+		err = a.checkFeatures()
+	}
+	if err != nil {
+		return nil, err
+	}
+	find := func(flag, ref string) (int, error) {
+		n, err := strconv.Atoi(ref)
+		if err != nil || n < 1 || n > a.width() {
+			return 0, fail.Invalid("--%s %s: an array's columns go by number, from 1 to %d", flag, ref, a.width())
+		}
+		return n - 1, nil
+	}
+	skip, err := ignoredColumns(opts.Ignore, a.width(), find)
+	if err != nil {
+		return nil, err
+	}
+	s := &source{format: a.format, rows: a.rows()}
+	if opts.Label != "" {
+		col, err := find("label", opts.Label)
+		if err != nil {
+			return nil, err
+		}
+		if skip[col] = true; opts.Task != Unlabelled {
+			var c table.Classifier
+			if err := a.addColumn(&c, col); err != nil {
+				return nil, err
+			}
+			s.labels = new(c.Labels())
+		}
+	}
+	for _, skipped := range skip {
+		if !skipped {
+			s.features++
+		}
+	}
+	s.read = func(row int, dst []float64) error {
+		if err := a.readRow(row, dst, skip, opts); err != nil {
+			return files.Named(path, err)
+		}
+		return nil
+	}
+	return s, nil
+}

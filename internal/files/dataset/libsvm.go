@@ -1,0 +1,117 @@
+package dataset
+
+import (
+	"bytes"
+	"fmt"
+	"math"
+	"regexp"
+	"strconv"
+
+	"github.com/margincheck/margincheck/internal/fail"
+	"github.com/margincheck/margincheck/internal/files"
+	"github.com/margincheck/margincheck/internal/files/table"
+)
+
+// libsvmStart matches a label, if any, and then an entry index:value.
+var libsvmStart = regexp.MustCompile(`^(?:[^\s:,;]+\s+)?(?:qid:\d+\s+)?\d+:[^\s:,;]+(?:\s+\d+:|$)`)
+
+// uncommented returns a line without its comment and outer spaces.
+func uncommented(line []byte) []byte {
+	line, _, _ = bytes.Cut(line, []byte("#"))
+	return bytes.TrimSpace(line)
+}
+
+// isLibSVM looks at the first line with more than a label on it.
+func isLibSVM(text []byte) bool {
+	for line := range bytes.Lines(text) {
+		if line = uncommented(line); bytes.ContainsAny(line, " \t:,;") {
+			return libsvmStart.Match(line)
+		}
+	}
+	return false
+}
+
+// A sparseRow is a line of a libsvm file, after its label.
+type sparseRow struct {
+	entries []byte
+	line    int
+}
+
+// each calls visit on the entries, whose indices must rise. A missing value is NaN.
+func (r sparseRow) each(allowMissing bool, visit func(index int, value float64)) error {
+	last := -1
+	for entry := range bytes.FieldsSeq(r.entries) {
+		key, text, ok := bytes.Cut(entry, []byte(":"))
+		if string(key) == "qid" {
+			continue
+		}
+		index, err1 := strconv.Atoi(string(key))
+		value, err2 := strconv.ParseFloat(string(text), 64)
+		problem := ""
+		switch {
+		case !ok || err1 != nil || err2 != nil || index < 0 || math.IsInf(value, 0):
+			problem = "is not index:value, with a whole index and a finite value"
+		case index > table.MaxColumns:
+			problem = fmt.Sprintf("is past the limit of %d features", table.MaxColumns)
+		case index <= last:
+			problem = fmt.Sprintf("follows index %d, but indices must rise", last)
+		case math.IsNaN(value) && !allowMissing:
+			problem = "is a missing value; give --missing drop or --missing mean"
+		}
+		if problem != "" {
+			return fail.Invalid("line %d: %s %s", r.line, table.Quote(string(entry)), problem)
+		}
+		visit(index, value)
+		last = index
+	}
+	return nil
+}
+
+// openLibSVM counts features from 1, or from 0 if that index occurs, as scikit-learn writes them.
+func openLibSVM(text []byte, opts Options) (*source, error) {
+	var rows []sparseRow
+	var classes table.Classifier
+	base, top, number := 1, 0, 0
+	for line := range bytes.Lines(text) {
+		number++
+		if line = uncommented(line); len(line) == 0 {
+			continue
+		}
+		label := line
+		if i := bytes.IndexAny(line, " \t"); i >= 0 {
+			label = line[:i]
+		}
+		if bytes.IndexByte(label, ':') >= 0 {
+			label = nil
+		}
+		if opts.Task != Unlabelled {
+			if err := classes.AddLine(label, number); err != nil {
+				return nil, fail.Invalid("line %d, label: %w", number, err)
+			}
+		}
+		row := sparseRow{line[len(label):], number}
+		if err := row.each(!opts.refusesMissing(), func(index int, _ float64) { base, top = min(base, index), max(top, index) }); err != nil {
+			return nil, err
+		}
+		if rows = append(rows, row); len(rows) > files.MaxValues/max(top, 1) {
+			return nil, fail.Invalid("line %d: %w", number, tooManyValues(len(rows), top))
+		}
+	}
+	features := top + 1 - base
+	if like := opts.Like; like != nil {
+		if like.Format == "libsvm" {
+			if base < like.firstIndex {
+				return nil, fail.Invalid("it uses index 0, and the file that it must match counts from 1; save both the same way")
+			}
+			base = like.firstIndex
+		}
+		features = max(top+1-base, like.Features)
+	}
+	labels := classes.Labels()
+	return &source{
+		format: "libsvm", rows: len(rows), features: features, firstIndex: base, labels: &labels,
+		read: func(row int, dst []float64) error {
+			return rows[row].each(true, func(index int, value float64) { dst[index-base] = value })
+		},
+	}, nil
+}

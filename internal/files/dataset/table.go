@@ -1,0 +1,206 @@
+package dataset
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/margincheck/margincheck/internal/fail"
+	"github.com/margincheck/margincheck/internal/files/table"
+)
+
+var labelNames = []string{"label", "labels", "class", "target"}
+
+func isLabelName(name string) bool {
+	name = table.FoldName(name)
+	return name == "y" || slices.Contains(labelNames, name)
+}
+
+// namedLabels returns the columns whose names say that they are labels.
+// Beside x, or a better name, y is a coordinate.
+func namedLabels(t *table.Table) []int {
+	if cols := t.Named(labelNames...); cols != nil || t.Named("x") != nil {
+		return cols
+	}
+	return t.Named("y")
+}
+
+func openTable(path string, text []byte, opts Options) (*source, error) {
+	t, err := table.Parse(path, text, opts.Table)
+	if err != nil {
+		return nil, err
+	}
+	s := &source{format: "table", notes: t.Notes}
+	ignored, err := ignoredColumns(opts.Ignore, t.Columns(), t.Find)
+	if err != nil {
+		return nil, err
+	}
+	label, err := s.labelColumn(t, ignored, opts)
+	if err != nil {
+		return nil, err
+	}
+	if label >= 0 && opts.Task != Unlabelled {
+		if err := s.readLabels(t, label, opts); err != nil {
+			return nil, err
+		}
+	}
+	cols := s.featureColumns(t, label, ignored)
+	s.rows, s.features = t.Rows(), len(cols)
+	s.read = func(row int, dst []float64) (err error) {
+		for j, col := range cols {
+			switch dst[j], err = t.Number(row, col); {
+			case err == nil:
+			case errors.Is(err, table.ErrMissing) && !opts.refusesMissing():
+				dst[j] = math.NaN()
+			case errors.Is(err, table.ErrMissing):
+				return fmt.Errorf("%w; give --missing drop, --missing mean or --ignore %d", err, col+1)
+			case errors.Is(err, table.ErrNotNumber):
+				return fmt.Errorf("%w; if the column is not a feature, give --ignore %d", err, col+1)
+			default:
+				return err
+			}
+		}
+		return nil
+	}
+	return s, nil
+}
+
+// readLabels also drops the rows with no label from t, if the options say so.
+func (s *source) readLabels(t *table.Table, col int, opts Options) error {
+	if opts.Missing == dropRow {
+		if n := t.DropUnlabelled(col); n > 0 {
+			s.notes = append(s.notes, fmt.Sprintf("rows dropped for a missing label: %d", n))
+		}
+		if t.Rows() == 0 {
+			return fail.Invalid("%s: %s holds no labels; check --label", t.Path, t.Describe(col))
+		}
+	}
+	labels, err := t.Labels(col)
+	if errors.Is(err, table.ErrMissing) {
+		return fmt.Errorf("%w; to leave out rows with no label, give --missing drop", err)
+	}
+	s.labels = &labels
+	return err
+}
+
+// ignoredColumns resolves names, numbers and ranges such as 3-7.
+func ignoredColumns(refs []string, width int, find func(flag, ref string) (int, error)) ([]bool, error) {
+	ignored := make([]bool, width)
+	for _, ref := range refs {
+		col, err := find("ignore", ref)
+		if err == nil {
+			ignored[col] = true
+			continue
+		}
+		from, to, _ := strings.Cut(strings.TrimSpace(ref), "-")
+		first, err1 := strconv.Atoi(from)
+		last, err2 := strconv.Atoi(to)
+		if err1 != nil || err2 != nil {
+			return nil, err
+		}
+		if first < 1 || first > last || last > width {
+			return nil, fail.Param("ignore", ref, "a range must rise, within columns 1 to %d", width)
+		}
+		for col := first - 1; col < last; col++ {
+			ignored[col] = true
+		}
+	}
+	return ignored, nil
+}
+
+// labelColumn returns −1 if the table need not have one, and has none.
+func (s *source) labelColumn(t *table.Table, ignored []bool, opts Options) (int, error) {
+	if opts.Label != "" {
+		col, err := t.Find("label", opts.Label)
+		if err == nil && ignored[col] {
+			err = fail.Param("label", opts.Label, "this column is also in --ignore")
+		}
+		return col, err
+	}
+	named := slices.DeleteFunc(namedLabels(t), func(col int) bool { return ignored[col] })
+	elsewhere := opts.Task == Unlabelled || opts.LabelFile != ""
+	switch {
+	case len(named) > 1:
+		return 0, fail.Invalid("%s: both %s and %s may be the label; choose with --label", t.Path, t.Describe(named[0]), t.Describe(named[1]))
+	case len(named) == 1 && opts.LabelFile != "":
+		return 0, fail.Param("label-file", opts.LabelFile, "%s has its own labels in %s; to replace them, give --ignore %d", t.Path, t.Describe(named[0]), named[0]+1)
+	case len(named) == 1:
+		if elsewhere || table.FoldName(t.Names[named[0]]) != "label" {
+			s.notes = append(s.notes, t.Describe(named[0])+" is taken as the label, and is not a feature")
+		}
+		return named[0], nil
+	case elsewhere:
+		return -1, nil
+	}
+	return 0, fail.Invalid("%s: which column is the label? Give --label with its name or its number from 1 to %d%s", t.Path, t.Columns(), suggestLabels(t))
+}
+
+// suggestLabels lists the first few columns that have exactly two values.
+func suggestLabels(t *table.Table) string {
+	var found []string
+	for col := 0; col < t.Columns() && len(found) < 4; col++ {
+		seen := map[string]bool{}
+		for row := 0; row < t.Rows() && len(seen) <= 2; row++ {
+			seen[strings.ToLower(t.Text(row, col))] = true
+		}
+		if len(seen) == 2 {
+			found = append(found, t.Describe(col))
+		}
+	}
+	if found == nil {
+		return ""
+	}
+	return "; there are two values in " + strings.Join(found, ", ")
+}
+
+func (s *source) featureColumns(t *table.Table, label int, ignored []bool) []int {
+	var cols []int
+	for col := range t.Columns() {
+		name := ""
+		if t.Names != nil {
+			name = t.Names[col]
+		}
+		unnamed := t.Names != nil && (name == "" || name == "Unnamed: 0")
+		switch {
+		case col == label || ignored[col]:
+			continue
+		case (unnamed || t.Names == nil) && isEmpty(t, col):
+			s.notes = append(s.notes, t.Describe(col)+" is empty, and is left out")
+			continue
+		case unnamed && col == 0 && isSerial(t, col):
+			s.notes = append(s.notes, "column 1 has no name and numbers the rows, and is left out")
+			continue
+		case table.FoldName(name) == "id", col == 0 && t.Rows() >= 50 && isSerial(t, col):
+			s.notes = append(s.notes, fmt.Sprintf("%s looks like an identifier but is used as a feature; to leave it out, give --ignore %d", t.Describe(col), col+1))
+		}
+		if cols = append(cols, col); t.Names != nil {
+			s.names = append(s.names, name)
+		}
+	}
+	return cols
+}
+
+func isEmpty(t *table.Table, col int) bool {
+	for row := range t.Rows() {
+		if t.Text(row, col) != "" {
+			return false
+		}
+	}
+	return true
+}
+
+// isSerial reports whether a column starts with whole numbers that all differ.
+func isSerial(t *table.Table, col int) bool {
+	seen := map[int]bool{}
+	for row := range min(t.Rows(), 1000) {
+		n, err := strconv.Atoi(t.Text(row, col))
+		if err != nil || seen[n] {
+			return false
+		}
+		seen[n] = true
+	}
+	return true
+}

@@ -1,0 +1,186 @@
+package formula
+
+import (
+	"math"
+	"slices"
+
+	"github.com/margincheck/margincheck/internal/policy/formula/interval"
+	"github.com/margincheck/margincheck/model"
+)
+
+const (
+	// Searches cover sizes and times from nearest to farthest.
+	nearest, farthest = 1e-60, model.MaxNorm2
+	// Edges looks this many standard deviations out. The mass beyond is 1e-38.
+	edgeRange = 13
+	// No quadrature could use more edges than this.
+	maxEdges = 4000
+)
+
+// Policy is a compiled formula. It implements every capability of a [model.Policy].
+type Policy struct {
+	text  string
+	root  *node
+	signs []float64 // the signs of the margin that can differ
+
+	// The stepwise nodes that change where the formula jumps, bends or levels off.
+	inMargin []*node // those that read the margin
+	inTime   []*node // the jumps that read only t
+	inState  []*node // the rest
+}
+
+func newPolicy(text string, root *node) *Policy {
+	p := &Policy{text: text, root: root, signs: []float64{1, -1}}
+	if root.even() {
+		p.signs = p.signs[:1]
+	}
+	p.collect(root, map[string]bool{})
+	return p
+}
+
+// even reports whether the margin is read only through abs(margin).
+func (n *node) even() bool {
+	return n.key == sizeKey || n.key != "margin" && !slices.ContainsFunc(n.args, func(a *node) bool { return !a.even() })
+}
+
+func (p *Policy) collect(n *node, seen map[string]bool) {
+	for _, arg := range n.args {
+		p.collect(arg, seen)
+	}
+	anywhere := box{wide: allVars, time: interval.New(0, farthest), margin: interval.New(-farthest, farthest)}
+	for _, step := range n.steps() {
+		if seen[step.key] || step.key == "(< margin 0)" && step != n || step.enclose(&anywhere).Single() {
+			continue
+		}
+		seen[step.key] = true
+		switch {
+		case step.reads&marginVar != 0:
+			p.inMargin = append(p.inMargin, step)
+		case step.reads == timeVar && step == n:
+			p.inTime = append(p.inTime, step)
+		default:
+			p.inState = append(p.inState, step)
+		}
+	}
+}
+
+// steps returns stepwise nodes that change where n's own operator is not smooth, or turns flat.
+func (n *node) steps() []*node {
+	crossings := func(x *node, levels ...float64) (steps []*node) {
+		for _, level := range levels {
+			steps = append(steps, less(x, constant(level)))
+		}
+		return steps
+	}
+	switch n.op {
+	case nil:
+		return nil
+	case opLess, opFloor:
+		return []*node{n}
+	case opMin, opMax:
+		return []*node{less(n.args[0], n.args[1])}
+	case opMul, opDiv:
+		var steps []*node
+		for i, x := range n.args {
+			// A pole; or a factor that turns a comparison for all margins at once.
+			if n.op == opDiv && i == 1 || n.reads&^x.reads&marginVar != 0 {
+				steps = append(steps, crossings(x, 0)...)
+			}
+		}
+		return steps
+	case opTan:
+		return crossings(apply(opCos, n.args[0]), 0)
+	case opPow:
+		if exponent := n.args[1]; exponent.reads == 0 && math.Abs(exponent.value) <= 2 {
+			return crossings(n.args[0], 0)
+		}
+		return append(crossings(n.args[0], 0), crossings(n, 1e-16, 1e-3, 1e3, 1e16)...) // Steep, like exp.
+	}
+	return crossings(n.args[0], n.op.landmarks...)
+}
+
+// Prob evaluates the formula.
+func (p *Policy) Prob(s model.State, margin float64) float64 { return p.root.eval(s, margin) }
+
+// Blind reports whether the formula does without m and error.
+func (p *Policy) Blind() bool { return p.root.reads&(overlapVar|errorVar) == 0 }
+
+func (p *Policy) String() string { return "expr:" + p.text }
+
+// Edges appends the margins at which a comparison turns, or a function bends or levels off.
+func (p *Policy) Edges(dst []float64, s model.State) []float64 {
+	dst, _ = p.edges(dst, s)
+	return dst
+}
+
+func (p *Policy) edges(dst []float64, s model.State) (_ []float64, sharp bool) {
+	find := search{box: box{state: s, wide: marginVar}, found: dst, limit: len(dst) + maxEdges}
+	root := math.Sqrt(s.Norm2)
+	sharp = true
+	for _, step := range p.inMargin {
+		if threshold := step.threshold(); threshold != nil {
+			find.found = append(find.found, threshold.eval(s, 0))
+			continue
+		}
+		for _, sign := range p.signs {
+			find.node, find.sign = step, sign
+			sharp = find.run(nearest*root, edgeRange*root) && sharp
+		}
+	}
+	return find.found, sharp && len(find.found) < find.limit
+}
+
+// threshold returns x if n compares the margin, or its size, with an x that does not read it.
+func (n *node) threshold() *node {
+	for i, side := range n.args {
+		if n.op == opLess && (side.key == sizeKey || side.key == "margin") && n.args[1-i].reads&marginVar == 0 {
+			return n.args[1-i]
+		}
+	}
+	return nil
+}
+
+// NextJump returns the first time after t at which a comparison in t alone turns.
+func (p *Policy) NextJump(t float64) float64 {
+	jump, _ := p.jumpBefore(t, farthest)
+	return jump
+}
+
+// jumpBefore returns the first jump in (t, end], or +Inf.
+func (p *Policy) jumpBefore(t, end float64) (jump float64, sharp bool) {
+	jump, sharp = math.Inf(1), true
+	for _, step := range p.inTime {
+		find := search{node: step, box: box{wide: timeVar}, sign: 1, limit: 1}
+		sharp = find.run(max(math.Nextafter(t, end), nearest), min(jump, end)) && sharp
+		if len(find.found) > 0 {
+			jump = find.found[0]
+		}
+	}
+	return jump, sharp
+}
+
+// Switches appends one number for each comparison or bend in the state.
+func (p *Policy) Switches(dst []float64, s model.State) []float64 {
+	for _, step := range p.inState {
+		x := step.args[0].eval(s, 0)
+		if step.op == opLess {
+			dst = append(dst, x-step.args[1].eval(s, 0))
+			continue
+		}
+		// A triangle wave, which is negative exactly where floor(x) is odd.
+		distance := math.Abs(x - math.Round(x))
+		if math.Mod(math.Floor(x), 2) != 0 {
+			distance = -max(distance, math.SmallestNonzeroFloat64)
+		}
+		dst = append(dst, distance)
+	}
+	return dst
+}
+
+// Sharp reports whether interval arithmetic settles every comparison at this
+// state. Where it does not, jumps are found by a scan that can miss a narrow band.
+func (p *Policy) Sharp(s model.State) bool {
+	_, inMargin := p.edges(nil, s)
+	_, inTime := p.jumpBefore(s.T, farthest)
+	return inMargin && inTime
+}

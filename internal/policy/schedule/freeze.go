@@ -1,0 +1,127 @@
+package schedule
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"github.com/margincheck/margincheck/internal/fail"
+	"github.com/margincheck/margincheck/model"
+	"github.com/margincheck/margincheck/theory"
+	"github.com/margincheck/margincheck/theory/control"
+)
+
+// Bands returns the bands of margins that a policy queries at a state, in
+// order and without an End. The policy must be even, and constant between its edges.
+func Bands(policy model.Policy, s model.State) (bands []model.Block) {
+	edges := []float64{0, math.Inf(1)}
+	if edged, ok := policy.(model.Edged); ok {
+		for _, edge := range edged.Edges(nil, s) {
+			if !math.IsNaN(edge) {
+				edges = append(edges, math.Abs(edge))
+			}
+		}
+	}
+	slices.Sort(edges)
+	edges = slices.Compact(edges)
+	for i, hi := range edges[1:] {
+		lo := edges[i]
+		p := policy.Prob(s, lo+min((hi-lo)/2, lo+math.Sqrt(s.Norm2)))
+		switch last := len(bands) - 1; {
+		case p == 0:
+		case last >= 0 && bands[last].Hi == lo && bands[last].P == p:
+			bands[last].Hi = hi
+		default:
+			bands = append(bands, model.Block{Lo: lo, Hi: hi, P: p})
+		}
+	}
+	return bands
+}
+
+// Freeze returns a result's policy as a schedule, and the point at which that
+// ends. It is the same policy if that is blind, and otherwise a close one that
+// keeps to the budget.
+func Freeze(ctx context.Context, t control.Task, r control.Result) (model.Schedule, model.Point, error) {
+	p := t.Problem
+	p.Policy = r.Policy
+	if schedule, ok := r.Policy.(model.Schedule); ok {
+		return schedule, r.Final, nil
+	}
+	if blind, ok := r.Policy.(model.Blind); ok && blind.Blind() {
+		block, err := blockAt(r.Policy, p.Start(), t.Horizon)
+		return model.Schedule{Blocks: []model.Block{block}}, r.Final, err
+	}
+	ends := blockEnds(t.Horizon)
+	schedule, err := sample(ctx, p, ends)
+	if err != nil {
+		return schedule, model.Point{}, err
+	}
+	p.Policy = schedule
+	limit, err := theory.Limit(ctx, p, ends)
+	if err == nil && t.Objective == control.Error && trim(schedule, limit.Points, t.Budget*t.Horizon) {
+		limit, err = theory.Limit(ctx, p, ends)
+	}
+	if err != nil {
+		return schedule, model.Point{}, err
+	}
+	return schedule, limit.Points[len(ends)-1], nil
+}
+
+// blockEnds are evenly spaced in ln(1 + t), since the angle changes fastest at first.
+func blockEnds(horizon float64) []float64 {
+	const blocks = 500
+	ends := make([]float64, blocks)
+	for k := range ends {
+		ends[k] = math.Expm1(math.Log1p(horizon) * float64(k+1) / blocks)
+	}
+	ends[blocks-1] = horizon
+	return ends
+}
+
+// sample gives each block the band that the policy selects at its middle.
+func sample(ctx context.Context, p model.Problem, ends []float64) (s model.Schedule, _ error) {
+	middles, from := make([]float64, len(ends)), 0.0
+	for k, end := range ends {
+		middles[k], from = (from+end)/2, end
+	}
+	limit, err := theory.Limit(ctx, p, middles)
+	if err != nil {
+		return s, err
+	}
+	for k, point := range limit.Points {
+		block, err := blockAt(p.Policy, point.State(), ends[k])
+		if err != nil {
+			return s, err
+		}
+		s.Blocks = append(s.Blocks, block)
+	}
+	return s, nil
+}
+
+func blockAt(policy model.Policy, s model.State, end float64) (model.Block, error) {
+	const unseen = 7 // standard deviations, with a mass of 3e-12 beyond
+	bands := Bands(policy, s)
+	if len(bands) > 1 && bands[1].Lo < unseen*math.Sqrt(s.Norm2) {
+		return model.Block{}, fail.NoAnswer("at t = %.3g it selects two bands of margins, and a schedule holds one", s.T)
+	}
+	block := append(bands, model.Block{P: 1})[0]
+	block.End = end
+	return block, nil
+}
+
+// trim thins the block in which the labels run out, closes those after it, and
+// reports whether there was one.
+func trim(s model.Schedule, ends []model.Point, labels float64) (trimmed bool) {
+	before := 0.0
+	for k, point := range ends {
+		switch b := &s.Blocks[k]; {
+		case trimmed:
+			b.Lo, b.Hi = 0, 0
+		case point.Queries > labels:
+			b.P *= (labels - before) / (point.Queries - before)
+			trimmed = true
+		}
+		before = point.Queries
+	}
+	return trimmed
+}

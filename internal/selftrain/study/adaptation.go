@@ -1,0 +1,104 @@
+package study
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/margincheck/margincheck/internal/fail"
+	"github.com/margincheck/margincheck/internal/files/dataset"
+	"github.com/margincheck/margincheck/internal/num/numeric"
+	"github.com/margincheck/margincheck/internal/num/rng"
+	"github.com/margincheck/margincheck/internal/selftrain"
+)
+
+// maxValue bounds a feature, and a factor that scales one, so that no logit overflows.
+const maxValue = 1e30
+
+// Adaptation is a study of a user's data. Its standard errors are over the held-out rows.
+type Adaptation struct {
+	Study
+	Warnings []string
+
+	scores  []Score
+	classes []string
+}
+
+// Adapt trains on the source, adapts to the target by each method, and scores on any held-out rows.
+func (d Data) Adapt(ctx context.Context, o Options, standardised bool) (Adaptation, error) {
+	if err := d.validate(o); err != nil {
+		return Adaptation{}, err
+	}
+	a := Adaptation{classes: d.Source.ClassNames}
+	scale := identity(d.Source.Features)
+	if standardised {
+		var constant, stray int
+		if scale, constant, stray = standardise(d.Source, d.Target); constant == d.Source.Features {
+			return a, fail.Invalid("every feature of the source is constant")
+		}
+		if constant > 0 {
+			a.warn("features that are constant in the source, and are left out: %d", constant)
+		}
+		if stray > 0 {
+			a.warn("features of the target that lie over %d of the source's standard deviations away: %d; check their units", strayFactor, stray)
+		}
+	}
+	t := trial{
+		Options: o, classes: len(a.classes), order: rng.New(o.Seed, rng.Key("selftrain")).Uint64(),
+		source: scale.sample(d.Source), target: scale.sample(d.Target), test: scale.sample(d.HeldOut),
+	}
+	if d.HeldOut != nil && slices.Equal(d.HeldOut.X, d.Target.X) {
+		t.target.labels = d.HeldOut.Class
+	}
+	a.checkSteps(t, standardised)
+	models, err := t.run(ctx)
+	if err != nil {
+		return a, err
+	}
+	a.gather(t.score(models))
+	return a, nil
+}
+
+func (d Data) validate(o Options) error {
+	if err := o.validate(); err != nil {
+		return err
+	}
+	for i, file := range []*dataset.Data{d.Source, d.Target, d.HeldOut} {
+		if file == nil {
+			continue
+		}
+		if at := slices.IndexFunc(file.X, func(x float64) bool { return math.Abs(x) > maxValue }); at >= 0 {
+			return fail.Invalid("row %d of the %s file has the value %g, past the limit of %g",
+				at/file.Features+1, []string{"source", "target", "held-out"}[i], file.X[at], maxValue)
+		}
+	}
+	work := o.work(d.Source.Rows, d.Target.Rows, d.Source.Features, len(d.Source.ClassNames))
+	return o.allow(work, "use fewer rows or --epochs, or leave nrc and nrc-ancon out of --method")
+}
+
+func (a *Adaptation) warn(format string, args ...any) {
+	a.Warnings = append(a.Warnings, fmt.Sprintf(format, args...))
+}
+
+// checkSteps warns of a step that is not sure to descend.
+func (a *Adaptation) checkSteps(t trial, standardised bool) {
+	const limit = 2 * safeMoment
+	if !standardised && largestMoment(t.source.points) > limit {
+		a.warn("the source's features are large enough for its training to overshoot; scale them, or give --preprocess standardise")
+	}
+	if largest := sourceDescent.Step * limit / largestMoment(t.target.points); t.Step > largest {
+		a.warn("the target's features are large enough for a --step above %.1g to overshoot; check their units and outliers", largest)
+	}
+}
+
+func (a *Adaptation) gather(scores []Score) {
+	a.scores = scores
+	a.add(scores)
+	vanilla := Find(scores, selftrain.Vanilla)
+	for i, s := range scores {
+		for j, correct := range s.correct {
+			a.Rows[i].addAccuracy(numeric.Indicator(correct), numeric.Indicator(vanilla.correct[j]))
+		}
+	}
+}

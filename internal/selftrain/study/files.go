@@ -1,0 +1,116 @@
+package study
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/margincheck/margincheck/internal/fail"
+	"github.com/margincheck/margincheck/internal/files/dataset"
+	"github.com/margincheck/margincheck/internal/files/table"
+)
+
+// Files names a user's data.
+type Files struct {
+	Source, Target string
+	HeldOut        string // labelled rows of the target's domain; optional
+	HeldOutLabels  string // the labels of HeldOut or, without it, of Target; optional
+	Read           dataset.Options
+	TargetIgnore   []string // takes the place of Read.Ignore in the target and the held-out file
+	// KeepRows refuses to drop a row of the target, for predictions that must line up with it.
+	KeepRows bool
+}
+
+// Data are the files once read, with the source's columns and classes.
+type Data struct {
+	Source, Target *dataset.Data
+	HeldOut        *dataset.Data // may be nil
+	Notes          []string      // a command must show these
+}
+
+func (d Data) String() string {
+	text := fmt.Sprintf("%d × %d source in %d classes, %d × %[2]d target", d.Source.Rows, d.Source.Features, len(d.Source.ClassNames), d.Target.Rows)
+	if d.HeldOut != nil {
+		text += fmt.Sprintf(", %d held out", d.HeldOut.Rows)
+	}
+	return text
+}
+
+// Load reads the files, and refuses one that does not match the source.
+func (f Files) Load() (d Data, err error) {
+	f.Read.Task = dataset.Multiclass
+	if d.Source, err = dataset.Load(f.Source, f.Read); err != nil {
+		return d, err
+	}
+	if c := slices.Index(d.Source.Counts(), 1); c >= 0 {
+		d.Source.Notes = append(d.Source.Notes, fmt.Sprintf("class %s has only one row; check its spelling", table.Quote(d.Source.ClassNames[c])))
+	}
+	d.note(f.Source, d.Source)
+	// What selects the source's rows does not apply to the other files.
+	others := f.Read
+	others.Like, others.Classes, others.LabelFile, others.Balance, others.Split = d.Source, nil, "", false, ""
+	if d.Target, err = f.loadTarget(d.Source, others); err != nil {
+		return d, err
+	}
+	d.note(f.Target, d.Target)
+	if f.HeldOut == "" && f.HeldOutLabels == "" {
+		return d, nil
+	}
+	path := cmp.Or(f.HeldOut, f.Target)
+	if d.HeldOut, err = f.loadHeldOut(path, d.Source, others); err != nil {
+		return d, err
+	}
+	d.note(path, d.HeldOut)
+	return d, nil
+}
+
+func (d *Data) note(path string, file *dataset.Data) {
+	for _, note := range file.Notes {
+		if note = path + ": " + note; !slices.Contains(d.Notes, note) {
+			d.Notes = append(d.Notes, note)
+		}
+	}
+}
+
+func (f Files) loadTarget(source *dataset.Data, opts dataset.Options) (*dataset.Data, error) {
+	opts.Task = dataset.Unlabelled
+	target, err := f.loadLike(source, f.Target, opts)
+	if err != nil || !f.KeepRows || opts.Missing != "drop" {
+		return target, err
+	}
+	opts.Missing = "mean"
+	if whole, err := f.loadLike(source, f.Target, opts); err != nil || whole.Rows != target.Rows {
+		return nil, fail.Param("missing", "drop", "would drop rows of %s, so the predictions would not line up with it; give --missing mean", f.Target)
+	}
+	return target, nil
+}
+
+func (f Files) loadHeldOut(path string, source *dataset.Data, opts dataset.Options) (*dataset.Data, error) {
+	opts.LabelFile = f.HeldOutLabels
+	d, err := f.loadLike(source, path, opts)
+	if err != nil {
+		return nil, renameFlag(err, "label-file", "heldout-labels")
+	}
+	classOf := make([]int, len(d.ClassNames))
+	for c, name := range d.ClassNames {
+		if classOf[c] = (table.Labels{Names: source.ClassNames}).Find(name); classOf[c] < 0 && f.Read.Classes == nil {
+			return nil, fail.Invalid("%s: the source has no class %s; it has %s", cmp.Or(f.HeldOutLabels, path), table.Quote(name), table.List(source.ClassNames))
+		}
+	}
+	kept := 0
+	for i, c := range d.Class {
+		if classOf[c] >= 0 {
+			copy(d.Row(kept), d.Row(i))
+			d.Class[kept] = classOf[c]
+			kept++
+		}
+	}
+	if kept == 0 {
+		return nil, fail.Invalid("%s: no row is in one of --classes", path)
+	}
+	if kept < d.Rows {
+		d.Notes = append(d.Notes, fmt.Sprintf("rows outside --classes, which are not scored: %d", d.Rows-kept))
+	}
+	d.Rows, d.X, d.Class, d.ClassNames = kept, d.X[:kept*d.Features], d.Class[:kept], source.ClassNames
+	return d, nil
+}
