@@ -1,11 +1,9 @@
 #!/usr/bin/env python3
-"""Time margincheck's engines. Needs Linux, Go, and only Python's standard library.
+"""Time margincheck's engines. Needs Linux and Go.
 
-  peers SCRIPT  beside a peer script, interleaved on one core
-  cores         on two cores against one
-  scale         at ten times the usual d, runs and horizon
-
-docs/performance.md says what a peer script must print.
+  peers  beside peers.py, interleaved on one core; needs NumPy, Numba and JAX
+  cores  on two cores against one
+  scale  at ten times the usual d, runs and horizon
 """
 import argparse
 import json
@@ -119,7 +117,7 @@ def main() -> None:
         command.add_argument("--rounds", type=int, default=3, help="repeats to take the median of (default 3)")
         command.set_defaults(run=run)
         if run is peers:
-            command.add_argument("script", type=Path, help="run with the same Python as this script")
+            command.add_argument("script", type=Path, nargs="?", default=ROOT / "bench/peers.py", help="run with the same Python as this script")
     args = parser.parse_args()
     if args.rounds < 1:
         parser.error("--rounds must be at least 1")
