@@ -1,5 +1,5 @@
 // Package claims is the registry of everything that margincheck verifies. It
-// feeds go test, the verify command and the tables of VERIFY.md.
+// feeds go test, the verify command and docs/claims.md.
 package claims
 
 import (

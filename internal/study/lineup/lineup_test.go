@@ -50,7 +50,7 @@ func TestEveryGridHoldsDistinctValidPolicies(t *testing.T) {
 
 // findings are tuned costs per 1,000 rows, from an independent implementation
 // with its own grids and shuffles, each a mean of 20. Its adaptive-b on the
-// X-rays is left out because we do not reproduce it; see VERIFY.md.
+// X-rays is left out because we do not reproduce it; see docs/findings.md.
 var findings = []struct {
 	file    string
 	options dataset.Options
