@@ -15,6 +15,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/margincheck/margincheck/cmd/margincheck/internal/report"
+	"github.com/margincheck/margincheck/cmd/margincheck/internal/view"
 	"github.com/margincheck/margincheck/internal/fail"
 	"github.com/margincheck/margincheck/model"
 	"github.com/margincheck/margincheck/verify"
@@ -101,9 +102,6 @@ func exitWith(verdict verify.Verdict) error {
 }
 
 func outcome(err error) (status int, message string) {
-	if param, ok := errors.AsType[*model.ParamError](err); ok {
-		return exitBadInput, strings.Replace(err.Error(), param.Error(), "--"+param.Error(), 1)
-	}
 	switch {
 	case err == nil:
 		return exitDone, ""
@@ -114,7 +112,7 @@ func outcome(err error) (status int, message string) {
 	case errors.Is(err, context.Canceled):
 		return exitFailed, "interrupted"
 	case errors.Is(err, model.ErrInvalid), errors.Is(err, model.ErrNoAnswer):
-		return exitBadInput, err.Error()
+		return exitBadInput, view.Explain(err)
 	}
-	return exitFailed, err.Error()
+	return exitFailed, view.Explain(err)
 }

@@ -1,5 +1,6 @@
 // Package fail builds errors of the kinds that package model defines, without
-// putting the kind's own text in front of the message.
+// putting the kind's own text in front of the message. No message names a flag:
+// an error carries its remedy as data, and the command words the advice.
 package fail
 
 import (
@@ -24,16 +25,20 @@ func NoAnswer(format string, args ...any) error {
 	return kindError{model.ErrNoAnswer, fmt.Errorf(format, args...)}
 }
 
-// Param returns a [*model.ParamError], which the command prints as
-// "--param value: reason".
+// Param returns a [*model.ParamError].
 func Param[T any](param string, value T, reason string, args ...any) error {
 	return &model.ParamError{Param: param, Value: fmt.Sprint(value), Reason: fmt.Sprintf(reason, args...)}
 }
 
-// Rename returns err with the parameter `from` called `to`, for a caller whose flag has another name.
+// Rename returns err with the parameter `from` called `to`, for a caller that knows it by another name.
 func Rename(err error, from, to string) error {
-	if param, ok := errors.AsType[*model.ParamError](err); ok && param.Param == from {
-		return &model.ParamError{Param: to, Value: param.Value, Reason: param.Reason}
+	param, ok := errors.AsType[*model.ParamError](err)
+	if !ok || param.Param != from {
+		return err
 	}
-	return err
+	renamed := Param(to, param.Value, "%s", param.Reason)
+	if errors.Is(err, ErrTooMuchWork) {
+		return TooMuchWork(renamed)
+	}
+	return renamed
 }

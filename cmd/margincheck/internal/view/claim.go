@@ -54,7 +54,7 @@ func ClaimResults(results []verify.Result, details bool) (report.Report, verify.
 			evidence = append(evidence, CheckTable(result.Claim.ID+":", result.Checks))
 		}
 		if result.Verdict != verify.Pass {
-			r.Notes = append(r.Notes, Explain(result))
+			r.Notes = append(r.Notes, whyNot(result))
 		}
 	}
 	r.View = append([]report.Table{summary}, evidence...)
@@ -66,7 +66,7 @@ func ClaimResults(results []verify.Result, details bool) (report.Report, verify.
 
 func worstCells(result verify.Result) []report.Value {
 	if result.Err != nil || len(result.Checks) == 0 {
-		return []report.Value{{}, {}, {}, {}, {}, report.Text(Explain(result))}
+		return []report.Value{{}, {}, {}, {}, {}, report.Text(whyNot(result))}
 	}
 	c := result.Worst()
 	return []report.Value{report.Text(c.Name), report.Number(c.Got), report.Number(c.Want),
@@ -100,8 +100,8 @@ func CheckTable(title string, checks []verify.Check) report.Table {
 	return table
 }
 
-// Explain says in one sentence why a claim did not pass.
-func Explain(result verify.Result) string {
+// whyNot says in one sentence why a claim did not pass.
+func whyNot(result verify.Result) string {
 	switch {
 	case result.Err != nil:
 		return fmt.Sprintf("%s could not run: %v.", result.Claim.ID, result.Err)
