@@ -83,7 +83,7 @@ func open(path string, opts Options) (*source, error) {
 
 func openBytes(path string, data []byte, opts Options) (src *source, err error) {
 	switch {
-	case files.IsZip(data):
+	case isZip(data):
 		src, err = openNPZ(path, data, opts)
 	case bytes.HasPrefix(data, npyMagic), isIDX(data):
 		src, err = openArray(path, data, opts)

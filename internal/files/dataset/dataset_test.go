@@ -175,6 +175,7 @@ var refusals = map[string]input{
 	"no features":                               {file: "label\n0\n1\n"},
 	"Git LFS pointer":                           {file: "version https://git-lfs.github.com/spec/v1\noid sha256:0\nsize 9\n"},
 	"incomplete gzip":                           {file: gzipped(npyX)[:30]},
+	"save the table as CSV":                     {file: npz()},
 	"incomplete npz":                            {file: npz("X", npyX)[:50]},
 	"line 2: \"1:2\" follows index 2":           {file: "1 1:1\n0 2:1 1:2\n"},
 	"limit of 1048576 features":                 {file: "1 99999999999:1\n"},

@@ -3,6 +3,7 @@ package dataset
 import (
 	"archive/zip"
 	"bytes"
+	"cmp"
 	"io"
 	"slices"
 	"strings"
@@ -24,6 +25,10 @@ var (
 type npzPart struct {
 	split            string
 	features, labels *zip.File // labels may be nil
+}
+
+func isZip(data []byte) bool {
+	return bytes.HasPrefix(data, []byte("PK\x03\x04")) || bytes.HasPrefix(data, []byte("PK\x05\x06"))
 }
 
 func openNPZ(path string, data []byte, opts Options) (*source, error) {
@@ -102,21 +107,20 @@ func findParts(data []byte, opts Options) ([]npzPart, error) {
 		}
 	}
 	if keys == nil {
-		return nil, files.ZipError(data)
+		return nil, fail.Invalid("a zip archive with no NumPy arrays; unpack it or, if it is a workbook, save the table as CSV")
 	}
 	var parts []npzPart
 	for _, split := range append([]string{""}, splits...) {
 		if opts.Split != "" && opts.Split != "all" && opts.Split != split {
 			continue
 		}
-		x, y := members(archive, featureKeys, split), members(archive, labelKeys, split)
-		for _, found := range [][]*zip.File{x, y} {
-			if len(found) > 1 {
-				return nil, fail.Invalid("%s and %s could play the same part; save the file with only one of them", found[0].Name, found[1].Name)
-			}
+		x, errX := member(archive, featureKeys, split)
+		y, errY := member(archive, labelKeys, split)
+		if err := cmp.Or(errX, errY); err != nil {
+			return nil, err
 		}
 		if x != nil {
-			parts = append(parts, npzPart{split, x[0], append(y, nil)[0]})
+			parts = append(parts, npzPart{split, x, y})
 			if split == "" {
 				break // The whole set would repeat the rows of its splits.
 			}
@@ -131,49 +135,42 @@ func findParts(data []byte, opts Options) ([]npzPart, error) {
 	return nil, fail.Invalid("the arrays are %s; expected X and y, or train_images and train_labels", table.List(keys))
 }
 
-func members(archive *zip.Reader, keys []string, split string) []*zip.File {
-	var found []*zip.File
+// member returns the array that has one of these keys, or nil.
+func member(archive *zip.Reader, keys []string, split string) (found *zip.File, _ error) {
 	for _, f := range archive.File {
 		name := strings.TrimSuffix(strings.ToLower(f.Name), ".npy")
 		name = strings.NewReplacer("validation", "val", "valid", "val").Replace(name)
-		if slices.ContainsFunc(keys, func(key string) bool {
+		if !slices.ContainsFunc(keys, func(key string) bool {
 			return split == "" && name == key || name == split+"_"+key || name == key+"_"+split
 		}) {
-			found = append(found, f)
+			continue
 		}
+		if found != nil {
+			return nil, fail.Invalid("%s and %s could play the same part; save the file with only one of them", found.Name, f.Name)
+		}
+		found = f
 	}
-	return found
+	return found, nil
 }
 
-// readMember inflates an array twice: first to see that its stated size and
-// checksum are true, which the zip reader does as it goes.
+// readMember relies on the zip reader to hold an array to its stated size and checksum.
 func readMember(f *zip.File, budget *int64) (*array, error) {
 	if f.UncompressedSize64 > uint64(*budget) {
 		return nil, fail.Invalid("%s: the arrays unpack to more than the limit of %d MiB", f.Name, files.MaxBytes>>20)
 	}
 	*budget -= int64(f.UncompressedSize64)
-	if err := inflate(f, io.Discard); err != nil {
-		return nil, err
+	var data []byte
+	r, err := f.Open()
+	if err == nil {
+		defer r.Close()
+		data, err = io.ReadAll(r)
 	}
-	buf := bytes.NewBuffer(make([]byte, 0, f.UncompressedSize64+bytes.MinRead))
-	if err := inflate(f, buf); err != nil {
-		return nil, err
+	if err != nil {
+		return nil, fail.Invalid("%s is damaged (%v)", f.Name, err)
 	}
-	a, err := parseArray(buf.Bytes())
+	a, err := parseArray(data)
 	if err != nil {
 		return nil, files.Named(f.Name, err)
 	}
 	return a, nil
-}
-
-func inflate(f *zip.File, w io.Writer) error {
-	r, err := f.Open()
-	if err == nil {
-		defer r.Close()
-		_, err = io.Copy(w, r)
-	}
-	if err != nil {
-		return fail.Invalid("%s is damaged (%v)", f.Name, err)
-	}
-	return nil
 }

@@ -75,7 +75,8 @@ func countNumbers(cells [][]byte) int {
 // no number. Where nothing splits the lines, the table has one column.
 func detectDelimiter(s scanner) byte {
 	best, bestScore := byte(','), 0.0
-	for _, s.delimiter = range []byte("\t;,| ") {
+	for _, delimiter := range []byte("\t;,| ") {
+		s.delimiter = delimiter
 		records := sample(s)
 		width := usualWidth(records)
 		if width < 2 {

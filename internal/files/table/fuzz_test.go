@@ -64,8 +64,8 @@ func BenchmarkMillionRows(b *testing.B) {
 		if err != nil {
 			b.Fatal(err)
 		}
-		_, err1 := tab.Numbers(0)
-		_, err2 := tab.Numbers(1)
+		_, err1 := numbers(tab, 0)
+		_, err2 := numbers(tab, 1)
 		_, err3 := tab.Labels(2)
 		if err := errors.Join(err1, err2, err3); err != nil {
 			b.Fatal(err)

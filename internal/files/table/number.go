@@ -16,18 +16,6 @@ var (
 	ErrNotNumber = errors.New("not a number")
 )
 
-// Numbers returns a column of finite numbers.
-func (t *Table) Numbers(col int) ([]float64, error) {
-	values := make([]float64, t.Rows())
-	for row := range values {
-		var err error
-		if values[row], err = t.Number(row, col); err != nil {
-			return nil, err
-		}
-	}
-	return values, nil
-}
-
 // Number returns a cell as a finite number. True is 1 and false is 0.
 func (t *Table) Number(row, col int) (float64, error) {
 	v, err := t.marks.parse(t.cell(row, col))

@@ -3,7 +3,7 @@
 // [Read] works out the encoding, the delimiter, the header and the decimal
 // mark. Where the file leaves one of them open, it returns an error that names
 // the line and the flag that settles it. Cells stay text until a caller asks
-// for a column, by [Table.Numbers], [Table.Labels] or [Table.Text].
+// for them, by [Table.Number], [Table.Labels] or [Table.Text].
 package table
 
 import (

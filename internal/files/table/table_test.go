@@ -19,7 +19,7 @@ var spellings = map[string]string{
 	"CR":                 strings.ReplaceAll(clean, "\n", "\r"),
 	"CRCRLF":             strings.ReplaceAll(clean, "\n", "\r\r\n"),
 	"UTF-16LE":           "\xff\xfe" + strings.Join(strings.Split(clean, ""), "\x00") + "\x00",
-	"UTF-16BE, no mark":  "\x00" + strings.Join(strings.Split(clean, ""), "\x00"),
+	"UTF-16BE":           "\xfe\xff\x00" + strings.Join(strings.Split(clean, ""), "\x00"),
 	"Latin-1 title":      "Donn\xe9es\n" + clean,
 	"tabs":               strings.ReplaceAll(clean, ",", "\t"),
 	"pipes":              strings.ReplaceAll(clean, ",", " | "),
@@ -58,6 +58,14 @@ func parse(t *testing.T, text string, opts Options) *Table {
 	return tab
 }
 
+func numbers(tab *Table, col int) (values []float64, err error) {
+	values = make([]float64, tab.Rows())
+	for row := 0; row < len(values) && err == nil; row++ {
+		values[row], err = tab.Number(row, col)
+	}
+	return values, err
+}
+
 func TestSpellingsGiveTheCleanTable(t *testing.T) {
 	for name, text := range spellings {
 		t.Run(name, func(t *testing.T) {
@@ -67,7 +75,7 @@ func TestSpellingsGiveTheCleanTable(t *testing.T) {
 				if err != nil {
 					t.Fatal(err)
 				}
-				if got, err := tab.Numbers(col); !cmp.Equal(got, want) {
+				if got, err := numbers(tab, col); !cmp.Equal(got, want) {
 					t.Errorf("%s = %v, %v; want %v", name, got, err, want)
 				}
 			}
@@ -83,7 +91,7 @@ func TestSpellingsGiveTheCleanTable(t *testing.T) {
 func firstError(text string, opts Options) error {
 	tab, err := Parse("f.csv", []byte(text), opts)
 	for col := 0; err == nil && col < tab.Columns(); col++ {
-		_, err = tab.Numbers(col)
+		_, err = numbers(tab, col)
 	}
 	return err
 }
@@ -114,7 +122,7 @@ var refusals = []struct {
 	{text: "a;b\n1.234;2,5\n", want: "--decimal"},
 	{text: "a,b\n1,2\n\"3,4\n", want: "line 3: a quote is opened"},
 	{text: "a,b\n1,2\n\"3\"x,4\n", want: "line 3: text follows a closing quote"},
-	{text: "PK\x03\x04xl/workbook.xml", want: "xlsx"},
+	{text: "a\x00,\x00b\x00", want: "save the file as UTF-8 text, and a table as CSV"},
 	{text: "a,b\n1,\x00\x00", want: "line 2: binary data"},
 	{text: strings.Repeat("1,", MaxColumns+1), opts: Options{Delimiter: ","}, want: "limit of 1048576 columns"},
 	{text: "a;b\n1,5;2\n", opts: Options{Decimal: "point"}, want: "--decimal"},
@@ -152,7 +160,7 @@ func TestFirstColumn(t *testing.T) {
 		{"1.234;2\n", Options{}, []float64{1.234}},
 		{"1:2\n", Options{Delimiter: ":"}, []float64{1}},
 	} {
-		if got, err := parse(t, c.text, c.opts).Numbers(0); !cmp.Equal(got, c.want) {
+		if got, err := numbers(parse(t, c.text, c.opts), 0); !cmp.Equal(got, c.want) {
 			t.Errorf("%q with %+v: got %v, %v; want %v", c.text, c.opts, got, err, c.want)
 		}
 	}

@@ -5,7 +5,6 @@ package files
 import (
 	"bytes"
 	"compress/gzip"
-	"errors"
 	"io"
 	"io/fs"
 	"os"
@@ -52,50 +51,29 @@ func read(path string, limit int64) ([]byte, error) {
 		return nil, err
 	}
 	data := buf.Bytes()
+	if int64(len(data)) <= limit && bytes.HasPrefix(data, []byte("\x1f\x8b")) {
+		if data, err = gunzip(data, limit+1); err != nil {
+			return nil, fail.Invalid("damaged or incomplete gzip file (%v)", err)
+		}
+	}
 	if int64(len(data)) > limit {
 		return nil, tooLarge(limit)
 	}
-	if bytes.HasPrefix(data, []byte("\x1f\x8b")) {
-		if data, err = gunzip(data, limit); err != nil {
-			return nil, err
-		}
+	if bytes.HasPrefix(data, []byte("version https://git-lfs.")) {
+		return nil, fail.Invalid("line 1: this is a Git LFS pointer, not the data; fetch it with `git lfs pull`")
 	}
-	return data, CheckPointer(data)
+	return data, nil
 }
 
 func tooLarge(limit int64) error {
 	return fail.Invalid("holds more than the limit of %d MiB; use a part of the data", limit>>20)
 }
 
-// gunzip inflates twice: first only to count, since the size in the trailer
-// is modulo 2³² and may lie.
-func gunzip(packed []byte, limit int64) ([]byte, error) {
-	damaged := func(err error) error { return fail.Invalid("damaged or incomplete gzip file (%v)", err) }
+// gunzip inflates at most n bytes.
+func gunzip(packed []byte, n int64) ([]byte, error) {
 	z, err := gzip.NewReader(bytes.NewReader(packed))
 	if err != nil {
-		return nil, damaged(err)
+		return nil, err
 	}
-	size, err := io.Copy(io.Discard, io.LimitReader(z, limit+1))
-	if err != nil {
-		return nil, damaged(err)
-	}
-	if size > limit {
-		return nil, tooLarge(limit)
-	}
-	data := make([]byte, size)
-	if err = z.Reset(bytes.NewReader(packed)); err == nil {
-		_, err = io.ReadFull(z, data)
-	}
-	if err != nil && !errors.Is(err, io.EOF) {
-		return nil, damaged(err)
-	}
-	return data, nil
-}
-
-// CheckPointer refuses the stub that Git LFS leaves in place of a file.
-func CheckPointer(data []byte) error {
-	if bytes.HasPrefix(data, []byte("version https://git-lfs.")) {
-		return fail.Invalid("line 1: this is a Git LFS pointer, not the data; fetch it with `git lfs pull`")
-	}
-	return nil
+	return io.ReadAll(io.LimitReader(z, n))
 }

@@ -1,0 +1,89 @@
+package dataset
+
+import (
+	"math"
+	"strconv"
+
+	"github.com/margincheck/margincheck/internal/fail"
+	"github.com/margincheck/margincheck/internal/files"
+	"github.com/margincheck/margincheck/internal/files/table"
+)
+
+// checkFeatures refuses an array that cannot be a matrix of features.
+func (a *array) checkFeatures() error {
+	if a.isText() {
+		return fail.Invalid("the array holds text, but features must be numbers")
+	}
+	if len(a.shape) == 1 {
+		return fail.Invalid("the array has one axis, as labels do; give the file of features, and name the labels with --label-file")
+	}
+	return nil
+}
+
+// readRow converts the columns that are not skipped. Skip may be nil.
+func (a *array) readRow(row int, dst []float64, skip []bool, opts Options) error {
+	width, j := a.width(), 0
+	for col := range width {
+		if skip != nil && skip[col] {
+			continue
+		}
+		v := a.number(a.element(row, col, width))
+		if math.IsInf(v, 0) {
+			return fail.Invalid("row %d, column %d: %v is not finite", row+1, col+1, v)
+		}
+		if math.IsNaN(v) && opts.refusesMissing() {
+			return fail.Invalid("row %d, column %d: missing value (NaN); give --missing drop or --missing mean", row+1, col+1)
+		}
+		dst[j] = v
+		j++
+	}
+	return nil
+}
+
+// openArray opens an npy or idx file, whose labels are in a column or in another file.
+func openArray(path string, data []byte, opts Options) (*source, error) {
+	a, err := parseArray(data)
+	if err == nil {
+		err = a.checkFeatures()
+	}
+	if err != nil {
+		return nil, err
+	}
+	find := func(flag, ref string) (int, error) {
+		n, err := strconv.Atoi(ref)
+		if err != nil || n < 1 || n > a.width() {
+			return 0, fail.Invalid("--%s %s: an array's columns go by number, from 1 to %d", flag, ref, a.width())
+		}
+		return n - 1, nil
+	}
+	skip, err := ignoredColumns(opts.Ignore, a.width(), find)
+	if err != nil {
+		return nil, err
+	}
+	s := &source{format: a.format, rows: a.rows()}
+	if opts.Label != "" {
+		col, err := find("label", opts.Label)
+		if err != nil {
+			return nil, err
+		}
+		if skip[col] = true; opts.Task != Unlabelled {
+			var c table.Classifier
+			if err := a.addColumn(&c, col); err != nil {
+				return nil, err
+			}
+			s.labels = new(c.Labels())
+		}
+	}
+	for _, skipped := range skip {
+		if !skipped {
+			s.features++
+		}
+	}
+	s.read = func(row int, dst []float64) error {
+		if err := a.readRow(row, dst, skip, opts); err != nil {
+			return files.Named(path, err)
+		}
+		return nil
+	}
+	return s, nil
+}
