@@ -19,12 +19,12 @@ func PassiveError(rule model.Rule, eta float64) (PowerLaw, error) {
 	if err := validate(eta, 0); err != nil {
 		return PowerLaw{}, err
 	}
-	switch rule.(type) {
-	case model.Hebb:
+	switch {
+	case model.SameRule(rule, model.Hebb{}):
 		return PowerLaw{c0 / 2, -1.0 / 2}, nil
-	case model.Perceptron:
+	case model.SameRule(rule, model.Perceptron{}):
 		return PowerLaw{math.Cbrt(2.0/3) / math.Pi, -1.0 / 3}, nil
-	case model.Adatron:
+	case model.SameRule(rule, model.Adatron{}):
 		if eta >= 3 {
 			return PowerLaw{}, errOvershoot(eta)
 		}

@@ -41,6 +41,7 @@ func (p Problem) ValidateLearner() error {
 	return cmp.Or(
 		require(p.Rule != nil, "rule", "(unset)", "a problem needs a rule"),
 		validateOwn(p.Rule),
+		validateDegree(p.Rule),
 		require(0 < p.Eta && p.Eta <= maxScale, "eta", p.Eta, "must be above 0 and at most 1e30"),
 		validateDelta(p.Delta),
 		require(1/maxScale <= p.Q0 && p.Q0 <= maxScale, "q0", p.Q0, "must be from 1e-30 to 1e30"),

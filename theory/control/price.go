@@ -50,7 +50,7 @@ func (t Task) myopic(ctx context.Context, budget float64) (found, error) {
 func (t Task) spend(ctx context.Context, name string, farsighted bool, budget float64) (found, error) {
 	start := startOf(t.Problem)
 	p := path{problem: t.Problem, horizon: t.Horizon, bargain: greedy}
-	if _, adatron := p.problem.Rule.(model.Adatron); adatron && t.Problem.Eta <= 2 && budget >= 1 {
+	if model.SameRule(t.Problem.Rule, model.Adatron{}) && t.Problem.Eta <= 2 && budget >= 1 {
 		// The gain is positive at every margin, also where it underflows.
 		return found{policy: model.All{}, estimate: math.NaN(), stop: Solved}, nil
 	}

@@ -45,7 +45,7 @@ func (t Task) constantStarts(bands bool) (starts []steering) {
 	const levels = 14
 	root := math.Sqrt(t.Problem.Q0)
 	least, most := 0.03*root, 4*root
-	if _, scaleFree := t.Problem.Rule.(model.Adatron); !scaleFree {
+	if model.GainDegree(t.Problem.Rule) != 1 {
 		least, most = min(least, 0.03*t.Problem.Eta), most+t.Problem.Eta*(1+t.Horizon)
 	}
 	edge := func(i int) float64 { return least * math.Pow(most/least, float64(i)/(levels-1)) }

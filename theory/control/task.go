@@ -42,7 +42,7 @@ const (
 // Families returns the six families and, if it is known for the rule, [Optimum].
 func Families(rule model.Rule) []Family {
 	families := []Family{Random, Myopic, ConstantInner, ConstantBand, ScheduledInner, ScheduledBand}
-	if _, adatron := rule.(model.Adatron); adatron {
+	if model.SameRule(rule, model.Adatron{}) {
 		families = append(families, Optimum)
 	}
 	return families

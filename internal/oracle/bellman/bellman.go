@@ -31,7 +31,7 @@ type Solver struct{ grids [3]grid }
 // New tabulates the drift at 4n angles and 2n cells of margins. The error must
 // never rise, so it needs Adatron with η ≤ 2. The price and the policy are ignored.
 func New(ctx context.Context, p model.Problem, n int) (*Solver, error) {
-	if _, adatron := p.Rule.(model.Adatron); !adatron || p.Eta > 2 || n < 2 || n%2 != 0 {
+	if !model.SameRule(p.Rule, model.Adatron{}) || p.Eta > 2 || n < 2 || n%2 != 0 {
 		return nil, fail.Invalid("dynamic programming needs adatron, η ≤ 2 and an even size")
 	}
 	fine := grid{cells: make([][]cell, 4*n+1), spacing: p.Start().Angle() / math.Pi / float64(4*n)}
