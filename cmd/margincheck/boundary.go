@@ -99,7 +99,7 @@ func addBoundaryFlags(cmd *cobra.Command) *boundaryFlags {
 	addFlag(cmd, "uncertainty", word, &f.columns.Uncertainty, "column of uncertainties")
 	addFlag(cmd, "label", word, &f.columns.Label, "column of labels")
 	addFlag(cmd, "positive", word, &f.columns.Positive, "label of the positive class (default: the second in order)")
-	f.layout.Bind(cmd.Flags())
+	addTableFlags(cmd.Flags(), &f.layout)
 	f.output = addOutputFlags(cmd, "each boundary, and recall against the number of bins,")
 	return f
 }

@@ -71,7 +71,7 @@ and an unlabelled TARGET of the same features, it adapts from one to the other.`
 
 // addFileFlags must come first, since it takes every flag so far as its own.
 func (f *selfTrainFlags) addFileFlags(cmd *cobra.Command) {
-	f.files.Read.Bind(cmd.Flags())
+	addDataFlags(cmd.Flags(), &f.files.Read)
 	cmd.Flags().StringSliceVar(&f.files.TargetIgnore, "target-ignore", nil, "columns of the target and the held-out file that are not features, in place of --ignore")
 	inputFile := kind[string]{"file", word.parse, word.value}
 	addFlag(cmd, "heldout", inputFile, &f.files.HeldOut, "a labelled file from the target's domain, used only to score")
@@ -122,7 +122,7 @@ func (f *selfTrainFlags) runFiles(cmd *cobra.Command) error {
 	}
 	f.files.KeepRows = f.predictions != ""
 	data, err := f.files.Load()
-	warn(cmd, data.Notes...)
+	warn(cmd, view.Explained(data.Notes)...)
 	if err != nil {
 		return err
 	}

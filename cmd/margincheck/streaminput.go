@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/margincheck/margincheck/cmd/margincheck/internal/report"
+	"github.com/margincheck/margincheck/cmd/margincheck/internal/view"
 	"github.com/margincheck/margincheck/internal/fail"
 	"github.com/margincheck/margincheck/internal/files/dataset"
 	"github.com/margincheck/margincheck/internal/study/lineup"
@@ -38,7 +39,7 @@ type streamInput struct {
 func addStreamInputFlags(cmd *cobra.Command) *streamInputFlags {
 	f := &streamInputFlags{preprocess: stream.DefaultSteps, d: 200, horizon: 50}
 	readers := pflag.NewFlagSet("", pflag.ContinueOnError)
-	f.reading.Bind(readers)
+	addDataFlags(readers, &f.reading)
 	readers.VisitAll(func(flag *pflag.Flag) { f.readerFlags = append(f.readerFlags, flag.Name) })
 	cmd.Flags().AddFlagSet(readers)
 	addFlag(cmd, "preprocess", word, &f.preprocess, "steps in order, from centre, standardise, whiten, whiten:K, bias and unit; or none")
@@ -88,7 +89,7 @@ func (f *streamInputFlags) load(cmd *cobra.Command, path string, seed uint64) (s
 	if err != nil {
 		return streamInput{}, err
 	}
-	warn(cmd, file.Notes...)
+	warn(cmd, view.Explained(file.Notes)...)
 	data, err := lineup.Data(file, f.preprocess)
 	if err != nil {
 		return streamInput{}, err

@@ -1,6 +1,7 @@
 package dataset
 
 import (
+	"fmt"
 	"math"
 	"strconv"
 
@@ -15,7 +16,7 @@ func (a *array) checkFeatures() error {
 		return fail.Invalid("the array holds text, but features must be numbers")
 	}
 	if len(a.shape) == 1 {
-		return fail.Invalid("the array has one axis, as labels do; give the file of features, and name the labels with --label-file")
+		return fail.Suggest(fail.Invalid("the array has one axis, as labels do, and the file of features is needed"), "for the labels", "label-file")
 	}
 	return nil
 }
@@ -32,7 +33,7 @@ func (a *array) readRow(row int, dst []float64, skip []bool, opts Options) error
 			return fail.Invalid("row %d, column %d: %v is not finite", row+1, col+1, v)
 		}
 		if math.IsNaN(v) && opts.refusesMissing() {
-			return fail.Invalid("row %d, column %d: missing value (NaN); give --missing drop or --missing mean", row+1, col+1)
+			return missingValue(fmt.Sprintf("row %d, column %d", row+1, col+1))
 		}
 		dst[j] = v
 		j++
@@ -49,10 +50,10 @@ func openArray(path string, data []byte, opts Options) (*source, error) {
 	if err != nil {
 		return nil, err
 	}
-	find := func(flag, ref string) (int, error) {
+	find := func(param, ref string) (int, error) {
 		n, err := strconv.Atoi(ref)
 		if err != nil || n < 1 || n > a.width() {
-			return 0, fail.Invalid("--%s %s: an array's columns go by number, from 1 to %d", flag, ref, a.width())
+			return 0, fail.Param(param, ref, "an array's columns go by number, from 1 to %d", a.width())
 		}
 		return n - 1, nil
 	}

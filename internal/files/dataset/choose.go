@@ -17,7 +17,7 @@ const MaxClasses = 1000
 
 func (d *Data) note(n int, what string) {
 	if n > 0 {
-		d.Notes = append(d.Notes, fmt.Sprintf("%s: %d", what, n))
+		d.Notes = append(d.Notes, fmt.Errorf("%s: %d", what, n))
 	}
 }
 
@@ -43,7 +43,7 @@ func (d *Data) choose(path string, s *source, opts Options) ([]int, error) {
 		}
 		d.note(len(rows)-len(complete), "rows dropped for a missing value")
 		if rows = complete; len(rows) == 0 {
-			return nil, fail.Invalid("%s: every row has a missing value; use --ignore or --missing mean", path)
+			return nil, fail.Suggest(fail.Invalid("%s: every row has a missing value", path), "", "ignore", "missing mean")
 		}
 	}
 	if classOf == nil {
@@ -53,7 +53,7 @@ func (d *Data) choose(path string, s *source, opts Options) ([]int, error) {
 		d.Class = append(d.Class, classOf(row))
 	}
 	if c := slices.Index(d.Counts(), 0); c >= 0 {
-		return nil, fail.Invalid("%s: every row of class %s has a missing value; use --ignore or --missing mean", path, table.Quote(d.ClassNames[c]))
+		return nil, fail.Suggest(fail.Invalid("%s: every row of class %s has a missing value", path, table.Quote(d.ClassNames[c])), "", "ignore", "missing mean")
 	}
 	if opts.Balance {
 		rows = d.balance(rows, opts.Seed)
@@ -81,9 +81,9 @@ func (d *Data) chooseClasses(path string, labels table.Labels, opts Options) ([]
 	case k < 2:
 		return nil, fail.Invalid("%s: every row has the label %s, and two classes are needed", path, table.List(labels.Names))
 	case k > MaxClasses:
-		return nil, fail.Invalid("%s: %d different labels are more than the limit of %d classes; check --label, or choose with --classes", path, k, MaxClasses)
+		return nil, fail.Suggest(fail.Invalid("%s: %d different labels are more than the limit of %d classes", path, k, MaxClasses), "", "label", "classes")
 	case k > 2 && opts.Task == Binary:
-		return nil, fail.Invalid("%s: %d classes (%s)%s; choose two with --classes A,B", path, k, table.List(labels.Names), rarestClass(labels))
+		return nil, fail.Suggest(fail.Invalid("%s: %d classes (%s)%s", path, k, table.List(labels.Names), rarestClass(labels)), "to choose two", "classes A,B")
 	}
 	for c := range rank {
 		rank[c] = c

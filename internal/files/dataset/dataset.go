@@ -2,11 +2,12 @@
 // tables, libsvm text, npy, npz, idx, gzip of those, and folders of images.
 //
 // A format is recognised by its contents, not by its name. Every error is bad
-// input, and names the file and the flag that settles the matter.
+// input, names the file, and suggests the option that settles the matter.
 package dataset
 
 import (
 	"bytes"
+	"fmt"
 	"math"
 	"os"
 
@@ -27,7 +28,7 @@ type Data struct {
 	Class      []int
 	ClassNames []string
 
-	Notes []string // what was inferred or left out; a command must show these
+	Notes []error // what was inferred or left out; a command must show these
 
 	firstIndex int // of a libsvm file: 0 or 1
 }
@@ -50,12 +51,17 @@ type source struct {
 	format         string
 	rows, features int
 	firstIndex     int
-	names, notes   []string
+	names          []string
+	notes          []error
 	labels         *table.Labels // nil if the file has none
 
 	// read writes one row into dst, which starts as zeros. It writes NaN for a
 	// missing value, unless the options make that an error.
 	read func(row int, dst []float64) error
+}
+
+func (s *source) note(format string, args ...any) {
+	s.notes = append(s.notes, fmt.Errorf(format, args...))
 }
 
 // Load reads a file or a folder of images.
@@ -110,7 +116,7 @@ func (s *source) load(path string, opts Options) (*Data, error) {
 		return nil, err
 	}
 	if s.features == 0 {
-		return nil, fail.Invalid("%s: no features; check --label, --ignore and --delimiter", path)
+		return nil, fail.Suggest(fail.Invalid("%s: no column is left as a feature", path), "to read it another way", "label", "ignore", "delimiter")
 	}
 	d := &Data{Format: s.format, Features: s.features, FeatureNames: s.names, Notes: s.notes, firstIndex: s.firstIndex}
 	rows, err := d.choose(path, s, opts)
@@ -138,6 +144,10 @@ func tooManyValues(rows, features int) error {
 	return fail.Invalid("%d rows of %d features are more than the limit of %d values", rows, features, files.MaxValues)
 }
 
+func missingValue(place string) error {
+	return fail.Suggest(fail.Invalid("%s: missing value", place), "", "missing drop", "missing mean")
+}
+
 func (d *Data) fillMeans(path string) error {
 	means, known := make([]float64, d.Features), make([]float64, d.Features)
 	for i, v := range d.X {
@@ -150,7 +160,7 @@ func (d *Data) fillMeans(path string) error {
 	for i, v := range d.X {
 		if j := i % d.Features; math.IsNaN(v) {
 			if known[j] == 0 {
-				return fail.Invalid("%s: feature %d has no values, so no mean; leave its column out with --ignore", path, j+1)
+				return fail.Suggest(fail.Invalid("%s: feature %d has no values, so no mean", path, j+1), "to leave its column out", "ignore")
 			}
 			d.X[i] = means[j]
 			filled++

@@ -17,6 +17,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/margincheck/margincheck/internal/fail"
 	"github.com/margincheck/margincheck/model"
 )
 
@@ -164,15 +165,15 @@ func TestBalanceKeepsRowsWithTheirClasses(t *testing.T) {
 // refusals maps a part of each message to its cause.
 var refusals = map[string]input{
 	"two values in column 2":                    {file: "7,M,1\n8,B,3\n9,M,5\n"},
-	"may be the label; choose with --label":     {file: "class,target,a\n1,0,1\n0,1,2\n"},
-	`"N", first on line 4; choose two with --c`: {file: "a,label\n1,B\n2,M\n3,N\n4,B\n5,M\n"},
+	"may be the label [label]":                  {file: "class,target,a\n1,0,1\n0,1,2\n"},
+	`"N", first on line 4 [classes A,B]`:        {file: "a,label\n1,B\n2,M\n3,N\n4,B\n5,M\n"},
 	"two classes are needed":                    {file: "a,label\n1,B\n2,b\n"},
 	`has no class "X"`:                          {file: "a,label\n1,B\n2,M\n", opts: Options{Classes: []string{"B", "X"}}},
 	"one class twice":                           {file: "a,label\n1,0\n2,1\n", opts: Options{Classes: []string{"1", "1.0"}}},
 	`line 3, column 1 ("a"): missing value "?"`: {file: "a,label\n1,B\n?,M\n"},
-	"no label, give --missing drop":             {file: "a,label\n1,B\n2,\n3,M\n"},
-	"not a feature, give --ignore 1":            {file: "name,a,label\nx,1,0\ny,2,1\n"},
-	"no features":                               {file: "label\n0\n1\n"},
+	"missing value [missing drop]":              {file: "a,label\n1,B\n2,\n3,M\n"},
+	"not a number [ignore 1]":                   {file: "name,a,label\nx,1,0\ny,2,1\n"},
+	"no column is left":                         {file: "label\n0\n1\n"},
 	"Git LFS pointer":                           {file: "version https://git-lfs.github.com/spec/v1\noid sha256:0\nsize 9\n"},
 	"incomplete gzip":                           {file: gzipped(npyX)[:30]},
 	"save the table as CSV":                     {file: npz()},
@@ -180,8 +181,8 @@ var refusals = map[string]input{
 	"line 2: \"1:2\" follows index 2":           {file: "1 1:1\n0 2:1 1:2\n"},
 	"limit of 1048576 features":                 {file: "1 99999999999:1\n"},
 	"line 129: 129 rows":                        {file: strings.Repeat("1 1048576:1\n", 200)},
-	"--label does not apply to the libsvm":      {file: "1 1:1\n0 1:2\n", opts: Options{Label: "1"}},
-	"name their file with --label-file":         {file: npyX},
+	"label 1: does not apply to the libsvm":     {file: "1 1:1\n0 1:2\n", opts: Options{Label: "1"}},
+	"holds no labels [label-file]":              {file: npyX},
 	"has 2 labels, but":                         {file: npyX, labels: "0\n1\n"},
 	"one axis":                                  {file: npyY},
 	"takes 800000 bytes, but 48 follow":         {file: npy("<f8", "1000, 100", false, wantX)},
@@ -191,12 +192,20 @@ var refusals = map[string]input{
 	"pickled":                                   {file: npy("|O", "3, 2", false, wantX)},
 	"row 2, column 1: missing value":            {file: npy("<f8", "2, 1", false, []float64{1, math.NaN()}), labels: "0\n1\n"},
 	`the arrays are "a", "b"`:                   {file: npz("a", npyX, "b", npyY)},
-	"--split val: no such split":                {file: npz("X", npyX, "y", npyY), opts: Options{Split: "val"}},
+	"split val: no such split":                  {file: npz("X", npyX, "y", npyY), opts: Options{Split: "val"}},
+}
+
+// explain follows a message with the settings that it suggests, in brackets.
+func explain(err error) string {
+	if remedy, ok := errors.AsType[*fail.Remedy](err); ok {
+		return fmt.Sprintf("%v [%s]", err, strings.Join(remedy.Settings, ", "))
+	}
+	return fmt.Sprint(err)
 }
 
 func TestRefusalsNameTheCause(t *testing.T) {
 	for want, in := range refusals {
-		if _, err := in.load(t); !errors.Is(err, model.ErrInvalid) || !strings.Contains(err.Error(), want) {
+		if _, err := in.load(t); !errors.Is(err, model.ErrInvalid) || !strings.Contains(explain(err), want) {
 			t.Errorf("got %v, want bad input with %q", err, want)
 		}
 	}

@@ -3,7 +3,6 @@ package dataset
 import (
 	"bytes"
 	"cmp"
-	"fmt"
 	"image"
 	"image/jpeg"
 	"image/png"
@@ -37,7 +36,7 @@ func openImages(root string, opts Options) (*source, error) {
 	side := cmp.Or(opts.ImageSize, DefaultImageSize)
 	s := &source{format: "images", rows: len(images), features: side * side}
 	if len(others) > 0 {
-		s.notes = []string{fmt.Sprintf("files skipped as not PNG or JPEG: %d, such as %s", len(others), table.Quote(others[0]))}
+		s.note("files skipped as not PNG or JPEG: %d, such as %s", len(others), table.Quote(others[0]))
 	}
 	if opts.Task != Unlabelled {
 		if s.labels, err = folderLabels(images); err != nil {

@@ -12,7 +12,7 @@ import (
 func (s *source) attachLabels(path string, opts Options) error {
 	if opts.LabelFile == "" {
 		if s.labels == nil && opts.Task != Unlabelled {
-			return fail.Invalid("%s holds no labels; name their file with --label-file", path)
+			return fail.Suggest(fail.Invalid("%s holds no labels", path), "to name their file", "label-file")
 		}
 		return nil
 	}

@@ -56,7 +56,7 @@ func (r sparseRow) each(allowMissing bool, visit func(index int, value float64))
 		case index <= last:
 			problem = fmt.Sprintf("follows index %d, but indices must rise", last)
 		case math.IsNaN(value) && !allowMissing:
-			problem = "is a missing value; give --missing drop or --missing mean"
+			return missingValue(fmt.Sprintf("line %d: %s", r.line, table.Quote(string(entry))))
 		}
 		if problem != "" {
 			return fail.Invalid("line %d: %s %s", r.line, table.Quote(string(entry)), problem)

@@ -4,6 +4,7 @@ import (
 	"archive/zip"
 	"bytes"
 	"cmp"
+	"fmt"
 	"io"
 	"slices"
 	"strings"
@@ -50,7 +51,7 @@ func openNPZ(path string, data []byte, opts Options) (*source, error) {
 			return nil, files.Named(part.features.Name, err)
 		}
 		if len(arrays) > 0 && x.width() != s.features {
-			return nil, fail.Invalid("%s has %d features, but %s has %d; choose one with --split", part.features.Name, x.width(), parts[0].features.Name, s.features)
+			return nil, fail.Suggest(fail.Invalid("%s has %d features, but %s has %d", part.features.Name, x.width(), parts[0].features.Name, s.features), "to choose one", "split")
 		}
 		arrays, read = append(arrays, x), append(read, part.split)
 		s.rows, s.features = s.rows+x.rows(), x.width()
@@ -61,7 +62,7 @@ func openNPZ(path string, data []byte, opts Options) (*source, error) {
 		}
 	}
 	if len(parts) > 1 && opts.Split == "" {
-		s.notes = []string{"joined the splits " + strings.Join(read, ", ") + "; --split reads one"}
+		s.notes = []error{fail.Suggest(fmt.Errorf("joined the splits %s", strings.Join(read, ", ")), "to read one", "split")}
 	}
 	s.labels = new(classes.Labels())
 	s.read = func(row int, dst []float64) error {
@@ -79,7 +80,7 @@ func openNPZ(path string, data []byte, opts Options) (*source, error) {
 
 func (p npzPart) addLabels(classes *table.Classifier, rows int, budget *int64) error {
 	if p.labels == nil {
-		return fail.Invalid("%s has no array of labels (y or labels) beside it; give --label-file or --split", p.features.Name)
+		return fail.Suggest(fail.Invalid("%s has no array of labels (y or labels) beside it", p.features.Name), "", "label-file", "split")
 	}
 	y, err := readMember(p.labels, budget)
 	if err != nil {
@@ -130,7 +131,7 @@ func findParts(data []byte, opts Options) ([]npzPart, error) {
 	case parts != nil:
 		return parts, nil
 	case opts.Split != "":
-		return nil, fail.Invalid("--split %s: no such split (train, val, test or all) among the arrays %s", opts.Split, table.List(keys))
+		return nil, fail.Param("split", opts.Split, "no such split (train, val, test or all) among the arrays %s", table.List(keys))
 	}
 	return nil, fail.Invalid("the arrays are %s; expected X and y, or train_images and train_labels", table.List(keys))
 }

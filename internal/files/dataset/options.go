@@ -32,43 +32,23 @@ const (
 )
 
 // Options say how to read a data set. The zero value reads two classes, and
-// detects all that it can. Messages name the fields as the flags of [Options.Bind].
+// detects all that it can.
 type Options struct {
-	Task Task   `json:"-"`
-	Seed uint64 `json:"-"` // picks the rows that Balance keeps
+	Task Task
+	Seed uint64 // picks the rows that Balance keeps
 	// Like gives a libsvm file the width and the first index of another file.
 	// Since it leaves zeros out, it may show neither.
-	Like *Data `json:"-"`
+	Like *Data
 
-	Label     string        `json:"label,omitempty"`
-	LabelFile string        `json:"label_file,omitempty"`
-	Classes   []string      `json:"classes,omitempty"`
-	Ignore    []string      `json:"ignore,omitempty"`
-	Missing   string        `json:"missing,omitempty"`
-	Split     string        `json:"split,omitempty"`
-	ImageSize int           `json:"image_size,omitempty"`
-	Balance   bool          `json:"balance,omitempty"`
-	Table     table.Options `json:"table,omitzero"`
-}
-
-// FlagSet is the part of a pflag set that [Options.Bind] needs.
-type FlagSet interface {
-	table.FlagSet
-	BoolVar(p *bool, name string, value bool, usage string)
-	StringSliceVar(p *[]string, name string, value []string, usage string)
-}
-
-// Bind defines a flag for each option but Task, Seed and Like.
-func (o *Options) Bind(flags FlagSet) {
-	flags.StringVar(&o.Label, "label", "", "a table's label column, by name or by number from 1 (default: the one named label, class or target)")
-	flags.StringVar(&o.LabelFile, "label-file", "", "a file of labels, one for each row: text, npy or idx")
-	flags.StringSliceVar(&o.Classes, "classes", nil, "the classes to keep, in order, as A,B")
-	flags.StringSliceVar(&o.Ignore, "ignore", nil, "a table's columns that are not features: names, numbers from 1, or ranges such as 3-7")
-	flags.StringVar(&o.Missing, "missing", "", "what to do with a missing value: error (default), drop its row, or use its column's mean")
-	flags.StringVar(&o.Split, "split", "", "the part of an npz file to read: train, val, test or all (default)")
-	flags.IntVar(&o.ImageSize, "image-size", 0, "the side in pixels to which a folder's images are resized (default 40)")
-	flags.BoolVar(&o.Balance, "balance", false, "keep as many rows of each class as the rarest has, drawn by --seed")
-	o.Table.Bind(flags)
+	Label     string
+	LabelFile string
+	Classes   []string
+	Ignore    []string
+	Missing   string
+	Split     string
+	ImageSize int
+	Balance   bool
+	Table     table.Options
 }
 
 func (o Options) refusesMissing() bool { return o.Missing == "" || o.Missing == refuse }
@@ -81,31 +61,32 @@ func (o Options) check() error {
 	case o.ImageSize < 0 || o.ImageSize > MaxImageSize:
 		return fail.Param("image-size", o.ImageSize, "must be from 1 to %d", MaxImageSize)
 	case o.Task == Unlabelled && (len(o.Classes) > 0 || o.Balance || o.LabelFile != ""):
-		return fail.Invalid("--classes, --balance and --label-file do not apply to unlabelled data")
+		return fail.Invalid("unlabelled data have no classes to choose or balance, and no file of labels")
 	case len(o.Classes) == 1, o.Task == Binary && len(o.Classes) > 2:
 		return fail.Param("classes", classes, "must name two classes, as A,B")
 	case o.Label != "" && o.LabelFile != "":
-		return fail.Param("label", o.Label, "cannot go with --label-file; to leave a column out, use --ignore")
+		return fail.Suggest(fail.Param("label", o.Label, "cannot go with a file of labels"), "to leave the column out", "ignore "+o.Label)
 	}
 	return nil
 }
 
 // checkApplies refuses an option that the format would ignore.
 func (o Options) checkApplies(format string) error {
-	for _, flag := range []struct {
-		name    string
-		given   bool
-		formats []string
+	for _, option := range []struct {
+		name, value string
+		formats     []string
 	}{
-		{"label", o.Label != "", []string{"table", "npy"}},
-		{"ignore", len(o.Ignore) > 0, []string{"table", "npy"}},
-		{"split", o.Split != "", []string{"npz"}},
-		{"image-size", o.ImageSize != 0, []string{"images"}},
-		{"label-file", o.LabelFile != "", []string{"table", "npy", "npz", "idx"}},
+		{"label", o.Label, []string{"table", "npy"}},
+		{"ignore", strings.Join(o.Ignore, ","), []string{"table", "npy"}},
+		{"split", o.Split, []string{"npz"}},
+		{"label-file", o.LabelFile, []string{"table", "npy", "npz", "idx"}},
 	} {
-		if flag.given && !slices.Contains(flag.formats, format) {
-			return fail.Invalid("--%s does not apply to the %s format, only to: %s", flag.name, format, strings.Join(flag.formats, ", "))
+		if option.value != "" && !slices.Contains(option.formats, format) {
+			return fail.Param(option.name, option.value, "does not apply to the %s format, only to: %s", format, strings.Join(option.formats, ", "))
 		}
+	}
+	if o.ImageSize != 0 && format != "images" {
+		return fail.Param("image-size", o.ImageSize, "does not apply to the %s format, only to a folder of images", format)
 	}
 	return nil
 }

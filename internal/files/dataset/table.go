@@ -33,7 +33,10 @@ func openTable(path string, text []byte, opts Options) (*source, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &source{format: "table", notes: t.Notes}
+	s := &source{format: "table"}
+	for _, note := range t.Notes {
+		s.note("%s", note)
+	}
 	ignored, err := ignoredColumns(opts.Ignore, t.Columns(), t.Find)
 	if err != nil {
 		return nil, err
@@ -56,9 +59,9 @@ func openTable(path string, text []byte, opts Options) (*source, error) {
 			case errors.Is(err, table.ErrMissing) && !opts.refusesMissing():
 				dst[j] = math.NaN()
 			case errors.Is(err, table.ErrMissing):
-				return fmt.Errorf("%w; give --missing drop, --missing mean or --ignore %d", err, col+1)
+				return fail.Suggest(err, "", "missing drop", "missing mean", ignore(col))
 			case errors.Is(err, table.ErrNotNumber):
-				return fmt.Errorf("%w; if the column is not a feature, give --ignore %d", err, col+1)
+				return fail.Suggest(err, "if the column is not a feature", ignore(col))
 			default:
 				return err
 			}
@@ -72,22 +75,25 @@ func openTable(path string, text []byte, opts Options) (*source, error) {
 func (s *source) readLabels(t *table.Table, col int, opts Options) error {
 	if opts.Missing == dropRow {
 		if n := t.DropUnlabelled(col); n > 0 {
-			s.notes = append(s.notes, fmt.Sprintf("rows dropped for a missing label: %d", n))
+			s.note("rows dropped for a missing label: %d", n)
 		}
 		if t.Rows() == 0 {
-			return fail.Invalid("%s: %s holds no labels; check --label", t.Path, t.Describe(col))
+			return fail.Suggest(fail.Invalid("%s: %s holds no labels", t.Path, t.Describe(col)), "to take another", "label")
 		}
 	}
 	labels, err := t.Labels(col)
 	if errors.Is(err, table.ErrMissing) {
-		return fmt.Errorf("%w; to leave out rows with no label, give --missing drop", err)
+		return fail.Suggest(err, "to leave out rows with no label", "missing drop")
 	}
 	s.labels = &labels
 	return err
 }
 
+// ignore is the setting that leaves a column out.
+func ignore(col int) string { return fmt.Sprint("ignore ", col+1) }
+
 // ignoredColumns resolves names, numbers and ranges such as 3-7.
-func ignoredColumns(refs []string, width int, find func(flag, ref string) (int, error)) ([]bool, error) {
+func ignoredColumns(refs []string, width int, find func(param, ref string) (int, error)) ([]bool, error) {
 	ignored := make([]bool, width)
 	for _, ref := range refs {
 		col, err := find("ignore", ref)
@@ -116,7 +122,7 @@ func (s *source) labelColumn(t *table.Table, ignored []bool, opts Options) (int,
 	if opts.Label != "" {
 		col, err := t.Find("label", opts.Label)
 		if err == nil && ignored[col] {
-			err = fail.Param("label", opts.Label, "this column is also in --ignore")
+			err = fail.Param("label", opts.Label, "this column is also among those ignored")
 		}
 		return col, err
 	}
@@ -124,18 +130,19 @@ func (s *source) labelColumn(t *table.Table, ignored []bool, opts Options) (int,
 	elsewhere := opts.Task == Unlabelled || opts.LabelFile != ""
 	switch {
 	case len(named) > 1:
-		return 0, fail.Invalid("%s: both %s and %s may be the label; choose with --label", t.Path, t.Describe(named[0]), t.Describe(named[1]))
+		return 0, fail.Suggest(fail.Invalid("%s: both %s and %s may be the label", t.Path, t.Describe(named[0]), t.Describe(named[1])), "to choose", "label")
 	case len(named) == 1 && opts.LabelFile != "":
-		return 0, fail.Param("label-file", opts.LabelFile, "%s has its own labels in %s; to replace them, give --ignore %d", t.Path, t.Describe(named[0]), named[0]+1)
+		return 0, fail.Suggest(fail.Param("label-file", opts.LabelFile, "%s has its own labels in %s", t.Path, t.Describe(named[0])), "to replace them", ignore(named[0]))
 	case len(named) == 1:
 		if elsewhere || table.FoldName(t.Names[named[0]]) != "label" {
-			s.notes = append(s.notes, t.Describe(named[0])+" is taken as the label, and is not a feature")
+			s.note("%s is taken as the label, and is not a feature", t.Describe(named[0]))
 		}
 		return named[0], nil
 	case elsewhere:
 		return -1, nil
 	}
-	return 0, fail.Invalid("%s: which column is the label? Give --label with its name or its number from 1 to %d%s", t.Path, t.Columns(), suggestLabels(t))
+	return 0, fail.Suggest(fail.Invalid("%s: no column is named as the label%s", t.Path, suggestLabels(t)),
+		fmt.Sprintf("to choose it by name or by number from 1 to %d", t.Columns()), "label")
 }
 
 // suggestLabels lists the first few columns that have exactly two values.
@@ -153,7 +160,7 @@ func suggestLabels(t *table.Table) string {
 	if found == nil {
 		return ""
 	}
-	return "; there are two values in " + strings.Join(found, ", ")
+	return ", though there are two values in " + strings.Join(found, ", ")
 }
 
 func (s *source) featureColumns(t *table.Table, label int, ignored []bool) []int {
@@ -168,13 +175,13 @@ func (s *source) featureColumns(t *table.Table, label int, ignored []bool) []int
 		case col == label || ignored[col]:
 			continue
 		case (unnamed || t.Names == nil) && isEmpty(t, col):
-			s.notes = append(s.notes, t.Describe(col)+" is empty, and is left out")
+			s.note("%s is empty, and is left out", t.Describe(col))
 			continue
 		case unnamed && col == 0 && isSerial(t, col):
-			s.notes = append(s.notes, "column 1 has no name and numbers the rows, and is left out")
+			s.note("column 1 has no name and numbers the rows, and is left out")
 			continue
 		case table.FoldName(name) == "id", col == 0 && t.Rows() >= 50 && isSerial(t, col):
-			s.notes = append(s.notes, fmt.Sprintf("%s looks like an identifier but is used as a feature; to leave it out, give --ignore %d", t.Describe(col), col+1))
+			s.notes = append(s.notes, fail.Suggest(fmt.Errorf("%s looks like an identifier but is used as a feature", t.Describe(col)), "to leave it out", ignore(col)))
 		}
 		if cols = append(cols, col); t.Names != nil {
 			s.names = append(s.names, name)

@@ -9,19 +9,18 @@ import (
 	"github.com/margincheck/margincheck/internal/fail"
 )
 
-// Find returns the column that a user chose with a flag (named without its
-// dashes), by name or by number from 1. Names match as in [Table.Named], and an
-// exact match comes first.
-func (t *Table) Find(flag, ref string) (int, error) {
+// Find returns the column that a user chose for a parameter, by name or by number
+// from 1. Names match as in [Table.Named], and an exact match comes first.
+func (t *Table) Find(param, ref string) (int, error) {
 	ref = strings.TrimSpace(ref)
 	if n, err := strconv.Atoi(ref); err == nil {
 		if n < 1 || n > t.width {
-			return 0, fail.Param(flag, ref, "%s has columns 1 to %d", t.Path, t.width)
+			return 0, fail.Param(param, ref, "%s has columns 1 to %d", t.Path, t.width)
 		}
 		return n - 1, nil
 	}
 	if t.Names == nil {
-		return 0, fail.Param(flag, ref, "%s has no header; give a column's number, from 1 to %d", t.Path, t.width)
+		return 0, fail.Param(param, ref, "%s has no header; give a column's number, from 1 to %d", t.Path, t.width)
 	}
 	var cols []int
 	for col, name := range t.Names {
@@ -34,11 +33,11 @@ func (t *Table) Find(flag, ref string) (int, error) {
 	}
 	switch len(cols) {
 	case 0:
-		return 0, fail.Param(flag, ref, "%s has no such column; it has %s", t.Path, List(t.Names))
+		return 0, fail.Param(param, ref, "%s has no such column; it has %s", t.Path, List(t.Names))
 	case 1:
 		return cols[0], nil
 	}
-	return 0, fail.Param(flag, ref, "columns %d and %d of %s both have this name; give a number", cols[0]+1, cols[1]+1, t.Path)
+	return 0, fail.Param(param, ref, "columns %d and %d of %s both have this name; give a number", cols[0]+1, cols[1]+1, t.Path)
 }
 
 // Named returns the columns that have any of these names, without regard to

@@ -176,8 +176,8 @@ func (p profile) splitUnnamed(records []record, first int, header choice) (int, 
 			if header == yes {
 				return i, i + 1, nil
 			}
-			return 0, 0, fail.Invalid("line %d is neither a header nor a row of a table of %s; if it is a title, give --skip %d",
-				r.line, count(p.width, "column"), records[first-1].line)
+			return 0, 0, fail.Suggest(fail.Invalid("line %d is neither a header nor a row of a table of %s", r.line, count(p.width, "column")),
+				"if it is a title", fmt.Sprint("skip ", records[first-1].line))
 		}
 	}
 	if first == len(records) {
@@ -190,9 +190,9 @@ func (p profile) splitUnnamed(records []record, first int, header choice) (int, 
 	case header == yes, counting && numbers >= 2 && (words > 0 || len(r.cells[0]) == 0):
 		return first, first + 1, nil
 	case words > 0:
-		return 0, 0, fail.Invalid("line %d has both numbers and text where other lines have numbers; if it names the columns give --header yes, or else mend it", r.line)
+		return 0, 0, fail.Suggest(fail.Invalid("line %d has both numbers and text where other lines have numbers", r.line), "if it names the columns", "header yes")
 	case counting && numbers >= 3:
-		return 0, 0, fail.Invalid("line %d counts 0, 1, 2, … and may be a header or a row; give --header yes or --header no", r.line)
+		return 0, 0, fail.Suggest(fail.Invalid("line %d counts 0, 1, 2, … and may be a header or a row", r.line), "", "header yes", "header no")
 	}
 	return -1, first, nil
 }
@@ -217,8 +217,8 @@ func (p profile) names(header, firstRow record) ([]string, error) {
 		cells = append([][]byte{nil}, cells...) // R's write.table gives its quoted row names no name.
 	}
 	if len(cells) < p.width {
-		return nil, fail.Invalid("line %d names %s, but the rows have %d; mend it, give --delimiter, or pass over it with --skip %d",
-			header.line, count(len(cells), "column"), p.width, header.line)
+		return nil, fail.Suggest(fail.Invalid("line %d names %s, but the rows have %d", header.line, count(len(cells), "column"), p.width),
+			"if the line is right", "delimiter", fmt.Sprint("skip ", header.line))
 	}
 	return toStrings(cells), nil
 }

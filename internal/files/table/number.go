@@ -8,6 +8,8 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+
+	"github.com/margincheck/margincheck/internal/fail"
 )
 
 // Causes for which a cell gives no number, for errors.Is.
@@ -94,7 +96,7 @@ func (m marks) parse(cell []byte) (float64, error) {
 	// With no sign of the other convention, 1.234 has its everyday meaning.
 	if !m.stated && (m.comma || !m.point) && isTwoFaced(cell) {
 		if own := cell[len(cell)-4]; own == '.' && m.comma || own == ',' && m.comma == m.point {
-			return 0, fmt.Errorf("%q may be a decimal or a number of thousands; give --decimal point or --decimal comma", cell)
+			return 0, fail.Suggest(fmt.Errorf("%q may be a decimal or a number of thousands", cell), "", "decimal point", "decimal comma")
 		}
 	}
 	v, ok := parseWith(cell, mark)
@@ -111,7 +113,7 @@ func (m marks) parse(cell []byte) (float64, error) {
 	case isMissing(cell):
 		return 0, fmt.Errorf("%w %q", ErrMissing, cell)
 	case m.stated && looksNumeric(cell):
-		return 0, fmt.Errorf("%s does not have the mark given by --decimal", Quote(string(cell)))
+		return 0, fmt.Errorf("%s does not have the decimal mark that was given", Quote(string(cell)))
 	}
 	return 0, fmt.Errorf("%s is %w", Quote(string(cell)), ErrNotNumber)
 }

@@ -7,26 +7,11 @@ import (
 )
 
 // Options settle what a file leaves open. The zero value detects everything.
-// Messages name each field as a flag, so a command must offer all four: see [Options.Bind].
 type Options struct {
-	Delimiter string `json:"delimiter,omitempty"` // comma, semicolon, tab, space, or one character
-	Decimal   string `json:"decimal,omitempty"`   // point or comma
-	Header    string `json:"header,omitempty"`    // yes or no
-	Skip      int    `json:"skip,omitempty"`      // lines to pass over at the top
-}
-
-// FlagSet is the part of a flag or pflag set that [Options.Bind] needs.
-type FlagSet interface {
-	StringVar(p *string, name, value, usage string)
-	IntVar(p *int, name string, value int, usage string)
-}
-
-// Bind defines --delimiter, --decimal, --header and --skip.
-func (o *Options) Bind(flags FlagSet) {
-	flags.StringVar(&o.Delimiter, "delimiter", "", "what separates a table's columns: comma, semicolon, tab, space or one character (default: detected)")
-	flags.StringVar(&o.Decimal, "decimal", "", "a table's decimal mark: point or comma (default: detected)")
-	flags.StringVar(&o.Header, "header", "", "whether a table starts with the names of its columns: yes or no (default: detected)")
-	flags.IntVar(&o.Skip, "skip", 0, "lines to pass over at the top of a table")
+	Delimiter string // comma, semicolon, tab, space, or one character
+	Decimal   string // point or comma
+	Header    string // yes or no
+	Skip      int    // lines to pass over at the top
 }
 
 type choice int

@@ -127,8 +127,13 @@ func (s *scanner) endCell() bool {
 	case s.delimiter == ' ' && len(s.rest) < before:
 		return true
 	}
-	s.err = fail.Invalid("line %d: text follows a closing quote; mend the line, or give --delimiter or --skip", s.start)
+	s.err = misfit("line %d: text follows a closing quote", s.start)
 	return false
+}
+
+// misfit is the error for a line that does not split as the table does.
+func misfit(format string, args ...any) error {
+	return fail.Suggest(fail.Invalid(format, args...), "if the line is right", "delimiter", "skip")
 }
 
 // filledWidth counts cells up to the last that is not empty.

@@ -2,7 +2,7 @@
 //
 // [Read] works out the encoding, the delimiter, the header and the decimal
 // mark. Where the file leaves one of them open, it returns an error that names
-// the line and the flag that settles it. Cells stay text until a caller asks
+// the line and suggests the option that settles it. Cells stay text until a caller asks
 // for them, by [Table.Number], [Table.Labels] or [Table.Text].
 package table
 
@@ -30,7 +30,7 @@ type Table struct {
 }
 
 // Read reads a file, gzipped or not. Every error of this package is bad input,
-// and names the file or the flag.
+// and names the file or the option.
 func Read(path string, opts Options) (*Table, error) {
 	data, err := files.Read(path)
 	if err != nil {
@@ -119,8 +119,7 @@ func (t *Table) fill(s scanner) error {
 			continue
 		}
 		if len(s.cells) < t.width || filledWidth(s.cells) > t.width {
-			return fail.Invalid("line %d has %s, but the table has %d; mend the line, or give --delimiter or --skip",
-				s.start, count(len(s.cells), "column"), t.width)
+			return misfit("line %d has %s, but the table has %d", s.start, count(len(s.cells), "column"), t.width)
 		}
 		cells := s.cells[:t.width]
 		if slices.EqualFunc(cells, t.Names, func(c []byte, name string) bool { return string(c) == name }) {

@@ -2,11 +2,13 @@ package table
 
 import (
 	"errors"
+	"fmt"
 	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/margincheck/margincheck/internal/fail"
 	"github.com/margincheck/margincheck/model"
 )
 
@@ -116,16 +118,16 @@ var refusals = []struct {
 	{text: "a,b\n1,x\n3,4\n5,6\n", want: `line 2, column 2 ("b"): "x" is not a number`},
 	{text: "a,b\n1,2\n0x10,1_0\n", want: "not a number"},
 	{text: "a,b\n1,2\n1e999,inf\n", want: "not finite"},
-	{text: "1,x\n3,4\n5,6\n", want: "--header yes"},
-	{text: "0,1,2\n3,4,5\n", want: "--header yes or --header no"},
-	{text: "a;b\n1,234;2\n5,678;3\n", want: "line 2, column 1 (\"a\"): \"1,234\" may be a decimal or a number of thousands; give --decimal"},
-	{text: "a;b\n1.234;2,5\n", want: "--decimal"},
+	{text: "1,x\n3,4\n5,6\n", want: "[header yes]"},
+	{text: "0,1,2\n3,4,5\n", want: "[header yes, header no]"},
+	{text: "a;b\n1,234;2\n5,678;3\n", want: "line 2, column 1 (\"a\"): \"1,234\" may be a decimal or a number of thousands [decimal"},
+	{text: "a;b\n1.234;2,5\n", want: "[decimal"},
 	{text: "a,b\n1,2\n\"3,4\n", want: "line 3: a quote is opened"},
 	{text: "a,b\n1,2\n\"3\"x,4\n", want: "line 3: text follows a closing quote"},
 	{text: "a\x00,\x00b\x00", want: "save the file as UTF-8 text, and a table as CSV"},
 	{text: "a,b\n1,\x00\x00", want: "line 2: binary data"},
 	{text: strings.Repeat("1,", MaxColumns+1), opts: Options{Delimiter: ","}, want: "limit of 1048576 columns"},
-	{text: "a;b\n1,5;2\n", opts: Options{Decimal: "point"}, want: "--decimal"},
+	{text: "a;b\n1,5;2\n", opts: Options{Decimal: "point"}, want: "decimal mark that was given"},
 	{text: clean, opts: Options{Skip: 9}, want: "no rows"},
 	{text: clean, opts: Options{Skip: -1}, want: "skip"},
 	{text: clean, opts: Options{Header: "maybe"}, want: "yes or no"},
@@ -133,9 +135,17 @@ var refusals = []struct {
 	{text: clean, opts: Options{Delimiter: "ab"}, want: "must be comma"},
 }
 
+// explain follows a message with the settings that it suggests, in brackets.
+func explain(err error) string {
+	if remedy, ok := errors.AsType[*fail.Remedy](err); ok {
+		return fmt.Sprintf("%v [%s]", err, strings.Join(remedy.Settings, ", "))
+	}
+	return fmt.Sprint(err)
+}
+
 func TestRefusalsNameTheCause(t *testing.T) {
 	for _, c := range refusals {
-		if err := firstError(c.text, c.opts); !errors.Is(err, model.ErrInvalid) || !strings.Contains(err.Error(), c.want) {
+		if err := firstError(c.text, c.opts); !errors.Is(err, model.ErrInvalid) || !strings.Contains(explain(err), c.want) {
 			t.Errorf("%.40q: got %v, want bad input with %q", c.text, err, c.want)
 		}
 	}

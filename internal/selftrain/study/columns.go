@@ -1,6 +1,7 @@
 package study
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 
@@ -19,10 +20,10 @@ func matchColumns(source, d *dataset.Data, path string) error {
 		return fail.Invalid("%s: its columns do not match the source's: it has %d features, and the source has %d", path, d.Features, source.Features)
 	}
 	if source.FeatureNames != nil || d.FeatureNames != nil {
-		d.Notes = append(d.Notes, "columns are matched to the source's by position, since only one of the two files names them")
+		d.Notes = append(d.Notes, errors.New("columns are matched to the source's by position, since only one of the two files names them"))
 	}
 	if d.Format == "libsvm" && !slices.ContainsFunc(column(d, d.Features-1), func(x float64) bool { return x != 0 }) {
-		d.Notes = append(d.Notes, fmt.Sprintf("feature %d of %[1]d never occurs, and is taken as 0; check that indices start where the source's do", d.Features))
+		d.Notes = append(d.Notes, fmt.Errorf("feature %d of %[1]d never occurs, and is taken as 0; check that indices start where the source's do", d.Features))
 	}
 	return nil
 }
@@ -58,7 +59,7 @@ func matchNames(names []string, d *dataset.Data, path string) error {
 			d.Row(i)[j] = original[from]
 		}
 	}
-	d.FeatureNames, d.Notes = names, append(d.Notes, "columns are put in the source's order, by name")
+	d.FeatureNames, d.Notes = names, append(d.Notes, errors.New("columns are put in the source's order, by name"))
 	return nil
 }
 

@@ -25,7 +25,7 @@ type Files struct {
 type Data struct {
 	Source, Target *dataset.Data
 	HeldOut        *dataset.Data // may be nil
-	Notes          []string      // a command must show these
+	Notes          []error       // a command must show these
 }
 
 func (d Data) String() string {
@@ -43,7 +43,7 @@ func (f Files) Load() (d Data, err error) {
 		return d, err
 	}
 	if c := slices.Index(d.Source.Counts(), 1); c >= 0 {
-		d.Source.Notes = append(d.Source.Notes, fmt.Sprintf("class %s has only one row; check its spelling", table.Quote(d.Source.ClassNames[c])))
+		d.Source.Notes = append(d.Source.Notes, fmt.Errorf("class %s has only one row; check its spelling", table.Quote(d.Source.ClassNames[c])))
 	}
 	d.note(f.Source, d.Source)
 	// What selects the source's rows does not apply to the other files.
@@ -66,7 +66,8 @@ func (f Files) Load() (d Data, err error) {
 
 func (d *Data) note(path string, file *dataset.Data) {
 	for _, note := range file.Notes {
-		if note = path + ": " + note; !slices.Contains(d.Notes, note) {
+		note = fmt.Errorf("%s: %w", path, note)
+		if !slices.ContainsFunc(d.Notes, func(old error) bool { return old.Error() == note.Error() }) {
 			d.Notes = append(d.Notes, note)
 		}
 	}
@@ -80,7 +81,7 @@ func (f Files) loadTarget(source *dataset.Data, opts dataset.Options) (*dataset.
 	}
 	opts.Missing = "mean"
 	if whole, err := f.loadLike(source, f.Target, opts); err != nil || whole.Rows != target.Rows {
-		return nil, fail.Param("missing", "drop", "would drop rows of %s, so the predictions would not line up with it; give --missing mean", f.Target)
+		return nil, fail.Suggest(fail.Param("missing", "drop", "would drop rows of %s, so the predictions would not line up with it", f.Target), "", "missing mean")
 	}
 	return target, nil
 }
@@ -89,7 +90,7 @@ func (f Files) loadHeldOut(path string, source *dataset.Data, opts dataset.Optio
 	opts.LabelFile = f.HeldOutLabels
 	d, err := f.loadLike(source, path, opts)
 	if err != nil {
-		return nil, renameFlag(err, "label-file", "heldout-labels")
+		return nil, rename(err, "label-file", "heldout-labels")
 	}
 	classOf := make([]int, len(d.ClassNames))
 	for c, name := range d.ClassNames {
@@ -106,10 +107,10 @@ func (f Files) loadHeldOut(path string, source *dataset.Data, opts dataset.Optio
 		}
 	}
 	if kept == 0 {
-		return nil, fail.Invalid("%s: no row is in one of --classes", path)
+		return nil, fail.Invalid("%s: no row is in one of the chosen classes", path)
 	}
 	if kept < d.Rows {
-		d.Notes = append(d.Notes, fmt.Sprintf("rows outside --classes, which are not scored: %d", d.Rows-kept))
+		d.Notes = append(d.Notes, fmt.Errorf("rows outside the chosen classes, which are not scored: %d", d.Rows-kept))
 	}
 	d.Rows, d.X, d.Class, d.ClassNames = kept, d.X[:kept*d.Features], d.Class[:kept], source.ClassNames
 	return d, nil

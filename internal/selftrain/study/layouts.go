@@ -24,10 +24,10 @@ func (f Files) loadLike(source *dataset.Data, path string, opts dataset.Options)
 		}
 		if err == nil {
 			if layout.Label != "" && layout.Task == dataset.Unlabelled {
-				d.Notes = append(d.Notes, fmt.Sprintf("column %s is taken as the label, and is not a feature", layout.Label))
+				d.Notes = append(d.Notes, fmt.Errorf("column %s is taken as the label, and is not a feature", layout.Label))
 			}
 			if layout.Ignore == nil && len(opts.Ignore)+len(f.TargetIgnore) > 0 && d.FeatureNames == nil {
-				d.Notes = append(d.Notes, "it has as many columns as the source has features, so none is left out")
+				d.Notes = append(d.Notes, errors.New("it has as many columns as the source has features, so none is left out"))
 			}
 			return d, nil
 		}
@@ -37,17 +37,20 @@ func (f Files) loadLike(source *dataset.Data, path string, opts dataset.Options)
 		_, aboutFlag := errors.AsType[*model.ParamError](err)
 		return !aboutFlag
 	})
-	return nil, renameFlag(failures[max(aboutFile, 0)], "ignore", "target-ignore")
+	return nil, rename(failures[max(aboutFile, 0)], "ignore", "target-ignore")
 }
 
-// renameFlag points an error of the reader away from a flag that is the source's.
-func renameFlag(err error, from, to string) error {
-	if text := err.Error(); strings.Contains(text, "--"+from) {
-		if _, aboutFlag := errors.AsType[*model.ParamError](err); !aboutFlag {
-			return fail.Invalid("%s", strings.ReplaceAll(text, "--"+from, "--"+to))
-		}
+// rename points an error of the reader away from a parameter that is the source's.
+func rename(err error, from, to string) error {
+	remedy, ok := errors.AsType[*fail.Remedy](err)
+	if !ok {
+		return fail.Rename(err, from, to)
 	}
-	return fail.Rename(err, from, to)
+	settings := slices.Clone(remedy.Settings)
+	for i := range settings {
+		settings[i] = strings.Replace(settings[i], from, to, 1)
+	}
+	return fail.Suggest(fail.Rename(err, from, to), remedy.When, settings...)
 }
 
 // layouts are the source's own, that without its label column, and the features alone.
