@@ -7,6 +7,7 @@ import (
 
 	"github.com/margincheck/margincheck/internal/num/ode"
 	"github.com/margincheck/margincheck/model"
+	"github.com/margincheck/margincheck/theory/internal/margin"
 )
 
 // Covariance is d times the covariance of the quantities of a run at one time,
@@ -47,17 +48,18 @@ func Fluctuations(ctx context.Context, p model.Problem, times []float64) ([]Cova
 	if err := model.ValidateTimes(times); err != nil {
 		return nil, err
 	}
+	start := margin.Start(p)
 	solver := ode.NewSolver(ode.System{
 		F: av.covarianceDrift, Tolerance: covarianceTolerances, MinStep: singularStep,
 		Switches: switchesOf(p), Cross: av.crossSwitch,
-	}, 0, append(startingPoint(p), make([]float64, axes*(axes+1)/2)...))
+	}, 0, append(start[:], make([]float64, margin.Axes*(margin.Axes+1)/2)...))
 	result := make([]Covariance, len(times))
 	for i, t := range times {
 		if err == nil {
 			err = advance(ctx, solver, p.Policy, t)
 		}
 		if _, stalled := errors.AsType[*ode.StallError](err); stalled || errors.Is(err, errBandCloses) {
-			for k := axes; k < len(solver.Y); k++ {
+			for k := margin.Axes; k < len(solver.Y); k++ {
 				solver.Y[k] = math.NaN()
 			}
 		} else if err != nil {
@@ -69,12 +71,12 @@ func Fluctuations(ctx context.Context, p model.Problem, times []float64) ([]Cova
 }
 
 // entry returns the index of Σᵢⱼ, whose lower triangle follows the axes in y.
-func entry(i, j int) int { return axes + max(i, j)*(max(i, j)+1)/2 + min(i, j) }
+func entry(i, j int) int { return margin.Axes + max(i, j)*(max(i, j)+1)/2 + min(i, j) }
 
 func covarianceTolerances(y, dst []float64) {
-	axisTolerance(covarianceTolerance/100, y, dst)
+	margin.SetTolerances(dst, y, covarianceTolerance/100, smallCount, smallCount)
 	spread := func(i int) float64 { return math.Sqrt(math.Abs(y[entry(i, i)]) + 1e-8) }
-	for i := range axes {
+	for i := range margin.Axes {
 		for j := range i + 1 {
 			dst[entry(i, j)] = covarianceTolerance * spread(i) * spread(j)
 		}
@@ -84,9 +86,9 @@ func covarianceTolerances(y, dst []float64) {
 // covarianceOf carries Σ from the axes to the quantities, by the delta method.
 func covarianceOf(p model.Problem, t float64, y []float64) Covariance {
 	c := Covariance{T: t}
-	gradient := gradients(p, stateAt(p, t, y))
-	for i := range axes {
-		for j := range axes {
+	gradient := gradients(p, margin.State(p, t, y))
+	for i := range margin.Axes {
+		for j := range margin.Axes {
 			if y[entry(i, i)] < negligibleVariance || y[entry(j, j)] < negligibleVariance {
 				continue
 			}
@@ -101,17 +103,17 @@ func covarianceOf(p model.Problem, t float64, y []float64) Covariance {
 }
 
 func (av *averager) covarianceDrift(t float64, y, dy []float64) error {
-	s := stateAt(av.problem, t, y)
-	if err := av.drift(s, dy[:axes]); err != nil {
+	s := margin.State(av.Problem, t, y)
+	if err := av.drift(s, dy[:margin.Axes]); err != nil {
 		return err
 	}
 	if err := av.stepCovariance(s, dy); err != nil {
 		return err
 	}
 	jacobian, err := av.jacobian(t, y)
-	for i := range axes {
+	for i := range margin.Axes {
 		for j := range i + 1 {
-			for k := range axes {
+			for k := range margin.Axes {
 				dy[entry(i, j)] += jacobian[i][k]*y[entry(k, j)] + jacobian[j][k]*y[entry(k, i)]
 			}
 		}
@@ -124,24 +126,24 @@ var errBandCloses = errors.New("the band of queries closes")
 
 // jacobian takes finite differences, so it includes the policy's own
 // dependence on the state. No policy reads M, so that column is 0.
-func (av *averager) jacobian(t float64, y []float64) (jacobian [axes][axes]float64, err error) {
+func (av *averager) jacobian(t float64, y []float64) (jacobian [margin.Axes]margin.Vector, err error) {
 	const shift = 1e-4
-	for k, h := range [...]float64{angleAxis: shift, normAxis: shift, queriesAxis: shift * y[queriesAxis]} {
+	for k, h := range [...]float64{margin.Angle: shift, margin.Norm: shift, margin.Queries: shift * y[margin.Queries]} {
 		if h < 1e-100 {
 			continue
 		}
 		stencil, h := av.stencil(t, y, k, h)
 		least, most := 1.0, 0.0 // of the query rate
 		for _, term := range stencil {
-			moved, rates := [axes]float64(y), [axes]float64{}
+			moved, rates := margin.Vector(y), margin.Vector{}
 			moved[k] += term.offset * h
-			if err := av.drift(stateAt(av.problem, t, moved[:]), rates[:]); err != nil {
+			if err := av.drift(margin.State(av.Problem, t, moved[:]), rates[:]); err != nil {
 				return jacobian, err
 			}
 			for i, rate := range rates {
 				jacobian[i][k] += rate * term.weight / h
 			}
-			least, most = min(least, rates[queriesAxis]), max(most, rates[queriesAxis])
+			least, most = min(least, rates[margin.Queries]), max(most, rates[margin.Queries])
 		}
 		if least == 0 && most > 1e-12 { // Less may be a tail that leaves the range of the integrals.
 			return jacobian, errBandCloses
@@ -151,37 +153,21 @@ func (av *averager) jacobian(t float64, y []float64) (jacobian [axes][axes]float
 }
 
 // stepCovariance sets the entries of dy to Cov(ξ), given the drift in dy[:axes].
-//
-// A query changes ln q by L = G(2u + G) and θ by G(k − v), with k = ½ G cot θ.
-// Here v is the sample's coordinate towards the teacher at right angles to the
-// student: a normal above −a, with moments Φ(a), φ(a) and Φ(a) − aφ(a).
 func (av *averager) stepCovariance(s model.State, dy []float64) error {
-	const turnTurn, turnGrow, growGrow, terms = 0, 1, 2, 3
-	cot, sin := s.Overlap/s.Perp, s.Perp/math.Sqrt(s.Norm2)
-	var sum [terms]float64
-	err := av.average(sum[:], s, 1e-8, func(m *margin, out []float64) {
-		clear(out)
-		for _, x := range [...]*side{&m.right, &m.wrong} {
-			k, grow := x.step*cot/2, 2*x.u+x.step
-			if math.Abs(grow) < 1e-14*math.Abs(x.u) { // A reflection, up to rounding.
-				grow = 0
-			}
-			weight := m.queried * x.step * x.step
-			out[turnTurn] += weight * ((k*k+1)*x.share - (2*k+x.a)*x.pdf)
-			out[turnGrow] += weight * (k*x.share - x.pdf) * grow
-			out[growGrow] += weight * grow * grow * x.share
-		}
+	student := av.At(s)
+	var sum [3]float64
+	err := av.average(sum[:], s, 1e-8, func(m *node, out []float64) {
+		angleAngle, angleNorm, normNorm := student.SecondMoments(&m.Sample)
+		out[0], out[1], out[2] = m.queried*angleAngle, m.queried*angleNorm, m.queried*normNorm
 	})
-	mean := dy[:axes]
-	dy[entry(angleAxis, angleAxis)] = sum[turnTurn] / (sin * sin)
-	dy[entry(angleAxis, normAxis)] = sum[turnGrow] / sin
-	dy[entry(normAxis, normAxis)] = sum[growGrow]
+	dy[entry(margin.Angle, margin.Angle)], dy[entry(margin.Angle, margin.Norm)], dy[entry(margin.Norm, margin.Norm)] = sum[0], sum[1], sum[2]
+	mean := dy[:margin.Axes]
 	// The weights move only on a query, and a mistake counts only without one.
-	for i := range mistakesAxis {
-		dy[entry(queriesAxis, i)], dy[entry(mistakesAxis, i)] = mean[i], 0
+	for i := range margin.Mistakes {
+		dy[entry(margin.Queries, i)], dy[entry(margin.Mistakes, i)] = mean[i], 0
 	}
-	dy[entry(mistakesAxis, mistakesAxis)] = mean[mistakesAxis]
-	for i := range axes {
+	dy[entry(margin.Mistakes, margin.Mistakes)] = mean[margin.Mistakes]
+	for i := range margin.Axes {
 		for j := range i + 1 {
 			dy[entry(i, j)] -= mean[i] * mean[j]
 		}

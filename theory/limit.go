@@ -8,6 +8,7 @@ import (
 	"github.com/margincheck/margincheck/internal/fail"
 	"github.com/margincheck/margincheck/internal/num/ode"
 	"github.com/margincheck/margincheck/model"
+	"github.com/margincheck/margincheck/theory/internal/margin"
 )
 
 // Trajectory is the limit of a problem at its output times.
@@ -21,6 +22,9 @@ type Trajectory struct {
 
 // The local errors of the reported solution and of the one that checks it.
 const fineTolerance, coarseTolerance = 1e-12, 1e-10
+
+// smallCount is the Q or M below which their tolerance is absolute.
+const smallCount = 1e-3
 
 // maxJumps limits the jumps in time between two output times.
 const maxJumps = 20000
@@ -57,12 +61,12 @@ func Limit(ctx context.Context, p model.Problem, times []float64) (Trajectory, e
 }
 
 func (av *averager) solve(ctx context.Context, times []float64, tol float64) ([]model.Point, error) {
-	p := av.problem
+	p, start := av.Problem, margin.Start(av.Problem)
 	solver := ode.NewSolver(ode.System{
-		F:         func(t float64, y, dy []float64) error { return av.drift(stateAt(p, t, y), dy) },
-		Tolerance: func(y, dst []float64) { axisTolerance(tol, y, dst) },
+		F:         func(t float64, y, dy []float64) error { return av.drift(margin.State(p, t, y), dy) },
+		Tolerance: func(y, dst []float64) { margin.SetTolerances(dst, y, tol, smallCount, smallCount) },
 		Switches:  switchesOf(p),
-	}, 0, startingPoint(p))
+	}, 0, start[:])
 	points := make([]model.Point, len(times))
 	for i, t := range times {
 		err := advance(ctx, solver, p.Policy, t)
@@ -76,7 +80,7 @@ func (av *averager) solve(ctx context.Context, times []float64, tol float64) ([]
 		if err != nil {
 			return nil, err
 		}
-		points[i] = p.Measure(stateAt(p, t, solver.Y), max(solver.Y[mistakesAxis], 0))
+		points[i] = p.Measure(margin.State(p, t, solver.Y), max(solver.Y[margin.Mistakes], 0))
 	}
 	return points, nil
 }
@@ -87,15 +91,9 @@ func switchesOf(p model.Problem) func(dst []float64, t float64, y []float64) []f
 	if !ok || len(switched.Switches(nil, p.Start())) == 0 {
 		return nil
 	}
-	return func(dst []float64, t float64, y []float64) []float64 { return switched.Switches(dst, stateAt(p, t, y)) }
-}
-
-// axisTolerance is relative for every quantity, since the first two axes are logarithms.
-func axisTolerance(tol float64, y, dst []float64) {
-	const smallCount = 1e-3
-	dst[angleAxis], dst[normAxis] = tol, tol
-	dst[queriesAxis] = tol * (math.Abs(y[queriesAxis]) + smallCount)
-	dst[mistakesAxis] = tol * (math.Abs(y[mistakesAxis]) + smallCount)
+	return func(dst []float64, t float64, y []float64) []float64 {
+		return switched.Switches(dst, margin.State(p, t, y))
+	}
 }
 
 // advance integrates to time to, and stops at each jump that the policy declares.

@@ -5,6 +5,7 @@ import (
 
 	"github.com/margincheck/margincheck/internal/num/numeric"
 	"github.com/margincheck/margincheck/model"
+	"github.com/margincheck/margincheck/theory/internal/margin"
 )
 
 // scanSpacing is the widest gap of the scan, in units of √q.
@@ -20,7 +21,7 @@ func scanPolicy(dst []float64, policy model.Policy, s model.State) []float64 {
 		prob := func(omega float64) float64 { return policy.Prob(s, omega) }
 		from := 1e-15
 		atFrom := prob(sign * from)
-		for from < farthest {
+		for from < margin.Farthest {
 			to := from + min(from/2, scanSpacing)
 			atTo := prob(sign * to)
 			if _, edge, ok := numeric.Jump(prob, sign*from, sign*to, atFrom, atTo); ok {
@@ -32,21 +33,4 @@ func scanPolicy(dst []float64, policy model.Policy, s model.State) []float64 {
 		}
 	}
 	return dst
-}
-
-// gainJumps returns the margins other than 0 at which a rule's gain jumps.
-func gainJumps(rule model.Rule) (edges []float64) {
-	switch rule.(type) {
-	case model.Adatron, model.Perceptron, model.Hebb, model.Logistic:
-		return nil
-	}
-	const ratio = 1.05
-	for _, sign := range [...]float64{1, -1} {
-		for h := sign * 1e-9; math.Abs(h) < 1e6; h *= ratio {
-			if _, edge, ok := numeric.Jump(rule.Gain, h, h*ratio, rule.Gain(h), rule.Gain(h*ratio)); ok {
-				edges = append(edges, edge)
-			}
-		}
-	}
-	return edges
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/margincheck/margincheck/internal/num/numeric"
 	"github.com/margincheck/margincheck/internal/num/ode"
+	"github.com/margincheck/margincheck/theory/internal/margin"
 )
 
 // term is one point of a finite difference: f′(x) ≈ Σ weight·f(x + offset·h)/h.
@@ -22,13 +23,13 @@ var stencils = [...][]term{
 // spans no switch of the policy. In a window too narrow for one it returns none:
 // the solution is there too briefly for the Jacobian to matter.
 func (av *averager) stencil(t float64, y []float64, axis int, h float64) ([]term, float64) {
-	switches := switchesOf(av.problem)
+	switches := switchesOf(av.Problem)
 	if switches == nil {
 		return stencils[0], h
 	}
 	here := switches(nil, t, y)
 	crosses := func(x term) bool {
-		moved := [axes]float64(y)
+		moved := margin.Vector(y)
 		moved[axis] += x.offset * h
 		return !ode.SameSide(here, switches(nil, t, moved[:]))
 	}
@@ -50,10 +51,10 @@ func (av *averager) stencil(t float64, y []float64, axis int, h float64) ([]term
 func (av *averager) crossSwitch(c ode.Crossing) error {
 	const rounding, grazing = 1e-8, 1e-6
 	var jumps bool
-	for i := range axes {
+	for i := range margin.Axes {
 		jumps = jumps || math.Abs(c.After[i]-c.Before[i]) > rounding*math.Abs(c.Before[i])+1e-15/(1+c.T)
 	}
-	if !jumps || !slices.ContainsFunc(c.Y[axes:], func(v float64) bool { return math.Abs(v) >= negligibleVariance }) {
+	if !jumps || !slices.ContainsFunc(c.Y[margin.Axes:], func(v float64) bool { return math.Abs(v) >= negligibleVariance }) {
 		return nil
 	}
 	gradient, speed := av.switchGradient(c)
@@ -64,8 +65,8 @@ func (av *averager) crossSwitch(c ode.Crossing) error {
 	if !numeric.Finite(speed) || math.Abs(speed) <= grazing*size {
 		return &ode.StallError{T: c.T}
 	}
-	var saltation [axes][axes]float64
-	for i := range axes {
+	var saltation [margin.Axes]margin.Vector
+	for i := range margin.Axes {
 		for k, g := range gradient {
 			saltation[i][k] = (c.After[i] - c.Before[i]) * g / speed
 		}
@@ -76,13 +77,13 @@ func (av *averager) crossSwitch(c ode.Crossing) error {
 }
 
 // transformCovariance sets the Σ in y to SΣSᵀ.
-func transformCovariance(y []float64, s [axes][axes]float64) {
+func transformCovariance(y []float64, s [margin.Axes]margin.Vector) {
 	old := slices.Clone(y)
-	clear(y[axes:])
-	for i := range axes {
+	clear(y[margin.Axes:])
+	for i := range margin.Axes {
 		for j := range i + 1 {
-			for k := range axes {
-				for l := range axes {
+			for k := range margin.Axes {
+				for l := range margin.Axes {
 					y[entry(i, j)] += s[i][k] * old[entry(k, l)] * s[j][l]
 				}
 			}
@@ -91,12 +92,12 @@ func transformCovariance(y []float64, s [axes][axes]float64) {
 }
 
 // switchGradient returns the derivatives of the crossed switch along the axes and in time.
-func (av *averager) switchGradient(c ode.Crossing) (gradient [axes]float64, inTime float64) {
+func (av *averager) switchGradient(c ode.Crossing) (gradient margin.Vector, inTime float64) {
 	const shift = 1e-7
-	switches := switchesOf(av.problem)
-	value := func(t float64, y [axes]float64) float64 { return switches(nil, t, y[:])[c.Switch] }
-	y := [axes]float64(c.Y)
-	for k, h := range [...]float64{angleAxis: shift, normAxis: shift, queriesAxis: shift * (y[queriesAxis] + 1e-9)} {
+	switches := switchesOf(av.Problem)
+	value := func(t float64, y margin.Vector) float64 { return switches(nil, t, y[:])[c.Switch] }
+	y := margin.Vector(c.Y)
+	for k, h := range [...]float64{margin.Angle: shift, margin.Norm: shift, margin.Queries: shift * (y[margin.Queries] + 1e-9)} {
 		up, down := y, y
 		up[k], down[k] = y[k]+h, y[k]-h
 		gradient[k] = (value(c.T, up) - value(c.T, down)) / (up[k] - down[k])

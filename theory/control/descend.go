@@ -8,38 +8,39 @@ import (
 
 	"github.com/margincheck/margincheck/internal/num/numeric"
 	"github.com/margincheck/margincheck/internal/num/quasinewton"
+	"github.com/margincheck/margincheck/theory/internal/margin"
 )
 
-// plan is a coded schedule and its run.
-type plan struct {
-	coding
-	shot
+// candidate is a coded schedule and its run.
+type candidate struct {
+	encoding
+	trajectory
 	x     []float64
 	value float64
 	stop  Stop
 }
 
-func byValue(a, b plan) int { return cmp.Compare(a.value, b.value) }
+func byValue(a, b candidate) int { return cmp.Compare(a.value, b.value) }
 
-func (s *shooter) run(ctx context.Context, c coding, x []float64) (plan, error) {
-	result, err := s.shoot(ctx, len(c.growth), c.steering(x))
-	value := errorAt(result.end[angleAxis])
+func (s *shooter) run(ctx context.Context, c encoding, x []float64) (candidate, error) {
+	result, err := s.shoot(ctx, len(c.growth), c.controlLaw(x))
+	value := errorAt(result.end[margin.Angle])
 	if s.task.Objective == Cost {
-		value = result.end[mistakesAxis] + s.task.Problem.Delta*result.end[queriesAxis]
+		value = result.end[margin.Mistakes] + s.task.Problem.Delta*result.end[margin.Queries]
 	}
-	return plan{coding: c, shot: result, x: x, value: value}, err
+	return candidate{encoding: c, trajectory: result, x: x, value: value}, err
 }
 
-// overspend is the share by which a plan exceeds this query rate.
-func (s *shooter) overspend(p plan, budget float64) float64 {
-	return p.end[queriesAxis]/(budget*s.task.Horizon) - 1
+// overspend is the share by which a candidate exceeds this query rate.
+func (s *shooter) overspend(p candidate, budget float64) float64 {
+	return p.end[margin.Queries]/(budget*s.task.Horizon) - 1
 }
 
-// begin returns the plan that follows a steering, narrowed if it breaks the budget.
-func (s *shooter) begin(ctx context.Context, shape shape, blocks int, steer steering) (plan, error) {
-	first, err := s.shoot(ctx, blocks, steer)
+// begin returns the candidate that follows a control law, narrowed if it breaks the budget.
+func (s *shooter) begin(ctx context.Context, shape shape, blocks int, law controlLaw) (candidate, error) {
+	first, err := s.shoot(ctx, blocks, law)
 	if err != nil {
-		return plan{}, err
+		return candidate{}, err
 	}
 	c, x := encode(shape, first)
 	p, err := s.run(ctx, c, x)
@@ -49,13 +50,13 @@ func (s *shooter) begin(ctx context.Context, shape shape, blocks int, steer stee
 	return p, err
 }
 
-// fit scales the widths of a plan until it spends the budget, or can widen no further.
-func (s *shooter) fit(ctx context.Context, p plan, budget float64) (fitted plan, failure error) {
+// fit scales the widths of a candidate until it spends the budget, or can widen no further.
+func (s *shooter) fit(ctx context.Context, p candidate, budget float64) (fitted candidate, failure error) {
 	gaps := map[float64]float64{1: s.overspend(p, budget), 0: -1}
 	fitted = p
 	gap := func(factor float64) float64 {
 		if _, known := gaps[factor]; !known {
-			if fitted, failure = s.run(ctx, p.coding, p.widened(p.x, factor)); failure != nil {
+			if fitted, failure = s.run(ctx, p.encoding, p.widened(p.x, factor)); failure != nil {
 				return math.NaN()
 			}
 			gaps[factor] = s.overspend(fitted, budget)
@@ -81,29 +82,29 @@ func (s *shooter) fit(ctx context.Context, p plan, budget float64) (fitted plan,
 // and, under a budget, the terms of an augmented Lagrangian.
 type merit struct{ scale, multiplier, penalty float64 }
 
-func (s *shooter) newMerit(p plan) merit {
+func (s *shooter) newMerit(p candidate) merit {
 	if s.task.Objective == Cost {
 		return merit{scale: max(p.value, 1e-6*s.task.Horizon)}
 	}
-	return merit{scale: max(math.Abs(p.end[angleAxis]-p.legs[0].start[angleAxis]), 1e-6), multiplier: 0.5, penalty: 30}
+	return merit{scale: max(math.Abs(p.end[margin.Angle]-p.arcs[0].start[margin.Angle]), 1e-6), multiplier: 0.5, penalty: 30}
 }
 
-// price returns the merit of a plan, and its gradient in the end of the run.
-func (s *shooter) price(m merit, p plan) (value float64, costate vector) {
+// meritOf returns the merit of a candidate, and its gradient in the end of the run.
+func (s *shooter) meritOf(m merit, p candidate) (value float64, costate margin.Vector) {
 	if s.task.Objective == Cost {
-		return p.value / m.scale, vector{queriesAxis: s.task.Problem.Delta / m.scale, mistakesAxis: 1 / m.scale}
+		return p.value / m.scale, margin.Vector{margin.Queries: s.task.Problem.Delta / m.scale, margin.Mistakes: 1 / m.scale}
 	}
-	push := max(m.multiplier+m.penalty*s.overspend(p, s.task.Budget), 0)
-	value = (p.end[angleAxis]-p.legs[0].start[angleAxis])/m.scale + push*push/(2*m.penalty)
-	return value, vector{angleAxis: 1 / m.scale, queriesAxis: push / (s.task.Budget * s.task.Horizon)}
+	multiplier := max(m.multiplier+m.penalty*s.overspend(p, s.task.Budget), 0)
+	value = (p.end[margin.Angle]-p.arcs[0].start[margin.Angle])/m.scale + multiplier*multiplier/(2*m.penalty)
+	return value, margin.Vector{margin.Angle: 1 / m.scale, margin.Queries: multiplier / (s.task.Budget * s.task.Horizon)}
 }
 
 // metric guesses the inverse curvature. The margins that matter shrink with the
 // angle, and an edge far in the tail moves fast with its code.
-func (s *shooter) metric(p plan) (metric []float64) {
+func (s *shooter) metric(p candidate) (metric []float64) {
 	const tailFloor = 1e-4
-	for k, l := range p.legs {
-		scale := 1 / math.Cosh(min(l.start[angleAxis], 0))
+	for k, a := range p.arcs {
+		scale := 1 / math.Cosh(min(a.start[margin.Angle], 0))
 		if s.task.Objective == Error {
 			scale *= scale
 		}
@@ -126,12 +127,12 @@ func fatal(ctx context.Context, err error) error {
 }
 
 // minimize runs the quasi-Newton method in stages, each with a fresh metric, until one gains nothing.
-func (s *shooter) minimize(ctx context.Context, p plan, m merit, tolerance float64) (_ plan, err error) {
+func (s *shooter) minimize(ctx context.Context, p candidate, m merit, tolerance float64) (_ candidate, err error) {
 	const stages = 20
 	for range stages {
-		before, _ := s.price(m, p)
+		before, _ := s.meritOf(m, p)
 		p, err = s.stage(ctx, p, m, tolerance)
-		if after, _ := s.price(m, p); err != nil || before-after < 10*tolerance {
+		if after, _ := s.meritOf(m, p); err != nil || before-after < 10*tolerance {
 			return p, err
 		}
 	}
@@ -139,16 +140,16 @@ func (s *shooter) minimize(ctx context.Context, p plan, m merit, tolerance float
 	return p, nil
 }
 
-func (s *shooter) stage(ctx context.Context, p plan, m merit, tolerance float64) (plan, error) {
+func (s *shooter) stage(ctx context.Context, p candidate, m merit, tolerance float64) (candidate, error) {
 	const maxSteps = 30
 	lowest, best := math.Inf(1), p
 	result, err := quasinewton.Minimize(func(x, gradient []float64) (float64, error) {
-		trial, err := s.run(ctx, p.coding, x)
+		trial, err := s.run(ctx, p.encoding, x)
 		if err != nil {
 			return math.Inf(1), fatal(ctx, err)
 		}
-		value, costate := s.price(m, trial)
-		p.adjoint(trial.shot, x, costate, gradient)
+		value, costate := s.meritOf(m, trial)
+		p.adjoint(trial.trajectory, x, costate, gradient)
 		if value < lowest {
 			lowest, best = value, trial
 		}
@@ -165,9 +166,9 @@ func (s *shooter) stage(ctx context.Context, p plan, m merit, tolerance float64)
 	return best, err
 }
 
-// descend improves a plan that keeps to the budget, and returns another that
+// descend improves a candidate that keeps to the budget, and returns another that
 // does, even with an error. It updates the multiplier, for the next descent.
-func (s *shooter) descend(ctx context.Context, start plan, m *merit, tolerance float64) (plan, error) {
+func (s *shooter) descend(ctx context.Context, start candidate, m *merit, tolerance float64) (candidate, error) {
 	if s.task.Objective == Cost {
 		return s.minimize(ctx, start, *m, tolerance)
 	}
@@ -190,7 +191,7 @@ func (s *shooter) descend(ctx context.Context, start plan, m *merit, tolerance f
 	stop := p.stop
 	var unfit error
 	if over := s.overspend(p, s.task.Budget); over > 0 || over > -0.01 && round.multiplier > 0 {
-		spare := shooter{task: s.task, tolerance: s.tolerance, fuel: fuelPerBlock * DefaultBlocks}
+		spare := shooter{task: s.task, learner: s.learner, tolerance: s.tolerance, evaluationsLeft: evaluationsPerBlock * DefaultBlocks}
 		p, unfit = spare.fit(ctx, p, s.task.Budget)
 	}
 	if unfit != nil || start.value < p.value {

@@ -28,6 +28,9 @@ const (
 	Stalled Stop = "stalled"
 	// WorkLimit means that the policy is the best found in the work allowed.
 	WorkLimit Stop = "work limit"
+	// Inexact means that the search's own equations miss [Result.Value] by more than
+	// 1e-5, relatively. The value is true, but the family may hold a better policy.
+	Inexact Stop = "inexact search"
 	// Failed means that there is no policy, for the reason in [Result.Err].
 	Failed Stop = "failed"
 )
@@ -65,7 +68,7 @@ func Optimize(ctx context.Context, t Task, families ...Family) ([]Result, error)
 		}
 	}
 	t.Blocks = cmp.Or(t.Blocks, DefaultBlocks)
-	s := search{Task: t, best: map[Family]plan{}}
+	s := search{Task: t, best: map[Family]candidate{}}
 	results := make([]Result, len(families))
 	for i, family := range families {
 		r, err := s.solve(ctx, family)
@@ -84,29 +87,28 @@ func Optimize(ctx context.Context, t Task, families ...Family) ([]Result, error)
 func (s *search) solve(ctx context.Context, family Family) (Result, error) {
 	switch family {
 	case Myopic:
-		return s.settle(ctx, s.myopic)
+		return s.replay(ctx, s.myopic)
 	case Optimum:
-		const agreement = 1e-5
-		r, err := s.settle(ctx, s.optimum)
-		if err == nil && (math.Abs(r.Value-r.Estimate) > agreement*r.Value+1e-10*s.Horizon || r.Stop == PriceJump) {
+		r, err := s.replay(ctx, s.optimum)
+		if r.Stop == Inexact || r.Stop == PriceJump {
 			err = fail.NoAnswer("its equations are too ill-conditioned here: they give %.7g, and their policy %.7g", r.Estimate, r.Value)
 		}
 		return r, err
 	}
-	return s.settle(ctx, func(ctx context.Context, budget float64) (found, error) { return s.find(ctx, family, budget) })
+	return s.replay(ctx, func(ctx context.Context, budget float64) (proposal, error) { return s.find(ctx, family, budget) })
 }
 
-// found is a policy that the accurate integrator has yet to run.
-type found struct {
+// proposal is a policy that the accurate integrator has yet to run.
+type proposal struct {
 	policy   model.Policy
 	estimate float64
 	stop     Stop
 }
 
-// settle runs a policy through the accurate integrator. If that finds the budget
-// missed, it asks again with the budget moved by the miss.
-func (t Task) settle(ctx context.Context, find func(ctx context.Context, budget float64) (found, error)) (Result, error) {
-	const attempts, slack = 6, 1e-5
+// replay runs a policy through the accurate integrator. If that finds the budget
+// missed, it asks again with the budget moved by the miss. If it finds another value, it says so.
+func (t Task) replay(ctx context.Context, find func(ctx context.Context, budget float64) (proposal, error)) (Result, error) {
+	const attempts, slack, agreement = 6, 1e-5, 1e-5
 	aim, p := t.Budget, t.Problem
 	for attempt := 1; ; attempt++ {
 		f, err := find(ctx, aim)
@@ -122,6 +124,10 @@ func (t Task) settle(ctx context.Context, find func(ctx context.Context, budget 
 		over := final.Queries/t.Horizon - t.Budget
 		under := over < -slack || over < 0 && (f.stop == Slack || attempt == attempts)
 		if t.Objective == Cost || math.Abs(over) <= budgetTolerance || under {
+			// It is false for NaN, the estimate of a policy that took no search.
+			if value := t.Value(final); math.Abs(value-f.estimate) > agreement*value+1e-10*t.Horizon && f.stop != PriceJump {
+				f.stop = Inexact
+			}
 			return Result{Policy: f.policy, Value: t.Value(final), Final: final, Estimate: f.estimate, Stop: f.stop}, nil
 		}
 		if attempt == attempts {

@@ -8,46 +8,47 @@ import (
 	"github.com/margincheck/margincheck/internal/fail"
 	"github.com/margincheck/margincheck/internal/num/numeric"
 	"github.com/margincheck/margincheck/model"
+	"github.com/margincheck/margincheck/theory/internal/margin"
 )
 
 // optimum solves the maximum principle for Adatron.
 //
-// Under a budget it selects where μ(t)·gain exceeds a price. Every such path
+// Under a budget it selects where μ(t)·(the fall of θ) exceeds a price. Every such path
 // conserves a positive price of time, which proves that it is the best for the
 // queries that it spends, so one root in the price is enough.
-func (t Task) optimum(ctx context.Context, budget float64) (found, error) {
+func (t Task) optimum(ctx context.Context, budget float64) (proposal, error) {
 	switch {
 	case t.Objective == Error:
-		return t.spend(ctx, string(Optimum), true, budget)
+		return t.meetBudget(ctx, string(Optimum), true, budget)
 	case t.Problem.Delta == 0:
-		return found{policy: model.All{}, stop: Solved}, nil
+		return proposal{policy: model.All{}, stop: Solved}, nil
 	}
 	return t.cheapestExtremal(ctx)
 }
 
-// cheapestExtremal selects where Φ(−a) + μ(t)·gain > Δ, with μ(T) = 0. That is
+// cheapestExtremal selects where Φ(−a) + μ(t)·(the fall of θ) > Δ, with μ(T) = 0. That is
 // only necessary for an optimum, so it runs back from every final angle that a
 // policy can reach, and compares all the paths that arrive at the start.
-func (t Task) cheapestExtremal(ctx context.Context) (found, error) {
-	start := startOf(t.Problem)
+func (t Task) cheapestExtremal(ctx context.Context) (proposal, error) {
+	start := margin.Start(t.Problem)
 	p := path{
-		problem: t.Problem, horizon: t.Horizon, bargain: bargain{mistake: 1, price: t.Problem.Delta},
-		farsighted: true, backward: true, ceiling: start[angleAxis],
+		learner: margin.NewLearner(t.Problem), horizon: t.Horizon, switching: switching{mistakeCost: 1, price: t.Problem.Delta},
+		extremal: true, backward: true, ceiling: start[margin.Angle],
 	}
 	if t.Problem.Eta > 2 { // A query can then widen the angle, up to π/2.
 		p.ceiling = max(p.ceiling, 0)
 	}
-	fastest := path{problem: t.Problem, horizon: t.Horizon, bargain: greedy}
+	fastest := path{learner: p.learner, horizon: t.Horizon, switching: greedy}
 	floor, failure := fastest.run(ctx, start, roughPath)
-	var back vector
+	var back margin.Vector
 	missAt := func(final, tolerance float64) float64 {
 		var err error
-		back, err = p.run(ctx, vector{angleAxis: final}, tolerance)
+		back, err = p.run(ctx, margin.Vector{margin.Angle: final}, tolerance)
 		failure = cmp.Or(failure, err)
-		return back[angleAxis] - start[angleAxis]
+		return back[margin.Angle] - start[margin.Angle]
 	}
 	// An error in a path grows with the angle as it runs back.
-	rough := max(100*roughPath*math.Exp(floor[angleAxis]-p.ceiling), finePath)
+	rough := max(100*roughPath*math.Exp(floor[margin.Angle]-p.ceiling), finePath)
 	miss := func(final float64) float64 {
 		if gap := missAt(final, rough); math.Abs(gap) > 0.01 {
 			return gap
@@ -56,7 +57,7 @@ func (t Task) cheapestExtremal(ctx context.Context) (found, error) {
 	}
 
 	best, bestFinal := math.Inf(1), 0.0
-	finals := finalAngles(floor[angleAxis], p.ceiling)
+	finals := finalAngles(floor[margin.Angle], p.ceiling)
 	wasShort := true // No policy gets below the first.
 	for i := 1; i < len(finals) && failure == nil; i++ {
 		short := miss(finals[i]) < 0
@@ -64,17 +65,17 @@ func (t Task) cheapestExtremal(ctx context.Context) (found, error) {
 			final, err := numeric.Root(miss, finals[i-1], finals[i], finePath)
 			missAt(final, finePath)
 			failure = cmp.Or(failure, err)
-			if cost := -back[mistakesAxis] - t.Problem.Delta*back[queriesAxis]; cost < best {
+			if cost := -back[margin.Mistakes] - t.Problem.Delta*back[margin.Queries]; cost < best {
 				best, bestFinal = cost, final
 			}
 		}
 		wasShort = short
 	}
 	if failure != nil || math.IsInf(best, 1) {
-		return found{}, cmp.Or(failure, fail.NoAnswer("no path of the maximum principle arrives at the start"))
+		return proposal{}, cmp.Or(failure, fail.NoAnswer("no path of the maximum principle arrives at the start"))
 	}
-	policy, err := p.policy(ctx, string(Optimum), vector{angleAxis: bestFinal})
-	return found{policy: policy, estimate: best, stop: Solved}, err
+	policy, err := p.policy(ctx, string(Optimum), margin.Vector{margin.Angle: bestFinal})
+	return proposal{policy: policy, estimate: best, stop: Solved}, err
 }
 
 // finalAngles is the grid of z that is scanned for roots. The ceiling can be a

@@ -9,83 +9,83 @@ import (
 
 	"github.com/margincheck/margincheck/internal/num/ode"
 	"github.com/margincheck/margincheck/model"
+	"github.com/margincheck/margincheck/theory/internal/margin"
 )
 
-// weightAxis follows the axes on a path. It holds the weight μ of the gain.
-const weightAxis = axes
+// costateAxis follows the axes on a path. It holds μ, the costate of θ.
+const costateAxis = margin.Axes
 
 // A path is run roughly while it is far from the one that is sought.
 const roughPath, finePath = 1e-6, 1e-10
 
-// path is a run that strikes a bargain at every moment.
+// path is a run under a switching function.
 type path struct {
-	problem model.Problem
-	horizon float64
-	bargain // with the weight at the start
+	learner   *margin.Learner
+	horizon   float64
+	switching // with the costate at the start
 
-	// farsighted makes the weight the costate of the maximum principle,
-	// dμ/dt = −∂H/∂θ. That is for Adatron alone, whose angle does not depend on q.
-	farsighted bool
+	// extremal makes the costate follow the maximum principle, dμ/dt = −∂H/∂θ, and
+	// not stay constant. That is for Adatron alone, whose angle does not depend on q.
+	extremal bool
 	// backward starts at the horizon. Such a path would reach θ = π in a finite
 	// time, so it is slowed down beyond z = ceiling, where no solution goes.
 	backward bool
 	ceiling  float64
 }
 
-func (p *path) drift(_ float64, y, dy []float64) error {
-	z, logNorm, speed := y[angleAxis], y[normAxis], 1.0
-	if p.farsighted {
-		logNorm = 0
+func (p *path) drift(t float64, y, dy []float64) error {
+	at, speed := margin.Vector(y), 1.0
+	if p.extremal {
+		at[margin.Norm] = 0
 	}
 	if p.backward {
-		z = min(z, p.ceiling+1)
-		beyond := max(z-p.ceiling, 0)
-		speed = -math.Exp(-30 * beyond * beyond * beyond)
+		// A cube keeps the drift smooth at the ceiling, and e⁻³⁰ stops the path within 1 of it.
+		beyond := min(max(at[margin.Angle]-p.ceiling, 0), 1)
+		t, at[margin.Angle], speed = p.horizon-t, min(at[margin.Angle], p.ceiling+1), -math.Exp(-30*beyond*beyond*beyond)
 	}
-	s, err := studentAt(&p.problem, z, logNorm)
+	s, err := studentAt(p.learner, t, at[:])
 	if err != nil {
 		return err
 	}
-	b := p.bargain
-	b.weight = y[weightAxis]
-	r := b.rates(&s)
-	s.addIdle(&r)
-	for i, rate := range r.value {
+	f := p.switching
+	f.costate = y[costateAxis]
+	r := f.rates(&s)
+	for i, rate := range r.Value {
 		dy[i] = speed * rate
 	}
-	dy[weightAxis] = 0
-	if p.farsighted {
-		// H = mistake·dM/dt + price·dQ/dt + μ dθ/dt, and dθ/dt = sin θ dz/dt.
-		turnByAngle := r.byAngle[angleAxis] + r.value[angleAxis]*s.cot/s.cosec
-		dy[weightAxis] = -speed * (b.mistake*s.cosec*r.byAngle[mistakesAxis] + b.weight*turnByAngle)
+	dy[costateAxis] = 0
+	if p.extremal {
+		// H = mistakeCost·dM/dt + price·dQ/dt + μ dθ/dt, and dθ/dt = sin θ dz/dt.
+		turnByAngle := r.ByAngle[margin.Angle] + r.Value[margin.Angle]*s.Cot/s.Cosec
+		dy[costateAxis] = -speed * (f.mistakeCost*s.Cosec*r.ByAngle[margin.Mistakes] + f.costate*turnByAngle)
 	}
 	return nil
 }
 
-func (p *path) solver(from vector, tolerance float64) *ode.Solver {
+func (p *path) solver(from margin.Vector, tolerance float64) *ode.Solver {
 	return ode.NewSolver(ode.System{F: p.drift, Tolerance: func(y, dst []float64) {
-		setTolerances(tolerance, y, dst)
-		dst[weightAxis] = tolerance * (math.Abs(y[weightAxis]) + 0.1)
-	}}, 0, append(from[:], p.weight))
+		margin.SetTolerances(dst, y, tolerance, fewQueries, fewMistakes)
+		dst[costateAxis] = tolerance * (math.Abs(y[costateAxis]) + fewMistakes) // μ is in mistakes per radian.
+	}}, 0, append(from[:], p.costate))
 }
 
 // run returns the other end of the path.
-func (p *path) run(ctx context.Context, from vector, tolerance float64) (vector, error) {
+func (p *path) run(ctx context.Context, from margin.Vector, tolerance float64) (margin.Vector, error) {
 	solver := p.solver(from, tolerance)
 	err := solver.Advance(ctx, p.horizon)
-	return vector(solver.Y), err
+	return margin.Vector(solver.Y), err
 }
 
 // policy returns the policy that follows the path.
-func (p *path) policy(ctx context.Context, name string, from vector) (model.Policy, error) {
-	policy := &priced{name: name, rule: p.problem.Rule, eta: p.problem.Eta, bargain: p.bargain}
-	if !p.farsighted {
+func (p *path) policy(ctx context.Context, name string, from margin.Vector) (model.Policy, error) {
+	policy := &feedback{name: name, learner: p.learner, switching: p.switching}
+	if !p.extremal {
 		return policy, nil
 	}
 	const knotsPerEFold, fewest = 30, 60
-	times := gradedTimes(p.problem, p.horizon, knotsPerEFold, fewest)
-	weights, slopes := make([]float64, len(times)), make([]float64, len(times))
-	solver, dy := p.solver(from, finePath), make([]float64, axes+1)
+	times := gradedTimes(p.learner.Problem, p.horizon, knotsPerEFold, fewest)
+	costates, slopes := make([]float64, len(times)), make([]float64, len(times))
+	solver, dy := p.solver(from, finePath), make([]float64, margin.Axes+1)
 	for step := range times {
 		i, elapsed, sign := step, times[step], 1.0
 		if p.backward {
@@ -98,11 +98,11 @@ func (p *path) policy(ctx context.Context, name string, from vector) (model.Poli
 		if err := p.drift(elapsed, solver.Y, dy); err != nil {
 			return nil, err
 		}
-		weights[i], slopes[i] = solver.Y[weightAxis], sign*dy[weightAxis]
+		costates[i], slopes[i] = solver.Y[costateAxis], sign*dy[costateAxis]
 	}
-	policy.weights = new(interp.PiecewiseCubic)
-	policy.weights.FitWithDerivatives(times, weights, slopes)
-	policy.weight = 1.01 * slices.Max(weights) // A peak can lie between two knots.
+	policy.costates = new(interp.PiecewiseCubic)
+	policy.costates.FitWithDerivatives(times, costates, slopes)
+	policy.costate = 1.01 * slices.Max(costates) // A peak can lie between two knots.
 	return policy, nil
 }
 

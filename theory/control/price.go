@@ -8,10 +8,11 @@ import (
 
 	"github.com/margincheck/margincheck/internal/num/numeric"
 	"github.com/margincheck/margincheck/model"
+	"github.com/margincheck/margincheck/theory/internal/margin"
 )
 
-// greedy buys every label that helps. Its price is no lower because gains underflow soon after.
-var greedy = bargain{weight: 1, price: 1e-290}
+// greedy buys every label that helps. Its price is no lower because the fall of θ underflows soon after.
+var greedy = switching{costate: 1, price: 1e-290}
 
 // maxMyopicHorizon is the limit on the horizon of [MyopicBudget].
 const maxMyopicHorizon = 1e6
@@ -27,7 +28,7 @@ func MyopicBudget(ctx context.Context, p model.Problem, rate, horizon float64) (
 		return nil, "", err
 	}
 	t := Task{Problem: p, Objective: Error, Budget: rate, Horizon: horizon}
-	r, err := t.settle(ctx, t.myopic)
+	r, err := t.replay(ctx, t.myopic)
 	spent := r.Final.Queries / horizon
 	switch {
 	case err != nil:
@@ -35,46 +36,49 @@ func MyopicBudget(ctx context.Context, p model.Problem, rate, horizon float64) (
 		warning = fmt.Sprintf("the budget does not bind: every label that lowers the error is bought at a query rate of %.6g", spent)
 	case r.Stop == PriceJump:
 		warning = fmt.Sprintf("no price spends the budget: the query rate jumps past it from %.6g", spent)
+	case r.Stop == Inexact:
+		warning = fmt.Sprintf("the price may be off: its search expected an error of %.7g, and the policy gives %.7g", r.Estimate, r.Value)
 	}
 	return r.Policy, warning, err
 }
 
-func (t Task) myopic(ctx context.Context, budget float64) (found, error) {
+func (t Task) myopic(ctx context.Context, budget float64) (proposal, error) {
 	if t.Objective == Cost {
-		return found{policy: model.MyopicCost(t.Problem.Delta), estimate: math.NaN(), stop: Solved}, nil
+		return proposal{policy: model.MyopicCost(t.Problem.Delta), estimate: math.NaN(), stop: Solved}, nil
 	}
-	return t.spend(ctx, fmt.Sprintf("myopic-budget:%g", t.Budget), false, budget)
+	return t.meetBudget(ctx, fmt.Sprintf("myopic-budget:%g", t.Budget), false, budget)
 }
 
-// spend finds the price at which a path has this query rate.
-func (t Task) spend(ctx context.Context, name string, farsighted bool, budget float64) (found, error) {
-	start := startOf(t.Problem)
-	p := path{problem: t.Problem, horizon: t.Horizon, bargain: greedy}
+// meetBudget finds the price at which a path has this query rate.
+func (t Task) meetBudget(ctx context.Context, name string, extremal bool, budget float64) (proposal, error) {
+	start := margin.Start(t.Problem)
+	p := path{learner: margin.NewLearner(t.Problem), horizon: t.Horizon, switching: greedy}
 	if model.SameRule(t.Problem.Rule, model.Adatron{}) && t.Problem.Eta <= 2 && budget >= 1 {
-		// The gain is positive at every margin, also where it underflows.
-		return found{policy: model.All{}, estimate: math.NaN(), stop: Solved}, nil
+		// A query lowers θ at every margin, also where it underflows.
+		return proposal{policy: model.All{}, estimate: math.NaN(), stop: Solved}, nil
 	}
 	end, err := p.run(ctx, start, finePath)
 	stop := Slack
-	if err != nil || end[queriesAxis] > budget*t.Horizon {
-		p.farsighted = farsighted
+	if err != nil || end[margin.Queries] > budget*t.Horizon {
+		p.extremal = extremal
 		if end, stop, err = p.setPrice(ctx, start, budget); err != nil {
-			return found{}, err
+			return proposal{}, err
 		}
 	}
 	policy, err := p.policy(ctx, name, start)
-	return found{policy: policy, estimate: errorAt(end[angleAxis]), stop: stop}, err
+	return proposal{policy: policy, estimate: errorAt(end[margin.Angle]), stop: stop}, err
 }
 
 // setPrice sets the lowest price that keeps to the budget, and returns where that path ends.
-func (p *path) setPrice(ctx context.Context, start vector, budget float64) (end vector, stop Stop, failure error) {
-	// The price is exp(−sinh x): it can be as low as a Gaussian tail, down to 1e-285 at the last x.
-	const lastX, stride, near = 7.18, 1.2, budgetTolerance / 100
+func (p *path) setPrice(ctx context.Context, start margin.Vector, budget float64) (end margin.Vector, stop Stop, failure error) {
+	// The price is exp(−sinh x): it can be as low as a Gaussian tail, down to 1e-285 at
+	// the last x. The first is five strides before it, at 0.23: the order of a query's fall of θ.
+	const firstX, lastX, stride, near = 1.18, 7.18, 1.2, budgetTolerance / 100
 	best, bestGap := math.NaN(), math.Inf(-1)
 	overspent := func(x float64) float64 {
 		p.price = math.Exp(-math.Sinh(x))
 		y, err := p.run(ctx, start, roughPath)
-		if gap := y[queriesAxis]/p.horizon - budget; err == nil && gap > 1e-3 {
+		if gap := y[margin.Queries]/p.horizon - budget; err == nil && gap > 1e-3 {
 			return gap
 		} else if err == nil {
 			y, err = p.run(ctx, start, finePath)
@@ -83,7 +87,7 @@ func (p *path) setPrice(ctx context.Context, start vector, budget float64) (end 
 			failure = err
 			return 1 // A path runs away by querying too much.
 		}
-		gap := y[queriesAxis]/p.horizon - budget
+		gap := y[margin.Queries]/p.horizon - budget
 		if bestGap < gap && gap <= near {
 			best, bestGap, end = p.price, gap, y
 		}
@@ -92,7 +96,7 @@ func (p *path) setPrice(ctx context.Context, start vector, budget float64) (end 
 		}
 		return gap
 	}
-	x, step := 1.18, stride
+	x, step := firstX, stride
 	over := overspent(x) > 0
 	if over {
 		step = -stride

@@ -7,11 +7,12 @@ import (
 	"slices"
 
 	"github.com/margincheck/margincheck/model"
+	"github.com/margincheck/margincheck/theory/internal/margin"
 )
 
 const (
-	// fuelPerBlock limits the evaluations of the drift for one family: about 1.5 s at 50 blocks.
-	fuelPerBlock = 10_000
+	// evaluationsPerBlock limits the evaluations of the drift for one family: about 1.5 s at 50 blocks.
+	evaluationsPerBlock = 10_000
 	// Starts are compared after a rough descent, and the best gets a fine one.
 	roughTolerance, fineTolerance = 1e-6, 1e-9
 )
@@ -20,26 +21,26 @@ const (
 // family starts from those that it contains.
 type search struct {
 	Task
-	best   map[Family]plan
+	best   map[Family]candidate
 	coarse *search // with half the blocks
 }
 
 func (s *search) shooter() *shooter {
-	return &shooter{task: s.Task, tolerance: shotTolerance, fuel: fuelPerBlock * max(s.Blocks, DefaultBlocks)}
+	return &shooter{task: s.Task, learner: margin.NewLearner(s.Problem), tolerance: shootingTolerance, evaluationsLeft: evaluationsPerBlock * max(s.Blocks, DefaultBlocks)}
 }
 
 // find returns the best schedule of a family, fitted to a query rate near the budget.
-func (s *search) find(ctx context.Context, family Family, budget float64) (found, error) {
-	p, err := s.plan(ctx, family)
+func (s *search) find(ctx context.Context, family Family, budget float64) (proposal, error) {
+	p, err := s.candidate(ctx, family)
 	if err == nil && budget != s.Budget {
 		shooter := s.shooter()
-		p, err = shooter.fit(ctx, p, p.end[queriesAxis]/s.Horizon+budget-s.Budget)
+		p, err = shooter.fit(ctx, p, p.end[margin.Queries]/s.Horizon+budget-s.Budget)
 	}
 	if err != nil {
-		return found{}, err
+		return proposal{}, err
 	}
-	result := found{estimate: p.value, stop: p.stop}
-	switch first := p.legs[0]; family {
+	result := proposal{estimate: p.value, stop: p.stop}
+	switch first := p.arcs[0]; family {
 	case Random:
 		result.policy = model.Random{P: first.P}
 	case ConstantInner:
@@ -52,46 +53,46 @@ func (s *search) find(ctx context.Context, family Family, budget float64) (found
 	return result, nil
 }
 
-func (s shot) schedule() (schedule model.Schedule) {
-	for _, l := range s.legs {
-		schedule.Blocks = append(schedule.Blocks, l.Block)
+func (s trajectory) schedule() (schedule model.Schedule) {
+	for _, a := range s.arcs {
+		schedule.Blocks = append(schedule.Blocks, a.Block)
 	}
 	return schedule
 }
 
 // resampled gives each of this many blocks the band at its middle.
-func (s shot) resampled(blocks int) steering {
-	return func(k int, _ vector) model.Block { return s.legs[(2*k+1)*len(s.legs)/(2*blocks)].Block }
+func (s trajectory) resampled(blocks int) controlLaw {
+	return func(k int, _ model.State) model.Block { return s.arcs[(2*k+1)*len(s.arcs)/(2*blocks)].Block }
 }
 
-func (s *search) plan(ctx context.Context, family Family) (plan, error) {
+func (s *search) candidate(ctx context.Context, family Family) (candidate, error) {
 	if p, done := s.best[family]; done {
 		return p, nil
 	}
 	d := s.design(family)
-	var nested []steering
+	var nested []controlLaw
 	if d.blocks > DefaultBlocks { // Fine blocks have many poor local optima, so they refine coarser ones.
 		if s.coarse == nil {
-			s.coarse = &search{Task: s.Task, best: map[Family]plan{}}
+			s.coarse = &search{Task: s.Task, best: map[Family]candidate{}}
 			s.coarse.Blocks = (d.blocks + 1) / 2
 		}
-		p, err := s.coarse.plan(ctx, family)
+		p, err := s.coarse.candidate(ctx, family)
 		if err != nil {
-			return plan{}, err
+			return candidate{}, err
 		}
 		nested, d.starts = append(nested, p.resampled(d.blocks)), nil
 	}
 	for _, smaller := range d.contains {
-		p, err := s.plan(ctx, smaller)
+		p, err := s.candidate(ctx, smaller)
 		if err != nil {
-			return plan{}, err
+			return candidate{}, err
 		}
 		nested = append(nested, p.resampled(d.blocks))
 	}
 	shooter := s.shooter()
 	starts, err := shooter.shortlist(ctx, d, slices.Concat(nested, d.starts))
 	if err != nil {
-		return plan{}, err
+		return candidate{}, err
 	}
 	best, err := shooter.improve(ctx, starts)
 	if err != nil {
@@ -103,26 +104,26 @@ func (s *search) plan(ctx context.Context, family Family) (plan, error) {
 
 // shortlist runs the starts, and returns the best few that differ. The first is
 // at least as good as every family that this one contains.
-func (s *shooter) shortlist(ctx context.Context, d design, starts []steering) (plans []plan, failure error) {
-	for _, steer := range starts {
-		if p, err := s.begin(ctx, d.shape, d.blocks, steer); err == nil {
-			plans = append(plans, p)
+func (s *shooter) shortlist(ctx context.Context, d design, starts []controlLaw) (candidates []candidate, failure error) {
+	for _, law := range starts {
+		if p, err := s.begin(ctx, d.shape, d.blocks, law); err == nil {
+			candidates = append(candidates, p)
 		} else {
 			failure = cmp.Or(failure, err)
 		}
 	}
-	if len(plans) == 0 || ctx.Err() != nil {
+	if len(candidates) == 0 || ctx.Err() != nil {
 		return nil, cmp.Or(ctx.Err(), failure)
 	}
-	slices.SortStableFunc(plans, byValue)
-	plans = slices.CompactFunc(plans, func(a, b plan) bool { return math.Abs(a.value-b.value) <= 1e-7*a.value })
-	return plans[:min(len(plans), d.descents)], nil
+	slices.SortStableFunc(candidates, byValue)
+	candidates = slices.CompactFunc(candidates, func(a, b candidate) bool { return math.Abs(a.value-b.value) <= 1e-7*a.value })
+	return candidates[:min(len(candidates), d.descents)], nil
 }
 
 // improve descends from each start and refines the best. With an error it returns the best so far.
-func (s *shooter) improve(ctx context.Context, starts []plan) (plan, error) {
+func (s *shooter) improve(ctx context.Context, starts []candidate) (candidate, error) {
 	best, bestMerit := starts[0], s.newMerit(starts[0])
-	try := func(start plan) (better bool, _ error) {
+	try := func(start candidate) (better bool, _ error) {
 		m := bestMerit
 		p, err := s.descend(ctx, start, &m, roughTolerance)
 		if better = p.value < best.value*(1-roughTolerance); p.value < best.value {
@@ -138,11 +139,11 @@ func (s *shooter) improve(ctx context.Context, starts []plan) (plan, error) {
 	// A closed band has no gradient that would open it, so the number of open blocks is searched apart.
 	for _, change := range []int{1, -1} {
 		for better := true; better; {
-			steer := best.stretched(change)
-			if steer == nil {
+			law := best.stretched(change)
+			if law == nil {
 				break
 			}
-			start, err := s.begin(ctx, best.shape, len(best.legs), steer)
+			start, err := s.begin(ctx, best.shape, len(best.arcs), law)
 			if err != nil {
 				break
 			}
@@ -156,23 +157,23 @@ func (s *shooter) improve(ctx context.Context, starts []plan) (plan, error) {
 
 // stretched plays the open blocks first, over this many more blocks. It is nil
 // if there is no room, or no closed block.
-func (p plan) stretched(change int) steering {
-	var open []leg
-	for k, l := range p.legs {
+func (p candidate) stretched(change int) controlLaw {
+	var open []arc
+	for k, a := range p.arcs {
 		if _, width := p.split(p.x, k); width > 0 {
-			open = append(open, l)
+			open = append(open, a)
 		}
 	}
 	count := len(open) + change
-	if len(open) == 0 || len(open) == len(p.legs) || count < 1 {
+	if len(open) == 0 || len(open) == len(p.arcs) || count < 1 {
 		return nil
 	}
-	return func(k int, y vector) model.Block {
+	return func(k int, s model.State) model.Block {
 		if k >= count {
 			return model.Block{P: 1}
 		}
-		l := open[(2*k+1)*len(open)/(2*count)]
-		grown := math.Exp((y[normAxis] - l.start[normAxis]) / 2)
-		return model.Block{Lo: grown * l.Lo, Hi: grown * l.Hi, P: 1}
+		a := open[(2*k+1)*len(open)/(2*count)]
+		grown := math.Sqrt(s.Norm2) / a.root
+		return model.Block{Lo: grown * a.Lo, Hi: grown * a.Hi, P: 1}
 	}
 }

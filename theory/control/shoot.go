@@ -3,10 +3,13 @@ package control
 import (
 	"context"
 	"errors"
+	"fmt"
 	"math"
 
+	"github.com/margincheck/margincheck/internal/num/numeric"
 	"github.com/margincheck/margincheck/internal/num/ode"
 	"github.com/margincheck/margincheck/model"
+	"github.com/margincheck/margincheck/theory/internal/margin"
 )
 
 // What the end of a block depends on, after the first two axes at its start.
@@ -18,95 +21,111 @@ const (
 	inputs
 )
 
-const shotTolerance = 1e-8
+const shootingTolerance = 1e-8
+
+// Below these counts the tolerance of a search is absolute. They are loose, since its result is replayed.
+const fewQueries, fewMistakes = 0.01, 0.1
+
+var quickRule = numeric.Gauss(8)
 
 var errWorkLimit = errors.New("the search reached its limit on work")
 
-// leg is one block of a shot.
-type leg struct {
+// arc is one block of a trajectory.
+type arc struct {
 	model.Block
-	start    vector
-	jacobian [inputs]vector // of the end
+	start    margin.Vector
+	root     float64               // √q at the start
+	jacobian [inputs]margin.Vector // of the end
 }
 
-// shot is a run of a schedule, with what its adjoint needs.
-type shot struct {
-	legs []leg
-	end  vector
+// trajectory is a run of a schedule, with what its adjoint needs.
+type trajectory struct {
+	arcs []arc
+	end  margin.Vector
 }
 
-// steering gives the band of block k, which starts at y.
-type steering func(k int, y vector) model.Block
+// controlLaw gives the band of block k, which starts at this state.
+type controlLaw func(k int, s model.State) model.Block
 
 // shooter runs schedules of equal blocks.
 type shooter struct {
-	task      Task
-	tolerance float64
-	fuel      int // evaluations of the drift that are left
-
-	block model.Block // the one in force, and √q at its start
-	unit  float64
+	task            Task
+	learner         *margin.Learner
+	tolerance       float64
+	evaluationsLeft int // of the drift
+	current         *arc
 }
 
-func (s *shooter) shoot(ctx context.Context, blocks int, steer steering) (shot, error) {
-	result := shot{legs: make([]leg, blocks), end: startOf(s.task.Problem)}
-	solver := ode.NewSolver(ode.System{F: s.drift, Tolerance: s.tolerances, Explicit: true}, 0, make([]float64, axes*(1+inputs)))
-	for k := range result.legs {
-		s.block, s.unit = steer(k, result.end), math.Exp(result.end[normAxis]/2)
-		s.block.End = s.task.Horizon * (float64(k+1) / float64(blocks))
-		l := &result.legs[k]
-		l.Block, l.start = s.block, result.end
+func (s *shooter) shoot(ctx context.Context, blocks int, law controlLaw) (trajectory, error) {
+	result := trajectory{arcs: make([]arc, blocks), end: margin.Start(s.task.Problem)}
+	solver := ode.NewSolver(ode.System{F: s.drift, Tolerance: s.tolerances, Explicit: true}, 0, make([]float64, margin.Axes*(1+inputs)))
+	for k := range result.arcs {
+		a, state := &result.arcs[k], margin.State(s.task.Problem, solver.T, result.end[:])
+		a.Block, a.start, a.root = law(k, state), result.end, math.Sqrt(state.Norm2)
+		a.End, s.current = s.task.Horizon*(float64(k+1)/float64(blocks)), a
 		clear(solver.Y)
-		copy(solver.Y, l.start[:])
-		column(solver.Y, angleAxis)[angleAxis], column(solver.Y, normAxis)[normAxis] = 1, 1
-		if err := solver.Advance(ctx, l.End); err != nil {
-			return shot{}, err
+		copy(solver.Y, a.start[:])
+		column(solver.Y, margin.Angle)[margin.Angle], column(solver.Y, margin.Norm)[margin.Norm] = 1, 1
+		if err := solver.Advance(ctx, a.End); err != nil {
+			return trajectory{}, err
 		}
-		result.end = vector(solver.Y)
+		result.end = margin.Vector(solver.Y)
 		for j := range inputs {
-			l.jacobian[j] = *column(solver.Y, j)
+			a.jacobian[j] = *column(solver.Y, j)
 		}
 	}
 	return result, nil
 }
 
 // column returns the derivatives in input j, which follow the axes in y.
-func column(y []float64, j int) *vector { return (*vector)(y[axes*(1+j):]) }
+func column(y []float64, j int) *margin.Vector { return (*margin.Vector)(y[margin.Axes*(1+j):]) }
 
 func (s *shooter) tolerances(y, dst []float64) {
-	setTolerances(s.tolerance, y, dst)
-	for i := axes; i < len(y); i++ {
-		dst[i] = 1e3 * s.tolerance * (1 + math.Abs(y[i]))
+	margin.SetTolerances(dst, y, s.tolerance, fewQueries, fewMistakes)
+	for i := margin.Axes; i < len(y); i++ {
+		dst[i] = 1e3 * s.tolerance * (1 + math.Abs(y[i])) // A gradient needs fewer digits.
 	}
 }
 
 // drift is the ODE together with its variational equations, so a block's
 // Jacobian is the exact derivative of the steps that crossed it.
-func (s *shooter) drift(_ float64, y, dy []float64) error {
-	if s.fuel--; s.fuel < 0 {
+func (s *shooter) drift(t float64, y, dy []float64) error {
+	if s.evaluationsLeft--; s.evaluationsLeft < 0 {
 		return errWorkLimit
 	}
-	learner, err := studentAt(&s.task.Problem, y[angleAxis], y[normAxis])
+	student, err := studentAt(s.learner, t, y)
 	if err != nil {
 		return err
 	}
-	lo, hi := s.block.Lo/learner.root, s.block.Hi/learner.root
-	var r rates
-	learner.addBand(&r, lo, hi, &quickRule)
-	forcing := [inputs]vector{byLo: learner.edgeEffect(lo), byHi: learner.edgeEffect(hi), byP: r.value}
-	p := s.block.P
-	for i := range axes {
-		forcing[byLo][i] *= -p * s.unit / learner.root
-		forcing[byHi][i] *= p * s.unit / learner.root
-		r.value[i], r.byAngle[i], r.byNorm[i] = p*r.value[i], p*r.byAngle[i], p*r.byNorm[i]
+	lo, hi := s.current.Lo/student.Root, s.current.Hi/student.Root
+	var r margin.Rates
+	student.AddBand(&r, lo, hi, &quickRule)
+	forcing := [inputs]margin.Vector{byLo: student.ByEdge(lo), byHi: student.ByEdge(hi), byP: r.Value}
+	p := s.current.P
+	for i := range margin.Axes {
+		forcing[byLo][i] *= -p * s.current.root / student.Root
+		forcing[byHi][i] *= p * s.current.root / student.Root
+		r.Value[i], r.ByAngle[i], r.ByNorm[i] = p*r.Value[i], p*r.ByAngle[i], p*r.ByNorm[i]
 	}
-	learner.addIdle(&r)
-	copy(dy, r.value[:])
+	student.AddUnqueried(&r)
+	copy(dy, r.Value[:])
 	for j := range inputs {
 		from, to := column(y, j), column(dy, j)
-		for i := range axes {
-			to[i] = forcing[j][i] + r.byAngle[i]*from[angleAxis] + r.byNorm[i]*from[normAxis]
+		for i := range margin.Axes {
+			to[i] = forcing[j][i] + r.ByAngle[i]*from[margin.Angle] + r.ByNorm[i]*from[margin.Norm]
 		}
 	}
 	return nil
 }
+
+// studentAt returns the student at y, unless it has run away. Within |z| < 100, sin θ is above 1e-43.
+func studentAt(l *margin.Learner, t float64, y []float64) (margin.Student, error) {
+	if !(math.Abs(y[margin.Angle]) < 100) {
+		return margin.Student{}, fmt.Errorf("%w: the student's angle runs away; try a smaller η or horizon", model.ErrDiverged)
+	}
+	s := margin.State(l.Problem, t, y)
+	return l.At(s), margin.CheckNorm(s)
+}
+
+// errorAt returns θ/π.
+func errorAt(z float64) float64 { return 2 * math.Atan(math.Exp(z)) / math.Pi }

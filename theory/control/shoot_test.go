@@ -11,6 +11,7 @@ import (
 	"github.com/margincheck/margincheck/internal/proptest"
 	"github.com/margincheck/margincheck/model"
 	"github.com/margincheck/margincheck/theory"
+	"github.com/margincheck/margincheck/theory/internal/margin"
 )
 
 func TestMain(m *testing.M) { proptest.Main(m) }
@@ -28,7 +29,7 @@ func acrossScales(t *rapid.T, name string, lo, hi float64) float64 {
 func drawLearner(t *rapid.T) model.Problem {
 	q := acrossScales(t, "q", 0.1, 30)
 	return model.Problem{
-		Rule: rapid.SampledFrom(rules).Draw(t, "rule"), Eta: acrossScales(t, "eta", 0.2, 3),
+		Rule: rapid.SampledFrom(slices.Concat(rules, rules, ownRules)).Draw(t, "rule"), Eta: acrossScales(t, "eta", 0.2, 3),
 		Delta: uniformIn(t, "delta", 0, 1), Q0: q, M0: math.Sqrt(q) * math.Tanh(uniformIn(t, "z", -2, 5)),
 	}
 }
@@ -37,19 +38,19 @@ func TestQuickDriftMatchesTheory(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		p := drawLearner(t)
 		lo := acrossScales(t, "lo", 1e-3, 3)
-		hi, start := lo+acrossScales(t, "width", 1e-3, 10), startOf(p)
-		s, _ := studentAt(&p, start[angleAxis], start[normAxis])
-		var r rates
-		s.addBand(&r, lo, hi, &fineRule)
-		s.addIdle(&r)
-		p.Policy = model.Band{Lo: lo * s.root, Hi: hi * s.root}
+		hi, start := lo+acrossScales(t, "width", 1e-3, 10), margin.Start(p)
+		s, _ := studentAt(margin.NewLearner(p), 0, start[:])
+		var r margin.Rates
+		s.AddBand(&r, lo, hi, &fineRule)
+		s.AddUnqueried(&r)
+		p.Policy = model.Band{Lo: lo * s.Root, Hi: hi * s.Root}
 		rate, err := theory.Drift(p, p.Start())
 		if err != nil {
 			t.Fatal(err)
 		}
-		for axis, want := range (vector{rate.Error * math.Pi * s.cosec, rate.Norm2 / p.Q0, rate.Queries, rate.Mistakes}) {
-			if !(math.Abs(r.value[axis]-want) <= 1e-8*(1+math.Abs(want))) {
-				t.Fatalf("the rate along axis %d is %.12g, want %.12g", axis, r.value[axis], want)
+		for axis, want := range (margin.Vector{rate.Error * math.Pi * s.Cosec, rate.Norm2 / p.Q0, rate.Queries, rate.Mistakes}) {
+			if !(math.Abs(r.Value[axis]-want) <= 1e-8*(1+math.Abs(want))) {
+				t.Fatalf("the rate along axis %d is %.12g, want %.12g", axis, r.Value[axis], want)
 			}
 		}
 	})
@@ -60,25 +61,25 @@ func TestAdjointMatchesFiniteDifferences(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		task := Task{Problem: drawLearner(t), Horizon: acrossScales(t, "T", 0.05, 1), Budget: 0.1}
 		task.Objective = rapid.SampledFrom([]Objective{Cost, Error}).Draw(t, "objective")
-		c := coding{shape: rapid.SampledFrom([]shape{uniform, inner, banded}).Draw(t, "shape"), growth: []float64{1, 1.3, 1}}
+		c := encoding{shape: rapid.SampledFrom([]shape{uniform, inner, banded}).Draw(t, "shape"), growth: []float64{1, 1.3, 1}}
 		x := make([]float64, blocks*c.stride())
 		for i := range x {
 			x[i] = uniformIn(t, "x", 0.02, 0.95)
 		}
-		s := shooter{task: task, tolerance: 1e-11, fuel: math.MaxInt}
+		s := shooter{task: task, learner: margin.NewLearner(task.Problem), tolerance: 1e-11, evaluationsLeft: math.MaxInt}
 		m, gradient := merit{scale: 1, multiplier: 0.5, penalty: 0.1}, make([]float64, len(x))
-		at := func(i int, shift float64) (plan, float64, vector) {
+		at := func(i int, shift float64) (candidate, float64, margin.Vector) {
 			moved := slices.Clone(x)
 			moved[i] += shift
 			p, err := s.run(context.Background(), c, moved)
 			if err != nil {
 				t.Fatal(err)
 			}
-			value, costate := s.price(m, p)
+			value, costate := s.meritOf(m, p)
 			return p, value, costate
 		}
 		p, _, costate := at(0, 0)
-		c.adjoint(p.shot, x, costate, gradient)
+		c.adjoint(p.trajectory, x, costate, gradient)
 		i := rapid.IntRange(0, len(x)-1).Draw(t, "variable")
 		_, above, _ := at(i, step)
 		_, below, _ := at(i, -step)
@@ -90,30 +91,30 @@ func TestAdjointMatchesFiniteDifferences(t *testing.T) {
 }
 
 // The ODE trusts Edges and the event engine trusts Reach, so both must agree with Prob.
-func TestPricedPolicyKeepsItsPromises(t *testing.T) {
+func TestFeedbackPolicyKeepsItsPromises(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		p := drawLearner(t)
 		s := p.Start()
-		policy := &priced{rule: p.Rule, eta: p.Eta, bargain: bargain{weight: acrossScales(t, "weight", 0.1, 10)}}
+		policy := &feedback{learner: margin.NewLearner(p), switching: switching{costate: acrossScales(t, "costate", 0.1, 10)}}
 		if p.Rule == (model.Adatron{}) {
-			policy.mistake = float64(rapid.IntRange(0, 1).Draw(t, "mistake"))
+			policy.mistakeCost = float64(rapid.IntRange(0, 1).Draw(t, "mistake"))
 		}
-		learner, b := policy.at(s)
+		student, benefit := policy.inForce(s) // at a price of 0
 		var most float64
 		grid := make([]float64, 2000)
 		for i := range grid {
 			grid[i] = 1e-5 * math.Pow(1.007, float64(i))
-			most = max(most, b.worth(&learner, grid[i]))
+			most = max(most, benefit.at(&student, grid[i]))
 		}
 		policy.price = 1e-12 + most*(1-acrossScales(t, "gap", 1e-7, 0.999)) // down to a band that is about to close
 		edges := policy.Edges(nil, s)
 		reach, _ := policy.Reach(s)
 		for _, u := range grid {
-			margin := u * learner.root
-			passed, _ := slices.BinarySearch(edges, margin)
-			worthIt, prob := b.worth(&learner, u) > policy.price, policy.Prob(s, -margin)
-			if worthIt != (prob == 1) || worthIt != (passed%2 == 1) || worthIt && margin > reach {
-				t.Fatalf("at margin %g: worth it %v, Prob %g, edges %v, reach %g", margin, worthIt, prob, edges, reach)
+			omega := u * student.Root
+			passed, _ := slices.BinarySearch(edges, omega)
+			worthIt, prob := benefit.at(&student, u) > policy.price, policy.Prob(s, -omega)
+			if worthIt != (prob == 1) || worthIt != (passed%2 == 1) || worthIt && omega > reach {
+				t.Fatalf("at margin %g: worth it %v, Prob %g, edges %v, reach %g", omega, worthIt, prob, edges, reach)
 			}
 		}
 	})

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/margincheck/margincheck/model"
+	"github.com/margincheck/margincheck/theory/internal/margin"
 )
 
 // design says how to search a family. No start comes from the global optimum,
@@ -12,7 +13,7 @@ type design struct {
 	shape    shape
 	blocks   int
 	contains []Family
-	starts   []steering
+	starts   []controlLaw
 	descents int // how many of the starts to descend from
 }
 
@@ -30,9 +31,9 @@ func (t Task) design(family Family) design {
 	return design{banded, t.Blocks, []Family{ScheduledInner, ConstantBand}, t.bandStarts(), 3}
 }
 
-func constant(b model.Block) steering { return func(int, vector) model.Block { return b } }
+func constant(b model.Block) controlLaw { return func(int, model.State) model.Block { return b } }
 
-func uniformStarts() (starts []steering) {
+func uniformStarts() (starts []controlLaw) {
 	for _, p := range []float64{0, 0.003, 0.01, 0.03, 0.1, 0.2, 0.35, 0.5, 0.75, 1} {
 		starts = append(starts, constant(model.Block{Hi: math.Inf(1), P: p}))
 	}
@@ -41,7 +42,7 @@ func uniformStarts() (starts []steering) {
 
 // constantStarts is a geometric grid of edges. It spans both the first norm and
 // the one that steps of size η build up.
-func (t Task) constantStarts(bands bool) (starts []steering) {
+func (t Task) constantStarts(bands bool) (starts []controlLaw) {
 	const levels = 14
 	root := math.Sqrt(t.Problem.Q0)
 	least, most := 0.03*root, 4*root
@@ -67,18 +68,18 @@ func (t Task) constantStarts(bands bool) (starts []steering) {
 }
 
 // early queries between two normalised margins, which depend on tan θ, for the first share of the time.
-func (t Task) early(share float64, band func(tan float64) (lo, hi float64)) steering {
-	return func(k int, y vector) model.Block {
+func (t Task) early(share float64, band func(tan float64) (lo, hi float64)) controlLaw {
+	return func(k int, s model.State) model.Block {
 		if float64(k) >= share*float64(t.Blocks)-1e-9 {
 			return model.Block{P: 1}
 		}
-		lo, hi := band(1 / max(-math.Sinh(y[angleAxis]), nearest))
-		root := math.Exp(y[normAxis] / 2)
+		lo, hi := band(1 / max(s.Overlap/s.Perp, margin.Nearest))
+		root := math.Sqrt(s.Norm2)
 		return model.Block{Lo: root * lo, Hi: root * hi, P: 1}
 	}
 }
 
-func (t Task) innerStarts() (starts []steering) {
+func (t Task) innerStarts() (starts []controlLaw) {
 	for _, share := range []float64{1, 0.6, 0.3} {
 		for _, reach := range []float64{0.5, 1.5} {
 			starts = append(starts, t.early(share, func(tan float64) (_, _ float64) { return 0, reach * tan }))
@@ -96,7 +97,7 @@ func (t Task) innerStarts() (starts []steering) {
 }
 
 // bandStarts centre a band near u = tan θ, where Adatron learns most.
-func (t Task) bandStarts() (starts []steering) {
+func (t Task) bandStarts() (starts []controlLaw) {
 	for _, share := range []float64{1, 0.6, 0.3} {
 		starts = append(starts, t.early(share, func(tan float64) (lo, hi float64) { return 0.3 * min(tan, 2), 1.8 * tan }))
 	}

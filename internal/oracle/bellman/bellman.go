@@ -11,6 +11,7 @@ import (
 	"math"
 
 	"github.com/margincheck/margincheck/internal/fail"
+	"github.com/margincheck/margincheck/internal/num/numeric"
 	"github.com/margincheck/margincheck/model"
 	"github.com/margincheck/margincheck/theory"
 )
@@ -133,21 +134,13 @@ func (s *Solver) Cost(delta, horizon float64) Estimate {
 // on the error under a budget. They are concave in the price λ.
 func (s *Solver) Error(budget, horizon float64) Estimate {
 	return s.extrapolate(horizon, func(g grid, steps int) float64 {
-		bound := func(logPrice float64) float64 {
+		shortfall := func(logPrice float64) float64 {
 			price := math.Exp(logPrice)
-			return g.least(prices{label: price, final: 1}, horizon, steps) - price*budget*horizon
+			return price*budget*horizon - g.least(prices{label: price, final: 1}, horizon, steps)
 		}
-		near, far := -14.0, 2.0
-		inside := far - (far-near)/math.Phi
-		best := bound(inside)
-		for math.Abs(far-near) > 1e-3 { // golden sections
-			trial := near + (far-near)/math.Phi
-			if value := bound(trial); value > best {
-				near, inside, best = inside, trial, value
-			} else {
-				near, far = trial, near
-			}
-		}
-		return best
+		const least, most, inside = -14, 2, 2 - 16/math.Phi // of ln λ
+		return -numeric.GoldenSection(shortfall,
+			numeric.Probe{X: least}, numeric.Probe{X: inside, F: shortfall(inside)}, numeric.Probe{X: most},
+			func(left, _, right numeric.Probe) bool { return right.X-left.X <= 1e-3 }).F
 	})
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/margincheck/margincheck/internal/num/numeric"
 	"github.com/margincheck/margincheck/model"
+	"github.com/margincheck/margincheck/theory/internal/margin"
 )
 
 // shape says which parts of a block a family chooses.
@@ -17,13 +18,13 @@ const (
 	banded               // both edges
 )
 
-// coding turns numbers in [0, 1] into blocks.
+// encoding turns numbers in [0, 1] into blocks.
 //
 // An edge is coded by the share of samples below it, so the query rate is nearly
 // linear in the code, and no gradient vanishes in the tail. A band is the share
 // below it, then the share of the rest that it takes. The last number of a block
 // is always its width.
-type coding struct {
+type encoding struct {
 	shape shape
 	// growth is the spread of the margins in each block, over √q at its start.
 	growth []float64
@@ -37,27 +38,27 @@ var widestShare = math.Erf(widest / math.Sqrt2)
 func edgeOf(share float64) float64 { return math.Sqrt2 * math.Erfinv(min(share, 1)*widestShare) }
 func shareOf(edge float64) float64 { return min(math.Erf(edge/math.Sqrt2)/widestShare, 1) }
 
-func (c coding) stride() int {
+func (c encoding) stride() int {
 	if c.shape == banded {
 		return 2
 	}
 	return 1
 }
 
-func (c coding) split(x []float64, k int) (below, width float64) {
+func (c encoding) split(x []float64, k int) (below, width float64) {
 	if c.shape == banded {
 		return x[2*k], x[2*k+1]
 	}
 	return 0, x[k]
 }
 
-func (c coding) steering(x []float64) steering {
-	return func(k int, y vector) model.Block {
+func (c encoding) controlLaw(x []float64) controlLaw {
+	return func(k int, s model.State) model.Block {
 		below, width := c.split(x, k)
 		if c.shape == uniform {
 			return model.Block{Hi: math.Inf(1), P: width}
 		}
-		spread := c.growth[k] * math.Exp(y[normAxis]/2)
+		spread := c.growth[k] * math.Sqrt(s.Norm2)
 		lo := spread * edgeOf(below)
 		return model.Block{Lo: lo, Hi: max(lo, spread*edgeOf(below+width*(1-below))), P: 1}
 	}
@@ -65,7 +66,7 @@ func (c coding) steering(x []float64) steering {
 
 // widened scales the share of samples in each block. It moves the lower edge where
 // there is one, since far margins change q so much that cutting them can add queries.
-func (c coding) widened(x []float64, factor float64) []float64 {
+func (c encoding) widened(x []float64, factor float64) []float64 {
 	x = slices.Clone(x)
 	for k := range c.growth {
 		below, width := c.split(x, k)
@@ -74,51 +75,50 @@ func (c coding) widened(x []float64, factor float64) []float64 {
 			below = max(below+share-factor*share, 0)
 			x[2*k] = below
 		}
-		x[(k+1)*c.stride()-1] = min(factor*share/max(1-below, nearest), 1)
+		x[(k+1)*c.stride()-1] = min(factor*share/max(1-below, margin.Nearest), 1)
 	}
 	return x
 }
 
-// encode returns a coding that suits the shot, and the code of its blocks.
-func encode(shape shape, s shot) (c coding, x []float64) {
+// encode returns an encoding that suits the trajectory, and the code of its blocks.
+func encode(shape shape, s trajectory) (c encoding, x []float64) {
 	c.shape = shape
-	for k, l := range s.legs {
+	for k, a := range s.arcs {
 		end := s.end
-		if k+1 < len(s.legs) {
-			end = s.legs[k+1].start
+		if k+1 < len(s.arcs) {
+			end = s.arcs[k+1].start
 		}
-		c.growth = append(c.growth, math.Exp(max(end[normAxis]-l.start[normAxis], 0)/2))
-		spread := c.growth[k] * math.Exp(l.start[normAxis]/2)
-		below, above := shareOf(l.Lo/spread), shareOf(l.Hi/spread)
+		c.growth = append(c.growth, math.Exp(max(end[margin.Norm]-a.start[margin.Norm], 0)/2))
+		spread := c.growth[k] * a.root
+		below, above := shareOf(a.Lo/spread), shareOf(a.Hi/spread)
 		switch shape {
 		case uniform:
-			x = append(x, l.P)
+			x = append(x, a.P)
 		case inner:
 			x = append(x, above)
 		case banded:
-			x = append(x, below, (above-below)/max(1-below, nearest))
+			x = append(x, below, (above-below)/max(1-below, margin.Nearest))
 		}
 	}
 	return c, x
 }
 
-// adjoint sets the gradient in x of costate·(the end of the shot), in one pass back over the blocks.
-func (c coding) adjoint(s shot, x []float64, costate vector, gradient []float64) {
-	for k, l := range slices.Backward(s.legs) {
+// adjoint sets the gradient in x of costate·(the end of the trajectory), in one pass back over the blocks.
+func (c encoding) adjoint(s trajectory, x []float64, costate margin.Vector, gradient []float64) {
+	for k, a := range slices.Backward(s.arcs) {
 		var by [inputs]float64
-		for j, derivative := range l.jacobian {
+		for j, derivative := range a.jacobian {
 			for i, weight := range costate {
 				by[j] += weight * derivative[i]
 			}
 		}
-		costate[angleAxis], costate[normAxis] = by[angleAxis], by[normAxis]
+		costate[margin.Angle], costate[margin.Norm] = by[margin.Angle], by[margin.Norm]
 		if c.shape == uniform {
 			gradient[k] = by[byP]
 			continue
 		}
-		unit := math.Exp(l.start[normAxis] / 2)
-		lo, hi := l.Lo/unit, l.Hi/unit
-		costate[normAxis] += (by[byLo]*lo + by[byHi]*hi) / 2 // Coded edges move with √q.
+		lo, hi := a.Lo/a.root, a.Hi/a.root
+		costate[margin.Norm] += (by[byLo]*lo + by[byHi]*hi) / 2 // Coded edges move with √q.
 		slope := func(edge float64) float64 {
 			return c.growth[k] * widestShare / (2 * numeric.NormalPDF(edge/c.growth[k]))
 		}

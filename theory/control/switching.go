@@ -1,0 +1,109 @@
+package control
+
+import (
+	"math"
+
+	"github.com/margincheck/margincheck/internal/num/numeric"
+	"github.com/margincheck/margincheck/theory/internal/margin"
+)
+
+// switching is the switching function of a bang-bang policy, which queries where
+//
+//	mistakeCost·P(mistake | u) + costate·(the fall of θ from a query) − price > 0.
+//
+// The myopic rule under a budget and both global optima have this form.
+type switching struct{ mistakeCost, costate, price float64 }
+
+func (f switching) at(s *margin.Student, u float64) float64 {
+	var m margin.Sample
+	s.Query(&m, min(max(u, margin.Nearest), margin.Farthest))
+	return f.mistakeCost*m.Wrong.Chance + f.costate*s.AngleDecrease(m.Moments()) - f.price
+}
+
+// appendEdges appends the ends of the selected intervals of u, in order and in pairs.
+//
+// It scans a grid, and looks inside every peak and dip, so that it follows a band
+// all the way to its closing.
+func (f switching) appendEdges(edges []float64, s *margin.Student) []float64 {
+	value := func(u float64) float64 {
+		if x := f.at(s, u); x != 0 {
+			return x
+		}
+		return -math.SmallestNonzeroFloat64 // A tie is not selected, and is no root.
+	}
+	cross := func(from, to float64) {
+		if u, err := numeric.Root(value, from, to, 1e-13*to); err == nil {
+			edges = append(edges, u)
+		}
+	}
+	first := len(edges)
+	var grid [3]numeric.Probe // the last three points
+	for grid[2].X < margin.Farthest {
+		u := nextProbe(s, grid[2].X)
+		grid = [3]numeric.Probe{grid[1], grid[2], {X: u, F: value(u)}}
+		switch selected := grid[2].F > 0; {
+		case grid[1].X == 0 && selected:
+			edges = append(edges, 0)
+		case grid[1].X == 0:
+		case selected != (grid[1].F > 0):
+			cross(grid[1].X, u)
+		case grid[0].X > 0 && selected == (grid[0].F > 0):
+			if inside, found := hiddenCrossing(value, grid); found {
+				cross(grid[0].X, inside)
+				cross(inside, u)
+			}
+		}
+	}
+	if (len(edges)-first)%2 == 1 {
+		edges = append(edges, math.Inf(1))
+	}
+	return edges
+}
+
+// nextProbe returns the point of the grid after u. Well below its least scale the
+// switching function is nearly a line, so the grid strides up to a fifth of that, and
+// is geometric from there. Each side of a kink gets two points, for its value and slope.
+func nextProbe(s *margin.Student, u float64) float64 {
+	const ratio, beside, near = 1.6, 1e-12, 1e-4
+	scale := 1 / max(s.Cosec, s.Root)
+	next := min(max(ratio*u, 1e-9*scale, min(1e3*u, 0.02*scale), min(8*u, 0.2*scale)), margin.Farthest)
+	for kink := s.NextKink(u / (1 + 2*near)); kink*(1-near) < next; kink = s.NextKink(kink) {
+		for _, offset := range [...]float64{-near, -beside, beside, near} {
+			if x := kink * (1 + offset); x > u {
+				next = min(next, x)
+			}
+		}
+	}
+	return next
+}
+
+// hiddenCrossing looks for a point of the other sign between three probes of one
+// sign, if the middle one is the nearest to zero.
+func hiddenCrossing(f func(float64) float64, p [3]numeric.Probe) (u float64, found bool) {
+	sign := math.Copysign(1, p[1].F)
+	for i := range p {
+		p[i].F *= sign
+	}
+	if !(p[1].F < min(p[0].F, p[2].F)) {
+		return 0, false
+	}
+	lowest := numeric.GoldenSection(func(u float64) float64 { return sign * f(u) }, p[0], p[1], p[2],
+		func(left, middle, right numeric.Probe) bool {
+			width, slope := right.X-left.X, max((left.F-middle.F)/(middle.X-left.X), (right.F-middle.F)/(right.X-middle.X))
+			// It gives up where even twice the slope would not get to zero, or a peak is flat to rounding.
+			return middle.F < 0 || middle.F > 2*slope*width || width <= 1e-8*right.X
+		})
+	return lowest.X, lowest.F < 0
+}
+
+var fineRule = numeric.Gauss(11)
+
+// rates returns the drift of the policy.
+func (f switching) rates(s *margin.Student) (r margin.Rates) {
+	edges := f.appendEdges(make([]float64, 0, 8), s)
+	for i := 0; i < len(edges); i += 2 {
+		s.AddBand(&r, edges[i], edges[i+1], &fineRule)
+	}
+	s.AddUnqueried(&r)
+	return r
+}

@@ -1,0 +1,91 @@
+package margin
+
+import (
+	"math"
+
+	"github.com/margincheck/margincheck/internal/num/numeric"
+	"github.com/margincheck/margincheck/model"
+)
+
+// Outcome is one sign of the signed margin yω/√q = ±u.
+type Outcome struct {
+	Chance float64 // Φ(±a)
+	Step   float64 // G± = η g(±√q u)/√q
+}
+
+// Sample describes the samples with one margin u ≥ 0, whose density is 2φ(u).
+type Sample struct {
+	U, a, pdf    float64 // a = u cot θ, and φ(a)
+	Right, Wrong Outcome
+}
+
+// Skip describes a sample whose label is not bought, and so takes no step.
+func (s *Student) Skip(m *Sample, u float64) {
+	a := u * s.Cot
+	rare := numeric.NormalCDF(-math.Abs(a))
+	*m = Sample{U: u, a: a, Right: Outcome{Chance: 1 - rare}, Wrong: Outcome{Chance: rare}}
+	if a < 0 {
+		m.Right, m.Wrong = m.Wrong, m.Right
+	}
+}
+
+// Query describes a sample whose label is bought.
+func (s *Student) Query(m *Sample, u float64) {
+	s.Skip(m, u)
+	m.pdf = numeric.NormalPDF(m.a)
+	m.Right.Step, m.Wrong.Step = s.rate*s.Problem.Rule.Gain(s.Root*u), s.rate*s.Problem.Rule.Gain(-s.Root*u)
+}
+
+// Moments are the means, over the label, that the drift is linear in. They are kept
+// apart since they can cancel to rounding.
+type Moments struct {
+	Tangential      float64 // (G₊ + G₋) φ(a): the step towards the teacher, at right angles to the student
+	Outward, Inward float64 // u G± Φ(±a): the steps along the student
+	Square          float64 // G₊² Φ(a) + G₋² Φ(−a)
+}
+
+// Moments returns those of one query.
+func (m *Sample) Moments() Moments {
+	right, wrong := m.Right.Step*m.Right.Chance, m.Wrong.Step*m.Wrong.Chance
+	return Moments{(m.Right.Step + m.Wrong.Step) * m.pdf, m.U * right, m.U * wrong, m.Right.Step*right + m.Wrong.Step*wrong}
+}
+
+// AngleDecrease is d times the expected fall of θ.
+func (s *Student) AngleDecrease(m Moments) float64 { return m.Tangential - s.Cot*m.Square/2 }
+
+// Drift returns d times the expected change along the axes [Angle] and [Norm].
+func (s *Student) Drift(m Moments) (angle, norm float64) {
+	return -s.Cosec * s.AngleDecrease(m), 2*(m.Outward-m.Inward) + m.Square
+}
+
+// DecreaseBound returns b such that one query has AngleDecrease ≤ b·exp(−3a²/8), or
+// +Inf. For θ < π/2 the decrease is below (G₊ + G₋) φ(a).
+func (l *Learner) DecreaseBound(s model.State) float64 {
+	switch {
+	case !(s.Overlap > 0 && s.Perp > 0):
+		return math.Inf(1)
+	case l.slope < l.bound:
+		return 0.485 * l.slope * l.Problem.Eta * s.Perp / s.Overlap // a φ(a) ≤ 0.485 exp(−3a²/8)
+	}
+	return 0.8 * l.bound * l.Problem.Eta / math.Sqrt(s.Norm2) // 2φ(a) ≤ 0.8 exp(−3a²/8)
+}
+
+// SecondMoments returns the mean products of d times the changes along [Angle] and [Norm].
+//
+// A query changes ln q by G(2u + G) and θ by G(k − v), with k = ½ G cot θ and u signed.
+// Here v is the sample's coordinate towards the teacher at right angles to the
+// student: a normal above −a, with moments Φ(a), φ(a) and Φ(a) − aφ(a).
+func (s *Student) SecondMoments(m *Sample) (angleAngle, angleNorm, normNorm float64) {
+	sign := 1.0
+	for _, x := range [...]Outcome{m.Right, m.Wrong} {
+		k, grow, square := x.Step*s.Cot/2, 2*sign*m.U+x.Step, x.Step*x.Step
+		if math.Abs(grow) < 1e-14*m.U { // A reflection, up to rounding.
+			grow = 0
+		}
+		angleAngle += square * ((k*k+1)*x.Chance - (2*k+sign*m.a)*m.pdf)
+		angleNorm += square * (k*x.Chance - m.pdf) * grow
+		normNorm += square * grow * grow * x.Chance
+		sign = -sign
+	}
+	return angleAngle * s.Cosec * s.Cosec, angleNorm * s.Cosec, normNorm
+}
