@@ -23,7 +23,7 @@ type candidate struct {
 func byValue(a, b candidate) int { return cmp.Compare(a.value, b.value) }
 
 func (s *shooter) run(ctx context.Context, c encoding, x []float64) (candidate, error) {
-	result, err := s.shoot(ctx, len(c.growth), c.controlLaw(x))
+	result, err := s.shoot(ctx, len(c.growth), c.decode(x))
 	value := errorAt(result.end[margin.Angle])
 	if s.task.Objective == Cost {
 		value = result.end[margin.Mistakes] + s.task.Problem.Delta*result.end[margin.Queries]

@@ -52,7 +52,7 @@ func (c encoding) split(x []float64, k int) (below, width float64) {
 	return 0, x[k]
 }
 
-func (c encoding) controlLaw(x []float64) controlLaw {
+func (c encoding) decode(x []float64) controlLaw {
 	return func(k int, s model.State) model.Block {
 		below, width := c.split(x, k)
 		if c.shape == uniform {

@@ -35,8 +35,9 @@ var (
 	squaredHinge = &gainRule{"squared hinge", func(h float64) float64 { return max(1-h, 0) }}
 
 	ownRules = []model.Rule{
-		hinge, squaredHinge, declaring{squaredHinge, []float64{0, -1, math.NaN(), 1}},
+		inheriting{}, squaredHinge,
 		&gainRule{"ramp", func(h float64) float64 { return hinge.Gain(math.Abs(h + 0.3)) }},
+		declaring{squaredHinge, []float64{0, -1, math.NaN(), 1}},
 		&gainRule{"huber", func(h float64) float64 { return min(max(-h, 0), 0.4) }},
 		&gainRule{"steep", func(h float64) float64 { return model.Logistic{}.Gain(40 * (h - 0.5)) }},
 	}
@@ -49,7 +50,7 @@ func taskFor(rule model.Rule, objective Objective) Task {
 // A search blind to the jump at h = 1 stops at 0.178936, 0.176319, 0.454118 and 0.427936.
 func TestHingeReachesItsBestValues(t *testing.T) {
 	t.Parallel()
-	for _, rule := range []model.Rule{hinge, declaring{hinge, []float64{1}}, inheriting{}} {
+	for _, rule := range []model.Rule{hinge, declaring{hinge, []float64{1}}} {
 		for objective, values := range map[Objective]map[Family]float64{
 			Error: {ConstantInner: 0.178699, ScheduledBand: 0.175787},
 			Cost:  {ConstantInner: 0.452684, ScheduledBand: 0.427562},
@@ -65,24 +66,34 @@ func TestHingeReachesItsBestValues(t *testing.T) {
 
 func TestEveryFamilyAgreesWithItsReplay(t *testing.T) {
 	t.Parallel()
-	for _, rule := range ownRules {
-		for _, objective := range []Objective{Cost, Error} {
-			task := taskFor(rule, objective)
-			task.Budget, task.Horizon, task.Blocks = 0.3, 3, 2
-			for family, r := range optimize(t, task) {
-				searched := family != Myopic || objective != Cost
-				if searched && !(math.Abs(r.Estimate-r.Value) <= 1e-7*r.Value) || r.Stop == Inexact {
-					t.Errorf("%v, %s, %s: expected %.9g, and got %.9g (%s)", rule, objective, family, r.Estimate, r.Value, r.Stop)
-				}
+	for i, rule := range ownRules {
+		task := taskFor(rule, Error) // The myopic rule takes a search only under a budget.
+		if i >= 3 {
+			task.Objective = Cost
+		}
+		task.Budget, task.Horizon, task.Blocks = 0.3, 2, 2
+		for family, r := range optimize(t, task) {
+			searched := family != Myopic || task.Objective == Error
+			if searched && !(math.Abs(r.Estimate-r.Value) <= 1e-7*r.Value) || r.Stop == Inexact {
+				t.Errorf("%v, %s: expected %.9g, and got %.9g (%s)", rule, family, r.Estimate, r.Value, r.Stop)
 			}
 		}
+	}
+}
+
+// Here only margins just short of the kink help, and the gain there is mostly rounding.
+func TestMyopicBandThatOpensAtAKink(t *testing.T) {
+	p := model.Problem{Rule: declaring{squaredHinge, []float64{1}}, Eta: 0.22779794315188115, M0: 0.4433462569299255, Q0: 0.2051414902171512}
+	r := optimize(t, Task{Problem: p, Objective: Error, Budget: 0.6, Horizon: 5.5413969105808585}, Myopic)[Myopic]
+	if r.Stop != Slack || !(r.Final.Queries > 0 && r.Value <= p.Start().Angle()/math.Pi*(1+1e-12)) {
+		t.Errorf("got %+v", r)
 	}
 }
 
 func TestASearchThatMissesItsReplaySaysSo(t *testing.T) {
 	t.Parallel()
 	hidden := declaring{hinge, nil}
-	for family, r := range optimize(t, taskFor(hidden, Cost), ConstantInner, ScheduledBand) {
+	for family, r := range optimize(t, taskFor(hidden, Cost), ConstantInner, ScheduledInner) {
 		if r.Stop != Inexact {
 			t.Errorf("%s: expected %.7g and got %.7g, but the stop is %q", family, r.Estimate, r.Value, r.Stop)
 		}

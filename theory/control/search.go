@@ -31,7 +31,7 @@ func (s *search) shooter() *shooter {
 
 // find returns the best schedule of a family, fitted to a query rate near the budget.
 func (s *search) find(ctx context.Context, family Family, budget float64) (proposal, error) {
-	p, err := s.candidate(ctx, family)
+	p, err := s.tune(ctx, family)
 	if err == nil && budget != s.Budget {
 		shooter := s.shooter()
 		p, err = shooter.fit(ctx, p, p.end[margin.Queries]/s.Horizon+budget-s.Budget)
@@ -65,7 +65,7 @@ func (s trajectory) resampled(blocks int) controlLaw {
 	return func(k int, _ model.State) model.Block { return s.arcs[(2*k+1)*len(s.arcs)/(2*blocks)].Block }
 }
 
-func (s *search) candidate(ctx context.Context, family Family) (candidate, error) {
+func (s *search) tune(ctx context.Context, family Family) (candidate, error) {
 	if p, done := s.best[family]; done {
 		return p, nil
 	}
@@ -76,14 +76,14 @@ func (s *search) candidate(ctx context.Context, family Family) (candidate, error
 			s.coarse = &search{Task: s.Task, best: map[Family]candidate{}}
 			s.coarse.Blocks = (d.blocks + 1) / 2
 		}
-		p, err := s.coarse.candidate(ctx, family)
+		p, err := s.coarse.tune(ctx, family)
 		if err != nil {
 			return candidate{}, err
 		}
 		nested, d.starts = append(nested, p.resampled(d.blocks)), nil
 	}
 	for _, smaller := range d.contains {
-		p, err := s.candidate(ctx, smaller)
+		p, err := s.tune(ctx, smaller)
 		if err != nil {
 			return candidate{}, err
 		}

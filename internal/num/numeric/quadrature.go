@@ -92,8 +92,10 @@ func (q *Quadrature) evaluate(f func(float64, []float64), i int, p panel) {
 	integrals, errs := q.slot(i)
 	q.apply(fineRule, f, p, integrals)
 	q.apply(coarseRule, f, p, errs)
+	// The nodes of a sliver are themselves rounded by this share of it, which no bisection mends.
+	rounding := 0x1p-49 * math.Abs(p.to) / (p.to - p.from)
 	for k := range errs {
-		errs[k] = math.Abs(errs[k] - integrals[k])
+		errs[k] = max(math.Abs(errs[k]-integrals[k])-rounding*math.Abs(integrals[k]), 0)
 	}
 }
 
