@@ -56,6 +56,7 @@ type Bounded interface {
 // Blind is a policy that says whether it does without the teacher, that is
 // without State.Overlap and State.Perp. Only a blind policy runs on real data.
 type Blind interface {
+	// Blind reports whether Prob is the same for every teacher.
 	Blind() bool
 }
 
@@ -69,6 +70,7 @@ type Adaptive interface {
 // Selector is an [Adaptive] rule during one run. For each sample it gets one
 // call of Prob and then one of Observe.
 type Selector interface {
+	// Prob is as in [Policy], but may read and change the selector's memory.
 	Prob(s State, margin float64) float64
 	// Observe reports whether the label was bought and, only if so, whether
 	// the student had it wrong.

@@ -60,12 +60,13 @@ func validateOwn(part any) error {
 	return nil
 }
 
-// Start returns the state at t = 0.
+// Start returns the state at t = 0: m = M0, q = Q0, and no queries.
 func (p Problem) Start() State {
 	return State{Norm2: p.Q0, Overlap: p.M0, Perp: math.Sqrt(math.FMA(-p.M0, p.M0, p.Q0))}
 }
 
-// Measure returns the quantities of a state that has made this many mistakes (over d).
+// Measure returns the quantities of a state that has made this many mistakes (over d):
+// the error is θ/π, and the cost is mistakes + Δ·queries.
 func (p Problem) Measure(s State, mistakes float64) Point {
 	return Point{
 		T: s.T, Overlap: s.Overlap, Norm2: s.Norm2, Error: s.Angle() / math.Pi,

@@ -15,7 +15,7 @@ type State struct {
 	Perp    float64 // √(q − m²), which keeps the digits of a small angle
 }
 
-// Angle returns the angle θ between the student and the teacher, in [0, π].
+// Angle returns the angle θ = arccos(m/√q) between the student and the teacher, in [0, π].
 func (s State) Angle() float64 { return math.Atan2(s.Perp, s.Overlap) }
 
 // Point holds the quantities at one time. A value that does not exist is NaN.

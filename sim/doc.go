@@ -1,6 +1,12 @@
 // Package sim runs online active learning at a finite dimension d.
 //
-// Its engines have the same law at every d ≥ 2: none is an approximation, and
+// A step of [Vector] is the update of package model, to the letter. [Reduced] keeps
+// only m and b = √(q − m²): with λ, n ~ N(0, 1), the label is y = sign λ, the margin
+// is ω = mλ + bn, and a query with c = η g(yω) y/d makes
+//
+//	m ← m + cλ,   b² ← (b + cn)² + c² χ²(d − 2).
+//
+// The engines have the same law at every d ≥ 2: none is an approximation, and
 // none uses a formula of the limit. [Ensemble] summarises many runs, and [Each]
 // hands them over one by one. A run's random stream depends only on the seed,
 // d and the run's index, so the number of workers changes no result, and two

@@ -2,5 +2,5 @@
 //
 // [Drift] is the rate of change of each quantity, [Limit] integrates it, and
 // [Fluctuations] predicts how far a run at finite d strays from that limit.
-// The formulas are in docs/dynamics.md. Nothing here simulates.
+// Nothing here simulates.
 package theory

@@ -20,8 +20,8 @@ type Covariance struct {
 // Of returns the limit of d·Cov(a, b).
 func (c Covariance) Of(a, b model.Quantity) float64 { return c.matrix[a][b] }
 
-// SD returns the predicted standard deviation of q at dimension d. It is 0 for
-// a quantity that concentrates faster than d^(−1/2).
+// SD returns the predicted standard deviation of q at dimension d, √(Of(q, q)/d).
+// It is 0 for a quantity that concentrates faster than d^(−1/2).
 func (c Covariance) SD(q model.Quantity, d int) float64 {
 	return math.Sqrt(max(c.matrix[q][q], 0) / float64(d))
 }
@@ -34,8 +34,11 @@ const (
 	singularStep = 1e-5
 )
 
-// Fluctuations solves dΣ/dt = JΣ + ΣJᵀ + Cov(ξ) along the limit, where J is the
-// Jacobian of the drift and ξ is d times the change in one step.
+// Fluctuations predicts the covariance of a run, Σ(t)/d + o(1/d), at increasing times:
+//
+//	dΣ/dt = JΣ + ΣJᵀ + Cov(ξ),   Σ(0) = 0,
+//
+// along the limit, where J is the Jacobian of [Drift] and ξ is d times the change in one step.
 //
 // That needs a drift that is smooth in the state, apart from the jumps that a
 // [model.Switched] policy declares. From the first time that it is not, as when

@@ -29,7 +29,11 @@ const smallCount = 1e-3
 // maxJumps limits the jumps in time between two output times.
 const maxJumps = 20000
 
-// Limit solves the ODE that a run follows as d → ∞, at increasing times.
+// Limit solves the ODE that a run follows as d → ∞, at increasing times:
+//
+//	dx/dt = Drift(x),   from m = M0, q = Q0 and Q = M = 0.
+//
+// [Drift] gives the formula. The local error of a step is 1e-12, relatively.
 //
 // It returns [model.ErrNoAnswer] for a policy with memory or one that slides
 // along its own switch, and [model.ErrDiverged] if q runs away.

@@ -78,7 +78,12 @@ type Study struct {
 
 // Converge tests whether runs concentrate on the limit as d grows. Each
 // quantity must extrapolate to its limit, and its distance from the limit must
-// fall at least as fast as d^(−1/2).
+// fall at least as fast as d^(−1/2):
+//
+//	mean(d) − limit = a + b/d + c/d²,   with a = 0 within its error;
+//	ln RMS(d) = k + s ln d,             with s ≤ −½ within its error.
+//
+// With two dimensions the term in c is left out.
 func Converge(ctx context.Context, p model.Problem, design Design) (Study, error) {
 	design.Dims = slices.Sorted(slices.Values(design.Dims))
 	plans, err := design.plan(p)

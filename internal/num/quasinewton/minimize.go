@@ -2,6 +2,9 @@
 //
 // It is a two-metric projected method (Bertsekas 1982): variables that press on
 // a bound take a gradient step, and the rest a limited-memory BFGS step.
+//
+// gonum's L-BFGS takes no bounds, and a change of variables cannot reach one, where
+// many optima lie. The usual L-BFGS-B is Fortran, which would need cgo.
 package quasinewton
 
 import (
