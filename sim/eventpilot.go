@@ -1,11 +1,9 @@
 package sim
 
 import (
-	"context"
 	"errors"
 	"math"
 
-	"github.com/margincheck/margincheck/internal/parallel"
 	"github.com/margincheck/margincheck/model"
 )
 
@@ -39,15 +37,10 @@ func expectedEvents(p model.Problem, d int, horizon float64) float64 {
 			break
 		}
 		trial.d = min(trial.d, d)
-		// The real runs will report a policy that fails or panics, so here it only voids the pilot.
-		results, err := parallel.Map(context.Background(), 1, 1, func(context.Context, int) (forecast, error) {
-			return trial.run(p, horizon, i)
-		})
-		if err != nil {
-			continue
+		if next, ok := trial.run(p, horizon, i); ok {
+			last = next
+			events = min(events, last.events*float64(d)/float64(trial.d))
 		}
-		last = results[0]
-		events = min(events, last.events*float64(d)/float64(trial.d))
 	}
 	return events
 }
@@ -57,7 +50,9 @@ type forecast struct {
 	reached float64 // the time beyond which the events are extrapolated
 }
 
-func (trial pilot) run(p model.Problem, horizon float64, index int) (forecast, error) {
+// run gives no forecast for a policy that fails or panics: the real runs will report it.
+func (trial pilot) run(p model.Problem, horizon float64, index int) (_ forecast, ok bool) {
+	defer func() { _ = recover() }()
 	const seed = 0x70696c6f74
 	e := newEvent(newLearner(p, trial.d), trial.events)
 	e.reset(seed, index)
@@ -67,14 +62,14 @@ func (trial pilot) run(p model.Problem, horizon float64, index int) (forecast, e
 		for to := stepsAt(min(t, horizon), trial.d); e.step < to; {
 			err := e.advance(to)
 			if errors.Is(err, errCapped) {
-				return forecast{extrapolate(counts, horizon), e.time()}, nil
+				return forecast{extrapolate(counts, horizon), e.time()}, true
 			}
 			if err != nil {
-				return forecast{}, err
+				return forecast{}, false
 			}
 		}
 		if t >= horizon {
-			return forecast{float64(e.events), horizon}, nil
+			return forecast{float64(e.events), horizon}, true
 		}
 		counts = append(counts, float64(e.events))
 	}

@@ -18,6 +18,10 @@ const (
 	maxWorkers     = 4096
 )
 
+// ErrTooMuchWork is the [model.ErrInvalid] of a request past a limit on work,
+// here or in package stream. Force, in their Options, lifts that limit.
+var ErrTooMuchWork = fail.ErrTooMuchWork
+
 // Rough costs. They are constants, so that a plan is the same on every machine.
 const (
 	secondsPerWork = 1e-8 // a step of the reduced engine, through the interfaces
@@ -56,7 +60,7 @@ func NewPlan(p model.Problem, o Options) (Plan, error) {
 			"the vector engine holds at most %.0e coordinates over all workers; the reduced engine has no such limit", maxVectorCells)
 	}
 	if plan.Work > MaxWork && !o.Force {
-		return Plan{}, refusal(p, o, plan)
+		return Plan{}, fail.TooMuchWork(refusal(p, o, plan))
 	}
 	return plan, nil
 }
@@ -107,7 +111,7 @@ func refusal(p model.Problem, o Options, plan Plan) error {
 	automatic.Engine = Auto
 	if cmp.Or(o.Engine, Auto) != Auto {
 		if other := choosePlan(p, automatic); other.Work <= MaxWork {
-			return fail.Param("engine", o.Engine, "%s; use the %s engine, or add --force", reason, other.Engine)
+			return fail.Param("engine", o.Engine, "%s; use the %s engine", reason, other.Engine)
 		}
 	}
 	withFewerRuns := plan.Work * min(1, ordinaryRuns/float64(o.Runs))
@@ -117,15 +121,15 @@ func refusal(p model.Problem, o Options, plan Plan) error {
 	}
 	switch {
 	case withFewerRuns <= MaxWork:
-		return fail.Param("runs", o.Runs, "%s; ask for fewer, or add --force", reason)
+		return fail.Param("runs", o.Runs, "%s; ask for fewer", reason)
 	case withFewerRuns*shrink <= MaxWork:
-		return fail.Param("d", o.D, "%s; ask for less, or add --force", reason)
+		return fail.Param("d", o.D, "%s; ask for less", reason)
 	}
 	cause := "too many samples are queries or mistakes to skip them, as when learning stalls"
 	if _, ok := p.Policy.(model.Bounded); !ok || !o.gaussian() {
 		cause = "no sample can be skipped here"
 	}
-	return fail.Param("horizon", o.horizon(), "%s, because %s; ask for less, or add --force", reason, cause)
+	return fail.Param("horizon", o.horizon(), "%s, because %s; ask for less", reason, cause)
 }
 
 func duration(seconds float64) string {

@@ -28,7 +28,7 @@ func newReduced(l *learner, kernelName string) *reduced {
 
 // inlinedWindow returns the band of a problem whose steps the kernel takes itself.
 func inlinedWindow(p model.Problem) (model.Band, bool) {
-	if _, adatron := p.Rule.(model.Adatron); !adatron {
+	if !model.SameRule(p.Rule, model.Adatron{}) {
 		return model.Band{}, false
 	}
 	return fixedWindow(p.Policy)

@@ -86,7 +86,7 @@ type Study struct {
 // With two dimensions the term in c is left out.
 func Converge(ctx context.Context, p model.Problem, design Design) (Study, error) {
 	design.Dims = slices.Sorted(slices.Values(design.Dims))
-	plans, err := design.plan(p)
+	plans, err := design.Plans(p)
 	if err != nil {
 		return Study{}, err
 	}
@@ -129,8 +129,9 @@ func Converge(ctx context.Context, p model.Problem, design Design) (Study, error
 	return study, nil
 }
 
-// plan refuses a bad design before any work is done.
-func (d Design) plan(p model.Problem) ([]sim.Plan, error) {
+// Plans checks a design without running it, and returns how each dimension would run, in increasing order.
+func (d Design) Plans(p model.Problem) ([]sim.Plan, error) {
+	d.Dims = slices.Sorted(slices.Values(d.Dims))
 	switch {
 	case len(d.Dims) < 2 || len(slices.Compact(slices.Clone(d.Dims))) < len(d.Dims):
 		return nil, fail.Param("dims", d.Dims, "needs at least two dimensions, all different")

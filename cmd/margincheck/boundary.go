@@ -1,33 +1,31 @@
 package main
 
 import (
-	"slices"
+	"context"
 	"strconv"
 
 	"github.com/spf13/cobra"
 
 	"github.com/margincheck/margincheck/cmd/margincheck/internal/report"
+	"github.com/margincheck/margincheck/cmd/margincheck/internal/view"
 	"github.com/margincheck/margincheck/internal/boundary"
 	"github.com/margincheck/margincheck/internal/boundary/file"
 	"github.com/margincheck/margincheck/internal/fail"
-	"github.com/margincheck/margincheck/internal/files/table"
 )
 
 type boundaryFlags struct {
 	settings                       boundary.Settings
-	columns                        file.Columns
-	layout                         table.Options
-	holdout                        float64
-	seed                           uint64
+	reader                         file.Reader
 	test, save, apply, predictions string
-	output                         *outputFlags
+
+	// What is read: a study to fit, or else a model with the rows to apply it to.
+	study  boundary.Study
+	model  boundary.Model
+	scores file.Scores
 }
 
-// boundaryFitFlags play no part when a saved boundary is applied.
-var boundaryFitFlags = []string{"precision", "levels", "bins", "binning", "holdout", "seed", "test", "save", "force"}
-
-func boundaryCommand() *cobra.Command {
-	cmd := &cobra.Command{
+func boundaryCommand() *command {
+	c := newCommand(&cobra.Command{
 		Use:   "boundary FILE",
 		Short: "Fit decision boundaries in score and uncertainty",
 		Long: `Fit decision boundaries in score and uncertainty.
@@ -51,18 +49,31 @@ The bound holds on the fitted rows. A warning says if it fails on unseen ones.`,
 			}
 			return nil
 		},
-	}
-	f := addBoundaryFlags(cmd)
-	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		if err := f.check(cmd, args[0]); err != nil {
+	})
+	f := addBoundaryFlags(c)
+	var path string
+	c.prepare = func(_ context.Context, args []string) error {
+		path = args[0]
+		if err := f.check(c, path); err != nil {
 			return err
 		}
-		if f.apply != "" {
-			return f.applySaved(cmd, args[0])
-		}
-		return f.fit(cmd, args[0])
+		err := f.read(c, path)
+		c.warn(view.Explained(f.reader.Warnings)...)
+		return err
 	}
-	return cmd
+	c.run = func(ctx context.Context) (r *view.Result, err error) {
+		if f.apply != "" {
+			r, err = f.applyModel()
+		} else {
+			r, err = f.fit(ctx, c.plot != "")
+		}
+		if err != nil {
+			return nil, err
+		}
+		r.Params = append([]report.Field{textParam("file", path)}, c.params()...)
+		return r, nil
+	}
+	return c
 }
 
 // precisionBound is written as a JSON number only where that would read back exactly.
@@ -73,51 +84,54 @@ var precisionBound = kind[boundary.Bound]{"number", boundary.ParseBound, func(b 
 	return report.Text(b.String())
 }}
 
-var boundaryInputFile = kind[string]{"file", word.parse, report.Text}.where(func(path string) bool { return path != "" }, "must name a file")
+var boundaryInputFile = inputFile.where(func(path string) bool { return path != "" }, "must name a file")
 
-func addBoundaryFlags(cmd *cobra.Command) *boundaryFlags {
-	f := &boundaryFlags{holdout: 0.25, seed: 1, settings: boundary.Settings{
+func addBoundaryFlags(c *command) *boundaryFlags {
+	f := &boundaryFlags{study: boundary.Study{Holdout: 0.25, Seed: 1}, settings: boundary.Settings{
 		Bound: boundary.Bound{Num: 7, Den: 10}, Scheme: boundary.UncScore, Levels: 3, Bins: 20, Methods: boundary.Methods(),
 	}}
 	s := &f.settings
-	addFlag(cmd, "precision", precisionBound, &s.Bound, "least precision allowed, read exactly: 0.7, 70% or 2/3")
-	addFlag(cmd, "levels", whole, &s.Levels, "levels of uncertainty")
-	addFlag(cmd, "bins", whole, &s.Bins, "score bins in each level")
-	addFlag(cmd, "binning", oneOf(boundary.Schemes()...), &s.Scheme, "unc-score, score-unc or equi-span")
-	addFlag(cmd, "method", listOf(oneOf(boundary.Methods()...)), &s.Methods, "methods to run or apply")
-	addForceFlag(cmd, &s.Force)
+	addFlag(c, "precision", precisionBound, &s.Bound, "least precision allowed, read exactly: 0.7, 70% or 2/3")
+	addFlag(c, "levels", whole, &s.Levels, "levels of uncertainty")
+	addFlag(c, "bins", whole, &s.Bins, "score bins in each level")
+	addFlag(c, "binning", oneOf(boundary.Schemes()...), &s.Scheme, "unc-score, score-unc or equi-span")
+	addFlag(c, "method", listOf(oneOf(boundary.Methods()...)), &s.Methods, "methods to run or apply")
+	addForceFlag(c, &s.Force)
 
 	share := number.where(func(x float64) bool { return 0 <= x && x < 1 }, "must be from 0 to below 1")
-	addFlag(cmd, "holdout", share, &f.holdout, "share of the rows held out from a second fit; 0 for none")
-	addFlag(cmd, "seed", seed, &f.seed, "seed that draws the held-out rows")
-	addFlag(cmd, "test", boundaryInputFile, &f.test, "second table, in place of held-out rows")
-	addFlag(cmd, "save", outputFile, &f.save, "write the boundaries to this JSON file")
-	addFlag(cmd, "apply", boundaryInputFile, &f.apply, "fit nothing, and apply this saved file to the rows")
-	addFlag(cmd, "predictions", outputFile, &f.predictions, "with --apply, write the rows and their decisions to this CSV file")
+	addFlag(c, "holdout", share, &f.study.Holdout, "share of the rows held out from a second fit; 0 for none")
+	addFlag(c, "seed", seed, &f.study.Seed, "seed that draws the held-out rows")
+	addFlag(c, "test", boundaryInputFile, &f.test, "second table, in place of held-out rows")
+	addFlag(c, "save", outputFile, &f.save, "write the boundaries to this JSON file")
+	addFlag(c, "apply", boundaryInputFile, &f.apply, "fit nothing, and apply this saved file to the rows")
+	addFlag(c, "predictions", outputFile, &f.predictions, "with --apply, write the rows and their decisions to this CSV file")
 
-	addFlag(cmd, "score", word, &f.columns.Score, "column of scores, by name or by number from 1")
-	addFlag(cmd, "uncertainty", word, &f.columns.Uncertainty, "column of uncertainties")
-	addFlag(cmd, "label", word, &f.columns.Label, "column of labels")
-	addFlag(cmd, "positive", word, &f.columns.Positive, "label of the positive class (default: the second in order)")
-	addTableFlags(cmd.Flags(), &f.layout)
-	f.output = addOutputFlags(cmd, "each boundary, and recall against the number of bins,")
+	addFlag(c, "score", word, &f.reader.Score, "column of scores, by name or by number from 1")
+	addFlag(c, "uncertainty", word, &f.reader.Uncertainty, "column of uncertainties")
+	addFlag(c, "label", word, &f.reader.Label, "column of labels")
+	addFlag(c, "positive", word, &f.reader.Positive, "label of the positive class (default: the second in order)")
+	addTableFlags(c.Flags(), &f.reader.Layout)
+	c.addOutputFlags("each boundary, and recall against the number of bins,")
 	return f
 }
 
 // check refuses flags that would be ignored, and outputs that would replace another file of the run.
-func (f *boundaryFlags) check(cmd *cobra.Command, path string) error {
-	firstGiven := func(names ...string) int { return slices.IndexFunc(names, cmd.Flags().Changed) }
-	if i := firstGiven(boundaryFitFlags...); i >= 0 && f.apply != "" {
-		return fail.Invalid("--%s cannot go with --apply, which fits nothing", boundaryFitFlags[i])
-	}
-	if f.predictions != "" && f.apply == "" {
+func (f *boundaryFlags) check(c *command, path string) error {
+	switch {
+	case f.apply != "":
+		forFitting := []string{"precision", "levels", "bins", "binning", "holdout", "seed", "test", "save", "force"}
+		if err := c.refuse("cannot go with --apply, which fits nothing", forFitting...); err != nil {
+			return err
+		}
+	case f.predictions != "":
 		return fail.Invalid("--predictions needs --apply; first fit with --save")
-	}
-	if f.test != "" && firstGiven("holdout") >= 0 {
-		return fail.Param("holdout", f.holdout, "cannot go with --test; give one or the other")
+	case f.test != "" && c.given("holdout"):
+		return fail.Param("holdout", f.study.Holdout, "cannot go with --test; give one or the other")
+	case f.test != "":
+		c.omit("holdout", "seed")
 	}
 	files := []string{path, f.test, f.apply}
-	for _, out := range [][2]string{{"save", f.save}, {"predictions", f.predictions}, {"plot", f.output.plot}} {
+	for _, out := range [][2]string{{"save", f.save}, {"predictions", f.predictions}, {"plot", c.plot}} {
 		if err := spareFiles(out[0], out[1], files...); err != nil {
 			return err
 		}
@@ -126,7 +140,47 @@ func (f *boundaryFlags) check(cmd *cobra.Command, path string) error {
 	return f.settings.Validate()
 }
 
-func boundaryParams(cmd *cobra.Command, path string, omit ...string) []report.Field {
-	file := report.Field{Name: "file", Value: report.Text(path)}
-	return append([]report.Field{file}, params(cmd, slices.Concat(omit, []string{"save", "predictions"})...)...)
+func (f *boundaryFlags) read(c *command, path string) (err error) {
+	if f.apply == "" {
+		f.study.Rows, f.study.Test, err = f.reader.ToFit(path, f.test)
+		return err
+	}
+	saved, err := file.Load(f.apply)
+	if err != nil {
+		return err
+	}
+	if !c.given("method") {
+		f.settings.Methods = saved.Model.Methods()
+	}
+	if f.model, err = saved.Model.Only(f.settings.Methods); err == nil {
+		f.scores, err = f.reader.ToApply(path, saved.Columns)
+	}
+	return err
+}
+
+func (f *boundaryFlags) fit(ctx context.Context, plotted bool) (*view.Result, error) {
+	a, err := boundary.Assess(ctx, f.study, f.settings)
+	if err == nil && len(a.Rules) == 0 {
+		err = fail.NoAnswer("mono: %s", view.WhyNoMono(a.Fitted))
+	}
+	var sweep []boundary.Assessment
+	if err == nil && plotted {
+		sweep, err = boundary.Sweep(ctx, f.study, f.settings, a)
+	}
+	if err == nil && f.save != "" {
+		err = file.Saved{Model: a.Model, Columns: f.reader.Columns}.Save(f.save)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return view.BoundaryFit(f.study, a, sweep), nil
+}
+
+func (f *boundaryFlags) applyModel() (*view.Result, error) {
+	r := view.BoundaryApplied(f.model, f.scores)
+	if f.predictions != "" {
+		return r, f.scores.WritePredictions(f.predictions, f.model)
+	}
+	r.Notes = append(r.Notes, "--predictions FILE.csv writes the decision for each row.")
+	return r, nil
 }

@@ -1,17 +1,16 @@
 package main
 
 import (
-	"fmt"
+	"context"
 
 	"github.com/spf13/cobra"
 
-	"github.com/margincheck/margincheck/cmd/margincheck/internal/chart"
 	"github.com/margincheck/margincheck/cmd/margincheck/internal/view"
 	"github.com/margincheck/margincheck/verify"
 )
 
-func convergeCommand() *cobra.Command {
-	cmd := &cobra.Command{
+func convergeCommand() *command {
+	c := newCommand(&cobra.Command{
 		Use:   "converge",
 		Short: "Test whether SGD concentrates on its limit as d grows",
 		Long: `Test whether SGD concentrates on its limit as d grows.
@@ -22,46 +21,29 @@ failure, and 3 if the noise is too large to tell.`,
 		Example: `  margincheck converge --dims 100,300,1000 --runs 2000
   margincheck converge --policy k-over-t:9 --eta 2 --times 1,20 --plot distance.svg`,
 		Args: cobra.NoArgs,
-	}
-	setting, clock, engine := addProblemFlags(cmd), addTimeFlags(cmd), addEngineFlags(cmd)
-	output := addOutputFlags(cmd, "the distance from the limit against d")
-	design := verify.Design{Dims: []int{100, 400, 1600}, Resolution: verify.DefaultResolution}
-	runs := 1000
-	addFlag(cmd, "dims", listOf(whole), &design.Dims, "dimensions D1,D2,…")
-	addFlag(cmd, "runs", whole, &runs, "number of runs at each dimension")
-	fraction := number.where(func(x float64) bool { return 0 < x && x < 1 }, "must be between 0 and 1")
-	addFlag(cmd, "resolution", fraction, &design.Resolution, "relative error in the limit that a pass must be able to see")
+	})
+	f := addTrajectoryFlags(c)
+	var design verify.Design
+	addDesignFlags(c, &design, 1000)
+	c.addOutputFlags("the distance from the limit against d")
 
-	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		times, err := clock.grid(cmd)
-		if err != nil {
+	c.prepare = func(ctx context.Context, _ []string) error {
+		if err := f.settle(ctx, c); err != nil {
 			return err
 		}
-		if clock.times == nil {
-			times = []float64{clock.horizon}
+		if design.Sim.Times = f.times; !f.listed {
+			design.Sim.Times = []float64{f.horizon}
 		}
-		p, err := setting.problem(cmd, clock.horizon)
-		if err != nil {
-			return err
-		}
-		design.Sim = engine.options(runs, times)
-		var clear func()
-		design.Sim.Progress, clear = progress(cmd)
-		study, err := verify.Converge(cmd.Context(), p, design)
-		clear()
-		if err != nil {
-			return clock.blame(err)
-		}
-		engine.record(study.Plans...)
-		warn(cmd, study.Warnings...)
-
-		r := view.ConvergenceReport(study)
-		r.Params = params(cmd, clock.unused())
-		r.Heading = fmt.Sprintf("%s at each d (%s): %s", plural(runs, "run"), view.Machinery(study), setting)
-		if err := output.emit(cmd, r, func() chart.Figure { return view.ConvergenceFigure(r.Heading, study) }); err != nil {
-			return err
-		}
-		return exitWith(study.Verdict)
+		_, err := design.Plans(f.Problem)
+		return f.blame(err)
 	}
-	return cmd
+	c.run = func(ctx context.Context) (*view.Result, error) {
+		study, err := verify.Converge(ctx, f.Problem, design)
+		if err != nil {
+			return nil, f.blame(err)
+		}
+		recordPlans(&design.Sim, study.Plans...)
+		return view.Convergence(f.named(), design.Sim.Runs, study), nil
+	}
+	return c
 }

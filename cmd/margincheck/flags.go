@@ -1,184 +1,165 @@
 package main
 
 import (
-	"fmt"
+	"context"
+	"slices"
 	"strings"
 
-	"github.com/spf13/cobra"
-
+	"github.com/margincheck/margincheck/cmd/margincheck/internal/view"
 	"github.com/margincheck/margincheck/internal/fail"
 	"github.com/margincheck/margincheck/internal/num/timegrid"
 	"github.com/margincheck/margincheck/model"
 	"github.com/margincheck/margincheck/model/catalog"
 	"github.com/margincheck/margincheck/sim"
+	"github.com/margincheck/margincheck/theory/control"
+	"github.com/margincheck/margincheck/verify"
 )
 
 // The groups of flags that commands share. A command adds only those that it
 // uses, so it refuses the rest.
 
-// learnerFlags describe the student.
-type learnerFlags struct {
-	rule        string
-	eta, m0, q0 float64
-}
-
-func addLearnerFlags(cmd *cobra.Command) *learnerFlags {
-	f := &learnerFlags{rule: "adatron", eta: 1, q0: 1}
-	addFlag(cmd, "rule", word, &f.rule, "learning rule: adatron, perceptron, hebb or logistic")
-	addFlag(cmd, "eta", number, &f.eta, "learning rate η")
-	addFlag(cmd, "m0", number, &f.m0, "overlap with the teacher at t = 0")
-	addFlag(cmd, "q0", number, &f.q0, "squared norm of the student at t = 0")
-	return f
-}
-
-// learner returns a problem that has no policy yet.
-func (f *learnerFlags) learner(delta float64) (model.Problem, error) {
-	rule, err := catalog.Rule(f.rule)
-	if err != nil {
-		return model.Problem{}, err
-	}
-	p := model.Problem{Rule: rule, Eta: f.eta, Delta: delta, M0: f.m0, Q0: f.q0}
-	return p, p.ValidateLearner()
-}
-
-// problemFlags describe a whole problem.
+// problemFlags fill in a problem.
 type problemFlags struct {
-	*learnerFlags
-	policy string
-	delta  float64
+	model.Problem
+	rule, policy string
 }
 
-func addProblemFlags(cmd *cobra.Command) *problemFlags {
-	f := &problemFlags{learnerFlags: addLearnerFlags(cmd), policy: "inner:1"}
-	addFlag(cmd, "policy", word, &f.policy, "query policy: "+strings.Join(catalog.Policies(), " "))
-	addDeltaFlag(cmd, &f.delta)
+// addLearnerFlags is the one place for a flag that every command with a problem takes.
+func addLearnerFlags(c *command) *problemFlags {
+	f := &problemFlags{rule: "adatron"}
+	f.Eta, f.Q0 = 1, 1
+	addFlag(c, "rule", word, &f.rule, "learning rule: adatron, perceptron, hebb or logistic")
+	addFlag(c, "eta", number, &f.Eta, "learning rate η")
+	addFlag(c, "m0", number, &f.M0, "overlap with the teacher at t = 0")
+	addFlag(c, "q0", number, &f.Q0, "squared norm of the student at t = 0")
 	return f
 }
 
-func addDeltaFlag(cmd *cobra.Command, delta *float64) {
-	*delta = 0.1
-	addFlag(cmd, "delta", number, delta, "price Δ of a label, where a mistake costs 1")
+// addProblemFlags adds a policy and a price to the learner.
+func addProblemFlags(c *command, policy string) *problemFlags {
+	f := addLearnerFlags(c)
+	f.policy, f.Delta = policy, 0.1
+	addFlag(c, "policy", word, &f.policy, "query policy: "+strings.Join(catalog.Policies(), " "))
+	addFlag(c, "delta", number, &f.Delta, "price Δ of a label, where a mistake costs 1")
+	return f
 }
 
-func (f *problemFlags) problem(cmd *cobra.Command, horizon float64) (model.Problem, error) {
-	p, err := f.learner(f.delta)
-	if err != nil {
-		return p, err
+// settleLearner turns the learner's names into values.
+func (f *problemFlags) settleLearner() (err error) {
+	f.Rule, err = catalog.Rule(f.rule)
+	return err
+}
+
+// settle builds the whole problem, for a run up to the horizon.
+func (f *problemFlags) settle(ctx context.Context, c *command, horizon float64) error {
+	if err := f.settleLearner(); err != nil {
+		return err
 	}
-	p, warnings, err := catalog.WithPolicy(cmd.Context(), p, f.policy, horizon)
-	warn(cmd, warnings...)
-	return p, err
+	p, warnings, err := catalog.WithPolicy(ctx, f.Problem, f.policy, horizon)
+	f.Problem = p
+	c.warn(warnings...)
+	return err
 }
 
-func (f *problemFlags) String() string {
-	return fmt.Sprintf("%s, η = %g, %s, Δ = %g, m0 = %g, q0 = %g", f.rule, f.eta, f.policy, f.delta, f.m0, f.q0)
+func (f *problemFlags) named() view.Problem {
+	return view.Problem{Problem: f.Problem, PolicyName: f.policy}
 }
 
-// timeFlags choose the output times.
-type timeFlags struct {
+func addHorizonFlag(c *command, horizon *float64) {
+	inRange := number.where(func(t float64) bool { return 1e-30 <= t && t <= 1e30 }, "must be from 1e-30 to 1e30")
+	addFlag(c, "horizon", inRange, horizon, "last time T, in samples over d")
+}
+
+// trajectoryFlags are a problem with its output times.
+type trajectoryFlags struct {
+	*problemFlags
 	horizon float64
 	times   []float64
+	listed  bool // the times were given, and not a horizon
 }
 
-func addHorizonFlag(cmd *cobra.Command, horizon *float64) {
-	inRange := number.where(func(t float64) bool { return 1e-30 <= t && t <= 1e30 }, "must be from 1e-30 to 1e30")
-	addFlag(cmd, "horizon", inRange, horizon, "last time T, in samples over d")
-}
-
-func addTimeFlags(cmd *cobra.Command) *timeFlags {
-	f := &timeFlags{horizon: 10}
-	addHorizonFlag(cmd, &f.horizon)
-	addFlag(cmd, "times", listOf(number), &f.times, "output times T1,T2,… in place of a horizon")
+func addTrajectoryFlags(c *command) *trajectoryFlags {
+	f := &trajectoryFlags{problemFlags: addProblemFlags(c, "inner:1"), horizon: 10}
+	addHorizonFlag(c, &f.horizon)
+	addFlag(c, "times", listOf(number), &f.times, "output times T1,T2,… in place of a horizon")
 	return f
 }
 
-// grid returns the listed times, or a readable grid that ends at the horizon.
-func (f *timeFlags) grid(cmd *cobra.Command) ([]float64, error) {
-	if f.times == nil {
-		return timegrid.Readable(f.horizon), nil
-	}
-	if cmd.Flags().Changed("horizon") {
-		return nil, fail.Param("horizon", f.horizon, "cannot go with --times; give one or the other")
+// settle builds the problem and, unless the times are listed, a readable grid that ends at the horizon.
+func (f *trajectoryFlags) settle(ctx context.Context, c *command) error {
+	switch f.listed = c.given("times"); {
+	case !f.listed:
+		f.times = timegrid.Readable(f.horizon)
+		c.omit("times")
+	case c.given("horizon"):
+		return fail.Param("horizon", f.horizon, "cannot go with --times; give one or the other")
+	default:
+		c.omit("horizon")
 	}
 	if err := model.ValidateTimes(f.times); err != nil {
-		return nil, err
+		return err
 	}
-	f.horizon = f.times[len(f.times)-1]
-	return f.times, nil
+	return f.problemFlags.settle(ctx, c, f.times[len(f.times)-1])
 }
 
 // blame points an error about the horizon at the flag that set it.
-func (f *timeFlags) blame(err error) error {
-	if f.times == nil {
-		return err
+func (f *trajectoryFlags) blame(err error) error {
+	if f.listed {
+		return fail.Rename(err, "horizon", "times")
 	}
-	return fail.Rename(err, "horizon", "times")
+	return err
 }
 
-// unused names the flag that played no part, for params to omit.
-func (f *timeFlags) unused() string {
-	if f.times == nil {
-		return "times"
-	}
-	return "horizon"
+// addRandomFlags adds those of any command that samples.
+func addRandomFlags(c *command, start *uint64, workers *int) {
+	*start = 1
+	addFlag(c, "seed", seed, start, "seed of the random streams")
+	addWorkersFlag(c, workers)
 }
 
-// randomFlags are those of any command that samples.
-type randomFlags struct {
-	seed    uint64
-	workers int
-}
-
-func addRandomFlags(cmd *cobra.Command) *randomFlags {
-	f := &randomFlags{seed: 1}
-	addFlag(cmd, "seed", seed, &f.seed, "seed of the random streams")
-	addWorkersFlag(cmd, &f.workers)
-	return f
-}
-
-func addWorkersFlag(cmd *cobra.Command, workers *int) {
+func addWorkersFlag(c *command, workers *int) {
 	inRange := whole.where(func(n int) bool { return 0 <= n && n <= 4096 }, "must be from 1 to 4096, or 0 for all cores")
-	addFlag(cmd, "workers", inRange, workers, "cores to use; it changes no result (default all)")
+	addFlag(c, "workers", inRange, workers, "cores to use; it changes no result (default all)")
 }
 
-// engineFlags choose a simulator.
-type engineFlags struct {
-	*randomFlags
-	engine, kernel string
-	force          bool
+func addForceFlag(c *command, force *bool) {
+	c.Flags().BoolVar(force, "force", false, "go past the limit on work")
 }
 
-func addEngineFlags(cmd *cobra.Command) *engineFlags {
-	f := &engineFlags{randomFlags: addRandomFlags(cmd), engine: "auto", kernel: "auto"}
-	addFlag(cmd, "engine", word, &f.engine, "simulator: auto, vector, reduced or event")
-	addFlag(cmd, "kernel", word, &f.kernel, "instruction set: auto, portable, avx2 or avx512")
-	addForceFlag(cmd, &f.force)
-	return f
+// addEngineFlags adds those that choose a simulator.
+func addEngineFlags(c *command, o *sim.Options) {
+	o.Engine, o.Kernel, o.Progress = sim.Auto, "auto", c.progress
+	addRandomFlags(c, &o.Seed, &o.Workers)
+	addFlag(c, "engine", word, (*string)(&o.Engine), "simulator: auto, vector, reduced or event")
+	addFlag(c, "kernel", word, &o.Kernel, "instruction set: auto, portable, avx2 or avx512")
+	addForceFlag(c, &o.Force)
 }
 
-func addForceFlag(cmd *cobra.Command, force *bool) {
-	cmd.Flags().BoolVar(force, "force", false, "go past the limit on work")
-}
-
-func (f *engineFlags) options(runs int, times []float64) sim.Options {
-	return sim.Options{
-		Runs: runs, Times: times, Seed: f.seed, Workers: f.workers,
-		Engine: sim.Engine(f.engine), Kernel: f.kernel, Force: f.force,
-	}
-}
-
-// record replaces "auto" with what every plan chose, so that the reported
+// recordPlans replaces "auto" with what every plan chose, so that the reported
 // parameters repeat the run on another machine.
-func (f *engineFlags) record(plans ...sim.Plan) {
-	sameEngine, sameKernel := true, true
-	for _, plan := range plans {
-		sameEngine = sameEngine && plan.Engine == plans[0].Engine
-		sameKernel = sameKernel && plan.Kernel == plans[0].Kernel
+func recordPlans(o *sim.Options, plans ...sim.Plan) {
+	if len(plans) > 0 && !slices.ContainsFunc(plans, func(p sim.Plan) bool { return p.Engine != plans[0].Engine }) {
+		o.Engine = plans[0].Engine
 	}
-	if sameEngine {
-		f.engine = string(plans[0].Engine)
+	if len(plans) > 0 && !slices.ContainsFunc(plans, func(p sim.Plan) bool { return p.Kernel != plans[0].Kernel }) {
+		o.Kernel = plans[0].Kernel
 	}
-	if sameKernel {
-		f.kernel = plans[0].Kernel
+}
+
+// addDesignFlags adds those of a convergence study.
+func addDesignFlags(c *command, d *verify.Design, runs int) {
+	d.Dims, d.Sim.Runs, d.Resolution = []int{100, 400, 1600}, runs, verify.DefaultResolution
+	fraction := number.where(func(x float64) bool { return 0 < x && x < 1 }, "must be between 0 and 1")
+	addEngineFlags(c, &d.Sim)
+	addFlag(c, "dims", listOf(whole), &d.Dims, "dimensions D1,D2,… of the convergence study")
+	addFlag(c, "runs", whole, &d.Sim.Runs, "number of runs at each dimension")
+	addFlag(c, "resolution", fraction, &d.Resolution, "relative error in the limit that a pass must be able to see")
+}
+
+// objective returns the one that was given, or else the one that --budget implies.
+func objective(c *command, given control.Objective) control.Objective {
+	if c.given("budget") && !c.given("objective") {
+		return control.Error
 	}
+	return given
 }

@@ -66,16 +66,20 @@ func parseSeed(text string) (uint64, error) {
 
 // oneOf is the kind of a flag that takes one of a few names, in any letter case.
 func oneOf[T ~string](choices ...T) kind[T] {
-	var names []string
-	for _, choice := range choices {
-		names = append(names, string(choice))
-	}
 	return kind[T]{"name", func(text string) (T, error) {
-		if name := strings.ToLower(strings.TrimSpace(text)); slices.Contains(names, name) {
-			return T(name), nil
+		if name := T(strings.ToLower(strings.TrimSpace(text))); slices.Contains(choices, name) {
+			return name, nil
 		}
-		return "", fmt.Errorf("must be one of %s", strings.Join(names, ", "))
+		return "", fmt.Errorf("must be one of %s", joined(choices))
 	}, func(choice T) report.Value { return report.Text(string(choice)) }}
+}
+
+func joined[T ~string](names []T) string {
+	texts := make([]string, len(names))
+	for i, name := range names {
+		texts[i] = string(name)
+	}
+	return strings.Join(texts, ", ")
 }
 
 // where narrows a kind to the values that satisfy a condition.
@@ -112,8 +116,8 @@ type flagValue[T any] struct {
 }
 
 // addFlag defines a flag whose default is the target's present value.
-func addFlag[T any](cmd *cobra.Command, name string, k kind[T], target *T, usage string) {
-	cmd.Flags().Var(flagValue[T]{k, target}, name, usage)
+func addFlag[T any](c *command, name string, k kind[T], target *T, usage string) {
+	c.Flags().Var(flagValue[T]{k, target}, name, usage)
 }
 
 func (f flagValue[T]) Type() string        { return f.kind.name }
@@ -135,12 +139,32 @@ func explainFlagError(cmd *cobra.Command, err error) error {
 	return fail.Invalid("%v; %s --help lists the flags that it takes", err, cmd.CommandPath())
 }
 
-// params returns the flags that decide a result, so that it can be repeated.
-// A flag that is empty, or named in omit, is left out.
-func params(cmd *cobra.Command, omit ...string) (fields []report.Field) {
-	omit = append(omit, "help", "workers", "format", "plot")
-	cmd.Flags().VisitAll(func(flag *pflag.Flag) {
-		if slices.Contains(omit, flag.Name) || flag.Value.String() == "" {
+// incidental flags say where a result goes or how fast it comes, and not what it is.
+var incidental = []string{"help", "workers", "format", "plot", "save", "predictions", "report", "details"}
+
+func (c *command) flagNames() (names []string) {
+	c.Flags().VisitAll(func(flag *pflag.Flag) { names = append(names, flag.Name) })
+	return names
+}
+
+func (c *command) given(flag string) bool { return c.Flags().Changed(flag) }
+
+// omit leaves flags out of the params.
+func (c *command) omit(flags ...string) { c.unused = append(c.unused, flags...) }
+
+// refuse rules out flags that this form of a command would ignore.
+func (c *command) refuse(reason string, flags ...string) error {
+	if i := slices.IndexFunc(flags, c.given); i >= 0 {
+		return fail.Invalid("--%s %s", flags[i], reason)
+	}
+	c.omit(flags...)
+	return nil
+}
+
+// params returns the flags that decide a result, so that it can be repeated. An empty one is left out.
+func (c *command) params() (fields []report.Field) {
+	c.Flags().VisitAll(func(flag *pflag.Flag) {
+		if slices.Contains(incidental, flag.Name) || slices.Contains(c.unused, flag.Name) || flag.Value.String() == "" {
 			return
 		}
 		value := report.Text(flag.Value.String())
@@ -159,4 +183,8 @@ func params(cmd *cobra.Command, omit ...string) (fields []report.Field) {
 		fields = append(fields, report.Field{Name: strings.ReplaceAll(flag.Name, "-", "_"), Value: value})
 	})
 	return fields
+}
+
+func textParam(name, text string) report.Field {
+	return report.Field{Name: name, Value: report.Text(text)}
 }

@@ -44,7 +44,6 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	return status
 }
 
-// execute keeps no state, so a sweep can call it for several cells at once.
 func execute(ctx context.Context, args []string, stdout, stderr io.Writer) error {
 	root := rootCommand()
 	root.SetArgs(append([]string{}, args...)) // With nil, cobra would read os.Args.
@@ -70,22 +69,19 @@ func rootCommand() *cobra.Command {
 		SilenceUsage:  true,
 	}
 	root.SetFlagErrorFunc(explainFlagError)
-	root.AddCommand(
-		verifyCommand(),
-		limitCommand(),
-		simulateCommand(),
-		convergeCommand(),
-		lawsCommand(),
-		optimizeCommand(),
-		validateCommand(),
-		streamCommand(),
-		boundCommand(),
-		twoLayerCommand(),
-		boundaryCommand(),
-		selfTrainCommand(),
-		sweepCommand(),
-	)
+	root.AddCommand(sweepCommand())
+	for _, c := range commands() {
+		root.AddCommand(c.Command)
+	}
 	return root
+}
+
+// commands returns fresh ones, which share no state, so a sweep can run several at once.
+func commands() []*command {
+	return []*command{
+		verifyCommand(), limitCommand(), simulateCommand(), convergeCommand(), lawsCommand(), optimizeCommand(),
+		validateCommand(), streamCommand(), boundCommand(), twoLayerCommand(), boundaryCommand(), selfTrainCommand(),
+	}
 }
 
 // verdictError carries a verdict that the report has already shown.
@@ -95,7 +91,7 @@ func (v verdictError) Error() string { return "the verdict is " + string(v) }
 
 // exitWith turns a verdict into the command's result.
 func exitWith(verdict verify.Verdict) error {
-	if verdict == verify.Pass {
+	if verdict == verify.Pass || verdict == "" {
 		return nil
 	}
 	return verdictError(verdict)

@@ -4,17 +4,33 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/spf13/cobra"
 
-	"github.com/margincheck/margincheck/cmd/margincheck/internal/chart"
 	"github.com/margincheck/margincheck/cmd/margincheck/internal/view"
+	"github.com/margincheck/margincheck/internal/fail"
 	"github.com/margincheck/margincheck/internal/parallel"
+	"github.com/margincheck/margincheck/internal/policy/schedule"
+	"github.com/margincheck/margincheck/model"
 	"github.com/margincheck/margincheck/theory/control"
 )
 
-func optimizeCommand() *cobra.Command {
-	cmd := &cobra.Command{
+// maxOptimizeWork limits the number of settings times the number of blocks: a few CPU-minutes.
+const maxOptimizeWork = 100 * control.DefaultBlocks
+
+type optimizeFlags struct {
+	*problemFlags
+	task            control.Task // without its problem and its budget
+	deltas, budgets []float64
+	families        []control.Family
+	workers         int
+	save            string
+	force           bool
+}
+
+func optimizeCommand() *command {
+	c := newCommand(&cobra.Command{
 		Use:   "optimize",
 		Short: "Find the best query schedules, and Adatron's global optimum",
 		Long: `Find the best query schedules, and Adatron's global optimum.
@@ -26,63 +42,99 @@ The family "optimum" is the best of all margin policies, and needs adatron.`,
   margincheck optimize --budget 0.3 --rule perceptron --save best.csv
   margincheck simulate --rule perceptron --policy schedule:best.csv`,
 		Args: cobra.NoArgs,
+	})
+	f := &optimizeFlags{
+		problemFlags: addLearnerFlags(c), deltas: []float64{0.1}, budgets: []float64{0.3},
+		task: control.Task{Objective: control.Cost, Horizon: 10, Blocks: control.DefaultBlocks},
 	}
-	f := addOptimizeFlags(cmd)
-	output := addOutputFlags(cmd, "the objective and the selected margins")
+	families := control.Families(model.Adatron{})
+	blocks := whole.where(func(n int) bool { return 1 <= n && n <= control.MaxBlocks }, fmt.Sprintf("must be from 1 to %d", control.MaxBlocks))
+	addFlag(c, "objective", oneOf(control.Cost, control.Error), &f.task.Objective, "cost, or error (which --budget implies)")
+	addFlag(c, "delta", listOf(number), &f.deltas, "prices Δ1,Δ2,… of a label, for the cost")
+	addFlag(c, "budget", listOf(number), &f.budgets, "query rates in (0, 1], for the error")
+	addFlag(c, "family", listOf(oneOf(families...)), &f.families, "any of "+joined(families)+" (default all)")
+	addFlag(c, "blocks", blocks, &f.task.Blocks, "number of equal blocks of time in a schedule")
+	addFlag(c, "save", outputFile, &f.save, "write the best schedule to this CSV file, for --policy schedule:FILE")
+	addHorizonFlag(c, &f.task.Horizon)
+	addWorkersFlag(c, &f.workers)
+	addForceFlag(c, &f.force)
+	c.addOutputFlags("the objective and the selected margins")
 
-	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		tasks, err := f.tasks(cmd)
-		if err != nil {
-			return err
-		}
-		rows, err := optimizeAll(cmd, tasks, f.chosenFamilies(), f.workers)
-		if err != nil {
-			return err
-		}
-		r := view.ScheduleReport(rows)
-		r.Params = params(cmd, f.unused(), "save", "force")
-		// A file that cannot be made must not cost the user the table.
-		var saveErr, plotErr error
-		if f.save != "" {
-			var note string
-			if note, saveErr = saveBestSchedule(cmd.Context(), f.save, rows[0]); saveErr == nil {
-				r.Notes = append(r.Notes, note)
-			}
-		}
-		var figure chart.Figure
-		if output.plot != "" {
-			if figure, plotErr = view.ScheduleFigure(cmd.Context(), r.Heading, rows); plotErr != nil {
-				output.plot = ""
-			}
-		}
-		err = output.emit(cmd, r, func() chart.Figure { return figure })
-		return cmp.Or(err, firstFailedFamily(rows), saveErr, plotErr)
+	var rows []view.ScheduleRow
+	c.prepare = func(context.Context, []string) (err error) {
+		rows, err = f.rows(c)
+		return err
 	}
-	return cmd
+	c.run = func(ctx context.Context) (*view.Result, error) { return f.optimize(ctx, c, rows) }
+	return c
 }
 
-func optimizeAll(cmd *cobra.Command, tasks []control.Task, families []control.Family, workers int) (rows []view.ScheduleRow, _ error) {
-	show, clear := progress(cmd)
-	defer clear()
-	err := parallel.Ordered(cmd.Context(), len(tasks), workers,
+// rows returns a task for each price or budget.
+func (f *optimizeFlags) rows(c *command) (rows []view.ScheduleRow, _ error) {
+	f.task.Objective = objective(c, f.task.Objective)
+	task := f.task
+	flag, other, values, varied := "delta", "budget", f.deltas, &task.Problem.Delta
+	if task.Objective == control.Error {
+		flag, other, values, varied = "budget", "delta", f.budgets, &task.Budget
+	}
+	c.omit("force")
+	unused := c.refuse(fmt.Sprintf("plays no part in the objective %s, which takes --%s", task.Objective, flag), other)
+	switch most := maxOptimizeWork / max(task.Blocks, control.DefaultBlocks); {
+	case unused != nil:
+		return nil, unused
+	case f.save != "" && len(values) > 1:
+		return nil, fail.Invalid("--save writes one schedule, so give one --%s, not %d", flag, len(values))
+	case len(values) > most && !f.force:
+		return nil, fail.Invalid("--%s has %d values, and the limit at --blocks %d is %d; --force goes past it", flag, len(values), task.Blocks, most)
+	}
+	if err := f.settleLearner(); err != nil {
+		return nil, err
+	}
+	task.Problem = f.Problem
+	for _, value := range values {
+		*varied = value
+		if err := task.Validate(); err != nil {
+			return nil, err
+		}
+		rows = append(rows, view.ScheduleRow{Task: task})
+	}
+	return rows, nil
+}
+
+// optimize returns the table even if a family fails or a file cannot be made.
+func (f *optimizeFlags) optimize(ctx context.Context, c *command, rows []view.ScheduleRow) (*view.Result, error) {
+	var failure error
+	err := parallel.Ordered(ctx, len(rows), f.workers,
 		func(ctx context.Context, i int) ([]control.Result, error) {
-			return control.Optimize(ctx, tasks[i], families...)
+			return control.Optimize(ctx, rows[i].Task, view.Distinct(f.families)...)
 		},
 		func(i int, results []control.Result) error {
-			rows = append(rows, view.ScheduleRow{Task: tasks[i], Results: results})
-			show(float64(i+1) / float64(len(tasks)))
+			rows[i].Results = results
+			if k := slices.IndexFunc(results, func(r control.Result) bool { return r.Err != nil }); k >= 0 && failure == nil {
+				failure = fmt.Errorf("at %v, %w", rows[i], results[k].Err)
+			}
+			c.progress(float64(i+1) / float64(len(rows)))
 			return nil
 		})
-	return rows, err
+	if err != nil {
+		return nil, err
+	}
+	r := view.Schedules(ctx, rows)
+	if best := schedule.Best(rows[0].Results); f.save != "" && best.Err == nil {
+		err = saveSchedule(ctx, r, f.save, rows[0].Task, best)
+	}
+	return r, cmp.Or(failure, err)
 }
 
-func firstFailedFamily(rows []view.ScheduleRow) error {
-	for _, row := range rows {
-		for _, r := range row.Results {
-			if r.Err != nil {
-				return fmt.Errorf("at %v, %w", row, r.Err)
-			}
-		}
+// saveSchedule writes a policy as a schedule, and notes that in the result.
+func saveSchedule(ctx context.Context, r *view.Result, path string, task control.Task, best control.Result) error {
+	frozen, final, err := schedule.Freeze(ctx, task, best)
+	if err != nil {
+		return fmt.Errorf("cannot save %s: %w", best.Family, err)
 	}
-	return nil
+	if err = schedule.Write(path, frozen); err == nil {
+		r.Notes = append(r.Notes, fmt.Sprintf("Saved %s in %s, as a %v. Replayed on this problem, its %s is %.6g.",
+			best.Family, path, frozen, task.Objective, task.Value(final)))
+	}
+	return err
 }

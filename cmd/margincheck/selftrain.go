@@ -1,17 +1,14 @@
 package main
 
 import (
+	"cmp"
+	"context"
 	"fmt"
-	"slices"
 
 	"github.com/spf13/cobra"
-	"github.com/spf13/pflag"
 
-	"github.com/margincheck/margincheck/cmd/margincheck/internal/chart"
 	"github.com/margincheck/margincheck/cmd/margincheck/internal/report"
 	"github.com/margincheck/margincheck/cmd/margincheck/internal/view"
-	"github.com/margincheck/margincheck/internal/fail"
-	"github.com/margincheck/margincheck/internal/selftrain"
 	"github.com/margincheck/margincheck/internal/selftrain/study"
 )
 
@@ -19,16 +16,11 @@ import (
 type selfTrainFlags struct {
 	study.Experiment
 	files                   study.Files
-	methods                 []string
 	preprocess, predictions string
-	output                  *outputFlags
-
-	// The names of the flags that only one form takes.
-	forExperiment, forFiles []string
 }
 
-func selfTrainCommand() *cobra.Command {
-	cmd := &cobra.Command{
+func selfTrainCommand() *command {
+	c := newCommand(&cobra.Command{
 		Use:   "selftrain [SOURCE TARGET]",
 		Short: "Compare self-training with anchored confidence (AnCon) with its baselines",
 		Long: `Compare self-training with anchored confidence (AnCon) with its baselines.
@@ -44,105 +36,80 @@ and an unlabelled TARGET of the same features, it adapts from one to the other.`
 			}
 			return nil
 		},
-	}
+	})
 	f := &selfTrainFlags{Experiment: study.StandardExperiment(), preprocess: "standardise"}
-	f.addFileFlags(cmd)
-	f.addTrainingFlags(cmd)
-	random := addRandomFlags(cmd)
-	f.output = addOutputFlags(cmd, "accuracy by epoch and a reliability diagram")
+	f.addFileFlags(c)
+	forFiles := c.flagNames()
+	f.addTrainingFlags(c)
+	c.addOutputFlags("accuracy by epoch and a reliability diagram")
 
-	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		f.Seed, f.files.Read.Seed, f.Workers, f.Methods = random.seed, random.seed, random.workers, nil
-		for _, name := range f.methods {
-			f.Methods = append(f.Methods, selftrain.Method(name))
+	var data study.Data
+	c.prepare = func(_ context.Context, args []string) (err error) {
+		if len(args) == 0 {
+			return c.refuse("applies only to files, given as selftrain SOURCE TARGET", forFiles...)
 		}
-		run, unused, reason := f.runExperiment, f.forFiles, "applies only to files, given as selftrain SOURCE TARGET"
-		if len(args) > 0 {
-			f.files.Source, f.files.Target = args[0], args[1]
-			run, unused, reason = f.runFiles, f.forExperiment, "applies only to the experiment, which takes no files"
-		}
-		if i := slices.IndexFunc(unused, cmd.Flags().Changed); i >= 0 {
-			return fail.Invalid("--%s %s", unused[i], reason)
-		}
-		return run(cmd)
-	}
-	return cmd
-}
-
-// addFileFlags must come first, since it takes every flag so far as its own.
-func (f *selfTrainFlags) addFileFlags(cmd *cobra.Command) {
-	addDataFlags(cmd.Flags(), &f.files.Read)
-	cmd.Flags().StringSliceVar(&f.files.TargetIgnore, "target-ignore", nil, "columns of the target and the held-out file that are not features, in place of --ignore")
-	inputFile := kind[string]{"file", word.parse, word.value}
-	addFlag(cmd, "heldout", inputFile, &f.files.HeldOut, "a labelled file from the target's domain, used only to score")
-	addFlag(cmd, "heldout-labels", inputFile, &f.files.HeldOutLabels, "a file of labels for --heldout or, without it, for the target; used only to score")
-	addFlag(cmd, "predictions", outputFile, &f.predictions, "write each method's class and confidence for the target's rows to this CSV file")
-	addFlag(cmd, "preprocess", oneOf("standardise", "standardize", "none"), &f.preprocess, "scaling of the files' features: standardise or none")
-	cmd.Flags().VisitAll(func(flag *pflag.Flag) { f.forFiles = append(f.forFiles, flag.Name) })
-}
-
-func (f *selfTrainFlags) addTrainingFlags(cmd *cobra.Command) {
-	for _, method := range f.Methods {
-		f.methods = append(f.methods, string(method))
-	}
-	addFlag(cmd, "method", listOf(oneOf(f.methods...)), &f.methods, "methods to run; vanilla always runs")
-	addFlag(cmd, "lambda", number, &f.Lambda, "weight λ of the ensemble in a point's target")
-	addFlag(cmd, "beta", number, &f.Beta, "memory β of the threshold on confidence")
-	addFlag(cmd, "epochs", whole, &f.Epochs, "passes over the target")
-	addFlag(cmd, "batch", whole, &f.Batch, "points in a batch")
-	addFlag(cmd, "step", number, &f.Step, "step size of adaptation")
-	addFlag(cmd, "bins", whole, &f.Bins, "bins of confidence, for the calibration error")
-	addForceFlag(cmd, &f.Force)
-
-	f.forExperiment = []string{"runs", "shift", "imbalance"}
-	addFlag(cmd, "runs", whole, &f.Runs, "independent runs of the experiment")
-	addFlag(cmd, "shift", number, &f.Shift, "size of the experiment's shift, from 0 to 3")
-	addFlag(cmd, "imbalance", number, &f.Imbalance, "the first class's share of the experiment's target, over the last's")
-}
-
-func (f *selfTrainFlags) runExperiment(cmd *cobra.Command) error {
-	var clear func()
-	f.Progress, clear = progress(cmd)
-	result, err := f.Run(cmd.Context())
-	clear()
-	if err != nil {
-		return err
-	}
-	r := view.SelfTrainReport(result)
-	r.Params = params(cmd, f.forFiles...)
-	r.Heading = fmt.Sprintf("%s of %s at λ = %g, β = %g, shift %g, imbalance %g",
-		plural(f.Runs, "run"), plural(f.Epochs, "epoch"), f.Lambda, f.Beta, f.Shift, f.Imbalance)
-	return f.output.emit(cmd, r, func() chart.Figure { return view.SelfTrainFigure(result) })
-}
-
-func (f *selfTrainFlags) runFiles(cmd *cobra.Command) error {
-	if err := spareFiles("predictions", f.predictions,
-		f.files.Source, f.files.Target, f.files.HeldOut, f.files.HeldOutLabels, f.files.Read.LabelFile); err != nil {
-		return err
-	}
-	f.files.KeepRows = f.predictions != ""
-	data, err := f.files.Load()
-	warn(cmd, view.Explained(data.Notes)...)
-	if err != nil {
-		return err
-	}
-	var clear func()
-	f.Progress, clear = progress(cmd)
-	result, err := data.Adapt(cmd.Context(), f.Options, f.preprocess != "none")
-	clear()
-	if err != nil {
-		return err
-	}
-	warn(cmd, result.Warnings...)
-	if f.predictions != "" {
-		if err := result.SavePredictions(f.predictions); err != nil {
+		f.files.Source, f.files.Target, f.files.Read.Seed, f.files.KeepRows = args[0], args[1], f.Seed, f.predictions != ""
+		if err := cmp.Or(
+			c.refuse("applies only to the experiment, which takes no files", "runs", "shift", "imbalance"),
+			spareFiles("predictions", f.predictions, args[0], args[1], f.files.HeldOut, f.files.HeldOutLabels, f.files.Read.LabelFile),
+		); err != nil {
 			return err
 		}
+		data, err = f.files.Load()
+		c.warn(view.Explained(data.Notes)...)
+		return err
 	}
-	r := view.SelfTrainReport(result.Study)
-	r.Params = append([]report.Field{
-		{Name: "source", Value: report.Text(f.files.Source)}, {Name: "target", Value: report.Text(f.files.Target)},
-	}, params(cmd, append(f.forExperiment, "predictions")...)...)
-	r.Heading = data.String()
-	return f.output.emit(cmd, r, func() chart.Figure { return view.SelfTrainFigure(result.Study) })
+	c.run = func(ctx context.Context) (*view.Result, error) {
+		if data.Source != nil {
+			return f.adapt(ctx, c, data)
+		}
+		s, err := f.Run(ctx)
+		if err != nil {
+			return nil, err
+		}
+		return view.SelfTrainExperiment(f.Experiment, s), nil
+	}
+	return c
+}
+
+func (f *selfTrainFlags) addFileFlags(c *command) {
+	addDataFlags(c.Flags(), &f.files.Read)
+	c.Flags().StringSliceVar(&f.files.TargetIgnore, "target-ignore", nil, "columns of the target and the held-out file that are not features, in place of --ignore")
+	addFlag(c, "heldout", inputFile, &f.files.HeldOut, "a labelled file from the target's domain, used only to score")
+	addFlag(c, "heldout-labels", inputFile, &f.files.HeldOutLabels, "a file of labels for --heldout or, without it, for the target; used only to score")
+	addFlag(c, "predictions", outputFile, &f.predictions, "write each method's class and confidence for the target's rows to this CSV file")
+	addFlag(c, "preprocess", oneOf("standardise", "standardize", "none"), &f.preprocess, "scaling of the files' features: standardise or none")
+}
+
+func (f *selfTrainFlags) addTrainingFlags(c *command) {
+	f.Progress = c.progress
+	addRandomFlags(c, &f.Seed, &f.Workers)
+	addFlag(c, "method", listOf(oneOf(f.Methods...)), &f.Methods, "methods to run; vanilla always runs")
+	addFlag(c, "lambda", number, &f.Lambda, "weight λ of the ensemble in a point's target")
+	addFlag(c, "beta", number, &f.Beta, "memory β of the threshold on confidence")
+	addFlag(c, "epochs", whole, &f.Epochs, "passes over the target")
+	addFlag(c, "batch", whole, &f.Batch, "points in a batch")
+	addFlag(c, "step", number, &f.Step, "step size of adaptation")
+	addFlag(c, "bins", whole, &f.Bins, "bins of confidence, for the calibration error")
+	addForceFlag(c, &f.Force)
+
+	addFlag(c, "runs", whole, &f.Runs, "independent runs of the experiment")
+	addFlag(c, "shift", number, &f.Shift, "size of the experiment's shift, from 0 to 3")
+	addFlag(c, "imbalance", number, &f.Imbalance, "the first class's share of the experiment's target, over the last's")
+}
+
+func (f *selfTrainFlags) adapt(ctx context.Context, c *command, data study.Data) (*view.Result, error) {
+	a, err := data.Adapt(ctx, f.Options, f.preprocess != "none")
+	if err != nil {
+		return nil, err
+	}
+	c.warn(view.Explained(a.Warnings)...)
+	if f.predictions != "" {
+		if err := a.SavePredictions(f.predictions); err != nil {
+			return nil, err
+		}
+	}
+	r := view.SelfTrainFiles(data, a.Study)
+	r.Params = append([]report.Field{textParam("source", f.files.Source), textParam("target", f.files.Target)}, c.params()...)
+	return r, nil
 }

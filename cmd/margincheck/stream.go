@@ -1,22 +1,24 @@
 package main
 
 import (
-	"fmt"
+	"context"
+	"math"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
-	"github.com/margincheck/margincheck/cmd/margincheck/internal/chart"
 	"github.com/margincheck/margincheck/cmd/margincheck/internal/report"
 	"github.com/margincheck/margincheck/cmd/margincheck/internal/view"
+	"github.com/margincheck/margincheck/internal/fail"
+	"github.com/margincheck/margincheck/internal/files/dataset"
 	"github.com/margincheck/margincheck/internal/study/lineup"
-	"github.com/margincheck/margincheck/model"
 	"github.com/margincheck/margincheck/model/catalog"
 	"github.com/margincheck/margincheck/sim/stream"
 )
 
-func streamCommand() *cobra.Command {
-	cmd := &cobra.Command{
+func streamCommand() *command {
+	c := newCommand(&cobra.Command{
 		Use:   "stream [FILE]",
 		Short: "Compare query policies on your own data, or on a Gaussian stream",
 		Long: `Compare query policies on your own data, or on a Gaussian stream.
@@ -32,98 +34,114 @@ folder of images with a sub-folder for each class. Without it the rows are Gauss
   margincheck stream data.csv --policy 'expr:abs(margin) < 0.4/t' --policy halving
   margincheck stream --eta 2 --policy k-over-t --policy myopic-cost`,
 		Args: cobra.MaximumNArgs(1),
-	}
-	f := addStreamFlags(cmd)
-	input := addStreamInputFlags(cmd)
-	output := addOutputFlags(cmd, "the cumulative cost, queries and mistakes")
-
-	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		o, err := f.options(cmd)
-		if err != nil {
-			return err
-		}
-		data, err := input.open(cmd, args, o.Seed)
-		if err != nil {
-			return err
-		}
-		comparison, err := f.compare(cmd, data.source, o)
-		if err != nil {
-			return err
-		}
-		comparison.Timing = len(args) == 0
-		warn(cmd, comparison.Warnings()...)
-
-		r := comparison.Report()
-		r.Params = append(data.params, params(cmd, data.unusedFlags...)...)
-		r.Extra = append([]report.Field{{Name: "data", Value: data.summary}}, r.Extra...)
-		r.Heading = fmt.Sprintf("%s. Learner: %s.", data.heading, describeStreamLearner(o.Learner))
-		return output.emit(cmd, r, func() chart.Figure { return comparison.Figure(r.Heading) })
-	}
-	return cmd
-}
-
-// streamFlags say what is compared, and how.
-type streamFlags struct {
-	*learnerFlags
-	*randomFlags
-	policies                 []string
-	deltas                   []float64
-	shuffles, tuningShuffles int
-	force                    bool
-}
-
-func addStreamFlags(cmd *cobra.Command) *streamFlags {
-	f := &streamFlags{
-		learnerFlags: addLearnerFlags(cmd), randomFlags: addRandomFlags(cmd),
-		deltas: []float64{0.1}, shuffles: 20, tuningShuffles: 10,
-	}
-	cmd.Flags().Lookup("q0").Usage += "; the perceptron starts at 0 unless this is given"
-	cmd.Flags().Lookup("m0").Usage += ", for a Gaussian stream"
-	cmd.Flags().StringArrayVar(&f.policies, "policy", nil,
+	})
+	input, f := addStreamInputFlags(c), addLearnerFlags(c)
+	c.Flag("q0").Usage += "; the perceptron starts at 0 unless this is given"
+	c.Flag("m0").Usage += ", for a Gaussian stream"
+	comparison := view.Comparison{Deltas: []float64{0.1}, Options: stream.Options{Shuffles: 20, TuningShuffles: 10, Progress: c.progress}}
+	o := &comparison.Options
+	var policies []string
+	c.Flags().StringArrayVar(&policies, "policy", nil,
 		"a query policy, tuned if it has no parameter; repeat the flag for more (default: every first-order baseline): "+
 			strings.Join(catalog.Policies(), " "))
-	addFlag(cmd, "delta", listOf(number), &f.deltas, "prices Δ1,Δ2,… of a label, where a mistake costs 1")
-	addFlag(cmd, "shuffles", whole, &f.shuffles, "number of shuffles that are reported")
-	addFlag(cmd, "tuning-shuffles", whole, &f.tuningShuffles, "number of other shuffles on which parameters are chosen")
-	addForceFlag(cmd, &f.force)
+	addFlag(c, "delta", listOf(number), &comparison.Deltas, "prices Δ1,Δ2,… of a label, where a mistake costs 1")
+	addFlag(c, "shuffles", whole, &o.Shuffles, "number of shuffles that are reported")
+	addFlag(c, "tuning-shuffles", whole, &o.TuningShuffles, "number of other shuffles on which parameters are chosen")
+	addForceFlag(c, &o.Force)
+	addRandomFlags(c, &o.Seed, &o.Workers)
+	c.addOutputFlags("the cumulative cost, queries and mistakes")
+
+	var contests []stream.Contest
+	c.prepare = func(ctx context.Context, args []string) (err error) {
+		if err := f.settleLearner(); err != nil {
+			return err
+		}
+		// Defaults that depend on other flags are filled in, so that the report repeats the run.
+		if lineup.StartsAtZero(f.Rule) && !c.given("q0") {
+			f.Q0 = 0
+		}
+		if policies == nil {
+			policies = lineup.FirstOrder()
+		}
+		o.Learner = stream.Learner{Rule: f.Rule, Eta: f.Eta, Q0: f.Q0, M0: f.M0}
+		if len(args) == 0 {
+			comparison.Source, err = input.gaussian(c)
+		} else {
+			comparison.Source, comparison.File, err = input.load(c, args[0], o.Seed)
+		}
+		if err != nil {
+			return err
+		}
+		rows, d := comparison.Source.Shape()
+		var warnings []string
+		if contests, warnings, err = lineup.Contests(ctx, policies, comparison.Deltas, o.Learner, float64(rows)/float64(d)); err != nil {
+			return err
+		}
+		if err = stream.Validate(comparison.Source, contests, *o); err == nil {
+			c.warn(warnings...)
+		}
+		return err
+	}
+	c.run = func(ctx context.Context) (_ *view.Result, err error) {
+		if comparison.Results, err = stream.Compare(ctx, comparison.Source, contests, *o); err != nil {
+			return nil, err
+		}
+		r := view.Stream(comparison)
+		if comparison.File != nil {
+			r.Params = append([]report.Field{textParam("file", comparison.File.Path)}, c.params()...)
+		}
+		return r, nil
+	}
+	return c
+}
+
+// streamInputFlags say where the rows come from: a file, or the Gaussian model.
+type streamInputFlags struct {
+	reading     dataset.Options
+	readerFlags []string
+	preprocess  string
+
+	d       int
+	horizon float64
+}
+
+// addStreamInputFlags must come first, since it takes every flag so far as the reader's.
+func addStreamInputFlags(c *command) *streamInputFlags {
+	f := &streamInputFlags{preprocess: stream.DefaultSteps, d: 200, horizon: 50}
+	addDataFlags(c.Flags(), &f.reading)
+	f.readerFlags = c.flagNames()
+	addFlag(c, "preprocess", word, &f.preprocess, "steps in order, from centre, standardise, whiten, whiten:K, bias and unit; or none")
+
+	inRange := whole.where(func(d int) bool { return 2 <= d && d <= 1e6 }, "must be from 2 to 1e6")
+	addFlag(c, "d", inRange, &f.d, "dimension of a Gaussian stream")
+	addHorizonFlag(c, &f.horizon)
+	c.Flag("horizon").Usage = "length T of a Gaussian stream, in rows over d"
 	return f
 }
 
-// options also fills in the flags whose defaults depend on others, so that the report repeats the run.
-func (f *streamFlags) options(cmd *cobra.Command) (stream.Options, error) {
-	rule, err := catalog.Rule(f.rule)
-	if _, perceptron := rule.(model.Perceptron); perceptron && !cmd.Flags().Changed("q0") {
-		f.q0 = 0
+func (f *streamInputFlags) gaussian(c *command) (stream.Source, error) {
+	if err := c.refuse("needs a data file: margincheck stream FILE", append(f.readerFlags, "preprocess")...); err != nil {
+		return nil, err
 	}
-	if !cmd.Flags().Changed("policy") {
-		f.policies = lineup.FirstOrder()
+	const maxRows = 1e13 // Counts summed over every shuffle must fit an int64.
+	rows := math.Round(f.horizon * float64(f.d))
+	if rows < 1 || rows > maxRows {
+		return nil, fail.Param("horizon", f.horizon, "at d = %d this is %g rows, and a stream has from 1 to %.0e", f.d, rows, maxRows)
 	}
-	return stream.Options{
-		Learner:  stream.Learner{Rule: rule, Eta: f.eta, Q0: f.q0, M0: f.m0},
-		Shuffles: f.shuffles, TuningShuffles: f.tuningShuffles, Seed: f.seed, Workers: f.workers, Force: f.force,
-	}, err
+	return stream.Gaussian{D: f.d, Rows: int(rows)}, nil
 }
 
-func (f *streamFlags) compare(cmd *cobra.Command, source stream.Source, o stream.Options) (view.Comparison, error) {
-	rows, d := source.Shape()
-	contests, warnings, err := lineup.Contests(cmd.Context(), f.policies, f.deltas, o.Learner, float64(rows)/float64(d))
+func (f *streamInputFlags) load(c *command, path string, seed uint64) (stream.Source, *view.StreamFile, error) {
+	if err := c.refuse("is for the Gaussian stream, and cannot go with a data file", "d", "horizon", "m0"); err != nil {
+		return nil, nil, err
+	}
+	c.omit(slices.DeleteFunc(f.readerFlags, c.given)...)
+	f.reading.Seed = seed
+	file, err := dataset.Load(path, f.reading)
 	if err != nil {
-		return view.Comparison{}, err
+		return nil, nil, err
 	}
-	var clear func()
-	o.Progress, clear = progress(cmd)
-	results, err := stream.Compare(cmd.Context(), source, contests, o)
-	clear()
-	if err == nil {
-		warn(cmd, warnings...)
-	}
-	return view.Comparison{Deltas: f.deltas, Results: results, Options: o}, err
-}
-
-func describeStreamLearner(l stream.Learner) string {
-	text := fmt.Sprintf("%s, η = %g, q0 = %g", l.Rule, l.Eta, l.Q0)
-	if l.M0 != 0 {
-		text += fmt.Sprintf(", m0 = %g", l.M0)
-	}
-	return text
+	c.warn(view.Explained(file.Notes)...)
+	data, err := lineup.Data(file, f.preprocess)
+	return data, &view.StreamFile{Data: file, Path: path, Preprocess: f.preprocess}, err
 }

@@ -5,172 +5,162 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"io"
+	"fmt"
+	"runtime"
 	"slices"
+	"strconv"
 	"strings"
 
-	"github.com/spf13/cobra"
-	"github.com/spf13/pflag"
-
-	"github.com/margincheck/margincheck/cmd/margincheck/internal/report"
 	"github.com/margincheck/margincheck/cmd/margincheck/internal/sweep"
+	"github.com/margincheck/margincheck/cmd/margincheck/internal/view"
 	"github.com/margincheck/margincheck/internal/fail"
+	"github.com/margincheck/margincheck/internal/parallel"
 	"github.com/margincheck/margincheck/model"
 	"github.com/margincheck/margincheck/sim"
 )
 
-// A cell of a sweep is a command line, so a sweep takes exactly the command's flags.
-
-type sweepFlags struct{ out, kernel string }
-
-func addSweepFlags(cmd *cobra.Command, computes bool) *sweepFlags {
-	f := &sweepFlags{kernel: "auto"}
-	addFlag(cmd, "out", word, &f.out, "folder that holds the sweep's results (required)")
-	if computes {
-		addFlag(cmd, "kernel", oneOf("auto", "portable", "avx2", "avx512"), &f.kernel,
-			"instruction set; auto is the folder's, or else this CPU's widest")
-	}
-	return f
-}
+// A cell of a sweep is a command with its flags set, so a sweep takes exactly the command's flags.
 
 // openSweep is a sweep file with its folder.
 type openSweep struct {
+	out, kernel string
+
 	file  *sweep.File
 	cells []sweep.Cell
 	store *sweep.Store
-	flags *pflag.FlagSet // of the command that it runs
+	takes []string // the flags of the command that it runs
 }
 
-func (f *sweepFlags) open(path, plot string) (_ *openSweep, err error) {
-	if f.out == "" {
-		return nil, fail.Invalid("--out is required: the folder that holds the sweep's results")
+func addSweepFlags(c *command, computes bool) *openSweep {
+	s := &openSweep{kernel: "auto"}
+	addFlag(c, "out", word, &s.out, "folder that holds the sweep's results (required)")
+	if computes {
+		addFlag(c, "kernel", oneOf("auto", "portable", "avx2", "avx512"), &s.kernel,
+			"instruction set; auto is the folder's, or else this CPU's widest")
 	}
-	s := new(openSweep)
+	return s
+}
+
+func (s *openSweep) open(path, plot string) (err error) {
+	if s.out == "" {
+		return fail.Invalid("--out is required: the folder that holds the sweep's results")
+	}
 	if s.file, err = sweep.Load(path); err != nil {
-		return nil, err
+		return err
 	}
-	command, _, err := rootCommand().Find([]string{s.file.Command})
-	if err != nil {
-		return nil, err
+	s.takes = s.command().flagNames()
+	allowed := slices.DeleteFunc(slices.Clone(s.takes), func(name string) bool { return slices.Contains(incidental, name) })
+	if err := s.file.CheckKeys(allowed); err != nil {
+		return err
 	}
-	s.flags = command.Flags()
-	if err := s.checkNames(); err != nil {
-		return nil, err
+	if plot != "" && !s.file.HasPlot() {
+		return s.file.Errorf("", "--plot needs a [plot] table that names the columns x and y")
 	}
-	if plot != "" {
-		if err := s.file.CheckPlot(); err != nil {
-			return nil, err
-		}
+	if s.cells, err = s.file.Cells(); err == nil {
+		s.store, err = sweep.Open(s.out)
 	}
-	if s.cells, err = s.file.Cells(); err != nil {
-		return nil, err
-	}
-	s.store, err = sweep.Open(f.out)
-	return s, err
+	return err
 }
 
-func (s *openSweep) checkNames() error {
-	var allowed []string
-	s.flags.VisitAll(func(flag *pflag.Flag) {
-		// These say where output goes or how fast it comes, which is the sweep's own business.
-		if !slices.Contains([]string{"format", "plot", "save", "workers"}, flag.Name) {
-			allowed = append(allowed, flag.Name)
-		}
-	})
-	for _, setting := range s.file.Settings() {
-		if !slices.Contains(allowed, setting.Name) {
-			return s.file.Errorf(setting.Line, "unknown key %q; a sweep of %s takes %s",
-				setting.Name, s.file.Command, strings.Join(allowed, ", "))
-		}
-	}
-	return nil
+// command returns a fresh copy of the command that the file names.
+func (s *openSweep) command() *command {
+	all := commands()
+	return all[slices.IndexFunc(all, func(c *command) bool { return c.Name() == s.file.Command })]
 }
 
-// begin settles the version and the kernel, checks the cells that are still to
-// do, and only then touches the folder. It returns those cells.
-func (s *openSweep) begin(ctx context.Context, wanted string, cells []sweep.Cell) ([]sweep.Cell, error) {
-	available := sim.Kernels()
-	if s.store.Version == "" {
-		s.store.Build = sweep.Build{Version: report.Version, Kernel: wanted}
-		if wanted == "auto" {
-			s.store.Kernel = available[len(available)-1]
-		}
-	}
-	const advice = "or choose another --out"
-	switch recorded := s.store.Build; {
-	case recorded.Version != report.Version:
-		return nil, fail.Param("out", s.store.Dir, "margincheck %s began this sweep, and this is %s; use that version, %s",
-			recorded.Version, report.Version, advice)
-	case wanted != "auto" && wanted != recorded.Kernel:
-		return nil, fail.Param("kernel", wanted, "this sweep began with the %s kernel; use that one, %s", recorded.Kernel, advice)
-	case s.suppliesKernel() && !slices.Contains(available, recorded.Kernel):
-		return nil, fail.Param("kernel", recorded.Kernel, "this sweep uses that kernel, and this CPU or build lacks it; "+
-			"use another machine, %s with --kernel portable", advice)
+func (s *openSweep) suppliesKernel() bool {
+	return slices.Contains(s.takes, "kernel") && !s.cells[0].Sets("kernel")
+}
+
+// check finds the bad input of the cells that are still to do, and returns those cells. It leaves the folder alone.
+func (s *openSweep) check(ctx context.Context, cells []sweep.Cell, workers int) ([]sweep.Cell, error) {
+	if err := s.store.Settle(s.kernel, sim.Kernels(), s.suppliesKernel()); err != nil {
+		return nil, err
 	}
 	pending, err := s.store.Pending(cells)
 	if err != nil {
 		return nil, err
 	}
-	for _, c := range pending {
-		if err := cmp.Or(ctx.Err(), s.rehearse(ctx, c)); err != nil {
-			return nil, err
+	_, err = parallel.Map(ctx, len(pending), s.share(workers, len(pending)).cells, func(ctx context.Context, i int) (none struct{}, _ error) {
+		err := s.prepare(ctx, s.command(), pending[i], 1)
+		if !errors.Is(err, model.ErrInvalid) { // Any other error is the cell's result.
+			return none, nil
 		}
-	}
-	return pending, s.store.Begin()
-}
-
-func (s *openSweep) suppliesKernel() bool {
-	return s.flags.Lookup("kernel") != nil && !s.cells[0].Sets("kernel")
-}
-
-// rehearse finds a cell's bad input without doing its work: every command
-// checks its input before it notices that it has been cancelled.
-func (s *openSweep) rehearse(ctx context.Context, c sweep.Cell) error {
-	ctx, cancel := context.WithCancel(ctx)
-	cancel()
-	err := execute(ctx, s.commandLine(c), io.Discard, io.Discard)
-	if !errors.Is(err, model.ErrInvalid) {
-		return nil
-	}
-	var line int
-	if bad, ok := errors.AsType[*model.ParamError](err); ok {
-		if i := slices.IndexFunc(c.Params, func(p sweep.Param) bool { return p.Name == bad.Param }); i >= 0 {
-			line = c.Params[i].Line
+		var key string
+		if bad, ok := errors.AsType[*model.ParamError](err); ok && pending[i].Sets(bad.Param) {
+			key = bad.Param
 		}
-	}
-	return s.file.Errorf(line, "%v (in %s)", err, c)
+		return none, s.file.Errorf(key, "%v%s (in %s)", err, view.Advice(err), pending[i])
+	})
+	return pending, err
 }
 
-func (s *openSweep) commandLine(c sweep.Cell) []string {
-	args := []string{s.file.Command, "--format=json"}
-	if s.suppliesKernel() {
-		args = append(args, "--kernel="+s.store.Kernel)
-	}
-	for _, p := range c.Params {
-		values := p.Args
-		if p.Name == "kernel" && p.Value.String() == "auto" {
+// prepare gives a command the flags of a cell, and prepares it.
+func (s *openSweep) prepare(ctx context.Context, c *command, cell sweep.Cell, workers int) error {
+	settings := []sweep.Param{{Name: "workers", Args: []string{strconv.Itoa(workers)}}, {Name: "kernel", Args: []string{"auto"}}}
+	for _, p := range append(settings, cell.Params...) {
+		flag, values := c.Flag(p.Name), p.Args
+		switch {
+		case flag == nil:
+			continue
+		case p.Name == "kernel" && values[0] == "auto":
 			values = []string{s.store.Kernel}
-		}
-		if repeats := p.Name == "policy" && s.file.Command == "stream"; !repeats {
+		case flag.Value.Type() != "stringArray": // which is repeated, since its values may hold commas
 			values = []string{strings.Join(values, ",")}
 		}
 		for _, value := range values {
-			args = append(args, "--"+p.Name+"="+value)
+			if err := c.Flags().Set(p.Name, value); err != nil {
+				return explainFlagError(c.Command, err)
+			}
 		}
 	}
-	if c.Data != "" {
-		args = append(args, c.Data)
+	if cell.Data == "" {
+		return c.prepare(ctx, nil)
 	}
-	return args
+	return c.prepare(ctx, []string{cell.Data})
 }
 
-func (s *openSweep) compute(ctx context.Context, c sweep.Cell) (result sweep.Outcome) {
-	var stdout, stderr bytes.Buffer
-	if _, result.Error = outcome(execute(ctx, s.commandLine(c), &stdout, &stderr)); result.Error == "" {
-		result.Output = stdout.Bytes()
+// coreShare is how many cells run at once, and the workers of each, where 0 is all cores.
+type coreShare struct{ cells, workers int }
+
+// share divides a limited number of workers among the cells. With the whole
+// machine, each cell may use all of it, so that neither many small cells nor one
+// large one leaves a core idle.
+func (s *openSweep) share(workers, cells int) coreShare {
+	const mostAtOnce = 8
+	cores := runtime.GOMAXPROCS(0)
+	if workers = min(cmp.Or(workers, cores), cores); workers == cores && slices.Contains(s.takes, "workers") {
+		return coreShare{min(cores, mostAtOnce), 0}
 	}
-	for line := range strings.Lines(stderr.String()) {
-		result.Warnings = append(result.Warnings, strings.TrimPrefix(strings.TrimSpace(line), warningPrefix))
+	return coreShare{workers, max(workers/max(cells, 1), 1)}
+}
+
+func (s *openSweep) compute(ctx context.Context, cells []sweep.Cell, workers int, progress func(float64)) error {
+	share := s.share(workers, len(cells))
+	err := s.store.Run(ctx, cells, share.cells, progress, func(ctx context.Context, cell sweep.Cell) sweep.Outcome {
+		c := s.command()
+		var r *view.Result
+		err := s.prepare(ctx, c, cell, share.workers)
+		if err == nil {
+			r, err = c.compute(ctx)
+		}
+		var output bytes.Buffer
+		if err == nil {
+			err = r.Write(&output, "json")
+		}
+		_, message := outcome(err)
+		return sweep.Outcome{Output: output.Bytes(), Error: message, Warnings: c.warnings}
+	})
+	if err != nil && !errors.Is(err, context.Canceled) {
+		return fmt.Errorf("%w; the finished cells are safe, and the same command resumes", err)
 	}
-	return result
+	return err
+}
+
+func (s *openSweep) merge(cells []sweep.Cell) (*view.Result, error) {
+	merged, err := s.store.Merge(cells)
+	if err != nil {
+		return nil, err
+	}
+	return view.Sweep(s.file, s.store.Build, merged), nil
 }

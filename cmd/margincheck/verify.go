@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"fmt"
 	"regexp"
 	"slices"
@@ -9,15 +10,14 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/margincheck/margincheck/cmd/margincheck/internal/report"
 	"github.com/margincheck/margincheck/cmd/margincheck/internal/view"
 	"github.com/margincheck/margincheck/internal/fail"
 	"github.com/margincheck/margincheck/verify"
 	"github.com/margincheck/margincheck/verify/claims"
 )
 
-func verifyCommand() *cobra.Command {
-	cmd := &cobra.Command{
+func verifyCommand() *command {
+	c := newCommand(&cobra.Command{
 		Use:   "verify [REGEXP]",
 		Short: "Check every claim, and show SGD concentrating on its limit",
 		Long: `Check every claim, or those whose id matches the expression.
@@ -28,43 +28,38 @@ are unresolved. VERIFY.md explains the claims and their tolerances.`,
   margincheck verify --details limit/adatron-inner
   margincheck verify --full --format json`,
 		Args: cobra.MaximumNArgs(1),
-	}
-	random, output := addRandomFlags(cmd), addOutputFlags(cmd, "")
-	full := cmd.Flags().Bool("full", false, "run the full tier: heavy claims, and sharper checks")
-	list := cmd.Flags().Bool("list", false, "list the claims without running them")
-	details := cmd.Flags().Bool("details", false, "show every comparison, and every convergence table")
+	})
+	var env verify.Env
+	addRandomFlags(c, &env.Seed, &env.Workers)
+	c.Flags().BoolVar(&env.Full, "full", false, "run the full tier: heavy claims, and sharper checks")
+	list := c.Flags().Bool("list", false, "list the claims without running them")
+	details := c.Flags().Bool("details", false, "show every comparison, and every convergence table")
+	c.addOutputFlags("")
 
-	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		pattern := strings.Join(args, "")
-		selected, err := selectClaims(pattern, *full || *list)
-		if err != nil {
-			return err
-		}
-		settings := append(params(cmd, "details"), report.Field{Name: "regexp", Value: report.Text(pattern)})
-		if *list {
-			r := view.ClaimList(selected)
-			r.Params = settings
-			return output.emit(cmd, r, nil)
-		}
-		show, clear := progress(cmd)
-		var done float64
-		env := verify.Env{Seed: random.seed, Full: *full, Workers: random.workers}
-		results, err := verify.Run(cmd.Context(), selected, env, func(verify.Result) {
-			done++
-			show(done / float64(len(selected)))
-		})
-		clear()
-		if err != nil {
-			return err
-		}
-		r, verdict := view.ClaimResults(results, *details)
-		r.Params = settings
-		if err := output.emit(cmd, r, nil); err != nil {
-			return err
-		}
-		return exitWith(verdict)
+	var pattern string
+	var selected []verify.Claim
+	c.prepare = func(_ context.Context, args []string) (err error) {
+		pattern = strings.Join(args, "")
+		selected, err = selectClaims(pattern, env.Full || *list)
+		return err
 	}
-	return cmd
+	c.run = func(ctx context.Context) (*view.Result, error) {
+		r := view.ClaimList(selected)
+		if !*list {
+			var done float64
+			results, err := verify.Run(ctx, selected, env, func(verify.Result) {
+				done++
+				c.progress(done / float64(len(selected)))
+			})
+			if err != nil {
+				return nil, err
+			}
+			r = view.ClaimResults(results, *details)
+		}
+		r.Params = append(c.params(), textParam("regexp", pattern))
+		return r, nil
+	}
+	return c
 }
 
 func selectClaims(pattern string, full bool) ([]verify.Claim, error) {

@@ -44,10 +44,7 @@ func Assess(ctx context.Context, study Study, s Settings) (Assessment, error) {
 	if size == len(study.Rows) || len(fitted.Rules) == 0 {
 		return a, nil
 	}
-	s.Methods = nil
-	for _, rule := range fitted.Rules {
-		s.Methods = append(s.Methods, rule.Method)
-	}
+	s.Methods = fitted.Methods()
 	train, test := split(study.Rows, size, study.Seed)
 	second, err := Fit(ctx, train, s)
 	if err != nil {

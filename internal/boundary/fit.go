@@ -91,6 +91,28 @@ func (m Model) Selects(rule Rule, row Row) bool {
 	return bin >= m.Binning.Bins-rule.Heights[level]
 }
 
+// Only returns the model with the rules of these methods, in their order.
+func (m Model) Only(methods []Method) (Model, error) {
+	kept := make([]Rule, len(methods))
+	for i, method := range methods {
+		at := slices.Index(m.Methods(), method)
+		if at < 0 {
+			return Model{}, fail.Param("method", method, "the saved boundary holds only %v", m.Methods())
+		}
+		kept[i] = m.Rules[at]
+	}
+	m.Rules = kept
+	return m, nil
+}
+
+// Methods returns the method of each rule.
+func (m Model) Methods() (methods []Method) {
+	for _, rule := range m.Rules {
+		methods = append(methods, rule.Method)
+	}
+	return methods
+}
+
 // Evaluation is what each rule of a model selects from some rows.
 type Evaluation struct {
 	All      Tally

@@ -2,7 +2,6 @@ package catalog
 
 import (
 	"context"
-	"strconv"
 	"strings"
 
 	"github.com/margincheck/margincheck/internal/fail"
@@ -24,18 +23,14 @@ func adaptiveEntries() []entry {
 	}
 }
 
-// withMemory is the entry of an Adaptive. Its usage may put the last numbers in
-// square brackets, and the builder then gets only those that were typed.
+// withMemory is the entry of an Adaptive that needs only its numbers.
 func withMemory(usage string, adaptive func(x []float64) model.Adaptive) entry {
 	return entry{usage, func(_ context.Context, r *request) error {
-		typed := min(strings.Count(r.argument, ","), strings.Count(usage, ","))
-		r.usage = "name:X" + strings.Repeat(",X", typed)
 		x, err := r.numbers()
-		if err != nil {
-			return fail.Param("policy", strconv.Quote(r.text), "write it as %s, with finite numbers", usage)
+		if err == nil {
+			r.problem.Adaptive = adaptive(x)
 		}
-		r.problem.Adaptive = adaptive(x)
-		return nil
+		return err
 	}}
 }
 
@@ -51,7 +46,7 @@ func uncertaintyEntry(strategy baseline.Strategy, form string) entry {
 func secondOrder(usage string) entry {
 	name, _, _ := strings.Cut(usage, ":")
 	return entry{usage, func(context.Context, *request) error {
-		return fail.NoAnswer("%s is ridge regression with a d × d state, so it has no ODE and only stream runs it: "+
-			"try margincheck stream --policy %s, with a file or without", name, name)
+		err := fail.NoAnswer("%s is ridge regression with a d × d state, so it has no ODE and only stream runs it", name)
+		return fail.Suggest(err, "under margincheck stream, with a file or without", "policy "+name)
 	}}
 }

@@ -80,6 +80,7 @@ type request struct {
 }
 
 // numbers parses the argument as the finite numbers that the usage shows.
+// Those in square brackets may be left out.
 func (r *request) numbers() ([]float64, error) {
 	_, form, _ := strings.Cut(r.usage, ":")
 	malformed := fail.Param("policy", strconv.Quote(r.text), "write it as %s, with finite numbers", r.usage)
@@ -90,7 +91,8 @@ func (r *request) numbers() ([]float64, error) {
 		return nil, nil
 	}
 	fields := strings.Split(r.argument, ",")
-	if len(fields) != strings.Count(form, ",")+1 {
+	required, _, _ := strings.Cut(form, "[")
+	if commas := len(fields) - 1; commas < strings.Count(required, ",") || commas > strings.Count(form, ",") {
 		return nil, malformed
 	}
 	values := make([]float64, len(fields))

@@ -38,7 +38,7 @@ func buildMyopicBudget(ctx context.Context, r *request) error {
 
 func buildSchedule(_ context.Context, r *request) error {
 	if r.argument == "" {
-		return fail.Param("policy", strconv.Quote(r.text), "write it as %s, with a file that optimize --save wrote", r.usage)
+		return fail.Param("policy", strconv.Quote(r.text), "write it as %s, with a file that margincheck optimize saved", r.usage)
 	}
 	schedule, notes, err := schedule.Read(r.argument)
 	if err != nil {

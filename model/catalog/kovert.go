@@ -45,8 +45,8 @@ func (r *request) kFromLaw(solve func(eta, delta float64) (asymptotics.AdatronLa
 	warn := func(format string, args ...any) {
 		r.warnings = append(r.warnings, fmt.Sprintf("%s is K = %.6g, ", r.text, policy.K)+fmt.Sprintf(format, args...))
 	}
-	switch _, adatron := p.Rule.(model.Adatron); {
-	case !adatron:
+	switch {
+	case !model.SameRule(p.Rule, model.Adatron{}):
 		warn("from a law of Adatron that does not hold for this rule")
 	case p.Eta != 2:
 		warn("which takes q to stay at q0; it does so only at η = 2")

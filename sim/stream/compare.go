@@ -43,16 +43,7 @@ type Options struct {
 // result, apart from its Excess, depends neither on the others nor on the
 // workers. A method that several contests share is run once.
 func Compare(ctx context.Context, source Source, contests []Contest, o Options) ([][]Result, error) {
-	if err := validateRequest(source, contests, o); err != nil {
-		return nil, err
-	}
-	var families []Family
-	var deltas []float64
-	for _, contest := range contests {
-		families = append(families, contest.Families...)
-		deltas = append(deltas, slices.Repeat([]float64{contest.Delta}, len(contest.Families))...)
-	}
-	s, err := newSweep(source, families, o)
+	s, err := plan(source, contests, o)
 	if err != nil {
 		return nil, err
 	}
@@ -60,46 +51,59 @@ func Compare(ctx context.Context, source Source, contests []Contest, o Options) 
 	if err != nil {
 		return nil, err
 	}
-	results, chosen := make([]Result, len(families)), make([]Method, len(families))
-	for k, family := range families {
-		results[k] = family.choose(deltas[k], totals[k])
-		chosen[k] = results[k].Method
+	var results []Result
+	var chosen []Method
+	for _, contest := range contests {
+		for _, family := range contest.Families {
+			result := family.choose(contest.Delta, totals[len(results)])
+			results, chosen = append(results, result), append(chosen, result.Method)
+		}
 	}
 	records, err := s.measure(ctx, chosen)
 	if err != nil {
 		return nil, err
 	}
-	for k := range results {
-		results[k].summarise(records[k], deltas[k], s.passes)
-	}
 	byContest := make([][]Result, len(contests))
 	for i, contest := range contests {
 		n := len(contest.Families)
-		byContest[i], results = results[:n:n], results[n:]
+		for k := range n {
+			results[k].summarise(records[k], contest.Delta, s.passes)
+		}
+		byContest[i], results, records = results[:n:n], results[n:], records[n:]
 		pair(byContest[i])
 	}
 	return byContest, nil
 }
 
+// Validate returns the error with which [Compare] would refuse a request, without running it.
+func Validate(source Source, contests []Contest, o Options) error {
+	_, err := plan(source, contests, o)
+	return err
+}
+
 const maxShuffles = 100_000
 
-func validateRequest(source Source, contests []Contest, o Options) error {
+func plan(source Source, contests []Contest, o Options) (*sweep, error) {
 	if source == nil {
-		return fail.Invalid("a comparison needs a source of rows")
+		return nil, fail.Invalid("a comparison needs a source of rows")
 	}
 	if o.Shuffles < 1 || o.Shuffles > maxShuffles {
-		return fail.Param("shuffles", o.Shuffles, "must be from 1 to %d", maxShuffles)
+		return nil, fail.Param("shuffles", o.Shuffles, "must be from 1 to %d", maxShuffles)
 	}
+	var families []Family
 	err := cmp.Or(source.validate(), o.Learner.validate(source))
 	for _, contest := range contests {
 		if !(0 <= contest.Delta && contest.Delta <= 1e30) {
-			return fail.Param("delta", contest.Delta, "must be from 0 to 1e30")
+			return nil, fail.Param("delta", contest.Delta, "must be from 0 to 1e30")
 		}
 		for _, family := range contest.Families {
-			err = cmp.Or(err, family.validate(source, o.TuningShuffles))
+			families, err = append(families, family), cmp.Or(err, family.validate(source, o.TuningShuffles))
 		}
 	}
-	return err
+	if err != nil {
+		return nil, err
+	}
+	return newSweep(source, families, o)
 }
 
 func (f Family) tuned() bool { return len(f.Grid) > 1 }

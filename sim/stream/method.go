@@ -67,14 +67,13 @@ type Learner struct {
 }
 
 func (l Learner) validate(source Source) error {
-	_, adatron := l.Rule.(model.Adatron)
 	switch {
 	case l.M0 != 0 && !hasTeacher(source):
 		return fail.Param("m0", l.M0, "real data have no teacher to overlap with")
-	case l.Q0 == 0 && adatron:
-		return fail.Param("q0", l.Q0, "adatron never leaves w = 0, so it needs q0 above 0")
+	case l.Q0 == 0 && model.GainDegree(l.Rule) > 0:
+		return fail.Param("q0", l.Q0, "%v never leaves w = 0, so it needs q0 above 0", l.Rule)
 	case l.Q0 == 0 && l.M0 != 0:
-		return fail.Param("m0", l.M0, "must be 0 for a start at w = 0; give --q0 too")
+		return fail.Suggest(fail.Param("m0", l.M0, "must be 0 for a start at w = 0"), "for another start", "q0")
 	}
 	return model.Problem{Rule: l.Rule, Eta: l.Eta, M0: l.M0, Q0: cmp.Or(l.Q0, 1)}.ValidateLearner()
 }

@@ -98,8 +98,8 @@ func (r *ridge) see(block []sample, count *tally) error {
 	for _, row := range block {
 		floats.ScaleTo(r.u, 1/math.Sqrt(float64(len(r.u))), row.x)
 		if size := floats.Dot(r.u, r.u); size > maxLeverage {
-			return fail.Invalid("a row has |x|²/d = %.3g, and past %.0e ridge regression loses its digits; add unit to --preprocess",
-				size, maxLeverage)
+			err := fail.Invalid("a row has |x|²/d = %.3g, and past %.0e ridge regression loses its digits", size, maxLeverage)
+			return fail.Suggest(err, "for rows of unit size", "preprocess "+DefaultSteps)
 		}
 		margin, v := floats.Dot(r.w, r.u), r.startProduct()
 		switch {

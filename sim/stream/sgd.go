@@ -15,25 +15,26 @@ import (
 // sgd is a first-order student: on a query, w ← w + η g(yω) y x/√d.
 //
 // On real data Adatron's norm can grow or shrink exponentially, far past the
-// range of float64. Its update is homogeneous in w, so the weights are kept as
-// 2^exponent times a vector of modest length, which loses nothing.
+// range of float64. The update of such a rule is homogeneous in w, so its weights
+// are kept as 2^exponent times a vector of modest length, which loses nothing.
 type sgd struct {
 	learner  Learner
 	policy   model.Policy
 	selector model.Selector // the policy again, if it has memory
 	teacher  []float64      // nil unless the policy reads it
 
-	w        []float64
-	exponent int
-	scale    float64 // 2^exponent, held within 2^±maxExponent
-	state    model.State
+	w         []float64
+	scaleFree bool // the gain has degree 1
+	exponent  int
+	scale     float64 // 2^exponent, held within 2^±maxExponent
+	state     model.State
 }
 
 // maxExponent keeps the margin and q that a policy reads finite and above zero.
 const maxExponent = 450
 
 func newSGD(m Method, l Learner, w, teacher []float64, random *rng.Source) *sgd {
-	s := &sgd{learner: l, policy: m.Policy, w: w}
+	s := &sgd{learner: l, policy: m.Policy, w: w, scaleFree: model.GainDegree(l.Rule) == 1}
 	s.state.Overlap, s.state.Perp = math.NaN(), math.NaN()
 	if m.Adaptive != nil {
 		s.selector = m.Adaptive.Start(len(w), rand.New(random))
@@ -83,7 +84,7 @@ func (s *sgd) measure() {
 	const drift = 64 // powers of two by which the stored q may stray from 1
 	d := float64(len(s.w))
 	q := floats.Dot(s.w, s.w) / d
-	if _, homogeneous := s.learner.Rule.(model.Adatron); homogeneous {
+	if s.scaleFree {
 		if _, power := math.Frexp(q); power < -drift || power > drift {
 			floats.Scale(math.Ldexp(1, -power/2), s.w)
 			q = math.Ldexp(q, -power/2*2)

@@ -45,8 +45,8 @@ func newSweep(source Source, families []Family, o Options) (*sweep, error) {
 	s.work += float64(o.TuningShuffles) * s.workOf(s.candidates.methods)
 	if s.work > MaxWork && !o.Force {
 		rows, d := source.Shape()
-		return nil, fail.Invalid("with %d rows of %d features this is %.1e multiply-adds, past the limit of %.0e; "+
-			"ask for fewer policies or shuffles, give the policies their parameters, or add --force", rows, d, s.work, MaxWork)
+		return nil, fail.TooMuchWork(fail.Invalid("with %d rows of %d features this is %.1e multiply-adds, past the limit of %.0e; "+
+			"give the policies their parameters, ask for fewer policies or shuffles", rows, d, s.work, MaxWork))
 	}
 	return s, nil
 }

@@ -10,9 +10,10 @@ import (
 	"github.com/margincheck/margincheck/internal/files/table"
 )
 
-// WritePredictions writes a table as CSV, with one more column for each rule:
-// selected_dp and so on, which hold 1 or 0. The rows are the table's, in order.
-func WritePredictions(path string, t *table.Table, rows []boundary.Row, m boundary.Model) error {
+// WritePredictions writes the table as CSV, with one more column for each rule:
+// selected_dp and so on, which hold 1 or 0.
+func (s Scores) WritePredictions(path string, m boundary.Model) error {
+	t := s.table
 	var out bytes.Buffer
 	w := csv.NewWriter(&out)
 	record := make([]string, t.Columns()+len(m.Rules))
@@ -28,14 +29,14 @@ func WritePredictions(path string, t *table.Table, rows []boundary.Row, m bounda
 	if err := w.Write(record); err != nil {
 		return err
 	}
-	for row := range rows {
+	for row := range s.Rows {
 		for col := range cells {
 			if cells[col] = t.Text(row, col); files.Inert(cells[col]) != cells[col] && !isValue(t, row, col) {
 				cells[col] = files.Inert(cells[col])
 			}
 		}
 		for i, rule := range m.Rules {
-			if decisions[i] = "0"; m.Selects(rule, rows[row]) {
+			if decisions[i] = "0"; m.Selects(rule, s.Rows[row]) {
 				decisions[i] = "1"
 			}
 		}

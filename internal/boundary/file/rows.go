@@ -3,7 +3,6 @@
 package file
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -21,25 +20,18 @@ type Columns struct {
 	Positive    string `json:"positive,omitempty"` // the label of the positive class
 }
 
-// Or fills what c leaves empty from another table's choices.
-func (c Columns) Or(other Columns) Columns {
-	return Columns{
-		cmp.Or(c.Score, other.Score), cmp.Or(c.Uncertainty, other.Uncertainty),
-		cmp.Or(c.Label, other.Label), cmp.Or(c.Positive, other.Positive),
-	}
-}
-
 // Scores is a table as rows, in the file's order.
 type Scores struct {
 	Rows     []boundary.Row
 	Labelled bool
-	Positive string // the positive class, if there are labels
-	Warnings []string
+
+	positive string // the positive class, if there are labels
+	table    *table.Table
 }
 
 // A role is one of the three columns.
 type role struct {
-	flag  string
+	param string
 	names []string // the first that a table has is taken
 }
 
@@ -55,19 +47,13 @@ const (
 	absent = -1
 )
 
-// HasColumn reports whether a table has the column that a flag's value names.
-func HasColumn(t *table.Table, ref string) bool {
-	_, err := t.Find("", ref)
-	return err == nil
-}
-
-// ReadScores takes the rows from a table. Labels may be absent unless they are needed.
-func ReadScores(t *table.Table, c Columns, needLabels bool) (Scores, error) {
-	var s Scores
+// read takes the rows from a table. Labels may be absent unless they are needed.
+func (r *Reader) read(t *table.Table, needLabels bool) (s Scores, _ error) {
 	for _, note := range t.Notes {
-		s.Warnings = append(s.Warnings, t.Path+": "+note)
+		r.Warnings = append(r.Warnings, fmt.Errorf("%s: %s", t.Path, note))
 	}
-	cols, err := s.findColumns(t, c, needLabels)
+	s.table = t
+	cols, err := r.findColumns(t, needLabels)
 	if err != nil {
 		return s, err
 	}
@@ -81,7 +67,7 @@ func ReadScores(t *table.Table, c Columns, needLabels bool) (Scores, error) {
 		}
 	}
 	if s.Labelled = needLabels || cols[labelRole] != absent && !allMissing(t, cols[labelRole]); s.Labelled {
-		err = s.readLabels(t, cols[labelRole], c.Positive)
+		err = r.readLabels(&s, cols[labelRole])
 	}
 	return s, err
 }
@@ -97,7 +83,7 @@ func allMissing(t *table.Table, col int) bool {
 
 func (r role) find(t *table.Table, ref string) (int, error) {
 	if ref != "" {
-		return t.Find(r.flag, ref)
+		return t.Find(r.param, ref)
 	}
 	for _, name := range r.names {
 		switch cols := t.Named(name); len(cols) {
@@ -105,38 +91,38 @@ func (r role) find(t *table.Table, ref string) (int, error) {
 		case 1:
 			return cols[0], nil
 		default:
-			return 0, fail.Invalid("%s: columns %d and %d are both named %s; give --%s with a number", t.Path, cols[0]+1, cols[1]+1, name, r.flag)
+			return 0, fail.Suggest(fail.Invalid("%s: columns %d and %d are both named %s", t.Path, cols[0]+1, cols[1]+1, name), "to choose by number", r.param)
 		}
 	}
 	return absent, nil
 }
 
-// findColumns goes by flag, then by name. A table with no other columns is then
+// findColumns goes by the reader's Columns, then by name. A table with no other columns is then
 // read in the order score, uncertainty, label, if nothing found so far is out of that order.
-func (s *Scores) findColumns(t *table.Table, c Columns, needLabels bool) (cols [len(roles)]int, err error) {
+func (r *Reader) findColumns(t *table.Table, needLabels bool) (cols [len(roles)]int, err error) {
 	inOrder := t.Columns() == len(roles) || t.Columns() == labelRole && !needLabels
-	for i, ref := range []string{c.Score, c.Uncertainty, c.Label} {
+	for i, ref := range []string{r.Score, r.Uncertainty, r.Label} {
 		if cols[i], err = roles[i].find(t, ref); err != nil {
 			return cols, err
 		}
 		if other := slices.Index(cols[:i], cols[i]); other >= 0 && cols[i] != absent {
-			return cols, fail.Invalid("%s: %s cannot be both the %s and the %s", t.Path, t.Describe(cols[i]), roles[other].flag, roles[i].flag)
+			return cols, fail.Invalid("%s: %s cannot be both the %s and the %s", t.Path, t.Describe(cols[i]), roles[other].param, roles[i].param)
 		}
 		inOrder = inOrder && (cols[i] == absent || cols[i] == i)
 	}
-	for i, r := range roles {
+	for i, role := range roles {
 		optional := i == labelRole && !needLabels
 		switch {
 		case cols[i] != absent:
 		case optional && (t.Names != nil || t.Columns() != len(roles) || !inOrder):
 		case inOrder:
 			if cols[i] = i; t.Names != nil {
-				s.Warnings = append(s.Warnings, fmt.Sprintf("%s: taking %s as the %s; --%s chooses it", t.Path, t.Describe(i), r.flag, r.flag))
+				r.guessed(role.param, fmt.Errorf("%s: taking %s as the %s", t.Path, t.Describe(i), role.param))
 			}
 		case t.Names == nil:
-			return cols, fail.Invalid("%s has no header, so give the number of the %s's column with --%s; the table is %d wide", t.Path, r.flag, r.flag, t.Columns())
+			return cols, fail.Suggest(fail.Invalid("%s has no header, and is %d wide", t.Path, t.Columns()), "for the number of the "+role.param+"'s column", role.param)
 		default:
-			return cols, fail.Invalid("%s has no column named %s; give --%s with one of %s", t.Path, r.flag, r.flag, table.List(t.Names))
+			return cols, fail.Suggest(fail.Invalid("%s has no column named %s", t.Path, role.param), "to choose one of "+table.List(t.Names), role.param)
 		}
 	}
 	return cols, nil
@@ -145,7 +131,8 @@ func (s *Scores) findColumns(t *table.Table, c Columns, needLabels bool) (cols [
 // plainPairs are the labels whose positive class needs no remark.
 var plainPairs = []string{"0 1", "-1 1", "no yes", "n y", "f t", "neg pos", "negative positive"}
 
-func (s *Scores) readLabels(t *table.Table, col int, positive string) error {
+func (r *Reader) readLabels(s *Scores, col int) error {
+	t, positive := s.table, r.Positive
 	labels, err := t.Labels(col)
 	if err != nil {
 		return err
@@ -164,10 +151,10 @@ func (s *Scores) readLabels(t *table.Table, col int, positive string) error {
 		positive = "1"
 	default:
 		if positive = names[1]; !slices.Contains(plainPairs, strings.ToLower(strings.Join(names, " "))) {
-			s.Warnings = append(s.Warnings, fmt.Sprintf("%s: taking %s as positive and %s as negative; --positive chooses it", t.Path, table.Quote(names[1]), table.Quote(names[0])))
+			r.guessed("positive", fmt.Errorf("%s: taking %s as positive and %s as negative", t.Path, table.Quote(names[1]), table.Quote(names[0])))
 		}
 	}
-	s.Positive = positive
+	s.positive = positive
 	class := labels.Find(positive)
 	for i := range s.Rows {
 		s.Rows[i].Positive = labels.Class[i] == class

@@ -113,7 +113,7 @@ func Load(path string) (Saved, error) {
 }
 
 func decode(data []byte) (Saved, error) {
-	const foreign = "not a boundary file, as boundary --save writes"
+	const foreign = "not a boundary file, as margincheck boundary saves"
 	data, err := files.Text(data)
 	if err != nil {
 		return Saved{}, errors.New(foreign)

@@ -1,6 +1,7 @@
 package schedule
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"slices"
@@ -36,6 +37,21 @@ func Bands(policy model.Policy, s model.State) (bands []model.Block) {
 		}
 	}
 	return bands
+}
+
+// Best returns the result that is best to save. It prefers a family that a
+// schedule holds exactly to one that reads the state, and then the lower value.
+func Best(results []control.Result) control.Result {
+	rank := func(r control.Result) int {
+		switch {
+		case r.Err != nil:
+			return 2
+		case r.Family == control.Myopic || r.Family == control.Optimum:
+			return 1
+		}
+		return 0
+	}
+	return slices.MinFunc(results, func(a, b control.Result) int { return cmp.Or(rank(a)-rank(b), cmp.Compare(a.Value, b.Value)) })
 }
 
 // Freeze returns a result's policy as a schedule, and the point at which that

@@ -2,6 +2,7 @@ package study
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -19,7 +20,7 @@ const maxValue = 1e30
 // Adaptation is a study of a user's data. Its standard errors are over the held-out rows.
 type Adaptation struct {
 	Study
-	Warnings []string
+	Warnings []error
 
 	scores  []Score
 	classes []string
@@ -74,21 +75,22 @@ func (d Data) validate(o Options) error {
 		}
 	}
 	work := o.work(d.Source.Rows, d.Target.Rows, d.Source.Features, len(d.Source.ClassNames))
-	return o.allow(work, "use fewer rows or --epochs, or leave nrc and nrc-ancon out of --method")
+	return o.allow(work, "use fewer rows or epochs, or leave out the methods nrc and nrc-ancon")
 }
 
 func (a *Adaptation) warn(format string, args ...any) {
-	a.Warnings = append(a.Warnings, fmt.Sprintf(format, args...))
+	a.Warnings = append(a.Warnings, fmt.Errorf(format, args...))
 }
 
 // checkSteps warns of a step that is not sure to descend.
 func (a *Adaptation) checkSteps(t trial, standardised bool) {
 	const limit = 2 * safeMoment
 	if !standardised && largestMoment(t.source.points) > limit {
-		a.warn("the source's features are large enough for its training to overshoot; scale them, or give --preprocess standardise")
+		overshoot := errors.New("the source's features are large enough for its training to overshoot")
+		a.Warnings = append(a.Warnings, fail.Suggest(overshoot, "to scale them", "preprocess standardise"))
 	}
 	if largest := sourceDescent.Step * limit / largestMoment(t.target.points); t.Step > largest {
-		a.warn("the target's features are large enough for a --step above %.1g to overshoot; check their units and outliers", largest)
+		a.warn("the target's features are large enough for a step above %.1g to overshoot; check their units and outliers", largest)
 	}
 }
 

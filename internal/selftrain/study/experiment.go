@@ -46,7 +46,7 @@ func (e Experiment) validate() error {
 	if err := e.Options.validate(); err != nil {
 		return err
 	}
-	return e.allow(float64(e.Runs)*e.work(2*trainingPoints, trainingPoints, domainFeatures, domainClasses), "ask for fewer --runs or --epochs")
+	return e.allow(float64(e.Runs)*e.work(2*trainingPoints, trainingPoints, domainFeatures, domainClasses), "ask for fewer runs or epochs")
 }
 
 // Each hands the replicates to use, in order.

@@ -28,14 +28,6 @@ type Data struct {
 	Notes          []error       // a command must show these
 }
 
-func (d Data) String() string {
-	text := fmt.Sprintf("%d × %d source in %d classes, %d × %[2]d target", d.Source.Rows, d.Source.Features, len(d.Source.ClassNames), d.Target.Rows)
-	if d.HeldOut != nil {
-		text += fmt.Sprintf(", %d held out", d.HeldOut.Rows)
-	}
-	return text
-}
-
 // Load reads the files, and refuses one that does not match the source.
 func (f Files) Load() (d Data, err error) {
 	f.Read.Task = dataset.Multiclass

@@ -64,10 +64,11 @@ func (o Options) Plans() (plans []sim.Plan, _ error) {
 			return nil, fail.Param("n", n, "must be from 1 to 1e12")
 		}
 		if work := float64(n) * runs * float64(len(o.Dims)); work > maxWork && !o.Sim.Force {
-			return nil, fail.Param("n", n, "this is %.1e test samples, past the limit of %.0e; ask for less, or add --force", work, maxWork)
+			return nil, fail.TooMuchWork(fail.Param("n", n, "this is %.1e test samples, past the limit of %.0e; ask for less", work, maxWork))
 		}
 	}
-	for _, o.Sim.D = range o.Dims {
+	for _, d := range o.Dims {
+		o.Sim.D = d
 		plan, err := sim.NewPlan(o.Problem, o.Sim)
 		if err != nil {
 			return nil, fail.Rename(err, "d", "dims")
@@ -82,7 +83,8 @@ func Run(ctx context.Context, o Options, progress func(float64)) (rows []Row, _ 
 	if _, err := o.Plans(); err != nil {
 		return nil, err
 	}
-	for _, o.Sim.D = range o.Dims {
+	for _, d := range o.Dims {
+		o.Sim.D = d
 		students, err := Students(ctx, o.Problem, o.Sim)
 		if err != nil {
 			return nil, err

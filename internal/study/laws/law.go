@@ -37,13 +37,14 @@ type law struct {
 	summary     string
 	horizon     float64 // that SGD can afford
 	logarithmic bool
-	// constants takes q∞, which only the ODE knows, and only some laws ask for.
-	constants func(finalNorm2 func() (float64, error)) ([]Constant, error)
+	// constants takes q∞, which matters only to a law that is scaled by it.
+	constants func(p model.Problem, finalNorm2 float64) ([]Constant, error)
+	scaled    bool
 }
 
-func known(constants []Constant, err error) func(func() (float64, error)) ([]Constant, error) {
-	return func(func() (float64, error)) ([]Constant, error) { return constants, err }
-}
+// needsODE reports whether the constants depend on a q∞ that only the ODE knows.
+// At η = 2 a step of Adatron is a reflection, and q stays as it is.
+func (l law) needsODE(p model.Problem) bool { return l.scaled && p.Eta != 2 }
 
 // ClosedForm returns the constants of a problem's law, if they need no ODE.
 func ClosedForm(p model.Problem) ([]Constant, error) {
@@ -51,56 +52,57 @@ func ClosedForm(p model.Problem) ([]Constant, error) {
 	if err != nil {
 		return nil, err
 	}
-	return l.constants(func() (float64, error) {
-		return 0, fail.NoAnswer("this law depends on the final q, which takes the ODE")
-	})
+	if l.needsODE(p) {
+		return nil, fail.NoAnswer("this law depends on the final q, which takes the ODE")
+	}
+	return l.constants(p, p.Q0)
 }
 
 // lawOf returns the law of a problem, or says why it has none.
 func lawOf(p model.Problem) (law, error) {
-	_, adatron := p.Rule.(model.Adatron)
-	_, logistic := p.Rule.(model.Logistic)
-	switch policy := p.Policy.(type) {
-	case model.All:
-		constants, err := passiveConstants(p)
-		return law{"With every label bought, the error falls as a power of t.", 1e4, false, known(constants, err)}, err
-	case model.KOverT:
-		if adatron {
-			return law{"The error falls as 1/t, and the cost grows as ln t.", 1e12, true, scaled(p, policy.K, kOverTConstants)}, nil
-		}
-	case model.Inner:
-		if adatron && policy.K > 0 {
-			return law{"The queries never thin out, so the cost is linear.", 1e4, false, scaled(p, policy.K, linearConstants)}, nil
-		}
-	}
-	switch myopic := p.Policy == model.MyopicCost(p.Delta); {
-	case myopic && adatron:
-		constants, err := myopicConstants(p)
-		return law{"The threshold and the error fall as 1/t, and the cost grows as ln t.", 1e12, true, known(constants, err)}, err
-	case myopic && logistic:
-		constants, err := logisticConstants(p)
+	adatron, myopic := model.SameRule(p.Rule, model.Adatron{}), p.Policy == model.MyopicCost(p.Delta)
+	_, kOverT := p.Policy.(model.KOverT)
+	switch inner, _ := p.Policy.(model.Inner); {
+	case p.Policy == model.All{}:
+		return law{"With every label bought, the error falls as a power of t.", 1e4, false, passiveConstants, false}, nil
+	case adatron && kOverT:
+		return law{"The error falls as 1/t, and the cost grows as ln t.", 1e12, true, kOverTConstants, true}, nil
+	case adatron && inner.K > 0:
+		return law{"The queries never thin out, so the cost is linear.", 1e4, false, linearConstants, true}, nil
+	case adatron && myopic:
+		return law{"The threshold and the error fall as 1/t, and the cost grows as ln t.", 1e12, true, myopicConstants, false}, nil
+	case myopic && model.SameRule(p.Rule, model.Logistic{}):
 		return law{"A conjecture, not a theorem: the threshold tends to a nonzero limit, " +
-			"the error falls as t^(-1/3), and the cost grows as t^(2/3).", 1e6, false, known(constants, err)}, err
+			"the error falls as t^(-1/3), and the cost grows as t^(2/3).", 1e6, false, logisticConstants, false}, nil
 	}
 	return law{}, fail.NoAnswer("no law is known for this rule and policy: there are laws for adatron under myopic-cost, " +
 		"k-over-t:K, inner:K and all, for logistic under myopic-cost, and for hebb and perceptron under all")
 }
 
-// scaled is for a law that depends on a threshold over √q∞.
-func scaled(p model.Problem, threshold float64, constants func(p model.Problem, k float64) ([]Constant, error)) func(func() (float64, error)) ([]Constant, error) {
-	return func(finalNorm2 func() (float64, error)) ([]Constant, error) {
-		q, err := p.Q0, error(nil)
-		if p.Eta != 2 { // At η = 2 a step is a reflection, and q stays as it is.
-			q, err = finalNorm2()
-		}
-		if err != nil {
-			return nil, err
-		}
-		return constants(p, threshold/math.Sqrt(q))
+// DefaultPolicy names a policy under which a rule has a law. A gain that is
+// constant on each side has one only when every label is bought.
+func DefaultPolicy(rule model.Rule) string {
+	if model.GainDegree(rule) == 0 {
+		return "all"
 	}
+	return "myopic-cost"
 }
 
-func myopicConstants(p model.Problem) ([]Constant, error) {
+// DefaultDims keeps the K/t rule clear of the small dimensions at which it stalls.
+func DefaultDims(policy model.Policy) []int {
+	if _, ok := policy.(model.KOverT); ok {
+		return []int{1000, 4000}
+	}
+	return []int{32, 128, 512}
+}
+
+// Diverging reports whether q, though still finite, is running away: a gain of
+// degree 1 makes it grow exponentially once η is too large.
+func Diverging(p model.Problem, at model.Point) bool {
+	return model.GainDegree(p.Rule) == 1 && at.Norm2 > 1000*p.Q0
+}
+
+func myopicConstants(p model.Problem, _ float64) ([]Constant, error) {
 	l, err := asymptotics.AdatronMyopic(p.Eta, p.Delta)
 	if err != nil {
 		return nil, err
@@ -108,8 +110,8 @@ func myopicConstants(p model.Problem) ([]Constant, error) {
 	return adatronConstants(p, l)
 }
 
-func kOverTConstants(p model.Problem, k float64) ([]Constant, error) {
-	l, err := asymptotics.KOverT(p.Eta, p.Delta, k)
+func kOverTConstants(p model.Problem, finalNorm2 float64) ([]Constant, error) {
+	l, err := asymptotics.KOverT(p.Eta, p.Delta, p.Policy.(model.KOverT).K/math.Sqrt(finalNorm2))
 	if err != nil {
 		return nil, err
 	}
@@ -144,18 +146,18 @@ func adatronConstants(p model.Problem, l asymptotics.AdatronLaw) ([]Constant, er
 		Constant{Name: "best_k_over_sqrt_q", Value: best.Threshold}), err
 }
 
-func linearConstants(p model.Problem, k float64) ([]Constant, error) {
+func linearConstants(p model.Problem, finalNorm2 float64) ([]Constant, error) {
 	if p.Delta == 0 {
 		return nil, fail.NoAnswer("no law at Δ = 0: the cost of a constant threshold is linear only if labels have a price")
 	}
-	rate, err := asymptotics.AdatronConstantCost(p.Eta, p.Delta, k)
+	rate, err := asymptotics.AdatronConstantCost(p.Eta, p.Delta, p.Policy.(model.Inner).K/math.Sqrt(finalNorm2))
 	return []Constant{
 		{Name: "cost_per_t", Value: rate, Estimate: Rise(model.Cost, 1)},
 		exponent("cost_exponent", 1, costExponent),
 	}, err
 }
 
-func logisticConstants(p model.Problem) ([]Constant, error) {
+func logisticConstants(p model.Problem, _ float64) ([]Constant, error) {
 	const third = 1.0 / 3
 	l, err := asymptotics.LogisticMyopic(p.Eta, p.Delta)
 	return []Constant{
@@ -171,7 +173,7 @@ func logisticConstants(p model.Problem) ([]Constant, error) {
 	}, err
 }
 
-func passiveConstants(p model.Problem) ([]Constant, error) {
+func passiveConstants(p model.Problem, _ float64) ([]Constant, error) {
 	l, err := asymptotics.PassiveError(p.Rule, p.Eta)
 	return []Constant{
 		{Name: "error_coefficient", Value: l.Coefficient, Estimate: Level(model.Error, l.Exponent)},

@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"sync"
 
 	"github.com/margincheck/margincheck/internal/fail"
 	"github.com/margincheck/margincheck/internal/num/stats"
@@ -75,7 +74,11 @@ func Run(ctx context.Context, p model.Problem, design Design) (Study, error) {
 	if err := p.Validate(); err != nil {
 		return Study{}, err
 	}
+	var constants []Constant
 	l, err := lawOf(p)
+	if err == nil && !l.needsODE(p) {
+		constants, err = l.constants(p, p.Q0)
+	}
 	if err != nil {
 		return Study{}, err
 	}
@@ -92,25 +95,21 @@ func Run(ctx context.Context, p model.Problem, design Design) (Study, error) {
 
 	limitTimes := decades(s.Late.To, 4)
 	all := slices.Compact(slices.Sorted(slices.Values(slices.Concat(limitTimes, design.Sim.Times))))
-	solve := sync.OnceValues(func() (theory.Trajectory, error) { return theory.Limit(ctx, p, all) })
-	constants, err := l.constants(func() (float64, error) {
-		limit, err := solve()
-		if err != nil {
-			return 0, err
-		}
-		return limit.Points[len(all)-1].Norm2, nil
-	})
-	if err != nil {
-		return Study{}, err
-	}
 	if s.Ensembles, err = design.plan(p); err != nil {
 		return Study{}, err
 	}
 	var atRunTimes []model.Point
-	if limit, err := solve(); err != nil {
-		s.LimitErr = err
-	} else {
+	limit, err := theory.Limit(ctx, p, all)
+	if s.LimitErr = err; err == nil {
 		s.Limit, atRunTimes = timegrid.Pick(limit.Points, all, limitTimes), timegrid.Pick(limit.Points, all, design.Sim.Times)
+	}
+	if l.needsODE(p) {
+		if err == nil {
+			constants, err = l.constants(p, limit.Points[len(all)-1].Norm2)
+		}
+		if err != nil {
+			return Study{}, err
+		}
 	}
 	for _, c := range constants {
 		s.Rows = append(s.Rows, Row{

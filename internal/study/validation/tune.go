@@ -34,15 +34,28 @@ func overspend(task control.Task, final model.Point) float64 {
 	return 0
 }
 
+// choices checks the task, and returns the policies of the request's grid, or its only one.
+func (r Request) choices() ([]catalog.Choice, error) {
+	task := r.Task
+	task.Budget = cmp.Or(task.Budget, 1)
+	if err := task.Validate(); err != nil {
+		return nil, err
+	}
+	choices, err := catalog.Expand(r.Policy)
+	if len(choices) > 1 && r.Task.Objective == control.Error && r.Task.Budget == 0 {
+		return nil, needsBudget("to tune a grid of parameters")
+	}
+	return choices, err
+}
+
+func needsBudget(reason string) error {
+	return fail.Suggest(fail.Param("objective", control.Error, "needs a budget %s", reason), "", "budget")
+}
+
 // choose builds the request's policy, or the best one of its grid.
 func choose(ctx context.Context, request Request) (Result, error) {
 	r := Result{Task: request.Task, Policy: request.Policy}
-	checked := r.Task
-	checked.Budget = cmp.Or(checked.Budget, 1)
-	if err := checked.Validate(); err != nil {
-		return r, err
-	}
-	choices, err := catalog.Expand(request.Policy)
+	choices, err := request.choices()
 	if err != nil {
 		return r, err
 	}
@@ -60,9 +73,6 @@ func choose(ctx context.Context, request Request) (Result, error) {
 
 // tune sorts the choices by their objective in the limit. Those over the budget come last.
 func tune(ctx context.Context, task control.Task, choices []catalog.Choice, workers int) (_ []Trial, warnings []string, _ error) {
-	if task.Objective == control.Error && task.Budget == 0 {
-		return nil, nil, fail.Param("objective", "error", "needs --budget to tune a grid of parameters")
-	}
 	trials, err := parallel.Map(ctx, len(choices), workers, func(ctx context.Context, i int) (Trial, error) {
 		final, err := limitOf(ctx, task, choices[i].Text)
 		if errors.Is(err, model.ErrNoAnswer) || errors.Is(err, model.ErrDiverged) {

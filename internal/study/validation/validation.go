@@ -14,6 +14,7 @@ import (
 	"github.com/margincheck/margincheck/internal/parallel"
 	"github.com/margincheck/margincheck/internal/policy/wellformed"
 	"github.com/margincheck/margincheck/model"
+	"github.com/margincheck/margincheck/model/catalog"
 	"github.com/margincheck/margincheck/sim"
 	"github.com/margincheck/margincheck/theory"
 	"github.com/margincheck/margincheck/theory/control"
@@ -58,6 +59,19 @@ func (r Result) Final() model.Point { return r.Path[len(r.Path)-1] }
 // Value returns the policy's objective.
 func (r Result) Value() float64 { return r.Task.Value(r.Final()) }
 
+// Check finds bad input before any work. The studies of a grid's policy are checked once it is tuned.
+func (r Request) Check(ctx context.Context) error {
+	choices, err := r.choices()
+	if err != nil {
+		return err
+	}
+	p, _, err := catalog.WithPolicy(ctx, r.Task.Problem, choices[0].Text, r.Task.Horizon)
+	if err == nil && len(choices) == 1 {
+		_, err = r.designs(p)
+	}
+	return err
+}
+
 // Run validates a policy. It returns an error if there is nothing to judge, as
 // when the policy gives no probability or has no ODE.
 func Run(ctx context.Context, request Request) (Result, error) {
@@ -74,7 +88,7 @@ func Run(ctx context.Context, request Request) (Result, error) {
 	r.Path = limit.Points
 	if r.Task.Objective == control.Error && r.Task.Budget == 0 {
 		if r.Task.Budget = min(r.Final().Queries/horizon, 1); r.Task.Budget == 0 {
-			return Result{}, fail.Param("objective", "error", "needs --budget, since this policy queries nothing")
+			return Result{}, needsBudget("for a policy that queries nothing")
 		}
 	}
 	designs, err := request.designs(p)
@@ -123,22 +137,13 @@ func (r Request) designs(p model.Problem) ([]verify.Design, error) {
 	for i := range designs {
 		d := &designs[i]
 		d.Alpha = cmp.Or(d.Alpha, stats.RunAlpha/float64(checksPerStudy*len(designs)))
-		for _, dim := range d.Dims {
-			o := d.Sim
-			o.D = dim
-			if _, err := sim.NewPlan(p, o); err != nil {
-				return nil, fail.Rename(err, "d", dimsParam(*d))
-			}
+		if _, err := d.Plans(p); err != nil && i > 0 {
+			return nil, fail.Rename(err, "dims", "input-dims")
+		} else if err != nil {
+			return nil, err
 		}
 	}
 	return designs, nil
-}
-
-func dimsParam(d verify.Design) string {
-	if d.Sim.Inputs == sim.Gaussian {
-		return "dims"
-	}
-	return "input-dims"
 }
 
 func study(ctx context.Context, p model.Problem, designs []verify.Design) ([]Study, error) {
@@ -152,7 +157,7 @@ func study(ctx context.Context, p model.Problem, designs []verify.Design) ([]Stu
 			err = fmt.Errorf("with %s inputs: %w", design.Sim.Inputs, err)
 		}
 		if err != nil {
-			return nil, fail.Rename(err, "dims", dimsParam(design))
+			return nil, err
 		}
 		studies[i] = Study{design.Sim.Inputs, s}
 	}

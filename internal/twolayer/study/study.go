@@ -83,7 +83,7 @@ func (o Options) validate() error {
 	case o.Samples < 1000 || o.Samples > maxSamples:
 		return fail.Param("samples", o.Samples, "must be from 1000 to 1e7")
 	case work > maxWork && !o.Force:
-		return fail.Invalid("this is %.1e operations, past the limit of %.0e; ask for fewer --runs, --steps or --samples, or add --force", work, maxWork)
+		return fail.TooMuchWork(fail.Invalid("this is %.1e operations, past the limit of %.0e; ask for fewer runs, steps or samples", work, maxWork))
 	}
 	for _, a := range o.Readout {
 		if size := math.Abs(a); !(1e-30 <= size && size <= 1e30) {

@@ -31,7 +31,6 @@ const (
 	Dashed
 	Points
 	LinePoints
-	Steps  // each Y holds until the next X
 	Specks // points small enough to show a thousand
 	Area   // only the band from Low to High
 )
@@ -45,6 +44,9 @@ type Series struct {
 	Style     Style
 	Color     int // an index into the palette, or Black or Grey
 }
+
+// Add appends a point.
+func (s *Series) Add(x, y float64) { s.X, s.Y = append(s.X, x), append(s.Y, y) }
 
 // The colours of what is drawn for reference.
 const (

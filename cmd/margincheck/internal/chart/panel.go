@@ -87,8 +87,6 @@ func (p panel) parts(s Series) ([]plot.Plotter, error) {
 	switch s.Style {
 	case Dashed:
 		line.Dashes, line.Width = []vg.Length{4, 3}, 1.1
-	case Steps:
-		line.StepStyle = plotter.PostStep
 	case Specks:
 		dots.Radius = 0.9
 	}

@@ -2,12 +2,12 @@ package report
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
 	"github.com/olekukonko/tablewriter"
+	"github.com/olekukonko/tablewriter/pkg/twwarp"
 	"github.com/olekukonko/tablewriter/renderer"
 	"github.com/olekukonko/tablewriter/tw"
 )
@@ -17,11 +17,13 @@ const lineWidth = 80
 // terminal lays text out for an 80-column screen.
 type terminal struct{}
 
-func (terminal) paragraph(text string) string { return wrap(OneLine(text), lineWidth) }
+func (terminal) paragraph(text string) string {
+	lines, _ := twwarp.WrapString(OneLine(text), lineWidth)
+	return strings.Join(lines, "\n")
+}
 
 func (terminal) table(t Table) (string, error) {
 	header, rows := t.cells(OneLine)
-	fitWidth(header, rows, t.textColumns())
 	var out strings.Builder
 	gap := tw.Padding{Left: "", Right: "", Overwrite: true}
 	writer := tablewriter.NewTable(&out,
@@ -31,8 +33,9 @@ func (terminal) table(t Table) (string, error) {
 		})),
 		tablewriter.WithPadding(gap),
 		tablewriter.WithHeaderAutoFormat(tw.Off), tablewriter.WithEastAsian(tw.Off),
-		tablewriter.WithHeaderAutoWrap(tw.WrapNone), tablewriter.WithRowAutoWrap(tw.WrapNone),
+		tablewriter.WithHeaderAutoWrap(tw.WrapNone), tablewriter.WithRowAutoWrap(tw.WrapNormal),
 		tablewriter.WithAlignment(t.alignment()))
+	writer.Configure(func(c *tablewriter.Config) { c.Row.ColMaxWidths.PerColumn = narrowed(header, rows, t.textColumns()) })
 	writer.Header(header)
 	if err := cmp.Or(writer.Bulk(rows), writer.Render()); err != nil {
 		return "", err
@@ -55,49 +58,21 @@ func (t Table) alignment() (alignment tw.Alignment) {
 	return alignment
 }
 
-// fitWidth wraps the widest column of words, if the table would overflow the line.
-func fitWidth(header []string, rows [][]string, text []bool) {
+// narrowed limits the widest column of words to the room that the others leave.
+// The library's own limit on a table would share the line equally among its columns.
+func narrowed(header []string, rows [][]string, text []bool) map[int]int {
 	const narrowest, gap = 24, 2
-	widths := make([]int, len(header))
-	for _, row := range append([][]string{header}, rows...) {
-		for i, cell := range row {
-			widths[i] = max(widths[i], utf8.RuneCountInString(cell))
+	room, widest, most := lineWidth+gap, 0, 0
+	for i := range header {
+		width := utf8.RuneCountInString(header[i])
+		for _, row := range rows {
+			width = max(width, utf8.RuneCountInString(row[i]))
+		}
+		if room -= width + gap; text[i] && width > most {
+			widest, most = i, width
 		}
 	}
-	total := -gap
-	for i, width := range widths {
-		total += width + gap
-		if !text[i] {
-			widths[i] = 0
-		}
-	}
-	if total <= lineWidth || slices.Max(widths) <= narrowest {
-		return
-	}
-	widest := slices.Index(widths, slices.Max(widths))
-	for _, row := range rows {
-		row[widest] = wrap(row[widest], max(widths[widest]-(total-lineWidth), narrowest))
-	}
-}
-
-func wrap(text string, width int) string {
-	var out strings.Builder
-	var used int
-	for word := range strings.FieldsSeq(text) {
-		length := utf8.RuneCountInString(word)
-		switch {
-		case used == 0:
-		case used+1+length > width:
-			out.WriteByte('\n')
-			used = 0
-		default:
-			out.WriteByte(' ')
-			used++
-		}
-		out.WriteString(word)
-		used += length
-	}
-	return out.String()
+	return map[int]int{widest: max(most+room, narrowest)}
 }
 
 // OneLine replaces line breaks and other control characters with spaces, so

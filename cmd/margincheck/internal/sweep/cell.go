@@ -25,7 +25,6 @@ type Cell struct {
 // Param is one flag of a cell.
 type Param struct {
 	Name  string
-	Line  int
 	Value Value
 	// Args holds the value's items, with the names of files made full.
 	Args []string
@@ -76,12 +75,12 @@ func (f *File) Cells() ([]Cell, error) {
 		c.axes = len(f.Grid)
 		c.identity = identity{Command: f.Command, Flags: map[string][]string{}, Files: map[string]string{}}
 		if f.Data != "" {
-			c.Data = files.use(c, f.Data, 0)
+			c.Data = files.use(c, f.Data, "file")
 		}
 		stride := count
 		for _, s := range settings {
 			stride /= len(s.Values)
-			p := Param{Name: s.Name, Line: s.Line, Value: s.Values[i/stride%len(s.Values)]}
+			p := Param{Name: s.Name, Value: s.Values[i/stride%len(s.Values)]}
 			c.identity.Flags[p.Name] = p.Value.Items()
 			for _, item := range p.Value.Items() {
 				p.Args = append(p.Args, files.resolve(c, p, item))
@@ -106,20 +105,20 @@ type inputs struct {
 
 func (in *inputs) resolve(c *Cell, p Param, item string) string {
 	if p.Name == "label-file" {
-		return in.use(c, item, p.Line)
+		return in.use(c, item, p.Name)
 	}
 	if kind, name, _ := strings.Cut(item, ":"); p.Name == "policy" && strings.EqualFold(strings.TrimSpace(kind), "schedule") {
-		return kind + ":" + in.use(c, name, p.Line)
+		return kind + ":" + in.use(c, name, p.Name)
 	}
 	return item
 }
 
-func (in *inputs) use(c *Cell, name string, line int) (full string) {
+func (in *inputs) use(c *Cell, name, key string) (full string) {
 	full = in.file.locate(name)
 	if _, known := in.digests[name]; !known && in.err == nil {
 		var err error
 		if in.digests[name], err = digest(full); err != nil {
-			in.err = in.file.Errorf(line, "%v", err)
+			in.err = in.file.Errorf(key, "%v", err)
 		}
 	}
 	c.identity.Files[name] = in.digests[name]

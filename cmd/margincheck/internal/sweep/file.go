@@ -8,10 +8,9 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
-
-	"github.com/BurntSushi/toml"
 
 	"github.com/margincheck/margincheck/internal/fail"
 	"github.com/margincheck/margincheck/internal/files"
@@ -36,13 +35,14 @@ type File struct {
 	Data    string    // the data file of stream, if any
 	Grid    []Setting // each takes every one of its values, the last fastest
 	Flags   []Setting // each has one value
-	Plot    *Plot
+	Plot    Plot
+
+	text string
 }
 
 // Setting gives values to one flag of the command.
 type Setting struct {
 	Name   string
-	Line   int
 	Values []Value
 }
 
@@ -53,36 +53,36 @@ type Plot struct {
 	LogX, LogY bool
 }
 
-// Errorf returns an error of bad input at a line of the file.
-func (f *File) Errorf(line int, format string, args ...any) error {
+// Errorf returns an error of bad input, at the line that sets a key if there is one.
+func (f *File) Errorf(key, format string, args ...any) error {
+	return f.errorAt(f.lineOf(key), fmt.Sprintf(format, args...))
+}
+
+func (f *File) errorAt(line int, message string) error {
 	if line == 0 {
-		return fail.Invalid("%s: %s", f.Path, fmt.Sprintf(format, args...))
+		return fail.Invalid("%s: %s", f.Path, message)
 	}
-	return fail.Invalid("%s, line %d: %s", f.Path, line, fmt.Sprintf(format, args...))
+	return fail.Invalid("%s, line %d: %s", f.Path, line, message)
+}
+
+// lineOf searches the text for a key, since the parser keeps no positions. It returns 0 if there is none.
+func (f *File) lineOf(key string) int {
+	name := strings.ReplaceAll(regexp.QuoteMeta(key), "-", "[-_]")
+	found := regexp.MustCompile(`(?im)^([^#\n]*?[ \t{,.[])?["']?` + name + `["']?[ \t]*[=.\]]`).FindStringIndex(f.text)
+	if key == "" || found == nil {
+		return 0
+	}
+	return 1 + strings.Count(f.text[:found[0]], "\n")
 }
 
 // Load reads a sweep file. It checks the form, but not the names of the flags.
-func Load(path string) (*File, error) {
+func Load(path string) (_ *File, err error) {
 	f := &File{Path: path}
-	text, err := readText(path)
-	if err != nil {
-		return nil, f.Errorf(0, "%v", err)
+	if f.text, err = readText(path); err != nil {
+		return nil, f.Errorf("", "%v", err)
 	}
-	var top map[string]toml.Primitive
-	meta, err := toml.Decode(text, &top)
-	if syntax, ok := errors.AsType[toml.ParseError](err); ok {
-		return nil, f.Errorf(syntax.Position.Line, "%s", syntax.Message)
-	} else if err != nil {
-		return nil, f.Errorf(0, "%v", err)
-	}
-	r := reader{f, meta}
-	if err := r.readVersion(top); err != nil {
+	if err := f.decode(); err != nil {
 		return nil, err
-	}
-	for _, e := range r.entries(top) {
-		if err := r.readTop(e); err != nil {
-			return nil, err
-		}
 	}
 	return f, f.validate()
 }
@@ -106,25 +106,38 @@ func readText(path string) (string, error) {
 
 func (f *File) validate() error {
 	if f.Command == "" {
-		return f.Errorf(0, "it needs a line such as command = \"simulate\", above the first [table]")
+		return f.Errorf("", "it needs a line such as command = \"simulate\", above the first [table]")
 	}
 	if f.Data != "" && f.Command != "stream" {
-		return f.Errorf(0, "only stream reads a data file, and the command is %s", f.Command)
+		return f.Errorf("", "only stream reads a data file, and the command is %s", f.Command)
 	}
 	cells := 1
 	for _, s := range f.Grid {
 		if cells *= len(s.Values); cells > MaxCells {
-			return f.Errorf(s.Line, "the grid has more than %d cells", MaxCells)
+			return f.Errorf(s.Name, "the grid has more than %d cells", MaxCells)
 		}
 	}
 	settings := f.Settings()
 	for i, s := range settings {
-		if k := slices.IndexFunc(settings[:i], func(other Setting) bool { return other.Name == s.Name }); k >= 0 {
-			return f.Errorf(s.Line, "%s is also set on line %d", s.Name, settings[k].Line)
+		if slices.ContainsFunc(settings[:i], func(other Setting) bool { return other.Name == s.Name }) {
+			return f.Errorf(s.Name, "%s is set here, and again further down", s.Name)
 		}
 	}
 	return nil
 }
+
+// CheckKeys refuses a setting that is not among the flags that its command allows.
+func (f *File) CheckKeys(allowed []string) error {
+	for _, s := range f.Settings() {
+		if !slices.Contains(allowed, s.Name) {
+			return f.Errorf(s.Name, "unknown key %q; a sweep of %s takes %s", s.Name, f.Command, strings.Join(allowed, ", "))
+		}
+	}
+	return nil
+}
+
+// HasPlot reports whether the file says what to draw.
+func (f *File) HasPlot() bool { return f.Plot.X != "" && f.Plot.Y != nil }
 
 // Settings returns the settings of the grid, and then the fixed ones.
 func (f *File) Settings() []Setting { return slices.Concat(f.Grid, f.Flags) }
@@ -139,5 +152,3 @@ func (f *File) locate(name string) string {
 	}
 	return name
 }
-
-func list(names []string) string { return strings.Join(names, ", ") }

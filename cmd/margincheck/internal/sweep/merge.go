@@ -140,28 +140,3 @@ func parseOutcome(o Outcome) (result, error) {
 	})
 	return r, err
 }
-
-// Report returns the merged sweep with its parameters. It names no folder, so
-// that a sweep gives the same bytes wherever it ran.
-func (s *Store) Report(f *File, m Merged) report.Report {
-	shown := func(v Value) report.Value { return v.shown }
-	var grid, flags []report.Field
-	for _, setting := range f.Grid {
-		grid = append(grid, report.Field{Name: setting.Name, Value: report.ListOf(setting.Values, shown)})
-	}
-	for _, setting := range f.Flags {
-		flags = append(flags, report.Field{Name: setting.Name, Value: shown(setting.Values[0])})
-	}
-	params := []report.Field{
-		{Name: "command", Value: report.Text(f.Command)},
-		{Name: "grid", Value: report.Object(grid...)}, {Name: "flags", Value: report.Object(flags...)},
-		{Name: "version", Value: report.Text(s.Version)}, {Name: "kernel", Value: report.Text(s.Kernel)},
-	}
-	if f.Data != "" {
-		params = append(params, report.Field{Name: "file", Value: report.Text(f.Data)})
-	}
-	return report.Report{
-		Command: "sweep", Params: params, Rows: m.Table,
-		Extra: []report.Field{{Name: "cells", Value: report.List(m.Cells...)}},
-	}
-}

@@ -8,147 +8,111 @@ import (
 	"github.com/BurntSushi/toml"
 )
 
-// reader fills a File from parsed TOML, and knows the line of each key.
-type reader struct {
-	file *File
-	meta toml.MetaData
-}
-
-type entry struct {
-	key  string // in lower case
-	line int
-	raw  toml.Primitive
-}
-
-// lineProbe refuses to be decoded, because the library tells a key's line only in an error.
-type lineProbe struct{}
-
-func (*lineProbe) UnmarshalTOML(any) error { return errors.New("probe") }
-
-// entries returns the keys of a table in the order of the file.
-func (r reader) entries(table map[string]toml.Primitive) (entries []entry) {
-	for key, raw := range table {
-		at, _ := errors.AsType[toml.ParseError](r.meta.PrimitiveDecode(raw, new(lineProbe)))
-		entries = append(entries, entry{strings.ToLower(key), at.Position.Line, raw})
+// decode fills the file from its text, key by key in the order written. Keys may have any letter case.
+func (f *File) decode() error {
+	var top map[string]any
+	meta, err := toml.Decode(f.text, &top)
+	if syntax, ok := errors.AsType[toml.ParseError](err); ok {
+		return f.errorAt(syntax.Position.Line, syntax.Message)
+	} else if err != nil {
+		return f.Errorf("", "%v", err)
 	}
-	slices.SortFunc(entries, func(a, b entry) int {
-		if a.line != b.line {
-			return a.line - b.line
-		}
-		return strings.Compare(a.key, b.key)
-	})
-	return entries
-}
-
-func decode[T any](r reader, e entry, target *T, form string) error {
-	if r.meta.PrimitiveDecode(e.raw, target) != nil {
-		return r.file.Errorf(e.line, "%s must be %s", e.key, form)
-	}
-	return nil
-}
-
-// readVersion comes first, since a later version may have keys that this one lacks.
-func (r reader) readVersion(top map[string]toml.Primitive) error {
-	for _, e := range r.entries(top) {
-		var version float64
-		if e.key == "version" && (r.meta.PrimitiveDecode(e.raw, &version) != nil || version != FileVersion) {
-			return r.file.Errorf(e.line, "this build of margincheck reads only version = %d, without quotes", FileVersion)
+	for key, value := range top { // A later version may have keys that this one lacks.
+		if strings.EqualFold(key, "version") && value != int64(FileVersion) && value != float64(FileVersion) {
+			return f.Errorf(key, "this build of margincheck reads only version = %d, without quotes", FileVersion)
 		}
 	}
-	return nil
-}
-
-func (r reader) readTop(e entry) error {
-	f := r.file
-	switch e.key {
-	case "version":
-		return nil
-	case "command":
-		if r.meta.PrimitiveDecode(e.raw, &f.Command) != nil || !slices.Contains(Commands(), strings.ToLower(f.Command)) {
-			return f.Errorf(e.line, "command must be one of %s, in quotes", list(Commands()))
+	for _, path := range meta.Keys() {
+		name, value := strings.ToLower(path[0]), top[path[0]]
+		table, isTable := value.(map[string]any)
+		switch {
+		case !slices.Contains([]string{"grid", "flags", "plot"}, name):
+			err = f.readTop(name, value)
+		case !isTable:
+			err = f.Errorf(name, "%s must be a table, headed [%[1]s]", name)
+		case len(path) == 1:
+		case name == "plot":
+			err = f.readPlot(strings.ToLower(path[1]), table[path[1]])
+		default:
+			err = f.readSetting(name == "grid", strings.ToLower(path[1]), table[path[1]])
 		}
-		f.Command = strings.ToLower(f.Command)
-		return nil
-	case "file":
-		return decode(r, e, &f.Data, "the name of a data file, in quotes")
-	case "grid":
-		return r.readTable(e, r.readAxis)
-	case "flags":
-		return r.readTable(e, r.readFlag)
-	case "plot":
-		f.Plot = new(Plot)
-		return r.readTable(e, r.readPlot)
-	}
-	return f.Errorf(e.line, "unknown key %q; the keys here are version, command and file, and the tables are [grid], [flags] and [plot]", e.key)
-}
-
-func (r reader) readTable(e entry, read func(entry) error) error {
-	var table map[string]toml.Primitive
-	if r.meta.PrimitiveDecode(e.raw, &table) != nil || table == nil {
-		return r.file.Errorf(e.line, "%s must be a table, headed [%[1]s]", e.key)
-	}
-	for _, inner := range r.entries(table) {
-		if err := read(inner); err != nil {
+		if err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-const valueForm = "a finite number, a text in quotes, true or false, or a list of them"
-
-func (r reader) setting(e entry) (Setting, error) {
-	var v Value
-	err := decode(r, e, &v, valueForm)
-	return Setting{Name: strings.ReplaceAll(e.key, "_", "-"), Line: e.line, Values: []Value{v}}, err
-}
-
-func (r reader) readFlag(e entry) error {
-	s, err := r.setting(e)
-	r.file.Flags = append(r.file.Flags, s)
-	return err
-}
-
-func (r reader) readAxis(e entry) error {
-	s, err := r.setting(e)
-	if err != nil {
-		return err
+func assign[T any](f *File, key string, value any, target *T, form string) error {
+	var ok bool
+	if *target, ok = value.(T); !ok {
+		return f.Errorf(key, "%s must be %s", key, form)
 	}
-	if items := s.Values[0].items; items != nil {
-		s.Values = items
-	}
-	seen := map[string]bool{}
-	for _, v := range s.Values {
-		if seen[v.String()] {
-			return r.file.Errorf(e.line, "%s lists %s twice", e.key, v)
-		}
-		seen[v.String()] = true
-	}
-	r.file.Grid = append(r.file.Grid, s)
 	return nil
 }
 
-func (r reader) readPlot(e entry) error {
-	p := r.file.Plot
+func (f *File) readTop(key string, value any) error {
+	switch key {
+	case "version":
+		return nil
+	case "command":
+		name, _ := value.(string)
+		if f.Command = strings.ToLower(name); !slices.Contains(Commands(), f.Command) {
+			return f.Errorf(key, "command must be one of %s, in quotes", strings.Join(Commands(), ", "))
+		}
+		return nil
+	case "file":
+		return assign(f, key, value, &f.Data, "the name of a data file, in quotes")
+	}
+	return f.Errorf(key, "unknown key %q; the keys here are version, command and file, and the tables are [grid], [flags] and [plot]", key)
+}
+
+func (f *File) readSetting(axis bool, key string, value any) error {
+	var v Value
+	if !v.set(value) {
+		return f.Errorf(key, "%s must be a finite number, a text in quotes, true or false, or a list of them", key)
+	}
+	s := Setting{Name: strings.ReplaceAll(key, "_", "-"), Values: []Value{v}}
+	if !axis {
+		f.Flags = append(f.Flags, s)
+		return nil
+	}
+	if v.items != nil {
+		s.Values = v.items
+	}
+	seen := map[string]bool{}
+	for _, item := range s.Values {
+		if seen[item.text] {
+			return f.Errorf(key, "%s lists %s twice", key, item)
+		}
+		seen[item.text] = true
+	}
+	f.Grid = append(f.Grid, s)
+	return nil
+}
+
+func (f *File) readPlot(key string, value any) error {
 	columns := func(target *[]string) error {
 		var v Value
-		err := decode(r, e, &v, "a column's name in quotes, or a list of them")
+		if !v.set(value) {
+			return f.Errorf(key, "%s must be a column's name in quotes, or a list of them", key)
+		}
 		*target = v.Items()
-		return err
+		return nil
 	}
-	switch e.key {
+	switch p := &f.Plot; key {
 	case "title":
-		return decode(r, e, &p.Title, "a text in quotes")
+		return assign(f, key, value, &p.Title, "a text in quotes")
 	case "x":
-		return decode(r, e, &p.X, "a column's name in quotes")
+		return assign(f, key, value, &p.X, "a column's name in quotes")
 	case "y":
 		return columns(&p.Y)
 	case "by":
 		return columns(&p.By)
 	case "log_x":
-		return decode(r, e, &p.LogX, "true or false")
+		return assign(f, key, value, &p.LogX, "true or false")
 	case "log_y":
-		return decode(r, e, &p.LogY, "true or false")
+		return assign(f, key, value, &p.LogY, "true or false")
 	}
-	return r.file.Errorf(e.line, "unknown key %q; [plot] takes title, x, y, by, log_x and log_y", e.key)
+	return f.Errorf(key, "unknown key %q; [plot] takes title, x, y, by, log_x and log_y", key)
 }

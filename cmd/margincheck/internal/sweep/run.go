@@ -38,8 +38,8 @@ func (s *Store) Pending(cells []Cell) (pending []Cell, _ error) {
 }
 
 // Run computes cells, several at a time, and stores each as soon as it ends.
-// It calls done with the number finished so far.
-func (s *Store) Run(ctx context.Context, cells []Cell, workers int, compute func(context.Context, Cell) Outcome, done func(finished int)) error {
+// It reports the fraction finished so far.
+func (s *Store) Run(ctx context.Context, cells []Cell, workers int, progress func(float64), compute func(context.Context, Cell) Outcome) error {
 	return parallel.Ordered(ctx, len(cells), workers,
 		func(ctx context.Context, i int) (struct{}, error) {
 			outcome := compute(ctx, cells[i])
@@ -49,7 +49,7 @@ func (s *Store) Run(ctx context.Context, cells []Cell, workers int, compute func
 			return struct{}{}, s.put(cells[i], outcome)
 		},
 		func(i int, _ struct{}) error {
-			done(i + 1)
+			progress(float64(i+1) / float64(len(cells)))
 			return nil
 		})
 }

@@ -1,6 +1,7 @@
 package sweep
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -12,19 +13,16 @@ import (
 // JobName is the name of the job script in a sweep's folder.
 const JobName = "job.sbatch"
 
-// WriteJob writes a Slurm job array that runs the sweep in shards, and returns
-// the script. It puts a copy of the program in the folder too: the nodes share
-// that folder, and the original may be rebuilt, or vanish after go run.
-func (s *Store) WriteJob(f *File, program string, shards, cores int) (string, error) {
+// WriteJob begins the folder, writes a Slurm job array that runs the sweep in shards,
+// and returns the script. It puts a copy of this program in the folder too: the nodes
+// share that folder, and the original may be rebuilt, or vanish after go run.
+func (s *Store) WriteJob(f *File, shards, cores int) (string, error) {
 	dir, err := filepath.Abs(s.Dir)
 	if err != nil {
 		return "", err
 	}
 	logs, pinned := filepath.Join(dir, "logs"), filepath.Join(dir, "margincheck")
-	if err := os.MkdirAll(logs, 0o777); err != nil {
-		return "", err
-	}
-	if err := copyProgram(pinned, program); err != nil {
+	if err := cmp.Or(s.Begin(), os.MkdirAll(logs, 0o777), copyProgram(pinned)); err != nil {
 		return "", err
 	}
 
@@ -38,7 +36,11 @@ func (s *Store) WriteJob(f *File, program string, shards, cores int) (string, er
 	return script.String(), files.Write(filepath.Join(dir, JobName), []byte(script.String()))
 }
 
-func copyProgram(to, from string) error {
+func copyProgram(to string) error {
+	from, err := os.Executable()
+	if err != nil {
+		return err
+	}
 	data, err := os.ReadFile(from)
 	if err == nil {
 		err = files.Write(to, data)

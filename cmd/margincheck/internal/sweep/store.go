@@ -7,7 +7,9 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 
+	"github.com/margincheck/margincheck/cmd/margincheck/internal/report"
 	"github.com/margincheck/margincheck/internal/fail"
 	"github.com/margincheck/margincheck/internal/files"
 )
@@ -99,6 +101,29 @@ func Open(dir string) (*Store, error) {
 		return nil, fail.Param("out", dir, "it holds a %s that margincheck did not write; choose another folder", manifestName)
 	}
 	return &Store{Dir: dir}, nil
+}
+
+// Settle gives a new sweep this version and the wanted kernel, where "auto" is
+// the widest available. One that has begun must keep both, and this CPU must
+// have its kernel if the cells need it.
+func (s *Store) Settle(wanted string, available []string, needed bool) error {
+	if s.Version == "" {
+		if s.Build = (Build{report.Version, wanted}); wanted == "auto" {
+			s.Kernel = available[len(available)-1]
+		}
+	}
+	var err error
+	switch {
+	case s.Version != report.Version:
+		err = fail.Param("out", s.Dir, "margincheck %s began this sweep, and this is %s; use that version", s.Version, report.Version)
+	case wanted != "auto" && wanted != s.Kernel:
+		err = fail.Param("kernel", wanted, "this sweep began with the %s kernel; use that one", s.Kernel)
+	case needed && !slices.Contains(available, s.Kernel):
+		err = fail.Param("kernel", s.Kernel, "this sweep uses that kernel, and this CPU or build lacks it; use another machine, or the portable kernel")
+	default:
+		return nil
+	}
+	return fail.Suggest(err, "to begin afresh in another folder", "out")
 }
 
 // Begin makes the folder and records the store's Build in it.

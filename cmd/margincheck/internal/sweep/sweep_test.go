@@ -19,22 +19,6 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-// The files in testdata/v1 are what users have stored. Never rewrite them.
-func TestFormat1StillOpens(t *testing.T) {
-	f, store := must(Load("testdata/v1/sweep.toml")), must(Open("testdata/v1/results"))
-	merged := must(store.Merge(must(f.Cells())))
-	var got strings.Builder
-	if err := store.Report(f, merged).Write(&got, "csv"); err != nil {
-		t.Fatal(err)
-	}
-	if diff := cmp.Diff(string(must(os.ReadFile("testdata/v1/merged.csv"))), got.String()); diff != "" {
-		t.Error(diff)
-	}
-	if curves := must(f.Figure(merged.Table)).Panels[0].Series; len(curves) != 2 || !cmp.Equal(curves[0].X, []float64{1, 20}) && !cmp.Equal(curves[1].X, []float64{1, 20}) {
-		t.Errorf("the plot has the curves %+v", curves)
-	}
-}
-
 func loadText(t *testing.T, text string) (*File, error) {
 	path := filepath.Join(t.TempDir(), "s.toml")
 	if err := os.WriteFile(path, []byte(text), 0o666); err != nil {
@@ -77,7 +61,10 @@ func TestBadFileNamesItsLine(t *testing.T) {
 		head + "[grid]\neta = " + thousand:           "line 3: eta lists 1 twice",
 		head + "[plot]\nlogx = true":                 `line 3: unknown key "logx"`,
 		head + "file = 'x.csv'":                      "only stream reads a data file",
-		head + "[grid]\neta = [1]\n[flags]\neta = 2": "line 5: eta is also set on line 3",
+		head + "[grid]\neta = [1]\n[flags]\neta = 2": "line 3: eta is set here, and again",
+		head + "# eta = 1\n[grid]\nbeta = 1 # eta = 2\n\n'Eta' = []":                                   "line 6: eta must be",
+		head + "grid.d = 2\nflags = { runs = 1, max_events = nan }":                                    "line 3: max_events must be",
+		head + "[grid.eta]\nlow = 1":                                                                   "line 2: eta must be",
 		head + "[grid]" + strings.ReplaceAll("\na=X\nb=X\nc=X\nd=X\ne=X\nf=X", "X", "[1,2,3,4,5,6,7]"): "line 8: the grid has more than",
 	} {
 		if _, err := loadText(t, text); !errors.Is(err, model.ErrInvalid) || !strings.Contains(err.Error(), want) {

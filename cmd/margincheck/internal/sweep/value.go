@@ -1,7 +1,6 @@
 package sweep
 
 import (
-	"errors"
 	"math"
 	"strconv"
 	"strings"
@@ -18,8 +17,8 @@ type Value struct {
 	items []Value // of a list
 }
 
-// UnmarshalTOML takes a number, a text, a truth value, or a list that is not empty.
-func (v *Value) UnmarshalTOML(data any) error {
+// set takes a number, a text, a truth value, or a list that is not empty, and refuses the rest.
+func (v *Value) set(data any) bool {
 	switch data := data.(type) {
 	case string:
 		v.text, v.shown = data, report.Text(data)
@@ -29,32 +28,35 @@ func (v *Value) UnmarshalTOML(data any) error {
 		v.text, v.shown = strconv.FormatInt(data, 10), report.Int(data)
 	case float64:
 		if !numeric.Finite(data) {
-			return errors.New("not finite")
+			return false
 		}
 		if data == math.Trunc(data) && math.Abs(data) < 1<<63 {
-			return v.UnmarshalTOML(int64(data))
+			return v.set(int64(data))
 		}
 		v.text, v.shown = strconv.FormatFloat(data, 'g', -1, 64), report.Digits(data, -1)
 	case []any:
 		if len(data) == 0 {
-			return errors.New("empty")
+			return false
 		}
 		v.items = make([]Value, len(data))
 		for i, item := range data {
-			if err := v.items[i].UnmarshalTOML(item); err != nil {
-				return err
+			if !v.items[i].set(item) {
+				return false
 			}
 		}
 		v.text = strings.Join(v.Items(), ",")
-		v.shown = report.ListOf(v.items, func(item Value) report.Value { return item.shown })
+		v.shown = report.ListOf(v.items, Value.Shown)
 	default:
-		return errors.New("of another type")
+		return false
 	}
-	return nil
+	return true
 }
 
 // String returns the value as it is typed after a flag.
 func (v Value) String() string { return v.text }
+
+// Shown returns the value for a report.
+func (v Value) Shown() report.Value { return v.shown }
 
 // Items returns the items of a list, or else the value alone.
 func (v Value) Items() (items []string) {

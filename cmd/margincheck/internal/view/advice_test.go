@@ -3,11 +3,20 @@ package view
 import (
 	"errors"
 	"fmt"
+	"go/ast"
+	"go/parser"
+	"go/token"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
 	"github.com/margincheck/margincheck/internal/fail"
 	"github.com/margincheck/margincheck/model"
+	"github.com/margincheck/margincheck/sim"
+	"github.com/margincheck/margincheck/sim/stream"
 )
 
 func TestOnlyTheCommandNamesFlags(t *testing.T) {
@@ -24,5 +33,42 @@ func TestOnlyTheCommandNamesFlags(t *testing.T) {
 		if strings.Contains(err.Error(), "--") || !errors.Is(err, model.ErrInvalid) {
 			t.Errorf("%q names a flag, or has lost its kind", err)
 		}
+	}
+}
+
+func TestTooMuchWorkKeepsItsKindAndParameter(t *testing.T) {
+	p := model.Problem{Rule: model.Adatron{}, Policy: model.All{}, Eta: 1, Q0: 1}
+	_, err := sim.NewPlan(p, sim.Options{D: 1000, Runs: 1e9, Times: []float64{10}})
+	if param, ok := errors.AsType[*model.ParamError](err); !ok || param.Param != "runs" || !errors.Is(err, sim.ErrTooMuchWork) {
+		t.Errorf("an ensemble: %v", err)
+	}
+	contests := []stream.Contest{{Families: []stream.Family{{Grid: []stream.Method{{Policy: model.All{}}}}}}}
+	err = stream.Validate(stream.Gaussian{D: 1e6, Rows: 1e9}, contests, stream.Options{Learner: stream.Learner{Rule: p.Rule, Eta: 1, Q0: 1}, Shuffles: 1})
+	if !errors.Is(err, sim.ErrTooMuchWork) || !errors.Is(err, model.ErrInvalid) {
+		t.Errorf("a stream: %v", err)
+	}
+}
+
+func TestNoLibraryStringNamesAFlag(t *testing.T) {
+	const root = "../../../.."
+	flag, read := regexp.MustCompile(`--[a-z%]`), 0
+	err := fs.WalkDir(os.DirFS(root), ".", func(name string, _ fs.DirEntry, err error) error {
+		if err != nil || !strings.HasSuffix(name, ".go") || strings.HasSuffix(name, "_test.go") || strings.HasPrefix(name, "cmd/") {
+			return err
+		}
+		file, err := parser.ParseFile(token.NewFileSet(), filepath.Join(root, name), nil, 0)
+		if err != nil {
+			return err
+		}
+		read++
+		for node := range ast.Preorder(file) {
+			if literal, ok := node.(*ast.BasicLit); ok && flag.MatchString(literal.Value) {
+				t.Errorf("%s: %s names a flag; use fail.Suggest", name, literal.Value)
+			}
+		}
+		return nil
+	})
+	if err != nil || read == 0 {
+		t.Errorf("read %d files: %v", read, err)
 	}
 }

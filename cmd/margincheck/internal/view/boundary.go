@@ -6,55 +6,47 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/margincheck/margincheck/cmd/margincheck/internal/chart"
 	"github.com/margincheck/margincheck/cmd/margincheck/internal/report"
 	"github.com/margincheck/margincheck/internal/boundary"
+	"github.com/margincheck/margincheck/internal/boundary/file"
 )
 
 var boundaryColumns = []string{"method", "tp", "count", "recall", "precision"}
 
-func selectionRate(x float64) report.Value {
-	if math.IsNaN(x) {
-		return report.Value{}
-	}
-	return report.Number(x).Shown(fmt.Sprintf("%.4f", x))
-}
-
-// measures returns a row without its method. All of it is null for a method that was not scored.
-func measures(e boundary.Evaluation, method boundary.Method) []report.Value {
+// boundaryCells returns a row without its method. All of it is null for a method that was not scored.
+func boundaryCells(e boundary.Evaluation, method boundary.Method) []report.Value {
 	t, ok := e.Selected[method]
 	if !ok {
 		return make([]report.Value, len(boundaryColumns)-1)
 	}
-	return []report.Value{report.Int(t.TP), report.Int(t.Count), selectionRate(t.Recall(e.All)), selectionRate(t.Precision())}
+	return []report.Value{report.Int(t.TP), report.Int(t.Count), fixed(t.Recall(e.All), 4), fixed(t.Precision(), 4)}
 }
 
-func measureTable(title string, m boundary.Model, e boundary.Evaluation) report.Table {
+func boundaryTable(title string, m boundary.Model, e boundary.Evaluation) report.Table {
 	t := report.Table{Title: title, Columns: slices.Clone(boundaryColumns)}
 	for _, rule := range m.Rules {
-		t.Add(append([]report.Value{report.Text(string(rule.Method))}, measures(e, rule.Method)...)...)
+		t.Add(append([]report.Value{report.Text(string(rule.Method))}, boundaryCells(e, rule.Method)...)...)
 	}
 	return t
 }
 
-func describeRule(m boundary.Model) string {
+func describeBoundary(m boundary.Model) string {
 	b := m.Binning
 	return fmt.Sprintf("precision ≥ %v, on %d × %d %s cells", m.Bound, b.Levels, b.Bins, b.Scheme)
 }
 
-func ruleSize(all boundary.Tally) string {
-	if all.Count == 1 {
-		return fmt.Sprintf("1 row (%d positive)", all.TP)
-	}
-	return fmt.Sprintf("%d rows (%d positive)", all.Count, all.TP)
+func describeRows(all boundary.Tally) string {
+	return fmt.Sprintf("%s (%d positive)", Plural(all.Count, "row"), all.TP)
 }
 
-// BoundaryFit reports a fit. secondFile says whether the held-out rows were apart from those fitted.
-func BoundaryFit(a boundary.Assessment, secondFile bool) report.Report {
+// BoundaryFit shows the fit of a study. Its figure also draws a sweep over the number of bins.
+func BoundaryFit(study boundary.Study, a boundary.Assessment, sweep []boundary.Assessment) *Result {
 	all, held := a.InSample.All, a.HeldOut.All
 	r := report.Report{
-		Heading: "The most recall at " + describeRule(a.Model),
-		Rows:    measureTable("", a.Model, a.InSample),
-		View:    []report.Table{measureTable("In sample: "+ruleSize(all), a.Model, a.InSample)},
+		Heading: "The most recall at " + describeBoundary(a.Model),
+		Rows:    boundaryTable("", a.Model, a.InSample),
+		View:    []report.Table{boundaryTable("In sample: "+describeRows(all), a.Model, a.InSample)},
 		Extra: []report.Field{{Name: "data", Value: report.Object(
 			report.Field{Name: "rows", Value: report.Int(all.Count)},
 			report.Field{Name: "positives", Value: report.Int(all.TP)},
@@ -66,37 +58,43 @@ func BoundaryFit(a boundary.Assessment, secondFile bool) report.Report {
 		r.Rows.Columns = append(r.Rows.Columns, "heldout_"+column)
 	}
 	for i, rule := range a.Rules {
-		r.Rows.Rows[i] = append(r.Rows.Rows[i], measures(a.HeldOut, rule.Method)...)
+		r.Rows.Rows[i] = append(r.Rows.Rows[i], boundaryCells(a.HeldOut, rule.Method)...)
 	}
 	if held.Count > 0 {
-		title := fmt.Sprintf("Held out: %s, after a second fit on the other %d", ruleSize(held), all.Count-held.Count)
-		if secondFile {
-			title = "Held out: the second file's " + ruleSize(held)
+		title := fmt.Sprintf("Held out: %s, after a second fit on the other %d", describeRows(held), all.Count-held.Count)
+		if len(study.Test) > 0 {
+			title = "Held out: the second file's " + describeRows(held)
 		}
-		r.View = append(r.View, measureTable(title, a.Model, a.HeldOut))
+		r.View = append(r.View, boundaryTable(title, a.Model, a.HeldOut))
 	}
 	r.View = append(r.View, thresholds(a.Model)...)
-	return r
+	return &Result{Report: r, Warnings: fitWarnings(a), Figure: func() (chart.Figure, error) {
+		return boundaryFigure(r.Heading, a.Model, study.Rows, true, sweep), nil
+	}}
 }
 
-// BoundaryApplied reports what a saved boundary selects from new rows.
-func BoundaryApplied(m boundary.Model, e boundary.Evaluation, labelled bool) report.Report {
-	title, positives := ruleSize(e.All), report.Int(e.All.TP)
-	rows := measureTable("", m, e)
-	if !labelled {
-		title, positives = fmt.Sprintf("Rows: %d, with no labels", e.All.Count), report.Value{}
-		for _, row := range rows.Rows {
+// BoundaryApplied shows what a saved boundary selects from new rows.
+func BoundaryApplied(m boundary.Model, scores file.Scores) *Result {
+	e := m.Evaluate(scores.Rows)
+	r := &Result{Report: report.Report{Heading: "A boundary fitted for " + describeBoundary(m)}}
+	r.Rows = boundaryTable(describeRows(e.All), m, e)
+	positives := report.Int(e.All.TP)
+	if scores.Labelled {
+		r.Warnings = unseenWarnings("new", m, e)
+	} else {
+		r.Rows.Title, positives = fmt.Sprintf("Rows: %d, with no labels", e.All.Count), report.Value{}
+		for _, row := range r.Rows.Rows {
 			row[1], row[3], row[4] = report.Value{}, report.Value{}, report.Value{}
 		}
 	}
-	view := rows
-	view.Title = title
-	return report.Report{
-		Heading: "A boundary fitted for " + describeRule(m), Rows: rows, View: append([]report.Table{view}, thresholds(m)...),
-		Extra: []report.Field{{Name: "data", Value: report.Object(
-			report.Field{Name: "rows", Value: report.Int(e.All.Count)}, report.Field{Name: "positives", Value: positives},
-		)}},
+	r.View = append([]report.Table{r.Rows}, thresholds(m)...)
+	r.Extra = []report.Field{{Name: "data", Value: report.Object(
+		report.Field{Name: "rows", Value: report.Int(e.All.Count)}, report.Field{Name: "positives", Value: positives},
+	)}}
+	r.Figure = func() (chart.Figure, error) {
+		return boundaryFigure(r.Heading, m, scores.Rows, scores.Labelled, nil), nil
 	}
+	return r
 }
 
 // leastScore returns the score from which a rule selects within a level.
@@ -119,19 +117,19 @@ func thresholds(m boundary.Model) []report.Table {
 		t.Columns = append(t.Columns, string(rule.Method))
 	}
 	for level := range b.Levels {
-		row := []report.Value{report.Int(level + 1), edge(b.UncertaintyEdges(0).Lower(level), "-∞", "∞")}
+		row := []report.Value{report.Int(level + 1), boundaryEdge(b.UncertaintyEdges(0).Lower(level), "-∞", "∞")}
 		if b.Scheme == boundary.ScoreUnc && level > 0 {
 			row[1] = report.Value{}.Shown("by bin")
 		}
 		for _, rule := range m.Rules {
-			row = append(row, edge(leastScore(b, rule, level), "any", "none"))
+			row = append(row, boundaryEdge(leastScore(b, rule, level), "any", "none"))
 		}
 		t.Add(row...)
 	}
 	return []report.Table{t}
 }
 
-func edge(x float64, low, high string) report.Value {
+func boundaryEdge(x float64, low, high string) report.Value {
 	switch {
 	case math.IsInf(x, -1):
 		return report.Value{}.Shown(low)
@@ -141,8 +139,8 @@ func edge(x float64, low, high string) report.Value {
 	return report.Number(x)
 }
 
-// FitWarnings returns what a user should know before trusting a fit.
-func FitWarnings(a boundary.Assessment) (warnings []string) {
+// fitWarnings returns what a user should know before trusting a fit.
+func fitWarnings(a boundary.Assessment) (warnings []string) {
 	if cells := a.Binning.Levels * a.Binning.Bins; cells > a.InSample.All.Count {
 		warnings = append(warnings, fmt.Sprintf("there are more cells (%d) than rows (%d); use fewer --levels or --bins", cells, a.InSample.All.Count))
 	}
@@ -161,19 +159,19 @@ func FitWarnings(a boundary.Assessment) (warnings []string) {
 	if empty != nil {
 		warnings = append(warnings, fmt.Sprintf("at precision %v nothing is selected by %s", a.Bound, strings.Join(empty, ", ")))
 	}
-	return append(warnings, UnseenWarnings("held-out", a.Model, a.HeldOut)...)
+	return append(warnings, unseenWarnings("held-out", a.Model, a.HeldOut)...)
 }
 
 // WhyNoMono explains why the monotone method was left out.
 func WhyNoMono(f boundary.Fitted) string {
 	if f.Grid.Equal() {
-		return f.NoMono.Error()
+		return Explain(f.NoMono)
 	}
-	return fmt.Sprintf("%v (equal cells take a quantile binning, no ties, and a multiple of %d rows)", f.NoMono, f.Binning.Levels*f.Binning.Bins)
+	return fmt.Sprintf("%s (equal cells take a quantile binning, no ties, and a multiple of %d rows)", Explain(f.NoMono), f.Binning.Levels*f.Binning.Bins)
 }
 
-// UnseenWarnings names the methods that break the bound on rows that they were not fitted to.
-func UnseenWarnings(rows string, m boundary.Model, e boundary.Evaluation) (warnings []string) {
+// unseenWarnings names the methods that break the bound on rows that they were not fitted to.
+func unseenWarnings(rows string, m boundary.Model, e boundary.Evaluation) (warnings []string) {
 	if e.All.Count > 0 && e.All.TP == 0 {
 		warnings = append(warnings, fmt.Sprintf("none of the %s rows is positive, so they have no recall", rows))
 	}

@@ -8,9 +8,9 @@ import (
 	"github.com/margincheck/margincheck/internal/boundary"
 )
 
-// BoundaryFigure draws what each rule selects over some of the rows and then, given a
+// boundaryFigure draws what each rule selects over some of the rows and then, given a
 // sweep, recall and held-out precision against the number of bins.
-func BoundaryFigure(heading string, m boundary.Model, rows []boundary.Row, labelled bool, sweep []boundary.Assessment) chart.Figure {
+func boundaryFigure(heading string, m boundary.Model, rows []boundary.Row, labelled bool, sweep []boundary.Assessment) chart.Figure {
 	f := chart.Figure{Title: heading + ". Shaded areas are selected."}
 	if labelled {
 		f.Title += " Black dots are positive, grey ones negative."
@@ -23,9 +23,9 @@ func BoundaryFigure(heading string, m boundary.Model, rows []boundary.Row, label
 		})
 	}
 	if len(sweep) > 0 {
-		f.Panels = append(f.Panels, sweepPanels(m, sweep)...)
+		f.Panels = append(f.Panels, binsPanels(m, sweep)...)
 	}
-	if len(f.Panels) == 4 || len(f.Panels) == 7 { // Three boundaryColumns would leave one panel on a line.
+	if len(f.Panels) == 4 || len(f.Panels) == 7 { // Three columns would leave one panel on a line.
 		f.Columns = (len(f.Panels) + 1) / 2
 	}
 	return f
@@ -40,7 +40,7 @@ func scatter(rows []boundary.Row) []chart.Series {
 		if row.Positive {
 			s = &dots[1]
 		}
-		s.X, s.Y = append(s.X, row.Score), append(s.Y, row.Uncertainty)
+		s.Add(row.Score, row.Uncertainty)
 	}
 	return dots
 }
@@ -64,36 +64,32 @@ func selectedArea(b boundary.Binning, rule boundary.Rule) (a []chart.Box) {
 	return a
 }
 
-func sweepPanels(m boundary.Model, sweep []boundary.Assessment) []chart.Panel {
+func binsPanels(m boundary.Model, sweep []boundary.Assessment) []chart.Panel {
 	recall := chart.Panel{Title: "recall in sample", XLabel: "score bins", YLabel: "recall", LogX: true}
 	precision := chart.Panel{Title: "held-out precision", XLabel: "score bins", YLabel: "precision", LogX: true}
 	heldOut := sweep[len(sweep)-1].HeldOut.All.Count > 0
 	for _, rule := range m.Rules {
-		curve := func(name string, style chart.Style, pick func(boundary.Assessment) boundary.Evaluation, y func(t, all boundary.Tally) float64) chart.Series {
-			s := chart.Series{Name: name, Style: style, Color: slices.Index(boundary.Methods(), rule.Method)}
-			for _, a := range sweep {
-				if t, ok := pick(a).Selected[rule.Method]; ok {
-					s.X, s.Y = append(s.X, float64(a.Binning.Bins)), append(s.Y, y(t, pick(a).All))
-				}
+		color := slices.Index(boundary.Methods(), rule.Method)
+		fitted := chart.Series{Name: string(rule.Method), Style: chart.LinePoints, Color: color}
+		unseen, precise := chart.Series{Style: chart.Dashed, Color: color}, chart.Series{Style: chart.LinePoints, Color: color}
+		for _, a := range sweep {
+			bins := float64(a.Binning.Bins)
+			if t, ok := a.InSample.Selected[rule.Method]; ok {
+				fitted.Add(bins, t.Recall(a.InSample.All))
 			}
-			return s
+			if t, ok := a.HeldOut.Selected[rule.Method]; ok {
+				unseen.Add(bins, t.Recall(a.HeldOut.All))
+				precise.Add(bins, t.Precision())
+			}
 		}
-		recall.Series = append(recall.Series,
-			curve(string(rule.Method), chart.LinePoints, inSample, boundary.Tally.Recall),
-			curve("", chart.Dashed, unseen, boundary.Tally.Recall))
-		precision.Series = append(precision.Series,
-			curve("", chart.LinePoints, unseen, func(t, _ boundary.Tally) float64 { return t.Precision() }))
+		recall.Series, precision.Series = append(recall.Series, fitted, unseen), append(precision.Series, precise)
 	}
 	if !heldOut {
 		return []chart.Panel{recall}
 	}
 	recall.Title += ", and held out (dashed)"
 	bound := float64(m.Bound.Num) / float64(m.Bound.Den)
-	precision.Series = append(precision.Series, chart.Series{
-		Name: "the bound", Style: chart.Dashed, Color: chart.Black, X: []float64{1, float64(m.Binning.Bins)}, Y: []float64{bound, bound},
-	})
+	level := chart.Series{Name: "the bound", X: []float64{1, float64(m.Binning.Bins)}, Y: []float64{bound, bound}}
+	precision.Series = append(precision.Series, reference(level))
 	return []chart.Panel{recall, precision}
 }
-
-func inSample(a boundary.Assessment) boundary.Evaluation { return a.InSample }
-func unseen(a boundary.Assessment) boundary.Evaluation   { return a.HeldOut }

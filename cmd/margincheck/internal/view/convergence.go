@@ -6,17 +6,20 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/margincheck/margincheck/cmd/margincheck/internal/chart"
 	"github.com/margincheck/margincheck/cmd/margincheck/internal/report"
+	"github.com/margincheck/margincheck/model"
 	"github.com/margincheck/margincheck/sim"
 	"github.com/margincheck/margincheck/verify"
 )
 
-// ConvergenceReport returns the study's rows, its orders and its view for people.
-func ConvergenceReport(study verify.Study) report.Report {
-	r := report.Report{
-		Rows: report.Table{Columns: []string{"d", "t", "quantity", "limit", "mean", "se", "bias", "sd", "rms", "predicted_sd"}},
-		View: ConvergenceTables(study),
-	}
+// Convergence shows a study: its rows, its orders and its tables for people.
+func Convergence(p Problem, runs int, study verify.Study) *Result {
+	r := &Result{Warnings: study.Warnings, Verdict: study.Verdict}
+	r.Heading = fmt.Sprintf("%s at each d (%s): %s", Plural(runs, "run"), machinery(study.Plans...), p)
+	r.Figure = func() (chart.Figure, error) { return convergenceFigure(r.Heading, study), nil }
+	r.Rows.Columns = []string{"d", "t", "quantity", "limit", "mean", "se", "bias", "sd", "rms", "predicted_sd"}
+	r.View = ConvergenceTables(study)
 	for _, row := range study.Rows {
 		r.Rows.Add(report.Int(row.D), report.Number(row.T), report.Text(row.Quantity.String()),
 			report.Number(row.Limit), report.Number(row.Mean), report.Number(row.SE), report.Number(row.Bias),
@@ -24,7 +27,7 @@ func ConvergenceReport(study verify.Study) report.Report {
 	}
 	var atLastTime []report.Field
 	for _, o := range study.Orders {
-		if o.T == lastTime(study) {
+		if o.T == study.Orders[len(study.Orders)-1].T {
 			atLastTime = append(atLastTime, report.Field{Name: o.Quantity.String(), Value: orderObject(o)})
 		}
 		if o.Note != "" {
@@ -32,17 +35,10 @@ func ConvergenceReport(study verify.Study) report.Report {
 		}
 	}
 	r.Notes = append(r.Notes, "Verdict: "+string(study.Verdict))
-	r.Extra = []report.Field{
-		{Name: "verdict", Value: report.Text(string(study.Verdict))},
-		{Name: "engine", Value: report.Text(engines(study))},
-		{Name: "kernel", Value: report.Text(kernels(study))},
-		{Name: "orders", Value: report.Object(atLastTime...)},
-		{Name: "orders_by_time", Value: report.ListOf(study.Orders, orderObject)},
-	}
+	r.Extra = slices.Concat([]report.Field{{Name: "verdict", Value: report.Text(string(study.Verdict))}}, machineryFields(study.Plans...),
+		[]report.Field{{Name: "orders", Value: report.Object(atLastTime...)}, {Name: "orders_by_time", Value: report.ListOf(study.Orders, orderObject)}})
 	return r
 }
-
-func lastTime(study verify.Study) float64 { return study.Orders[len(study.Orders)-1].T }
 
 func orderObject(o verify.Order) report.Value {
 	return report.Object(
@@ -59,27 +55,21 @@ func orderObject(o verify.Order) report.Value {
 	)
 }
 
-// Machinery names the engines and kernels that ran.
-func Machinery(study verify.Study) string {
-	return fmt.Sprintf("%s engine, %s kernel", engines(study), kernels(study))
-}
-
-func engines(study verify.Study) string {
-	return distinct(study.Plans, func(p sim.Plan) string { return string(p.Engine) })
-}
-
-func kernels(study verify.Study) string {
-	return distinct(study.Plans, func(p sim.Plan) string { return p.Kernel })
-}
-
-func distinct(plans []sim.Plan, name func(sim.Plan) string) string {
-	var names []string
+// machineryFields name the engines and the kernels that ran.
+func machineryFields(plans ...sim.Plan) []report.Field {
+	var engines, kernels []string
 	for _, plan := range plans {
-		if !slices.Contains(names, name(plan)) {
-			names = append(names, name(plan))
-		}
+		engines, kernels = append(engines, string(plan.Engine)), append(kernels, plan.Kernel)
 	}
-	return strings.Join(names, "+")
+	return []report.Field{
+		{Name: "engine", Value: report.Text(strings.Join(Distinct(engines), "+"))},
+		{Name: "kernel", Value: report.Text(strings.Join(Distinct(kernels), "+"))},
+	}
+}
+
+func machinery(plans ...sim.Plan) string {
+	fields := machineryFields(plans...)
+	return fmt.Sprintf("%s engine, %s kernel", fields[0].Value, fields[1].Value)
 }
 
 // ConvergenceTables returns, for each time, the table by dimension and the summary under it.
@@ -128,4 +118,35 @@ func summaryRow(o verify.Order) []report.Value {
 		report.Text(o.Quantity.String()), slope, interval, report.Number(o.Limit),
 		report.WithError(o.Extrapolated, o.ExtrapolatedSE), report.Text(string(o.Verdict)),
 	}
+}
+
+// convergenceFigure draws the distance from the limit against d, with a panel for each
+// quantity and a colour for each time.
+func convergenceFigure(title string, study verify.Study) chart.Figure {
+	quantities, dims := model.Quantities(), len(study.Plans)
+	figure := chart.Figure{Title: title, Panels: make([]chart.Panel, len(quantities))}
+	for _, q := range quantities {
+		figure.Panels[q] = chart.Panel{
+			Title: q.String() + " (exact)", XLabel: "d", YLabel: "rms distance from the limit", LogX: true,
+		}
+	}
+	for i, o := range study.Orders {
+		colour := i / len(quantities)
+		measured := chart.Series{Name: fmt.Sprintf("SGD at t = %g, ± 2 standard errors", o.T), Style: chart.Points, Color: colour}
+		predicted := chart.Series{Name: fmt.Sprintf("predicted spread at t = %g", o.T), Style: chart.Dashed, Color: colour}
+		for _, row := range study.Rows[i*dims : (i+1)*dims] {
+			if o.Exact {
+				row.RMS, row.RMSError = 0, 0
+			}
+			measured.Add(float64(row.D), row.RMS)
+			measured.Low, measured.High = append(measured.Low, row.RMS-2*row.RMSError), append(measured.High, row.RMS+2*row.RMSError)
+			predicted.Add(float64(row.D), row.PredictedSD)
+		}
+		panel := &figure.Panels[o.Quantity]
+		panel.Series = append(panel.Series, predicted, measured)
+		if !o.Exact {
+			panel.Title, panel.LogY = o.Quantity.String(), true
+		}
+	}
+	return figure
 }

@@ -2,27 +2,43 @@ package view
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/margincheck/margincheck/internal/selftrain/study"
 
+	"github.com/margincheck/margincheck/cmd/margincheck/internal/chart"
 	"github.com/margincheck/margincheck/cmd/margincheck/internal/report"
 	"github.com/margincheck/margincheck/internal/num/stats"
 	"github.com/margincheck/margincheck/internal/selftrain"
 )
 
-// SelfTrainReport tabulates the study.
-func SelfTrainReport(s study.Study) report.Report {
+// SelfTrainExperiment shows the study of an experiment.
+func SelfTrainExperiment(e study.Experiment, s study.Study) *Result {
+	return selfTraining(fmt.Sprintf("%s of %s at λ = %g, β = %g, shift %g, imbalance %g",
+		Plural(e.Runs, "run"), Plural(e.Epochs, "epoch"), e.Lambda, e.Beta, e.Shift, e.Imbalance), s)
+}
+
+// SelfTrainFiles shows the study of a user's data.
+func SelfTrainFiles(d study.Data, s study.Study) *Result {
+	heading := fmt.Sprintf("%d × %d source in %d classes, %d × %[2]d target", d.Source.Rows, d.Source.Features, len(d.Source.ClassNames), d.Target.Rows)
+	if d.HeldOut != nil {
+		heading += fmt.Sprintf(", %d held out", d.HeldOut.Rows)
+	}
+	return selfTraining(heading, s)
+}
+
+func selfTraining(heading string, s study.Study) *Result {
+	methods, methodsView := methodTables(s)
+	epochs, epochsView := epochTables(s)
 	findings, findingsView := findingsReport(s)
 	r := report.Report{
-		Rows: methodTable(s), View: []report.Table{methodView(s)},
+		Heading: heading, Rows: methods, View: []report.Table{methodsView},
 		Extra: []report.Field{
-			{Name: "epochs", Value: epochTable(s).Objects()},
+			{Name: "epochs", Value: epochs.Objects()},
 			{Name: "reliability", Value: reliabilityTable(s).Objects()},
 			{Name: "ancon", Value: findings},
 		},
 	}
-	for _, view := range []report.Table{epochView(s), findingsView} {
+	for _, view := range []report.Table{epochsView, findingsView} {
 		if view.Rows != nil {
 			r.View = append(r.View, view)
 		}
@@ -37,79 +53,54 @@ func SelfTrainReport(s study.Study) report.Report {
 		r.Notes = []string{"With no labels there is no accuracy: give --heldout for it. Self-training raises confidence even " +
 			"where it is wrong, and a growing top share suggests a collapse onto one class."}
 	}
-	return r
+	return &Result{Report: r, Figure: func() (chart.Figure, error) { return selfTrainFigure(s), nil }}
 }
 
 func scored(s study.Study) bool { return s.Rows[0].Accuracy.N() > 0 }
 
-func mean(m stats.Moments) report.Value { return report.Number(m.Mean()) }
-
-// rate shows a mean to three decimals.
-func rate(m stats.Moments) report.Value {
-	if m.N() == 0 {
-		return report.Value{}
-	}
-	return mean(m).Shown(fmt.Sprintf("%.3f", m.Mean()))
-}
-
-func withError(m stats.Moments) report.Value {
+func meanWithError(m stats.Moments) report.Value {
 	if !(m.SE() > 0) {
-		return rate(m)
+		return fixed(m.Mean(), 3)
 	}
 	return report.WithError(m.Mean(), m.SE())
 }
 
-func methodTable(s study.Study) report.Table {
-	t := report.Table{Columns: []string{
-		"method", "accuracy", "accuracy_se", "gain", "gain_se", "ece", "ece_se", "confidence", "changed", "top_share",
-	}}
+func methodTables(s study.Study) (full, view report.Table) {
+	full.Columns = []string{"method", "accuracy", "accuracy_se", "gain", "gain_se", "ece", "ece_se", "confidence", "changed", "top_share"}
+	view.Columns = []string{"method", "accuracy", "gain", "ece", "confidence", "changed", "top_share"}
 	for _, r := range s.Rows {
-		line := []report.Value{report.Text(string(r.Method))}
+		exact, shown := []report.Value{report.Text(string(r.Method))}, []report.Value{report.Text(string(r.Method))}
 		for _, m := range []stats.Moments{r.Accuracy, r.Gain, r.ECE} {
-			line = append(line, mean(m), report.Number(m.SE()))
+			exact, shown = append(exact, report.Number(m.Mean()), report.Number(m.SE())), append(shown, meanWithError(m))
 		}
-		t.Add(append(line, mean(r.Confidence), mean(r.Changed), mean(r.TopShare))...)
+		rest := shares(r.Confidence, r.Changed, r.TopShare)
+		full.Add(append(exact, rest...)...)
+		view.Add(append(shown, rest...)...)
 	}
-	return t
+	return full, view
 }
 
-func methodView(s study.Study) report.Table {
-	t := report.Table{Columns: []string{"method", "accuracy", "gain", "ece", "confidence", "changed", "top_share"}}
-	for _, r := range s.Rows {
-		t.Add(report.Text(string(r.Method)), withError(r.Accuracy), withError(r.Gain), withError(r.ECE),
-			rate(r.Confidence), rate(r.Changed), rate(r.TopShare))
+func shares(means ...stats.Moments) (cells []report.Value) {
+	for _, m := range means {
+		cells = append(cells, fixed(m.Mean(), 3))
 	}
-	return t
+	return cells
 }
 
-var epochColumns = []string{"epoch", "label_accuracy", "ensemble_accuracy", "voted", "threshold"}
-
-func epochLine(r study.Row, i int) []report.Value {
-	e := r.Epochs[i]
-	return []report.Value{report.Int(i + 1), rate(e.LabelAccuracy), rate(e.EnsembleAccuracy), rate(e.Voted), rate(e.Threshold)}
-}
-
-func epochTable(s study.Study) report.Table {
-	t := report.Table{Columns: append([]string{"method"}, epochColumns...)}
-	for _, r := range s.Rows {
-		for i := range r.Epochs {
-			t.Add(slices.Insert(epochLine(r, i), 0, report.Text(string(r.Method)))...)
-		}
-	}
-	return t
-}
-
-// epochView shows AnCon at epochs 1, 2, 4, 8, … and the last, if their accuracy is known.
-func epochView(s study.Study) report.Table {
-	t := report.Table{Title: "AnCon's pseudo labels and ensemble on the target:", Columns: epochColumns}
+// epochTables shows people AnCon at epochs 1, 2, 4, 8, … and the last, if their accuracy is known.
+func epochTables(s study.Study) (full, view report.Table) {
+	full.Columns = []string{"method", "epoch", "label_accuracy", "ensemble_accuracy", "voted", "threshold"}
+	view = report.Table{Title: "AnCon's pseudo labels and ensemble on the target:", Columns: full.Columns[1:]}
 	for _, r := range s.Rows {
 		for i, e := range r.Epochs {
+			row := append([]report.Value{report.Text(string(r.Method)), report.Int(i + 1)}, shares(e.LabelAccuracy, e.EnsembleAccuracy, e.Voted, e.Threshold)...)
+			full.Add(row...)
 			if r.Method == selftrain.AnCon && e.LabelAccuracy.N() > 0 && (i&(i+1) == 0 || i == len(r.Epochs)-1) {
-				t.Add(epochLine(r, i)...)
+				view.Add(row[1:]...)
 			}
 		}
 	}
-	return t
+	return full, view
 }
 
 func reliabilityTable(s study.Study) report.Table {
@@ -133,8 +124,8 @@ func findingsReport(s study.Study) (report.Value, report.Table) {
 	var fields []report.Field
 	for i, m := range s.Findings {
 		column := study.FindingColumns[i]
-		fields = append(fields, report.Field{Name: column.Name, Value: mean(m)}, report.Field{Name: column.Name + "_se", Value: report.Number(m.SE())})
-		view.Add(report.Text(column.Meaning), withError(m))
+		fields = append(fields, report.Field{Name: column.Name, Value: report.Number(m.Mean())}, report.Field{Name: column.Name + "_se", Value: report.Number(m.SE())})
+		view.Add(report.Text(column.Meaning), meanWithError(m))
 	}
 	return report.Object(fields...), view
 }

@@ -6,8 +6,8 @@ import (
 	"github.com/margincheck/margincheck/internal/selftrain/study"
 )
 
-// SelfTrainFigure draws those of four panels that the known labels allow.
-func SelfTrainFigure(s study.Study) chart.Figure {
+// selfTrainFigure draws those of four panels that the known labels allow.
+func selfTrainFigure(s study.Study) chart.Figure {
 	labels := chart.Panel{Title: "Pseudo labels on the target", XLabel: "epoch", YLabel: "accuracy"}
 	ensembles := chart.Panel{Title: "Ensemble (points) and pseudo labels (line)", XLabel: "epoch", YLabel: "accuracy"}
 	reliability := chart.Panel{Title: "Reliability", XLabel: "confidence", YLabel: "accuracy"}
@@ -29,7 +29,7 @@ func SelfTrainFigure(s study.Study) chart.Figure {
 	}
 	if scored(s) {
 		diagonal := []float64{0, 1}
-		reliability.Series = append(reliability.Series, chart.Series{Name: "calibrated", X: diagonal, Y: diagonal, Style: chart.Dashed, Color: chart.Black})
+		reliability.Series = append(reliability.Series, reference(chart.Series{Name: "calibrated", X: diagonal, Y: diagonal}))
 	}
 	f := chart.Figure{Title: "Self-training"}
 	for _, panel := range []chart.Panel{labels, ensembles, reliability, confidence} {
@@ -47,10 +47,9 @@ func epochCurves(r study.Row, line chart.Series) (pseudo, ensemble chart.Series)
 		pseudo.Style = chart.LinePoints
 	}
 	for i, e := range r.Epochs {
-		pseudo.X, pseudo.Y = append(pseudo.X, float64(i+1)), append(pseudo.Y, e.LabelAccuracy.Mean())
-		ensemble.Y = append(ensemble.Y, e.EnsembleAccuracy.Mean())
+		pseudo.Add(float64(i+1), e.LabelAccuracy.Mean())
+		ensemble.Add(float64(i+1), e.EnsembleAccuracy.Mean())
 	}
-	ensemble.X = pseudo.X
 	return pseudo, ensemble
 }
 
@@ -58,7 +57,7 @@ func reliabilityCurve(r study.Row, line chart.Series) chart.Series {
 	line.Style = chart.LinePoints
 	for _, b := range r.Reliability {
 		if b.Count > 0 {
-			line.X, line.Y = append(line.X, b.Confidence()), append(line.Y, b.Accuracy())
+			line.Add(b.Confidence(), b.Accuracy())
 		}
 	}
 	return line
@@ -71,8 +70,7 @@ func histogramCurve(r study.Row, line chart.Series) chart.Series {
 		total += b.Count
 	}
 	for i, b := range r.Histogram {
-		line.X = append(line.X, (float64(i)+0.5)/float64(len(r.Histogram)))
-		line.Y = append(line.Y, float64(b.Count)/float64(total))
+		line.Add((float64(i)+0.5)/float64(len(r.Histogram)), float64(b.Count)/float64(total))
 	}
 	return line
 }

@@ -6,25 +6,34 @@ import (
 	"math"
 	"slices"
 
+	"github.com/margincheck/margincheck/cmd/margincheck/internal/chart"
 	"github.com/margincheck/margincheck/cmd/margincheck/internal/report"
+	"github.com/margincheck/margincheck/model"
 	"github.com/margincheck/margincheck/sim/stream"
 )
 
 // Comparison is a finished call of [stream.Compare].
 type Comparison struct {
+	Source  stream.Source
+	File    *StreamFile // nil for a Gaussian stream
 	Deltas  []float64
 	Results [][]stream.Result // for each price
 	Options stream.Options
-	// Timing adds a table of when the queries and the mistakes happen.
-	Timing bool
 }
 
-// Report returns the tables and the data of the comparison.
-func (c Comparison) Report() report.Report {
-	r := report.Report{Rows: report.Table{Columns: []string{
-		"policy", "rule", "delta", "cost", "cost_se", "queries", "mistakes", "q",
-		"excess", "excess_low", "excess_high", "tuned", "at_edge",
-	}}}
+// Stream shows a comparison. On a Gaussian stream it adds when the queries and the mistakes happen.
+func Stream(c Comparison) *Result {
+	r, learner := &Result{Warnings: c.warnings()}, c.Options.Learner
+	source, data := c.describeSource()
+	r.Heading = fmt.Sprintf("%s. Learner: %s, η = %g, q0 = %g", source, learner.Rule, learner.Eta, learner.Q0)
+	if learner.M0 != 0 {
+		r.Heading += fmt.Sprintf(", m0 = %g", learner.M0)
+	}
+	r.Heading += "."
+	r.Figure = func() (chart.Figure, error) { return c.figure(r.Heading), nil }
+	r.Rows.Columns = []string{
+		"policy", "rule", "delta", "cost", "cost_se", "queries", "mistakes", "q", "excess", "excess_low", "excess_high", "tuned", "at_edge",
+	}
 	var curves []report.Value
 	for i, delta := range c.Deltas {
 		for _, result := range c.Results[i] {
@@ -39,11 +48,11 @@ func (c Comparison) Report() report.Report {
 			return cmp.Compare(a.Cost.Mean, b.Cost.Mean)
 		})
 		r.View = append(r.View, streamRanking(ranked, delta))
-		if c.Timing {
-			r.View = append(r.View, timing(ranked))
+		if c.File == nil {
+			r.View = append(r.View, streamTiming(ranked))
 		}
 	}
-	r.Extra, r.Notes = []report.Field{{Name: "curves", Value: report.List(curves...)}}, c.notes()
+	r.Extra, r.Notes = []report.Field{{Name: "data", Value: data}, {Name: "curves", Value: report.List(curves...)}}, c.notes()
 	return r
 }
 
@@ -54,28 +63,24 @@ func (c Comparison) rule(r stream.Result) string {
 	return fmt.Sprint(c.Options.Learner.Rule)
 }
 
-func (c Comparison) any(holds func(stream.Result) bool) bool {
-	return slices.ContainsFunc(slices.Concat(c.Results...), holds)
-}
-
 func streamRanking(ranked []stream.Result, delta float64) report.Table {
 	table := report.Table{
 		Title:   fmt.Sprintf("Cost, queries and mistakes per row of data, at Δ = %g:", delta),
 		Columns: []string{"policy", "cost", "excess", "queries", "mistakes", "final q"},
 	}
 	for i, r := range ranked {
-		shown := excess(r.Excess)
+		shown := excessCell(r.Excess)
 		if i == 0 {
 			shown = report.Value{}
 		}
 		table.Add(report.Text(r.Method.Name), report.WithError(r.Cost.Mean, r.Cost.SE), shown,
-			report.Noisy(r.Queries.Mean, r.Queries.SE), report.Noisy(r.Mistakes.Mean, r.Mistakes.SE), norm(r.Norm2))
+			report.Noisy(r.Queries.Mean, r.Queries.SE), report.Noisy(r.Mistakes.Mean, r.Mistakes.SE), finalNorm2(r.Norm2))
 	}
 	return table
 }
 
-// excess shows a difference with the half-width of its interval.
-func excess(e stream.Estimate) report.Value {
+// excessCell shows a difference with the half-width of its interval.
+func excessCell(e stream.Estimate) report.Value {
 	reach := e.High - e.Mean
 	if !(reach > 0) {
 		return report.Digits(e.Mean, 3)
@@ -83,14 +88,14 @@ func excess(e stream.Estimate) report.Value {
 	return report.Number(e.Mean).Shown(fmt.Sprintf("%s ± %s", report.Noisy(e.Mean, reach), report.Noisy(reach, reach)))
 }
 
-func norm(q float64) report.Value {
+func finalNorm2(q float64) report.Value {
 	if math.IsInf(q, 1) {
 		return report.Value{}.Shown("> 1e308")
 	}
 	return report.Digits(q, 2)
 }
 
-func timing(ranked []stream.Result) report.Table {
+func streamTiming(ranked []stream.Result) report.Table {
 	table := report.Table{
 		Title:   "The time t by which half of the labels were bought, and half of the mistakes made:",
 		Columns: []string{"policy", "queries", "mistakes"},
@@ -102,6 +107,7 @@ func timing(ranked []stream.Result) report.Table {
 	return table
 }
 
+func timeOf(p stream.Point) float64     { return p.T }
 func costOf(p stream.Point) float64     { return p.Cost }
 func queriesOf(p stream.Point) float64  { return p.Queries }
 func mistakesOf(p stream.Point) float64 { return p.Mistakes }
@@ -117,16 +123,6 @@ func halfTime(curve []stream.Point, count func(stream.Point) float64) float64 {
 	return before.T + (after.T-before.T)*(half-count(before))/(count(after)-count(before))
 }
 
-func along(curve []stream.Point, value func(stream.Point) float64) []float64 {
-	values := make([]float64, len(curve))
-	for i, p := range curve {
-		values[i] = value(p)
-	}
-	return values
-}
-
-func timeOf(p stream.Point) float64 { return p.T }
-
 // curveObject keeps about twenty points of a curve, with the last.
 func curveObject(r stream.Result, delta float64) report.Value {
 	var points []stream.Point
@@ -135,24 +131,53 @@ func curveObject(r stream.Result, delta float64) report.Value {
 	}
 	slices.Reverse(points)
 	list := func(name string, value func(stream.Point) float64) report.Field {
-		return report.Field{Name: name, Value: report.ListOf(along(points, value), report.Number)}
+		return report.Field{Name: name, Value: report.ListOf(points, func(p stream.Point) report.Value { return report.Number(value(p)) })}
 	}
 	return report.Object(
 		report.Field{Name: "policy", Value: report.Text(r.Method.Name)}, report.Field{Name: "delta", Value: report.Number(delta)},
 		list("t", timeOf), list("cost", costOf), list("queries", queriesOf), list("mistakes", mistakesOf))
 }
 
-func (c Comparison) notes() []string {
-	note := fmt.Sprintf("Means of %d shuffles, with the standard error of the last digit in brackets. "+
-		"Excess is the cost over the top row's, with its paired 95%% interval.", c.Options.Shuffles)
-	if c.Options.Shuffles == 1 {
-		note = "One shuffle, so the noise is unknown. Excess is the cost over the top row's."
+// figure draws the cumulative cost, queries and mistakes, with a row of panels for each price.
+func (c Comparison) figure(title string) chart.Figure {
+	figure := chart.Figure{Title: title, Columns: 3}
+	for i, delta := range c.Deltas {
+		for _, quantity := range []struct {
+			name  string
+			value func(stream.Point) float64
+		}{{"cost", costOf}, {"queries", queriesOf}, {"mistakes", mistakesOf}} {
+			panel := chart.Panel{
+				Title:  fmt.Sprintf("Cumulative %s, Δ = %g", quantity.name, delta),
+				XLabel: "t (rows seen, over d)", YLabel: "total so far, over the rows in a pass",
+			}
+			for k, r := range c.Results[i] {
+				series := c.styled(k)
+				for _, p := range r.Curve {
+					series.Add(p.T, quantity.value(p))
+				}
+				panel.Series = append(panel.Series, series)
+			}
+			figure.Panels = append(figure.Panels, panel)
+		}
 	}
-	if c.any(func(r stream.Result) bool { return r.Tuned }) {
-		note += fmt.Sprintf(" Tuning used other shuffles (%d).", c.Options.TuningShuffles)
+	return figure
+}
+
+// styled returns the name and the look of the k-th family.
+func (c Comparison) styled(k int) chart.Series {
+	const colours = 10
+	method := c.Results[0][k].Method
+	series := chart.Series{Name: method.Name, Color: k}
+	for _, results := range c.Results[1:] { // One legend serves every price, so it lists each choice.
+		if name := results[k].Method.Name; results[k].Tuned {
+			series.Name += " | " + name
+		}
 	}
-	if c.any(func(r stream.Result) bool { return r.Method.SecondOrder() }) {
-		note += " BBQ and DGS learn by ridge regression, from w = 0."
+	if k/colours%2 == 1 {
+		series.Style = chart.Dashed
 	}
-	return []string{note}
+	if _, all := method.Policy.(model.All); all {
+		return reference(series)
+	}
+	return series
 }

@@ -2,15 +2,19 @@ package view
 
 import (
 	"fmt"
+	"math"
+	"slices"
 
 	"github.com/margincheck/margincheck/internal/twolayer/study"
 
+	"github.com/margincheck/margincheck/cmd/margincheck/internal/chart"
 	"github.com/margincheck/margincheck/cmd/margincheck/internal/report"
 	"github.com/margincheck/margincheck/internal/num/stats"
+	"github.com/margincheck/margincheck/internal/twolayer"
 )
 
-// TwoLayerReport tabulates the study.
-func TwoLayerReport(s study.Study) report.Report {
+// TwoLayer shows the study of networks with this activation.
+func TwoLayer(o study.Options, activation string, s study.Study) *Result {
 	names := []string{"myopic_cost", "threshold_cost", "overlap", "query_rate"}
 	full, view := report.Table{Columns: []string{"delta"}}, report.Table{Columns: append([]string{"delta"}, names...)}
 	for _, name := range names {
@@ -27,7 +31,9 @@ func TwoLayerReport(s study.Study) report.Report {
 	if s.ErrorRate.N() > 1 {
 		view.Title = "Mean ± the standard deviation of one network:"
 	}
-	return report.Report{
+	r := report.Report{
+		Heading: fmt.Sprintf("%s of %s at d = %d, after %s at η = %g",
+			Plural(o.Runs, "network"), Plural(len(o.Readout), activation+" unit"), o.D, Plural(o.Steps, "logistic step"), o.Eta),
 		Rows: full, View: []report.Table{view},
 		Extra: []report.Field{
 			{Name: "error", Value: report.Number(s.ErrorRate.Mean())},
@@ -37,6 +43,7 @@ func TwoLayerReport(s study.Study) report.Report {
 			"threshold on |f|. The overlap is the intersection over union of the myopic region and the threshold "+
 			"region with the same query rate.", withSpread(s.ErrorRate))},
 	}
+	return &Result{Report: r, Warnings: s.Warnings, Figure: func() (chart.Figure, error) { return twoLayerFigure(s), nil }}
 }
 
 func withSpread(m stats.Moments) report.Value {
@@ -44,4 +51,51 @@ func withSpread(m stats.Moments) report.Value {
 		return report.Digits(m.Mean(), 3)
 	}
 	return report.Number(m.Mean()).Shown(fmt.Sprintf("%s ± %s", report.Noisy(m.Mean(), m.SD()), report.Digits(m.SD(), 1)))
+}
+
+// twoLayerFigure draws both regions of the first network in the plane of h₁ and h₂, with
+// a panel for each price. It needs two units, and holds any others at 0.
+func twoLayerFigure(s study.Study) chart.Figure {
+	p := s.First.Posterior
+	figure := chart.Figure{Title: "Where each rule buys a label, for one trained network"}
+	if p.Units() > 2 {
+		figure.Title += " (the other preactivations are 0)"
+	}
+	outline := ellipse(p)
+	view := window{1.15 * slices.Max(outline.X), 1.15 * slices.Max(outline.Y)}
+	h := make([]float64, p.Units())
+	at := func(x, y float64) []float64 {
+		h[0], h[1] = x, y
+		return h
+	}
+	for i, c := range s.First.Comparisons {
+		delta := s.Rows[i].Delta
+		myopic := view.shade(chart.Series{Name: "myopic rule: P(mistake | h) > Δ", Color: 0},
+			func(x, y float64) bool { return p.Mistake(at(x, y)) > delta })
+		threshold := view.shade(chart.Series{Name: "threshold on |f|, at the same query rate", Color: 1},
+			func(x, y float64) bool { return math.Abs(p.Output(at(x, y))) < c.Threshold })
+		panel := chart.Panel{
+			Title: fmt.Sprintf("Δ = %g", delta), XLabel: "h₁", YLabel: "h₂",
+			Series: slices.Concat(view.corners(), myopic, threshold, []chart.Series{outline}),
+		}
+		if c.QueryRate > 0 {
+			panel.Title += fmt.Sprintf(": overlap %.2f", c.Overlap)
+		}
+		figure.Panels = append(figure.Panels, panel)
+	}
+	return figure
+}
+
+// ellipse returns the contour that holds 95% of the pairs (h₁, h₂).
+func ellipse(p *twolayer.Posterior) chart.Series {
+	const corners = 120
+	radius := math.Sqrt(-2 * math.Log(0.05))
+	outline := reference(chart.Series{Name: "95% of the samples"})
+	h := make([]float64, 2)
+	for i := range corners + 1 {
+		sin, cos := math.Sincos(2 * math.Pi * float64(i) / corners)
+		p.Colour(h, []float64{radius * cos, radius * sin})
+		outline.Add(h[0], h[1])
+	}
+	return outline
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/margincheck/margincheck/cmd/margincheck/internal/chart"
 	"github.com/margincheck/margincheck/cmd/margincheck/internal/report"
 	"github.com/margincheck/margincheck/internal/num/numeric"
 	"github.com/margincheck/margincheck/internal/study/validation"
@@ -16,9 +17,15 @@ import (
 // ownName is the policy's name among the families.
 const ownName = "this policy"
 
-// ValidationReport returns the verdicts as rows, and the ranking beside them.
-func ValidationReport(v validation.Result) report.Report {
-	r := report.Report{Rows: verdicts(v), Notes: []string{"Verdict: " + string(v.Verdict())}}
+// Validation shows the verdicts as rows, and the ranking beside them.
+func Validation(v validation.Result) *Result {
+	r := &Result{Warnings: v.Warnings, Verdict: v.Verdict()}
+	r.Heading = fmt.Sprintf("Validation to t = %g: %s", v.Task.Horizon, Problem{v.Task.Problem, v.Policy})
+	r.Figure = func() (chart.Figure, error) { return validationFigure(r.Heading, v), nil }
+	r.Rows.Columns, r.Notes = []string{"id", "statement", "verdict"}, []string{"Verdict: " + string(v.Verdict())}
+	for _, row := range v.Rows() {
+		r.Rows.Add(report.Text(row.ID), report.Text(row.Statement), report.Text(string(row.Verdict)))
+	}
 	standings := ranking(v)
 	r.View = []report.Table{r.Rows, standings}
 	if len(v.Tuning) > 0 {
@@ -47,14 +54,6 @@ func ValidationReport(v validation.Result) report.Report {
 	return r
 }
 
-func verdicts(v validation.Result) report.Table {
-	t := report.Table{Columns: []string{"id", "statement", "verdict"}}
-	for _, row := range v.Rows() {
-		t.Add(report.Text(row.ID), report.Text(row.Statement), report.Text(string(row.Verdict)))
-	}
-	return t
-}
-
 // ranking lists the optimum, the tuned families and the policy, best first.
 func ranking(v validation.Result) report.Table {
 	t := report.Table{Title: rankingTitle(v), Columns: []string{"family", "value", "gap", "query_rate"}}
@@ -63,7 +62,7 @@ func ranking(v validation.Result) report.Table {
 		if numeric.Finite(gap) {
 			shown = shown.Shown(fmt.Sprintf("%.2f%%", 100*gap))
 		}
-		t.Add(report.Text(name), report.Number(v.Task.Value(final)), shown, report.Digits(final.Queries/v.Task.Horizon, 4))
+		t.Add(report.Text(name), report.Number(v.Task.Value(final)), shown, queryRate(final))
 	}
 	entries, place := v.Ranking.Families, v.Ahead()
 	if v.Overspends() {
@@ -107,7 +106,7 @@ func tuning(v validation.Result, most int) report.Table {
 	}
 	for _, trial := range trials {
 		_, parameters, _ := strings.Cut(trial.Text, "; ")
-		t.Add(report.Text(parameters), report.Number(v.Task.Value(trial.Final)), report.Digits(trial.Final.Queries/v.Task.Horizon, 4))
+		t.Add(report.Text(parameters), report.Number(v.Task.Value(trial.Final)), queryRate(trial.Final))
 	}
 	return t
 }

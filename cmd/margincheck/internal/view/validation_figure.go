@@ -11,13 +11,12 @@ import (
 	"github.com/margincheck/margincheck/model"
 )
 
-// ValidationFigure draws the policy's limit beside the best one's, what it selects, and the growth of its cost.
-func ValidationFigure(title string, v validation.Result) chart.Figure {
+// validationFigure draws the policy's limit beside the best one's, what it selects, and the growth of its cost.
+func validationFigure(title string, v validation.Result) chart.Figure {
 	figure := chart.Figure{Title: title}
 	logarithmic := timegrid.Logarithmic(v.Task.Horizon)
 	for _, q := range []model.Quantity{model.Cost, model.Error, model.Queries, model.Mistakes} {
-		best := curve(v.Ranking.BestName(), v.Ranking.BestPath, q)
-		best.Style, best.Color = chart.Dashed, chart.Black
+		best := reference(curve(v.Ranking.BestName(), v.Ranking.BestPath, q))
 		figure.Panels = append(figure.Panels, chart.Panel{
 			Title: q.String(), XLabel: "t", LogX: logarithmic, Series: []chart.Series{curve(ownName, v.Path, q), best},
 		})
@@ -33,14 +32,6 @@ func ValidationFigure(title string, v validation.Result) chart.Figure {
 	return figure
 }
 
-func curve(name string, path []model.Point, q model.Quantity) chart.Series {
-	s := chart.Series{Name: name}
-	for _, point := range path {
-		s.X, s.Y = append(s.X, point.T), append(s.Y, point.Get(q))
-	}
-	return s
-}
-
 // selection draws the chance of a query against the margin, early, midway and at the horizon.
 func selection(v validation.Result) chart.Panel {
 	const points, width = 300, 3
@@ -51,7 +42,7 @@ func selection(v validation.Result) chart.Panel {
 		s := chart.Series{Name: fmt.Sprintf("selection at t = %.3g", at.T), Color: i + 1}
 		for k := range points {
 			u := width * (2*float64(k)/(points-1) - 1)
-			s.X, s.Y = append(s.X, u), append(s.Y, v.Task.Problem.Policy.Prob(state, root*u))
+			s.Add(u, v.Task.Problem.Policy.Prob(state, root*u))
 		}
 		panel.Series = append(panel.Series, s)
 	}

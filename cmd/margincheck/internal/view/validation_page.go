@@ -35,26 +35,24 @@ type section struct {
 
 // ValidationPage returns one HTML file that needs no other. The parameters give the command that repeats it.
 func ValidationPage(v validation.Result, params []report.Field) ([]byte, error) {
-	learner := v.Task.Problem
 	p := page{
 		Policy: v.Policy, Command: commandLine(params), Version: report.Version,
-		Setting: fmt.Sprintf("%v, η = %g, Δ = %g, m0 = %g, q0 = %g, to t = %g",
-			learner.Rule, learner.Eta, learner.Delta, learner.M0, learner.Q0, v.Task.Horizon),
+		Setting: fmt.Sprintf("%s, to t = %g", setting(v.Task.Problem, fmt.Sprintf("Δ = %g", v.Task.Problem.Delta)), v.Task.Horizon),
 		Verdict: v.Verdict(), Rows: v.Rows(), Warnings: v.Warnings,
 	}
 	first := section{Title: "Against the tuned families", Caption: "The limit d → ∞, beside " + v.Ranking.BestName() + "."}
 	if first.Tables = append(first.Tables, ranking(v)); len(v.Tuning) > 0 {
 		first.Tables = append(first.Tables, tuning(v, 20))
 	}
-	if err := p.add(first, ValidationFigure("", v)); err != nil {
+	if err := p.add(first, validationFigure("", v)); err != nil {
 		return nil, err
 	}
 	for _, s := range v.Studies {
 		err := p.add(section{
 			Title:   fmt.Sprintf("Convergence (inputs: %s)", s.Inputs),
-			Caption: fmt.Sprintf("The distance of a run from the limit, against d (%s).", Machinery(s.Study)),
+			Caption: fmt.Sprintf("The distance of a run from the limit, against d (%s).", machinery(s.Plans...)),
 			Tables:  ConvergenceTables(s.Study),
-		}, ConvergenceFigure("", s.Study))
+		}, convergenceFigure("", s.Study))
 		if err != nil {
 			return nil, err
 		}

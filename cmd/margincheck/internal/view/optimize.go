@@ -1,9 +1,11 @@
 package view
 
 import (
+	"context"
 	"fmt"
 	"strings"
 
+	"github.com/margincheck/margincheck/cmd/margincheck/internal/chart"
 	"github.com/margincheck/margincheck/cmd/margincheck/internal/report"
 	"github.com/margincheck/margincheck/model"
 	"github.com/margincheck/margincheck/theory/control"
@@ -29,14 +31,12 @@ func (r ScheduleRow) String() string {
 	return fmt.Sprintf("%s = %g", strings.Replace(name, "delta", "Δ", 1), value)
 }
 
-// ScheduleReport has a line for each family and setting. People see one line for each setting, if there are several.
-func ScheduleReport(rows []ScheduleRow) report.Report {
-	t := rows[0].Task
-	r := report.Report{
-		Heading: fmt.Sprintf("The least %s at T = %g: %v, η = %g, m0 = %g, q0 = %g",
-			t.Objective, t.Horizon, t.Problem.Rule, t.Problem.Eta, t.Problem.M0, t.Problem.Q0),
-		Rows: report.Table{Columns: []string{"family", "delta", "budget", "value", "query_rate", "stop"}},
-	}
+// Schedules has a line for each family and setting. People see one line for each setting, if there are several.
+func Schedules(ctx context.Context, rows []ScheduleRow) *Result {
+	t, r := rows[0].Task, new(Result)
+	r.Heading = fmt.Sprintf("The least %s at T = %g: %s", t.Objective, t.Horizon, setting(t.Problem))
+	r.Figure = func() (chart.Figure, error) { return scheduleFigure(ctx, r.Heading, rows) }
+	r.Rows.Columns = []string{"family", "delta", "budget", "value", "query_rate", "stop"}
 	for _, row := range rows {
 		var delta, budget report.Value
 		if name, value := row.setting(); name == "delta" {
@@ -45,7 +45,7 @@ func ScheduleReport(rows []ScheduleRow) report.Report {
 			budget = report.Number(value)
 		}
 		for _, x := range row.Results {
-			r.Rows.Add(report.Text(string(x.Family)), delta, budget, report.Number(x.Value), queryRate(x), report.Text(string(x.Stop)))
+			r.Rows.Add(report.Text(string(x.Family)), delta, budget, report.Number(x.Value), queryRate(x.Final), report.Text(string(x.Stop)))
 		}
 	}
 	if len(rows) == 1 {
@@ -57,17 +57,12 @@ func ScheduleReport(rows []ScheduleRow) report.Report {
 	return r
 }
 
-func queryRate(r control.Result) report.Value {
-	if r.Err != nil {
-		return report.Value{}
-	}
-	return report.Digits(r.Final.Queries/r.Final.T, 4)
-}
+func queryRate(final model.Point) report.Value { return report.Digits(final.Queries/final.T, 4) }
 
 func byFamily(row ScheduleRow) report.Table {
 	table := report.Table{Columns: []string{"family", string(row.Task.Objective), "query rate", "policy", "stop"}}
 	for _, r := range row.Results {
-		table.Add(report.Text(string(r.Family)), report.Number(r.Value), queryRate(r), report.Text(describeSchedule(r.Policy)), report.Text(string(r.Stop)))
+		table.Add(report.Text(string(r.Family)), report.Number(r.Value), queryRate(r.Final), report.Text(describeSchedule(r.Policy)), report.Text(string(r.Stop)))
 	}
 	return table
 }

@@ -15,9 +15,9 @@ import (
 	"github.com/margincheck/margincheck/theory/control"
 )
 
-// ScheduleFigure shows the objective against the setting, if there are several. For the
+// scheduleFigure shows the objective against the setting, if there are several. For the
 // middle setting it shows the objective, and the margins that each family selects, against time.
-func ScheduleFigure(ctx context.Context, title string, rows []ScheduleRow) (chart.Figure, error) {
+func scheduleFigure(ctx context.Context, title string, rows []ScheduleRow) (chart.Figure, error) {
 	rows = slices.SortedFunc(slices.Values(rows), func(a, b ScheduleRow) int {
 		_, x := a.setting()
 		_, y := b.setting()
@@ -37,14 +37,14 @@ func ScheduleFigure(ctx context.Context, title string, rows []ScheduleRow) (char
 		if err != nil {
 			return chart.Figure{}, err
 		}
-		curve := styled(r.Family, i, chart.Line)
+		curve := familySeries(r.Family, i, chart.Line)
 		for _, point := range limit.Points {
-			curve.X, curve.Y = append(curve.X, point.T), append(curve.Y, row.Task.Value(point))
+			curve.Add(point.T, row.Task.Value(point))
 		}
 		progress.Series = append(progress.Series, curve)
 		panel := chart.Panel{
 			Title: fmt.Sprintf("%s, %v", r.Family, row), XLabel: "t", YLabel: "queried |ω|", LogX: logTime,
-			Series: selected(r.Policy, limit.Points, curve.Color),
+			Series: queriedMargins(r.Policy, limit.Points, curve.Color),
 		}
 		if random, ok := r.Policy.(model.Random); ok {
 			panel.Title += fmt.Sprintf(", with probability %.2g", random.P)
@@ -53,28 +53,28 @@ func ScheduleFigure(ctx context.Context, title string, rows []ScheduleRow) (char
 	}
 	figure := chart.Figure{Title: title}
 	if len(rows) > 1 {
-		figure.Panels = append(figure.Panels, settingsFigure(rows))
+		figure.Panels = append(figure.Panels, settingsPanel(rows))
 	}
 	figure.Panels = append(append(figure.Panels, progress), margins...)
 	return figure, nil
 }
 
-// styled starts the curve of a family. The optimum is the black reference.
-func styled(family control.Family, color int, style chart.Style) chart.Series {
+// familySeries starts the curve of a family. The optimum is the black reference.
+func familySeries(family control.Family, color int, style chart.Style) chart.Series {
 	if family == control.Optimum {
 		color, style = chart.Black, chart.Dashed
 	}
 	return chart.Series{Name: string(family), Color: color, Style: style}
 }
 
-func settingsFigure(rows []ScheduleRow) chart.Panel {
+func settingsPanel(rows []ScheduleRow) chart.Panel {
 	name, _ := rows[0].setting()
 	panel := chart.Panel{Title: "at the horizon", XLabel: name, YLabel: string(rows[0].Task.Objective)}
 	for i, r := range rows[0].Results {
-		curve := styled(r.Family, i, chart.LinePoints)
+		curve := familySeries(r.Family, i, chart.LinePoints)
 		for _, row := range rows {
 			_, x := row.setting()
-			curve.X, curve.Y = append(curve.X, x), append(curve.Y, row.Results[i].Value)
+			curve.Add(x, row.Results[i].Value)
 		}
 		panel.Series = append(panel.Series, curve)
 	}
@@ -93,15 +93,15 @@ func plotTimes(policy model.Policy, horizon float64) []float64 {
 	return times
 }
 
-// selected shades the queried margins, up to a line with nearly all samples below it.
-func selected(policy model.Policy, points []model.Point, color int) []chart.Series {
+// queriedMargins shades the queried margins, up to a line with nearly all samples below it.
+func queriedMargins(policy model.Policy, points []model.Point, color int) []chart.Series {
 	const deviations = 3
 	top := chart.Series{Name: "3√q (99.7% of margins lie below)", Color: chart.Black}
 	var areas []chart.Series
 	open := 0 // The last areas, this many, reach the previous point.
 	for _, point := range points {
 		ceiling := deviations * math.Sqrt(point.Norm2)
-		top.X, top.Y = append(top.X, point.T), append(top.Y, ceiling)
+		top.Add(point.T, ceiling)
 		bands := schedule.Bands(policy, point.State())
 		if len(bands) != open {
 			open = len(bands)

@@ -11,8 +11,8 @@ import (
 	"github.com/margincheck/margincheck/model"
 )
 
-// LawReport returns a row for each constant and, for people, how the runs concentrate.
-func LawReport(s laws.Study) report.Report {
+// Laws shows a row for each constant and, for people, how the runs concentrate.
+func Laws(p Problem, s laws.Study) *Result {
 	columns := []string{"name", "value", "ode", "ode_window", "sgd", "sgd_se"}
 	rows, implied := report.Table{Columns: columns}, report.Table{Columns: columns}
 	view := report.Table{Title: s.Summary, Columns: []string{"name", "law", "ODE, late", "ODE, window", "SGD, window"}}
@@ -32,8 +32,21 @@ func LawReport(s laws.Study) report.Report {
 		view.Add([]report.Value{report.Text(row.Name), report.Digits(row.Value, 8),
 			odeCell(row, row.Late), odeCell(row, row.Window), report.WithError(sgd.Value, sgd.SE)}[:shown]...)
 	}
-	r := report.Report{Rows: rows, View: []report.Table{view}, Notes: lawNotes(s)}
-	byDim, distances := concentration(s)
+	r := &Result{Report: report.Report{Heading: "Large-time law: " + p.String(), Rows: rows, View: []report.Table{view}, Notes: lawNotes(s)}}
+	if len(s.Ensembles) > 0 {
+		r.Heading += fmt.Sprintf("; %s at each d", Plural(s.Ensembles[0].Runs, "run"))
+	}
+	if s.LimitErr != nil {
+		r.Warnings = []string{"the ODE is left out: " + s.LimitErr.Error()}
+	}
+	for _, e := range s.Ensembles {
+		if e.Stalled > 0 {
+			stalls := fmt.Sprintf("%d of %d runs stalled at d = %d, and are left out.", e.Stalled, e.Runs, e.D)
+			r.Warnings, r.Notes = append(r.Warnings, stalls), append(r.Notes, stalls)
+		}
+	}
+	r.Figure = func() (chart.Figure, error) { return lawFigure(r.Heading, s), nil }
+	byDim, distances := lawConcentration(s)
 	if len(s.Ensembles) > 1 {
 		r.View = append(r.View, distances)
 	}
@@ -73,27 +86,17 @@ func lawNotes(s laws.Study) []string {
 	if len(s.Ensembles) > 0 && slices.ContainsFunc(s.Rows, early) {
 		notes = append(notes, "The law has not set in by the window, so compare SGD with the ODE over the same times.")
 	}
-	return append(notes, Stalls(s)...)
+	return notes
 }
 
-// Stalls says how many runs were left out at each dimension where some stalled.
-func Stalls(s laws.Study) (lines []string) {
-	for _, e := range s.Ensembles {
-		if e.Stalled > 0 {
-			lines = append(lines, fmt.Sprintf("%d of %d runs stalled at d = %d, and are left out.", e.Stalled, e.Runs, e.D))
-		}
-	}
-	return lines
-}
-
-func concentration(s laws.Study) (full, view report.Table) {
+func lawConcentration(s laws.Study) (full, view report.Table) {
 	full.Columns = []string{"name", "d", "runs", "stalled", "mean", "se", "sd", "rms"}
 	view = report.Table{Title: "Root-mean-square distance of one run from the ODE, over the window:", Columns: []string{"name"}}
 	for _, e := range s.Ensembles {
 		view.Columns = append(view.Columns, fmt.Sprintf("d = %d", e.D))
 	}
 	view.Columns = append(view.Columns, "slope in d")
-	for _, row := range measured(s) {
+	for _, row := range estimated(s) {
 		cells := []report.Value{report.Text(row.Name)}
 		for k, e := range s.Ensembles {
 			m, distance := row.ByDim[k], row.Distance(k)
@@ -107,14 +110,14 @@ func concentration(s laws.Study) (full, view report.Table) {
 	return full, view
 }
 
-func measured(s laws.Study) []laws.Row {
+func estimated(s laws.Study) []laws.Row {
 	return slices.DeleteFunc(slices.Clone(s.Rows), func(row laws.Row) bool { return row.Estimate == nil })
 }
 
-// LawFigure shows the approach to each constant, read over the decade before each time.
-func LawFigure(title string, s laws.Study) chart.Figure {
+// lawFigure shows the approach to each constant, read over the decade before each time.
+func lawFigure(title string, s laws.Study) chart.Figure {
 	figure := chart.Figure{Title: title}
-	for _, row := range measured(s) {
+	for _, row := range estimated(s) {
 		panel := chart.Panel{XLabel: "t (the end of a decade)", YLabel: row.Name, LogX: true}
 		for k, e := range s.Ensembles {
 			sgd := approach(row, e.Mean)
@@ -126,10 +129,8 @@ func LawFigure(title string, s laws.Study) chart.Figure {
 		}
 		ode := approach(row, s.Limit)
 		ode.Name, ode.Color = "ODE", chart.Black
-		panel.Series = append(panel.Series, ode, chart.Series{
-			Name: "closed form", X: []float64{firstShown, s.Late.To}, Y: []float64{row.Value, row.Value},
-			Style: chart.Dashed, Color: chart.Black,
-		})
+		closedForm := chart.Series{Name: "closed form", X: []float64{firstShown, s.Late.To}, Y: []float64{row.Value, row.Value}}
+		panel.Series = append(panel.Series, ode, reference(closedForm))
 		figure.Panels = append(figure.Panels, panel)
 	}
 	return figure
@@ -142,7 +143,7 @@ func approach(row laws.Row, curve []model.Point) (series chart.Series) {
 	for _, point := range curve {
 		if point.T >= firstShown {
 			// The span is a little wide, since each run rounds its times to whole steps.
-			series.X, series.Y = append(series.X, point.T), append(series.Y, row.Over(curve, laws.Span{From: point.T / 10.5, To: point.T}))
+			series.Add(point.T, row.Over(curve, laws.Span{From: point.T / 10.5, To: point.T}))
 		}
 	}
 	return series

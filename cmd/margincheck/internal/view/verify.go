@@ -8,28 +8,24 @@ import (
 	"github.com/margincheck/margincheck/verify"
 )
 
-// Tier names the lightest tier that runs a claim.
-func Tier(c verify.Claim) string {
-	if c.FullOnly {
-		return "full"
-	}
-	return "quick"
-}
-
 // ClaimList describes claims that have not been run.
-func ClaimList(claims []verify.Claim) report.Report {
+func ClaimList(claims []verify.Claim) *Result {
 	rows := report.Table{Columns: []string{"id", "statement", "verdict", "tier", "source"}}
 	view := report.Table{Columns: []string{"id", "tier", "statement"}}
 	for _, c := range claims {
-		rows.Add(report.Text(c.ID), report.Text(c.Statement), report.Value{}, report.Text(Tier(c)), report.Text(c.Source))
-		view.Add(report.Text(c.ID), report.Text(Tier(c)), report.Text(c.Statement))
+		tier := report.Text("quick")
+		if c.FullOnly {
+			tier = report.Text("full")
+		}
+		rows.Add(report.Text(c.ID), report.Text(c.Statement), report.Value{}, tier, report.Text(c.Source))
+		view.Add(report.Text(c.ID), tier, report.Text(c.Statement))
 	}
-	return report.Report{Rows: rows, View: []report.Table{view}, Extra: []report.Field{{Name: "verdict"}}}
+	return &Result{Report: report.Report{Rows: rows, View: []report.Table{view}, Extra: []report.Field{{Name: "verdict"}}}}
 }
 
-// ClaimResults reports on claims that have run, and returns their overall verdict.
+// ClaimResults reports on claims that have run.
 // People see the first convergence table and, with details, everything.
-func ClaimResults(results []verify.Result, details bool) (report.Report, verify.Verdict) {
+func ClaimResults(results []verify.Result, details bool) *Result {
 	r := report.Report{Rows: report.Table{
 		Columns: []string{"id", "statement", "verdict", "check", "got", "want", "tolerance", "reason", "note"},
 	}}
@@ -51,7 +47,7 @@ func ClaimResults(results []verify.Result, details bool) (report.Report, verify.
 			evidence = append(evidence, studyTables(result)...)
 		}
 		if details && len(result.Checks) > 0 {
-			evidence = append(evidence, CheckTable(result.Claim.ID+":", result.Checks))
+			evidence = append(evidence, checkTable(result.Claim.ID+":", result.Checks))
 		}
 		if result.Verdict != verify.Pass {
 			r.Notes = append(r.Notes, whyNot(result))
@@ -61,7 +57,7 @@ func ClaimResults(results []verify.Result, details bool) (report.Report, verify.
 	r.Notes = append(r.Notes, fmt.Sprintf("Verdict: %s (%d passed, %d failed, %d unresolved; %d comparisons)",
 		verdict, counts[verify.Pass], counts[verify.Fail], counts[verify.Unresolved], len(checks.Rows)))
 	r.Extra = []report.Field{{Name: "verdict", Value: report.Text(string(verdict))}, {Name: "checks", Value: checks.Objects()}}
-	return r, verdict
+	return &Result{Report: r, Verdict: verdict}
 }
 
 func worstCells(result verify.Result) []report.Value {
@@ -87,8 +83,8 @@ func studyTables(result verify.Result) (tables []report.Table) {
 	return tables
 }
 
-// CheckTable shows both sides of each comparison.
-func CheckTable(title string, checks []verify.Check) report.Table {
+// checkTable shows both sides of each comparison.
+func checkTable(title string, checks []verify.Check) report.Table {
 	table := report.Table{Title: title, Columns: []string{"check", "got", "want", "within", "verdict"}}
 	for _, c := range checks {
 		want := report.Number(c.Want)

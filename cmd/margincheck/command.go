@@ -1,0 +1,103 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/margincheck/margincheck/cmd/margincheck/internal/chart"
+	"github.com/margincheck/margincheck/cmd/margincheck/internal/report"
+	"github.com/margincheck/margincheck/cmd/margincheck/internal/view"
+)
+
+// command does its work in two steps, so that a sweep can check every cell before it computes one.
+type command struct {
+	*cobra.Command
+	// prepare settles the flags, reads the input and refuses what is wrong with it. It writes nothing.
+	prepare func(ctx context.Context, args []string) error
+	// run does the work. A result that comes with an error is still shown.
+	run func(ctx context.Context) (*view.Result, error)
+
+	format, plot string
+	unused       []string // the flags that play no part in the result
+	warnings     []string
+	bar          *progressBar
+}
+
+func newCommand(cmd *cobra.Command) *command {
+	c := &command{Command: cmd}
+	cmd.RunE = c.runAndShow
+	return c
+}
+
+// addOutputFlags adds --format and, given a description of the plot, --plot.
+func (c *command) addOutputFlags(plotShows string) {
+	c.format = "table"
+	addFlag(c, "format", oneOf(report.Formats()...), &c.format, "output: "+strings.Join(report.Formats(), ", "))
+	if plotShows != "" {
+		addFlag(c, "plot", plotFile, &c.plot, "draw "+plotShows+" in this .svg, .png or .pdf file")
+	}
+}
+
+func (c *command) warn(warnings ...string) { c.warnings = append(c.warnings, warnings...) }
+
+// progress receives the fraction of the work done.
+func (c *command) progress(fraction float64) { c.bar.show(fraction) }
+
+// compute runs a prepared command, and completes its result.
+func (c *command) compute(ctx context.Context) (*view.Result, error) {
+	r, err := c.run(ctx)
+	if r != nil {
+		r.Command = cmp.Or(r.Command, c.Name())
+		if r.Params == nil {
+			r.Params = c.params()
+		}
+		c.warn(r.Warnings...)
+	}
+	return r, err
+}
+
+// runAndShow is what a command does when it is typed.
+func (c *command) runAndShow(_ *cobra.Command, args []string) error {
+	c.bar = newProgressBar(c.ErrOrStderr(), c.Name())
+	err := c.prepare(c.Context(), args)
+	if c.showWarnings(); err != nil {
+		return err
+	}
+	r, err := c.compute(c.Context())
+	if c.showWarnings(); r == nil {
+		return err
+	}
+	if err := r.Write(c.OutOrStdout(), c.format); err != nil {
+		return fmt.Errorf("cannot write the result: %w", err)
+	}
+	return cmp.Or(err, c.draw(r), exitWith(r.Verdict))
+}
+
+func (c *command) draw(r *view.Result) error {
+	if c.plot == "" {
+		return nil
+	}
+	figure, err := r.Figure()
+	if err != nil {
+		return err
+	}
+	return chart.Save(c.plot, figure)
+}
+
+func (c *command) showWarnings() {
+	c.bar.clear()
+	for _, warning := range c.warnings {
+		c.tell("warning: " + warning)
+	}
+	c.warnings = nil
+}
+
+// tell writes a line that is no part of the result.
+func (c *command) tell(message string) {
+	c.bar.clear()
+	fmt.Fprintln(c.ErrOrStderr(), "margincheck:", report.OneLine(message))
+}

@@ -1,0 +1,81 @@
+// Package view lays out every result as tables and figures, with one file, or a
+// few, for each command. It judges nothing.
+package view
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/margincheck/margincheck/cmd/margincheck/internal/chart"
+	"github.com/margincheck/margincheck/cmd/margincheck/internal/report"
+	"github.com/margincheck/margincheck/model"
+	"github.com/margincheck/margincheck/verify"
+)
+
+// Result is all that a command shows.
+type Result struct {
+	report.Report
+	// Figure is called only if a plot is asked for.
+	Figure   func() (chart.Figure, error)
+	Warnings []string
+	Verdict  verify.Verdict // empty if the command tests nothing
+}
+
+// setting describes a problem for a heading: its learner, around the terms of the task.
+func setting(p model.Problem, terms ...string) string {
+	learner, start := fmt.Sprintf("%v, η = %g", p.Rule, p.Eta), fmt.Sprintf("m0 = %g, q0 = %g", p.M0, p.Q0)
+	return strings.Join(slices.Concat([]string{learner}, terms, []string{start}), ", ")
+}
+
+// Problem is a problem with its policy's name, as the user gave it.
+type Problem struct {
+	model.Problem
+	PolicyName string
+}
+
+func (p Problem) String() string {
+	return setting(p.Problem, p.PolicyName, fmt.Sprintf("Δ = %g", p.Delta))
+}
+
+// Plural counts a regular noun.
+func Plural(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
+
+// fixed shows x to this many decimals.
+func fixed(x float64, decimals int) report.Value {
+	if math.IsNaN(x) {
+		return report.Value{}
+	}
+	return report.Number(x).Shown(fmt.Sprintf("%.*f", decimals, x))
+}
+
+// curve returns one quantity against time.
+func curve(name string, path []model.Point, q model.Quantity) chart.Series {
+	s := chart.Series{Name: name}
+	for _, point := range path {
+		s.Add(point.T, point.Get(q))
+	}
+	return s
+}
+
+// reference gives a series the look of what the others are measured against.
+func reference(s chart.Series) chart.Series {
+	s.Style, s.Color = chart.Dashed, chart.Black
+	return s
+}
+
+// Distinct returns the values without their repeats, in order.
+func Distinct[T comparable](values []T) (kept []T) {
+	for _, value := range values {
+		if !slices.Contains(kept, value) {
+			kept = append(kept, value)
+		}
+	}
+	return kept
+}
