@@ -22,9 +22,13 @@ func verifyCommand() *command {
 		Short: "Check every claim, and show SGD concentrating on its limit",
 		Long: `Check every claim, or those whose id matches the expression.
 
+With no expression it shows a line for each area, the headline results, and any
+claim that did not pass. With one, such as ".", it shows a line for each claim.
+
 The exit status is 0 if all pass, 1 if any fails, and 3 if none fails but some
 are unresolved. VERIFY.md explains the claims and their tolerances.`,
 		Example: `  margincheck verify
+  margincheck verify laws/
   margincheck verify --details limit/adatron-inner
   margincheck verify --full --format json`,
 		Args: cobra.MaximumNArgs(1),
@@ -54,7 +58,7 @@ are unresolved. VERIFY.md explains the claims and their tolerances.`,
 			if err != nil {
 				return nil, err
 			}
-			r = view.ClaimResults(results, *details)
+			r = view.ClaimResults(results, pattern != "" || *details, *details)
 		}
 		r.Params = append(c.params(), textParam("regexp", pattern))
 		return r, nil

@@ -1,7 +1,9 @@
 package view
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/margincheck/margincheck/cmd/margincheck/internal/report"
@@ -23,27 +25,32 @@ func ClaimList(claims []verify.Claim) *Result {
 	return &Result{Report: report.Report{Rows: rows, View: []report.Table{view}, Extra: []report.Field{{Name: "verdict"}}}}
 }
 
-// ClaimResults reports on claims that have run.
-// People see the first convergence table and, with details, everything.
-func ClaimResults(results []verify.Result, details bool) *Result {
-	r := report.Report{Rows: report.Table{
-		Columns: []string{"id", "statement", "verdict", "check", "got", "want", "tolerance", "reason", "note"},
-	}}
-	summary := report.Table{Columns: []string{"claim", "verdict", "statement"}}
+// ClaimResults has a row for each claim that ran. People see a line for each area
+// or, with eachClaim, for each claim; then the headlines, and why any claim did not
+// pass. Details add every comparison and every convergence table.
+func ClaimResults(results []verify.Result, eachClaim, details bool) *Result {
+	r := &Result{Verdict: verify.Pass}
+	r.Rows.Columns = []string{"id", "statement", "verdict", "check", "got", "want", "tolerance", "reason", "note"}
 	checks := report.Table{Columns: []string{"id", "check", "got", "want", "tolerance", "one_sided", "reason", "verdict", "note"}}
-	var evidence []report.Table
-	verdict, counts := verify.Pass, map[verify.Verdict]int{}
+	listed := report.Table{Columns: []string{"claim", "verdict", "statement"}}
+	var headlines, evidence []report.Table
+	counts := map[verify.Verdict]int{}
 	for _, result := range results {
 		id, statement, outcome := report.Text(result.Claim.ID), report.Text(result.Claim.Statement), report.Text(string(result.Verdict))
-		verdict = verdict.And(result.Verdict)
+		r.Verdict = r.Verdict.And(result.Verdict)
 		counts[result.Verdict]++
-		summary.Add(id, outcome, statement)
 		r.Rows.Add(append([]report.Value{id, statement, outcome}, worstCells(result)...)...)
 		for _, c := range result.Checks {
 			checks.Add(id, report.Text(c.Name), report.Number(c.Got), report.Number(c.Want), report.Number(c.Tolerance),
 				report.Bool(c.OneSided), report.Text(c.Reason), report.Text(string(c.Verdict)), report.Text(c.Note))
+			if c.Headline != nil {
+				headlines = append(headlines, headlineTable(result, *c.Headline))
+			}
 		}
-		if details || len(evidence) == 0 {
+		if eachClaim || result.Verdict != verify.Pass {
+			listed.Add(id, outcome, statement)
+		}
+		if details || eachClaim && len(evidence) == 0 {
 			evidence = append(evidence, studyTables(result)...)
 		}
 		if details && len(result.Checks) > 0 {
@@ -53,11 +60,72 @@ func ClaimResults(results []verify.Result, details bool) *Result {
 			r.Notes = append(r.Notes, whyNot(result))
 		}
 	}
-	r.View = append([]report.Table{summary}, evidence...)
+	r.View = slices.Concat([]report.Table{listed}, headlines, evidence)
+	if !eachClaim {
+		r.Heading = "Each claim computes one result in two independent ways. For a line on each, give a pattern: margincheck verify laws/. " +
+			"Brackets hold the standard error of the last digit."
+		if r.View = append([]report.Table{areaTable(results)}, headlines...); listed.Rows != nil {
+			r.View = append(r.View, listed)
+		}
+	}
 	r.Notes = append(r.Notes, fmt.Sprintf("Verdict: %s (%d passed, %d failed, %d unresolved; %d comparisons)",
-		verdict, counts[verify.Pass], counts[verify.Fail], counts[verify.Unresolved], len(checks.Rows)))
-	r.Extra = []report.Field{{Name: "verdict", Value: report.Text(string(verdict))}, {Name: "checks", Value: checks.Objects()}}
-	return &Result{Report: r, Verdict: verdict}
+		r.Verdict, counts[verify.Pass], counts[verify.Fail], counts[verify.Unresolved], len(checks.Rows)))
+	r.Extra = []report.Field{{Name: "verdict", Value: report.Text(string(r.Verdict))}, {Name: "checks", Value: checks.Objects()}}
+	return r
+}
+
+// areaSubjects says what each area of claims is about, in at most 45 letters.
+var areaSubjects = map[string]string{
+	"limit":     "SGD concentrates on its ODE as d grows",
+	"rate":      "how fast it concentrates",
+	"spread":    "the size of its fluctuations",
+	"engines":   "the fast simulator against plain SGD",
+	"shared":    "the code that both sides share",
+	"reference": "the ODE against outside values",
+	"kernels":   "vector instructions against portable code",
+	"laws":      "the laws at large times",
+	"control":   "the best query schedules",
+	"formula":   "policies typed as formulas",
+	"stream":    "query policies on streams and files",
+	"bounds":    "PAC and Hoeffding bounds",
+	"twolayer":  "the myopic rule of a two-layer network",
+	"boundary":  "thresholds in score and uncertainty",
+	"selftrain": "self-training with anchored confidence",
+}
+
+// areaTable has a line for each start of an id, up to its slash.
+func areaTable(results []verify.Result) report.Table {
+	var areas []string
+	verdicts, claims, passed := map[string]verify.Verdict{}, map[string]int{}, map[string]int{}
+	for _, result := range results {
+		area, _, _ := strings.Cut(result.Claim.ID, "/")
+		areas, verdicts[area] = append(areas, area), result.Verdict.And(cmp.Or(verdicts[area], verify.Pass))
+		if claims[area]++; result.Verdict == verify.Pass {
+			passed[area]++
+		}
+	}
+	t := report.Table{Columns: []string{"area", "passed", "verdict", "subject"}}
+	for _, area := range Distinct(areas) {
+		t.Add(report.Text(area+"/"), report.Value{}.Shown(fmt.Sprintf("%d of %d", passed[area], claims[area])),
+			report.Text(string(verdicts[area])), report.Text(areaSubjects[area]))
+	}
+	return t
+}
+
+func headlineTable(result verify.Result, h verify.Headline) report.Table {
+	t := report.Table{Title: fmt.Sprintf("%s (%s: %s).", h.Title, result.Claim.ID, result.Verdict), Columns: []string{"SGD at"}}
+	for _, d := range h.Dims {
+		t.Columns = append(t.Columns, fmt.Sprintf("d = %d", d))
+	}
+	t.Columns = append(t.Columns, "theory")
+	for _, trend := range h.Rows {
+		row := []report.Value{report.Text(trend.Name)}
+		for i, got := range trend.Got {
+			row = append(row, report.WithError(got, trend.SE[i]))
+		}
+		t.Add(append(row, report.Digits(trend.Want, 4))...)
+	}
+	return t
 }
 
 func worstCells(result verify.Result) []report.Value {

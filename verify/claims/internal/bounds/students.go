@@ -46,28 +46,44 @@ func studentClaims() []verify.Claim {
 func fixedClassifierTest(epsilonOf epsilonFunc, riskOf riskFunc) verify.Test {
 	p := model.Problem{Rule: model.Adatron{}, Policy: model.Inner{K: 1}, Eta: 1, Q0: 1}
 	return func(ctx context.Context, env verify.Env) (checks []verify.Check, _ error) {
-		for _, d := range check.ByTier(env, []int{10}, []int{10, 100, 1000}) {
+		const shownSize, shownFlip = 50, 0.2
+		h := verify.Headline{
+			Title: fmt.Sprintf("Bounds from %d test samples, with %g%% of labels flipped, must cover a student's true risk at least %g%% of the time",
+				shownSize, 100*shownFlip, 100-100*tail),
+			Dims: []int{10, 100, 1000},
+			Rows: []verify.Trend{{Name: "coverage, Hoeffding", Want: 1 - tail}, {Name: "coverage, Clopper–Pearson", Want: 1 - tail}},
+		}
+		for _, d := range h.Dims {
 			students, err := coverage.Students(ctx, p, sim.Options{
 				D: d, Runs: check.ByTier(env, 3000, 12_000), Times: []float64{10}, Seed: env.Seed, Workers: env.Workers,
 			})
 			if err != nil {
 				return nil, err
 			}
-			for _, n := range check.ByTier(env, []int{50}, []int{50, 500, 5000}) {
-				for _, flip := range []float64{0, 0.2} {
-					more, err := testStudents(students, n, flip, epsilonOf, riskOf, rng.New(env.Seed, uint64(d), uint64(n), math.Float64bits(flip)))
+			for _, n := range check.ByTier(env, []int{shownSize}, []int{shownSize, 500, 5000}) {
+				for _, flip := range []float64{0, shownFlip} {
+					more, failures, err := testStudents(students, n, flip, epsilonOf, riskOf, rng.New(env.Seed, uint64(d), uint64(n), math.Float64bits(flip)))
 					if err != nil {
 						return nil, err
 					}
-					checks = append(checks, check.Prefixed(fmt.Sprintf("d = %d, n = %d, f = %g", d, n, flip), more)...)
+					if n == shownSize && flip == shownFlip {
+						for i, failed := range failures {
+							h.Rows[i].Add(1-failed.Mean(), failed.SE())
+						}
+					}
+					// The quick tier judges every dimension, and lists the larger ones only if they do not pass.
+					if env.Full || d == h.Dims[0] || verify.Overall(more) != verify.Pass {
+						checks = append(checks, check.Prefixed(fmt.Sprintf("d = %d, n = %d, f = %g", d, n, flip), more)...)
+					}
 				}
 			}
 		}
+		checks[0].Headline = &h
 		return checks, nil
 	}
 }
 
-func testStudents(students []model.Point, n int, flip float64, epsilonOf epsilonFunc, riskOf riskFunc, source *rng.Source) ([]verify.Check, error) {
+func testStudents(students []model.Point, n int, flip float64, epsilonOf epsilonFunc, riskOf riskFunc, source *rng.Source) (checks []verify.Check, failures []frequency, _ error) {
 	var gap stats.Moments
 	gapsByCount := make([][]float64, n+1)
 	for _, student := range students {
@@ -78,7 +94,7 @@ func testStudents(students []model.Point, n int, flip float64, epsilonOf epsilon
 	}
 	runs := float64(len(students))
 	// Each resolution is ten times the largest standard error that a correct build can have.
-	checks := []verify.Check{check.MeanOf(gap).Agrees("mean of R − R̂", 0, 5/math.Sqrt(float64(n)*runs))}
+	checks = []verify.Check{check.MeanOf(gap).Agrees("mean of R − R̂", 0, 5/math.Sqrt(float64(n)*runs))}
 	for _, m := range []pac.Method{pac.Hoeffding, pac.ClopperPearson} {
 		var failed frequency
 		for k, gaps := range gapsByCount {
@@ -87,15 +103,16 @@ func testStudents(students []model.Point, n int, flip float64, epsilonOf epsilon
 			}
 			epsilon, err := epsilonOf(pac.Bound{Method: m, Risk: float64(k) / float64(n)}, int64(n), tail)
 			if err != nil {
-				return nil, err
+				return nil, nil, err
 			}
 			for _, g := range gaps {
 				failed.count(g > epsilon)
 			}
 		}
 		checks = append(checks, check.MeanOf(failed.Moments).AtMost("failures of "+string(m), tail, 10*math.Sqrt(tail/runs)))
+		failures = append(failures, failed)
 	}
-	return checks, nil
+	return checks, failures, nil
 }
 
 func onlineTest(epsilonOf epsilonFunc, chanceOfMistake func(errorRate float64) float64) verify.Test {

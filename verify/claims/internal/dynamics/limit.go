@@ -1,6 +1,8 @@
 package dynamics
 
 import (
+	"fmt"
+
 	"github.com/margincheck/margincheck/model"
 	"github.com/margincheck/margincheck/sim"
 	"github.com/margincheck/margincheck/verify"
@@ -22,6 +24,21 @@ func headlineCase() study.Case {
 	return c
 }
 
+func withHeadline(s verify.Study, _ verify.Env) []verify.Check {
+	h := verify.Headline{Title: fmt.Sprintf("SGD follows its ODE, here Adatron's to t = %g. Four times the dimension halves a run's distance from it", s.Rows[0].T)}
+	mean, distance := verify.Trend{Name: "test error"}, verify.Trend{Name: "rms distance of a run"}
+	for _, row := range s.Rows {
+		if row.Quantity == model.Error {
+			h.Dims, mean.Want = append(h.Dims, row.D), row.Limit
+			mean.Add(row.Mean, row.SE)
+			distance.Add(row.RMS, row.RMSError)
+		}
+	}
+	h.Rows = []verify.Trend{mean, distance}
+	s.Checks[0].Headline = &h
+	return s.Checks
+}
+
 func limitClaims() []verify.Claim {
 	claim := func(id, statement string, c study.Case, faults ...study.Fault) verify.Claim {
 		return c.Claim(verify.Claim{ID: "limit/" + id, Statement: statement, Source: paper}, faults...)
@@ -33,8 +50,8 @@ func limitClaims() []verify.Claim {
 
 	adatron, perceptron := model.Adatron{}, model.Perceptron{}
 	return []verify.Claim{
-		claim("adatron-inner", "Adatron under inner:1 concentrates on its ODE.", headlineCase(),
-			study.WrongEta(2), withoutEtaSquared(), queriedMistakes(), wrongSign(), oneNaN(), growingError()),
+		headlineCase().ClaimWith(verify.Claim{ID: "limit/adatron-inner", Statement: "Adatron under inner:1 concentrates on its ODE.", Source: paper},
+			withHeadline, study.WrongEta(2), withoutEtaSquared(), queriedMistakes(), wrongSign(), oneNaN(), growingError()),
 		claim("adatron-band", "Adatron under a band of margins concentrates on its ODE.",
 			concentration(from(0.3, 2, problem(adatron, 1, model.Band{Lo: 0.5, Hi: 1.5})), 1, 3),
 			shiftedTimes(), study.WrongEta(10)),

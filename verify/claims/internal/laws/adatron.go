@@ -32,6 +32,8 @@ func adatronClaims() []verify.Claim {
 		}, "cost_per_log_t", trial{
 			problem: myopic(model.Adatron{}, 2, 0.1), curvature: mildCurvature,
 			concentrating: []string{"t_threshold_over_sqrt_q", "queries_per_log_t", "cost_per_log_t", "log_error_per_query"},
+			headline:      "Adatron's myopic query threshold falls as 1/t, and its regret (mistakes plus the price of labels) grows as ln t",
+			shown:         []shownConstant{{"t_threshold_over_sqrt_q", "t × threshold"}, {"cost_per_log_t", "regret per ln t"}},
 			quick:         effort{1e12, sizes(16, 260, 64, 80, 256, 90), 0.03},
 			full:          effort{1e12, sizes(32, 400, 128, 200, 512, 200, 2048, 100), 0.01},
 		}),

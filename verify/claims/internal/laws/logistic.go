@@ -22,6 +22,8 @@ func logisticClaims() []verify.Claim {
 		}, "cost_coefficient", trial{
 			problem: myopic(model.Logistic{}, 1, 0.1), curvature: mildCurvature,
 			concentrating: []string{"threshold"},
+			headline:      "The logistic rule's myopic threshold tends to a constant above 0, as conjectured",
+			shown:         []shownConstant{{"threshold", "threshold"}},
 			quick:         effort{3e3, sizes(16, 100, 128, 80), 0.03},
 			full:          effort{1e6, sizes(16, 60, 64, 40, 192, 30), 0.03},
 		}),

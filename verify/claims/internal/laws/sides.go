@@ -28,7 +28,12 @@ type trial struct {
 	// odeOnly names a constant that SGD shows too noisily to be judged.
 	odeOnly     string
 	quick, full effort
+	// A trial with a headline shows the constants in shown.
+	headline string
+	shown    []shownConstant
 }
+
+type shownConstant struct{ name, label string }
 
 // effort is the SGD of one tier, and the relative error that it must see.
 type effort struct {
@@ -74,6 +79,9 @@ func testTrials(trials []trial, spoil func(*laws.Row)) verify.Test {
 				spoil(&row)
 				checks = append(checks, check.Prefixed(label, t.judge(s, row, e.resolution))...)
 			}
+			if t.headline != "" {
+				checks[0].Headline = t.summary(s)
+			}
 		}
 		return checks, nil
 	}
@@ -95,6 +103,30 @@ func (t trial) run(ctx context.Context, e effort, o sim.Options) (s laws.Study, 
 	return s, cmp.Or(err, s.LimitErr)
 }
 
+func (t trial) summary(s laws.Study) *verify.Headline {
+	window := strings.NewReplacer("e+0", "e", "e+", "e").Replace(fmt.Sprintf("%.4g to %.4g", s.Window.From, s.Window.To))
+	h := verify.Headline{Title: fmt.Sprintf("%s; both sides are read from t = %s", t.headline, window)}
+	for _, e := range s.Ensembles {
+		h.Dims = append(h.Dims, e.D)
+	}
+	for _, shown := range t.shown {
+		row := s.Rows[slices.IndexFunc(s.Rows, func(row laws.Row) bool { return row.Name == shown.name })]
+		mean, distance := verify.Trend{Name: shown.label, Want: inWindow(row)}, verify.Trend{Name: "rms distance of a run"}
+		if math.Abs(mean.Want/row.Value-1) > 1e-3 {
+			mean.Name += fmt.Sprintf(" (%.4g at t = ∞)", row.Value)
+		}
+		for k, m := range row.ByDim {
+			mean.Add(m.Mean(), m.SE())
+			distance.Add(row.Distance(k).Value, row.Distance(k).SE)
+		}
+		h.Rows = append(h.Rows, mean, distance)
+	}
+	return &h
+}
+
+// inWindow is the closed form's constant, moved by how far the ODE says that the window still is from t = ∞.
+func inWindow(row laws.Row) float64 { return row.Value + row.Window - row.Late }
+
 func (t trial) judge(s laws.Study, row laws.Row, resolution float64) []verify.Check {
 	if row.Estimate == nil {
 		return nil
@@ -111,10 +143,8 @@ func (t trial) judge(s laws.Study, row laws.Row, resolution float64) []verify.Ch
 	if strings.HasPrefix(row.Name, "mistakes") { // They are few, and so twice as noisy.
 		resolution *= 2
 	}
-	// The ODE says how far the window still is from t = ∞. The constant itself is the closed form's.
-	want := row.Value + row.Window - row.Late
 	sampled := check.Sampled{Value: sgd.Value, SE: sgd.SE, Runs: runs, Systematic: t.curvature * curvature * row.Scale()}
-	checks = append(checks, sampled.Agrees(row.Name+", SGD", want, resolution*row.Scale()))
+	checks = append(checks, sampled.Agrees(row.Name+", SGD", inWindow(row), resolution*row.Scale()))
 	if slices.Contains(t.concentrating, row.Name) {
 		checks = append(checks, concentration(s, row, runs)...)
 	}
