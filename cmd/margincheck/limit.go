@@ -31,7 +31,7 @@ func limitCommand() *command {
 		if err != nil {
 			return nil, err
 		}
-		return view.Limit(f.named(), limit, smooth.Points), nil
+		return view.Limit(f.named(), f.times, limit, smooth.Points), nil
 	}
 	return c
 }

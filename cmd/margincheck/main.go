@@ -37,14 +37,6 @@ func main() {
 
 // run executes one command line, reports its error, and returns its exit status.
 func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
-	status, message := outcome(execute(ctx, args, stdout, stderr))
-	if message != "" {
-		fmt.Fprintln(stderr, "margincheck:", strings.Join(strings.Fields(report.OneLine(message)), " "))
-	}
-	return status
-}
-
-func execute(ctx context.Context, args []string, stdout, stderr io.Writer) error {
 	root := rootCommand()
 	root.SetArgs(append([]string{}, args...)) // With nil, cobra would read os.Args.
 	root.SetOut(stdout)
@@ -53,9 +45,13 @@ func execute(ctx context.Context, args []string, stdout, stderr io.Writer) error
 	root.PersistentPreRun = func(*cobra.Command, []string) { started = true }
 	err := root.ExecuteContext(ctx)
 	if err != nil && !started {
-		return fail.Invalid("%w", err)
+		err = fail.Invalid("%w", err)
 	}
-	return err
+	status, message := outcome(err)
+	if message != "" {
+		fmt.Fprintln(stderr, "margincheck:", strings.Join(strings.Fields(report.OneLine(message)), " "))
+	}
+	return status
 }
 
 func rootCommand() *cobra.Command {

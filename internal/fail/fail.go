@@ -6,6 +6,8 @@ package fail
 import (
 	"errors"
 	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/margincheck/margincheck/model"
 )
@@ -32,11 +34,19 @@ func Param[T any](param string, value T, reason string, args ...any) error {
 
 // Rename returns err with the parameter `from` called `to`, for a caller that knows it by another name.
 func Rename(err error, from, to string) error {
-	param, ok := errors.AsType[*model.ParamError](err)
-	if !ok || param.Param != from {
-		return err
+	renamed := err
+	if param, ok := errors.AsType[*model.ParamError](err); ok && param.Param == from {
+		renamed = Param(to, param.Value, "%s", param.Reason)
 	}
-	renamed := Param(to, param.Value, "%s", param.Reason)
+	if remedy, ok := errors.AsType[*Remedy](err); ok {
+		settings := slices.Clone(remedy.Settings)
+		for i, setting := range settings {
+			if name, _, _ := strings.Cut(setting, " "); name == from {
+				settings[i] = to + setting[len(from):]
+			}
+		}
+		return Suggest(renamed, remedy.When, settings...)
+	}
 	if errors.Is(err, ErrTooMuchWork) {
 		return TooMuchWork(renamed)
 	}

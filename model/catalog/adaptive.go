@@ -11,9 +11,9 @@ import (
 
 func adaptiveEntries() []entry {
 	return []entry{
-		plain("first:T0", func(x []float64, _ model.Problem) model.Policy { return baseline.First{Until: x[0]} }),
-		withMemory("adaptive-b:BETA", func(x []float64) model.Adaptive { return baseline.AdaptiveB{Beta: x[0]} }),
-		withMemory("halving:R", func(x []float64) model.Adaptive { return baseline.Halving{Patience: x[0]} }),
+		plain("first:T0", func(x []float64, p *model.Problem) { p.Policy = baseline.First{Until: x[0]} }),
+		plain("adaptive-b:BETA", func(x []float64, p *model.Problem) { p.Adaptive = baseline.AdaptiveB{Beta: x[0]} }),
+		plain("halving:R", func(x []float64, p *model.Problem) { p.Adaptive = baseline.Halving{Patience: x[0]} }),
 		uncertaintyEntry(baseline.Fixed, "B"),
 		uncertaintyEntry(baseline.Variable, "B[,STEP]"),
 		uncertaintyEntry(baseline.Randomised, "B[,STEP[,SD]]"),
@@ -23,22 +23,11 @@ func adaptiveEntries() []entry {
 	}
 }
 
-// withMemory is the entry of an Adaptive that needs only its numbers.
-func withMemory(usage string, adaptive func(x []float64) model.Adaptive) entry {
-	return entry{usage, func(_ context.Context, r *request) error {
-		x, err := r.numbers()
-		if err == nil {
-			r.problem.Adaptive = adaptive(x)
-		}
-		return err
-	}}
-}
-
 func uncertaintyEntry(strategy baseline.Strategy, form string) entry {
-	return withMemory(string(strategy)+":"+form, func(typed []float64) model.Adaptive {
+	return plain(string(strategy)+":"+form, func(typed []float64, p *model.Problem) {
 		x := []float64{0, baseline.DefaultStep, baseline.DefaultNoise}
 		copy(x, typed)
-		return baseline.Uncertainty{Strategy: strategy, Budget: x[0], Step: x[1], Noise: x[2]}
+		p.Adaptive = baseline.Uncertainty{Strategy: strategy, Budget: x[0], Step: x[1], Noise: x[2]}
 	})
 }
 

@@ -105,12 +105,12 @@ func (r *request) numbers() ([]float64, error) {
 	return values, nil
 }
 
-// plain is the entry of a policy that needs only its numbers and the problem.
-func plain(usage string, policy func(x []float64, p model.Problem) model.Policy) entry {
+// plain is the entry of a policy, with memory or without, that needs only its numbers and the problem.
+func plain(usage string, set func(x []float64, p *model.Problem)) entry {
 	return entry{usage, func(_ context.Context, r *request) error {
 		x, err := r.numbers()
 		if err == nil {
-			r.problem.Policy = policy(x, r.problem)
+			set(x, &r.problem)
 		}
 		return err
 	}}

@@ -15,7 +15,7 @@ import (
 func (s Scores) WritePredictions(path string, m boundary.Model) error {
 	t := s.table
 	var out bytes.Buffer
-	w := csv.NewWriter(&out)
+	w := csv.NewWriter(&out) // Writing to memory cannot fail.
 	record := make([]string, t.Columns()+len(m.Rules))
 	cells, decisions := record[:t.Columns()], record[t.Columns():]
 	for col := range cells {
@@ -26,9 +26,7 @@ func (s Scores) WritePredictions(path string, m boundary.Model) error {
 	for i, rule := range m.Rules {
 		decisions[i] = "selected_" + string(rule.Method)
 	}
-	if err := w.Write(record); err != nil {
-		return err
-	}
+	_ = w.Write(record)
 	for row := range s.Rows {
 		for col := range cells {
 			if cells[col] = t.Text(row, col); files.Inert(cells[col]) != cells[col] && !isValue(t, row, col) {
@@ -40,9 +38,7 @@ func (s Scores) WritePredictions(path string, m boundary.Model) error {
 				decisions[i] = "1"
 			}
 		}
-		if err := w.Write(record); err != nil {
-			return err
-		}
+		_ = w.Write(record)
 	}
 	w.Flush()
 	return files.Write(path, out.Bytes())

@@ -82,7 +82,7 @@ func (f Files) loadHeldOut(path string, source *dataset.Data, opts dataset.Optio
 	opts.LabelFile = f.HeldOutLabels
 	d, err := f.loadLike(source, path, opts)
 	if err != nil {
-		return nil, rename(err, "label-file", "heldout-labels")
+		return nil, fail.Rename(err, "label-file", "heldout-labels")
 	}
 	classOf := make([]int, len(d.ClassNames))
 	for c, name := range d.ClassNames {

@@ -37,20 +37,7 @@ func (f Files) loadLike(source *dataset.Data, path string, opts dataset.Options)
 		_, aboutFlag := errors.AsType[*model.ParamError](err)
 		return !aboutFlag
 	})
-	return nil, rename(failures[max(aboutFile, 0)], "ignore", "target-ignore")
-}
-
-// rename points an error of the reader away from a parameter that is the source's.
-func rename(err error, from, to string) error {
-	remedy, ok := errors.AsType[*fail.Remedy](err)
-	if !ok {
-		return fail.Rename(err, from, to)
-	}
-	settings := slices.Clone(remedy.Settings)
-	for i := range settings {
-		settings[i] = strings.Replace(settings[i], from, to, 1)
-	}
-	return fail.Suggest(fail.Rename(err, from, to), remedy.When, settings...)
+	return nil, fail.Rename(failures[max(aboutFile, 0)], "ignore", "target-ignore")
 }
 
 // layouts are the source's own, that without its label column, and the features alone.

@@ -15,8 +15,6 @@ type Panel struct {
 	Title, XLabel, YLabel string
 	LogX, LogY            bool
 	Series                []Series
-	// Shaded is drawn below the series. Its boxes must not overlap.
-	Shaded []Box
 }
 
 // Box is a rectangle, whose sides may be infinite.
@@ -41,8 +39,10 @@ type Series struct {
 	X, Y []float64
 	// Low and High, if set, give a band around a line, or error bars on points.
 	Low, High []float64
-	Style     Style
-	Color     int // an index into the palette, or Black or Grey
+	// Boxes shade a region, within the range that the points give the axes. They must not overlap.
+	Boxes []Box
+	Style Style
+	Color int // an index into the palette, or Black or Grey
 }
 
 // Add appends a point.

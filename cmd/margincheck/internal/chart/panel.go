@@ -31,13 +31,18 @@ func colorOf(s Series) color.NRGBA {
 	return palette[s.Color%len(palette)]
 }
 
+func tint(s Series) color.NRGBA {
+	c := colorOf(s)
+	c.A = 70
+	return c
+}
+
 func (p panel) build(key *legend) (*plot.Plot, error) {
 	axes := plot.New()
 	axes.Title.Text, axes.X.Label.Text, axes.Y.Label.Text = p.Title, p.XLabel, p.YLabel
 	grid := plotter.NewGrid()
 	grid.Vertical.Color, grid.Horizontal.Color = color.Gray{Y: 232}, color.Gray{Y: 232}
 	axes.Add(grid)
-	axes.Add(shading(p.Shaded))
 	for _, s := range p.Series {
 		parts, err := p.parts(s)
 		if err != nil {
@@ -72,6 +77,9 @@ func (p panel) visible(x, y []float64) (points plotter.XYs) {
 
 // parts returns what draws one series, from the bottom up.
 func (p panel) parts(s Series) ([]plot.Plotter, error) {
+	if s.Boxes != nil {
+		return []plot.Plotter{shading{s.Boxes, tint(s)}}, nil
+	}
 	dotted := s.Style == Points || s.Style == LinePoints || s.Style == Specks
 	parts, err := p.uncertainty(s, dotted)
 	points := p.visible(s.X, s.Y)
@@ -128,9 +136,7 @@ func (p panel) uncertainty(s Series, bars bool) ([]plot.Plotter, error) {
 	if err != nil {
 		return nil, err
 	}
-	fill := colorOf(s)
-	fill.A = 70
-	band.Color, band.LineStyle = fill, draw.LineStyle{Color: color.Transparent}
+	band.Color, band.LineStyle = tint(s), draw.LineStyle{Color: color.Transparent}
 	return []plot.Plotter{band}, nil
 }
 
@@ -140,7 +146,15 @@ type unlisted struct {
 	plot.DataRanger
 }
 
-type shading []Box
+type shading struct {
+	boxes []Box
+	fill  color.Color
+}
+
+func (a shading) Thumbnail(c *draw.Canvas) {
+	c.SetColor(a.fill)
+	c.Fill(c.Rectangle.Path())
+}
 
 // Plot fills the boxes as one path, so that no seam shows between them.
 func (a shading) Plot(c draw.Canvas, p *plot.Plot) {
@@ -149,13 +163,13 @@ func (a shading) Plot(c draw.Canvas, p *plot.Plot) {
 		return vg.Point{X: toX(min(max(x, p.X.Min), p.X.Max)), Y: toY(min(max(y, p.Y.Min), p.Y.Max))}
 	}
 	var path vg.Path
-	for _, b := range a {
+	for _, b := range a.boxes {
 		if r := (vg.Rectangle{Min: corner(b.Left, b.Bottom), Max: corner(b.Right, b.Top)}); r.Size().X > 0 && r.Size().Y > 0 {
 			path = append(path, r.Path()...)
 		}
 	}
 	if path != nil {
-		c.SetColor(color.NRGBA{R: 86, G: 180, B: 233, A: 110})
+		c.SetColor(a.fill)
 		c.Fill(path)
 	}
 }

@@ -54,7 +54,7 @@ func (latex) table(t Table) (string, error) {
 			layout.WriteByte('r')
 		}
 	}
-	header, rows := t.cells(escapeLatex)
+	header, rows := t.shown(escapeLatex)
 	var out strings.Builder
 	fmt.Fprintf(&out, "\\begin{tabular}{%s}\n\\hline\n%s \\\\\n\\hline\n", &layout, strings.Join(header, " & "))
 	for _, row := range rows {

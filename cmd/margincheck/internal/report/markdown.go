@@ -24,7 +24,7 @@ func (markdown) paragraph(text string) string {
 }
 
 func (markdown) table(t Table) (string, error) {
-	header, rows := t.cells(escapeMarkdown)
+	header, rows := t.shown(escapeMarkdown)
 	rule := make([]string, len(header))
 	for i, text := range t.textColumns() {
 		rule[i] = "--:"

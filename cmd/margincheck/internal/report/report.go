@@ -122,18 +122,8 @@ func (r Report) writeJSON(out *bytes.Buffer) error {
 }
 
 func (r Report) writeCSV(out *bytes.Buffer) error {
-	records := [][]string{nil}
-	for _, column := range r.Rows.Columns {
-		records[0] = append(records[0], csvCell(Text(column)))
-	}
-	for _, row := range r.Rows.Rows {
-		record := make([]string, len(row))
-		for i, v := range row {
-			record[i] = csvCell(v)
-		}
-		records = append(records, record)
-	}
-	return csv.NewWriter(out).WriteAll(records)
+	header, rows := r.Rows.cells(csvCell)
+	return csv.NewWriter(out).WriteAll(append([][]string{header}, rows...))
 }
 
 func csvCell(v Value) string {
@@ -154,15 +144,19 @@ func (t Table) textColumns() []bool {
 	return text
 }
 
-// cells returns the header and the rows as people see them, each passed through escape.
-func (t Table) cells(escape func(string) string) (header []string, rows [][]string) {
+// shown returns the header and the rows as people see them, each passed through escape.
+func (t Table) shown(escape func(string) string) (header []string, rows [][]string) {
+	return t.cells(func(v Value) string { return escape(v.String()) })
+}
+
+func (t Table) cells(write func(Value) string) (header []string, rows [][]string) {
 	for _, column := range t.Columns {
-		header = append(header, escape(column))
+		header = append(header, write(Text(column)))
 	}
 	for _, row := range t.Rows {
 		cells := make([]string, len(row))
 		for i, v := range row {
-			cells[i] = escape(v.String())
+			cells[i] = write(v)
 		}
 		rows = append(rows, cells)
 	}

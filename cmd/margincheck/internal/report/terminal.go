@@ -23,7 +23,7 @@ func (terminal) paragraph(text string) string {
 }
 
 func (terminal) table(t Table) (string, error) {
-	header, rows := t.cells(OneLine)
+	header, rows := t.shown(OneLine)
 	var out strings.Builder
 	gap := tw.Padding{Left: "", Right: "", Overwrite: true}
 	writer := tablewriter.NewTable(&out,

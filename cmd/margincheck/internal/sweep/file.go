@@ -5,7 +5,6 @@ package sweep
 import (
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -79,7 +78,7 @@ func (f *File) lineOf(key string) int {
 func Load(path string) (_ *File, err error) {
 	f := &File{Path: path}
 	if f.text, err = readText(path); err != nil {
-		return nil, f.Errorf("", "%v", err)
+		return nil, files.Named(path, err)
 	}
 	if err := f.decode(); err != nil {
 		return nil, err
@@ -88,17 +87,12 @@ func Load(path string) (_ *File, err error) {
 }
 
 func readText(path string) (string, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return "", errors.Unwrap(err)
-	}
-	defer file.Close()
-	data, err := io.ReadAll(io.LimitReader(file, maxFileBytes+1))
-	if err != nil {
-		return "", errors.Unwrap(err)
-	}
-	if len(data) > maxFileBytes {
+	if info, err := os.Stat(path); err == nil && info.Size() > maxFileBytes {
 		return "", errors.New("a sweep file holds at most 1 MiB")
+	}
+	data, err := files.Read(path)
+	if err != nil {
+		return "", err
 	}
 	data, err = files.Text(data)
 	return string(data), err

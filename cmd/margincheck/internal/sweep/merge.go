@@ -1,6 +1,7 @@
 package sweep
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"slices"
@@ -113,17 +114,14 @@ func parseOutcome(o Outcome) (result, error) {
 	if o.Output == nil { // One empty row keeps the cell in the table.
 		return result{status: statusError, messages: append(o.Warnings, o.Error), rows: [][]report.Field{nil}}, nil
 	}
-	r := result{status: statusDone, messages: o.Warnings}
 	var output struct {
 		Verdict string
 		Rows    []json.RawMessage
 	}
 	if err := json.Unmarshal(o.Output, &output); err != nil {
-		return r, err
+		return result{}, err
 	}
-	if output.Verdict != "" {
-		r.status = output.Verdict
-	}
+	r := result{status: cmp.Or(output.Verdict, statusDone), messages: o.Warnings}
 	if r.status != statusDone && r.status != string(verify.Pass) {
 		r.messages = append(r.messages, "the verdict is "+r.status)
 	}

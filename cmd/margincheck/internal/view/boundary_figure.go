@@ -19,7 +19,7 @@ func boundaryFigure(heading string, m boundary.Model, rows []boundary.Row, label
 	for _, rule := range m.Rules {
 		f.Panels = append(f.Panels, chart.Panel{
 			Title: string(rule.Method), XLabel: "score", YLabel: "uncertainty",
-			Shaded: selectedArea(m.Binning, rule), Series: dots,
+			Series: append([]chart.Series{{Boxes: selectedArea(m.Binning, rule)}}, dots...),
 		})
 	}
 	if len(sweep) > 0 {

@@ -14,12 +14,8 @@ import (
 )
 
 // Limit shows the ODE. The figure draws smooth, which has more times.
-func Limit(p Problem, limit theory.Trajectory, smooth []model.Point) *Result {
+func Limit(p Problem, times []float64, limit theory.Trajectory, smooth []model.Point) *Result {
 	last := limit.Points[len(limit.Points)-1]
-	var times []float64
-	for _, point := range limit.Points {
-		times = append(times, point.T)
-	}
 	table := func(points []model.Point) report.Table {
 		return quantityTable("", times, func(i int, q model.Quantity) report.Value { return report.Number(points[i].Get(q)) })
 	}

@@ -62,7 +62,8 @@ func twoLayerFigure(s study.Study) chart.Figure {
 		figure.Title += " (the other preactivations are 0)"
 	}
 	outline := ellipse(p)
-	view := window{1.15 * slices.Max(outline.X), 1.15 * slices.Max(outline.Y)}
+	right, top := 1.15*slices.Max(outline.X), 1.15*slices.Max(outline.Y)
+	frame := chart.Series{X: []float64{-right, right}, Low: []float64{-top, top}, High: []float64{-top, top}, Style: chart.Area} // It has no area, and only stretches the axes.
 	h := make([]float64, p.Units())
 	at := func(x, y float64) []float64 {
 		h[0], h[1] = x, y
@@ -70,13 +71,13 @@ func twoLayerFigure(s study.Study) chart.Figure {
 	}
 	for i, c := range s.First.Comparisons {
 		delta := s.Rows[i].Delta
-		myopic := view.shade(chart.Series{Name: "myopic rule: P(mistake | h) > Δ", Color: 0},
-			func(x, y float64) bool { return p.Mistake(at(x, y)) > delta })
-		threshold := view.shade(chart.Series{Name: "threshold on |f|, at the same query rate", Color: 1},
-			func(x, y float64) bool { return math.Abs(p.Output(at(x, y))) < c.Threshold })
+		myopic := chart.Series{Name: "myopic rule: P(mistake | h) > Δ", Color: 0}
+		myopic.Boxes = region(right, top, func(x, y float64) bool { return p.Mistake(at(x, y)) > delta })
+		threshold := chart.Series{Name: "threshold on |f|, at the same query rate", Color: 1}
+		threshold.Boxes = region(right, top, func(x, y float64) bool { return math.Abs(p.Output(at(x, y))) < c.Threshold })
 		panel := chart.Panel{
 			Title: fmt.Sprintf("Δ = %g", delta), XLabel: "h₁", YLabel: "h₂",
-			Series: slices.Concat(view.corners(), myopic, threshold, []chart.Series{outline}),
+			Series: []chart.Series{frame, myopic, threshold, outline},
 		}
 		if c.QueryRate > 0 {
 			panel.Title += fmt.Sprintf(": overlap %.2f", c.Overlap)
@@ -84,6 +85,25 @@ func twoLayerFigure(s study.Study) chart.Figure {
 		figure.Panels = append(figure.Panels, panel)
 	}
 	return figure
+}
+
+// region covers the points inside with columns of cells, from (−right, −top) to (right, top).
+func region(right, top float64, inside func(x, y float64) bool) (boxes []chart.Box) {
+	const cells = 400 // about the pixels of a panel
+	edge := func(i int, end float64) float64 { return end * (2*float64(i)/cells - 1) }
+	for i := range cells {
+		for j := range cells {
+			cell := chart.Box{Left: edge(i, right), Right: edge(i+1, right), Bottom: edge(j, top), Top: edge(j+1, top)}
+			switch last := len(boxes) - 1; {
+			case !inside((cell.Left+cell.Right)/2, (cell.Bottom+cell.Top)/2):
+			case last >= 0 && boxes[last].Left == cell.Left && boxes[last].Top == cell.Bottom:
+				boxes[last].Top = cell.Top
+			default:
+				boxes = append(boxes, cell)
+			}
+		}
+	}
+	return boxes
 }
 
 // ellipse returns the contour that holds 95% of the pairs (h₁, h₂).
