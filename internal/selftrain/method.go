@@ -14,18 +14,24 @@ const (
 	GCEAnCon    Method = "gce-ancon"
 	NRC         Method = "nrc" // neighbourhood reciprocity clustering
 	NRCAnCon    Method = "nrc-ancon"
+
+	// As the authors' code combines them: on earlier votes, not normalised.
+	GCEAnConCounts Method = "gce-ancon-counts"
+	NRCAnConCounts Method = "nrc-ancon-counts"
 )
 
 // Methods returns every method.
 func Methods() []Method {
-	return []Method{Vanilla, UVTE, AnCon, AnConCounts, ELR, GCE, GCEAnCon, NRC, NRCAnCon}
+	return []Method{Vanilla, UVTE, AnCon, AnConCounts, ELR, GCE, GCEAnCon, GCEAnConCounts, NRC, NRCAnCon, NRCAnConCounts}
 }
 
 // Votes reports whether the method keeps a temporal ensemble.
 func (m Method) Votes() bool { return m != Vanilla && m != ELR && m != GCE && m != NRC }
 
 // NeedsNeighbours reports whether the method reads [Settings.Neighbours].
-func (m Method) NeedsNeighbours() bool { return m == NRC || m == NRCAnCon }
+func (m Method) NeedsNeighbours() bool { return m == NRC || m == NRCAnCon || m == NRCAnConCounts }
+
+func (m Method) rawCounts() bool { return m == AnConCounts || m == GCEAnConCounts || m == NRCAnConCounts }
 
 // Settings are the parameters of all methods. Each reads those that it needs.
 type Settings struct {

@@ -51,17 +51,23 @@ const weakAffinity = 0.1
 type clustering struct {
 	neighbours [][]int
 	bank       [][]float64 // S: each point's latest prediction
-	anchor     *Anchor     // nil for plain NRC
-	lambda     float64
+	lambda     float64     // 0 for plain NRC
+	low, high  float64     // the range of what one neighbour contributes
 
-	logMean, r, f []float64
+	logMean, r []float64
 }
 
-func newClustering(s Settings, source Weights, points [][]float64, anchor *Anchor) *clustering {
-	scratch := Zeros(3, len(source))
+func newClustering(method Method, s Settings, source Weights, points [][]float64) *clustering {
+	scratch := Zeros(2, len(source))
 	c := &clustering{
-		neighbours: s.Neighbours, bank: Zeros(len(points), len(source)), anchor: anchor, lambda: s.Lambda,
-		logMean: scratch[0], r: scratch[1], f: scratch[2],
+		neighbours: s.Neighbours, bank: Zeros(len(points), len(source)), high: math.Inf(1),
+		logMean: scratch[0], r: scratch[1],
+	}
+	if method.Votes() {
+		c.lambda = s.Lambda
+	}
+	if method.rawCounts() {
+		c.low, c.high = 1e-4, 1-1e-4 // The authors' clamp.
 	}
 	for i, x := range points {
 		source.Predict(c.bank[i], x)
@@ -80,33 +86,31 @@ func (c *clustering) gradients(b *batch) {
 		c.logMean[k] = math.Log(max(sum/float64(len(b.points)), smallest))
 	}
 	for j, i := range b.points {
-		affinity := c.attraction(i)
-		if c.anchor != nil {
-			c.anchor.Votes[i].Ensemble(c.f, b.labels[j])
-			floats.Scale(1-c.lambda, c.r)
-			floats.AddScaled(c.r, c.lambda*affinity, c.f)
-		}
+		anchor := b.targets[j] // (1 − λ) e + λ f
+		anchor[b.labels[j]] -= 1 - c.lambda
+		c.attraction(i, anchor)
 		floats.SubTo(c.r, c.logMean, c.r)
 		clear(b.g[j])
 		addJacobian(b.g[j], 1, b.p[j], c.r)
 	}
 }
 
-// attraction sets r to Σⱼ Aᵢⱼ Sⱼ, and returns Σⱼ Aᵢⱼ.
-func (c *clustering) attraction(i int) (affinity float64) {
-	r := c.r
-	clear(r)
+// attraction sets r to Σⱼ Aᵢⱼ clamp((1 − λ) Sⱼ + λ f), given λ f.
+func (c *clustering) attraction(i int, anchor []float64) {
+	clear(c.r)
+	add := func(weight float64, j int) {
+		for k, s := range c.bank[j] {
+			c.r[k] += weight * min(max((1-c.lambda)*s+anchor[k], c.low), c.high)
+		}
+	}
 	for _, j := range c.neighbours[i] {
 		weight := weakAffinity
 		for _, l := range c.neighbours[j] {
 			if l == i {
 				weight = 1
 			}
-			floats.AddScaled(r, weakAffinity, c.bank[l])
-			affinity += weakAffinity
+			add(weakAffinity, l)
 		}
-		floats.AddScaled(r, weight, c.bank[j])
-		affinity += weight
+		add(weight, j)
 	}
-	return affinity
 }

@@ -32,13 +32,13 @@ func (a *Anchor) Targets(targets, p [][]float64, labels, batch []int) {
 	a.Delta = a.threshold.Update(confidence / float64(len(batch)))
 	for j, i := range batch {
 		t, votes, label := targets[j], a.Votes[i], labels[j]
-		if a.method == AnConCounts {
+		if a.method.rawCounts() {
 			copy(t, votes)
 		}
 		if a.method == UVTE || p[j][label] > a.Delta {
 			votes[label]++
 		}
-		if a.method != AnConCounts {
+		if !a.method.rawCounts() {
 			votes.Ensemble(t, label)
 		}
 		floats.Scale(a.lambda, t)

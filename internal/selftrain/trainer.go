@@ -36,10 +36,10 @@ func NewTrainer(method Method, s Settings, source Weights, points [][]float64) *
 	switch method {
 	case ELR:
 		t.gradients = earlyLearning(s.ELRWeight, len(points), classes)
-	case GCE, GCEAnCon:
+	case GCE, GCEAnCon, GCEAnConCounts:
 		t.gradients = generalised(s.GCEPower)
-	case NRC, NRCAnCon:
-		t.gradients = newClustering(s, source, points, t.Anchor).gradients
+	case NRC, NRCAnCon, NRCAnConCounts:
+		t.gradients = newClustering(method, s, source, points).gradients
 	default:
 		t.gradients = crossEntropy
 	}

@@ -90,9 +90,9 @@ func (o *Objective) pointLoss(i int, p []float64) float64 {
 		return crossEntropy
 	case "elr":
 		return crossEntropy + o.ELRWeight*math.Log(1-memory)
-	case "gce", "gce-ancon":
+	case "gce", "gce-ancon", "gce-ancon-counts":
 		return (1 - math.Pow(agreement, o.GCEPower)) / o.GCEPower
-	case "nrc", "nrc-ancon":
+	case "nrc", "nrc-ancon", "nrc-ancon-counts":
 		return -agreement
 	}
 	return math.NaN()
@@ -102,18 +102,21 @@ func (o *Objective) pointLoss(i int, p []float64) float64 {
 func (o *Objective) target(i, k int) float64 {
 	h := o.histories[i]
 	mix := func(own, anchor float64) float64 { return own + o.Lambda*(anchor-own) }
+	earlier, _ := h[:len(h)-1].votes(k)
 	switch o.Method {
 	case "uvte", "ancon", "gce-ancon":
 		return mix(h.pseudo(k), h.ensemble(k))
-	case "ancon-counts":
-		earlier, _ := h[:len(h)-1].votes(k)
+	case "ancon-counts", "gce-ancon-counts":
 		return mix(h.pseudo(k), earlier)
-	case "nrc", "nrc-ancon":
+	case "nrc", "nrc-ancon", "nrc-ancon-counts":
 		var sum float64
 		for j, a := range o.affinity[i] {
 			s := o.banked(j)[k]
-			if o.Method == "nrc-ancon" {
+			switch o.Method {
+			case "nrc-ancon":
 				s = mix(s, h.ensemble(k))
+			case "nrc-ancon-counts":
+				s = math.Max(0.0001, math.Min(0.9999, mix(s, earlier)))
 			}
 			sum += a * s
 		}

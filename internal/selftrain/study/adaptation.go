@@ -75,7 +75,7 @@ func (d Data) validate(o Options) error {
 		}
 	}
 	work := o.work(d.Source.Rows, d.Target.Rows, d.Source.Features, len(d.Source.ClassNames))
-	return o.allow(work, "use fewer rows or epochs, or leave out the methods nrc and nrc-ancon")
+	return o.allow(work, "use fewer rows or epochs, or leave out the methods the nrc methods")
 }
 
 func (a *Adaptation) warn(format string, args ...any) {

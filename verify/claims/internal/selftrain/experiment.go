@@ -153,6 +153,8 @@ func (s sample) signs() []verify.Check {
 	return []verify.Check{
 		s.gap(selftrain.AnCon, selftrain.Vanilla).Below("ancon gains under a point on vanilla", 1),
 		s.gap(selftrain.NRCAnCon, selftrain.NRC).Below("nrc-ancon is below nrc", 0),
+		s.gap(selftrain.Vanilla, selftrain.GCEAnConCounts).Below("vanilla is below gce-ancon-counts", 0),
+		s.gap(selftrain.NRCAnConCounts, selftrain.NRCAnCon).Below("nrc-ancon-counts is below nrc-ancon", 0),
 		s.finding(func(f *study.Findings) float64 { return f.IndependentTail - f.Error }).Below("the tail of independent votes is below the error", 0),
 		s.finding(func(f *study.Findings) float64 { return 1 - f.Exceeded }).Below("the bound holds at under 60% of the points that it covers", 0.6),
 	}

@@ -44,6 +44,8 @@ func trainingClaims() []verify.Claim {
 		Faults: []verify.Fault{
 			{Name: "every prediction votes", Test: gradients(swapped(selftrain.AnCon, selftrain.UVTE))},
 			{Name: "the counts are normalised", Test: gradients(swapped(selftrain.AnConCounts, selftrain.AnCon))},
+			{Name: "GCE's counts are normalised", Test: gradients(swapped(selftrain.GCEAnConCounts, selftrain.GCEAnCon))},
+			{Name: "NRC's counts are normalised", Test: gradients(swapped(selftrain.NRCAnConCounts, selftrain.NRCAnCon))},
 			{Name: "ELR's regulariser has the wrong sign", Test: gradients(altered(func(s *selftrain.Settings) { s.ELRWeight *= -1 }))},
 			{Name: "GCE's power is off by 2%", Test: gradients(altered(func(s *selftrain.Settings) { s.GCEPower *= 1.02 }))},
 		},
