@@ -1,6 +1,7 @@
 package model
 
 import (
+	"cmp"
 	"math"
 	"unique"
 
@@ -13,15 +14,26 @@ import (
 //	P(mistake | ω) = Φ(−|ω| cot θ/√q) > Δ,  Δ ≥ 0.
 //
 // For m > 0 and Δ < ½ that is |ω| < z √q tan θ, with z = −Φ⁻¹(Δ).
-func MyopicCost(delta float64) Policy {
+func MyopicCost(delta float64) Policy { return MyopicCostUnder(delta, Noise{}) }
+
+// MyopicCostUnder is [MyopicCost] for noisy labels. With S = √(sin²θ + σ²),
+//
+//	P(mistake | ω) = ρ + (1 − 2ρ) Φ(−|ω| cos θ/(S√q)).
+//
+// For m > 0 and ρ < Δ < ½ it queries when |ω| < z √q S/cos θ, with
+// z = −Φ⁻¹((Δ − ρ)/(1 − 2ρ)). For Δ ≤ ρ it queries everything.
+func MyopicCostUnder(delta float64, noise Noise) Policy {
 	z := math.NaN()
-	if delta >= 0 {
-		z = -mathext.NormalQuantile(min(delta, 1))
+	if delta >= 0 && noise.Validate() == nil {
+		z = -mathext.NormalQuantile(min(max((delta-noise.Flip)/(1-2*noise.Flip), 0), 1))
 	}
-	return myopicCost{unique.Make(price{delta, z})}
+	return myopicCost{unique.Make(price{delta, z, noise})}
 }
 
-type price struct{ delta, z float64 }
+type price struct {
+	delta, z float64
+	noise    Noise
+}
 
 // myopicCost is one word, so that a call through the interface needs no wrapper
 // to copy the state. Policies at equal prices are still equal.
@@ -29,13 +41,20 @@ type myopicCost struct{ price unique.Handle[price] }
 
 func (p myopicCost) z() float64 { return p.price.Value().z }
 
-func (p myopicCost) Prob(s State, margin float64) float64 {
-	return indicator(math.Abs(margin)*s.Overlap < p.z()*s.Perp*math.Sqrt(s.Norm2))
+// bound returns z q S, below which |ω| m is queried.
+func (p myopicCost) bound(s *State) float64 {
+	at, spread := p.price.Value(), s.Perp
+	if at.noise.Sigma > 0 {
+		spread = math.Sqrt(s.Perp*s.Perp + at.noise.Sigma*at.noise.Sigma*s.Norm2)
+	}
+	return at.z * spread * math.Sqrt(s.Norm2)
 }
 
-func (p myopicCost) threshold(s State) float64 {
-	return p.z() * s.Perp * math.Sqrt(s.Norm2) / s.Overlap
+func (p myopicCost) Prob(s State, margin float64) float64 {
+	return indicator(math.Abs(margin)*s.Overlap < p.bound(&s))
 }
+
+func (p myopicCost) threshold(s State) float64 { return p.bound(&s) / s.Overlap }
 
 func (p myopicCost) Edges(dst []float64, s State) []float64 { return append(dst, p.threshold(s)) }
 
@@ -51,4 +70,6 @@ func (p myopicCost) Reach(s State) (margin, until float64) {
 
 func (myopicCost) Blind() bool       { return false }
 func (myopicCost) String() string    { return "myopic-cost" }
-func (p myopicCost) Validate() error { return validateDelta(p.price.Value().delta) }
+func (p myopicCost) Validate() error {
+	return cmp.Or(validateDelta(p.price.Value().delta), p.price.Value().noise.Validate())
+}

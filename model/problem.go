@@ -23,6 +23,13 @@ type Problem struct {
 	Delta float64 // price of a label Δ ≥ 0, where a mistake costs 1
 	M0    float64 // overlap at t = 0, with M0² < Q0
 	Q0    float64 // squared norm at t = 0
+
+	// The zero values of the rest give the paper's setting. See [Problem.Only].
+	Noise    Noise
+	Rate     Rate    // nil for a constant η
+	Decay    float64 // γ from 0 to 1e6: w ← (1 − γ/d) w at every sample, once its margin is read
+	Spectrum *Spectrum
+	Mixture  *Mixture // in place of the teacher, so with no Noise, Spectrum or M0
 }
 
 // Validate returns a [*ParamError] for the first parameter out of range.
@@ -46,7 +53,25 @@ func (p Problem) ValidateLearner() error {
 		validateDelta(p.Delta),
 		require(1/maxScale <= p.Q0 && p.Q0 <= maxScale, "q0", p.Q0, "must be from 1e-30 to 1e30"),
 		require(p.M0*p.M0 < p.Q0, "m0", p.M0, fmt.Sprintf("must have m0² < q0, and q0 is %g", p.Q0)),
+		p.validateSetting(),
 	)
+}
+
+func (p Problem) validateSetting() error {
+	_, needsOverlap := p.Rule.(KinouchiCaticha)
+	err := cmp.Or(
+		p.Noise.Validate(),
+		validateOwn(p.Rate),
+		require(0 <= p.Decay && p.Decay <= 1e6, "decay", p.Decay, "must be from 0 to 1e6"),
+	)
+	if p.Spectrum != nil {
+		err = cmp.Or(err, p.Spectrum.Validate())
+	}
+	if p.Mixture != nil {
+		err = cmp.Or(err, p.Mixture.Validate(), require(p.Noise == Noise{} && p.Spectrum == nil && p.M0 == 0 && !needsOverlap,
+			"mixture", p.Mixture, "it takes the place of the teacher, so it cannot go with label noise, a spectrum, m0 or a rule that reads the teacher"))
+	}
+	return cmp.Or(err, require(p.M0 > 0 || !needsOverlap, "m0", p.M0, "must be above 0 for kinouchi-caticha, whose gain is infinite at m = 0"))
 }
 
 func validateDelta(delta float64) error {

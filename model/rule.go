@@ -5,7 +5,7 @@ import "math"
 // Rule is a learning rule: stochastic gradient descent on a loss of the signed
 // margin h = yω, which is negative on a mistake. Its methods must be pure.
 //
-// A rule may also implement [Kinked] and [Homogeneous], and `Validate() error`
+// A rule may also implement [Kinked], [Homogeneous] and [Stateful], and `Validate() error`
 // for its parameters. Lacking one of these fails safe.
 type Rule interface {
 	// Gain returns g(h) = −Loss′(h).
@@ -59,6 +59,14 @@ func (Logistic) Gain(h float64) float64 { return 1 / (1 + math.Exp(h)) }
 func (Logistic) Loss(h float64) float64 { return max(-h, 0) + math.Log1p(math.Exp(-math.Abs(h))) }
 func (Logistic) Kinks() []float64       { return nil }
 func (Logistic) String() string         { return "logistic" }
+
+// Hinge has the loss max(1 − h, 0), and the gain 1 for h < 1: the perceptron with a margin.
+type Hinge struct{}
+
+func (Hinge) Gain(h float64) float64 { return indicator(h < 1) }
+func (Hinge) Loss(h float64) float64 { return max(1-h, 0) }
+func (Hinge) Kinks() []float64       { return []float64{1} }
+func (Hinge) String() string         { return "hinge" }
 
 func indicator(holds bool) float64 {
 	if holds {

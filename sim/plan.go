@@ -47,7 +47,7 @@ type Plan struct {
 // To estimate the work of the event engine it may make a pilot run, on a fixed
 // stream, which takes from a millisecond to a few tenths of a second.
 func NewPlan(p model.Problem, o Options) (Plan, error) {
-	if err := cmp.Or(p.Validate(), o.validate()); err != nil {
+	if err := cmp.Or(p.Validate(), p.Only("the simulator", 0), o.validate()); err != nil {
 		return Plan{}, err
 	}
 	plan := choosePlan(p, o)

@@ -1,6 +1,7 @@
 package theory
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -26,7 +27,7 @@ type averager struct {
 }
 
 func newAverager(p model.Problem) (*averager, error) {
-	if err := p.Validate(); err != nil {
+	if err := cmp.Or(p.Validate(), p.Only("the ODE", 0)); err != nil {
 		return nil, err
 	}
 	if p.Adaptive != nil {

@@ -21,18 +21,28 @@ import (
 // problemFlags fill in a problem.
 type problemFlags struct {
 	model.Problem
-	rule, policy string
+	setting catalog.Setting
+	policy  string
 }
 
 // addLearnerFlags is the one place for a flag that every command with a problem takes.
 func addLearnerFlags(c *command) *problemFlags {
-	f := &problemFlags{rule: "adatron"}
+	f := &problemFlags{setting: catalog.Setting{Rule: "adatron", LabelNoise: "none", EtaSchedule: "constant"}}
 	f.Eta, f.Q0 = 1, 1
-	addFlag(c, "rule", word, &f.rule, "learning rule: adatron, perceptron, hebb or logistic")
+	addFlag(c, "rule", word, &f.setting.Rule, "learning rule: adatron, perceptron, hebb, logistic, hinge or kinouchi-caticha")
 	addFlag(c, "eta", number, &f.Eta, "learning rate η")
 	addFlag(c, "m0", number, &f.M0, "overlap with the teacher at t = 0")
 	addFlag(c, "q0", number, &f.Q0, "squared norm of the student at t = 0")
+	addFlag(c, "label-noise", word, &f.setting.LabelNoise, "noise in the labels: none, flip:RHO, probit:SIGMA, or both with a comma")
+	addFlag(c, "eta-schedule", word, &f.setting.EtaSchedule, "how η changes: constant, or anneal:TAU[,POWER] for η/(1 + t/TAU)^POWER")
+	addFlag(c, "decay", number, &f.Decay, "weight decay γ, at every sample")
 	return f
+}
+
+// addInputFlags adds those that replace the isotropic inputs.
+func (f *problemFlags) addInputFlags(c *command) {
+	addFlag(c, "spectrum", word, &f.setting.Spectrum,
+		"covariance of the inputs: groups V:F[:B],… of variance V, share F and teacher's mean square B, or power:ALPHA,N (default isotropic)")
 }
 
 // addProblemFlags adds a policy and a price to the learner.
@@ -46,7 +56,7 @@ func addProblemFlags(c *command, policy string) *problemFlags {
 
 // settleLearner turns the learner's names into values.
 func (f *problemFlags) settleLearner() (err error) {
-	f.Rule, err = catalog.Rule(f.rule)
+	f.Problem, err = catalog.WithSetting(f.Problem, f.setting)
 	return err
 }
 
@@ -80,6 +90,7 @@ type trajectoryFlags struct {
 
 func addTrajectoryFlags(c *command) *trajectoryFlags {
 	f := &trajectoryFlags{problemFlags: addProblemFlags(c, "inner:1"), horizon: 10}
+	f.addInputFlags(c)
 	addHorizonFlag(c, &f.horizon)
 	addFlag(c, "times", listOf(number), &f.times, "output times T1,T2,… in place of a horizon")
 	return f

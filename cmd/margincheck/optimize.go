@@ -47,6 +47,7 @@ The family "optimum" is the best of all margin policies, and needs adatron.`,
 		problemFlags: addLearnerFlags(c), deltas: []float64{0.1}, budgets: []float64{0.3},
 		task: control.Task{Objective: control.Cost, Horizon: 10, Blocks: control.DefaultBlocks},
 	}
+	f.addInputFlags(c)
 	families := control.Families(model.Adatron{})
 	blocks := whole.where(func(n int) bool { return 1 <= n && n <= control.MaxBlocks }, fmt.Sprintf("must be from 1 to %d", control.MaxBlocks))
 	addFlag(c, "objective", oneOf(control.Cost, control.Error), &f.task.Objective, "cost, or error (which --budget implies)")

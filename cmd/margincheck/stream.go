@@ -56,6 +56,9 @@ folder of images with a sub-folder for each class. Without it the rows are Gauss
 		if err := f.settleLearner(); err != nil {
 			return err
 		}
+		if err := f.Only("stream", 0); err != nil {
+			return err
+		}
 		// Defaults that depend on other flags are filled in, so that the report repeats the run.
 		if lineup.StartsAtZero(f.Rule) && !c.given("q0") {
 			f.Q0 = 0

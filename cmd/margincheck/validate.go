@@ -29,6 +29,7 @@ for a failure, and 3 if the noise is too large to tell.`,
 		Args: cobra.NoArgs,
 	})
 	f := addProblemFlags(c, "inner:1")
+	f.addInputFlags(c)
 	request := validation.Request{Task: control.Task{Objective: control.Cost, Horizon: 10}, InputDims: []int{64, 128, 256}}
 	task, page := &request.Task, ""
 	rate := number.where(func(x float64) bool { return 0 < x && x <= 1 }, "must be a query rate, above 0 and at most 1")

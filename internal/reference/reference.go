@@ -27,17 +27,21 @@ func Load[T any](name string) (value T, err error) {
 type Setting struct {
 	Rule, Policy       string
 	Eta, Delta, M0, Q0 float64
+
+	Noise, Spectrum string
+	EtaSchedule     string `json:"eta_schedule"`
+	Decay           float64
 }
 
 func (s Setting) String() string { return fmt.Sprintf("%s η=%g %s", s.Rule, s.Eta, s.Policy) }
 
 // Problem builds the problem, for a run up to the horizon.
 func (s Setting) Problem(ctx context.Context, horizon float64) (model.Problem, error) {
-	rule, err := catalog.Rule(s.Rule)
-	if err != nil {
-		return model.Problem{}, err
+	p, err := catalog.WithSetting(model.Problem{Eta: s.Eta, Delta: s.Delta, M0: s.M0, Q0: s.Q0, Decay: s.Decay},
+		catalog.Setting{Rule: s.Rule, LabelNoise: s.Noise, EtaSchedule: s.EtaSchedule, Spectrum: s.Spectrum})
+	if err != nil || s.Policy == "" {
+		return p, err
 	}
-	p := model.Problem{Rule: rule, Eta: s.Eta, Delta: s.Delta, M0: s.M0, Q0: s.Q0}
 	p, _, err = catalog.WithPolicy(ctx, p, s.Policy, horizon)
 	return p, err
 }

@@ -5,27 +5,13 @@ package catalog
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/margincheck/margincheck/internal/fail"
-	"github.com/margincheck/margincheck/internal/num/numeric"
 	"github.com/margincheck/margincheck/model"
 )
-
-// Rule returns the rule with this name.
-func Rule(name string) (model.Rule, error) {
-	var names []string
-	for _, rule := range []model.Rule{model.Adatron{}, model.Perceptron{}, model.Hebb{}, model.Logistic{}} {
-		if strings.EqualFold(fmt.Sprint(rule), strings.TrimSpace(name)) {
-			return rule, nil
-		}
-		names = append(names, fmt.Sprint(rule))
-	}
-	return nil, fail.Param("rule", strconv.Quote(name), "unknown; the rules are %s", strings.Join(names, ", "))
-}
 
 // WithPolicy returns the problem with the policy that text names, such as
 // "inner:1" or "myopic-cost". Some policies depend on the rest of the problem,
@@ -90,17 +76,10 @@ func (r *request) numbers() ([]float64, error) {
 		}
 		return nil, nil
 	}
-	fields := strings.Split(r.argument, ",")
+	values := splitNumbers(r.argument, ",")
 	required, _, _ := strings.Cut(form, "[")
-	if commas := len(fields) - 1; commas < strings.Count(required, ",") || commas > strings.Count(form, ",") {
+	if commas := len(values) - 1; commas < strings.Count(required, ",") || commas > strings.Count(form, ",") {
 		return nil, malformed
-	}
-	values := make([]float64, len(fields))
-	for i, field := range fields {
-		var err error
-		if values[i], err = strconv.ParseFloat(strings.TrimSpace(field), 64); err != nil || !numeric.Finite(values[i]) {
-			return nil, malformed
-		}
 	}
 	return values, nil
 }

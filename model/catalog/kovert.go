@@ -32,6 +32,9 @@ func kOverTEntry() entry {
 // kFromLaw takes K from a large-time law of Adatron, at q∞ = q0.
 func (r *request) kFromLaw(solve func(eta, delta float64) (asymptotics.AdatronLaw, error)) error {
 	p := r.problem
+	if err := p.Only(r.text, 0); err != nil {
+		return err
+	}
 	law, err := solve(p.Eta, p.Delta)
 	if err != nil {
 		return fmt.Errorf("%s: %w", r.text, err)

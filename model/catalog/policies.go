@@ -16,6 +16,6 @@ func policies() []entry {
 		kOverTEntry(),
 		plain("cesa-bianchi:B", func(x []float64, p *model.Problem) { p.Policy = model.CesaBianchi{B: x[0]} }),
 		plain("exp:G", func(x []float64, p *model.Problem) { p.Policy = model.Exp{G: x[0]} }),
-		plain("myopic-cost", func(_ []float64, p *model.Problem) { p.Policy = model.MyopicCost(p.Delta) }),
+		plain("myopic-cost", func(_ []float64, p *model.Problem) { p.Policy = model.MyopicCostUnder(p.Delta, p.Noise) }),
 	}, controlEntries(), formulaEntries(), adaptiveEntries())
 }

@@ -24,7 +24,7 @@ const maxMyopicHorizon = 1e6
 //
 // Where no price spends the budget, the policy spends less, and the warning says why.
 func MyopicBudget(ctx context.Context, p model.Problem, rate, horizon float64) (_ model.Policy, warning string, _ error) {
-	if err := cmp.Or(p.ValidateLearner(), validateBudget(rate), validateHorizon(horizon, maxMyopicHorizon)); err != nil {
+	if err := cmp.Or(p.ValidateLearner(), p.Only("the myopic rule under a budget", 0), validateBudget(rate), validateHorizon(horizon, maxMyopicHorizon)); err != nil {
 		return nil, "", err
 	}
 	t := Task{Problem: p, Objective: Error, Budget: rate, Horizon: horizon}

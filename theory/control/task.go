@@ -75,7 +75,7 @@ func (t Task) Validate() error {
 	case t.Objective != Cost:
 		err = fail.Param("objective", fmt.Sprintf("%q", t.Objective), "must be cost or error")
 	}
-	return cmp.Or(t.Problem.ValidateLearner(), validateHorizon(t.Horizon, MaxHorizon), err)
+	return cmp.Or(t.Problem.ValidateLearner(), t.Problem.Only("the search for a policy", 0), validateHorizon(t.Horizon, MaxHorizon), err)
 }
 
 func (t Task) validateFamily(family Family) error {

@@ -32,6 +32,9 @@ type Solver struct{ grids [3]grid }
 // New tabulates the drift at 4n angles and 2n cells of margins. The error must
 // never rise, so it needs Adatron with η ≤ 2. The price and the policy are ignored.
 func New(ctx context.Context, p model.Problem, n int) (*Solver, error) {
+	if err := p.Only("dynamic programming", 0); err != nil {
+		return nil, err
+	}
 	if !model.SameRule(p.Rule, model.Adatron{}) || p.Eta > 2 || n < 2 || n%2 != 0 {
 		return nil, fail.Invalid("dynamic programming needs adatron, η ≤ 2 and an even size")
 	}

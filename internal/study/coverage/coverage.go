@@ -103,6 +103,11 @@ func Run(ctx context.Context, o Options, progress func(float64)) (rows []Row, _ 
 
 // Students returns the end of each run of SGD.
 func Students(ctx context.Context, p model.Problem, o sim.Options) (students []model.Point, _ error) {
+	// A student's risk depends only on its angle, however it was trained.
+	const training = model.Flips | model.Probit | model.VaryingRate | model.Decaying | model.StatefulRule
+	if err := p.Only("the study of coverage", training); err != nil {
+		return nil, err
+	}
 	err := sim.Each(ctx, p, o, func(_ int, run []model.Point) error {
 		students = append(students, run[len(run)-1])
 		return nil

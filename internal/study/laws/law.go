@@ -60,6 +60,9 @@ func ClosedForm(p model.Problem) ([]Constant, error) {
 
 // lawOf returns the law of a problem, or says why it has none.
 func lawOf(p model.Problem) (law, error) {
+	if err := p.Only("the list of large-time laws", 0); err != nil {
+		return law{}, err
+	}
 	adatron, myopic := model.SameRule(p.Rule, model.Adatron{}), p.Policy == model.MyopicCost(p.Delta)
 	_, kOverT := p.Policy.(model.KOverT)
 	switch inner, _ := p.Policy.(model.Inner); {

@@ -25,8 +25,20 @@ type Result struct {
 
 // setting describes a problem for a heading: its learner, around the terms of the task.
 func setting(p model.Problem, terms ...string) string {
-	learner, start := fmt.Sprintf("%v, η = %g", p.Rule, p.Eta), fmt.Sprintf("m0 = %g, q0 = %g", p.M0, p.Q0)
-	return strings.Join(slices.Concat([]string{learner}, terms, []string{start}), ", ")
+	parts := []string{fmt.Sprintf("%v, η = %g", p.Rule, p.Eta)}
+	for _, part := range []struct {
+		feature model.Feature
+		text    string
+	}{
+		{model.VaryingRate, fmt.Sprint(p.Rate)}, {model.Decaying, fmt.Sprintf("decay %g", p.Decay)},
+		{model.Flips | model.Probit, fmt.Sprint("noise ", p.Noise)},
+		{model.Anisotropic, fmt.Sprint("spectrum ", p.Spectrum)}, {model.Mixed, fmt.Sprint("a mixture ", p.Mixture)},
+	} {
+		if p.Features()&part.feature != 0 {
+			parts = append(parts, part.text)
+		}
+	}
+	return strings.Join(slices.Concat(parts, terms, []string{fmt.Sprintf("m0 = %g, q0 = %g", p.M0, p.Q0)}), ", ")
 }
 
 // Problem is a problem with its policy's name, as the user gave it.

@@ -1,0 +1,132 @@
+package margincheck_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"testing"
+
+	"github.com/margincheck/margincheck/internal/oracle/bellman"
+	"github.com/margincheck/margincheck/internal/study/laws"
+	"github.com/margincheck/margincheck/model"
+	"github.com/margincheck/margincheck/model/catalog"
+	"github.com/margincheck/margincheck/sim"
+	"github.com/margincheck/margincheck/theory"
+	"github.com/margincheck/margincheck/theory/control"
+	"github.com/margincheck/margincheck/verify"
+)
+
+// disguised is Adatron to any method that forgets to ask for the rule at a state.
+type disguised struct{}
+
+func (disguised) Gain(h float64) float64    { return model.Adatron{}.Gain(h) }
+func (disguised) Loss(h float64) float64    { return model.Adatron{}.Loss(h) }
+func (disguised) GainDegree() float64       { return 1 }
+func (disguised) Blind() bool               { return true }
+func (disguised) At(model.State) model.Rule { return model.Logistic{} }
+
+var features = map[model.Feature]func(*model.Problem){
+	model.Flips:        func(p *model.Problem) { p.Noise.Flip = 0.1 },
+	model.Probit:       func(p *model.Problem) { p.Noise.Sigma = 0.5 },
+	model.VaryingRate:  func(p *model.Problem) { p.Rate = model.Anneal{Tau: 1, Power: 1} },
+	model.Decaying:     func(p *model.Problem) { p.Decay = 0.2 },
+	model.StatefulRule: func(p *model.Problem) { p.Rule = disguised{} },
+	model.Anisotropic: func(p *model.Problem) {
+		p.Spectrum = &model.Spectrum{Groups: []model.Group{{Variance: 4, Share: 0.25, Teacher: 1}, {Variance: 0.25, Share: 0.75, Teacher: 1}}}
+	},
+	model.Mixed: func(p *model.Problem) {
+		p.Mixture = &model.Mixture{Variances: []float64{1, 0.5}, Weights: []float64{1}, Means: [][]float64{{1, 0.3}}}
+	},
+}
+
+// method returns an answer as text, to six digits.
+type method func(ctx context.Context, p model.Problem) (string, error)
+
+func answer[T any](value T, err error) (string, error) { return fmt.Sprintf("%.6g", any(value)), err }
+
+// entryPoints lists whatever takes a Problem.
+func entryPoints() map[string]method {
+	const horizon = 2
+	times := []float64{horizon}
+	methods := map[string]method{
+		"theory.Limit": func(ctx context.Context, p model.Problem) (string, error) {
+			limit, err := theory.Limit(ctx, p, times)
+			return answer(limit.Points, err)
+		},
+		"theory.Drift": func(_ context.Context, p model.Problem) (string, error) {
+			return answer(theory.Drift(p, model.State{T: 1, Norm2: 1, Overlap: 0.6, Perp: 0.8}))
+		},
+		"theory.Fluctuations": func(ctx context.Context, p model.Problem) (string, error) {
+			return answer(theory.Fluctuations(ctx, p, times))
+		},
+		"control.MyopicBudget": func(ctx context.Context, p model.Problem) (_ string, err error) {
+			// Its answer is the policy, so that is replayed in the paper's setting.
+			replay := paperProblem
+			if replay.Policy, _, err = control.MyopicBudget(ctx, p, 0.3, horizon); err != nil {
+				return "", err
+			}
+			replay.Rule = model.Logistic{}
+			limit, err := theory.Limit(ctx, replay, times)
+			return answer(limit.Points, err)
+		},
+		"k-over-t:best": func(ctx context.Context, p model.Problem) (string, error) {
+			p, _, err := catalog.WithPolicy(ctx, p, "k-over-t:best", horizon)
+			return answer(p.Policy, err)
+		},
+		"laws.ClosedForm": func(_ context.Context, p model.Problem) (string, error) {
+			p.Eta, p.Policy = 2, model.MyopicCostUnder(p.Delta, p.Noise)
+			return answer(laws.ClosedForm(p))
+		},
+		"bellman.New": func(ctx context.Context, p model.Problem) (string, error) { return answer(bellman.New(ctx, p, 2)) },
+		"verify.Converge": func(ctx context.Context, p model.Problem) (string, error) {
+			study, err := verify.Converge(ctx, p, verify.Design{Dims: []int{32, 64}, Sim: sim.Options{Runs: 20, Times: times}})
+			return answer(study.Rows, err)
+		},
+	}
+	for _, family := range control.Families(model.Adatron{}) {
+		methods["control.Optimize/"+string(family)] = func(ctx context.Context, p model.Problem) (string, error) {
+			p.Delta = 0.4 // At a low price every label is bought, whatever the setting.
+			results, err := control.Optimize(ctx, control.Task{Problem: p, Objective: control.Cost, Horizon: horizon, Blocks: 2}, family)
+			if err != nil {
+				return "", err
+			}
+			return answer(results[0].Final, results[0].Err)
+		}
+	}
+	for _, engine := range []sim.Engine{sim.Vector, sim.Reduced, sim.Event} {
+		for _, kernel := range sim.Kernels() {
+			for _, runs := range []int{1, 200} { // Many runs may take another path.
+				methods[fmt.Sprintf("sim.Ensemble/%s/%s/%d", engine, kernel, runs)] = func(ctx context.Context, p model.Problem) (string, error) {
+					summary, err := sim.Ensemble(ctx, p, sim.Options{D: 64, Runs: runs, Times: times, Engine: engine, Kernel: kernel})
+					return answer(summary.Mean, err)
+				}
+			}
+		}
+	}
+	return methods
+}
+
+var paperProblem = model.Problem{Rule: model.Adatron{}, Policy: model.Inner{K: 1}, Eta: 1, Delta: 0.2, Q0: 1}
+
+func TestEveryFeatureChangesTheAnswerOrIsRefused(t *testing.T) {
+	for name, solve := range entryPoints() {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			plain, err := solve(t.Context(), paperProblem)
+			if err != nil {
+				t.Fatal(err)
+			}
+			for feature, add := range features {
+				p := paperProblem
+				add(&p)
+				switch got, err := solve(t.Context(), p); {
+				case errors.Is(err, model.ErrNoAnswer) || errors.Is(err, model.ErrInvalid):
+				case err != nil:
+					t.Errorf("%v: %v", feature, err)
+				case got == plain:
+					t.Errorf("it ignores %v", feature)
+				}
+			}
+		})
+	}
+}

@@ -1,0 +1,51 @@
+package catalog_test
+
+import (
+	"errors"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
+
+	"github.com/margincheck/margincheck/model"
+	"github.com/margincheck/margincheck/model/catalog"
+)
+
+var plainLearner = model.Problem{Rule: model.Adatron{}, Eta: 1, M0: 0.1, Q0: 1}
+
+func TestWithSetting(t *testing.T) {
+	got, err := catalog.WithSetting(plainLearner, catalog.Setting{
+		Rule: "kinouchi-caticha", LabelNoise: "probit:0.5, Flip:0.1", EtaSchedule: "anneal:20", Spectrum: "power:1,2",
+	})
+	want := plainLearner
+	want.Noise, want.Rate = model.Noise{Flip: 0.1, Sigma: 0.5}, model.Anneal{Tau: 20, Power: 1}
+	want.Rule = model.KinouchiCaticha{Noise: want.Noise}
+	want.Spectrum = &model.Spectrum{Groups: []model.Group{{Variance: 4.0 / 3, Share: 0.5, Teacher: 1}, {Variance: 2.0 / 3, Share: 0.5, Teacher: 1}}}
+	if diff := cmp.Diff(want, got, cmpopts.EquateApprox(1e-15, 0)); err != nil || diff != "" {
+		t.Error(err, diff)
+	}
+}
+
+func TestABadSettingNamesItsCause(t *testing.T) {
+	for setting, cause := range map[catalog.Setting]string{
+		{LabelNoise: "flip:0.5"}:          "below 1/2",
+		{LabelNoise: "probit:-1"}:         "from 0 to 1e6",
+		{LabelNoise: "flip:0.1,flip:0.2"}: "write it as",
+		{LabelNoise: "flip:0,1"}:          "write it as",
+		{EtaSchedule: "anneal:0"}:         "TAU must be above 0",
+		{EtaSchedule: "anneal:1,nan"}:     "write it as",
+		{Spectrum: "1:1,-4:1"}:            "group 2 has the variance -4",
+		{Spectrum: "1:1:0"}:               "teacher must be above 0",
+		{Spectrum: "power:1,300"}:         "from 1 to 256",
+		{Spectrum: "4"}:                   "write it as",
+	} {
+		p, err := catalog.WithSetting(plainLearner, setting)
+		if err == nil {
+			err = p.ValidateLearner()
+		}
+		if !errors.Is(err, model.ErrInvalid) || !strings.Contains(err.Error(), cause) {
+			t.Errorf("%+v: got %v, want %q", setting, err, cause)
+		}
+	}
+}

@@ -1,0 +1,42 @@
+package model
+
+import (
+	"fmt"
+	"math"
+)
+
+// Rate changes the learning rate with time: the step at time t has the rate
+// Eta·Factor(t). One that jumps should be [Timed] too.
+type Rate interface {
+	// Factor must be pure, finite and at least 0.
+	Factor(t float64) float64
+}
+
+// Anneal is the [Rate] with the factor (1 + t/τ)^(−Power).
+type Anneal struct {
+	Tau   float64 // τ > 0
+	Power float64 // at least 0
+}
+
+// Factor returns (1 + t/τ)^(−Power).
+func (r Anneal) Factor(t float64) float64 { return math.Pow(1+t/r.Tau, -r.Power) }
+
+func (r Anneal) String() string { return "anneal:" + formatNumber(r.Tau) + "," + formatNumber(r.Power) }
+
+// Validate reports a τ or a power out of range.
+func (r Anneal) Validate() error {
+	return require(positive(r.Tau) && nonNegative(r.Power), "eta-schedule", r, "TAU must be above 0, and POWER at least 0")
+}
+
+// EtaAt returns the learning rate at time t, or a [*ParamError] if the
+// problem's Rate gives one that is negative, NaN or past 1e30.
+func (p Problem) EtaAt(t float64) (float64, error) {
+	if p.Rate == nil {
+		return p.Eta, nil
+	}
+	eta := p.Eta * p.Rate.Factor(t)
+	if !(0 <= eta && eta <= maxScale) {
+		return 0, require(false, "eta-schedule", p.Rate, fmt.Sprintf("the rate is %.6g at t = %.6g, and must be from 0 to 1e30", eta, t))
+	}
+	return eta, nil
+}
