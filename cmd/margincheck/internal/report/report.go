@@ -13,7 +13,7 @@ import (
 )
 
 // Version is the version of margincheck that results carry.
-const Version = "0.1.0"
+const Version = "0.2.0"
 
 // Schema is the version of the JSON layout.
 const Schema = 1
