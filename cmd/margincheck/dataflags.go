@@ -22,7 +22,7 @@ func addDataFlags(flags *pflag.FlagSet, o *dataset.Options) {
 	flags.StringSliceVar(&o.Classes, "classes", nil, "the classes to keep, in order, as A,B")
 	flags.StringSliceVar(&o.Ignore, "ignore", nil, "a table's columns that are not features: names, numbers from 1, or ranges such as 3-7")
 	flags.StringVar(&o.Missing, "missing", "", "what to do with a missing value: error (default), drop its row, or use its column's mean")
-	flags.StringVar(&o.Split, "split", "", "the part of an npz file to read: train, val, test or all (default)")
+	flags.StringVar(&o.Split, "split", "", "the part of an npz file or a folder of images to read: train, val, test or all (default)")
 	flags.IntVar(&o.ImageSize, "image-size", 0, "the side in pixels to which a folder's images are resized (default 40)")
 	flags.BoolVar(&o.Balance, "balance", false, "keep as many rows of each class as the rarest has, drawn by --seed")
 	addTableFlags(flags, &o.Table)

@@ -29,7 +29,7 @@ func Text(data []byte) (_ []byte, err error) {
 		}
 	}
 	if i := bytes.IndexByte(data, 0); i >= 0 {
-		return nil, fail.Invalid("line %d: binary data where text was expected; save the file as UTF-8 text, and a table as CSV", 1+bytes.Count(data[:i], []byte("\n")))
+		return nil, fail.Invalid("line %d: binary data where text was expected; unpack the file, or save it as UTF-8 text, and a table as CSV", 1+bytes.Count(data[:i], []byte("\n")))
 	}
 	if len(bytes.TrimSpace(data)) == 0 {
 		return nil, fail.Invalid("the file is empty")

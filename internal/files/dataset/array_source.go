@@ -16,7 +16,7 @@ func (a *array) checkFeatures() error {
 		return fail.Invalid("the array holds text, but features must be numbers")
 	}
 	if len(a.shape) == 1 {
-		return fail.Suggest(fail.Invalid("the array has one axis, as labels do, and the file of features is needed"), "for the labels", "label-file")
+		return fail.Invalid("the array has one axis, as labels do, but features need two; one feature has the shape (%d, 1)", a.rows())
 	}
 	return nil
 }
@@ -44,10 +44,13 @@ func (a *array) readRow(row int, dst []float64, skip []bool, opts Options) error
 // openArray opens an npy or idx file, whose labels are in a column or in another file.
 func openArray(path string, data []byte, opts Options) (*source, error) {
 	a, err := parseArray(data)
-	if err == nil {
-		err = a.checkFeatures()
-	}
 	if err != nil {
+		return nil, err
+	}
+	if err := a.checkFeatures(); err != nil {
+		if opts.LabelFile == "" && opts.Task != Unlabelled {
+			err = fail.Suggest(err, "for a file of labels", "label-file")
+		}
 		return nil, err
 	}
 	find := func(param, ref string) (int, error) {

@@ -1,5 +1,5 @@
 // Package dataset loads features and labels from the files that users have:
-// tables, libsvm text, npy, npz, idx, gzip of those, and folders of images.
+// tables, ARFF, libsvm text, npy, npz, idx, gzip of those, and folders of images.
 //
 // A format is recognised by its contents, not by its name. Every error is bad
 // input, names the file, and suggests the option that settles the matter.
@@ -87,12 +87,16 @@ func open(path string, opts Options) (*source, error) {
 	return openBytes(path, data, opts)
 }
 
+var errSciPySparse = fail.Invalid("a SciPy sparse matrix or Matrix Market file, which is not read; save it with numpy.save after toarray(), or as libsvm text")
+
 func openBytes(path string, data []byte, opts Options) (src *source, err error) {
 	switch {
 	case isZip(data):
 		src, err = openNPZ(path, data, opts)
 	case bytes.HasPrefix(data, npyMagic), isIDX(data):
 		src, err = openArray(path, data, opts)
+	case bytes.HasPrefix(data, []byte("%%MatrixMarket")): // Its lines would pass for a table.
+		err = errSciPySparse
 	default:
 		if data, err = files.Text(data); err != nil {
 			break

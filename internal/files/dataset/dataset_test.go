@@ -192,6 +192,17 @@ var refusals = map[string]input{
 	"pickled":                                   {file: npy("|O", "3, 2", false, wantX)},
 	"row 2, column 1: missing value":            {file: npy("<f8", "2, 1", false, []float64{1, math.NaN()}), labels: "0\n1\n"},
 	`the arrays are "a", "b"`:                   {file: npz("a", npyX, "b", npyY)},
+	"line 2 is not libsvm":                      {file: "1 1:1\n1,0.7,3\n0 1:2\n", opts: Options{Classes: []string{"0", "1"}}},
+	"line 3 is not libsvm":                      {file: "1:1\n1:2\nend\n", opts: Options{Task: Unlabelled}},
+	`it starts with "1,2"`:                      {file: "1 1:1\n1,2 1:2\n"},
+	"a SciPy sparse matrix":                     {file: npz("indices", npyY, "indptr", npyY, "format", "", "shape", npyY, "data", npyY), labels: npyY},
+	"Matrix Market":                             {file: "%%MatrixMarket matrix coordinate integer general\n2 2 2\n1 1 1\n2 2 2\n", opts: Options{Label: "3"}},
+	"sparse ARFF":                               {file: "@relation r\n@attribute a real\n@attribute label {0,1}\n@data\n{0 2, 1 1}\n"},
+	"and then the line @data":                   {file: "@relation r\n@attribute a real\n1\n"},
+	`line 6, column 1 ("a"): missing value "?"`: {file: "@relation r\n@attribute a real\n@attribute label {0,1}\n@data\n1,0\n?,1\n"},
+	"has 3 rows [header yes]":                   {file: npyX, labels: "0\n1\n0\n1\n"},
+	"if the first label is a header, remove it": {file: "1,2\n3,0\n5,6\n", labels: "no\nyes\nno\nyes\n"},
+	"has 2 columns; it must have one":           {file: npyX, labels: "7,1\n2,0\n4,1\n"},
 	"split val: no such split":                  {file: npz("X", npyX, "y", npyY), opts: Options{Split: "val"}},
 }
 
@@ -243,6 +254,9 @@ func FuzzLoad(f *testing.F) {
 		for i, name := range slices.Sorted(maps.Keys(inputs)) {
 			f.Add([]byte(inputs[name].file), uint8(i))
 		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(savedBy)) {
+		f.Add([]byte(savedBy[name].file), uint8(0))
 	}
 	f.Fuzz(func(t *testing.T, file []byte, mode uint8) {
 		opts := Options{Task: Task(mode % 3), Missing: []string{refuse, dropRow, fillMean}[mode/3%3]}

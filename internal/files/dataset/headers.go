@@ -62,7 +62,7 @@ func (a *array) setType(dtype string) error {
 		if dtype == "" {
 			what = "records"
 		} else if strings.Contains(dtype, "O") {
-			what = "pickled Python objects"
+			what = "pickled Python objects (a sparse matrix needs toarray() first)"
 		}
 		return fail.Invalid("the array holds %s; save it after astype(float), or astype(str) for labels", what)
 	}

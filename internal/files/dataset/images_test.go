@@ -54,14 +54,36 @@ func TestImageFolder(t *testing.T) {
 	}
 }
 
+func TestImageSplits(t *testing.T) {
+	root := t.TempDir()
+	for level, name := range []string{"train/a", "train/b", "Validation/a", "test/a", "test/b"} {
+		write(t, filepath.Join(root, name, "x.png"), picture(false, 1, 1, func(_, _ int) color.Color { return color.Gray{uint8(level)} }))
+	}
+	for split, want := range map[string]Data{
+		"":     {X: []float64{0, 1, 2, 3, 4}, Class: []int{0, 1, 0, 0, 1}},
+		"test": {X: []float64{3, 4}, Class: []int{0, 1}},
+	} {
+		d, err := Load(root, Options{ImageSize: 1, Split: split})
+		if err != nil || !cmp.Equal(d.X, want.X) || !cmp.Equal(d.Class, want.Class) || strings.Contains(notes(d), "train, val, test") != (split == "") {
+			t.Errorf("split %q: got %+v, %v", split, d, err)
+		}
+	}
+	if _, err := Load(filepath.Join(root, "train"), Options{Split: "test"}); err == nil || !strings.Contains(err.Error(), "no such split") {
+		t.Errorf("a folder with no splits: got %v", err)
+	}
+}
+
 func TestImageRefusals(t *testing.T) {
-	good := picture(false, 3, 3, red)
+	good, photo := picture(false, 3, 3, red), picture(true, 3, 3, red)
 	huge := []byte(good)
 	copy(huge[16:], "\x00\x01\x00\x00\x00\x01\x00\x00")
 	binary.BigEndian.PutUint32(huge[29:], crc32.ChecksumIEEE(huge[12:29]))
 	for _, c := range []struct{ name, contents, want string }{
 		{"b/x.png", string(huge), "65536 × 65536 pixels are past the limit"},
-		{"b/x.png", good[:40], "x.png: damaged image"},
+		{"b/x.png", good[:40], "x.png: cannot be decoded"},
+		{"b/x.jpg", strings.Replace(photo, "\xff\xc0", "\xff\xc9", 1), "a kind of JPEG that is not read"}, // arithmetic coding
+		{"b/x.jpg", strings.Replace(photo, "\x08\x00\x03\x00\x03", "\x08\x00\x00\x00\x03", 1), "no size in the header"},
+		{"train/b/x.png", good, "not directly in a class's sub-folder"},
 		{"b/x.jpg", "version https://git-lfs.github.com/spec/v1\n", "Git LFS"},
 		{"b/masks/x.png", good, "not directly in a class's sub-folder"},
 		{"x.png", good, "not directly in a class's sub-folder"},

@@ -12,8 +12,8 @@ import (
 	"github.com/margincheck/margincheck/internal/files/table"
 )
 
-// libsvmStart matches a label, if any, and then an entry index:value.
-var libsvmStart = regexp.MustCompile(`^(?:[^\s:,;]+\s+)?(?:qid:\d+\s+)?\d+:[^\s:,;]+(?:\s+\d+:|$)`)
+// libsvmStart matches a label, if any, and then a query's number or an entry index:value.
+var libsvmStart = regexp.MustCompile(`^(?:[^\s:,;]+\s+)?(?:qid:\d+(?:\s|$)|\d+:[^\s:,;]+(?:\s+\d+:|$))`)
 
 // uncommented returns a line without its comment and outer spaces.
 func uncommented(line []byte) []byte {
@@ -31,10 +31,10 @@ func isLibSVM(text []byte) bool {
 	return false
 }
 
-// A sparseRow is a line of a libsvm file, after its label.
+// A sparseRow is a line of a libsvm file.
 type sparseRow struct {
-	entries []byte
-	line    int
+	label, entries []byte
+	line           int
 }
 
 // each calls visit on the entries, whose indices must rise. A missing value is NaN.
@@ -67,6 +67,29 @@ func (r sparseRow) each(allowMissing bool, visit func(index int, value float64))
 	return nil
 }
 
+func notLibSVM(line int, start []byte) error {
+	return fail.Invalid("line %d is not libsvm, which has one label and then index:value; it starts with %s", line, table.Quote(string(start)))
+}
+
+// checkBareLabels tells a stray word from a row of zeros, whose label is a number or is that of a row with entries.
+func checkBareLabels(rows []sparseRow) error {
+	used := map[string]bool{}
+	for _, r := range rows {
+		if len(r.entries) > 0 && !used[string(r.label)] {
+			used[string(r.label)] = true
+		}
+	}
+	for _, r := range rows {
+		if used[string(r.label)] {
+			continue
+		}
+		if _, err := strconv.ParseFloat(string(r.label), 64); err != nil {
+			return notLibSVM(r.line, r.label)
+		}
+	}
+	return nil
+}
+
 // openLibSVM counts features from 1, or from 0 if that index occurs, as scikit-learn writes them.
 func openLibSVM(text []byte, opts Options) (*source, error) {
 	var rows []sparseRow
@@ -84,18 +107,24 @@ func openLibSVM(text []byte, opts Options) (*source, error) {
 		if bytes.IndexByte(label, ':') >= 0 {
 			label = nil
 		}
+		if bytes.ContainsAny(label, ",;") {
+			return nil, notLibSVM(number, label)
+		}
 		if opts.Task != Unlabelled {
 			if err := classes.AddLine(label, number); err != nil {
 				return nil, fail.Invalid("line %d, label: %w", number, err)
 			}
 		}
-		row := sparseRow{line[len(label):], number}
+		row := sparseRow{label, line[len(label):], number}
 		if err := row.each(!opts.refusesMissing(), func(index int, _ float64) { base, top = min(base, index), max(top, index) }); err != nil {
 			return nil, err
 		}
 		if rows = append(rows, row); len(rows) > files.MaxValues/max(top, 1) {
 			return nil, fail.Invalid("line %d: %w", number, tooManyValues(len(rows), top))
 		}
+	}
+	if err := checkBareLabels(rows); err != nil {
+		return nil, err
 	}
 	features := top + 1 - base
 	if like := opts.Like; like != nil {

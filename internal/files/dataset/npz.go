@@ -3,41 +3,28 @@ package dataset
 import (
 	"archive/zip"
 	"bytes"
-	"cmp"
-	"fmt"
 	"io"
-	"slices"
-	"strings"
 
 	"github.com/margincheck/margincheck/internal/fail"
 	"github.com/margincheck/margincheck/internal/files"
 	"github.com/margincheck/margincheck/internal/files/table"
 )
 
-// Keys of an npz file, in lower case. A split's name goes before or after, as
-// in train_images and x_train.
-var (
-	featureKeys = []string{"x", "images", "features", "data", "arr_0"}
-	labelKeys   = []string{"y", "labels", "label", "target", "targets", "arr_1"}
-	splits      = []string{"train", "val", "test"}
-)
-
-// An npzPart is the whole data set, or one split of it.
-type npzPart struct {
-	split            string
-	features, labels *zip.File // labels may be nil
-}
-
 func isZip(data []byte) bool {
 	return bytes.HasPrefix(data, []byte("PK\x03\x04")) || bytes.HasPrefix(data, []byte("PK\x05\x06"))
 }
 
 func openNPZ(path string, data []byte, opts Options) (*source, error) {
-	parts, err := findParts(data, opts)
+	members, err := listMembers(data)
+	if err != nil {
+		return nil, err
+	}
+	parts, err := findParts(members, opts.oneSplit())
 	if err != nil {
 		return nil, err
 	}
 	s := &source{format: "npz"}
+	s.noteUnread(members, parts, opts)
 	var arrays []*array
 	var classes table.Classifier
 	var read []string
@@ -61,9 +48,7 @@ func openNPZ(path string, data []byte, opts Options) (*source, error) {
 			}
 		}
 	}
-	if len(parts) > 1 && opts.Split == "" {
-		s.notes = []error{fail.Suggest(fmt.Errorf("joined the splits %s", strings.Join(read, ", ")), "to read one", "split")}
-	}
+	s.noteJoined(read, opts)
 	s.labels = new(classes.Labels())
 	s.read = func(row int, dst []float64) error {
 		i := 0
@@ -94,64 +79,6 @@ func (p npzPart) addLabels(classes *table.Classifier, rows int, budget *int64) e
 		return fail.Invalid("%s has %d labels, but %s has %d rows", p.labels.Name, n, p.features.Name, rows)
 	}
 	return nil
-}
-
-func findParts(data []byte, opts Options) ([]npzPart, error) {
-	archive, err := zip.NewReader(bytes.NewReader(data), int64(len(data)))
-	if err != nil {
-		return nil, fail.Invalid("damaged or incomplete npz or zip file (%v)", err)
-	}
-	var keys []string
-	for _, f := range archive.File {
-		if key, ok := strings.CutSuffix(f.Name, ".npy"); ok {
-			keys = append(keys, key)
-		}
-	}
-	if keys == nil {
-		return nil, fail.Invalid("a zip archive with no NumPy arrays; unpack it or, if it is a workbook, save the table as CSV")
-	}
-	var parts []npzPart
-	for _, split := range append([]string{""}, splits...) {
-		if opts.Split != "" && opts.Split != "all" && opts.Split != split {
-			continue
-		}
-		x, errX := member(archive, featureKeys, split)
-		y, errY := member(archive, labelKeys, split)
-		if err := cmp.Or(errX, errY); err != nil {
-			return nil, err
-		}
-		if x != nil {
-			parts = append(parts, npzPart{split, x, y})
-			if split == "" {
-				break // The whole set would repeat the rows of its splits.
-			}
-		}
-	}
-	switch {
-	case parts != nil:
-		return parts, nil
-	case opts.Split != "":
-		return nil, fail.Param("split", opts.Split, "no such split (train, val, test or all) among the arrays %s", table.List(keys))
-	}
-	return nil, fail.Invalid("the arrays are %s; expected X and y, or train_images and train_labels", table.List(keys))
-}
-
-// member returns the array that has one of these keys, or nil.
-func member(archive *zip.Reader, keys []string, split string) (found *zip.File, _ error) {
-	for _, f := range archive.File {
-		name := strings.TrimSuffix(strings.ToLower(f.Name), ".npy")
-		name = strings.NewReplacer("validation", "val", "valid", "val").Replace(name)
-		if !slices.ContainsFunc(keys, func(key string) bool {
-			return split == "" && name == key || name == split+"_"+key || name == key+"_"+split
-		}) {
-			continue
-		}
-		if found != nil {
-			return nil, fail.Invalid("%s and %s could play the same part; save the file with only one of them", found.Name, f.Name)
-		}
-		found = f
-	}
-	return found, nil
 }
 
 // readMember relies on the zip reader to hold an array to its stated size and checksum.

@@ -78,7 +78,7 @@ func (o Options) checkApplies(format string) error {
 	}{
 		{"label", o.Label, []string{"table", "npy"}},
 		{"ignore", strings.Join(o.Ignore, ","), []string{"table", "npy"}},
-		{"split", o.Split, []string{"npz"}},
+		{"split", o.Split, []string{"npz", "images"}},
 		{"label-file", o.LabelFile, []string{"table", "npy", "npz", "idx"}},
 	} {
 		if option.value != "" && !slices.Contains(option.formats, format) {

@@ -14,11 +14,6 @@ import (
 
 var labelNames = []string{"label", "labels", "class", "target"}
 
-func isLabelName(name string) bool {
-	name = table.FoldName(name)
-	return name == "y" || slices.Contains(labelNames, name)
-}
-
 // namedLabels returns the columns whose names say that they are labels.
 // Beside x, or a better name, y is a coordinate.
 func namedLabels(t *table.Table) []int {
@@ -165,49 +160,43 @@ func suggestLabels(t *table.Table) string {
 
 func (s *source) featureColumns(t *table.Table, label int, ignored []bool) []int {
 	var cols []int
-	for col := range t.Columns() {
-		name := ""
-		if t.Names != nil {
-			name = t.Names[col]
-		}
-		unnamed := t.Names != nil && (name == "" || name == "Unnamed: 0")
+	for col, kind := range t.Kinds() {
 		switch {
 		case col == label || ignored[col]:
 			continue
-		case (unnamed || t.Names == nil) && isEmpty(t, col):
+		case kind == table.Empty:
 			s.note("%s is empty, and is left out", t.Describe(col))
 			continue
-		case unnamed && col == 0 && isSerial(t, col):
-			s.note("column 1 has no name and numbers the rows, and is left out")
+		case kind == table.Index:
+			s.note("%s is an index of the rows, and is left out", t.Describe(col))
 			continue
-		case table.FoldName(name) == "id", col == 0 && t.Rows() >= 50 && isSerial(t, col):
+		case looksLikeIdentifier(t, col, cols == nil):
 			s.notes = append(s.notes, fail.Suggest(fmt.Errorf("%s looks like an identifier but is used as a feature", t.Describe(col)), "to leave it out", ignore(col)))
 		}
 		if cols = append(cols, col); t.Names != nil {
-			s.names = append(s.names, name)
+			s.names = append(s.names, t.Names[col])
 		}
 	}
 	return cols
 }
 
-func isEmpty(t *table.Table, col int) bool {
-	for row := range t.Rows() {
-		if t.Text(row, col) != "" {
-			return false
-		}
+// looksLikeIdentifier spots a column that would leak the label of sorted rows, but may be a true feature.
+func looksLikeIdentifier(t *table.Table, col int, first bool) bool {
+	switch table.FoldName(t.Name(col)) {
+	case "id", "index":
+		return true
 	}
-	return true
+	// R's read.csv calls an index X.
+	return first && (t.Rows() >= 50 || t.Name(col) == "X") && t.IsSerial(col) || t.Rows() >= 10 && countsRows(t, col)
 }
 
-// isSerial reports whether a column starts with whole numbers that all differ.
-func isSerial(t *table.Table, col int) bool {
-	seen := map[int]bool{}
-	for row := range min(t.Rows(), 1000) {
-		n, err := strconv.Atoi(t.Text(row, col))
-		if err != nil || seen[n] {
+// countsRows reports whether a column rises by 1 from each row to the next.
+func countsRows(t *table.Table, col int) bool {
+	start, _ := t.Number(0, col)
+	for row := range t.Rows() {
+		if v, err := t.Number(row, col); err != nil || v != start+float64(row) {
 			return false
 		}
-		seen[n] = true
 	}
 	return true
 }

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"unicode"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/margincheck/margincheck/internal/fail"
 )
 
@@ -63,12 +65,20 @@ func FoldName(name string) string {
 			return -1
 		}
 		return unicode.ToLower(r)
-	}, name)
+	}, norm.NFC.String(name))
+}
+
+// Name returns the name of a column, or "" if the table has no header.
+func (t *Table) Name(col int) string {
+	if t.Names == nil {
+		return ""
+	}
+	return t.Names[col]
 }
 
 // Describe names a column for a message: `column 3 ("score")`.
 func (t *Table) Describe(col int) string {
-	if t.Names == nil || t.Names[col] == "" {
+	if t.Name(col) == "" {
 		return fmt.Sprintf("column %d", col+1)
 	}
 	return fmt.Sprintf("column %d (%s)", col+1, Quote(t.Names[col]))

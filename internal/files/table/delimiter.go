@@ -18,6 +18,10 @@ type record struct {
 	from  scanner // reads this record next
 }
 
+func (r record) startsQuoted() bool {
+	return bytes.HasPrefix(bytes.TrimSpace(r.from.rest), []byte(`"`))
+}
+
 // sample returns the first records, less comments. A line with a stray quote,
 // which may be a title, is kept as one cell.
 func sample(s scanner) []record {

@@ -6,13 +6,16 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 // Labels gives each row a class.
 //
 // Spellings of one number (1, +1, 1.0, true) are one class, and so are words
-// that differ in letter case. Classes are in order: numbers by value, then
-// words by alphabet. So of 0/1, −1/+1, 1/2, B/M, no/yes and neg/pos, the second is class 1.
+// that differ in letter case or in Unicode's composition of accents. Single
+// quotes round a label are no part of it. Classes are in order: numbers by value,
+// then words by alphabet. So of 0/1, −1/+1, 1/2, B/M, no/yes and neg/pos, the second is class 1.
 type Labels struct {
 	Class []int    // for each row, an index into Names
 	Names []string // a number in its shortest form, a word as first spelt
@@ -71,9 +74,14 @@ type class struct {
 	line  int
 }
 
-func (c class) key() string { return strings.ToLower(strings.Join(strings.Fields(c.name), " ")) }
+func (c class) key() string {
+	return strings.ToLower(norm.NFC.String(strings.Join(strings.Fields(c.name), " ")))
+}
 
 func (m marks) class(label []byte) (class, error) {
+	if n := len(label); n > 2 && label[0] == '\'' && label[n-1] == '\'' {
+		label = label[1 : n-1]
+	}
 	v, err := m.parse(label)
 	if err == nil {
 		if v == 0 {

@@ -24,6 +24,9 @@ func detectLayout(text []byte, set settings) (layout, error) {
 	for s.line < set.skip && len(s.rest) > 0 {
 		s.skipLine()
 	}
+	if arffStart.Match(s.rest) {
+		return arffLayout(s, set.delimiter)
+	}
 	if s.delimiter = cmp.Or(set.delimiter, declared); s.delimiter == 0 {
 		s.delimiter = detectDelimiter(s)
 	}
@@ -44,7 +47,7 @@ func detectLayout(text []byte, set settings) (layout, error) {
 	titles := records[:first]
 	if header >= 0 {
 		titles = records[:header]
-		if lay.names, err = p.names(records[header], records[first]); err != nil {
+		if lay.names, err = p.names(records[header]); err != nil {
 			return lay, err
 		}
 		lay.width = len(lay.names)
@@ -64,6 +67,7 @@ func detectLayout(text []byte, set settings) (layout, error) {
 type profile struct {
 	width   int    // less empty columns at the right
 	numeric []bool // whether a column is mostly numbers
+	indexed bool   // the rows start with a quote, or with their number
 }
 
 func newProfile(records []record) profile {
@@ -73,7 +77,7 @@ func newProfile(records []record) profile {
 	if i := slices.IndexFunc(rows, func(r record) bool { return countNumbers(r.cells) > 0 }); i > 0 {
 		rows = rows[i:]
 	}
-	var p profile
+	p := profile{indexed: rows[len(rows)-1].startsQuoted() || numbered(rows)}
 	lead := make([]int, usual) // of numbers over words
 	for _, r := range rows {
 		p.width = max(p.width, filledWidth(r.cells))
@@ -89,6 +93,17 @@ func newProfile(records []record) profile {
 		p.numeric = append(p.numeric, n > 0)
 	}
 	return p
+}
+
+// numbered reports whether three or more rows start with whole numbers that rise by 1.
+func numbered(rows []record) bool {
+	start, _ := strconv.Atoi(string(rows[0].cells[0]))
+	for i, r := range rows {
+		if string(r.cells[0]) != strconv.Itoa(start+i) {
+			return false
+		}
+	}
+	return len(rows) >= 3
 }
 
 // tally counts what a record holds in the numeric columns.
@@ -114,7 +129,15 @@ func (p profile) spans(r record) bool {
 			filled++
 		}
 	}
+	if len(r.cells[0]) == 0 && filled == p.width-1 || p.lacksRowNames(r) && r.startsQuoted() && countNumbers(r.cells) == 0 {
+		return true
+	}
 	return filled >= p.width || filled >= 2 && 2*filled > p.width
+}
+
+// lacksRowNames reports whether a header has no cell above the names of the rows, as R's write.table writes it.
+func (p profile) lacksRowNames(header record) bool {
+	return p.indexed && len(header.cells) == p.width-1
 }
 
 // split returns the index of the header, or −1, and that of the first row.
@@ -211,21 +234,16 @@ func countsUp(cells [][]byte) bool {
 	return true
 }
 
-func (p profile) names(header, firstRow record) ([]string, error) {
+func (p profile) names(header record) ([]string, error) {
 	cells := header.cells[:max(filledWidth(header.cells), min(p.width, len(header.cells)))]
-	if len(cells) == p.width-1 && string(firstRow.cells[0]) == "1" && bytes.Contains(firstLine(firstRow), []byte(`"1"`)) {
-		cells = append([][]byte{nil}, cells...) // R's write.table gives its quoted row names no name.
+	if p.lacksRowNames(header) {
+		cells = append([][]byte{nil}, cells...)
 	}
 	if len(cells) < p.width {
 		return nil, fail.Suggest(fail.Invalid("line %d names %s, but the rows have %d", header.line, count(len(cells), "column"), p.width),
 			"if the line is right", "delimiter", fmt.Sprint("skip ", header.line))
 	}
 	return toStrings(cells), nil
-}
-
-func firstLine(r record) []byte {
-	line, _, _ := bytes.Cut(bytes.TrimSpace(r.from.rest), []byte("\n"))
-	return line
 }
 
 // commentedHeader returns the names in a comment just above the first row, as

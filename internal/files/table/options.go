@@ -1,6 +1,7 @@
 package table
 
 import (
+	"errors"
 	"strings"
 
 	"github.com/margincheck/margincheck/internal/fail"
@@ -12,6 +13,20 @@ type Options struct {
 	Decimal   string // point or comma
 	Header    string // yes or no
 	Skip      int    // lines to pass over at the top
+}
+
+// StatesHeader reports whether the options say that there is a header.
+func (o Options) StatesHeader() bool {
+	set, _ := o.settings()
+	return set.header == yes
+}
+
+// WithoutOptions drops from an error the options that it suggests, for a file that takes none.
+func WithoutOptions(err error) error {
+	if _, ok := errors.AsType[*fail.Remedy](err); ok {
+		return fail.Invalid("%v", err)
+	}
+	return err
 }
 
 type choice int

@@ -57,7 +57,7 @@ func isComment(text []byte) bool {
 		text = text[1:]
 	}
 	if len(text) == 0 || text[0] != '#' {
-		return bytes.HasPrefix(text, []byte("% ")) || bytes.HasPrefix(text, []byte("//")) || bytes.HasPrefix(text, []byte("```"))
+		return isPercentComment(text) || bytes.HasPrefix(text, []byte("//")) || bytes.HasPrefix(text, []byte("```"))
 	}
 	for _, e := range spreadsheetErrors {
 		if bytes.HasPrefix(text, []byte(e)) {
@@ -65,6 +65,11 @@ func isComment(text []byte) bool {
 		}
 	}
 	return true
+}
+
+// isPercentComment tells a comment from a name such as %fat.
+func isPercentComment(text []byte) bool {
+	return len(text) > 0 && text[0] == '%' && (len(text) == 1 || text[1] == ' ' || text[1] == '\n')
 }
 
 func (s *scanner) skipBlanks() {

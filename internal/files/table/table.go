@@ -8,6 +8,7 @@ package table
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -110,20 +111,19 @@ func (t *Table) fill(s scanner) error {
 	t.text = s.rest[:0]
 	t.ends = make([]uint32, 1, rows*t.width+1)
 	t.lines = make([]uint32, 0, rows)
-	comments, firstComment := 0, 0
+	var comments, headers passedOver
 	for s.next() {
 		if s.comment {
-			if comments++; comments == 1 {
-				firstComment = s.start
-			}
+			comments.add(s.start)
 			continue
 		}
 		if len(s.cells) < t.width || filledWidth(s.cells) > t.width {
 			return misfit("line %d has %s, but the table has %d", s.start, count(len(s.cells), "column"), t.width)
 		}
 		cells := s.cells[:t.width]
-		if slices.EqualFunc(cells, t.Names, func(c []byte, name string) bool { return string(c) == name }) {
-			continue // the header again, where files were joined
+		if t.repeatsHeader(cells) {
+			headers.add(s.start)
+			continue
 		}
 		for _, c := range cells {
 			t.text = append(t.text, c...)
@@ -131,13 +131,29 @@ func (t *Table) fill(s scanner) error {
 		}
 		t.lines = append(t.lines, uint32(s.start))
 	}
-	if comments > 0 {
-		t.Notes = append(t.Notes, fmt.Sprintf("skipped %s among the rows, from line %d", count(comments, "comment"), firstComment))
-	}
+	t.Notes = slices.Concat(t.Notes, comments.note("comment"), headers.note("repeated header"))
 	if s.err == nil && t.Rows() == 0 {
 		return errNoRows()
 	}
 	return s.err
+}
+
+// repeatsHeader spots where files were joined. One number is no sign of that, as pandas names a lone column 0.
+func (t *Table) repeatsHeader(cells [][]byte) bool {
+	return slices.EqualFunc(cells, t.Names, func(c []byte, name string) bool { return string(c) == name }) &&
+		(t.width > 1 || !looksNumeric(cells[0]))
+}
+
+// passedOver counts lines of one sort that are not rows.
+type passedOver struct{ lines, first int }
+
+func (p *passedOver) add(line int) { p.lines, p.first = p.lines+1, cmp.Or(p.first, line) }
+
+func (p passedOver) note(noun string) []string {
+	if p.lines == 0 {
+		return nil
+	}
+	return []string{fmt.Sprintf("skipped %s among the rows, from line %d", count(p.lines, noun), p.first)}
 }
 
 func errNoRows() error { return fail.Invalid("no rows of data") }

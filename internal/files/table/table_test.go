@@ -124,7 +124,7 @@ var refusals = []struct {
 	{text: "a;b\n1.234;2,5\n", want: "[decimal"},
 	{text: "a,b\n1,2\n\"3,4\n", want: "line 3: a quote is opened"},
 	{text: "a,b\n1,2\n\"3\"x,4\n", want: "line 3: text follows a closing quote"},
-	{text: "a\x00,\x00b\x00", want: "save the file as UTF-8 text, and a table as CSV"},
+	{text: "a\x00,\x00b\x00", want: "save it as UTF-8 text, and a table as CSV"},
 	{text: "a,b\n1,\x00\x00", want: "line 2: binary data"},
 	{text: strings.Repeat("1,", MaxColumns+1), opts: Options{Delimiter: ","}, want: "limit of 1048576 columns"},
 	{text: "a;b\n1,5;2\n", opts: Options{Decimal: "point"}, want: "decimal mark that was given"},

@@ -60,7 +60,7 @@ func Read(path string) (_ model.Schedule, notes []string, _ error) {
 	}
 	t, err := table.Read(path, table.Options{})
 	if err != nil {
-		return model.Schedule{}, nil, err
+		return model.Schedule{}, nil, table.WithoutOptions(err)
 	}
 	r := reader{Table: t}
 	if err := r.findColumns(); err != nil {
@@ -73,7 +73,7 @@ func Read(path string) (_ model.Schedule, notes []string, _ error) {
 	from := 0.0
 	for row := range blocks {
 		if blocks[row], err = r.block(row, from); err != nil {
-			return model.Schedule{}, nil, err
+			return model.Schedule{}, nil, table.WithoutOptions(err)
 		}
 		from = blocks[row].End
 	}

@@ -1,0 +1,54 @@
+package dataset
+
+import (
+	"bytes"
+	"errors"
+	"image"
+	"image/jpeg"
+	"image/png"
+
+	"golang.org/x/image/draw"
+
+	"github.com/margincheck/margincheck/internal/fail"
+)
+
+// MaxPixels is the limit on one image, before it is resized.
+const MaxPixels = 1 << 26
+
+// readImage writes the grey levels, from 0 to 255, of the image stretched to a
+// square. The filter widens with the scale, so shrinking averages all pixels.
+func readImage(data []byte, side int, dst []float64) error {
+	measure, decode := jpeg.DecodeConfig, jpeg.Decode
+	if bytes.HasPrefix(data, []byte("\x89PNG")) {
+		measure, decode = png.DecodeConfig, png.Decode
+	}
+	size, err := measure(bytes.NewReader(data))
+	if err != nil {
+		return undecodable(err)
+	}
+	if size.Width == 0 || size.Height == 0 { // The decoder would give an empty image.
+		return undecodable(jpeg.UnsupportedError("no size in the header"))
+	}
+	// Resizing holds side pixels for each row of the original.
+	if int64(max(size.Width, side))*int64(size.Height) > MaxPixels {
+		return fail.Invalid("%d × %d pixels are past the limit of %d", size.Width, size.Height, MaxPixels)
+	}
+	img, err := decode(bytes.NewReader(data))
+	if err != nil {
+		return undecodable(err)
+	}
+	grey := image.NewGray16(image.Rect(0, 0, side, side))
+	draw.BiLinear.Scale(grey, grey.Rect, img, img.Bounds(), draw.Src, nil)
+	for i := range dst {
+		dst[i] = float64(grey.Gray16At(i%side, i/side).Y) / 257
+	}
+	return nil
+}
+
+// undecodable calls no image damaged, since the decoders also take some valid ones for malformed.
+func undecodable(err error) error {
+	if _, unsupported := errors.AsType[jpeg.UnsupportedError](err); unsupported {
+		return fail.Invalid("a kind of JPEG that is not read (%v); save it again as PNG or baseline JPEG", err)
+	}
+	return fail.Invalid("cannot be decoded as PNG or JPEG (%v); if other programs open it, save it again as PNG", err)
+}
