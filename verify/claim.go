@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/margincheck/margincheck/internal/evidence"
 	"github.com/margincheck/margincheck/internal/num/rng"
-	"github.com/margincheck/margincheck/internal/num/stats"
 	"github.com/margincheck/margincheck/internal/parallel"
 )
 
@@ -80,8 +80,8 @@ func Run(ctx context.Context, claims []Claim, env Env, done func(Result)) ([]Res
 			}
 			return nil
 		})
-	if err == nil && statistical > stats.MaxChecks {
-		err = fmt.Errorf("%d statistical checks ran, and the false-alarm budget covers %d", statistical, stats.MaxChecks)
+	if err == nil && statistical > evidence.MaxChecks {
+		err = fmt.Errorf("%d statistical checks ran, and the false-alarm budget covers %d", statistical, evidence.MaxChecks)
 	}
 	return results, err
 }

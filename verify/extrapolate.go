@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/margincheck/margincheck/internal/evidence"
 	"github.com/margincheck/margincheck/internal/num/stats"
 	"github.com/margincheck/margincheck/model"
 )
@@ -69,11 +70,11 @@ func (s series) checkLimit(order *Order, resolution float64) Check {
 	if agrees(padded) {
 		verdict = Unresolved
 		for _, f := range candidates {
-			noise, room := (s.z+stats.Power)*f.SE, resolution-f.systematic
+			noise, room := (s.z+evidence.Power)*f.SE, resolution-f.systematic
 			if !agrees(f) {
 				continue
 			}
-			chosen, note = f, stats.RunsAdvice(s.runs, noise, room)
+			chosen, note = f, evidence.RunsAdvice(s.runs, noise, room)
 			if room <= 0 {
 				note = "larger dimensions would settle it"
 			}
@@ -112,12 +113,12 @@ func (s series) checkSlope(order *Order) Check {
 		OneSided: true, Statistical: true, Verdict: Unresolved,
 		Reason: fmt.Sprintf("%.1f standard errors, plus the tilt from a term %d/d; must see a slope of 0", s.z, k),
 	}
-	noise, room := (s.z+stats.Power)*slope.SE, -min(law, slope.Value)-allowance
+	noise, room := (s.z+evidence.Power)*slope.SE, -min(law, slope.Value)-allowance
 	switch {
 	case slope.Value <= law+c.Tolerance && noise <= room:
 		c.Verdict = Pass
 	case slope.Value <= law+c.Tolerance:
-		c.Note = stats.RunsAdvice(s.runs, noise, room)
+		c.Note = evidence.RunsAdvice(s.runs, noise, room)
 	case slope.Value <= law/2+s.z*slope.SE:
 		c.Note = "the distance falls, but more slowly than d^(-1/2) so far; larger dimensions would settle it"
 	default:

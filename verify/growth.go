@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/margincheck/margincheck/internal/evidence"
 	"github.com/margincheck/margincheck/internal/fail"
 	"github.com/margincheck/margincheck/internal/num/numeric"
 	"github.com/margincheck/margincheck/internal/num/stats"
@@ -109,13 +110,13 @@ func FitGrowth(times []float64, runs [][]float64) (Growth, error) {
 	}
 	exponent := stats.Jackknife(runs, func(y []float64) float64 { return stats.RiseExponent(times, y) })
 	g := Growth{GrowthUnresolved, exponent.Value, math.NaN(), exponent.SE, math.NaN(), ""}
-	switch width := stats.Critical(stats.RunAlpha, len(runs)) * exponent.SE; {
+	switch width := stats.Critical(evidence.RunAlpha, len(runs)) * exponent.SE; {
 	case !slices.ContainsFunc(runs, func(y []float64) bool { return y[len(y)-1] != y[len(y)/2] }):
 		g.Kind = GrowthBounded
 	case math.IsNaN(width):
 		g.Note = "the mean does not rise in both halves of the times"
 	case width > leastPower/2:
-		g.Note = stats.RunsAdvice(len(runs), width, leastPower/2)
+		g.Note = evidence.RunsAdvice(len(runs), width, leastPower/2)
 	default:
 		g.name(max(width, settled))
 		coefficient := stats.Jackknife(runs, func(y []float64) float64 {

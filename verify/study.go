@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/margincheck/margincheck/internal/evidence"
 	"github.com/margincheck/margincheck/internal/fail"
 	"github.com/margincheck/margincheck/internal/num/stats"
 	"github.com/margincheck/margincheck/model"
@@ -102,7 +103,7 @@ func Converge(ctx context.Context, p model.Problem, design Design) (Study, error
 	study := Study{Plans: plans, Warnings: limit.Warnings}
 	quantities := model.Quantities()
 	const checksPerQuantity = 2
-	alpha := cmp.Or(design.Alpha, stats.RunAlpha/float64(checksPerQuantity*len(quantities)*len(design.Sim.Times)))
+	alpha := cmp.Or(design.Alpha, evidence.RunAlpha/float64(checksPerQuantity*len(quantities)*len(design.Sim.Times)))
 	for i, t := range design.Sim.Times {
 		straddles := onSwitch(p.Policy, limit.Points[limit.index(t)], func(q model.Quantity) float64 { return samples[0][i][q].SD() })
 		for _, q := range quantities {

@@ -17,7 +17,7 @@ func TestMain(m *testing.M) { proptest.Main(m) }
 // Every statistical tolerance is a multiple of Critical, so it is checked
 // against Student's density, which is cos^(n−2) of the angle atan(t/√(n−1)).
 func TestCriticalLeavesAlphaInTheTails(t *testing.T) {
-	for _, alpha := range []float64{0.05, 1e-4, Alpha} {
+	for _, alpha := range []float64{0.05, 1e-4, 1e-7} {
 		for n := 2; n < 1e7; n += 1 + n/4 {
 			density := func(angle float64) float64 { return math.Pow(math.Cos(angle), float64(n-2)) }
 			cut := math.Atan(Critical(alpha, n) / math.Sqrt(float64(n-1)))

@@ -8,11 +8,11 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/margincheck/margincheck/internal/checktest"
 	"github.com/margincheck/margincheck/internal/files/dataset"
 	"github.com/margincheck/margincheck/internal/study/lineup"
 	"github.com/margincheck/margincheck/model"
 	"github.com/margincheck/margincheck/sim/stream"
+	"github.com/margincheck/margincheck/verify/claimtest"
 )
 
 var (
@@ -97,7 +97,7 @@ func TestTunedCostsOnRealData(t *testing.T) {
 	}
 	for _, f := range findings {
 		t.Run(fmt.Sprint(strings.Split(f.file, ".")[0], "/", f.learner.Rule), func(t *testing.T) {
-			if f.heavy && !checktest.Full() {
+			if f.heavy && !claimtest.Full() {
 				t.Skip("in the full tier: set MARGINCHECK_FULL=1")
 			}
 			data := load(t, f.file, f.options)

@@ -8,8 +8,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/margincheck/margincheck/internal/evidence"
 	"github.com/margincheck/margincheck/internal/fail"
-	"github.com/margincheck/margincheck/internal/num/stats"
 	"github.com/margincheck/margincheck/internal/num/timegrid"
 	"github.com/margincheck/margincheck/internal/parallel"
 	"github.com/margincheck/margincheck/internal/policy/wellformed"
@@ -136,7 +136,7 @@ func (r Request) designs(p model.Problem) ([]verify.Design, error) {
 	const checksPerStudy = 12
 	for i := range designs {
 		d := &designs[i]
-		d.Alpha = cmp.Or(d.Alpha, stats.RunAlpha/float64(checksPerStudy*len(designs)))
+		d.Alpha = cmp.Or(d.Alpha, evidence.RunAlpha/float64(checksPerStudy*len(designs)))
 		if _, err := d.Plans(p); err != nil && i > 0 {
 			return nil, fail.Rename(err, "dims", "input-dims")
 		} else if err != nil {

@@ -4,8 +4,8 @@ package boundary
 import (
 	"slices"
 
-	"github.com/margincheck/margincheck/internal/check"
 	"github.com/margincheck/margincheck/verify"
+	"github.com/margincheck/margincheck/verify/check"
 )
 
 const (

@@ -7,11 +7,11 @@ import (
 
 	"github.com/margincheck/margincheck/internal/boundary"
 	oracle "github.com/margincheck/margincheck/internal/boundary/oracle"
-	"github.com/margincheck/margincheck/internal/check"
 	"github.com/margincheck/margincheck/internal/num/numeric"
 	"github.com/margincheck/margincheck/internal/num/rng"
 	"github.com/margincheck/margincheck/internal/num/stats"
 	"github.com/margincheck/margincheck/verify"
+	"github.com/margincheck/margincheck/verify/check"
 )
 
 const theorem = paper + ", Theorem 3.1; formulas derived here"

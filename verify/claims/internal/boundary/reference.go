@@ -8,9 +8,9 @@ import (
 
 	"github.com/margincheck/margincheck/internal/boundary"
 	oracle "github.com/margincheck/margincheck/internal/boundary/oracle"
-	"github.com/margincheck/margincheck/internal/check"
 	"github.com/margincheck/margincheck/internal/reference"
 	"github.com/margincheck/margincheck/verify"
+	"github.com/margincheck/margincheck/verify/check"
 )
 
 // referenceCases is how many cases of the file are about boundaries. The rest are about self-training.

@@ -6,9 +6,9 @@ import (
 	"math/rand/v2"
 
 	oracle "github.com/margincheck/margincheck/internal/boundary/oracle"
-	"github.com/margincheck/margincheck/internal/check"
 	"github.com/margincheck/margincheck/internal/num/rng"
 	"github.com/margincheck/margincheck/verify"
+	"github.com/margincheck/margincheck/verify/check"
 )
 
 var (

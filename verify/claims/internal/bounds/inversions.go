@@ -6,11 +6,11 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/margincheck/margincheck/internal/check"
 	"github.com/margincheck/margincheck/internal/oracle/holdout"
 	"github.com/margincheck/margincheck/internal/reference"
 	pac "github.com/margincheck/margincheck/theory/bounds"
 	"github.com/margincheck/margincheck/verify"
+	"github.com/margincheck/margincheck/verify/check"
 )
 
 type samplesFunc func(b pac.Bound, ctx context.Context, epsilon, tail float64) (int64, error)

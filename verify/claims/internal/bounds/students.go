@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/margincheck/margincheck/internal/check"
 	"github.com/margincheck/margincheck/internal/num/rng"
 	"github.com/margincheck/margincheck/internal/num/stats"
 	"github.com/margincheck/margincheck/internal/oracle/holdout"
@@ -14,6 +13,7 @@ import (
 	"github.com/margincheck/margincheck/sim"
 	pac "github.com/margincheck/margincheck/theory/bounds"
 	"github.com/margincheck/margincheck/verify"
+	"github.com/margincheck/margincheck/verify/check"
 )
 
 // queryRate is that of the policy under which mistakes are counted online.

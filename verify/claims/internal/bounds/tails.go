@@ -5,11 +5,11 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/margincheck/margincheck/internal/check"
 	"github.com/margincheck/margincheck/internal/num/rng"
 	"github.com/margincheck/margincheck/internal/oracle/holdout"
 	pac "github.com/margincheck/margincheck/theory/bounds"
 	"github.com/margincheck/margincheck/verify"
+	"github.com/margincheck/margincheck/verify/check"
 )
 
 func tailClaims() []verify.Claim {

@@ -3,12 +3,12 @@ package dynamics
 import (
 	"testing"
 
-	"github.com/margincheck/margincheck/internal/checktest"
 	"github.com/margincheck/margincheck/verify"
 	"github.com/margincheck/margincheck/verify/claims/internal/study"
+	"github.com/margincheck/margincheck/verify/claimtest"
 )
 
-func TestClaims(t *testing.T) { checktest.Claims(t, Claims()) }
+func TestClaims(t *testing.T) { claimtest.Run(t, Claims()) }
 
 // A planted fault proves nothing if its stand-in would fail anyway.
 func TestStandInsPassWithoutTheirFlaws(t *testing.T) {

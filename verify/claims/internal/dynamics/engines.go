@@ -4,10 +4,10 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/margincheck/margincheck/internal/check"
 	"github.com/margincheck/margincheck/model"
 	"github.com/margincheck/margincheck/sim"
 	"github.com/margincheck/margincheck/verify"
+	"github.com/margincheck/margincheck/verify/check"
 	"github.com/margincheck/margincheck/verify/claims/internal/study"
 )
 

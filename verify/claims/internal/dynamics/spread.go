@@ -3,11 +3,11 @@ package dynamics
 import (
 	"context"
 
-	"github.com/margincheck/margincheck/internal/check"
 	"github.com/margincheck/margincheck/model"
 	"github.com/margincheck/margincheck/sim"
 	"github.com/margincheck/margincheck/theory"
 	"github.com/margincheck/margincheck/verify"
+	"github.com/margincheck/margincheck/verify/check"
 	"github.com/margincheck/margincheck/verify/claims/internal/study"
 )
 

@@ -3,10 +3,10 @@ package laws
 import (
 	"context"
 
-	"github.com/margincheck/margincheck/internal/check"
 	"github.com/margincheck/margincheck/model"
 	"github.com/margincheck/margincheck/sim"
 	"github.com/margincheck/margincheck/verify"
+	"github.com/margincheck/margincheck/verify/check"
 )
 
 // stretch is a problem, and the times over which its cost is fitted.

@@ -4,12 +4,12 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/margincheck/margincheck/internal/check"
 	"github.com/margincheck/margincheck/internal/study/laws"
 	"github.com/margincheck/margincheck/model"
 	"github.com/margincheck/margincheck/model/catalog"
 	"github.com/margincheck/margincheck/theory"
 	"github.com/margincheck/margincheck/verify"
+	"github.com/margincheck/margincheck/verify/check"
 )
 
 // kOverT is a trial at η = 2, where q∞ = q0. At finite d, q is about 7/d higher,

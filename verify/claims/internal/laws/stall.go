@@ -6,12 +6,12 @@ import (
 	"math"
 
 	"github.com/margincheck/margincheck/asymptotics"
-	"github.com/margincheck/margincheck/internal/check"
 	"github.com/margincheck/margincheck/internal/study/laws"
 	"github.com/margincheck/margincheck/model"
 	"github.com/margincheck/margincheck/sim"
 	"github.com/margincheck/margincheck/theory"
 	"github.com/margincheck/margincheck/verify"
+	"github.com/margincheck/margincheck/verify/check"
 )
 
 func stallClaims() []verify.Claim {

@@ -3,7 +3,7 @@ package policies
 import (
 	"testing"
 
-	"github.com/margincheck/margincheck/internal/checktest"
+	"github.com/margincheck/margincheck/verify/claimtest"
 )
 
-func TestClaims(t *testing.T) { checktest.Claims(t, Claims()) }
+func TestClaims(t *testing.T) { claimtest.Run(t, Claims()) }

@@ -6,12 +6,12 @@ import (
 	"math"
 	"slices"
 
-	"github.com/margincheck/margincheck/internal/check"
 	"github.com/margincheck/margincheck/internal/num/numeric"
 	"github.com/margincheck/margincheck/internal/num/stats"
 	"github.com/margincheck/margincheck/internal/selftrain"
 	study "github.com/margincheck/margincheck/internal/selftrain/study"
 	"github.com/margincheck/margincheck/verify"
+	"github.com/margincheck/margincheck/verify/check"
 )
 
 // estimate is an outside mean and its standard error.

@@ -13,11 +13,11 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
-	"github.com/margincheck/margincheck/internal/check"
 	"github.com/margincheck/margincheck/internal/reference"
 	"github.com/margincheck/margincheck/internal/selftrain"
 	oracle "github.com/margincheck/margincheck/internal/selftrain/oracle"
 	"github.com/margincheck/margincheck/verify"
+	"github.com/margincheck/margincheck/verify/check"
 )
 
 // referenceCases is how many cases of the file are about self-training. The rest are about boundaries.

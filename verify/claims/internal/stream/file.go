@@ -10,7 +10,6 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/margincheck/margincheck/internal/check"
 	"github.com/margincheck/margincheck/internal/files/dataset"
 	"github.com/margincheck/margincheck/internal/num/rng"
 	"github.com/margincheck/margincheck/internal/num/stats"
@@ -20,6 +19,7 @@ import (
 	"github.com/margincheck/margincheck/sim/stream"
 	"github.com/margincheck/margincheck/theory"
 	"github.com/margincheck/margincheck/verify"
+	"github.com/margincheck/margincheck/verify/check"
 )
 
 // fileStudy writes Gaussian rows to NumPy files, and sends each down the path of a user's file.

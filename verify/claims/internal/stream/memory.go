@@ -6,12 +6,12 @@ import (
 	"math"
 	"math/rand/v2"
 
-	"github.com/margincheck/margincheck/internal/check"
 	"github.com/margincheck/margincheck/internal/policy/baseline"
 	"github.com/margincheck/margincheck/model"
 	"github.com/margincheck/margincheck/sim"
 	"github.com/margincheck/margincheck/sim/stream"
 	"github.com/margincheck/margincheck/verify"
+	"github.com/margincheck/margincheck/verify/check"
 )
 
 const zliobaite = "Žliobaitė, Bifet, Pfahringer and Holmes (2014)"

@@ -3,7 +3,6 @@ package stream
 import (
 	"context"
 
-	"github.com/margincheck/margincheck/internal/check"
 	"github.com/margincheck/margincheck/internal/num/rng"
 	"github.com/margincheck/margincheck/internal/num/stats"
 	"github.com/margincheck/margincheck/internal/parallel"
@@ -11,6 +10,7 @@ import (
 	"github.com/margincheck/margincheck/sim/stream"
 	"github.com/margincheck/margincheck/theory"
 	"github.com/margincheck/margincheck/verify"
+	"github.com/margincheck/margincheck/verify/check"
 )
 
 func phasesClaim() verify.Claim {

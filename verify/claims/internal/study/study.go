@@ -5,11 +5,11 @@ package study
 import (
 	"context"
 
-	"github.com/margincheck/margincheck/internal/check"
-	"github.com/margincheck/margincheck/internal/num/stats"
+	"github.com/margincheck/margincheck/internal/evidence"
 	"github.com/margincheck/margincheck/model"
 	"github.com/margincheck/margincheck/sim"
 	"github.com/margincheck/margincheck/verify"
+	"github.com/margincheck/margincheck/verify/check"
 )
 
 // Size is the effort of a study in one tier, and the relative error that it must see.
@@ -32,7 +32,7 @@ type Case struct {
 func (c Case) Run(ctx context.Context, env verify.Env, faults ...Fault) (verify.Study, error) {
 	size := check.ByTier(env, c.Quick, c.Full)
 	design := verify.Design{
-		Dims: size.Dims, Resolution: size.Resolution, Alpha: stats.Alpha,
+		Dims: size.Dims, Resolution: size.Resolution, Alpha: evidence.Alpha,
 		Sim: sim.Options{Runs: size.Runs, Times: c.Times, Engine: c.Engine, Kernel: c.Kernel, Seed: env.Seed, Workers: env.Workers},
 	}
 	for _, fault := range faults {

@@ -7,13 +7,13 @@ import (
 	"math"
 	"slices"
 
-	"github.com/margincheck/margincheck/internal/check"
 	"github.com/margincheck/margincheck/internal/num/numeric"
 	"github.com/margincheck/margincheck/internal/num/rng"
 	"github.com/margincheck/margincheck/internal/num/stats"
 	"github.com/margincheck/margincheck/internal/twolayer"
 	"github.com/margincheck/margincheck/internal/twolayer/network"
 	"github.com/margincheck/margincheck/verify"
+	"github.com/margincheck/margincheck/verify/check"
 )
 
 func ruleClaims() []verify.Claim {

@@ -6,11 +6,11 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/margincheck/margincheck/internal/check"
 	"github.com/margincheck/margincheck/internal/num/stats"
 	"github.com/margincheck/margincheck/internal/reference"
 	"github.com/margincheck/margincheck/internal/twolayer/study"
 	"github.com/margincheck/margincheck/verify"
+	"github.com/margincheck/margincheck/verify/check"
 )
 
 func tableClaims() []verify.Claim {

@@ -1,5 +1,5 @@
-// Package checktest holds what the tests of several packages share. Only test files import it.
-package checktest
+// Package claimtest runs claims under go test.
+package claimtest
 
 import (
 	"os"
@@ -16,8 +16,8 @@ func Full() bool {
 	return full
 }
 
-// Claims requires every claim of the tier to pass, and each of its planted faults to be caught.
-func Claims(t *testing.T, claims []verify.Claim) {
+// Run requires every claim of the tier to pass, and each of its planted faults to be caught.
+func Run(t *testing.T, claims []verify.Claim) {
 	for _, claim := range claims {
 		t.Run(claim.ID, func(t *testing.T) {
 			if claim.FullOnly && !Full() {

@@ -1,10 +1,16 @@
-// Package check builds the comparisons that claims are made of. Each fails on a NaN.
+// Package check builds the comparisons that claims are made of. Each one's
+// verdict follows from its numbers, and each fails on a NaN.
+//
+// [Close], [AtMost] and [Below] compare computed values. [Sampled], [SameMean]
+// and [SameLaw] compare random ones, each with its share of the false alarms
+// that [verify.Run] allows.
 package check
 
 import (
 	"fmt"
 	"math"
 
+	"github.com/margincheck/margincheck/internal/evidence"
 	"github.com/margincheck/margincheck/internal/num/numeric"
 	"github.com/margincheck/margincheck/internal/num/rng"
 	"github.com/margincheck/margincheck/internal/num/stats"
@@ -43,8 +49,17 @@ type Sampled struct {
 	Systematic float64
 }
 
-// MeanOf returns the mean of a sample, with its standard error.
-func MeanOf(m stats.Moments) Sampled { return Sampled{Value: m.Mean(), SE: m.SE(), Runs: m.N()} }
+// Mean returns the mean of independent values, with its standard error.
+func Mean(sample []float64) Sampled { return MeanOf(stats.Of(sample)) }
+
+// MeanOf is [Mean] for a sample that was summed up as it came.
+func MeanOf(m interface {
+	N() int
+	Mean() float64
+	SE() float64
+}) Sampled {
+	return Sampled{Value: m.Mean(), SE: m.SE(), Runs: m.N()}
+}
 
 // SameMean compares the means of two independent samples of one size.
 // The resolution is a fraction of the second one's standard deviation.
@@ -55,7 +70,7 @@ func SameMean(name string, a, b []float64, resolution float64) verify.Check {
 }
 
 func (s Sampled) compare(name string, want float64, oneSided bool) verify.Check {
-	z := stats.Critical(stats.Alpha, s.Runs)
+	z := stats.Critical(evidence.Alpha, s.Runs)
 	reason := fmt.Sprintf("%.1f standard errors of %d runs", z, s.Runs)
 	if s.Systematic > 0 {
 		reason += fmt.Sprintf(", plus a systematic error of %.2g", s.Systematic)
@@ -68,9 +83,9 @@ func (s Sampled) compare(name string, want float64, oneSided bool) verify.Check 
 
 // sharpened leaves a pass only if a discrepancy of this size would have been seen.
 func (s Sampled) sharpened(c verify.Check, resolution float64) verify.Check {
-	noise, room := c.Tolerance-s.Systematic+stats.Power*s.SE, resolution-s.Systematic
+	noise, room := c.Tolerance-s.Systematic+evidence.Power*s.SE, resolution-s.Systematic
 	if c.Verdict == verify.Pass && !(noise <= room) {
-		c.Verdict, c.Note = verify.Unresolved, stats.RunsAdvice(s.Runs, noise, room)
+		c.Verdict, c.Note = verify.Unresolved, evidence.RunsAdvice(s.Runs, noise, room)
 	}
 	c.Reason += fmt.Sprintf("; must see a gap of %.2g", resolution)
 	return c
@@ -93,7 +108,7 @@ func (s Sampled) Below(name string, bound float64) verify.Check {
 	c := s.compare(name, bound, true)
 	if gap := bound - s.Value; c.Verdict == verify.Pass && gap <= c.Tolerance {
 		c.Verdict = verify.Unresolved
-		c.Note = stats.RunsAdvice(s.Runs, c.Tolerance-s.Systematic+stats.Power*s.SE, math.Abs(gap)-s.Systematic)
+		c.Note = evidence.RunsAdvice(s.Runs, c.Tolerance-s.Systematic+evidence.Power*s.SE, math.Abs(gap)-s.Systematic)
 	}
 	return c
 }
@@ -103,7 +118,7 @@ func (s Sampled) Below(name string, bound float64) verify.Check {
 // of resolution between the distribution functions.
 func SameLaw(name string, a, b []float64, resolution float64) verify.Check {
 	c := judged(verify.Check{
-		Name: name, Got: stats.KSDistance(a, b), Tolerance: stats.KSCritical(stats.Alpha, len(a), len(b)),
+		Name: name, Got: stats.KSDistance(a, b), Tolerance: stats.KSCritical(evidence.Alpha, len(a), len(b)),
 		OneSided: true, Statistical: true,
 		Reason: fmt.Sprintf("the Kolmogorov–Smirnov bound for %d and %d runs", len(a), len(b)),
 	})

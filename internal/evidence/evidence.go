@@ -1,4 +1,6 @@
-package stats
+// Package evidence holds the policy on verdicts: how seldom a correct build may
+// fail, and how sharp a test must be to pass.
+package evidence
 
 import (
 	"fmt"
@@ -11,7 +13,7 @@ const (
 	// RunAlpha is the greatest chance that a correct build fails a whole run.
 	RunAlpha = 1e-3
 	// MaxChecks is the number of statistical checks that a run may hold.
-	MaxChecks = 2000
+	MaxChecks = 4000
 	// Alpha is the false-alarm chance of one check: about 5 standard errors.
 	Alpha = RunAlpha / MaxChecks
 )
