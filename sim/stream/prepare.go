@@ -76,7 +76,14 @@ func parseStep(name string) step {
 // that no sum overflows.
 type column struct {
 	largest, mean, variance float64
+	drift                   float64 // the mean deviation: what rounding left out of the mean
 	varies                  bool
+}
+
+// isMean reports whether x differs from the mean by no more than the rounding of the data.
+func (c column) isMean(x float64) bool {
+	const rounding = 0x1p-50
+	return !c.varies || math.Abs(x/c.largest-c.mean-c.drift) <= min(rounding, 1e-3*math.Sqrt(c.variance))
 }
 
 func (d *Data) columns() []column {
@@ -95,6 +102,7 @@ func (d *Data) columns() []column {
 	each(func(c *column, x, _ float64) {
 		deviation := x/c.largest - c.mean
 		c.variance += deviation * deviation / rows
+		c.drift += deviation / rows
 	})
 	return columns
 }
@@ -103,9 +111,13 @@ func (d *Data) centre(standardise bool) error {
 	columns := d.columns()
 	kept := d.X[:0] // Writing never overtakes reading.
 	for row := range slices.Chunk(d.X, d.Features) {
+		// The mean itself must become zero, or unit would blow its rounding up to a full row.
+		atMean := slices.EqualFunc(columns, row, column.isMean)
 		for j, c := range columns {
 			switch deviation := row[j]/c.largest - c.mean; {
 			case !c.varies:
+			case atMean:
+				kept = append(kept, 0)
 			case standardise:
 				kept = append(kept, deviation/math.Sqrt(c.variance))
 			default:

@@ -43,6 +43,31 @@ func TestStepsByHand(t *testing.T) {
 	}
 }
 
+func TestOnlyTheMeanRowBecomesZero(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		// The first row is the mean, in decimals that floats only approach. The second is a billionth from it.
+		centre := rapid.SliceOfN(rapid.IntRange(-1000, 1000), 2, 2).Draw(t, "tenths")
+		data := stream.Data{Features: 2}
+		add := func(dx, dy, nudge float64) {
+			data.X = append(data.X, (float64(centre[0])+dx)/10+nudge, (float64(centre[1])+dy)/10)
+			data.Positive = append(data.Positive, true)
+		}
+		add(0, 0, 0)
+		add(0, 0, 1e-9)
+		add(0, 0, -1e-9)
+		for i := range rapid.IntRange(1, 2000).Draw(t, "pairs") {
+			add(float64(1+i%7), float64(i%5), 0)
+			add(-float64(1+i%7), -float64(i%5), 0)
+		}
+		for _, steps := range []string{stream.DefaultSteps, "centre,unit", "whiten,unit"} {
+			got := prepare(t, data, steps)
+			if d := got.Features; floats.Norm(got.X[:d], 2) != 0 || floats.Norm(got.X[d:2*d], 2) == 0 {
+				t.Fatalf("%s: the first two rows are %v", steps, got.X[:2*d])
+			}
+		}
+	})
+}
+
 func TestDefaultIgnoresUnitsAndConstantColumns(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		data := drawData(t)
