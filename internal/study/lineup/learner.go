@@ -25,6 +25,12 @@ func NeverMoved(l stream.Learner, r stream.Result) bool {
 	return r.Queries.Mean == 0 && (l.Q0 == 0 || r.Method.SecondOrder())
 }
 
+// Starved reports whether a policy bought less than one of the rows' labels in a
+// mean pass, though it was neither tuned nor named to buy none, and had weights to start from.
+func Starved(l stream.Learner, r stream.Result, rows int) bool {
+	return r.Queries.Mean*float64(rows) < 1-1e-9 && !r.Tuned && r.Method.Name != "none" && !NeverMoved(l, r)
+}
+
 // scaleFree reports whether a result's q can grow or shrink exponentially.
 func scaleFree(l stream.Learner, r stream.Result) bool {
 	return model.GainDegree(l.Rule) == 1 && !r.Method.SecondOrder()

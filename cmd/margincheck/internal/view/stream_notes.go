@@ -86,5 +86,8 @@ func (c Comparison) warnings() (warnings []string) {
 	warn(all, lineup.Collapsed, "q collapsed, below a millionth of q0, under ",
 		"; that widens every fixed threshold in effect, and --eta 2 with unit rows prevents it")
 	warn(all, lineup.NeverMoved, "w stayed at 0 under ", ", which bought no label; a zero margin counts as a mistake")
+	rows, _ := c.Source.Shape()
+	warn(all, func(l stream.Learner, r stream.Result) bool { return lineup.Starved(l, r, rows) },
+		"almost no label was bought under ", ": fewer than one a shuffle, so the cost is mostly that of the starting weights")
 	return warnings
 }
