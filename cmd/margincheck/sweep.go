@@ -127,7 +127,7 @@ partition, account and time limit to sbatch itself.`,
 		if err != nil {
 			return nil, err
 		}
-		c.tell("submit with: sbatch " + filepath.Join(s.out, sweep.JobName))
+		c.tell("submit with: sbatch " + sweep.ShellQuote(filepath.Join(s.out, sweep.JobName)))
 		_, err = fmt.Fprint(c.OutOrStdout(), script)
 		return nil, err
 	}

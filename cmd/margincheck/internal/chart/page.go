@@ -4,6 +4,7 @@ import (
 	"image/color"
 	"slices"
 	"strings"
+	"unicode"
 
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/font"
@@ -34,6 +35,16 @@ func lettering(size vg.Length, align text.XAlignment) text.Style {
 }
 
 var titleStyle, legendStyle = lettering(13, text.XCenter), lettering(11, text.XLeft)
+
+// drawable puts a space for each character that has no glyph, and that XML may forbid. A line break stays.
+func drawable(text string) string {
+	return strings.Map(func(r rune) rune {
+		if r == '\n' || unicode.IsGraphic(r) {
+			return r
+		}
+		return ' '
+	}, text)
+}
 
 // titleLines breaks a title so that it fits the page.
 func titleLines(title string, width vg.Length) (lines []string) {

@@ -39,7 +39,7 @@ func tint(s Series) color.NRGBA {
 
 func (p panel) build(key *legend) (*plot.Plot, error) {
 	axes := plot.New()
-	axes.Title.Text, axes.X.Label.Text, axes.Y.Label.Text = p.Title, p.XLabel, p.YLabel
+	axes.Title.Text, axes.X.Label.Text, axes.Y.Label.Text = drawable(p.Title), drawable(p.XLabel), drawable(p.YLabel)
 	grid := plotter.NewGrid()
 	grid.Vertical.Color, grid.Horizontal.Color = color.Gray{Y: 232}, color.Gray{Y: 232}
 	axes.Add(grid)
@@ -55,7 +55,7 @@ func (p panel) build(key *legend) (*plot.Plot, error) {
 				thumbs = append(thumbs, thumb)
 			}
 		}
-		key.add(s.Name, thumbs)
+		key.add(drawable(s.Name), thumbs)
 	}
 	fitAxis(&axes.X, p.LogX)
 	fitAxis(&axes.Y, p.LogY)

@@ -61,7 +61,7 @@ func Bytes(f Figure, format string) ([]byte, error) {
 		}
 	}
 
-	title := titleLines(f.Title, width)
+	title := titleLines(drawable(f.Title), width)
 	top, bottom := vg.Length(len(title))*lineHeight+margin, key.layOut(width)+margin
 	canvas, err := newCanvas(width, height+top+bottom, format)
 	if err != nil {

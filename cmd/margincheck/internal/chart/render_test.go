@@ -10,11 +10,11 @@ import (
 // gonum panics on most of these, given a log scale.
 func TestAwkwardDataDraws(t *testing.T) {
 	x := []float64{0, 1, 2}
-	figure := Figure{Title: "<b> & η"}
+	figure := Figure{Title: "<b> & η \x01\uffff"}
 	for _, y := range [][]float64{nil, {0, 0, 0}, {0.5, 0.5, 0.5}, {-1, math.NaN(), 1e-300}, {1, 1e100, math.Inf(1)}, {1, 1, 1 + 1e-15}} {
 		for _, logarithmic := range []bool{false, true} {
-			figure.Panels = append(figure.Panels, Panel{LogX: logarithmic, LogY: logarithmic, Series: []Series{
-				{Name: "</svg>", X: x, Y: y, Low: y, High: y}, {X: x, Y: y, Low: x, High: y, Style: Points},
+			figure.Panels = append(figure.Panels, Panel{Title: "\x1b", XLabel: "\x00", YLabel: "\x0c", LogX: logarithmic, LogY: logarithmic, Series: []Series{
+				{Name: "</svg>\x02", X: x, Y: y, Low: y, High: y}, {X: x, Y: y, Low: x, High: y, Style: Points},
 			}})
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 
 	"github.com/margincheck/margincheck/internal/files"
@@ -32,7 +33,7 @@ func (s *Store) WriteJob(f *File, shards, cores int) (string, error) {
 		fmt.Fprintf(&script, "#SBATCH --output=\"%s/%%A_%%a.log\"\n", logs)
 	}
 	fmt.Fprintf(&script, "exec %s sweep run %s --out %s --shard \"$SLURM_ARRAY_TASK_ID/%d\" --workers \"${SLURM_CPUS_PER_TASK:-%d}\"\n",
-		shellQuote(pinned), shellQuote(f.locate(filepath.Base(f.Path))), shellQuote(dir), shards, cores)
+		ShellQuote(pinned), ShellQuote(f.locate(filepath.Base(f.Path))), ShellQuote(dir), shards, cores)
 	return script.String(), files.Write(filepath.Join(dir, JobName), []byte(script.String()))
 }
 
@@ -51,4 +52,12 @@ func copyProgram(to string) error {
 	return os.Chmod(to, 0o755)
 }
 
-func shellQuote(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" }
+var plainWord = regexp.MustCompile(`^[\w./-]+$`)
+
+// ShellQuote returns text as one word of a shell's command.
+func ShellQuote(text string) string {
+	if plainWord.MatchString(text) {
+		return text
+	}
+	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
+}
