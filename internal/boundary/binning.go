@@ -2,8 +2,10 @@ package boundary
 
 import (
 	"math"
+	"math/big"
 	"slices"
 	"sort"
+	"strconv"
 )
 
 // Row is one input. Its score and uncertainty are finite.
@@ -65,34 +67,25 @@ func QuantileEdges(values []float64, bins int) Edges {
 	return edges
 }
 
-// spanEdges returns the least float of each bin ⌊bins (v − lo)/(hi − lo)⌋ but
-// the first. Bisection finds it, since lo + j(hi − lo)/bins rounds differently
-// and would move values that lie on an edge.
+// spanEdges returns the floats nearest to lo + j(hi − lo)/bins, for 0 < j < bins.
+// The sum is exact, and lo and hi count as the decimals that they print as, so
+// that a value written as an edge, such as 0.7 between 0.1 and 0.9, is on it.
 func spanEdges(values []float64, bins int) Edges {
-	lo, hi := slices.Min(values), slices.Max(values)
-	scale := 1.0
-	if math.IsInf(float64(bins)*(hi-lo), 0) {
-		scale = 0x1p-32
-	}
+	least := slices.Min(values)
+	at, hi := decimal(least), decimal(slices.Max(values))
+	step := new(big.Rat).Sub(hi, at)
+	step.Quo(step, big.NewRat(int64(bins), 1))
 	edges := Edges{}
-	for j := 1; j < bins && lo < hi; j++ {
-		edges = append(edges, leastFloat(lo, hi, func(v float64) bool {
-			return float64(bins)*(v*scale-lo*scale)/(hi*scale-lo*scale) >= float64(j)
-		}))
+	for j := 1; j < bins && step.Sign() > 0; j++ {
+		edge, _ := at.Add(at, step).Float64()
+		edges = append(edges, max(edge, math.Nextafter(least, math.Inf(1)))) // The least value stays in the first bin.
 	}
 	return edges
 }
 
-// leastFloat returns the first float in (lo, hi] at which a monotone test holds.
-func leastFloat(lo, hi float64, holds func(float64) bool) float64 {
-	for math.Nextafter(lo, hi) < hi {
-		if mid := min(max(lo/2+hi/2, math.Nextafter(lo, hi)), math.Nextafter(hi, lo)); holds(mid) {
-			hi = mid
-		} else {
-			lo = mid
-		}
-	}
-	return hi
+func decimal(x float64) *big.Rat {
+	exact, _ := new(big.Rat).SetString(strconv.FormatFloat(x, 'e', -1, 64)) // A finite float always parses.
+	return exact
 }
 
 // Binning places any row in a cell. An axis that is cut second has one list of

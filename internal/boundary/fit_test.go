@@ -114,6 +114,20 @@ func TestSpanEdgesAtTheEndsOfTheFloats(t *testing.T) {
 	}
 }
 
+func TestADecimalOnAnEdgeIsInTheUpperBin(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		first, width := rapid.IntRange(-999, 999).Draw(t, "first"), rapid.IntRange(1, 99).Draw(t, "width")
+		bins, unit := rapid.IntRange(2, 30).Draw(t, "bins"), math.Pow10(rapid.IntRange(0, 9).Draw(t, "places"))
+		var values []float64
+		for j := range bins + 1 {
+			values = append(values, float64(first+j*width)/unit)
+		}
+		if edges := spanEdges(values, bins); !slices.Equal(edges, values[1:bins]) {
+			t.Fatalf("the edges of %v are %v", values, edges)
+		}
+	})
+}
+
 func TestSweepRisesToTheWholeFit(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		study, s := drawStudy(t)

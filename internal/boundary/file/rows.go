@@ -66,19 +66,10 @@ func (r *Reader) read(t *table.Table, needLabels bool) (s Scores, _ error) {
 			return s, err
 		}
 	}
-	if s.Labelled = needLabels || cols[labelRole] != absent && !allMissing(t, cols[labelRole]); s.Labelled {
+	if s.Labelled = needLabels || cols[labelRole] != absent && !t.AllMissing(cols[labelRole]); s.Labelled {
 		err = r.readLabels(&s, cols[labelRole])
 	}
 	return s, err
-}
-
-func allMissing(t *table.Table, col int) bool {
-	for row := range t.Rows() {
-		if !t.Missing(row, col) {
-			return false
-		}
-	}
-	return true
 }
 
 func (r role) find(t *table.Table, ref string) (int, error) {
@@ -97,10 +88,11 @@ func (r role) find(t *table.Table, ref string) (int, error) {
 	return absent, nil
 }
 
-// findColumns goes by the reader's Columns, then by name. A table with no other columns is then
-// read in the order score, uncertainty, label, if nothing found so far is out of that order.
+// findColumns goes by the reader's Columns, then by name. A table with no other columns of data
+// is then read in the order score, uncertainty, label, if nothing found so far is out of that order.
 func (r *Reader) findColumns(t *table.Table, needLabels bool) (cols [len(roles)]int, err error) {
-	inOrder := t.Columns() == len(roles) || t.Columns() == labelRole && !needLabels
+	data := t.DataColumns()
+	inOrder := len(data) == len(roles) || len(data) == labelRole && !needLabels
 	for i, ref := range []string{r.Score, r.Uncertainty, r.Label} {
 		if cols[i], err = roles[i].find(t, ref); err != nil {
 			return cols, err
@@ -108,16 +100,16 @@ func (r *Reader) findColumns(t *table.Table, needLabels bool) (cols [len(roles)]
 		if other := slices.Index(cols[:i], cols[i]); other >= 0 && cols[i] != absent {
 			return cols, fail.Invalid("%s: %s cannot be both the %s and the %s", t.Path, t.Describe(cols[i]), roles[other].param, roles[i].param)
 		}
-		inOrder = inOrder && (cols[i] == absent || cols[i] == i)
+		inOrder = inOrder && (cols[i] == absent || slices.Index(data, cols[i]) == i)
 	}
 	for i, role := range roles {
 		optional := i == labelRole && !needLabels
 		switch {
 		case cols[i] != absent:
-		case optional && (t.Names != nil || t.Columns() != len(roles) || !inOrder):
+		case optional && (t.Names != nil || len(data) != len(roles) || !inOrder):
 		case inOrder:
-			if cols[i] = i; t.Names != nil {
-				r.guessed(role.param, fmt.Errorf("%s: taking %s as the %s", t.Path, t.Describe(i), role.param))
+			if cols[i] = data[i]; t.Names != nil {
+				r.guessed(role.param, fmt.Errorf("%s: taking %s as the %s", t.Path, t.Describe(cols[i]), role.param))
 			}
 		case t.Names == nil:
 			return cols, fail.Suggest(fail.Invalid("%s has no header, and is %d wide", t.Path, t.Columns()), "for the number of the "+role.param+"'s column", role.param)

@@ -23,14 +23,10 @@ type Saved struct {
 	Columns Columns // how the fitted table was read, as defaults for new ones
 }
 
-type header struct {
-	Format  string `json:"format"`
-	Version int    `json:"version"`
-}
-
 // layout is version 1. Numbers are pointers so that a null is not read as 0.
 type layout struct {
-	header
+	Format      string          `json:"format"`
+	Version     int             `json:"version"`
 	Precision   string          `json:"precision"`
 	Columns     Columns         `json:"columns"`
 	Binning     boundary.Scheme `json:"binning"`
@@ -59,7 +55,7 @@ func (s Saved) Save(path string) error {
 func (s Saved) encode() ([]byte, error) {
 	b := s.Model.Binning
 	l := layout{
-		header: header{formatName, formatVersion}, Precision: s.Model.Bound.String(), Columns: s.Columns,
+		Format: formatName, Version: formatVersion, Precision: s.Model.Bound.String(), Columns: s.Columns,
 		Binning: b.Scheme, Levels: b.Levels, Bins: b.Bins,
 	}
 	for _, edges := range b.Uncertainty {
@@ -118,23 +114,27 @@ func decode(data []byte) (Saved, error) {
 	if err != nil {
 		return Saved{}, errors.New(foreign)
 	}
-	var h header
-	if syntax, ok := errors.AsType[*json.SyntaxError](json.Unmarshal(data, &h)); ok {
-		return Saved{}, fmt.Errorf("%s: line %d: %v", foreign, 1+bytes.Count(data[:syntax.Offset], []byte{'\n'}), syntax)
+	var tree any
+	if err := json.Unmarshal(data, &tree); err != nil {
+		if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+			err = fmt.Errorf("line %d: %w", 1+bytes.Count(data[:syntax.Offset], []byte{'\n'}), err)
+		}
+		return Saved{}, fmt.Errorf("%s: %w", foreign, err)
 	}
-	if h.Format != formatName {
-		return Saved{}, errors.New(foreign)
-	}
-	if h.Version != formatVersion {
-		return Saved{}, fmt.Errorf("its version is %d, and this margincheck reads version %d", h.Version, formatVersion)
-	}
+	data, _ = json.Marshal(tree) // Some libraries write 3 as 3.0, which an int takes only once it is respelt.
 	var l layout
 	decoder := json.NewDecoder(bytes.NewReader(data))
 	decoder.DisallowUnknownFields()
-	if err := decoder.Decode(&l); err != nil {
-		if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-			err = fmt.Errorf("%s cannot hold this %s", wrong.Field, wrong.Value)
-		}
+	err = decoder.Decode(&l) // It goes on past an error, so the header is read.
+	wrong, mistyped := errors.AsType[*json.UnmarshalTypeError](err)
+	switch {
+	case l.Format != formatName:
+		return Saved{}, fmt.Errorf("%s: its format is not %q", foreign, formatName)
+	case l.Version != formatVersion && (l.Version != 0 || !mistyped):
+		return Saved{}, fmt.Errorf("its version is %d, and this margincheck reads version %d", l.Version, formatVersion)
+	case mistyped:
+		return Saved{}, fmt.Errorf("%s cannot hold this %s", wrong.Field, wrong.Value)
+	case err != nil:
 		return Saved{}, err
 	}
 	model, err := l.model()

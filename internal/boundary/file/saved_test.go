@@ -76,12 +76,31 @@ func TestSavedBoundaryReadsBackExactly(t *testing.T) {
 	})
 }
 
+func TestAnotherLibraryMaySaveItAgain(t *testing.T) {
+	want, err := Load(sample)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for name, respell := range map[string]*strings.Replacer{
+		"one line":      strings.NewReplacer("\n  ", "", "\n", ""),
+		"only floats":   strings.NewReplacer(`"version": 1`, `"version": 1.0`, `"bins": 3`, `"bins": 3.0`, "[3, 1]", "[3e0, 1.0]"),
+		"escaped slash": strings.NewReplacer("2/3", `2\/3`),
+	} {
+		text := respell.Replace(sampleText(t))
+		if got, err := decode([]byte(text)); err != nil || text == sampleText(t) || !cmp.Equal(got, want) {
+			t.Errorf("%s: got %+v, %v", name, got, err)
+		}
+	}
+}
+
 func TestDamagedFilesAreRefused(t *testing.T) {
 	for _, c := range [][3]string{
 		{`"version": 1,`, `"version": 2, "new": true,`, "its version is 2"},
 		{"margincheck boundary", "margincheck policy", "not a boundary file"},
 		{`"bins": 3,`, `"bins": 3`, "line 9"},
 		{`"bins": 3`, `"bins": "3"`, "bins cannot hold this string"},
+		{`"bins": 3`, `"bins": 3.5`, "bins cannot hold this number"},
+		{`"version": 1`, `"version": "1"`, "version cannot hold this string"},
 		{`"bins": 3`, `"bins": 2`, "fewer than 2 numbers"},
 		{`"levels": 2`, `"levels": 0`, "levels 0: must be from 1"},
 		{"threshold", "treshold", `unknown field "treshold"`},

@@ -1,7 +1,9 @@
 package oracle
 
 import (
+	"fmt"
 	"math"
+	"math/big"
 	"slices"
 )
 
@@ -62,12 +64,22 @@ func byRank(values []float64, group []int, parts int) []int {
 	return part
 }
 
+// bySpan puts v in part ⌊parts (v − lo)/(hi − lo)⌋, in exact arithmetic. The ends
+// are decimals, and v is the largest number that would be read as its float.
 func bySpan(values []float64, parts int) []int {
 	part := make([]int, len(values))
-	if lo, hi := slices.Min(values), slices.Max(values); lo < hi {
-		for i, v := range values {
-			part[i] = min(int(math.Floor(float64(parts)*(v-lo)/(hi-lo))), parts-1)
+	least := slices.Min(values)
+	lo, _ := new(big.Rat).SetString(fmt.Sprint(least))
+	span, _ := new(big.Rat).SetString(fmt.Sprint(slices.Max(values)))
+	span.Sub(span, lo)
+	for i, v := range values {
+		if v == least {
+			continue
 		}
+		x := new(big.Rat).SetFloat64(v)
+		x.Add(x, new(big.Rat).SetFloat64((math.Nextafter(v, math.MaxFloat64)-v)/2))
+		x.Sub(x, lo).Mul(x, big.NewRat(int64(parts), 1)).Quo(x, span)
+		part[i] = min(int(new(big.Int).Div(x.Num(), x.Denom()).Int64()), parts-1)
 	}
 	return part
 }

@@ -43,7 +43,7 @@ func Bool(b bool) Value { return literal(strconv.FormatBool(b)) }
 // Number returns x, shown to six digits. NaN and ±Inf do not exist.
 func Number(x float64) Value { return Digits(x, 6) }
 
-// Digits returns x, shown to at most this many significant digits.
+// Digits returns x, shown to at most this many significant digits, or with −1 to all that it needs.
 func Digits(x float64, digits int) Value {
 	if !numeric.Finite(x) {
 		return Value{}

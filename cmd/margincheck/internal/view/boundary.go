@@ -136,7 +136,7 @@ func boundaryEdge(x float64, low, high string) report.Value {
 	case math.IsInf(x, 1):
 		return report.Value{}.Shown(high)
 	}
-	return report.Number(x)
+	return report.Digits(x, -1) // every digit, since a rounded threshold selects other rows
 }
 
 // fitWarnings returns what a user should know before trusting a fit.
