@@ -50,7 +50,11 @@ func TestLimitMatchesTheReference(t *testing.T) {
 	if err != nil || len(cases) == 0 {
 		t.Fatalf("%d cases, error %v", len(cases), err)
 	}
-	for _, c := range cases {
+	noisy, err := reference.Load[struct{ Limit []reference.LimitCase }]("noise.json")
+	if err != nil || len(noisy.Limit) == 0 {
+		t.Fatalf("%d noisy cases, error %v", len(noisy.Limit), err)
+	}
+	for _, c := range append(cases, noisy.Limit...) {
 		p, err := c.Problem(t.Context(), 0)
 		if err != nil {
 			t.Fatal(err)

@@ -23,11 +23,15 @@ type averager struct {
 	*margin.Learner
 	signs      []float64 // of the margins at which the policy is asked
 	breaks     []float64
+	bayes      *bayes // nil unless the regret is wanted
 	quadrature numeric.Quadrature
 }
 
+// covered holds the features of a problem that the ODE implements.
+const covered = model.Flips | model.Probit | model.VaryingRate | model.Decaying | model.StatefulRule
+
 func newAverager(p model.Problem) (*averager, error) {
-	if err := cmp.Or(p.Validate(), p.Only("the ODE", 0)); err != nil {
+	if err := cmp.Or(p.Validate(), p.Only("the ODE", covered)); err != nil {
 		return nil, err
 	}
 	if p.Adaptive != nil {
@@ -80,7 +84,7 @@ func (av *averager) describe(m *node, s model.State, student *margin.Student, u 
 	if numeric.Finite(m.Right.Step) {
 		h = -h
 	}
-	return fail.Invalid("the rule's gain is %g at h = %g: it must be finite", av.Problem.Rule.Gain(h), h)
+	return fail.Invalid("the rule's gain is %g at h = %g: it must be finite", student.Rule.Gain(h), h)
 }
 
 // split returns the ends of the student's panels, cut again at the policy's edges.
@@ -96,6 +100,9 @@ func (av *averager) split(s model.State, student *margin.Student) []float64 {
 	breaks := slices.DeleteFunc(av.breaks, func(u float64) bool { return !(u < margin.Farthest) })
 	for u := 0.0; u < margin.Farthest; u = student.PanelEnd(u, margin.Farthest) {
 		breaks = append(breaks, u)
+	}
+	if av.bayes != nil {
+		breaks = append(breaks, av.bayes.breaks...)
 	}
 	slices.Sort(breaks)
 	av.breaks = append(slices.Compact(breaks), margin.Farthest)

@@ -9,13 +9,14 @@ import (
 )
 
 // Drift returns the rate of change of each quantity at a state: d times the
-// expected change in one step, as d → ∞. With the signed margin u = yω/√q,
-// a = u cot θ, G = η g(√q u)/√q, and p̄ the mean of the policy at ±ω,
+// expected change in one step, as d → ∞. Let u = yω/√q be the signed margin,
+// G = η g(√q u)/√q, and p̄ the mean of the policy at ±ω. With k = 1 − 2ρ,
+// S = √(sin²θ + σ²), a = u cos θ/S and L = ρ + kΦ(a),
 //
-//	dθ/dt     = −⟨G φ(a) − ½ G² cot θ Φ(a)⟩
-//	d ln q/dt = ⟨(2uG + G²) Φ(a)⟩
-//	dQ/dt     = ⟨Φ(a)⟩
-//	dM/dt     = θ/π − ⟨Φ(a) 1[u < 0]⟩,   where ⟨f⟩ = ∫ 2φ(u) p̄ f du.
+//	dθ/dt     = −⟨G k φ(a) sin θ/S − ½ G² cot θ L⟩
+//	d ln q/dt = ⟨(2uG + G²) L⟩ − 2γ
+//	dQ/dt     = ⟨L⟩
+//	dM/dt     = ∫ 2φ(u) (1 − p̄) L du over u < 0,   where ⟨f⟩ = ∫ 2φ(u) p̄ f du.
 //
 // The state needs Perp > 0. The start of the problem plays no part.
 func Drift(p model.Problem, s model.State) (model.Point, error) {
@@ -58,22 +59,29 @@ const quantities = int(model.Cost) + 1
 
 // drift sets the rates along the axes.
 func (av *averager) drift(s model.State, rates []float64) error {
-	if err := margin.CheckNorm(s); err != nil {
+	if err := av.Check(s); err != nil {
 		return err
 	}
-	const tangential, outward, inward, square, queried, skipped, missed, terms = 0, 1, 2, 3, 4, 5, 6, 7
+	const tangential, outward, inward, square, queried, skipped, missed, regret, terms = 0, 1, 2, 3, 4, 5, 6, 7, 8
 	var sum [terms]float64
+	student := av.At(s)
 	err := av.average(sum[:], s, 1e-10, func(m *node, out []float64) {
 		mean := m.Moments()
 		out[tangential], out[square] = m.queried*mean.Tangential, m.queried*mean.Square
 		out[outward], out[inward] = m.queried*mean.Outward, m.queried*mean.Inward
 		out[queried], out[skipped], out[missed] = m.queried, m.skipped, m.skipped*m.Wrong.Chance
+		if out[regret] = 0; av.bayes != nil {
+			out[regret] = av.bayes.excess(&student, m)
+		}
 	})
-	student := av.At(s)
 	rates[margin.Angle], rates[margin.Norm] = student.Drift(margin.Moments{
 		Tangential: sum[tangential], Outward: sum[outward], Inward: sum[inward], Square: sum[square],
 	})
 	rates[margin.Queries] = sum[queried] / (sum[queried] + sum[skipped]) // Exactly 1 when nothing is skipped.
 	rates[margin.Mistakes] = sum[missed]
+	rates[margin.Norm] -= 2 * av.Problem.Decay
+	if av.bayes != nil {
+		rates[margin.Axes] = sum[regret]
+	}
 	return err
 }

@@ -59,7 +59,7 @@ func Fluctuations(ctx context.Context, p model.Problem, times []float64) ([]Cova
 	result := make([]Covariance, len(times))
 	for i, t := range times {
 		if err == nil {
-			err = advance(ctx, solver, p.Policy, t)
+			err = advance(ctx, solver, p, t)
 		}
 		if _, stalled := errors.AsType[*ode.StallError](err); stalled || errors.Is(err, errBandCloses) {
 			for k := margin.Axes; k < len(solver.Y); k++ {
@@ -164,7 +164,8 @@ func (av *averager) stepCovariance(s model.State, dy []float64) error {
 		out[0], out[1], out[2] = m.queried*angleAngle, m.queried*angleNorm, m.queried*normNorm
 	})
 	dy[entry(margin.Angle, margin.Angle)], dy[entry(margin.Angle, margin.Norm)], dy[entry(margin.Norm, margin.Norm)] = sum[0], sum[1], sum[2]
-	mean := dy[:margin.Axes]
+	mean := margin.Vector(dy)
+	mean[margin.Norm] += 2 * av.Problem.Decay // Decay is certain.
 	// The weights move only on a query, and a mistake counts only without one.
 	for i := range margin.Mistakes {
 		dy[entry(margin.Queries, i)], dy[entry(margin.Mistakes, i)] = mean[i], 0

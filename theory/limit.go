@@ -16,7 +16,10 @@ type Trajectory struct {
 	Points []model.Point
 	// Errors estimates the absolute error of each value, generously: it is the
 	// distance from a solution with a hundred times the tolerance.
-	Errors   []model.Point
+	Errors []model.Point
+	// Regret is the cost less t times [BayesRate]. It is integrated on its own, so it
+	// keeps its digits where that difference would not. Without noise it is the cost.
+	Regret   []float64
 	Warnings []string
 }
 
@@ -46,10 +49,13 @@ func Limit(ctx context.Context, p model.Problem, times []float64) (Trajectory, e
 		return Trajectory{}, err
 	}
 	var result Trajectory
-	if result.Points, err = av.solve(ctx, times, fineTolerance); err != nil {
+	if p.Noise != (model.Noise{}) {
+		av.bayes = newBayes(p.Delta, p.Noise)
+	}
+	if result.Points, result.Regret, err = av.solve(ctx, times, fineTolerance); err != nil {
 		return Trajectory{}, err
 	}
-	if result.Errors, err = av.solve(ctx, times, coarseTolerance); err != nil {
+	if result.Errors, _, err = av.solve(ctx, times, coarseTolerance); err != nil {
 		return Trajectory{}, err
 	}
 	for i, point := range result.Points {
@@ -64,58 +70,73 @@ func Limit(ctx context.Context, p model.Problem, times []float64) (Trajectory, e
 	return result, nil
 }
 
-func (av *averager) solve(ctx context.Context, times []float64, tol float64) ([]model.Point, error) {
+func (av *averager) solve(ctx context.Context, times []float64, tol float64) (points []model.Point, regret []float64, _ error) {
 	p, start := av.Problem, margin.Start(av.Problem)
+	y := start[:]
+	if av.bayes != nil {
+		y = append(y, 0) // The regret follows the axes.
+	}
 	solver := ode.NewSolver(ode.System{
-		F:         func(t float64, y, dy []float64) error { return av.drift(margin.State(p, t, y), dy) },
-		Tolerance: func(y, dst []float64) { margin.SetTolerances(dst, y, tol, smallCount, smallCount) },
-		Switches:  switchesOf(p),
-	}, 0, start[:])
-	points := make([]model.Point, len(times))
+		F: func(t float64, y, dy []float64) error { return av.drift(margin.State(p, t, y), dy) },
+		Tolerance: func(y, dst []float64) {
+			margin.SetTolerances(dst, y, tol, smallCount, smallCount)
+			if av.bayes != nil {
+				dst[margin.Axes] = tol * (math.Abs(y[margin.Axes]) + smallCount)
+			}
+		},
+		Switches: switchesOf(p),
+	}, 0, y)
+	points = make([]model.Point, len(times))
 	for i, t := range times {
-		err := advance(ctx, solver, p.Policy, t)
+		err := advance(ctx, solver, p, t)
 		if stall, ok := errors.AsType[*ode.StallError](err); ok {
-			return nil, fail.NoAnswer("the ODE cannot get past t = %.4g: the policy slides along its own switch there, "+
+			return nil, nil, fail.NoAnswer("the ODE cannot get past t = %.4g: the policy slides along its own switch there, "+
 				"or switches too often; simulate can run it", stall.T)
 		}
 		if prob, ok := errors.AsType[*model.ProbError](err); ok && prob.T == math.SmallestNonzeroFloat64 {
 			prob.T = 0 // The solver starts one float after 0.
 		}
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 		points[i] = p.Measure(margin.State(p, t, solver.Y), max(solver.Y[margin.Mistakes], 0))
+		if regret = append(regret, points[i].Cost); av.bayes != nil {
+			regret[i] = solver.Y[margin.Axes]
+		}
 	}
-	return points, nil
+	return points, regret, nil
 }
 
-// switchesOf returns the policy's switches along the axes, or nil if it has none.
+// switchesOf returns the switches of the policy and the rule along the axes, or nil if there are none.
 func switchesOf(p model.Problem) func(dst []float64, t float64, y []float64) []float64 {
-	switched, ok := p.Policy.(model.Switched)
-	if !ok || len(switched.Switches(nil, p.Start())) == 0 {
+	var parts []model.Switched
+	for _, part := range [...]any{p.Policy, p.Rule} {
+		if switched, ok := part.(model.Switched); ok && len(switched.Switches(nil, p.Start())) > 0 {
+			parts = append(parts, switched)
+		}
+	}
+	if parts == nil {
 		return nil
 	}
 	return func(dst []float64, t float64, y []float64) []float64 {
-		return switched.Switches(dst, margin.State(p, t, y))
+		for _, part := range parts {
+			dst = part.Switches(dst, margin.State(p, t, y))
+		}
+		return dst
 	}
 }
 
-// advance integrates to time to, and stops at each jump that the policy declares.
-func advance(ctx context.Context, solver *ode.Solver, policy model.Policy, to float64) error {
-	timed, _ := policy.(model.Timed)
+// advance integrates to time to, and stops at each jump that the problem declares.
+func advance(ctx context.Context, solver *ode.Solver, p model.Problem, to float64) error {
 	for jumps := 0; solver.T < to; jumps++ {
 		if jumps > maxJumps {
 			return &ode.StallError{T: solver.T}
 		}
-		stop := to
-		if timed != nil {
-			jump := timed.NextJump(solver.T)
-			if !(jump > solver.T) {
-				return fail.Invalid("the policy's NextJump(%g) is %g: it must be later", solver.T, jump)
-			}
-			stop = min(stop, jump)
+		jump := margin.NextJump(p, solver.T)
+		if !(jump > solver.T) {
+			return fail.Invalid("NextJump(%g) is %g: it must be later", solver.T, jump)
 		}
-		if err := solver.Advance(ctx, stop); err != nil {
+		if err := solver.Advance(ctx, min(to, jump)); err != nil {
 			return err
 		}
 	}

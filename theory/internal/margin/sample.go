@@ -9,39 +9,43 @@ import (
 
 // Outcome is one sign of the signed margin yω/√q = ±u.
 type Outcome struct {
-	Chance float64 // Φ(±a)
+	Chance float64 // L(±a)
 	Step   float64 // G± = η g(±√q u)/√q
 }
 
 // Sample describes the samples with one margin u ≥ 0, whose density is 2φ(u).
 type Sample struct {
-	U, a, pdf    float64 // a = u cot θ, and φ(a)
+	U, a         float64
+	Tail         float64 // (1 − 2ρ) Φ(−a), which is Wrong.Chance − ρ with all its digits
+	pdf          float64 // (1 − 2ρ) φ(a) sin θ/S
 	Right, Wrong Outcome
 }
 
 // Skip describes a sample whose label is not bought, and so takes no step.
 func (s *Student) Skip(m *Sample, u float64) {
-	a := u * s.Cot
-	rare := numeric.NormalCDF(-math.Abs(a))
-	*m = Sample{U: u, a: a, Right: Outcome{Chance: 1 - rare}, Wrong: Outcome{Chance: rare}}
-	if a < 0 {
-		m.Right, m.Wrong = m.Wrong, m.Right
+	flip := s.Problem.Noise.Flip
+	m.U, m.a, m.pdf = u, u*s.Slope, 0
+	m.Tail = (1 - 2*flip) * numeric.NormalCDF(-math.Abs(m.a))
+	rare := flip + m.Tail
+	m.Right, m.Wrong = Outcome{Chance: 1 - rare}, Outcome{Chance: rare}
+	if m.a < 0 {
+		m.Right, m.Wrong, m.Tail = m.Wrong, m.Right, 1-2*flip-m.Tail
 	}
 }
 
 // Query describes a sample whose label is bought.
 func (s *Student) Query(m *Sample, u float64) {
 	s.Skip(m, u)
-	m.pdf = numeric.NormalPDF(m.a)
-	m.Right.Step, m.Wrong.Step = s.rate*s.Problem.Rule.Gain(s.Root*u), s.rate*s.Problem.Rule.Gain(-s.Root*u)
+	m.pdf = (1 - 2*s.Problem.Noise.Flip) * s.Clarity * numeric.NormalPDF(m.a)
+	m.Right.Step, m.Wrong.Step = s.rate*s.Rule.Gain(s.Root*u), s.rate*s.Rule.Gain(-s.Root*u)
 }
 
 // Moments are the means, over the label, that the drift is linear in. They are kept
 // apart since they can cancel to rounding.
 type Moments struct {
-	Tangential      float64 // (G₊ + G₋) φ(a): the step towards the teacher, at right angles to the student
-	Outward, Inward float64 // u G± Φ(±a): the steps along the student
-	Square          float64 // G₊² Φ(a) + G₋² Φ(−a)
+	Tangential      float64 // (G₊ + G₋)(1 − 2ρ) φ(a) sin θ/S: the step towards the teacher, at right angles to the student
+	Outward, Inward float64 // u G± L(±a): the steps along the student
+	Square          float64 // G₊² L(a) + G₋² L(−a)
 }
 
 // Moments returns those of one query.
@@ -53,28 +57,29 @@ func (m *Sample) Moments() Moments {
 // AngleDecrease is d times the expected fall of θ.
 func (s *Student) AngleDecrease(m Moments) float64 { return m.Tangential - s.Cot*m.Square/2 }
 
-// Drift returns d times the expected change along the axes [Angle] and [Norm].
+// Drift returns d times the expected change along the axes [Angle] and [Norm]. It is
+// linear in the moments, so it leaves out decay, which adds −2γ to the second.
 func (s *Student) Drift(m Moments) (angle, norm float64) {
 	return -s.Cosec * s.AngleDecrease(m), 2*(m.Outward-m.Inward) + m.Square
 }
 
 // DecreaseBound returns b such that one query has AngleDecrease ≤ b·exp(−3a²/8), or
-// +Inf. For θ < π/2 the decrease is below (G₊ + G₋) φ(a).
+// +Inf. For θ < π/2 the decrease is below (G₊ + G₋) φ(a) sin θ/S.
 func (l *Learner) DecreaseBound(s model.State) float64 {
 	switch {
-	case !(s.Overlap > 0 && s.Perp > 0):
+	case !(s.Overlap > 0 && s.Perp > 0) || l.stateful != nil:
 		return math.Inf(1)
 	case l.slope < l.bound:
-		return 0.485 * l.slope * l.Problem.Eta * s.Perp / s.Overlap // a φ(a) ≤ 0.485 exp(−3a²/8)
+		return 0.485 * l.slope * l.eta(s.T) * s.Perp / s.Overlap // a φ(a) ≤ 0.485 exp(−3a²/8)
 	}
-	return 0.8 * l.bound * l.Problem.Eta / math.Sqrt(s.Norm2) // 2φ(a) ≤ 0.8 exp(−3a²/8)
+	return 0.8 * l.bound * l.eta(s.T) / math.Sqrt(s.Norm2) // 2φ(a) ≤ 0.8 exp(−3a²/8)
 }
 
 // SecondMoments returns the mean products of d times the changes along [Angle] and [Norm].
 //
 // A query changes ln q by G(2u + G) and θ by G(k − v), with k = ½ G cot θ and u signed.
 // Here v is the sample's coordinate towards the teacher at right angles to the
-// student: a normal above −a, with moments Φ(a), φ(a) and Φ(a) − aφ(a).
+// student: with E = (1 − 2ρ) φ(a) sin θ/S, its moments are L(a), E and L(a) − aE sin θ/S.
 func (s *Student) SecondMoments(m *Sample) (angleAngle, angleNorm, normNorm float64) {
 	sign := 1.0
 	for _, x := range [...]Outcome{m.Right, m.Wrong} {
@@ -82,7 +87,7 @@ func (s *Student) SecondMoments(m *Sample) (angleAngle, angleNorm, normNorm floa
 		if math.Abs(grow) < 1e-14*m.U { // A reflection, up to rounding.
 			grow = 0
 		}
-		angleAngle += square * ((k*k+1)*x.Chance - (2*k+sign*m.a)*m.pdf)
+		angleAngle += square * ((k*k+1)*x.Chance - (2*k+sign*m.a*s.Clarity)*m.pdf)
 		angleNorm += square * (k*x.Chance - m.pdf) * grow
 		normNorm += square * grow * grow * x.Chance
 		sign = -sign

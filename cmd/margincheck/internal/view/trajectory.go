@@ -22,6 +22,15 @@ func Limit(p Problem, times []float64, limit theory.Trajectory, smooth []model.P
 	r := &Result{Warnings: append(limit.Warnings, divergence(p, last)...)}
 	r.Heading, r.Rows = "The limit d → ∞: "+p.String(), table(limit.Points)
 	r.Extra = []report.Field{{Name: "error_estimates", Value: table(limit.Errors).Objects()}}
+	if p.Noise != (model.Noise{}) {
+		rate := theory.BayesRate(p.Delta, p.Noise)
+		r.Rows.Title = fmt.Sprintf("The regret is the cost less %.6g t, the least that any policy pays under this noise.", rate)
+		r.Extra = append(r.Extra, report.Field{Name: "bayes_rate", Value: report.Number(rate)})
+		r.Rows.Columns = append(r.Rows.Columns, "regret")
+		for i, regret := range limit.Regret {
+			r.Rows.Rows[i] = append(r.Rows.Rows[i], report.Number(regret))
+		}
+	}
 	r.Figure = func() (chart.Figure, error) {
 		return trajectoryFigure(r.Heading, last.T, func(q model.Quantity) []chart.Series { return []chart.Series{curve("", smooth, q)} }), nil
 	}
