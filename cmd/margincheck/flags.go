@@ -29,12 +29,12 @@ type problemFlags struct {
 func addLearnerFlags(c *command) *problemFlags {
 	f := &problemFlags{setting: catalog.Setting{Rule: "adatron", LabelNoise: "none", EtaSchedule: "constant"}}
 	f.Eta, f.Q0 = 1, 1
-	addFlag(c, "rule", word, &f.setting.Rule, "learning rule: adatron, perceptron, hebb, logistic, hinge or kinouchi-caticha")
+	addFlag(c, "rule", word, &f.setting.Rule, "learning rule: adatron, perceptron, hebb, logistic, hinge, kinouchi-caticha, or expr:TEXT for a gain in h")
 	addFlag(c, "eta", number, &f.Eta, "learning rate η")
 	addFlag(c, "m0", number, &f.M0, "overlap with the teacher at t = 0")
 	addFlag(c, "q0", number, &f.Q0, "squared norm of the student at t = 0")
 	addFlag(c, "label-noise", word, &f.setting.LabelNoise, "noise in the labels: none, flip:RHO, probit:SIGMA, or both with a comma")
-	addFlag(c, "eta-schedule", word, &f.setting.EtaSchedule, "how η changes: constant, or anneal:TAU[,POWER] for η/(1 + t/TAU)^POWER")
+	addFlag(c, "eta-schedule", word, &f.setting.EtaSchedule, "how η changes: constant, anneal:TAU[,POWER] for η/(1 + t/TAU)^POWER, or expr:TEXT for the rate in t and eta")
 	addFlag(c, "decay", number, &f.Decay, "weight decay γ, at every sample")
 	return f
 }
@@ -54,15 +54,16 @@ func addProblemFlags(c *command, policy string) *problemFlags {
 	return f
 }
 
-// settleLearner turns the learner's names into values.
-func (f *problemFlags) settleLearner() (err error) {
+// settleLearner turns the learner's names into values. The horizon is 0 if there is none.
+func (f *problemFlags) settleLearner(horizon float64) (err error) {
+	f.setting.Horizon = horizon
 	f.Problem, err = catalog.WithSetting(f.Problem, f.setting)
 	return err
 }
 
 // settle builds the whole problem, for a run up to the horizon.
 func (f *problemFlags) settle(ctx context.Context, c *command, horizon float64) error {
-	if err := f.settleLearner(); err != nil {
+	if err := f.settleLearner(horizon); err != nil {
 		return err
 	}
 	p, warnings, err := catalog.WithPolicy(ctx, f.Problem, f.policy, horizon)

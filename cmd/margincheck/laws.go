@@ -39,7 +39,7 @@ Where there is none, the exit status is 2 and the message says why.`,
 	c.addOutputFlags("the approach to each constant")
 
 	c.prepare = func(ctx context.Context, _ []string) error {
-		if f.settleLearner() == nil && !c.given("policy") {
+		if f.settleLearner(0) == nil && !c.given("policy") {
 			f.policy = laws.DefaultPolicy(f.Rule)
 		}
 		if err := f.settle(ctx, c, max(design.Horizon, laws.LeastHorizon)); err != nil {

@@ -53,7 +53,7 @@ folder of images with a sub-folder for each class. Without it the rows are Gauss
 
 	var contests []stream.Contest
 	c.prepare = func(ctx context.Context, args []string) (err error) {
-		if err := f.settleLearner(); err != nil {
+		if err := f.settleLearner(0); err != nil {
 			return err
 		}
 		if err := f.Only("stream", 0); err != nil {

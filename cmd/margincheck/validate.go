@@ -53,7 +53,7 @@ for a failure, and 3 if the noise is too large to tell.`,
 				return err
 			}
 		}
-		if err := f.settleLearner(); err != nil {
+		if err := f.settleLearner(task.Horizon); err != nil {
 			return err
 		}
 		task.Problem, request.Policy = f.Problem, f.policy

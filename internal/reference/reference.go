@@ -38,7 +38,7 @@ func (s Setting) String() string { return fmt.Sprintf("%s η=%g %s", s.Rule, s.E
 // Problem builds the problem, for a run up to the horizon.
 func (s Setting) Problem(ctx context.Context, horizon float64) (model.Problem, error) {
 	p, err := catalog.WithSetting(model.Problem{Eta: s.Eta, Delta: s.Delta, M0: s.M0, Q0: s.Q0, Decay: s.Decay},
-		catalog.Setting{Rule: s.Rule, LabelNoise: s.Noise, EtaSchedule: s.EtaSchedule, Spectrum: s.Spectrum})
+		catalog.Setting{Rule: s.Rule, LabelNoise: s.Noise, EtaSchedule: s.EtaSchedule, Spectrum: s.Spectrum, Horizon: horizon})
 	if err != nil || s.Policy == "" {
 		return p, err
 	}

@@ -1,12 +1,15 @@
 package catalog
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"math"
 	"strings"
 
 	"github.com/margincheck/margincheck/internal/fail"
 	"github.com/margincheck/margincheck/internal/policy/formula"
+	"github.com/margincheck/margincheck/model"
 )
 
 const looseWarning = "interval arithmetic cannot settle one of the formula's comparisons, so its jumps are found by a scan, " +
@@ -15,9 +18,9 @@ const looseWarning = "interval arithmetic cannot settle one of the formula's com
 func formulaEntries() []entry { return []entry{{"expr:TEXT", buildFormula}} }
 
 func buildFormula(_ context.Context, r *request) error {
-	policy, err := formula.Compile(r.argument, r.problem.Delta, r.problem.Eta)
+	policy, err := formula.Compile(r.argument, constants(r.problem, r.horizon))
 	if err != nil {
-		return formulaError(r.text, err)
+		return formulaError("policy", r.text, err)
 	}
 	r.problem.Policy = policy.Lowered()
 	state := r.problem.Start()
@@ -30,8 +33,38 @@ func buildFormula(_ context.Context, r *request) error {
 	return nil
 }
 
-func formulaError(text string, err error) error {
-	return fail.Param("policy", fmt.Sprintf("%.100q", text), "%v", err)
+// constants returns what a formula may read of a problem. One with no η has no Δ either.
+func constants(p model.Problem, horizon float64) formula.Constants {
+	c := formula.Constants{Delta: p.Delta, Eta: p.Eta, Horizon: cmp.Or(horizon, math.NaN())}
+	if p.Eta == 0 {
+		c.Delta, c.Eta = math.NaN(), math.NaN()
+	}
+	return c
+}
+
+func formulaRule(p model.Problem, text, argument string, horizon float64) (_ model.Rule, err error) {
+	p.Rule, err = formula.CompileRule(argument, constants(p, horizon))
+	if err == nil && p.ValidateLearner() == nil { // Otherwise there is no start.
+		err = formula.CheckAt(p.Rule, p.Start())
+	}
+	if err != nil {
+		return nil, formulaError("rule", text, err)
+	}
+	return p.Rule, nil
+}
+
+func formulaRate(p model.Problem, text, argument string, horizon float64) (_ model.Rate, err error) {
+	if p.Rate, err = formula.CompileRate(argument, constants(p, horizon)); err != nil {
+		return nil, formulaError("eta-schedule", text, err)
+	}
+	if p.Eta > 0 {
+		_, err = p.EtaAt(0)
+	}
+	return p.Rate, err
+}
+
+func formulaError(param, text string, err error) error {
+	return fail.Param(param, fmt.Sprintf("%.100q", text), "%v", err)
 }
 
 // Choice is one policy of a grid.
@@ -51,7 +84,7 @@ func Expand(text string) ([]Choice, error) {
 	}
 	formulas, err := formula.Expand(argument)
 	if err != nil {
-		return nil, formulaError(text, err)
+		return nil, formulaError("policy", text, err)
 	}
 	choices := make([]Choice, len(formulas))
 	for i, f := range formulas {

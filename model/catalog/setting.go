@@ -16,24 +16,27 @@ import (
 type Setting struct {
 	Rule        string // as for [Rule]; it learns of the problem's noise
 	LabelNoise  string // "none", "flip:RHO", "probit:SIGMA", or both with a comma
-	EtaSchedule string // "constant" or "anneal:TAU[,POWER]"
+	EtaSchedule string // "constant", "anneal:TAU[,POWER]" or "expr:TEXT", the rate in t and eta
 	Spectrum    string // "V:F[:B],…" or "power:ALPHA,N"
+
+	Horizon float64 // the T that a formula may read, or 0 if there is none
 }
 
-// WithSetting returns the problem in this setting. Call it before [WithPolicy],
-// since some policies depend on the setting. That, like every method, checks the ranges.
+// WithSetting returns the problem in this setting. Set its numbers first, since a formula may
+// read them, and call [WithPolicy] after, since a policy may depend on the setting.
+// That, like every method, checks the ranges.
 func WithSetting(p model.Problem, s Setting) (_ model.Problem, err error) {
 	if s.LabelNoise != "" {
 		p.Noise, err = parseNoise(s.LabelNoise)
 	}
 	if err == nil && s.EtaSchedule != "" {
-		p.Rate, err = parseRate(s.EtaSchedule)
+		p.Rate, err = parseRate(p, s.EtaSchedule, s.Horizon)
 	}
 	if err == nil && s.Spectrum != "" {
 		p.Spectrum, err = parseSpectrum(s.Spectrum)
 	}
 	if err == nil && s.Rule != "" {
-		p.Rule, err = ruleFor(p, s.Rule)
+		p.Rule, err = ruleFor(p, s.Rule, s.Horizon)
 	}
 	if err != nil {
 		return model.Problem{}, err
@@ -41,10 +44,14 @@ func WithSetting(p model.Problem, s Setting) (_ model.Problem, err error) {
 	return p, nil
 }
 
-// Rule returns the rule with this name, for noiseless labels.
-func Rule(name string) (model.Rule, error) { return ruleFor(model.Problem{}, name) }
+// Rule returns the rule with this name, for noiseless labels, or the one whose gain is a
+// formula, as in "expr:max(1 - h, 0)". One that reads eta, delta or T needs [WithSetting].
+func Rule(name string) (model.Rule, error) { return ruleFor(model.Problem{}, name, 0) }
 
-func ruleFor(p model.Problem, name string) (model.Rule, error) {
+func ruleFor(p model.Problem, name string, horizon float64) (model.Rule, error) {
+	if kind, argument := cutName(name); kind == "expr" {
+		return formulaRule(p, name, argument, horizon)
+	}
 	var names []string
 	for _, rule := range []model.Rule{
 		model.Adatron{}, model.Perceptron{}, model.Hebb{}, model.Logistic{}, model.Hinge{}, model.KinouchiCaticha{Noise: p.Noise},
@@ -54,7 +61,7 @@ func ruleFor(p model.Problem, name string) (model.Rule, error) {
 		}
 		names = append(names, fmt.Sprint(rule))
 	}
-	return nil, fail.Param("rule", strconv.Quote(name), "unknown; the rules are %s", strings.Join(names, ", "))
+	return nil, fail.Param("rule", strconv.Quote(name), "unknown; the rules are %s, expr:TEXT", strings.Join(names, ", "))
 }
 
 // cutName splits "name:argument", and puts the name in lower case.
@@ -91,9 +98,11 @@ func parseNoise(text string) (noise model.Noise, _ error) {
 	return noise, nil
 }
 
-func parseRate(text string) (model.Rate, error) {
+func parseRate(p model.Problem, text string, horizon float64) (model.Rate, error) {
 	name, argument := cutName(text)
 	switch x := splitNumbers(argument, ","); {
+	case name == "expr":
+		return formulaRate(p, text, argument, horizon)
 	case name == "constant" && argument == "":
 		return nil, nil
 	case name == "anneal" && len(x) == 1:
@@ -101,7 +110,7 @@ func parseRate(text string) (model.Rate, error) {
 	case name == "anneal" && len(x) == 2:
 		return model.Anneal{Tau: x[0], Power: x[1]}, nil
 	}
-	return nil, fail.Param("eta-schedule", strconv.Quote(text), "write it as constant or anneal:TAU[,POWER]")
+	return nil, fail.Param("eta-schedule", strconv.Quote(text), "write it as constant, anneal:TAU[,POWER] or expr:TEXT")
 }
 
 func parseSpectrum(text string) (*model.Spectrum, error) {

@@ -29,16 +29,23 @@ func TestWithSetting(t *testing.T) {
 
 func TestABadSettingNamesItsCause(t *testing.T) {
 	for setting, cause := range map[catalog.Setting]string{
-		{LabelNoise: "flip:0.5"}:          "below 1/2",
-		{LabelNoise: "probit:-1"}:         "from 0 to 1e6",
-		{LabelNoise: "flip:0.1,flip:0.2"}: "write it as",
-		{LabelNoise: "flip:0,1"}:          "write it as",
-		{EtaSchedule: "anneal:0"}:         "TAU must be above 0",
-		{EtaSchedule: "anneal:1,nan"}:     "write it as",
-		{Spectrum: "1:1,-4:1"}:            "group 2 has the variance -4",
-		{Spectrum: "1:1:0"}:               "teacher must be above 0",
-		{Spectrum: "power:1,300"}:         "from 1 to 256",
-		{Spectrum: "4"}:                   "write it as",
+		{LabelNoise: "flip:0.5"}:               "below 1/2",
+		{LabelNoise: "probit:-1"}:              "from 0 to 1e6",
+		{LabelNoise: "flip:0.1,flip:0.2"}:      "write it as",
+		{LabelNoise: "flip:0,1"}:               "write it as",
+		{EtaSchedule: "anneal:0"}:              "TAU must be above 0",
+		{EtaSchedule: "anneal:1,nan"}:          "write it as",
+		{Spectrum: "1:1,-4:1"}:                 "group 2 has the variance -4",
+		{Spectrum: "1:1:0"}:                    "teacher must be above 0",
+		{Spectrum: "power:1,300"}:              "from 1 to 256",
+		{Rule: "expr:sqrt(h)"}:                 "the gain is NaN at h = -1",
+		{Rule: "expr:sqrt(abs(h - 3) - 1e-6)"}: "the gain is NaN at h = 3",
+		{Rule: "expr:(h < 0)/t"}:               "at t = 0",
+		{Rule: "expr:margin < 0"}:              "abs(h)",
+		{Rule: "expr:h < T"}:                   "T is not known",
+		{EtaSchedule: "expr:1/t"}:              "the rate is +Inf at t = 0",
+		{EtaSchedule: "expr:eta/q"}:            "unknown name q",
+		{Spectrum: "4"}:                        "write it as",
 	} {
 		p, err := catalog.WithSetting(plainLearner, setting)
 		if err == nil {

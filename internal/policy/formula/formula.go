@@ -1,4 +1,4 @@
-// Package formula makes a policy of one line of text, such as
+// Package formula makes a policy, a gain or a learning rate of one line of text, such as
 //
 //	abs(margin) < k/(1+t); k = 3
 //
@@ -7,8 +7,7 @@
 package formula
 
 import (
-	"fmt"
-	"math"
+	"cmp"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -18,18 +17,19 @@ import (
 
 // source is a text, cut into the formula proper and its parameters.
 type source struct {
+	subject    subject
 	body       clause
 	parameters []parameter
 }
 
-func split(text string) (source, error) {
+func (of subject) split(text string) (source, error) {
 	if n := utf8.RuneCountInString(text); n > maxLength {
 		return source{}, fail.Invalid("the formula has %d characters, and the limit is %d", n, maxLength)
 	}
 	parts := strings.Split(text, ";")
-	s := source{body: clause{text: parts[0]}}
+	s := source{subject: of, body: clause{text: parts[0]}}
 	if strings.TrimSpace(s.body.text) == "" {
-		return source{}, fail.Invalid("the formula is empty; write one such as abs(margin) < 1")
+		return source{}, fail.Invalid("the formula is empty; write one such as %s", of.example)
 	}
 	offset := utf8.RuneCountInString(parts[0]) + 1
 	for _, part := range parts[1:] {
@@ -41,6 +41,9 @@ func split(text string) (source, error) {
 		p, err := parseParameter(c)
 		if err != nil {
 			return source{}, err
+		}
+		if of.reserves(p.name) {
+			return source{}, p.reject("%s is built in; give the parameter another name", p.name)
 		}
 		if s.parameter(p.name) >= 0 {
 			return source{}, p.reject("%s is given twice", p.name)
@@ -54,24 +57,11 @@ func (s source) parameter(name string) int {
 	return slices.IndexFunc(s.parameters, func(p parameter) bool { return p.name == name })
 }
 
-// builtIn returns the node of a name that every formula has, or nil.
-func builtIn(name string, delta, eta float64) *node {
-	switch name {
-	case "delta":
-		return constant(delta)
-	case "eta":
-		return constant(eta)
-	case "pi":
-		return constant(math.Pi)
-	}
-	return variable(name)
-}
-
 // root translates the formula, with each parameter at its first value.
-func (s source) root(delta, eta float64) (*node, error) {
+func (s source) root(c Constants) (*node, error) {
 	tree, err := s.body.parse()
 	if err != nil {
-		return nil, err
+		return nil, cmp.Or(s.body.hint(), err)
 	}
 	used := make([]bool, len(s.parameters))
 	t := translator{clause: s.body, lookUp: func(name string) (*node, error) {
@@ -79,27 +69,27 @@ func (s source) root(delta, eta float64) (*node, error) {
 			used[i] = true
 			return constant(s.parameters[i].values[0]), nil
 		}
-		if n := builtIn(name, delta, eta); n != nil {
-			return n, nil
-		}
-		return nil, fmt.Errorf("unknown name %s; use t, margin, q, queries, m, error, delta, eta or pi, "+
-			"or end the formula with \"; %[1]s = VALUE\"", name)
+		return s.subject.lookUp(name, c)
 	}}
 	root, err := t.translate(tree)
-	if i := slices.Index(used, false); err == nil && i >= 0 {
+	if err != nil {
+		return nil, cmp.Or(s.body.hint(), err)
+	}
+	if i := slices.Index(used, false); i >= 0 {
 		return nil, s.parameters[i].reject("the formula does not use %s", s.parameters[i].name)
 	}
-	return root, err
+	return root, nil
 }
 
-// Compile returns the policy that text describes, at this price of a label and
-// this learning rate. Each parameter must have one value: see [Expand].
-func Compile(text string, delta, eta float64) (*Policy, error) {
-	s, err := split(text)
+// Compile returns the policy that text describes. Each parameter must have one value: see [Expand].
+func Compile(text string, c Constants) (*Policy, error) { return policySubject.compile(text, c) }
+
+func (of subject) compile(text string, c Constants) (*Policy, error) {
+	s, err := of.split(text)
 	if err != nil {
 		return nil, err
 	}
-	root, err := s.root(delta, eta)
+	root, err := s.root(c)
 	if err != nil {
 		return nil, err
 	}

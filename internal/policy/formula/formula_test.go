@@ -15,11 +15,13 @@ import (
 
 const testDelta, testEta = 0.2, 1.5
 
+var testConstants = Constants{Delta: testDelta, Eta: testEta, Horizon: 8}
+
 // someState has the error 1/3.
 var someState = model.State{T: 4, Norm2: 4, Queries: 3, Overlap: 1, Perp: math.Sqrt(3)}
 
 func mustCompile(t interface{ Fatalf(string, ...any) }, text string) *Policy {
-	p, err := Compile(text, testDelta, testEta)
+	p, err := Compile(text, testConstants)
 	if err != nil {
 		t.Fatalf("%s: %v", text, err)
 	}
@@ -33,6 +35,8 @@ func TestValues(t *testing.T) {
 		"1 < t < 5": 1, "1 < t < 3": 0, "t == 4 && !(t != 4)": 1, "0.5*(t >= 4)": 0.5, "true": 1,
 		"t < 1 ? 0.1 : t < 5 ? 0.2 : 0.3": 0.2, "sign(margin) + ceil(margin)": -1, "min(t, q, m)": 1,
 		"normcdf(norminv(delta))": 0.2, "normpdf(0)*sqrt(2*pi)": 1, "log2(8) + log10(100) + log1p(0)": 5,
+		"0 < 2 == 2": 1, "(0 < 2) == 2": 0, "2 == 2 < 3": 1, "3 == 3 == 3": 1, "1 < t < (5) != 1": 1, "t == 4 > 1": 1, "t != 3 != 1": 1,
+		"t < 1 == false": 1, "(t < 5) == (q < 5)": 1, "(1 < t < 5) == 1": 1, "t < 5 == q + 1 < 6": 1, "t/T": 0.5, "t/T + h; T = 2; h = 1": 3,
 		"k*t + a; k = 1/8; a = -pi;": 0.5 - math.Pi, " κ ; κ=2": 2,
 		"sqrt(margin) < 1": math.NaN(), "not (log(margin) < 1)": math.NaN(), "margin > 0 and sqrt(margin) < 1": 0,
 	} {
@@ -51,6 +55,15 @@ func TestErrorsNameTheColumnAndTheCause(t *testing.T) {
 		"κ + κκ; κ = 1":                  {"column 5 ", "unknown name κκ"},
 		"Abs(margin) < 1":                {"column 1 ", "unknown function Abs"},
 		"|margin| < 1":                   {"column 1 ", "abs(x)"},
+		"np.abs(margin) < 1":             {"column 1 ", "write abs for np.abs"},
+		"1.5*math.exp(-t)":               {"column 5 ", "write exp for math.exp"},
+		"scipy.stats.norm.cdf(t)":        {"column 1 ", "write normcdf for"},
+		"1 if t < 1 else 0":              {"column 3 ", "c ? a : b"},
+		"abs(margin) ≤ 1":                {"column 13 ", "write <= for ≤"},
+		"abs(ω) < 1":                     {"column 5 ", "write margin for ω"},
+		"maximum(t, 1)":                  {"column 1 ", "max(a, b)"},
+		"t = 1":                          {"column 2 ", "write == to compare"},
+		"t² < 1":                         {"column 2 ", "x^2"},
 		"t // 2 < 1":                     {"column 3 ", "floor"},
 		"not abs(margin) < 1":            {"column 1 ", "not (a < b)"},
 		"t < 1 and 0.5":                  {"column 7 ", "multiply"},
@@ -73,9 +86,9 @@ func TestErrorsNameTheColumnAndTheCause(t *testing.T) {
 		strings.Repeat("-", 101) + "t":   {"nested", "100"},
 		"t" + strings.Repeat("%q", 60):   {"operations", "1000"},
 		strings.Repeat("(", 1999) + "t":  {"column 2001 ", "missing"},
-		"t" + strings.Repeat("==q", 60):  {"operations", "1000"},
+		strings.Repeat("(", 30) + "t" + strings.Repeat("==q)", 30): {"operations", "1000"},
 	} {
-		_, err := Compile(text, 0, 1)
+		_, err := Compile(text, testConstants)
 		if !errors.Is(err, model.ErrInvalid) || !strings.Contains(err.Error(), want[0]) || !strings.Contains(err.Error(), want[1]) {
 			t.Errorf("%.40q: got %v, want bad input with %q", text, err, want)
 		}

@@ -37,9 +37,7 @@ func parseParameter(c clause) (parameter, error) {
 	if match == nil {
 		return p, p.reject("write a parameter as k = 0.5, k = [0.1, 0.3, 1] or k = geomspace(0.01, 10, 13)")
 	}
-	if p.name = match[1]; builtIn(p.name, 0, 0) != nil {
-		return p, p.reject("%s is built in; give the parameter another name", p.name)
-	}
+	p.name = match[1]
 	t := translator{
 		clause: clause{c.text[len(match[0]):], c.offset + utf8.RuneCountInString(match[0])},
 		lookUp: func(name string) (*node, error) {
@@ -131,11 +129,11 @@ type Choice struct {
 // Expand returns every combination of a formula's parameters, the last varying
 // fastest. A formula with no grid comes back as it is.
 func Expand(text string) ([]Choice, error) {
-	s, err := split(text)
+	s, err := policySubject.split(text)
 	if err != nil {
 		return nil, err
 	}
-	if _, err := s.root(0, 0); err != nil {
+	if _, err := s.root(Constants{}); err != nil {
 		return nil, err
 	}
 	choices := []Choice{{Text: strings.TrimSpace(s.body.text)}}

@@ -72,6 +72,7 @@ type translator struct {
 	// lookUp returns the node that a name stands for, or the reason that there is none.
 	lookUp func(name string) (*node, error)
 	depth  int
+	done   map[ast.Node]*node // A chain names its inner terms twice.
 }
 
 func (t *translator) reject(at ast.Node, format string, args ...any) error {
@@ -79,6 +80,12 @@ func (t *translator) reject(at ast.Node, format string, args ...any) error {
 }
 
 func (t *translator) translate(tree ast.Node) (*node, error) {
+	if n, ok := t.done[tree]; ok {
+		return n, nil
+	}
+	if t.done == nil {
+		t.done = map[ast.Node]*node{}
+	}
 	if t.depth++; t.depth > maxDepth {
 		return nil, t.reject(tree, "operations are nested more than %d deep", maxDepth)
 	}
@@ -87,6 +94,7 @@ func (t *translator) translate(tree ast.Node) (*node, error) {
 	if err == nil && n.size > maxSize {
 		return nil, t.reject(tree, "the formula has more than %d operations", maxSize)
 	}
+	t.done[tree] = n
 	return n, err
 }
 
@@ -155,6 +163,9 @@ func (t *translator) infix(x *ast.BinaryNode) (*node, error) {
 	if symbols.IsBoolean(x.Operator) && !(sides[0].condition && sides[1].condition) {
 		return nil, t.reject(x, "%s needs a condition on each side; to scale a probability, multiply", x.Operator)
 	}
+	if inner := t.chainedTo(x); inner != nil && !sides[1].condition {
+		return and(sides[0], infix(x.Operator, t.done[inner], sides[1])), nil
+	}
 	n := infix(x.Operator, sides[0], sides[1])
 	if n == nil {
 		return nil, t.reject(x, "formulas have no operator %s", x.Operator)
@@ -178,6 +189,9 @@ func (t *translator) conditional(x *ast.ConditionalNode) (*node, error) {
 
 func (t *translator) call(at ast.Node, name string, arguments []ast.Node) (*node, error) {
 	i := slices.IndexFunc(functions, func(f function) bool { return f.name == name })
+	if form, known := otherFunctions[name]; known {
+		return nil, t.reject(at, "write %s for %s", form, name)
+	}
 	if i < 0 {
 		var names []string
 		for _, f := range functions {

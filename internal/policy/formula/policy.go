@@ -114,8 +114,12 @@ func (p *Policy) Edges(dst []float64, s model.State) []float64 {
 }
 
 func (p *Policy) edges(dst []float64, s model.State) (_ []float64, sharp bool) {
-	find := search{box: box{state: s, wide: marginVar}, found: dst, limit: len(dst) + maxEdges}
 	root := math.Sqrt(s.Norm2)
+	return p.edgesBetween(dst, s, nearest*root, edgeRange*root)
+}
+
+func (p *Policy) edgesBetween(dst []float64, s model.State, from, to float64) (_ []float64, sharp bool) {
+	find := search{box: box{state: s, wide: marginVar}, found: dst, limit: len(dst) + maxEdges}
 	sharp = true
 	for _, step := range p.inMargin {
 		if threshold := step.threshold(); threshold != nil {
@@ -124,7 +128,7 @@ func (p *Policy) edges(dst []float64, s model.State) (_ []float64, sharp bool) {
 		}
 		for _, sign := range p.signs {
 			find.node, find.sign = step, sign
-			sharp = find.run(nearest*root, edgeRange*root) && sharp
+			sharp = find.run(from, to) && sharp
 		}
 	}
 	return find.found, sharp && len(find.found) < find.limit

@@ -23,7 +23,7 @@ func problem(policy model.Policy) model.Problem {
 // compiled returns a formula as it is, never lowered to the built-in policy that it is compared with.
 func compiled(text string) *formula.Policy {
 	p := problem(nil)
-	policy, err := formula.Compile(text, p.Delta, p.Eta)
+	policy, err := formula.Compile(text, formula.Constants{Delta: p.Delta, Eta: p.Eta})
 	if err != nil {
 		panic(err) // The texts are constants of this package.
 	}

@@ -1,0 +1,28 @@
+package formula
+
+import (
+	"slices"
+
+	"github.com/margincheck/margincheck/model"
+)
+
+// rate is a formula for the learning rate. It is [model.Timed].
+type rate struct {
+	formula *Policy
+	eta     float64
+}
+
+// CompileRate returns the schedule whose learning rate, at this η, is the formula.
+func CompileRate(text string, c Constants) (model.Rate, error) {
+	f, err := rateSubject.compile(text, c)
+	if err != nil {
+		return nil, err
+	}
+	// A rate has no switches, so its bends in time are announced as jumps.
+	f.inTime, f.inState = slices.Concat(f.inTime, f.inState), nil
+	return &rate{f, c.Eta}, nil
+}
+
+func (r *rate) Factor(t float64) float64   { return r.formula.Prob(model.State{T: t}, 0) / r.eta }
+func (r *rate) NextJump(t float64) float64 { return r.formula.NextJump(t) }
+func (r *rate) String() string             { return r.formula.String() }
