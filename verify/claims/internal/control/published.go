@@ -6,13 +6,13 @@ import (
 	"slices"
 
 	"github.com/margincheck/margincheck/model"
-	"github.com/margincheck/margincheck/theory"
 	"github.com/margincheck/margincheck/theory/control"
 	"github.com/margincheck/margincheck/verify"
 	"github.com/margincheck/margincheck/verify/check"
 )
 
-const publishedSteps = 2000
+// The authors tune a schedule on one number of Euler steps, and print its value on another.
+const tuningSteps, publishedSteps = 500, 2000
 
 var paperFamilies = slices.DeleteFunc(control.Families(model.Adatron{}), func(f control.Family) bool { return f == control.Optimum })
 
@@ -74,13 +74,15 @@ func eulerExplains(steps int) func(*trial) {
 		for _, r := range rows {
 			name, published := label(r.task), r.Published[string(control.ScheduledInner)]
 			ours := t.solve(r.task, control.ScheduledInner)
-			stepped := t.euler(r.task, ours.Policy, steps)
-			t.add(check.Close(name+": Euler steps", stepped, published, rounding[control.Cost]+1e-4,
-				"the printed digits, and an assumed 1e-4 because our schedule is not the authors' own"))
+			schedule, _ := ours.Policy.(model.Schedule)
 			if t.Full {
-				t.add(check.Close(name+": Euler steps, extrapolated", 2*t.euler(r.task, ours.Policy, 2*steps)-stepped, ours.Value,
+				stepped := t.euler(r.task, schedule, steps).cost
+				t.add(check.Close(name+": Euler steps, extrapolated", 2*t.euler(r.task, schedule, 2*steps).cost-stepped, ours.Value,
 					math.Abs(stepped-ours.Value)*r.task.Horizon/float64(steps), "the next order: the bias times the step"))
+				// That adds some 3e-5, which decides the last digit at Δ = 0.4.
+				schedule = t.retuned(r.task, schedule, tuningSteps)
 			}
+			t.add(check.Close(name+": Euler steps", t.euler(r.task, schedule, steps).cost, published, rounding[control.Cost], "the printed digits"))
 			if r.Delta >= 0.15 { // Below that, the gap is within the rounding of the table.
 				optimum := t.solve(r.task, control.Optimum).Value
 				t.add(check.Below(name+": published against the optimum", published, optimum, rounding[control.Cost], "the printed digits"),
@@ -88,21 +90,4 @@ func eulerExplains(steps int) func(*trial) {
 			}
 		}
 	}
-}
-
-// euler returns the cost by forward Euler steps on (m, q), with the trapezoid rule for the cost.
-func (t *trial) euler(task control.Task, policy model.Policy, steps int) (cost float64) {
-	p, dt := task.Problem, task.Horizon/float64(steps)
-	p.Policy = policy
-	m, q := p.M0, p.Q0
-	for k := 0; k <= steps && t.err == nil; k++ {
-		var rate model.Point
-		inside := (float64(k) + 0.5) * dt // so that rounding cannot pick the block before
-		rate, t.err = theory.Drift(p, model.State{T: inside, Norm2: q, Overlap: m, Perp: math.Sqrt(q - m*m)})
-		if k == 0 || k == steps {
-			rate.Cost /= 2
-		}
-		m, q, cost = m+dt*rate.Overlap, q+dt*rate.Norm2, cost+dt*rate.Cost
-	}
-	return cost
 }
