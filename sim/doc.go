@@ -14,5 +14,6 @@
 //
 // The event engine skips the samples that are neither queries nor mistakes, and
 // so reaches t = 1e12. A policy opts in by implementing [model.Bounded]. With
-// any one engine, the output times do not change a run.
+// any one engine, the output times do not change a run, except that under flipped
+// labels the event engine draws the mistakes among its skipped samples at those times.
 package sim

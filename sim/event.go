@@ -21,10 +21,14 @@ var errCapped = errors.New("the run has used up its events")
 // then thins the candidates to the exact normal law.
 type event struct {
 	*learner
-	bounded model.Bounded // nil if the policy has no known reach
-	rest    rng.ChiSquare
-	limit   int64 // on events
-	events  int64 // candidates and ordinary steps so far
+	bounded model.Bounded // nil if no sample can be skipped
+	limit   int64         // on events
+	events  int64         // candidates and ordinary steps so far
+
+	// A sample outside the strip and the wedge is a mistake if its label is flipped.
+	// Those are counted at output times, from a stream that nothing else reads.
+	flips   rng.Source
+	settled int64 // the steps whose mistakes have been counted
 
 	// What happens next is drawn once and kept across output times, so that they
 	// do not change the run.
@@ -47,12 +51,26 @@ const (
 )
 
 func newEvent(l *learner, limit int64) *event {
-	e := &event{learner: l, rest: rng.NewChiSquare(l.d - 2), limit: limit}
-	e.bounded, _ = l.problem.Policy.(model.Bounded)
-	return e
+	return &event{learner: l, bounded: skippable(l.problem), limit: limit}
 }
 
-func (e *event) start()   { e.events, e.next, e.action = 0, 0, renew }
+// skippable returns the policy, if samples can be skipped under it. Decay moves
+// the student at every step, and probit noise spreads mistakes beyond the wedge.
+func skippable(p model.Problem) model.Bounded {
+	bounded, ok := p.Policy.(model.Bounded)
+	if !ok || p.Features()&(model.Probit|model.Decaying) != 0 {
+		return nil
+	}
+	return bounded
+}
+
+func (e *event) start() {
+	e.events, e.settled, e.next, e.action = 0, 0, 0, renew
+	if e.problem.Noise.Flip > 0 {
+		e.flips.Reset(e.source.Uint64())
+	}
+}
+
 func (e *event) measure() {}
 
 func (e *event) advance(to int64) error {
@@ -60,6 +78,10 @@ func (e *event) advance(to int64) error {
 	for range stride {
 		if e.next >= to {
 			e.step = to
+			if flip := e.problem.Noise.Flip; flip > 0 {
+				e.mistakes += e.flips.Binomial(e.step-e.settled, flip)
+				e.settled = e.step
+			}
 			return nil
 		}
 		e.step = e.next
@@ -135,6 +157,7 @@ func (e *event) examine() error {
 		if e.ordinary--; e.ordinary == 0 {
 			e.action = renew
 		}
+		e.settled++
 		field, across := e.source.Normal(), e.source.Normal()
 		return e.learn(e.state.Overlap*field+e.state.Perp*across, field, across)
 	}
@@ -155,6 +178,7 @@ func (e *event) sampleStrip() error {
 		e.step++
 		return nil
 	}
+	e.settled++
 	v, cos, sin := e.source.Normal(), e.state.Overlap*unit, e.state.Perp*unit
 	return e.learn(margin, u*cos-v*sin, u*sin+v*cos)
 }
@@ -166,7 +190,9 @@ func (e *event) sampleWedge() error {
 	s := (2*e.source.Float64() - 1) * e.slope
 	margin := e.norm * s * math.Sqrt(2*e.exponential()/(1+s*s))
 	if math.Abs(margin) > e.reach && e.source.Float64()*(1+s*s) < 1 {
-		e.mistakes++
+		e.settled++
+		flip := e.problem.Noise.Flip
+		e.mistakes += count(flip == 0 || e.source.Float64() >= flip)
 		e.stamp()
 		const rounding = 1 + 1e-9
 		if math.Abs(margin) > e.reach*rounding && e.policy.Prob(e.state, margin) != 0 {
@@ -176,13 +202,4 @@ func (e *event) sampleWedge() error {
 	}
 	e.step++
 	return nil
-}
-
-// learn takes a step of the reduced chain.
-func (e *event) learn(margin, field, across float64) error {
-	c, err := e.decide(margin, field)
-	if c != 0 {
-		e.update(c, field, across, e.rest.Draw(&e.source))
-	}
-	return err
 }

@@ -27,7 +27,7 @@ const never = math.MaxFloat64
 func expectedEvents(p model.Problem, d int, horizon float64) float64 {
 	const worthAnother = 20 // A pilot must be this much cheaper than the run.
 	events := horizon * float64(d)
-	if _, ok := p.Policy.(model.Bounded); !ok || horizon == 0 {
+	if skippable(p) == nil || horizon == 0 {
 		return events
 	}
 	var last forecast
@@ -54,6 +54,9 @@ type forecast struct {
 func (trial pilot) run(p model.Problem, horizon float64, index int) (_ forecast, ok bool) {
 	defer func() { _ = recover() }()
 	const seed = 0x70696c6f74
+	if _, err := realise(p.Spectrum, trial.d); err != nil {
+		return forecast{}, false
+	}
 	e := newEvent(newLearner(p, trial.d), trial.events)
 	e.reset(seed, index)
 	e.start()

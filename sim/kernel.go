@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/margincheck/margincheck/internal/fail"
+	"github.com/margincheck/margincheck/model"
 	"github.com/margincheck/margincheck/sim/internal/kernel"
 )
 
@@ -13,10 +14,10 @@ import (
 func Kernels() []string { return kernel.Available() }
 
 // chooseKernel resolves Options.Kernel. Every kernel suits every problem, so
-// "auto" is the widest. Only Gaussian inputs have vector code: the others run
+// "auto" is the widest. Only isotropic Gaussian inputs have vector code: the others run
 // on the portable kernel, and the plan says so. So does the event engine, where
 // each event depends on the last.
-func chooseKernel(o Options, engine Engine) (string, error) {
+func chooseKernel(p model.Problem, o Options, engine Engine) (string, error) {
 	available := kernel.Available()
 	name := cmp.Or(o.Kernel, "auto")
 	if name == "auto" {
@@ -27,7 +28,7 @@ func chooseKernel(o Options, engine Engine) (string, error) {
 		return "", fail.Param("kernel", name, "must be one of auto, %s", strings.Join(kernel.Names(), ", "))
 	case !slices.Contains(available, name):
 		return "", fail.Param("kernel", name, "this CPU or build lacks it; use one of auto, %s", strings.Join(available, ", "))
-	case !o.gaussian() || engine == Event:
+	case !o.gaussian() || engine == Event || engine == Vector && p.Spectrum != nil:
 		return kernel.Portable, nil
 	}
 	return name, nil

@@ -12,26 +12,38 @@ import (
 // learner is the part of a run that every engine shares: the counts, the
 // random stream, and the decision on each sample.
 type learner struct {
-	problem model.Problem
-	d       int
-	rate    float64 // η/d
+	problem  model.Problem
+	d        int
+	groups   []group
+	rest     func() float64 // draws the χ² of the d − 2 coordinates outside the plane of the teacher and the student
+	stateful model.Stateful // the rule again, if it reads the state
+	keep     float64        // 1 − γ/d
 
 	source   rng.Source
 	policy   model.Policy
 	selector model.Selector // the policy again, if it has memory
 	state    model.State
+	bearing  bearing // nil without a spectrum
 
 	step, queries, mistakes int64
 }
 
 func newLearner(p model.Problem, d int) *learner {
-	return &learner{problem: p, d: d, rate: p.Eta / float64(d), policy: p.Policy}
+	groups, _ := realise(p.Spectrum, d) // NewPlan has checked it.
+	l := &learner{problem: p, d: d, groups: groups, keep: 1 - p.Decay/float64(d), policy: p.Policy}
+	rest := rng.NewChiSquare(d - 2)
+	l.rest = func() float64 { return rest.Draw(&l.source) }
+	l.stateful, _ = p.Rule.(model.Stateful)
+	return l
 }
 
 func (l *learner) reset(seed uint64, run int) {
 	l.source.Reset(seed, uint64(l.d), uint64(run))
 	l.state = l.problem.Start()
 	l.step, l.queries, l.mistakes = 0, 0, 0
+	if l.problem.Spectrum != nil {
+		l.bearing = l.bearing.start(l.groups)
+	}
 	if l.problem.Adaptive != nil {
 		l.selector = l.problem.Adaptive.Start(l.d, rand.New(&l.source))
 		l.policy = l.selector
@@ -45,7 +57,7 @@ func (l *learner) stamp() { l.state.T, l.state.Queries = l.time(), float64(l.que
 
 // decide takes the step of a sample with margin ω and teacher's field λ, and
 // counts it. It returns c = η g(yω) y/d, or 0 without a query: the caller must
-// then add c √d x to the student.
+// then let the student decay, and add c √d x to it.
 func (l *learner) decide(margin, field float64) (c float64, err error) {
 	l.stamp()
 	// Copying the state whole would load two fresh stores at once, and stall the CPU.
@@ -54,8 +66,14 @@ func (l *learner) decide(margin, field float64) (c float64, err error) {
 	if !(0 <= prob && prob <= 1) {
 		return 0, &model.ProbError{T: l.state.T, Margin: margin, Prob: prob}
 	}
+	eta := l.problem.Eta
+	if l.problem.Rate != nil {
+		if eta, err = l.problem.EtaAt(s.T); err != nil {
+			return 0, err
+		}
+	}
 	l.step++
-	label := math.Copysign(1, field)
+	label := l.label(field)
 	h := label * margin
 	queried := prob == 1 || prob > 0 && l.source.Float64() < prob
 	if l.selector != nil {
@@ -66,21 +84,50 @@ func (l *learner) decide(margin, field float64) (c float64, err error) {
 		return 0, nil
 	}
 	l.queries++
-	gain := l.problem.Rule.Gain(h)
-	if math.IsNaN(gain) {
-		return 0, fail.Invalid("the rule's gain is NaN at h = %g", h)
+	rule := l.problem.Rule
+	if l.stateful != nil {
+		rule = l.stateful.At(l.state)
 	}
-	return l.rate * gain * label, nil
+	gain := rule.Gain(h)
+	if !(math.Abs(gain) <= math.MaxFloat64) {
+		return 0, gainError(gain, s.T, h)
+	}
+	return eta / float64(l.d) * gain * label, nil
 }
 
-// update applies m ← m + cλ and b² ← (b + cn)² + c² χ², given a draw of χ²(d − 2).
-func (l *learner) update(c, field, across, rest float64) {
-	s := &l.state
-	inPlane := s.Perp + c*across
-	perp2 := inPlane*inPlane + c*c*rest
-	s.Overlap += c * field
-	s.Perp = math.Sqrt(perp2)
-	s.Norm2 = s.Overlap*s.Overlap + perp2
+func gainError(gain, t, h float64) error {
+	return fail.Invalid("the rule's gain is %g at t = %.6g and h = %.6g: it must be finite", gain, t, h)
+}
+
+// label returns the y of a sample with the teacher's field λ.
+func (l *learner) label(field float64) float64 {
+	noise := &l.problem.Noise
+	if noise.Sigma > 0 {
+		field += noise.Sigma * l.source.Normal()
+	}
+	if noise.Flip > 0 && l.source.Float64() < noise.Flip {
+		field = -field
+	}
+	return math.Copysign(1, field)
+}
+
+// learn takes a step of the reduced chain, on a sample with the coordinates λ and n.
+func (l *learner) learn(margin, field, across float64) error {
+	c, err := l.decide(margin, field)
+	if c == 0 && l.keep == 1 {
+		return err
+	}
+	m, b := l.keep*l.state.Overlap, l.keep*l.state.Perp
+	switch {
+	case c == 0:
+	case l.bearing != nil:
+		m, b = l.bearing.learn(&l.source, m, b, c, field, across)
+	default:
+		b += c * across
+		m, b = m+c*field, math.Sqrt(b*b+c*c*l.rest())
+	}
+	l.state.Overlap, l.state.Perp, l.state.Norm2 = m, b, m*m+b*b
+	return err
 }
 
 func (l *learner) point() model.Point {

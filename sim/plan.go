@@ -47,12 +47,15 @@ type Plan struct {
 // To estimate the work of the event engine it may make a pilot run, on a fixed
 // stream, which takes from a millisecond to a few tenths of a second.
 func NewPlan(p model.Problem, o Options) (Plan, error) {
-	if err := cmp.Or(p.Validate(), p.Only("the simulator", 0), o.validate()); err != nil {
+	if err := cmp.Or(p.Validate(), p.Only("the simulator", simulated), o.validate()); err != nil {
+		return Plan{}, err
+	}
+	if err := fitsDimension(p, o.D); err != nil {
 		return Plan{}, err
 	}
 	plan := choosePlan(p, o)
 	var err error
-	if plan.Kernel, err = chooseKernel(o, plan.Engine); err != nil {
+	if plan.Kernel, err = chooseKernel(p, o, plan.Engine); err != nil {
 		return Plan{}, err
 	}
 	if plan.Engine == Vector && float64(o.D)*float64(workersFor(o)) > maxVectorCells {
@@ -63,6 +66,17 @@ func NewPlan(p model.Problem, o Options) (Plan, error) {
 		return Plan{}, fail.TooMuchWork(refusal(p, o, plan))
 	}
 	return plan, nil
+}
+
+const simulated = model.Flips | model.Probit | model.VaryingRate | model.Decaying | model.StatefulRule | model.Anisotropic
+
+// fitsDimension reports a setting that needs a larger d.
+func fitsDimension(p model.Problem, d int) error {
+	if p.Decay >= float64(d) {
+		return fail.Param("decay", p.Decay, "must be below d = %d, since a step multiplies the weights by 1 − decay/d", d)
+	}
+	_, err := realise(p.Spectrum, d)
+	return err
 }
 
 func choosePlan(p model.Problem, o Options) Plan {
@@ -126,7 +140,7 @@ func refusal(p model.Problem, o Options, plan Plan) error {
 		return fail.Param("d", o.D, "%s; ask for less", reason)
 	}
 	cause := "too many samples are queries or mistakes to skip them, as when learning stalls"
-	if _, ok := p.Policy.(model.Bounded); !ok || !o.gaussian() {
+	if skippable(p) == nil || !o.gaussian() {
 		cause = "no sample can be skipped here"
 	}
 	return fail.Param("horizon", o.horizon(), "%s, because %s; ask for less", reason, cause)

@@ -22,13 +22,14 @@ type reduced struct {
 
 func newReduced(l *learner, kernelName string) *reduced {
 	r := &reduced{learner: l, noise: newNoise(&l.source, kernelName, l.d)}
+	l.rest = r.noise.square
 	r.window, r.inlined = inlinedWindow(l.problem)
 	return r
 }
 
 // inlinedWindow returns the band of a problem whose steps the kernel takes itself.
 func inlinedWindow(p model.Problem) (model.Band, bool) {
-	if !model.SameRule(p.Rule, model.Adatron{}) {
+	if p.Features() != 0 || !model.SameRule(p.Rule, model.Adatron{}) {
 		return model.Band{}, false
 	}
 	return fixedWindow(p.Policy)
@@ -63,12 +64,8 @@ func (r *reduced) advance(to int64) error {
 		fields, across := r.noise.samples(to - r.step)
 		r.noise.usedSamples += len(fields)
 		for i, field := range fields {
-			c, err := r.decide(r.state.Overlap*field+r.state.Perp*across[i], field)
-			if err != nil {
+			if err := r.learn(r.state.Overlap*field+r.state.Perp*across[i], field, across[i]); err != nil {
 				return err
-			}
-			if c != 0 {
-				r.update(c, field, across[i], r.noise.square())
 			}
 		}
 	}
@@ -79,7 +76,7 @@ func (r *reduced) advance(to int64) error {
 func (r *reduced) walk(to int64) {
 	c, s := &r.chain, &r.state
 	*c = kernel.Chain{
-		Lo: r.window.Lo, Hi: r.window.Hi, Rate: r.rate,
+		Lo: r.window.Lo, Hi: r.window.Hi, Rate: r.problem.Eta / float64(r.d),
 		Overlap: s.Overlap, Perp: s.Perp, Queries: r.queries, Mistakes: r.mistakes,
 	}
 	for r.step < to {

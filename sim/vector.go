@@ -16,7 +16,7 @@ type vector struct {
 	sampler          sampler
 	teacher, student []float64
 	scratch          [512]float64
-	// needsState is false if the policy is known not to read m or q.
+	// needsState is false if the policy and the rule are known not to read m or q.
 	needsState bool
 }
 
@@ -30,9 +30,9 @@ type sampler interface {
 }
 
 func newVector(l *learner, inputs Inputs, kernelName string) *vector {
-	v := &vector{learner: l, needsState: readsStudent(l.problem.Policy)}
-	if inputs == Sign || inputs == Uniform {
-		s := newBoundedSampler(inputs, &l.source, l.d)
+	v := &vector{learner: l, needsState: l.stateful != nil || readsStudent(l.problem.Policy)}
+	if inputs == Sign || inputs == Uniform || l.problem.Spectrum != nil {
+		s := newPlainSampler(inputs, l.groups, &l.source, l.d)
 		v.sampler, v.student, v.teacher = s, s.student, s.teacher
 	} else {
 		s := kernel.NewSampler(kernel.NewStream(kernelName, &l.source), l.d)
@@ -52,14 +52,19 @@ func readsStudent(policy model.Policy) bool {
 
 func (v *vector) start() {
 	v.sampler.Restart()
-	d := float64(v.d)
-	v.source.FillNormal(v.teacher)
-	floats.Scale(math.Sqrt(d/floats.Dot(v.teacher, v.teacher)), v.teacher)
-	v.source.FillNormal(v.student)
-	for range 2 { // At small d the draw can lie so near the teacher that one pass leaves rounding errors.
-		floats.AddScaled(v.student, -floats.Dot(v.student, v.teacher)/d, v.teacher)
+	perp, from := v.state.Perp/math.Sqrt(meanVariance(v.groups)), 0
+	for _, g := range v.groups {
+		teacher, student, size := v.teacher[from:from+g.size], v.student[from:from+g.size], float64(g.size)
+		v.source.FillNormal(teacher)
+		floats.Scale(math.Sqrt(size/floats.Dot(teacher, teacher)), teacher)
+		v.source.FillNormal(student)
+		for range 2 { // At small d the draw can lie so near the teacher that one pass leaves rounding errors.
+			floats.AddScaled(student, -floats.Dot(student, teacher)/size, teacher)
+		}
+		floats.Scale(perp*math.Sqrt(size/floats.Dot(student, student)), student)
+		floats.Scale(math.Sqrt(g.Teacher), teacher)
+		from += g.size
 	}
-	floats.Scale(v.state.Perp*math.Sqrt(d/floats.Dot(v.student, v.student)), v.student)
 	floats.AddScaled(v.student, v.state.Overlap, v.teacher)
 }
 
@@ -72,11 +77,14 @@ func (v *vector) advance(to int64) error {
 		if err != nil {
 			return err
 		}
+		if v.keep != 1 {
+			floats.Scale(v.keep, v.student)
+		}
 		if c != 0 {
 			v.sampler.Learn(c * root)
-			if v.needsState {
-				v.measure()
-			}
+		}
+		if v.needsState && (c != 0 || v.keep != 1) {
+			v.measure()
 		}
 	}
 	return nil
@@ -84,14 +92,25 @@ func (v *vector) advance(to int64) error {
 
 func (v *vector) measure() {
 	d := float64(v.d)
-	overlap := floats.Dot(v.student, v.teacher) / d
+	overlap := v.weighted(floats.Dot) / d
 	// Summing the squares of w − mβ keeps the digits that q − m² would lose.
-	var sum float64
-	for from := 0; from < v.d; from += len(v.scratch) {
-		to := min(from+len(v.scratch), v.d)
-		rest := floats.AddScaledTo(v.scratch[:to-from], v.student[from:to], -overlap, v.teacher[from:to])
-		sum += floats.Dot(rest, rest)
-	}
+	sum := v.weighted(func(student, teacher []float64) float64 {
+		rest := floats.AddScaledTo(v.scratch[:len(student)], student, -overlap, teacher)
+		return floats.Dot(rest, rest)
+	})
 	perp2 := sum / d
 	v.state.Overlap, v.state.Perp, v.state.Norm2 = overlap, math.Sqrt(perp2), overlap*overlap+perp2
+}
+
+// weighted sums f, times the variance of the inputs there, over pieces of the vectors that fit the scratch.
+func (v *vector) weighted(f func(student, teacher []float64) float64) (sum float64) {
+	from := 0
+	for _, g := range v.groups {
+		for end := from + g.size; from < end; {
+			to := min(from+len(v.scratch), end)
+			sum += g.Variance * f(v.student[from:to], v.teacher[from:to])
+			from = to
+		}
+	}
+	return sum
 }

@@ -5,15 +5,17 @@ import "math"
 // ChiSquare samples the χ² distribution exactly, by the method of Marsaglia
 // and Tsang (2000). It is several times faster than gonum's at large degrees.
 type ChiSquare struct {
-	degrees int
+	degrees float64
 	shape   float64 // degrees/2 − 1/3
 	spread  float64 // 1/√(9 shape)
 	squeeze float64 // 1/(54 shape)
 }
 
 // NewChiSquare returns the sampler for a number of degrees of freedom, 0 or more.
-func NewChiSquare(degrees int) ChiSquare {
-	shape := float64(degrees)/2 - 1.0/3
+func NewChiSquare(degrees int) ChiSquare { return newChiSquare(float64(degrees)) }
+
+func newChiSquare(degrees float64) ChiSquare {
+	shape := degrees/2 - 1.0/3
 	return ChiSquare{degrees, shape, 1 / math.Sqrt(9*shape), 1 / (54 * shape)}
 }
 
@@ -21,7 +23,7 @@ func NewChiSquare(degrees int) ChiSquare {
 func (c *ChiSquare) Draw(s *Source) float64 {
 	x := s.Normal()
 	if c.degrees < 2 {
-		return float64(c.degrees) * x * x
+		return c.degrees * x * x
 	}
 	return c.from(x, s.Float64(), s)
 }
@@ -53,7 +55,7 @@ func (c *ChiSquare) sure(x float64) float64 {
 func (c *ChiSquare) Transform(block []float64, s *Source) {
 	if c.degrees < 2 {
 		for i, x := range block {
-			block[i] = float64(c.degrees) * x * x
+			block[i] = c.degrees * x * x
 		}
 		return
 	}

@@ -1,0 +1,97 @@
+package dynamics
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/margincheck/margincheck/model"
+	"github.com/margincheck/margincheck/sim"
+	"github.com/margincheck/margincheck/verify"
+	"github.com/margincheck/margincheck/verify/check"
+	"github.com/margincheck/margincheck/verify/claims/internal/study"
+)
+
+// departure is a way to leave the paper's setting, and a slip that an engine could make in it.
+type departure struct {
+	id, name string
+	apply    func(*model.Problem)
+	slipName string
+	slip     func(*model.Problem)
+}
+
+// smallD is so small that a term of order 1/d is plain to see.
+const smallD = 7
+
+// lateRate is a rate that reads the time of the next step.
+type lateRate struct{ model.Rate }
+
+func (r lateRate) Factor(t float64) float64 { return r.Rate.Factor(t + 1.0/smallD) }
+
+func departures() []departure {
+	// At d = 7 the groups get 2, 3 and 2 coordinates, which are not their shares.
+	groups := func(middle float64) *model.Spectrum {
+		return &model.Spectrum{Groups: []model.Group{
+			{Variance: 3, Share: 0.25, Teacher: 0.2}, {Variance: middle, Share: 0.45, Teacher: 1}, {Variance: 1, Share: 0.3},
+		}}
+	}
+	each := []departure{
+		{"flips", "flipped labels", func(p *model.Problem) { p.Noise.Flip = 0.15 },
+			"half as many flips", func(p *model.Problem) { p.Noise.Flip /= 2 }},
+		{"probit", "probit noise", func(p *model.Problem) { p.Noise.Sigma = 0.5 },
+			"σ² in place of σ", func(p *model.Problem) { p.Noise.Sigma *= p.Noise.Sigma }},
+		{"rate", "a rate schedule", func(p *model.Problem) { p.Eta, p.Rate = 2*p.Eta, model.Anneal{Tau: 0.3, Power: 1} },
+			"the rate of the next step", func(p *model.Problem) { p.Rate = lateRate{p.Rate} }},
+		{"decay", "weight decay", func(p *model.Problem) { p.Decay = 0.5 },
+			"a factor of 1/(1 + γ/d)", func(p *model.Problem) { p.Decay /= 1 + p.Decay/smallD }},
+		{"stateful", "a rule that reads the state", func(p *model.Problem) { p.Rule = model.KinouchiCaticha{Noise: p.Noise} },
+			"the rule of the first state throughout", func(p *model.Problem) { p.Rule = p.RuleAt(p.Start()) }},
+		{"spectrum", "a spectrum", func(p *model.Problem) { p.Spectrum = groups(0.25) },
+			"√v in place of one variance", func(p *model.Problem) { p.Spectrum = groups(0.5) }},
+	}
+	return append(each, departure{"together", "all of these departures at once", func(p *model.Problem) {
+		for _, d := range each {
+			d.apply(p)
+		}
+	}, "no flips", func(p *model.Problem) { p.Noise.Flip = 0 }})
+}
+
+func engineSettingClaims() (claims []verify.Claim) {
+	for _, d := range departures() {
+		claims = append(claims, verify.Claim{
+			ID:        "engines/" + d.id,
+			Statement: fmt.Sprintf("Under %s, the reduced and event engines have the law of the vector engine at d = %d.", d.name, smallD),
+			Source:    derived,
+			Sides:     [2]string{"the reduced chain", "SGD on d-dimensional vectors"},
+			Test:      sameLawUnder(d.apply, func(*model.Problem) {}),
+			Faults:    []verify.Fault{{Name: d.slipName, Test: sameLawUnder(d.apply, d.slip)}},
+		})
+	}
+	return claims
+}
+
+func sameLawUnder(depart, slip func(*model.Problem)) verify.Test {
+	return func(ctx context.Context, env verify.Env) (checks []verify.Check, _ error) {
+		// The angle is small and the threshold low, so that the event engine skips where it can.
+		p := from(0.9, 1, problem(model.Perceptron{}, 0.5, model.Inner{K: 0.3}))
+		depart(&p)
+		o := sim.Options{D: smallD, Runs: check.ByTier(env, 4000, 100000), Times: []float64{3}, Workers: env.Workers}
+		o.Engine, o.Seed = sim.Vector, check.Seed(env, "vector")
+		referee, err := study.Sample(ctx, sim.Each, p, o)
+		if err != nil {
+			return nil, err
+		}
+		slip(&p)
+		for _, engine := range []sim.Engine{sim.Reduced, sim.Event} {
+			o.Engine, o.Seed = engine, check.Seed(env, string(engine))
+			chain, err := study.Sample(ctx, sim.Each, p, o)
+			if err != nil {
+				return nil, err
+			}
+			for _, q := range model.Quantities()[:model.Cost] {
+				name := fmt.Sprintf("%s: law of %v", engine, q)
+				checks = append(checks, check.SameLaw(name, chain[0][q], referee[0][q], check.ByTier(env, 0.1, 0.02)))
+			}
+		}
+		return checks, nil
+	}
+}
