@@ -83,7 +83,7 @@ var pairs = []pair{
 	{one: []string{"internal/boundary"}, other: []string{"internal/boundary/oracle"}},
 	{one: []string{"internal/selftrain"}, other: []string{"internal/selftrain/oracle"}},
 	// Two methods optimise one ODE, which has claims of its own.
-	{one: []string{"theory/control"}, other: []string{"internal/oracle/bellman"}, shared: []string{"theory", "theory/internal/margin"}},
+	{one: []string{"theory/control"}, other: []string{"internal/oracle/bellman"}, shared: []string{"theory", "theory/internal/margin", "theory/internal/mixture"}},
 }
 
 // general reports whether two sides may share a package: it is the model, or knows nothing of learning.

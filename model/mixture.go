@@ -6,6 +6,9 @@ import (
 	"slices"
 )
 
+// The limits on a [Mixture].
+const maxComponents, maxDirections = 256, 1 << 16
+
 // Mixture is a law of z = yx that takes the place of the teacher. In n
 // directions, z comes from component k with the chance Weights[k], as
 // N(Means[k], diag Variances). At d = rn each direction is repeated r times, and
@@ -13,13 +16,23 @@ import (
 //
 // There is no m, so only a [Blind] policy runs. The error is P(w·z < 0), and q is |w|²/d.
 type Mixture struct {
-	Variances []float64   // n values, at least 0 and not all 0
-	Weights   []float64   // at least 0, with the sum 1
+	Variances []float64   // n ≤ 65536 values, at least 0 and not all 0
+	Weights   []float64   // up to 256 values, at least 0, with the sum 1
 	Means     [][]float64 // n values for each weight
 }
 
 func (m Mixture) String() string {
 	return fmt.Sprintf("of %d × %d means", len(m.Weights), len(m.Variances))
+}
+
+// needsNoTeacher refuses, on a mixture, any of these parts of a problem that is set and is not [Blind].
+func (p Problem) needsNoTeacher(kind string, parts ...any) error {
+	for _, part := range parts {
+		if blind, ok := part.(Blind); p.Mixture != nil && part != nil && !(ok && blind.Blind()) {
+			return require(false, "mixture", p.Mixture, "it has no teacher, so it needs a blind "+kind+", and this one may read m or the error")
+		}
+	}
+	return nil
 }
 
 // Validate reports shapes that do not fit, or a value out of range.
@@ -33,6 +46,8 @@ func (m Mixture) Validate() error {
 	}
 	var reason string
 	switch {
+	case len(m.Variances) > maxDirections || len(m.Weights) > maxComponents:
+		reason = fmt.Sprintf("it may have at most %d components and %d directions", maxComponents, maxDirections)
 	case len(m.Variances) == 0 || outside(m.Variances, 0) || slices.Max(m.Variances) == 0:
 		reason = "the variances must be from 0 to 1e30, with at least one above 0"
 	case outside(m.Weights, 0) || math.Abs(total-1) > 1e-6:

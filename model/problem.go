@@ -40,11 +40,13 @@ func (p Problem) Validate() error {
 			"set exactly one of Policy and Adaptive"),
 		validateOwn(p.Policy),
 		validateOwn(p.Adaptive),
+		p.needsNoTeacher("policy", p.Policy, p.Adaptive),
 	)
 }
 
 // ValidateLearner is [Problem.Validate] for a problem whose policy is still to be chosen.
 func (p Problem) ValidateLearner() error {
+	stateful, _ := p.Rule.(Stateful)
 	return cmp.Or(
 		require(p.Rule != nil, "rule", "(unset)", "a problem needs a rule"),
 		validateOwn(p.Rule),
@@ -54,6 +56,7 @@ func (p Problem) ValidateLearner() error {
 		require(1/maxScale <= p.Q0 && p.Q0 <= maxScale, "q0", p.Q0, "must be from 1e-30 to 1e30"),
 		require(p.M0*p.M0 < p.Q0, "m0", p.M0, fmt.Sprintf("must have m0² < q0, and q0 is %g", p.Q0)),
 		p.validateSetting(),
+		p.needsNoTeacher("rule", stateful),
 	)
 }
 
@@ -68,10 +71,10 @@ func (p Problem) validateSetting() error {
 		err = cmp.Or(err, p.Spectrum.Validate())
 	}
 	if p.Mixture != nil {
-		err = cmp.Or(err, p.Mixture.Validate(), require(p.Noise == Noise{} && p.Spectrum == nil && p.M0 == 0 && !needsOverlap,
-			"mixture", p.Mixture, "it takes the place of the teacher, so it cannot go with label noise, a spectrum, m0 or a rule that reads the teacher"))
+		err = cmp.Or(err, p.Mixture.Validate(), require(p.Noise == Noise{} && p.Spectrum == nil && p.M0 == 0,
+			"mixture", p.Mixture, "it takes the place of the teacher, so it cannot go with label noise, a spectrum or m0"))
 	}
-	return cmp.Or(err, require(p.M0 > 0 || !needsOverlap, "m0", p.M0, "must be above 0 for kinouchi-caticha, whose gain is infinite at m = 0"))
+	return cmp.Or(err, require(p.M0 > 0 || !needsOverlap || p.Mixture != nil, "m0", p.M0, "must be above 0 for kinouchi-caticha, whose gain is infinite at m = 0"))
 }
 
 func validateDelta(delta float64) error {

@@ -30,12 +30,14 @@ type averager struct {
 // covered holds the features of a problem that the ODE implements.
 const covered = model.Flips | model.Probit | model.VaryingRate | model.Decaying | model.StatefulRule
 
+var errMemory = fail.NoAnswer("this policy has memory, so it has no ODE; simulate and stream can run it")
+
 func newAverager(p model.Problem) (*averager, error) {
 	if err := cmp.Or(p.Validate(), p.Only("the ODE", covered)); err != nil {
 		return nil, err
 	}
 	if p.Adaptive != nil {
-		return nil, fail.NoAnswer("this policy has memory, so it has no ODE; simulate and stream can run it")
+		return nil, errMemory
 	}
 	signs := []float64{1, -1}
 	if margin.IsEven(p.Policy) {
@@ -92,7 +94,7 @@ func (av *averager) split(s model.State, student *margin.Student) []float64 {
 	if edged, ok := av.Problem.Policy.(model.Edged); ok {
 		av.breaks = edged.Edges(av.breaks[:0], s)
 	} else {
-		av.breaks = scanPolicy(av.breaks[:0], av.Problem.Policy, s)
+		av.breaks = scanPolicy(av.breaks[:0], av.Problem.Policy, s, student.Root)
 	}
 	for i, edge := range av.breaks {
 		av.breaks[i] = math.Abs(edge) / student.Root

@@ -37,11 +37,12 @@ const maxJumps = 20000
 //	dx/dt = Drift(x),   from m = M0, q = Q0 and Q = M = 0.
 //
 // [Drift] gives the formula. The local error of a step is 1e-12, relatively.
+// A mixture has the ODE of docs/mixtures.md, with a local error of 1e-10, and its m is NaN.
 //
 // It returns [model.ErrNoAnswer] for a policy with memory or one that slides
 // along its own switch, and [model.ErrDiverged] if q runs away.
 func Limit(ctx context.Context, p model.Problem, times []float64) (Trajectory, error) {
-	av, err := newAverager(p)
+	solve, err := solverOf(p)
 	if err != nil {
 		return Trajectory{}, err
 	}
@@ -49,13 +50,10 @@ func Limit(ctx context.Context, p model.Problem, times []float64) (Trajectory, e
 		return Trajectory{}, err
 	}
 	var result Trajectory
-	if p.Noise != (model.Noise{}) {
-		av.bayes = newBayes(p.Delta, p.Noise)
-	}
-	if result.Points, result.Regret, err = av.solve(ctx, times, fineTolerance); err != nil {
+	if result.Points, result.Regret, err = solve(ctx, times, fineTolerance); err != nil {
 		return Trajectory{}, err
 	}
-	if result.Errors, _, err = av.solve(ctx, times, coarseTolerance); err != nil {
+	if result.Errors, _, err = solve(ctx, times, coarseTolerance); err != nil {
 		return Trajectory{}, err
 	}
 	for i, point := range result.Points {
@@ -68,6 +66,20 @@ func Limit(ctx context.Context, p model.Problem, times []float64) (Trajectory, e
 		result.Warnings = append(result.Warnings, scanWarning)
 	}
 	return result, nil
+}
+
+// solveFunc solves the ODE of one problem, with this local error.
+type solveFunc func(ctx context.Context, times []float64, tol float64) (points []model.Point, regret []float64, _ error)
+
+func solverOf(p model.Problem) (solveFunc, error) {
+	if p.Mixture != nil {
+		return mixtureSolver(p)
+	}
+	av, err := newAverager(p)
+	if err == nil && p.Noise != (model.Noise{}) {
+		av.bayes = newBayes(p.Delta, p.Noise)
+	}
+	return av.solve, err
 }
 
 func (av *averager) solve(ctx context.Context, times []float64, tol float64) (points []model.Point, regret []float64, _ error) {
@@ -86,29 +98,41 @@ func (av *averager) solve(ctx context.Context, times []float64, tol float64) (po
 		},
 		Switches: switchesOf(p),
 	}, 0, y)
-	points = make([]model.Point, len(times))
-	for i, t := range times {
+	err := follow(ctx, solver, p, times, func(t float64) {
+		point := p.Measure(margin.State(p, t, solver.Y), max(solver.Y[margin.Mistakes], 0))
+		if points, regret = append(points, point), append(regret, point.Cost); av.bayes != nil {
+			regret[len(regret)-1] = solver.Y[margin.Axes]
+		}
+	})
+	return points, regret, err
+}
+
+// follow advances a solution to each time, and calls record there.
+func follow(ctx context.Context, solver *ode.Solver, p model.Problem, times []float64, record func(t float64)) error {
+	for _, t := range times {
 		err := advance(ctx, solver, p, t)
 		if stall, ok := errors.AsType[*ode.StallError](err); ok {
-			return nil, nil, fail.NoAnswer("the ODE cannot get past t = %.4g: the policy slides along its own switch there, "+
+			return fail.NoAnswer("the ODE cannot get past t = %.4g: the policy slides along its own switch there, "+
 				"or switches too often; simulate can run it", stall.T)
 		}
 		if prob, ok := errors.AsType[*model.ProbError](err); ok && prob.T == math.SmallestNonzeroFloat64 {
 			prob.T = 0 // The solver starts one float after 0.
 		}
 		if err != nil {
-			return nil, nil, err
+			return err
 		}
-		points[i] = p.Measure(margin.State(p, t, solver.Y), max(solver.Y[margin.Mistakes], 0))
-		if regret = append(regret, points[i].Cost); av.bayes != nil {
-			regret[i] = solver.Y[margin.Axes]
-		}
+		record(t)
 	}
-	return points, regret, nil
+	return nil
 }
 
 // switchesOf returns the switches of the policy and the rule along the axes, or nil if there are none.
 func switchesOf(p model.Problem) func(dst []float64, t float64, y []float64) []float64 {
+	return switchesAlong(p, func(t float64, y []float64) model.State { return margin.State(p, t, y) })
+}
+
+// switchesAlong is [switchesOf] in any coordinates.
+func switchesAlong(p model.Problem, state func(t float64, y []float64) model.State) func(dst []float64, t float64, y []float64) []float64 {
 	var parts []model.Switched
 	for _, part := range [...]any{p.Policy, p.Rule} {
 		if switched, ok := part.(model.Switched); ok && len(switched.Switches(nil, p.Start())) > 0 {
@@ -120,7 +144,7 @@ func switchesOf(p model.Problem) func(dst []float64, t float64, y []float64) []f
 	}
 	return func(dst []float64, t float64, y []float64) []float64 {
 		for _, part := range parts {
-			dst = part.Switches(dst, margin.State(p, t, y))
+			dst = part.Switches(dst, state(t, y))
 		}
 		return dst
 	}

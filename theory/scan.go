@@ -14,9 +14,8 @@ const scanSpacing = 0.02
 const scanWarning = "the policy does not implement model.Edged, so its jumps were found by a scan, " +
 	"which can miss a band narrower than 0.02·√q"
 
-// scanPolicy appends the margins at which a policy without Edges jumps.
-func scanPolicy(dst []float64, policy model.Policy, s model.State) []float64 {
-	root := math.Sqrt(s.Norm2)
+// scanPolicy appends the margins at which a policy without Edges jumps. Their root mean square is root.
+func scanPolicy(dst []float64, policy model.Policy, s model.State, root float64) []float64 {
 	for _, sign := range [...]float64{root, -root} {
 		prob := func(omega float64) float64 { return policy.Prob(s, omega) }
 		from := 1e-15

@@ -7,6 +7,7 @@ import (
 
 	"github.com/margincheck/margincheck/cmd/margincheck/internal/view"
 	"github.com/margincheck/margincheck/internal/fail"
+	"github.com/margincheck/margincheck/internal/files/mixturefile"
 	"github.com/margincheck/margincheck/internal/num/timegrid"
 	"github.com/margincheck/margincheck/model"
 	"github.com/margincheck/margincheck/model/catalog"
@@ -23,6 +24,7 @@ type problemFlags struct {
 	model.Problem
 	setting catalog.Setting
 	policy  string
+	mixture string // the name of its file
 }
 
 // addLearnerFlags is the one place for a flag that every command with a problem takes.
@@ -43,6 +45,7 @@ func addLearnerFlags(c *command) *problemFlags {
 func (f *problemFlags) addInputFlags(c *command) {
 	addFlag(c, "spectrum", word, &f.setting.Spectrum,
 		"covariance of the inputs: groups V:F[:B],… of variance V, share F and teacher's mean square B, or power:ALPHA,N (default isotropic)")
+	addFlag(c, "mixture", inputFile, &f.mixture, "JSON file of a Gaussian mixture, which takes the place of the teacher")
 }
 
 // addProblemFlags adds a policy and a price to the learner.
@@ -57,6 +60,11 @@ func addProblemFlags(c *command, policy string) *problemFlags {
 // settleLearner turns the learner's names into values. The horizon is 0 if there is none.
 func (f *problemFlags) settleLearner(horizon float64) (err error) {
 	f.setting.Horizon = horizon
+	if f.mixture != "" {
+		if f.Mixture, err = mixturefile.Read(f.mixture); err != nil {
+			return err
+		}
+	}
 	f.Problem, err = catalog.WithSetting(f.Problem, f.setting)
 	return err
 }

@@ -31,13 +31,14 @@ type Setting struct {
 	Noise, Spectrum string
 	EtaSchedule     string `json:"eta_schedule"`
 	Decay           float64
+	Mixture         *model.Mixture
 }
 
 func (s Setting) String() string { return fmt.Sprintf("%s η=%g %s", s.Rule, s.Eta, s.Policy) }
 
 // Problem builds the problem, for a run up to the horizon.
 func (s Setting) Problem(ctx context.Context, horizon float64) (model.Problem, error) {
-	p, err := catalog.WithSetting(model.Problem{Eta: s.Eta, Delta: s.Delta, M0: s.M0, Q0: s.Q0, Decay: s.Decay},
+	p, err := catalog.WithSetting(model.Problem{Eta: s.Eta, Delta: s.Delta, M0: s.M0, Q0: s.Q0, Decay: s.Decay, Mixture: s.Mixture},
 		catalog.Setting{Rule: s.Rule, LabelNoise: s.Noise, EtaSchedule: s.EtaSchedule, Spectrum: s.Spectrum, Horizon: horizon})
 	if err != nil || s.Policy == "" {
 		return p, err

@@ -104,7 +104,7 @@ type inputs struct {
 }
 
 func (in *inputs) resolve(c *Cell, p Param, item string) string {
-	if p.Name == "label-file" {
+	if p.Name == "label-file" || p.Name == "mixture" {
 		return in.use(c, item, p.Name)
 	}
 	if kind, name, _ := strings.Cut(item, ":"); p.Name == "policy" && strings.EqualFold(strings.TrimSpace(kind), "schedule") {

@@ -1,0 +1,137 @@
+// Package mixture holds the ODE of a student on a Gaussian mixture. In direction i
+// the weights have a mean w̄ᵢ and a variance Pᵢ, and in component k the signed
+// margin h is N(aₖ, s²):
+//
+//	aₖ = w̄·μₖ/√n,   s² = Σ vᵢ (w̄ᵢ² + Pᵢ)/n,
+//	dw̄ᵢ/dt = √n Σ Uₖ μₖᵢ + (A vᵢ − γ) w̄ᵢ,   dPᵢ/dt = 2 (A vᵢ − γ) Pᵢ + D vᵢ.
+//
+// The directions meet only in the [Forces], which are means over h.
+package mixture
+
+import (
+	"fmt"
+	"math"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/margincheck/margincheck/internal/num/numeric"
+	"github.com/margincheck/margincheck/model"
+	"github.com/margincheck/margincheck/theory/internal/margin"
+)
+
+// Forces are means over one sample, which is queried with the chance p and then has the step c = η g(h).
+type Forces struct {
+	Pull      []float64 // Uₖ = πₖ E[p c]
+	Damping   float64   // A = Σ πₖ E[p c (h − aₖ)]/s²
+	Diffusion float64   // D = Σ πₖ E[p c²]
+	Queries   float64   // dQ/dt
+	Mistakes  float64   // dM/dt
+}
+
+// Equations is the ODE of one problem. Its coordinates are every w̄ᵢ, every Pᵢ, Q and M.
+// It keeps the law of the margin at the last point that it observed, so it serves one goroutine.
+type Equations struct {
+	problem   model.Problem
+	n         int
+	variances []float64
+	means     [][]float64
+	weights   []float64 // with the sum 1 exactly
+
+	centres []float64 // aₖ
+	width   float64   // s
+
+	learner    *margin.Learner
+	breaks     []float64
+	quadrature numeric.Quadrature
+}
+
+// New needs a valid problem with a mixture.
+func New(p model.Problem) *Equations {
+	m := p.Mixture
+	weights := floats.ScaleTo(make([]float64, len(m.Weights)), 1/floats.Sum(m.Weights), m.Weights)
+	return &Equations{problem: p, n: len(m.Variances), variances: m.Variances, means: m.Means, weights: weights, centres: make([]float64, len(weights))}
+}
+
+func (e *Equations) split(y []float64) (mean, variance, counts []float64) {
+	return y[:e.n], y[e.n : 2*e.n], y[2*e.n:]
+}
+
+// Start returns the coordinates of a random direction: w̄ = 0 and P = q0.
+func (e *Equations) Start() []float64 {
+	y := make([]float64, 2*e.n+2)
+	floats.AddConst(e.problem.Q0, y[e.n:2*e.n])
+	return y
+}
+
+// norms returns q and s².
+func (e *Equations) norms(y []float64) (plain, weighted float64) {
+	mean, variance, _ := e.split(y)
+	for i, v := range e.variances {
+		square := mean[i]*mean[i] + variance[i]
+		plain, weighted = plain+square, weighted+v*square
+	}
+	return plain / float64(e.n), weighted / float64(e.n)
+}
+
+// State returns what a policy sees, and observes the law of the margin.
+func (e *Equations) State(t float64, y []float64) model.State {
+	mean, _, counts := e.split(y)
+	for k, row := range e.means {
+		e.centres[k] = floats.Dot(mean, row) / math.Sqrt(float64(e.n))
+	}
+	q, square := e.norms(y)
+	e.width = math.Sqrt(square)
+	return model.State{T: t, Norm2: q, Queries: max(counts[0], 0), Overlap: math.NaN(), Perp: math.NaN()}
+}
+
+// check reports an observed state that has left the range of the formulas.
+func (e *Equations) check(s model.State) error {
+	if err := margin.CheckNorm(s); err != nil || e.width > 0 {
+		return err
+	}
+	return fmt.Errorf("%w: the variance of the margin falls to 0 at t = %.4g", model.ErrDiverged, s.T)
+}
+
+// errorRate returns Σ πₖ Φ(−aₖ/s).
+func (e *Equations) errorRate() (rate float64) {
+	for k, a := range e.centres {
+		rate += e.weights[k] * numeric.NormalCDF(-a/e.width)
+	}
+	return rate
+}
+
+// Measure returns the quantities at y. There is no m.
+func (e *Equations) Measure(t float64, y []float64) model.Point {
+	point := e.problem.Measure(e.State(t, y), max(y[len(y)-1], 0))
+	point.Error = e.errorRate()
+	return point
+}
+
+// SetTolerances is relative for each direction, down to the size at which it changes
+// neither q nor s². Below fewQueries and fewMistakes, it is absolute for those counts.
+func (e *Equations) SetTolerances(dst, y []float64, tol, fewQueries, fewMistakes float64) {
+	q, square := e.norms(y)
+	mean, variance, counts := e.split(y)
+	for i, v := range e.variances {
+		small := math.Abs(q)
+		if v*small > math.Abs(square) {
+			small = math.Abs(square) / v
+		}
+		dst[i], dst[e.n+i] = tol*(math.Abs(mean[i])+math.Sqrt(small)), tol*(math.Abs(variance[i])+small)
+	}
+	dst[2*e.n], dst[2*e.n+1] = tol*(math.Abs(counts[0])+fewQueries), tol*(math.Abs(counts[1])+fewMistakes)
+}
+
+// field sets dy to the drift under these forces.
+func (e *Equations) field(f Forces, y, dy []float64) {
+	mean, variance, _ := e.split(y)
+	byMean, byVariance, counts := e.split(dy)
+	for i, v := range e.variances {
+		rate := f.Damping*v - e.problem.Decay
+		byMean[i], byVariance[i] = rate*mean[i], 2*rate*variance[i]+f.Diffusion*v
+	}
+	for k, row := range e.means {
+		floats.AddScaled(byMean, math.Sqrt(float64(e.n))*f.Pull[k], row)
+	}
+	counts[0], counts[1] = f.Queries, f.Mistakes
+}
