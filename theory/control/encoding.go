@@ -112,7 +112,7 @@ func (c encoding) adjoint(s trajectory, x []float64, costate margin.Vector, grad
 				by[j] += weight * derivative[i]
 			}
 		}
-		costate[margin.Angle], costate[margin.Norm] = by[margin.Angle], by[margin.Norm]
+		copy(costate[:], by[:byLo])
 		if c.shape == uniform {
 			gradient[k] = by[byP]
 			continue

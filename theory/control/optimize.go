@@ -53,20 +53,21 @@ type Result struct {
 const budgetTolerance = 2e-7
 
 // Optimize returns the best policy of each family, in the order given, or of all
-// [Families] if none is. A result does not depend on which others are asked for.
+// [Task.Families] if none is. A result does not depend on which others are asked for.
 // It uses one core, and returns an error only for a bad request or if cancelled.
 func Optimize(ctx context.Context, t Task, families ...Family) ([]Result, error) {
 	if err := t.Validate(); err != nil {
 		return nil, err
 	}
 	if len(families) == 0 {
-		families = Families(t.Problem.Rule)
+		families = t.Families()
 	}
 	for _, family := range families {
 		if err := t.validateFamily(family); err != nil {
 			return nil, err
 		}
 	}
+	t.Problem.Policy, t.Problem.Adaptive = nil, nil
 	t.Blocks = cmp.Or(t.Blocks, DefaultBlocks)
 	s := search{Task: t, best: map[Family]candidate{}}
 	results := make([]Result, len(families))
@@ -115,7 +116,7 @@ func (t Task) replay(ctx context.Context, find func(ctx context.Context, budget 
 		if err != nil {
 			return Result{}, err
 		}
-		p.Policy, p.Adaptive = f.policy, nil
+		p.Policy = f.policy
 		limit, err := theory.Limit(ctx, p, []float64{t.Horizon})
 		if err != nil {
 			return Result{}, err

@@ -32,13 +32,13 @@ func (t Task) optimum(ctx context.Context, budget float64) (proposal, error) {
 func (t Task) cheapestExtremal(ctx context.Context) (proposal, error) {
 	start := margin.Start(t.Problem)
 	p := path{
-		learner: margin.NewLearner(t.Problem), horizon: t.Horizon, switching: switching{mistakeCost: 1, price: t.Problem.Delta},
+		learner: margin.NewLearner(t.Problem), horizon: t.Horizon, Switching: margin.Switching{MistakeCost: 1, Price: t.Problem.Delta},
 		extremal: true, backward: true, ceiling: start[margin.Angle],
 	}
 	if t.Problem.Eta > 2 { // A query can then widen the angle, up to π/2.
 		p.ceiling = max(p.ceiling, 0)
 	}
-	fastest := path{learner: p.learner, horizon: t.Horizon, switching: greedy}
+	fastest := path{learner: p.learner, horizon: t.Horizon, Switching: greedy}
 	floor, failure := fastest.run(ctx, start, roughPath)
 	var back margin.Vector
 	missAt := func(final, tolerance float64) float64 {

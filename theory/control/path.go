@@ -20,9 +20,9 @@ const roughPath, finePath = 1e-6, 1e-10
 
 // path is a run under a switching function.
 type path struct {
-	learner   *margin.Learner
-	horizon   float64
-	switching // with the costate at the start
+	learner          *margin.Learner
+	horizon          float64
+	margin.Switching // with the costate at the start
 
 	// extremal makes the costate follow the maximum principle, dμ/dt = −∂H/∂θ, and
 	// not stay constant. That is for Adatron alone, whose angle does not depend on q.
@@ -47,9 +47,9 @@ func (p *path) drift(t float64, y, dy []float64) error {
 	if err != nil {
 		return err
 	}
-	f := p.switching
-	f.costate = y[costateAxis]
-	r := f.rates(&s)
+	f := p.Switching
+	f.Costate = y[costateAxis]
+	r := f.Rates(&s)
 	for i, rate := range r.Value {
 		dy[i] = speed * rate
 	}
@@ -57,7 +57,7 @@ func (p *path) drift(t float64, y, dy []float64) error {
 	if p.extremal {
 		// H = mistakeCost·dM/dt + price·dQ/dt + μ dθ/dt, and dθ/dt = sin θ dz/dt.
 		turnByAngle := r.ByAngle[margin.Angle] + r.Value[margin.Angle]*s.Cot/s.Cosec
-		dy[costateAxis] = -speed * (f.mistakeCost*s.Cosec*r.ByAngle[margin.Mistakes] + f.costate*turnByAngle)
+		dy[costateAxis] = -speed * (f.MistakeCost*s.Cosec*r.ByAngle[margin.Mistakes] + f.Costate*turnByAngle)
 	}
 	return nil
 }
@@ -66,19 +66,19 @@ func (p *path) solver(from margin.Vector, tolerance float64) *ode.Solver {
 	return ode.NewSolver(ode.System{F: p.drift, Tolerance: func(y, dst []float64) {
 		margin.SetTolerances(dst, y, tolerance, fewQueries, fewMistakes)
 		dst[costateAxis] = tolerance * (math.Abs(y[costateAxis]) + fewMistakes) // μ is in mistakes per radian.
-	}}, 0, append(from[:], p.costate))
+	}}, 0, append(from[:], p.Costate))
 }
 
 // run returns the other end of the path.
 func (p *path) run(ctx context.Context, from margin.Vector, tolerance float64) (margin.Vector, error) {
 	solver := p.solver(from, tolerance)
-	err := solver.Advance(ctx, p.horizon)
+	err := margin.Advance(ctx, solver, p.learner.Problem, p.horizon)
 	return margin.Vector(solver.Y), err
 }
 
 // policy returns the policy that follows the path.
 func (p *path) policy(ctx context.Context, name string, from margin.Vector) (model.Policy, error) {
-	policy := &feedback{name: name, learner: p.learner, switching: p.switching}
+	policy := newFeedback(name, p.learner, p.Switching)
 	if !p.extremal {
 		return policy, nil
 	}
@@ -102,7 +102,7 @@ func (p *path) policy(ctx context.Context, name string, from margin.Vector) (mod
 	}
 	policy.costates = new(interp.PiecewiseCubic)
 	policy.costates.FitWithDerivatives(times, costates, slopes)
-	policy.costate = 1.01 * slices.Max(costates) // A peak can lie between two knots.
+	policy.Costate = 1.01 * slices.Max(costates) // A peak can lie between two knots.
 	return policy, nil
 }
 

@@ -12,7 +12,7 @@ import (
 )
 
 // greedy buys every label that helps. Its price is no lower because the fall of θ underflows soon after.
-var greedy = switching{costate: 1, price: 1e-290}
+var greedy = margin.Switching{Costate: 1, Price: 1e-290}
 
 // maxMyopicHorizon is the limit on the horizon of [MyopicBudget].
 const maxMyopicHorizon = 1e6
@@ -24,9 +24,10 @@ const maxMyopicHorizon = 1e6
 //
 // Where no price spends the budget, the policy spends less, and the warning says why.
 func MyopicBudget(ctx context.Context, p model.Problem, rate, horizon float64) (_ model.Policy, warning string, _ error) {
-	if err := cmp.Or(p.ValidateLearner(), p.Only("the myopic rule under a budget", 0), validateBudget(rate), validateHorizon(horizon, maxMyopicHorizon)); err != nil {
+	if err := cmp.Or(p.ValidateLearner(), p.Only("the myopic rule under a budget", isotropic), validateBudget(rate), validateHorizon(horizon, maxMyopicHorizon)); err != nil {
 		return nil, "", err
 	}
+	p.Policy, p.Adaptive = nil, nil
 	t := Task{Problem: p, Objective: Error, Budget: rate, Horizon: horizon}
 	r, err := t.replay(ctx, t.myopic)
 	spent := r.Final.Queries / horizon
@@ -44,7 +45,7 @@ func MyopicBudget(ctx context.Context, p model.Problem, rate, horizon float64) (
 
 func (t Task) myopic(ctx context.Context, budget float64) (proposal, error) {
 	if t.Objective == Cost {
-		return proposal{policy: model.MyopicCost(t.Problem.Delta), estimate: math.NaN(), stop: Solved}, nil
+		return proposal{policy: model.MyopicCostUnder(t.Problem.Delta, t.Problem.Noise), estimate: math.NaN(), stop: Solved}, nil
 	}
 	return t.meetBudget(ctx, fmt.Sprintf("myopic-budget:%g", t.Budget), false, budget)
 }
@@ -52,8 +53,8 @@ func (t Task) myopic(ctx context.Context, budget float64) (proposal, error) {
 // meetBudget finds the price at which a path has this query rate.
 func (t Task) meetBudget(ctx context.Context, name string, extremal bool, budget float64) (proposal, error) {
 	start := margin.Start(t.Problem)
-	p := path{learner: margin.NewLearner(t.Problem), horizon: t.Horizon, switching: greedy}
-	if model.SameRule(t.Problem.Rule, model.Adatron{}) && t.Problem.Eta <= 2 && budget >= 1 {
+	p := path{learner: margin.NewLearner(t.Problem), horizon: t.Horizon, Switching: greedy}
+	if t.exact() && t.Problem.Eta <= 2 && budget >= 1 {
 		// A query lowers θ at every margin, also where it underflows.
 		return proposal{policy: model.All{}, estimate: math.NaN(), stop: Solved}, nil
 	}
@@ -76,7 +77,7 @@ func (p *path) setPrice(ctx context.Context, start margin.Vector, budget float64
 	const firstX, lastX, stride, near = 1.18, 7.18, 1.2, budgetTolerance / 100
 	best, bestGap := math.NaN(), math.Inf(-1)
 	overspent := func(x float64) float64 {
-		p.price = math.Exp(-math.Sinh(x))
+		p.Price = math.Exp(-math.Sinh(x))
 		y, err := p.run(ctx, start, roughPath)
 		if gap := y[margin.Queries]/p.horizon - budget; err == nil && gap > 1e-3 {
 			return gap
@@ -89,7 +90,7 @@ func (p *path) setPrice(ctx context.Context, start margin.Vector, budget float64
 		}
 		gap := y[margin.Queries]/p.horizon - budget
 		if bestGap < gap && gap <= near {
-			best, bestGap, end = p.price, gap, y
+			best, bestGap, end = p.Price, gap, y
 		}
 		if math.Abs(gap) <= near*budget {
 			return 0
@@ -114,7 +115,7 @@ func (p *path) setPrice(ctx context.Context, start margin.Vector, budget float64
 	if math.IsNaN(best) || ctx.Err() != nil {
 		return end, stop, cmp.Or(ctx.Err(), failure, numeric.ErrNoBracket)
 	}
-	if p.price = best; bestGap > -budgetTolerance {
+	if p.Price = best; bestGap > -budgetTolerance {
 		stop = Solved
 	}
 	return end, stop, nil

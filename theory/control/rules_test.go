@@ -30,6 +30,14 @@ type inheriting struct{ model.Perceptron }
 
 func (inheriting) Gain(h float64) float64 { return hinge.Gain(h) }
 
+// tiring is a squared hinge whose margin follows the norm and the angle, and whose steps shrink with the labels bought.
+type tiring struct{ model.Rule }
+
+func (tiring) At(s model.State) model.Rule {
+	edge := 0.3*math.Sqrt(s.Norm2) + 0.2*s.Perp
+	return declaring{&gainRule{gain: func(h float64) float64 { return max(edge-h, 0) / (1 + s.Queries) }}, []float64{edge}}
+}
+
 var (
 	hinge        = &gainRule{"hinge", func(h float64) float64 { return model.Perceptron{}.Gain(h - 1) }}
 	squaredHinge = &gainRule{"squared hinge", func(h float64) float64 { return max(1-h, 0) }}

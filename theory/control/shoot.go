@@ -12,10 +12,10 @@ import (
 	"github.com/margincheck/margincheck/theory/internal/margin"
 )
 
-// What the end of a block depends on, after the first two axes at its start.
+// What the end of a block depends on, after the first three axes at its start.
 // The edges are in units of √q at that start.
 const (
-	byLo = iota + 2
+	byLo = iota + 3
 	byHi
 	byP
 	inputs
@@ -65,8 +65,10 @@ func (s *shooter) shoot(ctx context.Context, blocks int, law controlLaw) (trajec
 		a.End, s.current = s.task.Horizon*(float64(k+1)/float64(blocks)), a
 		clear(solver.Y)
 		copy(solver.Y, a.start[:])
-		column(solver.Y, margin.Angle)[margin.Angle], column(solver.Y, margin.Norm)[margin.Norm] = 1, 1
-		if err := solver.Advance(ctx, a.End); err != nil {
+		for axis := range byLo {
+			column(solver.Y, axis)[axis] = 1
+		}
+		if err := margin.Advance(ctx, solver, s.learner.Problem, a.End); err != nil {
 			return trajectory{}, err
 		}
 		result.end = margin.Vector(solver.Y)
@@ -100,19 +102,20 @@ func (s *shooter) drift(t float64, y, dy []float64) error {
 	lo, hi := s.current.Lo/student.Root, s.current.Hi/student.Root
 	var r margin.Rates
 	student.AddBand(&r, lo, hi, &quickRule)
+	student.AddRuleChange(&r, t, margin.Vector(y), lo, hi, &quickRule)
 	forcing := [inputs]margin.Vector{byLo: student.ByEdge(lo), byHi: student.ByEdge(hi), byP: r.Value}
 	p := s.current.P
 	for i := range margin.Axes {
 		forcing[byLo][i] *= -p * s.current.root / student.Root
 		forcing[byHi][i] *= p * s.current.root / student.Root
-		r.Value[i], r.ByAngle[i], r.ByNorm[i] = p*r.Value[i], p*r.ByAngle[i], p*r.ByNorm[i]
+		r.Value[i], r.ByAngle[i], r.ByNorm[i], r.ByQueries[i] = p*r.Value[i], p*r.ByAngle[i], p*r.ByNorm[i], p*r.ByQueries[i]
 	}
 	student.AddUnqueried(&r)
 	copy(dy, r.Value[:])
 	for j := range inputs {
 		from, to := column(y, j), column(dy, j)
 		for i := range margin.Axes {
-			to[i] = forcing[j][i] + r.ByAngle[i]*from[margin.Angle] + r.ByNorm[i]*from[margin.Norm]
+			to[i] = forcing[j][i] + r.ByAngle[i]*from[margin.Angle] + r.ByNorm[i]*from[margin.Norm] + r.ByQueries[i]*from[margin.Queries]
 		}
 	}
 	return nil
@@ -124,7 +127,7 @@ func studentAt(l *margin.Learner, t float64, y []float64) (margin.Student, error
 		return margin.Student{}, fmt.Errorf("%w: the student's angle runs away; try a smaller η or horizon", model.ErrDiverged)
 	}
 	s := margin.State(l.Problem, t, y)
-	return l.At(s), margin.CheckNorm(s)
+	return l.At(s), l.Check(s)
 }
 
 // errorAt returns θ/π.

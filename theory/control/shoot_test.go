@@ -8,6 +8,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/margincheck/margincheck/internal/num/numeric"
 	"github.com/margincheck/margincheck/internal/proptest"
 	"github.com/margincheck/margincheck/model"
 	"github.com/margincheck/margincheck/theory"
@@ -28,10 +29,30 @@ func acrossScales(t *rapid.T, name string, lo, hi float64) float64 {
 
 func drawLearner(t *rapid.T) model.Problem {
 	q := acrossScales(t, "q", 0.1, 30)
-	return model.Problem{
+	p := model.Problem{
 		Rule: rapid.SampledFrom(slices.Concat(rules, rules, ownRules)).Draw(t, "rule"), Eta: acrossScales(t, "eta", 0.2, 3),
 		Delta: uniformIn(t, "delta", 0, 1), Q0: q, M0: math.Sqrt(q) * math.Tanh(uniformIn(t, "z", -2, 5)),
 	}
+	has := func(name string) bool { return rapid.IntRange(0, 2).Draw(t, name) == 1 }
+	if has("flips") {
+		p.Noise.Flip = uniformIn(t, "flip", 0, 0.4)
+	}
+	if has("probit") {
+		p.Noise.Sigma = acrossScales(t, "sigma", 0.02, 3)
+	}
+	if has("decays") {
+		p.Decay = acrossScales(t, "decay", 0.01, 0.5)
+	}
+	if has("anneals") {
+		p.Rate = model.Anneal{Tau: acrossScales(t, "tau", 0.3, 10), Power: 1}
+	}
+	switch rapid.IntRange(0, 7).Draw(t, "stateful") {
+	case 3:
+		p.Rule = tiring{}
+	case 5:
+		p.Rule, p.Eta, p.M0 = model.KinouchiCaticha{Noise: p.Noise}, min(p.Eta, 1.5), max(p.M0, 0.3*math.Sqrt(q))
+	}
+	return p
 }
 
 func TestQuickDriftMatchesTheory(t *testing.T) {
@@ -41,7 +62,8 @@ func TestQuickDriftMatchesTheory(t *testing.T) {
 		hi, start := lo+acrossScales(t, "width", 1e-3, 10), margin.Start(p)
 		s, _ := studentAt(margin.NewLearner(p), 0, start[:])
 		var r margin.Rates
-		s.AddBand(&r, lo, hi, &fineRule)
+		rule := numeric.Gauss(11)
+		s.AddBand(&r, lo, hi, &rule)
 		s.AddUnqueried(&r)
 		p.Policy = model.Band{Lo: lo * s.Root, Hi: hi * s.Root}
 		rate, err := theory.Drift(p, p.Start())
@@ -95,24 +117,24 @@ func TestFeedbackPolicyKeepsItsPromises(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		p := drawLearner(t)
 		s := p.Start()
-		policy := &feedback{learner: margin.NewLearner(p), switching: switching{costate: acrossScales(t, "costate", 0.1, 10)}}
+		policy := newFeedback("", margin.NewLearner(p), margin.Switching{Costate: acrossScales(t, "costate", 0.1, 10)})
 		if p.Rule == (model.Adatron{}) {
-			policy.mistakeCost = float64(rapid.IntRange(0, 1).Draw(t, "mistake"))
+			policy = newFeedback("", policy.learner, margin.Switching{Costate: policy.Costate, MistakeCost: float64(rapid.IntRange(0, 1).Draw(t, "mistake"))})
 		}
 		student, benefit := policy.inForce(s) // at a price of 0
 		var most float64
 		grid := make([]float64, 2000)
 		for i := range grid {
 			grid[i] = 1e-5 * math.Pow(1.007, float64(i))
-			most = max(most, benefit.at(&student, grid[i]))
+			most = max(most, benefit.At(&student, grid[i]))
 		}
-		policy.price = 1e-12 + most*(1-acrossScales(t, "gap", 1e-7, 0.999)) // down to a band that is about to close
+		policy.Price = 1e-12 + most*(1-acrossScales(t, "gap", 1e-7, 0.999)) // down to a band that is about to close
 		edges := policy.Edges(nil, s)
 		reach, _ := policy.Reach(s)
 		for _, u := range grid {
 			omega := u * student.Root
 			passed, _ := slices.BinarySearch(edges, omega)
-			worthIt, prob := benefit.at(&student, u) > policy.price, policy.Prob(s, -omega)
+			worthIt, prob := benefit.At(&student, u) > policy.Price, policy.Prob(s, -omega)
 			if worthIt != (prob == 1) || worthIt != (passed%2 == 1) || worthIt && omega > reach {
 				t.Fatalf("at margin %g: worth it %v, Prob %g, edges %v, reach %g", omega, worthIt, prob, edges, reach)
 			}

@@ -67,14 +67,15 @@ func (t Task) constantStarts(bands bool) (starts []controlLaw) {
 	return starts
 }
 
-// early queries between two normalised margins, which depend on tan θ, for the first share of the time.
+// early queries between two normalised margins, which depend on tan θ (widened by
+// probit noise), for the first share of the time.
 func (t Task) early(share float64, band func(tan float64) (lo, hi float64)) controlLaw {
 	return func(k int, s model.State) model.Block {
 		if float64(k) >= share*float64(t.Blocks)-1e-9 {
 			return model.Block{P: 1}
 		}
-		lo, hi := band(1 / max(s.Overlap/s.Perp, margin.Nearest))
 		root := math.Sqrt(s.Norm2)
+		lo, hi := band(1 / max(s.Overlap/math.Hypot(s.Perp, t.Problem.Noise.Sigma*root), margin.Nearest))
 		return model.Block{Lo: root * lo, Hi: root * hi, P: 1}
 	}
 }

@@ -39,13 +39,27 @@ const (
 	Optimum Family = "optimum"
 )
 
-// Families returns the six families and, if it is known for the rule, [Optimum].
+// Families returns those that a rule has for both objectives, in the paper's setting:
+// the six and, for Adatron, [Optimum]. [Task.Families] answers for one task.
 func Families(rule model.Rule) []Family {
+	return Task{Problem: model.Problem{Rule: rule}, Objective: Error}.Families()
+}
+
+// Families returns those that [Optimize] can solve for the task.
+func (t Task) Families() []Family {
 	families := []Family{Random, Myopic, ConstantInner, ConstantBand, ScheduledInner, ScheduledBand}
-	if model.SameRule(rule, model.Adatron{}) {
+	if t.exact() {
 		families = append(families, Optimum)
 	}
 	return families
+}
+
+// isotropic holds the features under which the state is the angle, the norm and the queries.
+const isotropic = model.Flips | model.Probit | model.VaryingRate | model.Decaying | model.StatefulRule
+
+// exact reports whether the angle alone is the state, and its equation is that of the paper.
+func (t Task) exact() bool {
+	return t.Problem.Features() == 0 && model.SameRule(t.Problem.Rule, model.Adatron{})
 }
 
 // The default number of blocks, and the limits on a task.
@@ -75,15 +89,15 @@ func (t Task) Validate() error {
 	case t.Objective != Cost:
 		err = fail.Param("objective", fmt.Sprintf("%q", t.Objective), "must be cost or error")
 	}
-	return cmp.Or(t.Problem.ValidateLearner(), t.Problem.Only("the search for a policy", 0), validateHorizon(t.Horizon, MaxHorizon), err)
+	return cmp.Or(t.Problem.ValidateLearner(), t.Problem.Only("the search for a policy", isotropic), validateHorizon(t.Horizon, MaxHorizon), err)
 }
 
 func (t Task) validateFamily(family Family) error {
-	switch known := Families(t.Problem.Rule); {
+	switch known := t.Families(); {
 	case slices.Contains(known, family):
 		return nil
 	case family == Optimum:
-		return fail.NoAnswer("the global optimum is known for adatron alone; for other rules, scheduled-band gives the best schedule found")
+		return fail.NoAnswer("the global optimum is known for adatron alone, with no noise, decay or rate schedule; otherwise scheduled-band gives the best schedule found")
 	default:
 		return fail.Param("family", fmt.Sprintf("%q", family), "unknown; the families are %v", known)
 	}

@@ -1,45 +1,56 @@
-package control
+package margin
 
 import (
 	"math"
 
 	"github.com/margincheck/margincheck/internal/num/numeric"
-	"github.com/margincheck/margincheck/theory/internal/margin"
 )
 
-// switching is the switching function of a bang-bang policy, which queries where
+// Switching is the switching function of a bang-bang policy, which queries where
 //
-//	mistakeCost·P(mistake | u) + costate·(the fall of θ from a query) − price > 0.
+//	MistakeCost·P(mistake | u) + Costate·(the fall of θ) − NormCostate·(the rise of ln q) − Price > 0.
 //
-// The myopic rule under a budget and both global optima have this form.
-type switching struct{ mistakeCost, costate, price float64 }
-
-func (f switching) at(s *margin.Student, u float64) float64 {
-	var m margin.Sample
-	s.Query(&m, min(max(u, margin.Nearest), margin.Farthest))
-	return f.mistakeCost*m.Wrong.Chance + f.costate*s.AngleDecrease(m.Moments()) - f.price
+// The myopic rule under a budget and every global optimum have this form.
+type Switching struct {
+	MistakeCost, Costate, NormCostate, Price float64
+	// Rough gives up digits for speed: its rates are good to about 1e-4, and the
+	// combination of them that the function maximises to about 1e-6.
+	Rough bool
 }
 
-// appendEdges appends the ends of the selected intervals of u, in order and in pairs.
+// At returns the function at one margin.
+func (f Switching) At(s *Student, u float64) float64 {
+	var m Sample
+	s.Query(&m, min(max(u, Nearest), Farthest))
+	mean := m.Moments()
+	_, norm := s.Drift(mean)
+	return f.MistakeCost*m.Wrong.Chance + f.Costate*s.AngleDecrease(mean) - f.NormCostate*norm - f.Price
+}
+
+// AppendEdges appends the ends of the selected intervals of u, in order and in pairs.
 //
 // It scans a grid, and looks inside every peak and dip, so that it follows a band
 // all the way to its closing.
-func (f switching) appendEdges(edges []float64, s *margin.Student) []float64 {
+func (f Switching) AppendEdges(edges []float64, s *Student) []float64 {
 	value := func(u float64) float64 {
-		if x := f.at(s, u); x != 0 {
+		if x := f.At(s, u); x != 0 {
 			return x
 		}
 		return -math.SmallestNonzeroFloat64 // A tie is not selected, and is no root.
 	}
+	last, tolerance := float64(Farthest), 1e-13
+	if f.Rough {
+		last, tolerance = roughFarthest, 1e-4
+	}
 	cross := func(from, to float64) {
-		if u, err := numeric.Root(value, from, to, 1e-13*to); err == nil {
+		if u, err := numeric.Root(value, from, to, tolerance*to); err == nil {
 			edges = append(edges, u)
 		}
 	}
 	first := len(edges)
 	var grid [3]numeric.Probe // the last three points
-	for grid[2].X < margin.Farthest {
-		u := nextProbe(s, grid[2].X)
+	for grid[2].X < last {
+		u := f.nextProbe(s, grid[2].X)
 		grid = [3]numeric.Probe{grid[1], grid[2], {X: u, F: value(u)}}
 		switch selected := grid[2].F > 0; {
 		case grid[1].X == 0 && selected:
@@ -60,13 +71,22 @@ func (f switching) appendEdges(edges []float64, s *margin.Student) []float64 {
 	return edges
 }
 
+// roughFarthest is where a rough scan ends. The normal mass beyond is 4e-8.
+const roughFarthest = 5.5
+
 // nextProbe returns the point of the grid after u. Well below its least scale the
 // switching function is nearly a line, so the grid strides up to a fifth of that, and
 // is geometric from there. Each side of a kink gets two points, for its value and slope.
-func nextProbe(s *margin.Student, u float64) float64 {
+func (f Switching) nextProbe(s *Student, u float64) float64 {
 	const ratio, beside, near = 1.6, 1e-12, 1e-4
 	scale := 1 / max(s.Cosec, s.Root)
-	next := min(max(ratio*u, 1e-9*scale, min(1e3*u, 0.02*scale), min(8*u, 0.2*scale)), margin.Farthest)
+	next := min(max(ratio*u, 1e-9*scale, min(1e3*u, 0.02*scale), min(8*u, 0.2*scale)), Farthest)
+	if f.Rough {
+		if s.polynomial {
+			scale = 1 / s.Stretch
+		}
+		next = min(max(1.8*u, 1e-9*scale, min(1e8*u, 0.05*scale), min(9*u, 0.45*scale)), roughFarthest)
+	}
 	for kink := s.NextKink(u / (1 + 2*near)); kink*(1-near) < next; kink = s.NextKink(kink) {
 		for _, offset := range [...]float64{-near, -beside, beside, near} {
 			if x := kink * (1 + offset); x > u {
@@ -96,13 +116,17 @@ func hiddenCrossing(f func(float64) float64, p [3]numeric.Probe) (u float64, fou
 	return lowest.X, lowest.F < 0
 }
 
-var fineRule = numeric.Gauss(11)
+var fineRule, roughRule = numeric.Gauss(11), numeric.Gauss(6)
 
-// rates returns the drift of the policy.
-func (f switching) rates(s *margin.Student) (r margin.Rates) {
-	edges := f.appendEdges(make([]float64, 0, 8), s)
+// Rates returns the drift of the policy.
+func (f Switching) Rates(s *Student) (r Rates) {
+	rule := &fineRule
+	if f.Rough {
+		rule = &roughRule
+	}
+	edges := f.AppendEdges(make([]float64, 0, 8), s)
 	for i := 0; i < len(edges); i += 2 {
-		s.AddBand(&r, edges[i], edges[i+1], &fineRule)
+		s.AddBand(&r, edges[i], edges[i+1], rule)
 	}
 	s.AddUnqueried(&r)
 	return r

@@ -1,0 +1,29 @@
+package margin
+
+import (
+	"context"
+
+	"github.com/margincheck/margincheck/internal/fail"
+	"github.com/margincheck/margincheck/internal/num/ode"
+	"github.com/margincheck/margincheck/model"
+)
+
+// maxJumps limits the jumps in time during one [Advance].
+const maxJumps = 20000
+
+// Advance integrates to time to, and stops at each jump that the problem declares.
+func Advance(ctx context.Context, solver *ode.Solver, p model.Problem, to float64) error {
+	for jumps := 0; solver.T < to; jumps++ {
+		if jumps > maxJumps {
+			return &ode.StallError{T: solver.T}
+		}
+		jump := NextJump(p, solver.T)
+		if !(jump > solver.T) {
+			return fail.Invalid("NextJump(%g) is %g: it must be later", solver.T, jump)
+		}
+		if err := solver.Advance(ctx, min(to, jump)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
