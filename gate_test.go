@@ -62,6 +62,9 @@ func entryPoints() map[string]method {
 		"control.MyopicBudget": func(ctx context.Context, p model.Problem) (_ string, err error) {
 			// Its answer is the policy, so that is replayed in the paper's setting.
 			replay := paperProblem
+			if p.Rule == replay.Rule {
+				p.Rule = model.Perceptron{} // Decay leaves Adatron's price alone.
+			}
 			if replay.Policy, _, err = control.MyopicBudget(ctx, p, 0.3, horizon); err != nil {
 				return "", err
 			}

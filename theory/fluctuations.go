@@ -59,7 +59,7 @@ func Fluctuations(ctx context.Context, p model.Problem, times []float64) ([]Cova
 	result := make([]Covariance, len(times))
 	for i, t := range times {
 		if err == nil {
-			err = advance(ctx, solver, p, t)
+			err = margin.Advance(ctx, solver, p, t)
 		}
 		if _, stalled := errors.AsType[*ode.StallError](err); stalled || errors.Is(err, errBandCloses) {
 			for k := margin.Axes; k < len(solver.Y); k++ {

@@ -29,9 +29,6 @@ const fineTolerance, coarseTolerance = 1e-12, 1e-10
 // smallCount is the Q or M below which their tolerance is absolute.
 const smallCount = 1e-3
 
-// maxJumps limits the jumps in time between two output times.
-const maxJumps = 20000
-
 // Limit solves the ODE that a run follows as d → ∞, at increasing times:
 //
 //	dx/dt = Drift(x),   from m = M0, q = Q0 and Q = M = 0.
@@ -110,7 +107,7 @@ func (av *averager) solve(ctx context.Context, times []float64, tol float64) (po
 // follow advances a solution to each time, and calls record there.
 func follow(ctx context.Context, solver *ode.Solver, p model.Problem, times []float64, record func(t float64)) error {
 	for _, t := range times {
-		err := advance(ctx, solver, p, t)
+		err := margin.Advance(ctx, solver, p, t)
 		if stall, ok := errors.AsType[*ode.StallError](err); ok {
 			return fail.NoAnswer("the ODE cannot get past t = %.4g: the policy slides along its own switch there, "+
 				"or switches too often; simulate can run it", stall.T)
@@ -148,21 +145,4 @@ func switchesAlong(p model.Problem, state func(t float64, y []float64) model.Sta
 		}
 		return dst
 	}
-}
-
-// advance integrates to time to, and stops at each jump that the problem declares.
-func advance(ctx context.Context, solver *ode.Solver, p model.Problem, to float64) error {
-	for jumps := 0; solver.T < to; jumps++ {
-		if jumps > maxJumps {
-			return &ode.StallError{T: solver.T}
-		}
-		jump := margin.NextJump(p, solver.T)
-		if !(jump > solver.T) {
-			return fail.Invalid("NextJump(%g) is %g: it must be later", solver.T, jump)
-		}
-		if err := solver.Advance(ctx, min(to, jump)); err != nil {
-			return err
-		}
-	}
-	return nil
 }

@@ -111,6 +111,9 @@ func TestFamiliesNestAndKeepToTheBudget(t *testing.T) {
 			if _, known := r[Optimum]; known {
 				pairs = append(pairs, [2]Family{Optimum, family})
 			}
+			if result.Stop == Inexact {
+				t.Errorf("%+v: %s expected %.9g, and got %.9g", task, family, result.Estimate, result.Value)
+			}
 			if rate := result.Final.Queries / task.Horizon; task.Objective == Error && !(rate <= task.Budget+1e-6) {
 				t.Errorf("%+v: %s queries at the rate %.9g", task, family, rate)
 			}
