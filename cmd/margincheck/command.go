@@ -22,6 +22,7 @@ type command struct {
 	run func(ctx context.Context) (*view.Result, error)
 
 	format, plot string
+	layout       view.Layout
 	unused       []string // the flags that play no part in the result
 	warnings     []string
 	bar          *progressBar
@@ -39,6 +40,7 @@ func (c *command) addOutputFlags(plotShows string) {
 	addFlag(c, "format", oneOf(report.Formats()...), &c.format, "output: "+strings.Join(report.Formats(), ", "))
 	if plotShows != "" {
 		addFlag(c, "plot", plotFile, &c.plot, "draw "+plotShows+" in this .svg, .png or .pdf file")
+		c.addLayoutFlags()
 	}
 }
 
@@ -63,7 +65,10 @@ func (c *command) compute(ctx context.Context) (*view.Result, error) {
 // runAndShow is what a command does when it is typed.
 func (c *command) runAndShow(_ *cobra.Command, args []string) error {
 	c.bar = newProgressBar(c.ErrOrStderr(), c.Name())
-	err := c.prepare(c.Context(), args)
+	err := c.settleLayout()
+	if err == nil {
+		err = c.prepare(c.Context(), args)
+	}
 	if c.showWarnings(); err != nil {
 		return err
 	}
@@ -82,6 +87,9 @@ func (c *command) draw(r *view.Result) error {
 		return nil
 	}
 	figure, err := r.Figure()
+	if err == nil {
+		figure, err = c.layout.Apply(figure)
+	}
 	if err != nil {
 		return err
 	}

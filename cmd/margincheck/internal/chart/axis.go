@@ -2,6 +2,7 @@ package chart
 
 import (
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -33,37 +34,59 @@ func linearTicks(lo, hi float64) (ticks []plot.Tick) {
 			step *= factor
 		}
 	}
+	var values []float64
 	for k := math.Ceil(lo/step - 1e-9); k*step <= hi+1e-9*step; k++ {
-		ticks = append(ticks, plot.Tick{Value: min(max(k*step, lo), hi), Label: tickLabel(k * step)})
+		values = append(values, k*step)
+	}
+	ticks = labelled(values, false)
+	for i := range ticks {
+		ticks[i].Value = min(max(ticks[i].Value, lo), hi)
 	}
 	return ticks
 }
 
-func logTicks(lo, hi float64) (ticks []plot.Tick) {
+func logTicks(lo, hi float64) []plot.Tick {
 	decades := math.Log10(hi / lo)
 	if decades < 0.7 {
 		return linearTicks(lo, hi)
 	}
-	multiples := []float64{1}
+	labels := []float64{1}
 	if decades < 2.5 {
-		multiples = []float64{1, 2, 5}
+		labels = []float64{1, 2, 5}
 	}
+	var values []float64
+	var minor []plot.Tick
 	stride := math.Ceil(decades / 7)
 	for power := math.Floor(math.Log10(lo)/stride) * stride; power <= math.Log10(hi)+1e-9; power += stride {
-		for _, multiple := range multiples {
-			if value := multiple * math.Pow10(int(power)); lo <= value && value <= hi {
-				ticks = append(ticks, plot.Tick{Value: value, Label: tickLabel(value)})
+		for multiple := 1.0; multiple < 10; multiple++ {
+			switch value := multiple * math.Pow10(int(power)); {
+			case value < lo || value > hi:
+			case slices.Contains(labels, multiple):
+				values = append(values, value)
+			case decades < 5:
+				minor = append(minor, plot.Tick{Value: value})
 			}
 		}
+	}
+	return append(labelled(values, len(labels) == 1), minor...)
+}
+
+// labelled gives all ticks of an axis one style: powers of ten if that is asked
+// for or any needs it, and otherwise decimals.
+func labelled(values []float64, powers bool) (ticks []plot.Tick) {
+	powers = powers || slices.ContainsFunc(values, func(x float64) bool { return x != 0 && (math.Abs(x) < 1e-4 || math.Abs(x) >= 1e5) })
+	for _, x := range values {
+		label := strconv.FormatFloat(x+0, 'g', 11, 64)
+		if powers && x != 0 {
+			mantissa, exponent, _ := strings.Cut(strconv.FormatFloat(x, 'e', 10, 64), "e")
+			power, _ := strconv.Atoi(exponent)
+			label = strings.TrimPrefix(strings.TrimSuffix(strings.TrimRight(mantissa, "0"), ".")+"×10", "1×") + superscript(power)
+		}
+		ticks = append(ticks, plot.Tick{Value: x, Label: strings.Replace(label, "-", "−", 1)})
 	}
 	return ticks
 }
 
-func tickLabel(x float64) string {
-	if size := math.Abs(x); size == 0 || 1e-3 <= size && size < 1e5 {
-		return strconv.FormatFloat(x+0, 'g', 11, 64)
-	}
-	mantissa, exponent, _ := strings.Cut(strconv.FormatFloat(x, 'e', 10, 64), "e")
-	power, _ := strconv.Atoi(exponent)
-	return strings.TrimSuffix(strings.TrimRight(mantissa, "0"), ".") + "e" + strconv.Itoa(power)
+func superscript(n int) string {
+	return strings.Map(func(r rune) rune { return []rune(superscripts)[strings.IndexRune("0123456789-", r)] }, strconv.Itoa(n))
 }

@@ -1,6 +1,7 @@
 // Package chart describes figures, and draws them as SVG, PNG or PDF.
 //
-// The font lacks ⁻ ₜ ∝ ⟨ ⟩ and ∇, so write an exponent as d^-1.
+// Text may hold Unicode's superscript digits and mathematical italics, as in 𝑑⁻¹.
+// The font lacks ₜ ∝ ⟨ ⟩ and ∇.
 package chart
 
 // Figure is a grid of panels.
@@ -8,6 +9,8 @@ type Figure struct {
 	Title   string
 	Panels  []Panel
 	Columns int // 0 means up to three
+	// Width and Height are those of the whole page, in points. 0 suits a screen.
+	Width, Height float64
 }
 
 // Panel is one pair of axes. Points that its axes cannot show are left out.
@@ -47,6 +50,12 @@ type Series struct {
 
 // Add appends a point.
 func (s *Series) Add(x, y float64) { s.X, s.Y = append(s.X, x), append(s.Y, y) }
+
+// AddWithin appends a point whose band, or error bar, reaches this far on each side. A NaN gives it none.
+func (s *Series) AddWithin(x, y, reach float64) {
+	s.Add(x, y)
+	s.Low, s.High = append(s.Low, y-reach), append(s.High, y+reach)
+}
 
 // The colours of what is drawn for reference.
 const (

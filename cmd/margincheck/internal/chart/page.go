@@ -1,17 +1,16 @@
 package chart
 
 import (
-	"image/color"
 	"slices"
 	"strings"
-	"unicode"
 
 	"gonum.org/v1/plot"
-	"gonum.org/v1/plot/font"
 	"gonum.org/v1/plot/text"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 	"gonum.org/v1/plot/vg/vgimg"
+	"gonum.org/v1/plot/vg/vgpdf"
+	"gonum.org/v1/plot/vg/vgsvg"
 )
 
 const (
@@ -20,43 +19,18 @@ const (
 	swatch     vg.Length = 24
 )
 
-func newCanvas(width, height vg.Length, format string) (vg.CanvasWriterTo, error) {
-	if format == "png" {
-		return vgimg.PngCanvas{Canvas: vgimg.NewWith(vgimg.UseWH(width, height), vgimg.UseDPI(130))}, nil
+// newCanvas takes the resolution of a PNG, in dots per inch.
+func newCanvas(width, height vg.Length, format string, dpi int) vg.CanvasWriterTo {
+	switch format {
+	case "png":
+		return vgimg.PngCanvas{Canvas: vgimg.NewWith(vgimg.UseWH(width, height), vgimg.UseDPI(dpi))}
+	case "pdf":
+		return pdfCanvas{vgpdf.New(width, height)}
 	}
-	return draw.NewFormattedCanvas(width, height, format)
-}
-
-func lettering(size vg.Length, align text.XAlignment) text.Style {
-	return text.Style{
-		Color: color.Black, Font: font.From(plot.DefaultFont, size),
-		XAlign: align, YAlign: text.YCenter, Handler: plot.DefaultTextHandler,
-	}
+	return vgsvg.New(width, height)
 }
 
 var titleStyle, legendStyle = lettering(13, text.XCenter), lettering(11, text.XLeft)
-
-// drawable puts a space for each character that has no glyph, and that XML may forbid. A line break stays.
-func drawable(text string) string {
-	return strings.Map(func(r rune) rune {
-		if r == '\n' || unicode.IsGraphic(r) {
-			return r
-		}
-		return ' '
-	}, text)
-}
-
-// titleLines breaks a title so that it fits the page.
-func titleLines(title string, width vg.Length) (lines []string) {
-	for word := range strings.FieldsSeq(title) {
-		if last := len(lines) - 1; last >= 0 && titleStyle.Width(lines[last]+" "+word) < width-2*margin {
-			lines[last] += " " + word
-		} else {
-			lines = append(lines, word)
-		}
-	}
-	return lines
-}
 
 func drawTitle(page draw.Canvas, lines []string) {
 	for i, line := range lines {
@@ -72,6 +46,7 @@ type legend struct {
 
 type legendEntry struct {
 	name   string
+	lines  []string
 	thumbs []plot.Thumbnailer
 	at     vg.Point // from the legend's top left corner, downwards
 }
@@ -84,14 +59,17 @@ func (l *legend) add(name string, thumbs []plot.Thumbnailer) {
 
 // layOut places the entries in lines, and returns their height.
 func (l *legend) layOut(width vg.Length) vg.Length {
-	const indent, widerFont = 5 * margin, 1.3 // The viewer of an SVG may lack our font.
-	x := width
+	const indent, gap = 2 * margin, 2.5 * margin
+	x, top := width, vg.Length(0)
 	for i := range l.entries {
-		needed := swatch + 2*margin + widerFont*legendStyle.Width(l.entries[i].name)
+		e := &l.entries[i]
+		e.lines = wrap(e.name, legendStyle, width-indent-swatch-gap)
+		needed := swatch + gap + legendStyle.Width(strings.Join(e.lines, "\n"))
 		if x+needed > width {
-			x, l.height = indent, l.height+lineHeight
+			x, top = indent, l.height
 		}
-		l.entries[i].at = vg.Point{X: x, Y: l.height}
+		e.at = vg.Point{X: x, Y: top + lineHeight}
+		l.height = max(l.height, top+lineHeight*vg.Length(len(e.lines)))
 		x += needed
 	}
 	return l.height
@@ -104,6 +82,8 @@ func (l *legend) draw(page draw.Canvas) {
 		for _, thumb := range e.thumbs {
 			thumb.Thumbnail(&box)
 		}
-		page.FillText(legendStyle, vg.Point{X: box.Max.X + margin/2, Y: box.Center().Y}, e.name)
+		for i, line := range e.lines {
+			page.FillText(legendStyle, vg.Point{X: box.Max.X + margin/2, Y: box.Center().Y - lineHeight*vg.Length(i)}, line)
+		}
 	}
 }

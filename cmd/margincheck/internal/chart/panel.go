@@ -3,9 +3,11 @@ package chart
 import (
 	"image/color"
 	"slices"
+	"strings"
 
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/plotter"
+	"gonum.org/v1/plot/text"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 
@@ -37,14 +39,20 @@ func tint(s Series) color.NRGBA {
 	return c
 }
 
-func (p panel) build(key *legend) (*plot.Plot, error) {
+func (p panel) build(key *legend, width vg.Length) (*plot.Plot, error) {
 	axes := plot.New()
-	axes.Title.Text, axes.X.Label.Text, axes.Y.Label.Text = drawable(p.Title), drawable(p.XLabel), drawable(p.YLabel)
+	for _, style := range []*text.Style{&axes.Title.TextStyle, &axes.X.Label.TextStyle, &axes.Y.Label.TextStyle, &axes.X.Tick.Label, &axes.Y.Tick.Label} {
+		style.Handler = handler
+	}
+	fit := func(label string) string { return strings.Join(wrap(label, axes.Title.TextStyle, width), "\n") }
+	axes.Title.Text, axes.X.Label.Text, axes.Y.Label.Text = fit(p.Title), fit(p.XLabel), fit(p.YLabel)
+	axes.X.Tick.Length, axes.Y.Tick.Length, axes.Y.Label.Padding = 4, 4, 3
+	var strokes []stroke
 	grid := plotter.NewGrid()
 	grid.Vertical.Color, grid.Horizontal.Color = color.Gray{Y: 232}, color.Gray{Y: 232}
 	axes.Add(grid)
 	for _, s := range p.Series {
-		parts, err := p.parts(s)
+		parts, err := p.parts(s, &strokes)
 		if err != nil {
 			return nil, err
 		}
@@ -55,10 +63,11 @@ func (p panel) build(key *legend) (*plot.Plot, error) {
 				thumbs = append(thumbs, thumb)
 			}
 		}
-		key.add(drawable(s.Name), thumbs)
+		key.add(s.Name, thumbs)
 	}
 	fitAxis(&axes.X, p.LogX)
 	fitAxis(&axes.Y, p.LogY)
+	widenHidden(axes, strokes)
 	return axes, nil
 }
 
@@ -75,8 +84,8 @@ func (p panel) visible(x, y []float64) (points plotter.XYs) {
 	return points
 }
 
-// parts returns what draws one series, from the bottom up.
-func (p panel) parts(s Series) ([]plot.Plotter, error) {
+// parts returns what draws one series, from the bottom up. It adds a solid curve to strokes.
+func (p panel) parts(s Series, solid *[]stroke) ([]plot.Plotter, error) {
 	if s.Boxes != nil {
 		return []plot.Plotter{shading{s.Boxes, tint(s)}}, nil
 	}
@@ -97,6 +106,11 @@ func (p panel) parts(s Series) ([]plot.Plotter, error) {
 		line.Dashes, line.Width = []vg.Length{4, 3}, 1.1
 	case Specks:
 		dots.Radius = 0.9
+	case Line, LinePoints:
+		if s.Color >= len(palette) { // The colours have run out.
+			line.Dashes = []vg.Length{7, 2, 1.5, 2}
+		}
+		*solid = append(*solid, stroke{line, dots})
 	}
 	if !dotted || s.Style == LinePoints {
 		parts = append(parts, line)

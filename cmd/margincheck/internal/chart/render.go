@@ -13,6 +13,7 @@ import (
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 
+	"github.com/margincheck/margincheck/internal/fail"
 	"github.com/margincheck/margincheck/internal/files"
 )
 
@@ -49,6 +50,12 @@ func Bytes(f Figure, format string) ([]byte, error) {
 	if columns == 1 {
 		width, height = 520, vg.Length(rows)*320
 	}
+	// A small page has its lettering shrunk, but never below about 8 points.
+	zoom, dpi := vg.Length(1), 130
+	if f.Width > 0 {
+		zoom, dpi = min(max(vg.Length(f.Width)/width, 0.8), 1), 300
+		width = vg.Length(f.Width) / zoom
+	}
 	grid := make([][]*plot.Plot, rows)
 	for i := range grid {
 		grid[i] = make([]*plot.Plot, columns)
@@ -56,18 +63,24 @@ func Bytes(f Figure, format string) ([]byte, error) {
 	var key legend
 	for i, p := range f.Panels {
 		var err error
-		if grid[i/columns][i%columns], err = panel(p).build(&key); err != nil {
+		if grid[i/columns][i%columns], err = panel(p).build(&key, width/vg.Length(columns)-5*margin); err != nil {
 			return nil, fmt.Errorf("drawing %q: %w", p.Title, err)
 		}
 	}
 
-	title := titleLines(drawable(f.Title), width)
+	title := wrap(f.Title, titleStyle, width-2*margin)
 	top, bottom := vg.Length(len(title))*lineHeight+margin, key.layOut(width)+margin
-	canvas, err := newCanvas(width, height+top+bottom, format)
-	if err != nil {
-		return nil, err
+	if f.Width > 0 {
+		const least = 90 // points, of which the axes take half
+		height = vg.Length(f.Height)/zoom - top - bottom
+		if width < least*vg.Length(columns) || height < least*vg.Length(rows) {
+			return nil, fail.Param("plot-size", fmt.Sprintf("%.3gx%.3gin", f.Width/72, f.Height/72),
+				"is too small for %d by %d panels with their title and legend; choose a panel, or a larger size", columns, rows)
+		}
 	}
-	page := draw.New(canvas)
+	canvas := newCanvas(zoom*width, zoom*(height+top+bottom), format, dpi)
+	canvas.Scale(float64(zoom), float64(zoom))
+	page := draw.NewCanvas(canvas, width, height+top+bottom)
 	page.SetColor(color.White)
 	page.Fill(page.Rectangle.Path())
 	drawTitle(page, title)
@@ -82,7 +95,7 @@ func Bytes(f Figure, format string) ([]byte, error) {
 		}
 	}
 	var out bytes.Buffer
-	_, err = canvas.WriteTo(&out)
+	_, err := canvas.WriteTo(&out)
 	if format == "svg" { // An SVG only names its font, so name others with the same widths.
 		return bytes.ReplaceAll(out.Bytes(), []byte("font-family:Liberation Serif;"),
 			[]byte("font-family:Liberation Serif,Times New Roman,Times,serif;")), err

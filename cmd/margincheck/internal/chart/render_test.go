@@ -4,7 +4,11 @@ import (
 	"bytes"
 	"encoding/xml"
 	"math"
+	"slices"
+	"strings"
 	"testing"
+
+	"gonum.org/v1/plot"
 )
 
 // gonum panics on most of these, given a log scale.
@@ -33,8 +37,27 @@ func TestAwkwardDataDraws(t *testing.T) {
 
 func TestEveryLogAxisHasLabels(t *testing.T) {
 	for _, r := range [][2]float64{{128, 512}, {101, 990}, {1e-12, 0.5}, {0.9, 1.1}, {1.1, 999}} {
-		if ticks := logTicks(r[0], r[1]); len(ticks) < 2 || len(ticks) > 9 {
+		if ticks := slices.DeleteFunc(logTicks(r[0], r[1]), plot.Tick.IsMinor); len(ticks) < 2 || len(ticks) > 9 {
 			t.Errorf("from %g to %g: %v", r[0], r[1], ticks)
+		}
+	}
+}
+
+func TestAnAxisHasOneStyle(t *testing.T) {
+	for want, ticks := range map[string][]plot.Tick{
+		"10⁻⁴ 10⁻³ 10⁻² 10⁻¹ 10⁰ 10¹": logTicks(1e-4, 30),
+		"100 200 500 1000":            logTicks(100, 1600),
+		"2×10⁴ 5×10⁴ 10⁵ 2×10⁵":       logTicks(2e4, 3e5),
+		"−0.4 −0.2 0 0.2 0.4":         linearTicks(-0.5, 0.5),
+	} {
+		var labels []string
+		for _, tick := range ticks {
+			if tick.Label != "" {
+				labels = append(labels, tick.Label)
+			}
+		}
+		if got := strings.Join(labels, " "); got != want {
+			t.Errorf("got %s, want %s", got, want)
 		}
 	}
 }

@@ -66,7 +66,7 @@ func (r Report) Write(w io.Writer, format string) error {
 	case "markdown":
 		err = r.writeForPeople(&out, markdown{})
 	case "latex":
-		err = r.writeForPeople(&out, latex{})
+		r.writeLatex(&out)
 	case "csv":
 		err = r.writeCSV(&out)
 	case "json":
@@ -78,6 +78,13 @@ func (r Report) Write(w io.Writer, format string) error {
 		_, err = out.WriteTo(w)
 	}
 	return err
+}
+
+func (r Report) view() []Table {
+	if r.View == nil {
+		return []Table{r.Rows}
+	}
+	return r.View
 }
 
 // style is a format for people.
@@ -94,11 +101,7 @@ func (r Report) writeForPeople(out *bytes.Buffer, s style) error {
 		}
 	}
 	say(r.Heading)
-	view := r.View
-	if view == nil {
-		view = []Table{r.Rows}
-	}
-	for _, t := range view {
+	for _, t := range r.view() {
 		say(t.Title)
 		text, err := s.table(t)
 		if err != nil {

@@ -48,7 +48,7 @@ func TestTextStaysText(t *testing.T) {
 	for format, wanted := range map[string][]string{
 		"table":    {`=a|b <i>\x{1}$_& [2J "η"  -0.333333     -`},
 		"markdown": {`\# =a`, `| =a\|b &lt;i&gt;\\x{1}\$\_&amp; \[2J "η" | -0.333333 | - |`},
-		"latex":    {`=a\textbar{}b \textless{}i\textgreater{}\textbackslash{}x\{1\}\$\_\& {[}2J "$\eta${}" & -0.333333 & - \\`},
+		"latex":    {`\caption{\# =a`, `=a\textbar{}b \textless{}i\textgreater{}\textbackslash{}x\{1\}\$\_\& {[}2J "$\eta${}" & $-0.333333$ & -- \\`},
 	} {
 		for _, want := range wanted {
 			if got := render(t, format); !strings.Contains(got, want) {

@@ -11,15 +11,15 @@ import (
 // boundaryFigure draws what each rule selects over some of the rows and then, given a
 // sweep, recall and held-out precision against the number of bins.
 func boundaryFigure(heading string, m boundary.Model, rows []boundary.Row, labelled bool, sweep []boundary.Assessment) chart.Figure {
-	f := chart.Figure{Title: heading + ". Shaded areas are selected."}
-	if labelled {
-		f.Title += " Black dots are positive, grey ones negative."
-	}
+	f := chart.Figure{Title: heading}
 	dots := scatter(rows)
+	if dots[0].Name = "a row"; labelled {
+		dots[0].Name, dots[1].Name = "negative row", "positive row"
+	}
 	for _, rule := range m.Rules {
 		f.Panels = append(f.Panels, chart.Panel{
 			Title: string(rule.Method), XLabel: "score", YLabel: "uncertainty",
-			Series: append([]chart.Series{{Boxes: selectedArea(m.Binning, rule)}}, dots...),
+			Series: append([]chart.Series{{Name: "selected", Boxes: selectedArea(m.Binning, rule)}}, dots...),
 		})
 	}
 	if len(sweep) > 0 {

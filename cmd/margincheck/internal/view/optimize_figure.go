@@ -44,7 +44,7 @@ func scheduleFigure(ctx context.Context, title string, rows []ScheduleRow) (char
 		progress.Series = append(progress.Series, curve)
 		panel := chart.Panel{
 			Title: fmt.Sprintf("%s, %v", r.Family, row), XLabel: "t", YLabel: "queried |ω|", LogX: logTime,
-			Series: queriedMargins(r.Policy, limit.Points, curve.Color),
+			Series: queriedMargins(r.Policy, limit.Points, curve),
 		}
 		if random, ok := r.Policy.(model.Random); ok {
 			panel.Title += fmt.Sprintf(", with probability %.2g", random.P)
@@ -94,7 +94,7 @@ func plotTimes(policy model.Policy, horizon float64) []float64 {
 }
 
 // queriedMargins shades the queried margins, up to a line with nearly all samples below it.
-func queriedMargins(policy model.Policy, points []model.Point, color int) []chart.Series {
+func queriedMargins(policy model.Policy, points []model.Point, family chart.Series) []chart.Series {
 	const deviations = 3
 	top := chart.Series{Name: "3√q (99.7% of margins lie below)", Color: chart.Black}
 	var areas []chart.Series
@@ -105,7 +105,7 @@ func queriedMargins(policy model.Policy, points []model.Point, color int) []char
 		bands := schedule.Bands(policy, point.State())
 		if len(bands) != open {
 			open = len(bands)
-			areas = append(areas, slices.Repeat([]chart.Series{{Style: chart.Area, Color: color}}, open)...)
+			areas = append(areas, slices.Repeat([]chart.Series{{Name: "queried by " + family.Name, Style: chart.Area, Color: family.Color}}, open)...)
 		}
 		for i, band := range bands {
 			a := &areas[len(areas)-open+i]
@@ -114,7 +114,7 @@ func queriedMargins(policy model.Policy, points []model.Point, color int) []char
 		}
 	}
 	// An empty area keeps the axis at zero when nothing near it is queried.
-	floor := chart.Series{Style: chart.Area, Color: color, X: top.X, Y: make([]float64, len(points))}
+	floor := chart.Series{Style: chart.Area, X: top.X, Y: make([]float64, len(points))}
 	floor.Low, floor.High = floor.Y, floor.Y
 	return append(areas, floor, top)
 }

@@ -32,6 +32,9 @@ func selfTrainFigure(s study.Study) chart.Figure {
 		reliability.Series = append(reliability.Series, reference(chart.Series{Name: "calibrated", X: diagonal, Y: diagonal}))
 	}
 	f := chart.Figure{Title: "Self-training"}
+	if s.Simulated {
+		f.Title += ": bands and bars reach 2 standard errors of the mean"
+	}
 	for _, panel := range []chart.Panel{labels, ensembles, reliability, confidence} {
 		if panel.Series != nil {
 			f.Panels = append(f.Panels, panel)
@@ -42,13 +45,13 @@ func selfTrainFigure(s study.Study) chart.Figure {
 }
 
 func epochCurves(r study.Row, line chart.Series) (pseudo, ensemble chart.Series) {
-	pseudo, ensemble = line, chart.Series{Color: line.Color, Style: chart.Points}
+	pseudo, ensemble = line, chart.Series{Name: line.Name + ": ensemble", Color: line.Color, Style: chart.Points}
 	if len(r.Epochs) == 1 {
 		pseudo.Style = chart.LinePoints
 	}
 	for i, e := range r.Epochs {
-		pseudo.Add(float64(i+1), e.LabelAccuracy.Mean())
-		ensemble.Add(float64(i+1), e.EnsembleAccuracy.Mean())
+		pseudo.AddWithin(float64(i+1), e.LabelAccuracy.Mean(), 2*e.LabelAccuracy.SE())
+		ensemble.AddWithin(float64(i+1), e.EnsembleAccuracy.Mean(), 2*e.EnsembleAccuracy.SE())
 	}
 	return pseudo, ensemble
 }

@@ -2,6 +2,7 @@ package view
 
 import (
 	"cmp"
+	"math"
 	"slices"
 	"strings"
 
@@ -50,6 +51,11 @@ func sweepFigure(f *sweep.File, table report.Table) (chart.Figure, error) {
 	figure := chart.Figure{Title: p.Title}
 	for _, y := range p.Y {
 		panel := chart.Panel{XLabel: p.X, YLabel: y, LogX: p.LogX, LogY: p.LogY}
+		errorColumn := strings.TrimPrefix(y+"_se", "mean_")
+		hasError := slices.Contains(table.Columns, errorColumn)
+		if hasError {
+			panel.Title = "± 2 standard errors"
+		}
 		curves := map[string]int{}
 		for _, row := range rows {
 			var parts []string
@@ -62,7 +68,11 @@ func sweepFigure(f *sweep.File, table report.Table) (chart.Figure, error) {
 				panel.Series = append(panel.Series, chart.Series{Name: name, Style: chart.LinePoints, Color: len(panel.Series)})
 			}
 			s := &panel.Series[curves[name]]
-			s.Add(cell(row, p.X).Float(), cell(row, y).Float())
+			reach := math.NaN()
+			if hasError {
+				reach = 2 * cell(row, errorColumn).Float()
+			}
+			s.AddWithin(cell(row, p.X).Float(), cell(row, y).Float(), reach)
 		}
 		figure.Panels = append(figure.Panels, panel)
 	}

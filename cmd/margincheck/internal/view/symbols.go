@@ -1,0 +1,27 @@
+package view
+
+import "strings"
+
+// symbols gives the label for each name that tables and JSON use.
+var symbols = map[string]string{
+	"t": "time 𝑡", "horizon": "horizon 𝑇", "d": "dimension 𝑑", "n": "samples 𝑛",
+	"m": "overlap 𝑚", "q": "squared norm 𝑞", "m0": "initial overlap 𝑚₀", "q0": "initial squared norm 𝑞₀",
+	"error": "error 𝜀", "queries": "queries 𝑄", "mistakes": "mistakes 𝑀", "cost": "cost 𝑀 + Δ𝑄", "regret": "regret over the Bayes rate",
+	"eta": "learning rate 𝜂", "delta": "price Δ", "budget": "budget 𝑄/𝑇", "decay": "decay 𝛾", "lambda": "𝜆", "beta": "𝛽", "epsilon": "𝜀",
+	"query_rate": "query rate 𝑄/𝑇", "sd": "standard deviation", "se": "standard error", "rms": "rms distance from the limit",
+	"predicted_sd": "predicted standard deviation", "ece": "calibration error",
+}
+
+// mathematics turns a name of a column into a label, and leaves other text alone.
+func mathematics(name string) string {
+	if symbol, known := symbols[name]; known {
+		return symbol
+	}
+	if stem, statistic, ok := strings.Cut(name, "_"); ok && symbols[stem] != "" && symbols[statistic] != "" {
+		return symbols[statistic] + " of the " + symbols[stem]
+	}
+	if !strings.ContainsAny(name, " :") {
+		return strings.ReplaceAll(name, "_", " ")
+	}
+	return name
+}

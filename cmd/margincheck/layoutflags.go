@@ -1,0 +1,61 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"strings"
+
+	"github.com/margincheck/margincheck/cmd/margincheck/internal/report"
+	"github.com/margincheck/margincheck/cmd/margincheck/internal/view"
+)
+
+var layoutFlags = []string{"plot-panel", "plot-size", "plot-title", "plot-xlabel", "plot-ylabel", "plot-legend"}
+
+// addLayoutFlags adds those that fit a figure to a paper.
+func (c *command) addLayoutFlags() {
+	l := &c.layout
+	addFlag(c, "plot-panel", listOf(word), &l.Panels, "draw only these panels, by name or by number from 1")
+	addFlag(c, "plot-size", pageSize, &l.Size, "size of the figure, as 3.3x2.5in or 8x6cm")
+	addFlag(c, "plot-title", optionalWord, &l.Title, "title of the figure; '' for none")
+	addFlag(c, "plot-xlabel", optionalWord, &l.XLabel, "label of the horizontal axes")
+	addFlag(c, "plot-ylabel", optionalWord, &l.YLabel, "label of the vertical axes")
+	c.Flags().StringArrayVar(&l.Legend, "plot-legend", nil, "name of the next entry of the legend; repeat it for more, and give '' to drop one")
+}
+
+func (c *command) settleLayout() error {
+	if c.plot == "" {
+		return c.refuse("needs --plot", layoutFlags...)
+	}
+	return nil
+}
+
+// optionalWord tells an empty text from none given.
+var optionalWord = kind[*string]{"text", func(text string) (*string, error) { return &text, nil }, func(text *string) report.Value {
+	if text == nil {
+		return report.Text("")
+	}
+	return report.Text(*text)
+}}
+
+var pageSize = kind[view.Size]{"size", parseSize, func(s view.Size) report.Value {
+	if s.Width == 0 {
+		return report.Text("")
+	}
+	return report.Text(fmt.Sprintf("%gx%gpt", s.Width, s.Height))
+}}
+
+func parseSize(text string) (view.Size, error) {
+	const inch = 72
+	units := map[string]float64{"in": inch, "cm": inch / 2.54, "mm": inch / 25.4, "pt": 1}
+	parts := regexp.MustCompile(`^(.+)[x×](.+)(in|cm|mm|pt)$`).FindStringSubmatch(strings.ToLower(strings.TrimSpace(text)))
+	if parts != nil {
+		// A side that is no number is 0, and out of range.
+		width, _ := parseNumber(strings.TrimSuffix(parts[1], parts[3]))
+		height, _ := parseNumber(parts[2])
+		if s := (view.Size{Width: width * units[parts[3]], Height: height * units[parts[3]]}); min(s.Width, s.Height) >= inch && max(s.Width, s.Height) <= 20*inch {
+			return s, nil
+		}
+	}
+	return view.Size{}, errors.New("must be WIDTHxHEIGHT and a unit (in, cm, mm or pt), such as 3.3x2.5in, with each side from 1 to 20 inches")
+}
