@@ -60,7 +60,8 @@ func (r Result) Worst() Check {
 }
 
 // Run tests the claims on all cores, and calls done (if not nil) with each
-// result in order. A claim's result does not depend on which others run. It
+// result in order. Each verdict follows from the numbers, as [Check] says.
+// A claim's result does not depend on which others run. Run
 // returns an error only if it is cancelled, or if the claims hold so many
 // statistical checks that a correct build would fail more than 1 run in 1000.
 func Run(ctx context.Context, claims []Claim, env Env, done func(Result)) ([]Result, error) {
@@ -94,7 +95,12 @@ func evaluate(ctx context.Context, claim Claim, env Env) (r Result) {
 		}
 	}()
 	env.Seed = rng.New(env.Seed, rng.Key(claim.ID)).Uint64()
-	if r.Checks, r.Err = claim.Test(ctx, env); r.Err == nil {
+	checks, err := claim.Test(ctx, env)
+	for _, c := range checks {
+		c.Verdict = c.outcome()
+		r.Checks = append(r.Checks, c)
+	}
+	if r.Err = err; err == nil {
 		r.Verdict = Overall(r.Checks)
 	}
 	return r

@@ -1,6 +1,7 @@
 package verify
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -28,14 +29,15 @@ type series struct {
 	limitError float64 // of the ODE, and of rounding
 	scale      float64 // what the resolution is a fraction of
 	event      float64 // d times the change from one counted sample; 0 for m, q and the error
-	jumps      bool    // the policy has jumped, at a time or in the state
+	learns     bool    // the limit has bought labels
+	jumps      bool    // the policy, the rule or the rate has jumped, at a time or in the state
 	onSwitch   bool    // the runs lie on both sides of a jump in the state
 }
 
-func newSeries(p model.Problem, q model.Quantity, predicted prediction, t float64) *series {
+func newSeries(p model.Problem, q model.Quantity, predicted prediction, t float64) series {
 	i := predicted.index(t)
 	point := predicted.Points[i]
-	s := &series{t: t, quantity: q, limit: point.Get(q), scale: math.Abs(point.Get(q))}
+	s := series{t: t, quantity: q, limit: point.Get(q), scale: math.Abs(point.Get(q))}
 	switch q {
 	case model.Overlap: // m may pass through 0.
 		s.scale = math.Sqrt(point.Norm2)
@@ -46,23 +48,23 @@ func newSeries(p model.Problem, q model.Quantity, predicted prediction, t float6
 	}
 	s.scale = max(s.scale, s.event*min(t, 1)/10) // A count may be too rare to have a relative error.
 	s.limitError = predicted.Errors[i].Get(q) + 1e-11*s.scale
-	timed, ok := p.Policy.(model.Timed)
-	s.jumps = ok && timed.NextJump(0) < t || switchesBetween(p.Policy, p.Start(), point.State())
+	s.learns, s.jumps = point.Queries > 0, jumpsBefore(p, point)
 	return s
 }
 
-func (s *series) name(what string) string {
+func (s series) name(what string) string {
 	return fmt.Sprintf("%s of %s at t = %g", what, s.quantity, s.t)
 }
 
-// judge returns the series' line of the summary, and the checks behind its verdict.
-func (s series) judge(resolution float64) (Order, []Check) {
+// judge returns the series' line of the summary, and the checks behind its
+// verdict. A doubt says why a gap from the limit would prove nothing.
+func (s series) judge(resolution float64, doubt string) (Order, []Check) {
 	nan := math.NaN()
 	order := Order{
 		T: s.t, Quantity: s.quantity, Limit: s.limit,
 		Slope: nan, Low: nan, High: nan, Extrapolated: nan, ExtrapolatedSE: nan,
 	}
-	checks := s.checks(&order, resolution)
+	checks := s.checks(&order, resolution, doubt)
 	order.Verdict = Overall(checks)
 	if i := slices.IndexFunc(checks, func(c Check) bool { return c.Verdict == order.Verdict }); order.Verdict != Pass {
 		order.Note = checks[i].Note
@@ -70,17 +72,14 @@ func (s series) judge(resolution float64) (Order, []Check) {
 	return order, checks
 }
 
-func (s series) checks(order *Order, resolution float64) []Check {
+func (s series) checks(order *Order, resolution float64, doubt string) []Check {
 	whole := Check{Name: s.name("limit"), Got: s.rows[len(s.rows)-1].Mean, Want: s.limit, Tolerance: math.NaN()}
 	if slices.ContainsFunc(s.rows, func(r Row) bool { return !numeric.Finite(r.RMS) }) {
 		whole.Got, whole.Verdict, whole.Note = math.NaN(), Fail, "a value is not finite"
 		return []Check{whole}
 	}
 	order.Exact = !slices.ContainsFunc(s.rows, func(r Row) bool { return r.RMS > s.limitError })
-	large := slices.DeleteFunc(slices.Clone(s.rows), func(r Row) bool { return r.D < minDim })
-	if len(large) >= 2 {
-		s.rows = large
-	}
+	s.rows = s.judgedRows()
 
 	var checks []Check
 	switch {
@@ -90,28 +89,38 @@ func (s series) checks(order *Order, resolution float64) []Check {
 		whole.Verdict, whole.Reason = Pass, "every run equals the limit, to the error of the ODE"
 		checks = append(checks, whole)
 	case s.runs >= 2:
-		checks = append(checks, s.checkLimit(order, resolution*s.scale))
-		if s.varies() {
+		limit := s.checkLimit(order, resolution*s.scale)
+		if why := cmp.Or(s.slowBias(), doubt); limit.Verdict == Fail && why != "" {
+			limit.excuse(why)
+		}
+		if checks = append(checks, limit); s.varies() || s.sparse() {
 			checks = append(checks, s.checkSlope(order))
 		}
 		for i, c := range checks {
 			if s.onSwitch && c.Verdict == Fail {
-				checks[i].Verdict, checks[i].Note = Unresolved, onSwitchNote
+				checks[i].excuse(onSwitchNote)
 			}
 		}
 	}
 
 	// The estimates above are still worth showing, but they cannot carry a verdict.
-	whole.Verdict = Unresolved
 	switch {
 	case s.runs < minRuns:
-		whole.Note = fmt.Sprintf("too few runs: %d are the least, and about 1000 would settle most studies", minRuns)
-	case len(large) < 2 && !order.Exact:
-		whole.Note = fmt.Sprintf("two dimensions of at least %d would settle it", minDim)
+		whole.excuse(fmt.Sprintf("too few runs: %d are the least, and about 1000 would settle most studies", minRuns))
+	case s.rows[0].D < minDim && !order.Exact:
+		whole.excuse(fmt.Sprintf("two dimensions of at least %d would settle it", minDim))
 	default:
 		return checks
 	}
 	return []Check{whole}
+}
+
+// judgedRows leaves out the dimensions below minDim, if two others remain.
+func (s series) judgedRows() []Row {
+	if large := slices.DeleteFunc(slices.Clone(s.rows), func(r Row) bool { return r.D < minDim }); len(large) >= 2 {
+		return large
+	}
+	return s.rows
 }
 
 // varies reports whether the runs differ enough for their distance from the

@@ -3,6 +3,7 @@ package verify
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -84,7 +85,9 @@ type Study struct {
 //	mean(d) − limit = a + b/d + c/d²,   with a = 0 within its error;
 //	ln RMS(d) = k + s ln d,             with s ≤ −½ within its error.
 //
-// With two dimensions the term in c is left out.
+// With two dimensions the term in c is left out. Runs that are not yet in the
+// regime of these laws, as when they hold few updates or approach the limit
+// slowly, are [Unresolved]. Under a mixture there is no m, and it has no rows.
 func Converge(ctx context.Context, p model.Problem, design Design) (Study, error) {
 	design.Dims = slices.Sorted(slices.Values(design.Dims))
 	plans, err := design.Plans(p)
@@ -102,10 +105,14 @@ func Converge(ctx context.Context, p model.Problem, design Design) (Study, error
 
 	study := Study{Plans: plans, Warnings: limit.Warnings}
 	quantities := model.Quantities()
+	if p.Mixture != nil { // It has no teacher, and so no m.
+		quantities = slices.DeleteFunc(quantities, func(q model.Quantity) bool { return q == model.Overlap })
+	}
 	const checksPerQuantity = 2
 	alpha := cmp.Or(design.Alpha, evidence.RunAlpha/float64(checksPerQuantity*len(quantities)*len(design.Sim.Times)))
 	for i, t := range design.Sim.Times {
-		straddles := onSwitch(p.Policy, limit.Points[limit.index(t)], func(q model.Quantity) float64 { return samples[0][i][q].SD() })
+		var all []series
+		straddles := onSwitch(p, limit.Points[limit.index(t)], func(q model.Quantity) float64 { return samples[0][i][q].SD() })
 		for _, q := range quantities {
 			s := newSeries(p, q, limit, t)
 			s.onSwitch = straddles
@@ -113,7 +120,11 @@ func Converge(ctx context.Context, p model.Problem, design Design) (Study, error
 			for k, d := range design.Dims {
 				s.rows = append(s.rows, limit.row(d, t, q, samples[k][i][q]))
 			}
-			order, checks := s.judge(cmp.Or(design.Resolution, DefaultResolution))
+			all = append(all, s)
+		}
+		doubt := doubtAbout(all)
+		for _, s := range all {
+			order, checks := s.judge(cmp.Or(design.Resolution, DefaultResolution), doubt)
 			study.Rows = append(study.Rows, s.rows...)
 			study.Orders = append(study.Orders, order)
 			study.Checks = append(study.Checks, checks...)
@@ -161,7 +172,7 @@ func (d Design) Plans(p model.Problem) ([]sim.Plan, error) {
 type prediction struct {
 	theory.Trajectory
 	times   []float64
-	spreads []theory.Covariance
+	spreads []theory.Covariance // nil if the theory has none for this problem
 }
 
 func (d Design) predict(ctx context.Context, p model.Problem) (result prediction, err error) {
@@ -182,7 +193,9 @@ func (d Design) predict(ctx context.Context, p model.Problem) (result prediction
 	if n := len(result.times); len(result.Points) != n || len(result.Errors) != n {
 		return result, fail.Invalid("Design.Limit must return one point and one error for each of its %d times", n)
 	}
-	result.spreads, err = theory.Fluctuations(ctx, p, result.times)
+	if result.spreads, err = theory.Fluctuations(ctx, p, result.times); errors.Is(err, model.ErrNoAnswer) {
+		result.spreads, err = nil, nil
+	}
 	return result, err
 }
 
@@ -195,8 +208,11 @@ func (p prediction) row(d int, t float64, q model.Quantity, m stats.Moments) Row
 	i := p.index(sim.ReachedTime(t, d))
 	limit := p.Points[i].Get(q)
 	row := Row{
-		D: d, T: t, Quantity: q, Limit: limit, PredictedSD: p.spreads[i].SD(q, d),
+		D: d, T: t, Quantity: q, Limit: limit, PredictedSD: math.NaN(),
 		Mean: m.Mean(), SE: m.SE(), Bias: m.Mean() - limit, SD: m.SD(), RMS: m.RMS(limit),
+	}
+	if p.spreads != nil {
+		row.PredictedSD = p.spreads[i].SD(q, d)
 	}
 	row.SDError, row.RMSError = row.SD*m.LogSDError(), row.RMS*m.LogRMSError(limit)
 	if row.SD == 0 {

@@ -1,6 +1,11 @@
 package verify
 
-import "math"
+import (
+	"cmp"
+	"math"
+
+	"github.com/margincheck/margincheck/internal/num/numeric"
+)
 
 // Verdict is the outcome of a comparison.
 type Verdict string
@@ -31,7 +36,10 @@ func (v Verdict) severity() int {
 	return 2
 }
 
-// Check is one comparison of two sides.
+// Check is one comparison of two sides. Package check builds the usual kinds.
+//
+// Its numbers decide: it fails unless Got lies within Tolerance of Want, and all
+// three are finite. Only an unresolved check may have an infinite tolerance.
 type Check struct {
 	Name      string
 	Got, Want float64
@@ -40,8 +48,9 @@ type Check struct {
 	Reason    string // where the tolerance comes from
 	// Statistical marks a check that a correct build fails with a small, stated chance.
 	Statistical bool
-	Verdict     Verdict
-	Note        string // for an unresolved check, what would settle it
+	// Verdict may be left empty. It can make the outcome worse than the numbers say, and never better.
+	Verdict Verdict
+	Note    string // what was seen or, for an unresolved check, what would settle it
 	// Study is the convergence study that the check belongs to, if any.
 	Study *Study `json:"-"`
 	// Headline, on one check of a claim, sums up the claim for people.
@@ -65,26 +74,42 @@ type Trend struct {
 // Add appends the value at the next dimension.
 func (t *Trend) Add(got, se float64) { t.Got, t.SE = append(t.Got, got), append(t.SE, se) }
 
-// strain is the share of its tolerance that a check uses.
-func (c Check) strain() float64 {
-	gap := c.Got - c.Want
-	if !c.OneSided {
-		gap = math.Abs(gap)
+// gap is by how much the sides disagree.
+func (c Check) gap() float64 {
+	if c.OneSided {
+		return c.Got - c.Want
 	}
-	if gap == 0 {
-		return 0
-	}
-	return gap / c.Tolerance
+	return math.Abs(c.Got - c.Want)
 }
 
-// Overall returns the worst verdict of the checks, and [Fail] if there is none.
+// strain is the share of its tolerance that a check uses.
+func (c Check) strain() float64 {
+	if c.gap() == 0 {
+		return 0
+	}
+	return c.gap() / c.Tolerance
+}
+
+// outcome returns the verdict that the numbers support.
+func (c Check) outcome() Verdict {
+	bounded := numeric.Finite(c.Tolerance) || c.Verdict == Unresolved
+	if c == (Check{}) || !(bounded && numeric.Finite(c.gap()) && c.gap() <= c.Tolerance) {
+		return Fail
+	}
+	return Pass.And(cmp.Or(c.Verdict, Pass))
+}
+
+// excuse makes a check unresolved whatever its gap, since its tolerance does not hold.
+func (c *Check) excuse(note string) { c.Tolerance, c.Verdict, c.Note = math.Inf(1), Unresolved, note }
+
+// Overall returns the worst verdict that the numbers of the checks support, and [Fail] if there is none.
 func Overall(checks []Check) Verdict {
 	if len(checks) == 0 {
 		return Fail
 	}
 	verdict := Pass
 	for _, c := range checks {
-		verdict = verdict.And(c.Verdict)
+		verdict = verdict.And(c.outcome())
 	}
 	return verdict
 }

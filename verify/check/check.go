@@ -11,7 +11,6 @@ import (
 	"math"
 
 	"github.com/margincheck/margincheck/internal/evidence"
-	"github.com/margincheck/margincheck/internal/num/numeric"
 	"github.com/margincheck/margincheck/internal/num/rng"
 	"github.com/margincheck/margincheck/internal/num/stats"
 	"github.com/margincheck/margincheck/verify"
@@ -33,11 +32,7 @@ func Below(name string, got, bound, uncertainty float64, reason string) verify.C
 }
 
 func judged(c verify.Check) verify.Check {
-	gap := c.Got - c.Want
-	c.Verdict = verify.Fail
-	if numeric.Finite(gap) && numeric.Finite(c.Tolerance) && gap <= c.Tolerance && (c.OneSided || -gap <= c.Tolerance) {
-		c.Verdict = verify.Pass
-	}
+	c.Verdict = verify.Overall([]verify.Check{c})
 	return c
 }
 

@@ -50,3 +50,13 @@ func Combine(weights, y, se []float64) Estimate {
 func Coefficient(x, y, se []float64, degree, coefficient int) Estimate {
 	return Combine(PolynomialWeights(x, se, degree, coefficient), y, se)
 }
+
+// Misfit returns the χ² of the best straight line through values yᵢ with standard errors seᵢ > 0.
+func Misfit(x, y, se []float64) (chiSquare float64) {
+	intercept, slope := Coefficient(x, y, se, 1, 0).Value, Coefficient(x, y, se, 1, 1).Value
+	for i := range x {
+		residual := (y[i] - intercept - slope*x[i]) / se[i]
+		chiSquare += residual * residual
+	}
+	return chiSquare
+}

@@ -130,8 +130,11 @@ func convergenceFigure(title string, study verify.Study) chart.Figure {
 			Title: q.String() + " (exact)", XLabel: "d", YLabel: "rms distance from the limit", LogX: true,
 		}
 	}
+	colour := -1
 	for i, o := range study.Orders {
-		colour := i / len(quantities)
+		if o.Quantity == study.Orders[0].Quantity {
+			colour++
+		}
 		measured := chart.Series{Name: fmt.Sprintf("SGD at t = %g, ± 2 standard errors", o.T), Style: chart.Points, Color: colour}
 		predicted := chart.Series{Name: fmt.Sprintf("predicted spread at t = %g", o.T), Style: chart.Dashed, Color: colour}
 		for _, row := range study.Rows[i*dims : (i+1)*dims] {
@@ -148,5 +151,6 @@ func convergenceFigure(title string, study verify.Study) chart.Figure {
 			panel.Title, panel.LogY = o.Quantity.String(), true
 		}
 	}
+	figure.Panels = slices.DeleteFunc(figure.Panels, func(p chart.Panel) bool { return p.Series == nil })
 	return figure
 }
