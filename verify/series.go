@@ -90,7 +90,7 @@ func (s series) checks(order *Order, resolution float64, doubt string) []Check {
 		checks = append(checks, whole)
 	case s.runs >= 2:
 		limit := s.checkLimit(order, resolution*s.scale)
-		if why := cmp.Or(s.slowBias(), doubt); limit.Verdict == Fail && why != "" {
+		if why := cmp.Or(s.slowBias(), doubt); limit.Verdict == Fail && why != "" && !s.onSwitch {
 			limit.excuse(why)
 		}
 		if checks = append(checks, limit); s.varies() || s.sparse() {

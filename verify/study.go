@@ -35,6 +35,8 @@ type Design struct {
 	// that a study can test another formula or another simulator.
 	Limit    func(ctx context.Context, p model.Problem, times []float64) (theory.Trajectory, error)
 	Simulate func(ctx context.Context, p model.Problem, o sim.Options, use func(index int, run []model.Point) error) error
+	// Fluctuations likewise stands in for [theory.Fluctuations]. A [model.ErrNoAnswer] means that no spread is predicted.
+	Fluctuations func(ctx context.Context, p model.Problem, times []float64) ([]theory.Covariance, error)
 }
 
 // Row compares the runs at one dimension with the limit, for one quantity and time.
@@ -193,8 +195,14 @@ func (d Design) predict(ctx context.Context, p model.Problem) (result prediction
 	if n := len(result.times); len(result.Points) != n || len(result.Errors) != n {
 		return result, fail.Invalid("Design.Limit must return one point and one error for each of its %d times", n)
 	}
-	if result.spreads, err = theory.Fluctuations(ctx, p, result.times); errors.Is(err, model.ErrNoAnswer) {
+	if d.Fluctuations == nil {
+		d.Fluctuations = theory.Fluctuations
+	}
+	switch result.spreads, err = d.Fluctuations(ctx, p, result.times); {
+	case errors.Is(err, model.ErrNoAnswer):
 		result.spreads, err = nil, nil
+	case err == nil && len(result.spreads) != len(result.times):
+		err = fail.Invalid("Design.Fluctuations must return one covariance for each of its %d times", len(result.times))
 	}
 	return result, err
 }
