@@ -71,10 +71,7 @@ func fixedClassifierTest(epsilonOf epsilonFunc, riskOf riskFunc) verify.Test {
 							h.Rows[i].Add(1-failed.Mean(), failed.SE())
 						}
 					}
-					// The quick tier judges every dimension, and lists the larger ones only if they do not pass.
-					if env.Full || d == h.Dims[0] || verify.Overall(more) != verify.Pass {
-						checks = append(checks, check.Prefixed(fmt.Sprintf("d = %d, n = %d, f = %g", d, n, flip), more)...)
-					}
+					checks = append(checks, check.Prefixed(fmt.Sprintf("d = %d, n = %d, f = %g", d, n, flip), more)...)
 				}
 			}
 		}
