@@ -6,10 +6,15 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/margincheck/margincheck/cmd/margincheck/internal/view"
+	"github.com/margincheck/margincheck/internal/fail"
 	"github.com/margincheck/margincheck/internal/num/timegrid"
+	"github.com/margincheck/margincheck/model"
 	"github.com/margincheck/margincheck/sim"
 	"github.com/margincheck/margincheck/theory"
 )
+
+// mostRows keeps a table of runs within about a gigabyte.
+const mostRows = 1e6
 
 func simulateCommand() *command {
 	c := newCommand(&cobra.Command{
@@ -27,6 +32,7 @@ func simulateCommand() *command {
 	addFlag(c, "runs", whole, &o.Runs, "number of independent runs")
 	addFlag(c, "max-events", whole, &maxEvents,
 		"give a run up as stalled after this many events (default 20 times the expected number, and at least 4e6)")
+	eachRun := c.Flags().Bool("each-run", false, "give a row for each run and time, in place of their summary")
 	c.addOutputFlags("the runs beside the limit")
 
 	c.prepare = func(ctx context.Context, _ []string) error {
@@ -35,6 +41,9 @@ func simulateCommand() *command {
 		}
 		if o.Times, o.MaxEvents = f.times, int64(maxEvents); c.plot != "" {
 			o.Times = timegrid.Dense(f.times)
+		}
+		if rows := float64(o.Runs) * float64(len(f.times)); *eachRun && rows > mostRows {
+			return fail.Param("runs", o.Runs, "with --each-run that is %.3g rows, and the limit is %.0e", rows, mostRows)
 		}
 		_, err := sim.NewPlan(f.Problem, o)
 		return f.blame(err)
@@ -51,7 +60,15 @@ func simulateCommand() *command {
 				c.warn("the plot shows no limit: " + err.Error())
 			}
 		}
-		return view.Ensemble(f.named(), o, summary, f.times, limit.Points), nil
+		r := view.Ensemble(f.named(), o, summary, f.times, limit.Points)
+		if *eachRun { // The same runs again, since a summary keeps none.
+			r.View, r.Rows = nil, view.RunTable()
+			err = sim.Each(ctx, f.Problem, o, func(index int, run []model.Point) error {
+				view.AddRun(&r.Rows, index, f.times, timegrid.Pick(run, o.Times, f.times))
+				return nil
+			})
+		}
+		return r, err
 	}
 	return c
 }

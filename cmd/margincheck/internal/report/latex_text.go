@@ -66,6 +66,9 @@ func escapeLatex(text string) string {
 // isMinus tells a minus from a hyphen, which joins two words or starts a flag.
 func isMinus(word []rune, i int) bool {
 	wordy := func(k int) bool { return 0 <= k && k < len(word) && (unicode.IsLetter(word[k]) || word[k] == '-') }
+	if i == len(word)-1 { // A name is broken here.
+		return !wordy(i - 1)
+	}
 	return !(wordy(i+1) && (wordy(i-1) || word[i+1] == '-' || i > 0 && unicode.IsDigit(word[i-1])))
 }
 

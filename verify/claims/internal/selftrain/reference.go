@@ -26,7 +26,7 @@ const referenceCases = 11
 func referenceClaims() []verify.Claim {
 	return []verify.Claim{{
 		ID: "selftrain/reference", Source: reconstructed,
-		Statement: "The votes, all nine methods' weights, calibration, tails and noise match an independent implementation.",
+		Statement: "The votes, nine methods' weights, calibration, tails and noise match an independent implementation.",
 		Sides:     [2]string{"this implementation", "stored outside values"},
 		Test:      subject{selftrain.NewTrainer, selftrain.NewNoise}.test,
 		Faults: []verify.Fault{
