@@ -32,13 +32,15 @@ type optimizeFlags struct {
 func optimizeCommand() *command {
 	c := newCommand(&cobra.Command{
 		Use:   "optimize",
-		Short: "Find the best query schedules, and Adatron's global optimum",
-		Long: `Find the best query schedules, and Adatron's global optimum.
+		Short: "Find the best query schedules, and the global optimum",
+		Long: `Find the best query schedules, and the global optimum.
 
 The objective is the cost M + ΔQ at the horizon, or the error there under a
 budget on the query rate. Each family of policies is tuned to it as d → ∞.
-The family "optimum" is the best of all margin policies, and needs adatron.`,
+The family "optimum" is the best of all margin policies. For the cost it serves
+every rule on isotropic inputs, with a lower bound; for the error, noiseless adatron.`,
 		Example: `  margincheck optimize --delta 0.1,0.2,0.3,0.4 --plot schedules.svg
+  margincheck optimize --rule logistic --label-noise flip:0.1 --delta 0.25 --family optimum
   margincheck optimize --budget 0.3 --rule perceptron --save best.csv
   margincheck simulate --rule perceptron --policy schedule:best.csv`,
 		Args: cobra.NoArgs,
@@ -121,6 +123,9 @@ func (f *optimizeFlags) optimize(ctx context.Context, c *command, rows []view.Sc
 		return nil, err
 	}
 	r := view.Schedules(ctx, rows)
+	if c.format == "json" {
+		failure = cmp.Or(failure, view.AddSchedules(ctx, r, rows))
+	}
 	if best := schedule.Best(rows[0].Results); f.save != "" && best.Err == nil {
 		err = saveSchedule(ctx, r, f.save, rows[0].Task, best)
 	}

@@ -3,8 +3,6 @@ package control
 import (
 	"math"
 
-	"gonum.org/v1/gonum/interp"
-
 	"github.com/margincheck/margincheck/model"
 	"github.com/margincheck/margincheck/theory/internal/margin"
 )
@@ -14,9 +12,9 @@ type feedback struct {
 	margin.Even
 	name             string
 	learner          *margin.Learner
-	margin.Switching // with the largest costate of any time
-	// costates, if set, gives the costate at each time, and holds its last value for ever.
-	costates *interp.PiecewiseCubic
+	margin.Switching // if enveloped, with the largest costate of any time
+	// costates, if set, gives them at each time, and holds the last ones for ever.
+	costates func(t float64) (angle, norm float64)
 	// enveloped says that the envelope holds, now and later.
 	enveloped bool
 }
@@ -32,7 +30,7 @@ func newFeedback(name string, l *margin.Learner, f margin.Switching) *feedback {
 func (p *feedback) inForce(s model.State) (margin.Student, margin.Switching) {
 	f := p.Switching
 	if p.costates != nil {
-		f.Costate = min(max(p.costates.Predict(s.T), 0), p.Costate)
+		f.Costate, f.NormCostate = p.costates(s.T)
 	}
 	s.Perp = max(s.Perp, margin.Nearest*math.Sqrt(s.Norm2))
 	return p.learner.At(s), f

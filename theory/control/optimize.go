@@ -31,6 +31,10 @@ const (
 	// Inexact means that the search's own equations miss [Result.Value] by more than
 	// 1e-5, relatively. The value is true, but the family may hold a better policy.
 	Inexact Stop = "inexact search"
+	// Certified means that the value is within 0.2% of [Result.Lower].
+	Certified Stop = "certified"
+	// BestFound means that [Result.Lower] is further below, so a better policy is not ruled out.
+	BestFound Stop = "best-found"
 	// Failed means that there is no policy, for the reason in [Result.Err].
 	Failed Stop = "failed"
 )
@@ -44,13 +48,19 @@ type Result struct {
 	Final model.Point
 	// Estimate is the value that the search's own equations gave, or NaN.
 	Estimate float64
-	Stop     Stop
+	// Lower is a cost that no policy beats, for the [Optimum] of the [Cost], and otherwise
+	// NaN. It rests on sampled residuals: a numerical certificate, not a proof.
+	Lower float64
+	Stop  Stop
 	// Err says why the family has no policy, as when q runs away. Value is then NaN.
 	Err error
 }
 
 // budgetTolerance is the most by which a query rate may miss a budget that binds.
 const budgetTolerance = 2e-7
+
+// agreement is the most, relatively, by which a search's own value may miss that of its policy.
+const agreement = 1e-5
 
 // Optimize returns the best policy of each family, in the order given, or of all
 // [Task.Families] if none is. A result does not depend on which others are asked for.
@@ -77,7 +87,7 @@ func Optimize(ctx context.Context, t Task, families ...Family) ([]Result, error)
 			return nil, ctx.Err()
 		}
 		if err != nil {
-			r = Result{Value: math.NaN(), Estimate: math.NaN(), Stop: Failed, Err: fmt.Errorf("%s: %w", family, err)}
+			r = Result{Value: math.NaN(), Estimate: math.NaN(), Lower: math.NaN(), Stop: Failed, Err: fmt.Errorf("%s: %w", family, err)}
 		}
 		r.Family = family
 		results[i] = r
@@ -90,7 +100,13 @@ func (s *search) solve(ctx context.Context, family Family) (Result, error) {
 	case Myopic:
 		return s.replay(ctx, s.myopic)
 	case Optimum:
+		if !s.exact() {
+			return s.cheapest(ctx)
+		}
 		r, err := s.replay(ctx, s.optimum)
+		if s.Objective == Cost {
+			r.Lower = r.Value * (1 - agreement)
+		}
 		if r.Stop == Inexact || r.Stop == PriceJump {
 			err = fail.NoAnswer("its equations are too ill-conditioned here: they give %.7g, and their policy %.7g", r.Estimate, r.Value)
 		}
@@ -109,7 +125,7 @@ type proposal struct {
 // replay runs a policy through the accurate integrator. If that finds the budget
 // missed, it asks again with the budget moved by the miss. If it finds another value, it says so.
 func (t Task) replay(ctx context.Context, find func(ctx context.Context, budget float64) (proposal, error)) (Result, error) {
-	const attempts, slack, agreement = 6, 1e-5, 1e-5
+	const attempts, slack = 6, 1e-5
 	aim, p := t.Budget, t.Problem
 	for attempt := 1; ; attempt++ {
 		f, err := find(ctx, aim)
@@ -129,7 +145,7 @@ func (t Task) replay(ctx context.Context, find func(ctx context.Context, budget 
 			if value := t.Value(final); math.Abs(value-f.estimate) > agreement*value+1e-10*t.Horizon && f.stop != PriceJump {
 				f.stop = Inexact
 			}
-			return Result{Policy: f.policy, Value: t.Value(final), Final: final, Estimate: f.estimate, Stop: f.stop}, nil
+			return Result{Policy: f.policy, Value: t.Value(final), Final: final, Estimate: f.estimate, Lower: math.NaN(), Stop: f.stop}, nil
 		}
 		if attempt == attempts {
 			return Result{}, fmt.Errorf("the query rate stays %.2g above the budget", over)

@@ -82,8 +82,7 @@ func (p *path) policy(ctx context.Context, name string, from margin.Vector) (mod
 	if !p.extremal {
 		return policy, nil
 	}
-	const knotsPerEFold, fewest = 30, 60
-	times := gradedTimes(p.learner.Problem, p.horizon, knotsPerEFold, fewest)
+	times := gradedTimes(p.learner.Problem, p.horizon)
 	costates, slopes := make([]float64, len(times)), make([]float64, len(times))
 	solver, dy := p.solver(from, finePath), make([]float64, margin.Axes+1)
 	for step := range times {
@@ -100,22 +99,23 @@ func (p *path) policy(ctx context.Context, name string, from margin.Vector) (mod
 		}
 		costates[i], slopes[i] = solver.Y[costateAxis], sign*dy[costateAxis]
 	}
-	policy.costates = new(interp.PiecewiseCubic)
-	policy.costates.FitWithDerivatives(times, costates, slopes)
+	var spline interp.PiecewiseCubic
+	spline.FitWithDerivatives(times, costates, slopes)
 	policy.Costate = 1.01 * slices.Max(costates) // A peak can lie between two knots.
+	policy.costates = func(t float64) (_, _ float64) { return min(max(spline.Predict(t), 0), policy.Costate), 0 }
 	return policy, nil
 }
 
 // gradedTimes runs from 0 to the horizon, evenly in ln(t + t₀), where t₀ is the
 // time that the student takes to get going.
-func gradedTimes(p model.Problem, horizon float64, perEFold, fewest int) []float64 {
-	const mostEFolds = 25
+func gradedTimes(p model.Problem, horizon float64) []float64 {
+	const perEFold, fewest, mostEFolds = 30, 60, 25
 	onset := 1 / max(p.Eta, p.Eta*p.Eta)
 	if p.M0 < 0 {
 		onset *= 1 - p.M0*p.M0/p.Q0
 	}
 	span := min(math.Log1p(horizon/onset), mostEFolds)
-	times := make([]float64, max(int(span*float64(perEFold)), fewest)+1)
+	times := make([]float64, max(int(span*perEFold), fewest)+1)
 	for i := range times {
 		times[i] = horizon * (math.Expm1(span*float64(i)/float64(len(times)-1)) / math.Expm1(span))
 	}

@@ -1,7 +1,8 @@
 // Package control finds the best query policies as d → ∞.
 //
 // [Optimize] tunes the six families of Cui, Mignacco and Mori (arXiv:2610.23477)
-// for any rule and, for Adatron, finds the optimum over all margin policies.
+// for any rule, and finds the optimum over all margin policies: of the cost for any
+// rule, with a lower bound, and of the error for Adatron.
 // Every result is a plain policy that the ODE and the simulators can run. The
 // formulas are in docs/schedules.md.
 package control
@@ -35,7 +36,8 @@ const (
 	ConstantBand   Family = "constant-band"
 	ScheduledInner Family = "scheduled-inner"
 	ScheduledBand  Family = "scheduled-band"
-	// Optimum is every policy of the margin and the state. It is known for Adatron alone.
+	// Optimum is every policy of the margin and the state. For the [Error] it is
+	// known for Adatron alone, in the paper's setting.
 	Optimum Family = "optimum"
 )
 
@@ -48,7 +50,7 @@ func Families(rule model.Rule) []Family {
 // Families returns those that [Optimize] can solve for the task.
 func (t Task) Families() []Family {
 	families := []Family{Random, Myopic, ConstantInner, ConstantBand, ScheduledInner, ScheduledBand}
-	if t.exact() {
+	if t.exact() || t.Objective == Cost && t.Problem.Features()&^isotropic == 0 {
 		families = append(families, Optimum)
 	}
 	return families
@@ -97,7 +99,8 @@ func (t Task) validateFamily(family Family) error {
 	case slices.Contains(known, family):
 		return nil
 	case family == Optimum:
-		return fail.NoAnswer("the global optimum is known for adatron alone, with no noise, decay or rate schedule; otherwise scheduled-band gives the best schedule found")
+		return fail.NoAnswer("the least cost is known on isotropic inputs, and the least error for adatron alone, " +
+			"with no noise, decay or rate schedule; scheduled-band gives the best schedule found")
 	default:
 		return fail.Param("family", fmt.Sprintf("%q", family), "unknown; the families are %v", known)
 	}

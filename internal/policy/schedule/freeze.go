@@ -63,11 +63,11 @@ func Freeze(ctx context.Context, t control.Task, r control.Result) (model.Schedu
 	if schedule, ok := r.Policy.(model.Schedule); ok {
 		return schedule, r.Final, nil
 	}
-	if blind, ok := r.Policy.(model.Blind); ok && blind.Blind() {
+	if blind(r.Policy) {
 		block, err := blockAt(r.Policy, p.Start(), t.Horizon)
 		return model.Schedule{Blocks: []model.Block{block}}, r.Final, err
 	}
-	ends := blockEnds(t.Horizon)
+	ends := blockEnds(t.Horizon, frozenBlocks)
 	schedule, err := sample(ctx, p, ends)
 	if err != nil {
 		return schedule, model.Point{}, err
@@ -83,35 +83,78 @@ func Freeze(ctx context.Context, t control.Task, r control.Result) (model.Schedu
 	return schedule, limit.Points[len(ends)-1], nil
 }
 
+const frozenBlocks = 500
+
 // blockEnds are evenly spaced in ln(1 + t), since the angle changes fastest at first.
-func blockEnds(horizon float64) []float64 {
-	const blocks = 500
+func blockEnds(horizon float64, blocks int) []float64 {
 	ends := make([]float64, blocks)
 	for k := range ends {
-		ends[k] = math.Expm1(math.Log1p(horizon) * float64(k+1) / blocks)
+		ends[k] = math.Expm1(math.Log1p(horizon) * float64(k+1) / float64(blocks))
 	}
 	ends[blocks-1] = horizon
 	return ends
 }
 
+// middles returns the limit at the middle of each block.
+func middles(ctx context.Context, p model.Problem, ends []float64) ([]model.Point, error) {
+	times, from := make([]float64, len(ends)), 0.0
+	for k, end := range ends {
+		times[k], from = (from+end)/2, end
+	}
+	limit, err := theory.Limit(ctx, p, times)
+	return limit.Points, err
+}
+
 // sample gives each block the band that the policy selects at its middle.
 func sample(ctx context.Context, p model.Problem, ends []float64) (s model.Schedule, _ error) {
-	middles, from := make([]float64, len(ends)), 0.0
-	for k, end := range ends {
-		middles[k], from = (from+end)/2, end
-	}
-	limit, err := theory.Limit(ctx, p, middles)
-	if err != nil {
-		return s, err
-	}
-	for k, point := range limit.Points {
+	points, err := middles(ctx, p, ends)
+	for k, point := range points {
 		block, err := blockAt(p.Policy, point.State(), ends[k])
 		if err != nil {
 			return s, err
 		}
 		s.Blocks = append(s.Blocks, block)
 	}
-	return s, nil
+	return s, err
+}
+
+// Span is a block with its start.
+type Span struct {
+	Start float64
+	model.Block
+}
+
+// Spans returns the bands that a tuned policy selects, in order of time. One that
+// reads the state is sampled along its limit, and may have several bands at once.
+func Spans(ctx context.Context, t control.Task, policy model.Policy) (spans []Span, sampled bool, err error) {
+	p := t.Problem
+	p.Policy = policy
+	ends, points := []float64{t.Horizon}, []model.Point{{Norm2: p.Q0}}
+	if s, ok := policy.(model.Schedule); ok {
+		from := 0.0
+		for _, b := range s.Blocks {
+			spans, from = append(spans, Span{from, b}), b.End
+		}
+		return spans, false, nil
+	}
+	if sampled = !blind(policy); sampled {
+		ends = blockEnds(t.Horizon, control.DefaultBlocks)
+		points, err = middles(ctx, p, ends)
+	}
+	from := 0.0
+	for k, point := range points {
+		for _, band := range Bands(policy, point.State()) {
+			band.End = ends[k]
+			spans = append(spans, Span{from, band})
+		}
+		from = ends[k]
+	}
+	return spans, sampled, err
+}
+
+func blind(policy model.Policy) bool {
+	b, ok := policy.(model.Blind)
+	return ok && b.Blind()
 }
 
 func blockAt(policy model.Policy, s model.State, end float64) (model.Block, error) {

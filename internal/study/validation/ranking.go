@@ -22,7 +22,9 @@ type Ranking struct {
 }
 
 // Global reports whether no policy can do better than Best.
-func (r Ranking) Global() bool { return r.Best.Family == control.Optimum }
+func (r Ranking) Global() bool {
+	return r.Best.Family == control.Optimum && r.Best.Stop != control.BestFound
+}
 
 func rank(ctx context.Context, task control.Task, times []float64) (Ranking, error) {
 	results, err := control.Optimize(ctx, task)
@@ -41,7 +43,7 @@ func rank(ctx context.Context, task control.Task, times []float64) (Ranking, err
 		}
 	}
 	slices.SortStableFunc(r.Families, func(a, b control.Result) int { return cmp.Compare(a.Value, b.Value) })
-	if !r.Global() {
+	if r.Best.Family != control.Optimum {
 		if len(r.Families) == 0 {
 			return r, nil
 		}

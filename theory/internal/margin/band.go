@@ -26,16 +26,21 @@ func (s *Student) AddBand(r *Rates, lo, hi float64, rule *numeric.GaussRule) {
 	}
 	r.Value[Queries] += math.Erfc(lo/math.Sqrt2) - math.Erfc(hi/math.Sqrt2)
 	r.ByNorm[Queries] += lo*numeric.NormalPDF(lo) - hi*numeric.NormalPDF(hi)
-	if hi = min(hi, bulk); s.conservative && s.Cot > 0 && s.Problem.Noise.Flip == 0 {
-		hi = min(hi, bulk/s.Stretch) // Mistakes end there, and only they teach.
-	}
-	for lo < hi {
+	for hi = min(hi, s.lastLesson()); lo < hi; {
 		next := min(s.PanelEnd(lo, bulk), hi)
 		for j, node := range rule.Nodes {
 			s.addNode(r, lo+(next-lo)*node, (next-lo)*rule.Weights[j])
 		}
 		lo = next
 	}
+}
+
+// lastLesson returns the margin beyond which a query changes nothing but Q.
+func (s *Student) lastLesson() float64 {
+	if s.conservative && s.Cot > 0 && s.Problem.Noise.Flip == 0 {
+		return bulk / s.Stretch // Mistakes end there, and only they teach.
+	}
+	return bulk
 }
 
 func (s *Student) addNode(r *Rates, u, weight float64) {

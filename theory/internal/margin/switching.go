@@ -11,12 +11,7 @@ import (
 //	MistakeCost·P(mistake | u) + Costate·(the fall of θ) − NormCostate·(the rise of ln q) − Price > 0.
 //
 // The myopic rule under a budget and every global optimum have this form.
-type Switching struct {
-	MistakeCost, Costate, NormCostate, Price float64
-	// Rough gives up digits for speed: its rates are good to about 1e-4, and the
-	// combination of them that the function maximises to about 1e-6.
-	Rough bool
-}
+type Switching struct{ MistakeCost, Costate, NormCostate, Price float64 }
 
 // At returns the function at one margin.
 func (f Switching) At(s *Student, u float64) float64 {
@@ -24,33 +19,44 @@ func (f Switching) At(s *Student, u float64) float64 {
 	s.Query(&m, min(max(u, Nearest), Farthest))
 	mean := m.Moments()
 	_, norm := s.Drift(mean)
-	return f.MistakeCost*m.Wrong.Chance + f.Costate*s.AngleDecrease(mean) - f.NormCostate*norm - f.Price
+	return f.of(m.Wrong.Chance, s.AngleDecrease(mean), norm)
+}
+
+func (f Switching) of(wrong, decrease, norm float64) float64 {
+	return f.MistakeCost*wrong + f.Costate*decrease - f.NormCostate*norm - f.Price
 }
 
 // AppendEdges appends the ends of the selected intervals of u, in order and in pairs.
-//
-// It scans a grid, and looks inside every peak and dip, so that it follows a band
-// all the way to its closing.
 func (f Switching) AppendEdges(edges []float64, s *Student) []float64 {
+	return appendEdges(edges, func(u float64) float64 { return f.At(s, u) }, s.nextProbe, Farthest, 1e-13)
+}
+
+// appendEdges finds where f is positive, to a relative tolerance. It scans a grid, and
+// looks inside every peak and dip, so that it follows a band all the way to its closing.
+func appendEdges(edges []float64, f, next func(u float64) float64, last, tolerance float64) []float64 {
+	var grid [3]numeric.Probe // the last three points
 	value := func(u float64) float64 {
-		if x := f.At(s, u); x != 0 {
+		if x := f(u); x != 0 {
 			return x
 		}
 		return -math.SmallestNonzeroFloat64 // A tie is not selected, and is no root.
 	}
-	last, tolerance := float64(Farthest), 1e-13
-	if f.Rough {
-		last, tolerance = roughFarthest, 1e-4
+	remembered := func(u float64) float64 {
+		for _, known := range grid {
+			if known.X == u {
+				return known.F
+			}
+		}
+		return value(u)
 	}
 	cross := func(from, to float64) {
-		if u, err := numeric.Root(value, from, to, tolerance*to); err == nil {
+		if u, err := numeric.Root(remembered, from, to, tolerance*to); err == nil {
 			edges = append(edges, u)
 		}
 	}
 	first := len(edges)
-	var grid [3]numeric.Probe // the last three points
 	for grid[2].X < last {
-		u := f.nextProbe(s, grid[2].X)
+		u := next(grid[2].X)
 		grid = [3]numeric.Probe{grid[1], grid[2], {X: u, F: value(u)}}
 		switch selected := grid[2].F > 0; {
 		case grid[1].X == 0 && selected:
@@ -71,22 +77,18 @@ func (f Switching) AppendEdges(edges []float64, s *Student) []float64 {
 	return edges
 }
 
-// roughFarthest is where a rough scan ends. The normal mass beyond is 4e-8.
-const roughFarthest = 5.5
-
 // nextProbe returns the point of the grid after u. Well below its least scale the
 // switching function is nearly a line, so the grid strides up to a fifth of that, and
-// is geometric from there. Each side of a kink gets two points, for its value and slope.
-func (f Switching) nextProbe(s *Student, u float64) float64 {
-	const ratio, beside, near = 1.6, 1e-12, 1e-4
+// is geometric from there.
+func (s *Student) nextProbe(u float64) float64 {
+	const ratio = 1.6
 	scale := 1 / max(s.Cosec, s.Root)
-	next := min(max(ratio*u, 1e-9*scale, min(1e3*u, 0.02*scale), min(8*u, 0.2*scale)), Farthest)
-	if f.Rough {
-		if s.polynomial {
-			scale = 1 / s.Stretch
-		}
-		next = min(max(1.8*u, 1e-9*scale, min(1e8*u, 0.05*scale), min(9*u, 0.45*scale)), roughFarthest)
-	}
+	return s.besideKinks(u, min(max(ratio*u, 1e-9*scale, min(1e3*u, 0.02*scale), min(8*u, 0.2*scale)), Farthest))
+}
+
+// besideKinks shortens a stride so that each side of a kink gets two points, for its value and slope.
+func (s *Student) besideKinks(u, next float64) float64 {
+	const beside, near = 1e-12, 1e-4
 	for kink := s.NextKink(u / (1 + 2*near)); kink*(1-near) < next; kink = s.NextKink(kink) {
 		for _, offset := range [...]float64{-near, -beside, beside, near} {
 			if x := kink * (1 + offset); x > u {
@@ -116,17 +118,13 @@ func hiddenCrossing(f func(float64) float64, p [3]numeric.Probe) (u float64, fou
 	return lowest.X, lowest.F < 0
 }
 
-var fineRule, roughRule = numeric.Gauss(11), numeric.Gauss(6)
+var fineRule = numeric.Gauss(11)
 
 // Rates returns the drift of the policy.
 func (f Switching) Rates(s *Student) (r Rates) {
-	rule := &fineRule
-	if f.Rough {
-		rule = &roughRule
-	}
 	edges := f.AppendEdges(make([]float64, 0, 8), s)
 	for i := 0; i < len(edges); i += 2 {
-		s.AddBand(&r, edges[i], edges[i+1], rule)
+		s.AddBand(&r, edges[i], edges[i+1], &fineRule)
 	}
 	s.AddUnqueried(&r)
 	return r

@@ -3,10 +3,13 @@ package view
 import (
 	"context"
 	"fmt"
+	"math"
+	"slices"
 	"strings"
 
 	"github.com/margincheck/margincheck/cmd/margincheck/internal/chart"
 	"github.com/margincheck/margincheck/cmd/margincheck/internal/report"
+	"github.com/margincheck/margincheck/internal/policy/schedule"
 	"github.com/margincheck/margincheck/model"
 	"github.com/margincheck/margincheck/theory/control"
 )
@@ -26,6 +29,25 @@ func (r ScheduleRow) setting() (string, float64) {
 	return "budget", r.Task.Budget
 }
 
+// deltaAndBudget returns the setting in its place, and null in the other.
+func (r ScheduleRow) deltaAndBudget() (delta, budget report.Value) {
+	name, value := r.setting()
+	if name == "delta" {
+		return report.Number(value), budget
+	}
+	return delta, report.Number(value)
+}
+
+// bound returns the result that has a lower bound.
+func (r ScheduleRow) bound() (_ control.Result, found bool) {
+	for _, x := range r.Results {
+		if !math.IsNaN(x.Lower) {
+			return x, true
+		}
+	}
+	return control.Result{Lower: math.NaN()}, false
+}
+
 func (r ScheduleRow) String() string {
 	name, value := r.setting()
 	return fmt.Sprintf("%s = %g", strings.Replace(name, "delta", "Δ", 1), value)
@@ -36,16 +58,12 @@ func Schedules(ctx context.Context, rows []ScheduleRow) *Result {
 	t, r := rows[0].Task, new(Result)
 	r.Heading = fmt.Sprintf("The least %s at T = %g: %s", t.Objective, t.Horizon, setting(t.Problem))
 	r.Figure = func() (chart.Figure, error) { return scheduleFigure(ctx, r.Heading, rows) }
-	r.Rows.Columns = []string{"family", "delta", "budget", "value", "query_rate", "stop"}
+	r.Rows.Columns = []string{"family", "delta", "budget", "value", "query_rate", "stop", "lower", "policy"}
 	for _, row := range rows {
-		var delta, budget report.Value
-		if name, value := row.setting(); name == "delta" {
-			delta = report.Number(value)
-		} else {
-			budget = report.Number(value)
-		}
+		delta, budget := row.deltaAndBudget()
 		for _, x := range row.Results {
-			r.Rows.Add(report.Text(string(x.Family)), delta, budget, report.Number(x.Value), queryRate(x.Final), report.Text(string(x.Stop)))
+			r.Rows.Add(report.Text(string(x.Family)), delta, budget, report.Number(x.Value), queryRate(x.Final), report.Text(string(x.Stop)),
+				report.Number(x.Lower), policyValue(x.Policy))
 		}
 	}
 	if len(rows) == 1 {
@@ -54,7 +72,59 @@ func Schedules(ctx context.Context, rows []ScheduleRow) *Result {
 	} else {
 		r.View, r.Notes = []report.Table{bySetting(rows)}, stops(rows)
 	}
+	r.Notes = append(r.Notes, boundNotes(rows)...)
 	return r
+}
+
+// boundNotes says what the lower bounds are, unless an exact method makes them needless.
+func boundNotes(rows []ScheduleRow) []string {
+	const caveat = "a numerical certificate, not a proof"
+	x, found := rows[0].bound()
+	switch {
+	case len(rows) > 1 && showsLower(rows):
+		return []string{"No policy costs less than lower: " + caveat + "."}
+	case !found || x.Stop == control.Solved:
+		return nil
+	case x.Stop == control.BestFound:
+		return []string{fmt.Sprintf("No policy costs less than %.6g (%s). That is %.2g%% below the best one found, so a better one is not ruled out.",
+			x.Lower, caveat, 100*(1-x.Lower/x.Value))}
+	}
+	return []string{fmt.Sprintf("No policy costs less than %.6g (%s).", x.Lower, caveat)}
+}
+
+func showsLower(rows []ScheduleRow) bool {
+	return slices.ContainsFunc(rows, func(row ScheduleRow) bool {
+		x, found := row.bound()
+		return found && x.Stop != control.Solved
+	})
+}
+
+// AddSchedules adds to the JSON the margins that each policy selects, block by block.
+func AddSchedules(ctx context.Context, r *Result, rows []ScheduleRow) error {
+	var schedules []report.Value
+	for _, row := range rows {
+		delta, budget := row.deltaAndBudget()
+		for _, x := range row.Results {
+			if x.Err != nil {
+				continue
+			}
+			spans, sampled, err := schedule.Spans(ctx, row.Task, x.Policy)
+			if err != nil {
+				return fmt.Errorf("%s at %v: %w", x.Family, row, err)
+			}
+			blocks := report.Table{Columns: []string{"start", "end", "low", "high", "probability"}}
+			for _, s := range spans {
+				blocks.Add(report.Number(s.Start), report.Number(s.End), report.Number(s.Lo), report.Number(s.Hi), report.Number(s.P))
+			}
+			schedules = append(schedules, report.Object(
+				report.Field{Name: "family", Value: report.Text(string(x.Family))},
+				report.Field{Name: "delta", Value: delta}, report.Field{Name: "budget", Value: budget},
+				report.Field{Name: "sampled", Value: report.Bool(sampled)}, report.Field{Name: "blocks", Value: blocks.Objects()},
+			))
+		}
+	}
+	r.Extra = append(r.Extra, report.Field{Name: "schedules", Value: report.List(schedules...)})
+	return nil
 }
 
 func queryRate(final model.Point) report.Value { return report.Digits(final.Queries/final.T, 4) }
@@ -62,24 +132,25 @@ func queryRate(final model.Point) report.Value { return report.Digits(final.Quer
 func byFamily(row ScheduleRow) report.Table {
 	table := report.Table{Columns: []string{"family", string(row.Task.Objective), "query rate", "policy", "stop"}}
 	for _, r := range row.Results {
-		table.Add(report.Text(string(r.Family)), report.Number(r.Value), queryRate(r.Final), report.Text(describeSchedule(r.Policy)), report.Text(string(r.Stop)))
+		table.Add(report.Text(string(r.Family)), report.Number(r.Value), queryRate(r.Final), policyValue(r.Policy), report.Text(string(r.Stop)))
 	}
 	return table
 }
 
-// describeSchedule names a policy briefly, as --policy takes it where it has such a name.
-func describeSchedule(policy model.Policy) string {
+// policyValue names a policy, as --policy takes it where it has such a name. People see four digits.
+func policyValue(policy model.Policy) report.Value {
+	name := report.Text(fmt.Sprint(policy))
 	switch p := policy.(type) {
 	case nil:
-		return ""
+		return report.Value{}
 	case model.Random:
-		return fmt.Sprintf("random:%.4g", p.P)
+		return name.Shown(fmt.Sprintf("random:%.4g", p.P))
 	case model.Inner:
-		return fmt.Sprintf("inner:%.4g", p.K)
+		return name.Shown(fmt.Sprintf("inner:%.4g", p.K))
 	case model.Band:
-		return fmt.Sprintf("band:%.4g,%.4g", p.Lo, p.Hi)
+		return name.Shown(fmt.Sprintf("band:%.4g,%.4g", p.Lo, p.Hi))
 	}
-	return fmt.Sprint(policy)
+	return name
 }
 
 func bySetting(rows []ScheduleRow) report.Table {
@@ -88,11 +159,18 @@ func bySetting(rows []ScheduleRow) report.Table {
 	for _, r := range rows[0].Results {
 		table.Columns = append(table.Columns, string(r.Family))
 	}
+	lower := showsLower(rows)
+	if lower {
+		table.Columns = append(table.Columns, "lower")
+	}
 	for _, row := range rows {
 		_, value := row.setting()
 		cells := []report.Value{report.Number(value)}
 		for _, r := range row.Results {
 			cells = append(cells, report.Number(r.Value))
+		}
+		if x, _ := row.bound(); lower {
+			cells = append(cells, report.Number(x.Lower))
 		}
 		table.Add(cells...)
 	}
@@ -103,7 +181,7 @@ func bySetting(rows []ScheduleRow) report.Table {
 func stops(rows []ScheduleRow) (notes []string) {
 	for _, row := range rows {
 		for _, r := range row.Results {
-			if r.Stop != control.Converged && r.Stop != control.Solved {
+			if r.Stop != control.Converged && r.Stop != control.Solved && r.Stop != control.Certified {
 				notes = append(notes, fmt.Sprintf("%s at %v: %s.", r.Family, row, r.Stop))
 			}
 		}
