@@ -24,6 +24,7 @@ type command struct {
 	format, plot string
 	layout       view.Layout
 	unused       []string // the flags that play no part in the result
+	inSweep      bool     // its rows go into the table of a sweep
 	warnings     []string
 	bar          *progressBar
 }

@@ -23,6 +23,7 @@ failure, and 3 if the noise is too large to tell.`,
 		Args: cobra.NoArgs,
 	})
 	f := addTrajectoryFlags(c)
+	c.needsODE()
 	var design verify.Design
 	addDesignFlags(c, &design, 1000)
 	c.addOutputFlags("the distance from the limit against d")

@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"slices"
-	"strings"
 
 	"github.com/margincheck/margincheck/cmd/margincheck/internal/view"
 	"github.com/margincheck/margincheck/internal/fail"
@@ -51,10 +50,15 @@ func (f *problemFlags) addInputFlags(c *command) {
 // addProblemFlags adds a policy and a price to the learner.
 func addProblemFlags(c *command, policy string) *problemFlags {
 	f := addLearnerFlags(c)
-	f.policy, f.Delta = policy, 0.1
-	addFlag(c, "policy", word, &f.policy, "query policy: "+strings.Join(catalog.Policies(), " "))
-	addFlag(c, "delta", number, &f.Delta, "price Δ of a label, where a mistake costs 1")
+	f.policy = policy
+	addFlag(c, "policy", word, &f.policy, "query policy: "+policyForms())
+	f.addPriceFlag(c)
 	return f
+}
+
+func (f *problemFlags) addPriceFlag(c *command) {
+	f.Delta = 0.1
+	addFlag(c, "delta", number, &f.Delta, "price Δ of a label, where a mistake costs 1")
 }
 
 // settleLearner turns the learner's names into values. The horizon is 0 if there is none.

@@ -19,6 +19,7 @@ func limitCommand() *command {
 		Args: cobra.NoArgs,
 	})
 	f := addTrajectoryFlags(c)
+	c.needsODE()
 	c.addOutputFlags("each quantity against time")
 
 	c.prepare = func(ctx context.Context, _ []string) error { return f.settle(ctx, c) }

@@ -42,7 +42,10 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	root.SetOut(stdout)
 	root.SetErr(stderr)
 	started := false
-	root.PersistentPreRun = func(*cobra.Command, []string) { started = true }
+	root.PersistentPreRun = func(cmd *cobra.Command, _ []string) {
+		started = true
+		warnOfDroppedFlags(cmd, args)
+	}
 	err := root.ExecuteContext(ctx)
 	if err != nil && !started {
 		err = fail.Invalid("%w", err)

@@ -97,6 +97,7 @@ func (s *openSweep) check(ctx context.Context, cells []sweep.Cell, workers int) 
 
 // prepare gives a command the flags of a cell, and prepares it.
 func (s *openSweep) prepare(ctx context.Context, c *command, cell sweep.Cell, workers int) error {
+	c.inSweep = true
 	settings := []sweep.Param{{Name: "workers", Args: []string{strconv.Itoa(workers)}}, {Name: "kernel", Args: []string{"auto"}}}
 	for _, p := range append(settings, cell.Params...) {
 		flag, values := c.Flag(p.Name), p.Args

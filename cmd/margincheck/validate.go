@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/margincheck/margincheck/cmd/margincheck/internal/report"
 	"github.com/margincheck/margincheck/cmd/margincheck/internal/view"
 	"github.com/margincheck/margincheck/internal/fail"
 	"github.com/margincheck/margincheck/internal/files"
@@ -16,31 +17,35 @@ import (
 func validateCommand() *command {
 	c := newCommand(&cobra.Command{
 		Use:   "validate",
-		Short: "Check a policy, and measure its gap to the optimum",
-		Long: `Check a policy, and measure its gap to the optimum.
+		Short: "Check, tune and rank policies against the optimum",
+		Long: `Check, tune and rank policies against the optimum.
 
-It tests that the policy is well formed and that SGD concentrates on its ODE,
+It tests that each policy is well formed and that SGD concentrates on its limit,
 names the growth of its cost, and ranks it among the tuned families. A formula
-whose parameters have grids is tuned first. The exit status is 0 for a pass, 1
-for a failure, and 3 if the noise is too large to tell.`,
+with ranges or grids is tuned first, and so is a name without its parameter. The
+exit status is 0 for a pass, 1 for a failure, and 3 if the noise is too large to
+tell. The rank plays no part in it.`,
 		Example: `  margincheck validate --policy 'expr:abs(margin) < 3/(1+t)' --delta 0.2 --report mine.html
-  margincheck validate --policy 'expr:abs(margin) < k/t; k = geomspace(1, 30, 12)'
+  margincheck validate --policy inner --policy 'expr:abs(margin) < k/t^a; k = 1..30; a = 0.2..2'
   margincheck validate --policy inner:0.2 --objective error --budget 0.2 --inputs sign,uniform`,
 		Args: cobra.NoArgs,
 	})
-	f := addProblemFlags(c, "inner:1")
+	f := addLearnerFlags(c)
+	f.addPriceFlag(c)
+	policies := c.Flags().StringArray("policy", []string{"inner:1"},
+		"a query policy, tuned if it has no parameter; repeat the flag for a league: "+policyForms())
 	f.addInputFlags(c)
 	request := validation.Request{Task: control.Task{Objective: control.Cost, Horizon: 10}, InputDims: []int{64, 128, 256}}
 	task, page := &request.Task, ""
 	rate := number.where(func(x float64) bool { return 0 < x && x <= 1 }, "must be a query rate, above 0 and at most 1")
 	addHorizonFlag(c, &task.Horizon)
 	addFlag(c, "objective", oneOf(control.Cost, control.Error), &task.Objective, "what to rank by: cost, or error under a budget")
-	addFlag(c, "budget", rate, &task.Budget, "query rate allowed; it implies --objective error (default the policy's own)")
+	addFlag(c, "budget", rate, &task.Budget, "query rate allowed; it implies --objective error (default the last policy's own)")
 	addDesignFlags(c, &request.Design, 2000)
 	addFlag(c, "inputs", listOf(oneOf(sim.Gaussian, sim.Sign, sim.Uniform)), &request.Inputs, "repeat the study with these inputs: sign (±1), uniform, or both")
 	addFlag(c, "input-dims", listOf(whole), &request.InputDims, "dimensions for --inputs, which need the slower vector engine")
 	addFlag(c, "report", outputFile, &page, "write the tables and figures to this self-contained HTML file")
-	c.addOutputFlags("the policy beside the optimum")
+	c.addOutputFlags("the policies over the optimum")
 
 	c.prepare = func(ctx context.Context, _ []string) error {
 		if task.Objective = objective(c, task.Objective); task.Budget == 0 {
@@ -56,7 +61,14 @@ for a failure, and 3 if the noise is too large to tell.`,
 		if err := f.settleLearner(task.Horizon); err != nil {
 			return err
 		}
-		task.Problem, request.Policy = f.Problem, f.policy
+		task.Problem = f.Problem
+		for _, text := range *policies {
+			entry, err := validation.Named(text, *task)
+			if err != nil {
+				return err
+			}
+			request.Entries = append(request.Entries, entry)
+		}
 		return request.Check(ctx)
 	}
 	c.run = func(ctx context.Context) (*view.Result, error) {
@@ -65,17 +77,32 @@ for a failure, and 3 if the noise is too large to tell.`,
 			return nil, err
 		}
 		var plans []sim.Plan
-		for _, study := range v.Studies {
-			plans = append(plans, study.Plans...)
-		}
-		recordPlans(&request.Design.Sim, plans...)
-		if page != "" {
-			var html []byte
-			if html, err = view.ValidationPage(v, c.params()); err == nil {
-				err = files.Write(page, html)
+		for _, result := range v.Results {
+			for _, study := range result.Studies {
+				plans = append(plans, study.Plans...)
 			}
 		}
-		return view.Validation(v), err
+		recordPlans(&request.Design.Sim, plans...)
+		c.omit("policy")
+		r, repeated := view.Validation(v), c.params()
+		r.Params = append(c.params(), textParam("policy", v.Last().Given))
+		if len(*policies) > 1 {
+			r.Params = append(r.Params, report.Field{Name: "policies", Value: report.ListOf(*policies, report.Text)})
+		}
+		if c.inSweep || len(*policies) > 1 && c.format == "csv" {
+			r.Rows = view.Policies(v)
+		}
+		if page == "" {
+			return r, nil
+		}
+		for _, text := range *policies {
+			repeated = append(repeated, textParam("policy", text))
+		}
+		html, err := view.ValidationPage(v, repeated)
+		if err == nil {
+			err = files.Write(page, html)
+		}
+		return r, err
 	}
 	return c
 }

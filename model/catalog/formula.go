@@ -75,8 +75,8 @@ type Choice struct {
 }
 
 // Expand returns the policies of a formula whose parameters have grids, such as
-// "expr:abs(margin) < k/t; k = geomspace(0.1, 10, 9)". Any other text stands for
-// one policy, and comes back as it is.
+// "expr:abs(margin) < k/t; k = geomspace(0.1, 10, 9)". A range LO..HI
+// becomes a grid. Any other text stands for one policy, and comes back as it is.
 func Expand(text string) ([]Choice, error) {
 	name, argument, _ := strings.Cut(text, ":")
 	if !strings.EqualFold(strings.TrimSpace(name), "expr") {

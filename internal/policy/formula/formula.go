@@ -8,6 +8,7 @@ package formula
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -42,11 +43,11 @@ func (of subject) split(text string) (source, error) {
 		if err != nil {
 			return source{}, err
 		}
-		if of.reserves(p.name) {
-			return source{}, p.reject("%s is built in; give the parameter another name", p.name)
+		if of.reserves(p.Name) {
+			return source{}, p.reject("%s is built in; give the parameter another name", p.Name)
 		}
-		if s.parameter(p.name) >= 0 {
-			return source{}, p.reject("%s is given twice", p.name)
+		if s.parameter(p.Name) >= 0 {
+			return source{}, p.reject("%s is given twice", p.Name)
 		}
 		s.parameters = append(s.parameters, p)
 	}
@@ -54,7 +55,7 @@ func (of subject) split(text string) (source, error) {
 }
 
 func (s source) parameter(name string) int {
-	return slices.IndexFunc(s.parameters, func(p parameter) bool { return p.name == name })
+	return slices.IndexFunc(s.parameters, func(p parameter) bool { return p.Name == name })
 }
 
 // root translates the formula, with each parameter at its first value.
@@ -67,7 +68,7 @@ func (s source) root(c Constants) (*node, error) {
 	t := translator{clause: s.body, lookUp: func(name string) (*node, error) {
 		if i := s.parameter(name); i >= 0 {
 			used[i] = true
-			return constant(s.parameters[i].values[0]), nil
+			return constant(s.parameters[i].Values[0]), nil
 		}
 		return s.subject.lookUp(name, c)
 	}}
@@ -76,7 +77,7 @@ func (s source) root(c Constants) (*node, error) {
 		return nil, cmp.Or(s.body.hint(), err)
 	}
 	if i := slices.Index(used, false); i >= 0 {
-		return nil, s.parameters[i].reject("the formula does not use %s", s.parameters[i].name)
+		return nil, s.parameters[i].reject("the formula does not use %s", s.parameters[i].Name)
 	}
 	return root, nil
 }
@@ -94,8 +95,12 @@ func (of subject) compile(text string, c Constants) (*Policy, error) {
 		return nil, err
 	}
 	for _, p := range s.parameters {
-		if len(p.values) > 1 {
-			return nil, p.reject("%s has a grid of %d values; give it one, or tune it with validate or stream", p.name, len(p.values))
+		has := fmt.Sprintf("a grid of %d values", len(p.Values))
+		if p.Range {
+			has = "a range of values"
+		}
+		if len(p.Values) > 1 {
+			return nil, p.reject("%s has %s; give it one, or, in a policy, tune it with validate or stream", p.Name, has)
 		}
 	}
 	return newPolicy(text, root), nil

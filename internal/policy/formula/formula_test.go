@@ -79,6 +79,12 @@ func TestErrorsNameTheColumnAndTheCause(t *testing.T) {
 		"k; k = 1/0":                     {"column 4 ", "finite"},
 		"k; k = []":                      {"column 4 ", "at least one"},
 		"k; k":                           {"column 4 ", "k = 0.5"},
+		"k; k = 0.1..1e2":                {"column 4 ", "a range of values"},
+		"k; k = 2..1":                    {"column 9 ", "LO < HI"},
+		"k; k = 1...2":                   {"column 9 ", "LO..HI"},
+		"k; k = 1..":                     {"column 9 ", "LO..HI"},
+		"k; k = 1..t":                    {"column 11 ", "cannot depend on t"},
+		"k; k = np.linspace(0, 1, 3)":    {"column 8 ", "write linspace for"},
 		"k; k = [1, 2]":                  {"column 4 ", "grid of 2 values"},
 		"k; k = geomspace(0, 1, 5)":      {"column 8 ", "above 0"},
 		"k; k = linspace(0, 1, 1e9)":     {"column 8 ", "2 to 1000"},
@@ -110,6 +116,30 @@ func TestExpand(t *testing.T) {
 	}
 	if _, err := Expand("a*b; a = linspace(0, 1, 40); b = linspace(0, 1, 40)"); !errors.Is(err, model.ErrInvalid) {
 		t.Errorf("1600 combinations: got %v", err)
+	}
+}
+
+func TestARangeExpandsToAGrid(t *testing.T) {
+	got, err := Expand("k; k = 1e-2 .. 10^2")
+	if err != nil || len(got) != 25 || got[12].Text != "k; k = 1" || got[24].Text != "k; k = 100" || got[0].AtEdge == nil {
+		t.Errorf("got %v and error %v", got, err)
+	}
+}
+
+func TestBind(t *testing.T) {
+	for text, want := range map[string]string{
+		"abs(margin) < k_0":          "abs(margin) < k_0; k_0 = 2",
+		"K_0/t^a; K_0 = 1..3; a = 1": "K_0/t^a; a = 1; K_0 = 2",
+		"kk_0 + k_0(t)":              "",
+	} {
+		if got, ok := Bind(text, "k_0", "2"); ok != (want != "") || ok && got != want {
+			t.Errorf("%s became %q, want %q", text, got, want)
+		}
+	}
+	for _, name := range []string{"t", "and", "e3"} {
+		if got, ok := Bind("t < 1e3 and t > 1", name, "2"); ok {
+			t.Errorf("%s is no parameter, but gave %s", name, got)
+		}
 	}
 }
 

@@ -1,6 +1,7 @@
 package formula
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"regexp"
@@ -18,11 +19,10 @@ import (
 // maxGrid limits the combinations of a formula's parameters.
 const maxGrid = 1000
 
-// parameter is a name with one value, or with a grid of them in increasing order.
+// parameter is a [Parameter] with its place in the text.
 type parameter struct {
-	name   string
-	values []float64
-	at     clause
+	Parameter
+	at clause
 }
 
 func (p parameter) reject(format string, args ...any) error {
@@ -35,9 +35,9 @@ func parseParameter(c clause) (parameter, error) {
 	p := parameter{at: c}
 	match := assignment.FindStringSubmatch(c.text)
 	if match == nil {
-		return p, p.reject("write a parameter as k = 0.5, k = [0.1, 0.3, 1] or k = geomspace(0.01, 10, 13)")
+		return p, p.reject("write a parameter as k = 0.5, k = 0.1..10, k = [0.1, 0.3, 1] or k = geomspace(0.01, 10, 13)")
 	}
-	p.name = match[1]
+	p.Name = match[1]
 	t := translator{
 		clause: clause{c.text[len(match[0]):], c.offset + utf8.RuneCountInString(match[0])},
 		lookUp: func(name string) (*node, error) {
@@ -47,23 +47,53 @@ func parseParameter(c clause) (parameter, error) {
 			return nil, fmt.Errorf("the value of a parameter cannot depend on %s", name)
 		},
 	}
-	tree, err := t.parse()
+	var err error
+	if p.Range = strings.Contains(t.text, ".."); p.Range {
+		p.Values, err = t.ends()
+	} else {
+		p.Values, err = t.grid()
+	}
 	if err != nil {
-		return p, err
+		return p, cmp.Or(t.hint(), err)
 	}
-	if p.values, err = t.grid(tree); err != nil {
-		return p, err
+	if len(p.Values) == 0 || slices.ContainsFunc(p.Values, func(x float64) bool { return !numeric.Finite(x) }) {
+		return p, p.reject("%s needs at least one value, and all must be finite", p.Name)
 	}
-	if len(p.values) == 0 || slices.ContainsFunc(p.values, func(x float64) bool { return !numeric.Finite(x) }) {
-		return p, p.reject("%s needs at least one value, and all must be finite", p.name)
-	}
-	slices.Sort(p.values)
-	p.values = slices.Compact(p.values)
+	slices.Sort(p.Values)
+	p.Values = slices.Compact(p.Values)
 	return p, nil
 }
 
+// ends reads LO..HI. The parser's own ranges hold only whole numbers.
+func (t translator) ends() ([]float64, error) {
+	lo, hi, _ := strings.Cut(t.text, "..")
+	malformed := t.errorAt(utf8.RuneCountInString(lo), "write a range as LO..HI, with LO < HI, as in 0.1..10")
+	if strings.HasPrefix(hi, ".") || strings.Contains(hi, "..") || strings.ContainsAny(t.text, "[]") {
+		return nil, malformed
+	}
+	var ends []float64
+	for _, t.clause = range []clause{{lo, t.offset}, {hi, t.offset + utf8.RuneCountInString(lo) + len("..")}} {
+		if strings.TrimSpace(t.text) == "" {
+			return nil, malformed
+		}
+		values, err := t.grid()
+		if err != nil {
+			return nil, err
+		}
+		ends = append(ends, values...)
+	}
+	if len(ends) != 2 || ends[0] >= ends[1] {
+		return nil, malformed
+	}
+	return ends, nil
+}
+
 // grid reads a number, a list of them, or a call of linspace or geomspace.
-func (t *translator) grid(tree ast.Node) ([]float64, error) {
+func (t *translator) grid() ([]float64, error) {
+	tree, err := t.parse()
+	if err != nil {
+		return nil, err
+	}
 	switch x := tree.(type) {
 	case *ast.ArrayNode:
 		return t.numbers(x.Nodes...)
@@ -100,14 +130,14 @@ func (t *translator) spaced(call *ast.CallNode, name string) ([]float64, error) 
 	}
 	values := span(make([]float64, int(x[2])), x[0], x[1])
 	for i := 1; i < len(values)-1; i++ {
-		values[i] = shorten(values[i], (values[i]-values[i-1])/1000)
+		values[i] = Shorten(values[i], (values[i]-values[i-1])/1000)
 	}
 	values[0], values[len(values)-1] = x[0], x[1]
 	return values, nil
 }
 
-// shorten returns the number with the fewest digits within slack of x, which a user can retype.
-func shorten(x, slack float64) float64 {
+// Shorten returns the number with the fewest digits within slack of x, which a user can retype.
+func Shorten(x, slack float64) float64 {
 	if math.Abs(x) <= slack {
 		return 0
 	}
@@ -117,47 +147,4 @@ func shorten(x, slack float64) float64 {
 		}
 	}
 	return x
-}
-
-// Choice is one combination of values of a formula's parameters.
-type Choice struct {
-	Text string // the formula, with one value for each parameter
-	// AtEdge names the parameters that are at an end of a grid of three or more.
-	AtEdge []string
-}
-
-// Expand returns every combination of a formula's parameters, the last varying
-// fastest. A formula with no grid comes back as it is.
-func Expand(text string) ([]Choice, error) {
-	s, err := policySubject.split(text)
-	if err != nil {
-		return nil, err
-	}
-	if _, err := s.root(Constants{}); err != nil {
-		return nil, err
-	}
-	choices := []Choice{{Text: strings.TrimSpace(s.body.text)}}
-	for _, p := range s.parameters {
-		if len(choices)*len(p.values) > maxGrid {
-			return nil, p.reject("the grids have more than %d combinations", maxGrid)
-		}
-		choices = p.extend(choices)
-	}
-	if len(choices) == 1 {
-		choices[0].Text = text
-	}
-	return choices, nil
-}
-
-func (p parameter) extend(choices []Choice) (extended []Choice) {
-	for _, c := range choices {
-		for i, value := range p.values {
-			next := Choice{fmt.Sprintf("%s; %s = %g", c.Text, p.name, value), slices.Clone(c.AtEdge)}
-			if len(p.values) > 2 && (i == 0 || i == len(p.values)-1) {
-				next.AtEdge = append(next.AtEdge, p.name)
-			}
-			extended = append(extended, next)
-		}
-	}
-	return extended
 }

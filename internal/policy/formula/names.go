@@ -53,6 +53,6 @@ func (s subject) unknown(name string) error {
 		return fmt.Errorf("write %s for %s", form, name)
 	}
 	last := len(s.names) - 1
-	return fmt.Errorf("unknown name %s; use %s or %s, or end the formula with \"; %[1]s = VALUE\"",
+	return fmt.Errorf("unknown name %s; use %s or %s, or end the formula with \"; %[1]s = VALUE\", or with \"; %[1]s = LO..HI\" to tune it",
 		name, strings.Join(s.names[:last], ", "), s.names[last])
 }

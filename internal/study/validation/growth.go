@@ -20,9 +20,22 @@ const (
 
 var errTooRough = errors.New("the policy switches too often for the ODE to reach t = 1e12")
 
-// nameGrowth names the growth of the cost. A policy that cannot be followed that
+// Late is how a policy does at large times.
+type Late struct {
+	theory.Trajectory // empty unless the ODE got that far
+	// Without noise the regret over the Bayes rate is the cost.
+	CostGrowth, RegretGrowth verify.Growth
+}
+
+func unknownGrowth(why string) Late {
+	nan := math.NaN()
+	g := verify.Growth{Kind: verify.GrowthUnresolved, Exponent: nan, Coefficient: nan, ExponentSE: nan, CoefficientSE: nan, Note: why}
+	return Late{CostGrowth: g, RegretGrowth: g}
+}
+
+// nameGrowth follows the ODE to large times. A policy that cannot be followed that
 // far is unresolved, since it may be meant only for its horizon.
-func nameGrowth(ctx context.Context, p model.Problem) (verify.Growth, []model.Point, error) {
+func nameGrowth(ctx context.Context, p model.Problem) (Late, error) {
 	const perDecade = 2
 	var times, costs []float64
 	for i := range perDecade*lastDecade + 1 {
@@ -38,16 +51,16 @@ func nameGrowth(ctx context.Context, p model.Problem) (verify.Growth, []model.Po
 		if cause := context.Cause(limited); cause != nil {
 			err = cause
 		}
-		nan := math.NaN()
-		return verify.Growth{
-			Kind: verify.GrowthUnresolved, Exponent: nan, Coefficient: nan, ExponentSE: nan, CoefficientSE: nan, Note: err.Error(),
-		}, nil, ctx.Err()
+		return unknownGrowth(err.Error()), ctx.Err()
 	}
 	for _, point := range limit.Points {
 		costs = append(costs, point.Cost)
 	}
-	growth, err := verify.GrowthOf(times, costs)
-	return growth, limit.Points, err
+	late := Late{Trajectory: limit}
+	if late.CostGrowth, err = verify.GrowthOf(times, costs); err == nil {
+		late.RegretGrowth, err = verify.GrowthOf(times, limit.Regret)
+	}
+	return late, err
 }
 
 // metered passes a policy on to the ODE, which asks for its edges once for each

@@ -3,6 +3,7 @@ package validation
 import (
 	"cmp"
 	"context"
+	"errors"
 	"math"
 	"slices"
 
@@ -26,12 +27,22 @@ func (r Ranking) Global() bool {
 	return r.Best.Family == control.Optimum && r.Best.Stop != control.BestFound
 }
 
+// BestName says what a gap is measured from.
+func (r Ranking) BestName() string {
+	if r.Global() {
+		return "the global optimum"
+	}
+	return "the best schedule found"
+}
+
 func rank(ctx context.Context, task control.Task, times []float64) (Ranking, error) {
 	results, err := control.Optimize(ctx, task)
-	if err != nil {
+	r := Ranking{Best: control.Result{Value: math.NaN()}}
+	if errors.Is(err, model.ErrNoAnswer) {
+		r.warnings = append(r.warnings, "no family is in the ranking: "+err.Error())
+	} else if err != nil {
 		return Ranking{}, err
 	}
-	r := Ranking{Best: control.Result{Value: math.NaN()}}
 	for _, result := range results {
 		switch {
 		case result.Err != nil:
@@ -54,44 +65,4 @@ func rank(ctx context.Context, task control.Task, times []float64) (Ranking, err
 	limit, err := theory.Limit(ctx, p, times)
 	r.BestPath = limit.Points
 	return r, err
-}
-
-// tie is the relative difference below which two values rank alike. It is the
-// accuracy to which package control vouches for its optimum.
-const tie = 1e-5
-
-// Gap returns the policy's value over the best one, less 1. It is NaN if the
-// policy overspends, since the two then answer different questions.
-func (r Result) Gap() float64 {
-	switch {
-	case r.Overspends():
-		return math.NaN()
-	case math.Abs(r.Value()-r.Ranking.Best.Value) <= r.rounding():
-		return 0
-	}
-	return r.Value()/r.Ranking.Best.Value - 1
-}
-
-// rounding is the difference in the objective that means nothing.
-func (r Result) rounding() float64 {
-	if r.Task.Objective == control.Cost {
-		return tie*r.Value() + 1e-10*r.Task.Horizon
-	}
-	// Each side may miss the budget by its slack. The error goes roughly as
-	// exp(−cQ), so its elasticity in Q is about its own logarithm.
-	elasticity := 1 - math.Log(r.Value())
-	return r.Value() * (tie + 2*elasticity*budgetSlack/r.Task.Budget)
-}
-
-// Overspends reports whether the policy buys more labels than the budget allows.
-func (r Result) Overspends() bool { return overspend(r.Task, r.Final()) > 0 }
-
-// Ahead returns the number of tuned families that beat the policy.
-func (r Result) Ahead() (n int) {
-	for _, family := range r.Ranking.Families {
-		if family.Value < r.Value()-r.rounding() {
-			n++
-		}
-	}
-	return n
 }

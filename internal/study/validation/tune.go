@@ -10,17 +10,33 @@ import (
 
 	"github.com/margincheck/margincheck/internal/fail"
 	"github.com/margincheck/margincheck/internal/parallel"
+	"github.com/margincheck/margincheck/internal/policy/formula"
 	"github.com/margincheck/margincheck/model"
-	"github.com/margincheck/margincheck/model/catalog"
+	"github.com/margincheck/margincheck/sim"
 	"github.com/margincheck/margincheck/theory"
 	"github.com/margincheck/margincheck/theory/control"
+	"github.com/margincheck/margincheck/verify"
 )
 
-// Trial is one policy of a grid, with its limit at the horizon.
+// Trial is one choice of parameters, with its limit at the horizon.
 type Trial struct {
-	catalog.Choice
-	Final model.Point
-	err   error
+	Values []float64
+	Final  model.Point
+	err    error // why it has none
+}
+
+// Tuning is how the parameters of a policy were chosen.
+type Tuning struct {
+	Parameters []formula.Parameter
+	Trials     []Trial // in the order tried; empty if there was nothing to choose
+	Best       Trial
+	// Runs and D are those of each trial of a policy with memory, and 0 on the ODE.
+	Runs, D int
+}
+
+// Continuous reports whether a parameter had a range.
+func (t Tuning) Continuous() bool {
+	return slices.ContainsFunc(t.Parameters, func(p formula.Parameter) bool { return p.Range })
 }
 
 // budgetSlack is the query rate by which a policy that was tuned to a budget may miss it.
@@ -34,82 +50,129 @@ func overspend(task control.Task, final model.Point) float64 {
 	return 0
 }
 
-// choices checks the task, and returns the policies of the request's grid, or its only one.
-func (r Request) choices() ([]catalog.Choice, error) {
-	task := r.Task
-	task.Budget = cmp.Or(task.Budget, 1)
-	if err := task.Validate(); err != nil {
-		return nil, err
-	}
-	choices, err := catalog.Expand(r.Policy)
-	if len(choices) > 1 && r.Task.Objective == control.Error && r.Task.Budget == 0 {
-		return nil, needsBudget("to tune a grid of parameters")
-	}
-	return choices, err
+// Sorted returns the trials by their objective. Those over the budget come last.
+func Sorted(task control.Task, trials []Trial) []Trial {
+	return slices.SortedStableFunc(slices.Values(trials), func(a, b Trial) int {
+		return cmp.Or(cmp.Compare(overspend(task, a.Final), overspend(task, b.Final)), cmp.Compare(task.Value(a.Final), task.Value(b.Final)))
+	})
 }
 
 func needsBudget(reason string) error {
 	return fail.Suggest(fail.Param("objective", control.Error, "needs a budget %s", reason), "", "budget")
 }
 
-// choose builds the request's policy, or the best one of its grid.
-func choose(ctx context.Context, request Request) (Result, error) {
-	r := Result{Task: request.Task, Policy: request.Policy}
-	choices, err := request.choices()
-	if err != nil {
-		return r, err
-	}
-	if len(choices) > 1 {
-		if r.Tuning, r.Warnings, err = tune(ctx, r.Task, choices, request.Design.Sim.Workers); err != nil {
-			return r, err
-		}
-		r.Policy = r.Tuning[0].Text
-	}
-	var warnings []string
-	r.Task.Problem, warnings, err = catalog.WithPolicy(ctx, r.Task.Problem, r.Policy, r.Task.Horizon)
-	r.Warnings = append(r.Warnings, warnings...)
-	return r, err
+// Limits on a continuous search.
+const maxRanges, maxSearches = 8, 30
+
+// tuner tries the parameters of one entry.
+type tuner struct {
+	Tuning
+	entry    Entry
+	task     control.Task
+	design   verify.Design
+	grid     [][]float64 // the combinations of the parameters that are no ranges
+	ranges   []int       // the indices of those that are
+	unsolved []Trial
 }
 
-// tune sorts the choices by their objective in the limit. Those over the budget come last.
-func tune(ctx context.Context, task control.Task, choices []catalog.Choice, workers int) (_ []Trial, warnings []string, _ error) {
-	trials, err := parallel.Map(ctx, len(choices), workers, func(ctx context.Context, i int) (Trial, error) {
-		final, err := limitOf(ctx, task, choices[i].Text)
-		if errors.Is(err, model.ErrNoAnswer) || errors.Is(err, model.ErrDiverged) {
-			return Trial{Choice: choices[i], err: err}, nil
-		}
-		if err != nil {
-			return Trial{}, fmt.Errorf("%s: %w", choices[i].Text, err)
-		}
-		return Trial{Choice: choices[i], Final: final}, nil
-	})
+func newTuner(ctx context.Context, e Entry, task control.Task, design verify.Design) (_ *tuner, err error) {
+	t := &tuner{Tuning: Tuning{Parameters: e.Parameters}, entry: e, task: task, design: design}
+	p, _, err := e.Build(ctx, e.least())
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-	unsolved := func(t Trial) bool { return t.err != nil }
-	if i := slices.IndexFunc(trials, unsolved); i >= 0 {
-		first := fmt.Errorf("%s: %w", trials[i].Text, trials[i].err)
-		if trials = slices.DeleteFunc(trials, unsolved); len(trials) == 0 {
-			return nil, nil, first
+	if p.Adaptive != nil {
+		t.Parameters, t.Runs, t.D = formula.Grids(e.Parameters), max(design.Sim.Runs/20, 20), slices.Max(append([]int{2}, design.Dims...))
+	}
+	for i, p := range t.Parameters {
+		if p.Range {
+			t.ranges = append(t.ranges, i)
 		}
-		warnings = append(warnings, fmt.Sprintf("left out %d of the grid's %d policies, such as %v", len(choices)-len(trials), len(choices), first))
 	}
-	slices.SortStableFunc(trials, func(a, b Trial) int {
-		return cmp.Or(cmp.Compare(overspend(task, a.Final), overspend(task, b.Final)),
-			cmp.Compare(task.Value(a.Final), task.Value(b.Final)))
-	})
-	if edge := trials[0].AtEdge; len(edge) > 0 {
-		warnings = append(warnings, "the best value of "+strings.Join(edge, " and of ")+" is at the edge of its grid; widen the grid")
+	if t.grid, err = formula.Combinations(t.Parameters); len(t.ranges) > maxRanges || t.ranges != nil && len(t.grid) > maxSearches {
+		err = fail.Param("policy", fmt.Sprintf("%.100q", e.Given), "a search takes at most %d ranges, with at most %d combinations of grids", maxRanges, maxSearches)
 	}
-	return trials, warnings, nil
+	return t, err
 }
 
-func limitOf(ctx context.Context, task control.Task, policy string) (model.Point, error) {
-	p, _, err := catalog.WithPolicy(ctx, task.Problem, policy, task.Horizon)
+// tune returns the parameters with the least objective within the budget, or else with the least queries.
+func (t *tuner) tune(ctx context.Context) (_ Tuning, warnings []string, err error) {
+	var best []Trial
+	if t.ranges == nil {
+		_, err = t.try(ctx, t.grid...)
+		best = t.Trials
+	}
+	for i := 0; t.ranges != nil && i < len(t.grid) && err == nil; i++ {
+		var found Trial
+		if found, err = (&search{tuner: t, fixed: t.grid[i]}).run(ctx); found.Values != nil {
+			best = append(best, found)
+		}
+	}
+	if err != nil {
+		return Tuning{}, nil, err
+	}
+	if len(t.unsolved) > 0 {
+		if len(best) == 0 {
+			return Tuning{}, nil, t.unsolved[0].err
+		}
+		warnings = append(warnings, fmt.Sprintf("left out %d of the %d policies tried, such as %v",
+			len(t.unsolved), len(t.unsolved)+len(t.Trials), t.unsolved[0].err))
+	}
+	t.Best = Sorted(t.task, best)[0]
+	var edges []string
+	for i, p := range t.Parameters {
+		if p.AtEdge(t.Best.Values[i]) && !t.entry.whole {
+			edges = append(edges, p.Name)
+		}
+	}
+	if kind := map[bool]string{false: "grid", true: "range"}[t.Continuous()]; edges != nil {
+		warnings = append(warnings, fmt.Sprintf("the best value of %s is at the edge of its %s; try one beyond it", strings.Join(edges, " and of "), kind))
+	}
+	return t.Tuning, warnings, nil
+}
+
+// try finds the limit at each choice of values, and keeps it.
+func (t *tuner) try(ctx context.Context, choices ...[]float64) ([]Trial, error) {
+	trials, err := parallel.Map(ctx, len(choices), t.design.Sim.Workers, func(ctx context.Context, i int) (trial Trial, err error) {
+		trial.Values = choices[i]
+		if trial.Final, err = t.limit(ctx, choices[i]); err == nil {
+			return trial, nil
+		}
+		trial.err = fmt.Errorf("%s: %w", t.entry.Name(choices[i]), err)
+		// A search may stray to where a formula is no probability, as at 0/0 on an end of its range.
+		_, strayed := errors.AsType[*model.ProbError](err)
+		if errors.Is(err, model.ErrNoAnswer) || errors.Is(err, model.ErrDiverged) || strayed && t.ranges != nil {
+			return trial, nil
+		}
+		return trial, trial.err
+	})
+	for _, trial := range trials {
+		if trial.err == nil {
+			t.Trials = append(t.Trials, trial)
+		} else {
+			t.unsolved = append(t.unsolved, trial)
+		}
+	}
+	return trials, err
+}
+
+func (t *tuner) limit(ctx context.Context, x []float64) (model.Point, error) {
+	p, _, err := t.entry.Build(ctx, x)
 	if err != nil {
 		return model.Point{}, err
 	}
-	limit, err := theory.Limit(ctx, p, []float64{task.Horizon})
+	times := []float64{t.task.Horizon}
+	if p.Adaptive != nil {
+		// The runs that judge the winner must not be those that chose it.
+		o := t.design.Sim
+		o.D, o.Runs, o.Times, o.Seed, o.Workers, o.Progress = t.D, t.Runs, times, ^o.Seed, 1, nil
+		runs, err := sim.Ensemble(ctx, p, o)
+		if err != nil {
+			return model.Point{}, fail.Rename(err, "d", "dims")
+		}
+		return runs.Mean[0], nil
+	}
+	limit, err := theory.Limit(ctx, p, times)
 	if err != nil {
 		return model.Point{}, err
 	}

@@ -1,165 +1,202 @@
-// Package validation puts one policy through every test that the project has:
-// its promises, its convergence, its growth, and its distance from the optimum.
+// Package validation puts policies through every test that the project has: their
+// promises, their convergence, their growth, and their distance from the optimum.
 package validation
 
 import (
 	"cmp"
 	"context"
 	"fmt"
+	"math"
 	"slices"
 
-	"github.com/margincheck/margincheck/internal/evidence"
 	"github.com/margincheck/margincheck/internal/fail"
 	"github.com/margincheck/margincheck/internal/num/timegrid"
 	"github.com/margincheck/margincheck/internal/parallel"
 	"github.com/margincheck/margincheck/internal/policy/wellformed"
 	"github.com/margincheck/margincheck/model"
-	"github.com/margincheck/margincheck/model/catalog"
 	"github.com/margincheck/margincheck/sim"
 	"github.com/margincheck/margincheck/theory"
 	"github.com/margincheck/margincheck/theory/control"
 	"github.com/margincheck/margincheck/verify"
 )
 
+// maxEntries limits a league.
+const maxEntries = 50
+
 // Request says what to validate, and how hard.
 type Request struct {
-	// Task is what the policy is for. A Budget of 0 means the policy's own query rate.
-	Task   control.Task
-	Policy string        // as a user types it; a grid of parameters is tuned first
-	Design verify.Design // of the convergence study, which is at the horizon
+	// Task is what the policies are for. A Budget of 0 means the last one's own query rate.
+	Task    control.Task
+	Entries []Entry
+	Design  verify.Design // of each convergence study, which is at the horizon
 	// Inputs are laws other than the Gaussian with which to repeat the study, at InputDims.
 	Inputs    []sim.Inputs
 	InputDims []int
 }
 
-// Study is a convergence study with one law of the inputs.
-type Study struct {
-	Inputs sim.Inputs
-	verify.Study
-}
-
-// Result holds all that was found.
-type Result struct {
-	Task    control.Task // with the policy in its problem, and the budget filled in
-	Policy  string       // with one value for each parameter
-	Tuning  []Trial      // best first; empty if there was no grid
-	Path    []model.Point
-	Studies []Study // the Gaussian one first
-
-	Promises []wellformed.Finding
-	Growth   verify.Growth
-	LatePath []model.Point // what the growth was read from, if the ODE got that far
+// League holds all that was found.
+type League struct {
+	Task     control.Task // with the budget filled in
+	Results  []Result     // in the order of the entries
 	Ranking  Ranking
 	Warnings []string
 }
 
-// Final returns the policy's limit at the horizon.
-func (r Result) Final() model.Point { return r.Path[len(r.Path)-1] }
+// Last returns the result of the last entry.
+func (l League) Last() Result { return l.Results[len(l.Results)-1] }
 
-// Value returns the policy's objective.
-func (r Result) Value() float64 { return r.Task.Value(r.Final()) }
+// Result is what was found of one policy.
+type Result struct {
+	Problem       model.Problem
+	Given, Policy string // its name as given, and with one value for each parameter
+	Tuning        Tuning
+	Promises      []wellformed.Finding
+	Studies       []Study // the Gaussian one first
 
-// Check finds bad input before any work. The studies of a grid's policy are checked once it is tuned.
-func (r Request) Check(ctx context.Context) error {
-	choices, err := r.choices()
-	if err != nil {
-		return err
-	}
-	p, _, err := catalog.WithPolicy(ctx, r.Task.Problem, choices[0].Text, r.Task.Horizon)
-	if err == nil && len(choices) == 1 {
-		_, err = r.designs(p)
-	}
-	return err
+	// Final is the limit at the horizon, whose quantities are NaN if none was found.
+	// Path leads there, or for a policy with memory is the mean at the largest d.
+	Final model.Point
+	Path  []model.Point
+	Late  Late
+
+	warnings []string
 }
 
-// Run validates a policy. It returns an error if there is nothing to judge, as
-// when the policy gives no probability or has no ODE.
-func Run(ctx context.Context, request Request) (Result, error) {
-	r, err := choose(ctx, request)
-	if err != nil {
-		return Result{}, err
+// HasMemory reports whether the policy has no ODE, so that its limit is extrapolated in d.
+func (r Result) HasMemory() bool { return r.Problem.Adaptive != nil }
+
+// Check finds bad input before any work. The studies of a tuned policy are checked once it is chosen.
+func (r Request) Check(ctx context.Context) error {
+	if n := len(r.Entries); n == 0 || n > maxEntries {
+		return fail.Invalid("a league takes from 1 to %d policies, and this one has %d", maxEntries, n)
 	}
-	p, horizon := r.Task.Problem, r.Task.Horizon
-	times := timegrid.Dense([]float64{0, horizon})
-	limit, err := theory.Limit(ctx, p, times)
-	if err != nil {
-		return Result{}, err
+	// A setting that no family covers is no reason to refuse, so the task is checked without it.
+	task := r.Task
+	task.Problem, task.Budget = model.Problem{Rule: model.Adatron{}, Eta: 1, Q0: 1}, cmp.Or(task.Budget, 1)
+	if err := cmp.Or(r.Task.Problem.ValidateLearner(), task.Validate()); err != nil {
+		return err
 	}
-	r.Path = limit.Points
-	if r.Task.Objective == control.Error && r.Task.Budget == 0 {
-		if r.Task.Budget = min(r.Final().Queries/horizon, 1); r.Task.Budget == 0 {
-			return Result{}, needsBudget("for a policy that queries nothing")
+	for i, e := range r.Entries {
+		p, _, err := e.Build(ctx, e.least())
+		switch {
+		case err != nil:
+		case r.ownBudget() && i == len(r.Entries)-1 && (e.tunable() || p.Adaptive != nil):
+			err = needsBudget("to tune a policy, or to rank one with memory")
+		case e.tunable():
+			_, err = newTuner(ctx, e, r.Task, r.Design)
+		default:
+			_, err = r.designs(p)
+		}
+		if err != nil {
+			return err
 		}
 	}
-	designs, err := request.designs(p)
-	if err != nil {
-		return Result{}, err
-	}
-	if r.Promises, err = wellformed.Check(ctx, p, horizon, request.Design.Sim.Seed); err != nil {
-		return Result{}, err
-	}
+	return nil
+}
 
+func (r Request) ownBudget() bool { return r.Task.Objective == control.Error && r.Task.Budget == 0 }
+
+// Run validates the policies of a checked request. It returns an error if one gives
+// nothing to judge, as when it gives no probability or slides along its own switch.
+func Run(ctx context.Context, request Request) (l League, err error) {
+	if request.ownBudget() {
+		if request.Task.Budget, err = request.rateOfLast(ctx); err != nil {
+			return League{}, err
+		}
+	}
+	l = League{Task: request.Task, Results: make([]Result, len(request.Entries))}
 	// The search for the optimum uses one core, so it runs beside the rest.
 	jobs := []func(context.Context) error{
 		func(ctx context.Context) (err error) {
-			if r.Studies, err = study(ctx, p, designs); err == nil {
-				r.Growth, r.LatePath, err = nameGrowth(ctx, p)
+			for i := 0; i < len(l.Results) && err == nil; i++ {
+				if l.Results[i], err = request.validate(ctx, i); err != nil && len(l.Results) > 1 {
+					err = fmt.Errorf("policy %d: %w", i+1, err)
+				}
 			}
 			return err
 		},
 		func(ctx context.Context) (err error) {
-			r.Ranking, err = rank(ctx, r.Task, times)
+			l.Ranking, err = rank(ctx, request.Task, request.times())
 			return err
 		},
 	}
 	_, err = parallel.Map(ctx, len(jobs), request.Design.Sim.Workers,
 		func(ctx context.Context, i int) (struct{}, error) { return struct{}{}, jobs[i](ctx) })
 	if err != nil {
-		return Result{}, err
+		return League{}, err
 	}
-	r.Warnings = slices.Concat(r.Warnings, r.Studies[0].Warnings, r.Ranking.warnings)
-	return r, nil
+	for _, r := range l.Results {
+		for _, warning := range r.warnings {
+			if len(l.Results) > 1 {
+				warning = r.Policy + ": " + warning
+			}
+			l.Warnings = append(l.Warnings, warning)
+		}
+	}
+	l.Warnings = append(l.Warnings, l.Ranking.warnings...)
+	return l, nil
 }
 
-// designs returns the design of each study, and refuses any that is too much work.
-func (r Request) designs(p model.Problem) ([]verify.Design, error) {
-	gaussian := r.Design
-	gaussian.Sim.Times, gaussian.Sim.Inputs = []float64{r.Task.Horizon}, sim.Gaussian
-	designs := []verify.Design{gaussian}
-	for _, inputs := range r.Inputs {
-		if !slices.ContainsFunc(designs, func(d verify.Design) bool { return d.Sim.Inputs == inputs }) {
-			other := gaussian
-			other.Dims, other.Sim.Inputs, other.Sim.Engine = r.InputDims, inputs, sim.Vector
-			designs = append(designs, other)
-		}
+// times returns those of a path.
+func (r Request) times() []float64 { return timegrid.Dense([]float64{0, r.Task.Horizon}) }
+
+func (r Request) rateOfLast(ctx context.Context) (float64, error) {
+	last := r.Entries[len(r.Entries)-1]
+	final, err := (&tuner{entry: last, task: r.Task}).limit(ctx, last.least())
+	if err == nil && final.Queries == 0 {
+		err = needsBudget("for a policy that queries nothing")
 	}
-	const checksPerStudy = 12
-	for i := range designs {
-		d := &designs[i]
-		d.Alpha = cmp.Or(d.Alpha, evidence.RunAlpha/float64(checksPerStudy*len(designs)))
-		if _, err := d.Plans(p); err != nil && i > 0 {
-			return nil, fail.Rename(err, "dims", "input-dims")
-		} else if err != nil {
-			return nil, err
-		}
-	}
-	return designs, nil
+	return min(final.Queries/r.Task.Horizon, 1), err
 }
 
-func study(ctx context.Context, p model.Problem, designs []verify.Design) ([]Study, error) {
-	studies := make([]Study, len(designs))
-	for i, design := range designs {
-		if progress := design.Sim.Progress; progress != nil {
-			design.Sim.Progress = func(f float64) { progress((float64(i) + f) / float64(len(designs))) }
-		}
-		s, err := verify.Converge(ctx, p, design)
-		if err != nil && i > 0 {
-			err = fmt.Errorf("with %s inputs: %w", design.Sim.Inputs, err)
+// choose builds an entry's policy, or the best one that it can be.
+func (r Request) choose(ctx context.Context, e Entry) (Result, error) {
+	result, x := Result{Given: e.Given}, e.least()
+	if e.tunable() {
+		t, err := newTuner(ctx, e, r.Task, r.Design)
+		if err == nil {
+			result.Tuning, result.warnings, err = t.tune(ctx)
 		}
 		if err != nil {
-			return nil, err
+			return Result{}, err
 		}
-		studies[i] = Study{design.Sim.Inputs, s}
+		x = result.Tuning.Best.Values
 	}
-	return studies, nil
+	p, warnings, err := e.Build(ctx, x)
+	result.Problem, result.Policy, result.warnings = p, e.Name(x), append(result.warnings, warnings...)
+	return result, err
+}
+
+func (r Request) validate(ctx context.Context, index int) (Result, error) {
+	result, err := r.choose(ctx, r.Entries[index])
+	if err != nil {
+		return Result{}, err
+	}
+	p := result.Problem
+	if !result.HasMemory() {
+		limit, err := theory.Limit(ctx, p, r.times())
+		if err != nil {
+			return Result{}, err
+		}
+		result.Path, result.Final = limit.Points, limit.Points[len(limit.Points)-1]
+	}
+	if result.Promises, err = wellformed.Check(ctx, p, r.Task.Horizon, r.Design.Sim.Seed); err != nil {
+		return Result{}, err
+	}
+	if result.Studies, err = r.study(ctx, p, index); err != nil {
+		return Result{}, err
+	}
+	result.warnings = slices.Concat(result.warnings, result.Studies[0].Warnings)
+	if runs := result.Studies[0].Extrapolation; runs != nil {
+		nan := math.NaN()
+		result.Path, result.Final = runs.Path, model.Point{T: r.Task.Horizon, Overlap: nan, Norm2: nan, Mistakes: nan}
+		for _, limit := range runs.Limits {
+			result.Final.Set(limit.Quantity, limit.Value)
+		}
+		result.Final.Queries = min(result.Final.Queries, r.Task.Horizon)
+		result.Late = unknownGrowth("a policy with memory has no ODE to follow to large times")
+		return result, nil
+	}
+	result.Late, err = nameGrowth(ctx, p)
+	return result, err
 }

@@ -2,8 +2,8 @@ package validation
 
 import (
 	"errors"
+	"fmt"
 	"math"
-	"slices"
 	"strings"
 	"testing"
 
@@ -21,26 +21,31 @@ var (
 	budgetTask = control.Task{Problem: learner, Objective: control.Error, Horizon: 2, Budget: 0.35}
 )
 
-func TestTuning(t *testing.T) {
-	for _, c := range []struct {
-		task                  control.Task
-		policy, best, warning string
-	}{
-		// Early on a label is cheaper than a mistake, so more is better; under a budget, as much as fits.
-		{costTask, "p; p = [0.1, 0.5, 1]", "p = 1", "p is at the edge"},
-		{budgetTask, "p; p = linspace(0.1, 0.9, 9)", "p = 0.3", ""},
-		{budgetTask, "p; p = [0.5, 0.9]", "p = 0.5", ""},
-		{costTask, "queries < 1 + r*t; r = [0.1, 2]", "r = 2", "left out 1 of the grid's 2"},
-	} {
-		r, err := choose(t.Context(), Request{Task: c.task, Policy: "expr:" + c.policy})
-		warnings := strings.Join(r.Warnings, "\n")
-		if err != nil || !strings.HasSuffix(r.Policy, c.best) || !strings.Contains(warnings, c.warning) || c.warning == "" && warnings != "" {
-			t.Errorf("%s: chose %s with warnings %q and error %v", c.policy, r.Policy, warnings, err)
+func requestFor(t testing.TB, task control.Task, policies ...string) Request {
+	t.Helper()
+	r := Request{Task: task, Design: verify.Design{Dims: []int{50, 100, 200}, Sim: sim.Options{Runs: 100}}}
+	for _, text := range policies {
+		e, err := Named(text, task)
+		if err != nil {
+			t.Fatal(err)
 		}
+		r.Entries = append(r.Entries, e)
 	}
-	_, err := choose(t.Context(), Request{Task: costTask, Policy: "expr:queries < r*t; r = [0.1, 0.2]"})
-	if !errors.Is(err, model.ErrNoAnswer) {
-		t.Errorf("a grid that slides throughout: got %v", err)
+	return r
+}
+
+func TestALeagueSharesOneChanceOfAFalseAlarm(t *testing.T) {
+	r := requestFor(t, costTask, "all", "none", "inner:1")
+	r.Inputs, r.InputDims = []sim.Inputs{sim.Sign}, []int{32, 64}
+	p := learner
+	p.Policy = model.All{}
+	designs, err := r.designs(p)
+	if err != nil || len(designs) != 2 {
+		t.Fatal(designs, err)
+	}
+	checks := 2 * len(model.Quantities()) * len(designs) * len(r.Entries)
+	if total := designs[1].Alpha * float64(checks); math.Abs(total-1e-3) > 1e-15 || designs[0].Alpha != designs[1].Alpha {
+		t.Errorf("%d checks have the chance %g in all, want 1e-3", checks, total)
 	}
 }
 
@@ -56,21 +61,40 @@ func TestGrowthIsNamed(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if got, _, err := nameGrowth(t.Context(), p); err != nil || got.Kind != want {
-			t.Errorf("%s: got %v and error %v, want %s", policy, got, err, want)
+		if got, err := nameGrowth(t.Context(), p); err != nil || got.CostGrowth.Kind != want {
+			t.Errorf("%s: got %v and error %v, want %s", policy, got.CostGrowth, err, want)
 		}
 	}
 }
 
-// sound is a result that passes, with a cost of 1.2 against an optimum of 1.
-func sound() Result {
-	return Result{
-		Task: costTask, Path: []model.Point{{T: 2, Cost: 1.2, Error: 0.3, Queries: 1}},
-		Studies: []Study{{sim.Gaussian, verify.Study{Verdict: verify.Pass}}},
-		Growth:  verify.Growth{Kind: verify.GrowthBounded},
+func TestUnderNoiseTheGrowthIsThatOfTheRegret(t *testing.T) {
+	l := sound()
+	p := &l.Task.Problem
+	p.Noise.Flip, p.Delta = 0.1, 0.25
+	p.Policy = model.MyopicCostUnder(p.Delta, p.Noise)
+	late, err := nameGrowth(t.Context(), *p)
+	row := l.growthRow(Result{Late: late})
+	if err != nil || late.CostGrowth.Kind != verify.GrowthLinear || !strings.Contains(row.Statement, "regret over the Bayes rate of 0.1 is logarithmic") {
+		t.Errorf("the cost is %v, with the row %v and error %v", late.CostGrowth, row, err)
+	}
+}
+
+func family(name control.Family, cost float64) control.Result {
+	return control.Result{Family: name, Value: cost, Final: model.Point{T: 2, Cost: cost}}
+}
+
+// sound is a league of one policy that passes, with a cost of 1.2 against an optimum of 1.
+func sound() League {
+	return League{
+		Task: costTask,
+		Results: []Result{{
+			Final:   model.Point{T: 2, Cost: 1.2, Error: 0.3, Queries: 1},
+			Studies: []Study{{Inputs: sim.Gaussian, Study: verify.Study{Verdict: verify.Pass}}},
+			Late:    Late{CostGrowth: verify.Growth{Kind: verify.GrowthBounded}},
+		}},
 		Ranking: Ranking{
-			Best:     control.Result{Family: control.Optimum, Value: 1},
-			Families: []control.Result{{Value: 1.1}, {Value: 1.2}, {Value: 1.3}},
+			Best:     family(control.Optimum, 1),
+			Families: []control.Result{family(control.Myopic, 1.1), family(control.ConstantInner, 1.2), family(control.Random, 1.3)},
 		},
 	}
 }
@@ -78,25 +102,28 @@ func sound() Result {
 func TestVerdicts(t *testing.T) {
 	failed := verify.Study{Verdict: verify.Fail, Orders: []verify.Order{{Verdict: verify.Pass}, {Quantity: model.Cost, Verdict: verify.Fail, Note: "why"}}}
 	for _, c := range []struct {
-		change func(*Result)
+		change func(*League, *Result)
 		want   verify.Verdict
 		says   string
 	}{
-		{func(*Result) {}, verify.Pass, "20% above the global optimum, 1. It ranks 2 of 4"},
-		{func(r *Result) { r.Path[0].Cost = 1 - 1e-7 }, verify.Pass, "equals the global optimum"},
-		{func(r *Result) { r.Path[0].Cost = 0.999 }, verify.Fail, "one of the two is wrong"},
-		{func(r *Result) { r.Path[0].Cost, r.Ranking.Best.Family = 0.9, control.ScheduledBand }, verify.Pass, "10% below the best schedule found"},
-		{func(r *Result) { r.Ranking = Ranking{Best: control.Result{Value: math.NaN()}} }, verify.Unresolved, "nothing to compare"},
-		{func(r *Result) { r.Growth.Kind = verify.GrowthUnresolved }, verify.Pass, "growth of the cost is unresolved"},
-		{func(r *Result) { r.Task = budgetTask }, verify.Fail, "overspends: its query rate is 0.5"},
-		{func(r *Result) { r.Promises = []wellformed.Finding{{Err: errors.New("broken")}} }, verify.Fail, "broken"},
-		{func(r *Result) { r.Studies = append(r.Studies, Study{sim.Sign, failed}) }, verify.Fail, "sign inputs, SGD does not concentrate on the ODE: for cost, why"},
+		{func(*League, *Result) {}, verify.Pass, "20% above the global optimum, 1. It ranks 3 of 5"},
+		{func(_ *League, r *Result) { r.Final.Cost = 1 - 1e-7 }, verify.Pass, "equals the global optimum, 1. It ranks 2 of 5"},
+		{func(_ *League, r *Result) { r.Final.Cost = 0.999 }, verify.Fail, "one of the two is wrong"},
+		{func(l *League, r *Result) { r.Final.Cost, l.Ranking.Best = 0.99, l.Ranking.Families[0] }, verify.Pass, "10% below the best schedule found, 1.1. It ranks 1 of 4"},
+		{func(l *League, _ *Result) { l.Ranking = Ranking{Best: control.Result{Value: math.NaN()}} }, verify.Pass, "no tuned family to compare"},
+		{func(_ *League, r *Result) { r.Late.CostGrowth.Kind = verify.GrowthUnresolved }, verify.Pass, "growth of the cost is unresolved"},
+		{func(l *League, _ *Result) { l.Task = budgetTask }, verify.Fail, "overspends: its query rate is 0.5"},
+		{func(_ *League, r *Result) { r.Promises = []wellformed.Finding{{Err: errors.New("broken")}} }, verify.Fail, "broken"},
+		{func(_ *League, r *Result) { r.Studies = append(r.Studies, Study{Inputs: sim.Sign, Study: failed}) }, verify.Fail,
+			"sign inputs, SGD does not concentrate on the ODE: for cost, why"},
+		{func(l *League, r *Result) {
+			l.Results = []Result{{Final: r.Final, Studies: []Study{{Study: failed}}}, *r}
+		}, verify.Fail, "It ranks 3 of 6"},
 	} {
-		r := sound()
-		c.change(&r)
-		said := slices.ContainsFunc(r.Rows(), func(row Row) bool { return strings.Contains(row.Statement, c.says) })
-		if r.Verdict() != c.want || !said {
-			t.Errorf("got %s and %v, want %s and %q", r.Verdict(), r.Rows(), c.want, c.says)
+		l := sound()
+		c.change(&l, &l.Results[0])
+		if said := fmt.Sprint(l.Rows(l.Results[0]), l.Answer(0)); l.Verdict() != c.want || !strings.Contains(said, c.says) {
+			t.Errorf("got %s and %s, want %s and %q", l.Verdict(), said, c.want, c.says)
 		}
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/margincheck/margincheck/internal/study/extrapolation"
 	"github.com/margincheck/margincheck/sim"
 	"github.com/margincheck/margincheck/theory/control"
 	"github.com/margincheck/margincheck/verify"
@@ -16,10 +17,14 @@ type Row struct {
 	Verdict       verify.Verdict
 }
 
-const growthID = "growth"
+// Info stands in for the verdict of a row that had nothing to test.
+const Info verify.Verdict = "info"
 
-// Rows returns the verdicts, in the order in which to read them.
-func (r Result) Rows() (rows []Row) {
+// GrowthID is the row that only informs, whatever its verdict.
+const GrowthID = "growth"
+
+// Rows returns a policy's verdicts, in the order in which to read them.
+func (l League) Rows(r Result) (rows []Row) {
 	for _, f := range r.Promises {
 		row := Row{"form/" + f.ID, f.Statement + ".", verify.Pass}
 		if f.Err != nil {
@@ -30,20 +35,29 @@ func (r Result) Rows() (rows []Row) {
 	for _, s := range r.Studies {
 		rows = append(rows, s.row())
 	}
-	rows = append(rows, r.growthRow())
-	if r.Task.Objective == control.Error {
-		rows = append(rows, r.budgetRow())
+	rows = append(rows, l.growthRow(r))
+	if l.Task.Objective == control.Error {
+		rows = append(rows, l.budgetRow(r))
 	}
-	return append(rows, r.optimumRow())
+	return append(rows, l.optimumRow(r))
 }
 
-// Verdict returns the worst verdict of the rows. The growth is only information.
-func (r Result) Verdict() verify.Verdict {
+// VerdictOf returns the worst verdict of a policy's checks.
+func (l League) VerdictOf(r Result) verify.Verdict {
 	verdict := verify.Pass
-	for _, row := range r.Rows() {
-		if row.ID != growthID {
+	for _, row := range l.Rows(r) {
+		if row.ID != GrowthID && row.Verdict != Info {
 			verdict = verdict.And(row.Verdict)
 		}
+	}
+	return verdict
+}
+
+// Verdict returns the worst verdict of all the policies.
+func (l League) Verdict() verify.Verdict {
+	verdict := verify.Pass
+	for _, r := range l.Results {
+		verdict = verdict.And(l.VerdictOf(r))
 	}
 	return verdict
 }
@@ -53,13 +67,16 @@ func (s Study) row() Row {
 	if s.Inputs != sim.Gaussian {
 		row.ID, row.Statement = "inputs/"+string(s.Inputs), fmt.Sprintf("With %s inputs, SGD", s.Inputs)
 	}
-	if s.Verdict == verify.Pass {
+	switch {
+	case s.Extrapolation != nil:
+		row.Statement += extrapolationFinding(*s.Extrapolation)
+		return row
+	case s.Verdict == verify.Pass:
 		row.Statement += " concentrates on the ODE as d grows."
 		return row
-	}
-	if s.Verdict == verify.Fail {
+	case s.Verdict == verify.Fail:
 		row.Statement += " does not concentrate on the ODE"
-	} else {
+	default:
 		row.Statement += " may concentrate on the ODE, but the study cannot tell"
 	}
 	worst := s.Orders[slices.IndexFunc(s.Orders, func(o verify.Order) bool { return o.Verdict == s.Verdict })]
@@ -67,55 +84,84 @@ func (s Study) row() Row {
 	return row
 }
 
-func (r Result) growthRow() Row {
-	row := Row{growthID, fmt.Sprintf("At large times the cost is %s.", r.Growth), verify.Pass}
-	if r.Growth.Kind == verify.GrowthUnresolved {
-		row.Statement, row.Verdict = fmt.Sprintf("The growth of the cost is %s.", r.Growth), verify.Unresolved
+func extrapolationFinding(s extrapolation.Study) string {
+	worst := slices.IndexFunc(s.Limits, func(l extrapolation.Limit) bool { return l.Verdict == s.Verdict })
+	finding := " has a limit only roughly known"
+	switch missing := slices.IndexFunc(s.Limits, func(l extrapolation.Limit) bool { return math.IsNaN(l.Value) }); {
+	case s.Verdict == verify.Pass:
+		return " concentrates as d grows. The policy has memory and no ODE, so its limit is extrapolated in d."
+	case s.Verdict == verify.Fail:
+		finding = " has no limit"
+	case missing >= 0:
+		finding, worst = " shows no limit at these dimensions", missing
 	}
-	return row
+	return fmt.Sprintf("%s: for %s, %s.", finding, s.Limits[worst].Quantity, s.Limits[worst].Note)
 }
 
-func (r Result) budgetRow() Row {
-	rate := r.Final().Queries / r.Task.Horizon
-	if r.Overspends() {
-		return Row{"budget", fmt.Sprintf("It overspends: its query rate is %.6g, and the budget is %.6g.", rate, r.Task.Budget), verify.Fail}
+func (l League) growthRow(r Result) Row {
+	what, growth := "cost", r.Late.CostGrowth
+	if l.Noisy() {
+		what, growth = fmt.Sprintf("regret over the Bayes rate of %.5g", l.BayesRate()), r.Late.RegretGrowth
 	}
-	return Row{"budget", fmt.Sprintf("Its query rate of %.4g is within the budget of %.4g.", rate, r.Task.Budget), verify.Pass}
+	if growth.Kind == verify.GrowthUnresolved {
+		return Row{GrowthID, fmt.Sprintf("The growth of the %s is %s.", what, growth), verify.Unresolved}
+	}
+	return Row{GrowthID, fmt.Sprintf("At large times the %s is %s.", what, growth), verify.Pass}
 }
 
-// BestName says what the policy's gap is measured from.
-func (r Ranking) BestName() string {
-	if r.Global() {
-		return "the global optimum"
-	}
-	return "the best schedule found"
-}
-
-func (r Result) optimumRow() Row {
-	row := Row{"optimum", fmt.Sprintf("Its %s of %.5g ", r.Task.Objective, r.Value()), verify.Pass}
-	best := fmt.Sprintf("%s, %.5g", r.Ranking.BestName(), r.Ranking.Best.Value)
-	switch gap := r.Gap(); {
-	case math.IsNaN(r.Ranking.Best.Value):
-		row.Statement, row.Verdict = row.Statement+"has nothing to compare with: no family could be tuned.", verify.Unresolved
-		return row
-	case r.Overspends():
-		row.Statement += fmt.Sprintf("is not ranked, since it overspends. Within the budget, %s is %.5g.", r.Ranking.BestName(), r.Ranking.Best.Value)
-		row.Verdict = verify.Unresolved
-		return row
-	case gap == 0:
-		row.Statement += "equals " + best
-	case math.IsInf(gap, 1):
-		row.Statement += "is above " + best
-	case gap > 0:
-		row.Statement += fmt.Sprintf("is %s above %s", percent(gap), best)
+func (l League) budgetRow(r Result) Row {
+	switch rate := r.Final.Queries / l.Task.Horizon; {
+	case math.IsNaN(rate):
+		return Row{"budget", "Its query rate shows no limit to compare with the budget.", verify.Unresolved}
+	case l.Overspends(r):
+		return Row{"budget", fmt.Sprintf("It overspends: its query rate is %.6g, and the budget is %.6g.", rate, l.Task.Budget), verify.Fail}
+	case r.HasMemory():
+		return Row{"budget", fmt.Sprintf("Its extrapolated query rate of %.3g does not pass the budget of %.4g by more than its error.", rate, l.Task.Budget), verify.Pass}
 	default:
-		row.Statement += fmt.Sprintf("is %s below %s", percent(-gap), best)
-		if r.Ranking.Global() {
-			row.Statement, row.Verdict = row.Statement+", so one of the two is wrong", verify.Fail
-		}
+		return Row{"budget", fmt.Sprintf("Its query rate of %.4g is within the budget of %.4g.", rate, l.Task.Budget), verify.Pass}
 	}
-	row.Statement += fmt.Sprintf(". It ranks %d of %d with the tuned families.", r.Ahead()+1, len(r.Ranking.Families)+1)
-	return row
+}
+
+// optimumRow tests the one thing that the optimum can refute. How far off a policy is, is no verdict.
+func (l League) optimumRow(r Result) Row {
+	switch gap := l.Gap(r); {
+	case !l.Ranking.Global():
+		return Row{"optimum", "The global optimum is not known here, so nothing tests its value from below.", Info}
+	case !l.ranked(r):
+		return Row{"optimum", "It is not ranked, so it is not compared with the optimum.", verify.Unresolved}
+	case gap >= 0 || r.HasMemory() && 2*l.Value(r)-r.least(l.objective()) >= l.Ranking.Best.Value:
+		return Row{"optimum", fmt.Sprintf("Its %s is no lower than any policy's can be.", l.Task.Objective), verify.Pass}
+	default:
+		return Row{"optimum", fmt.Sprintf("Its %s is %s below the global optimum, so one of the two is wrong.", l.Task.Objective, percent(-gap)), verify.Fail}
+	}
+}
+
+// Answer says, of the result with this index, what its objective is and how it ranks.
+func (l League) Answer(index int) string {
+	r := l.Results[index]
+	value := fmt.Sprintf("Its %s of %.5g", l.Task.Objective, l.Value(r))
+	if low, high := l.Interval(r); r.HasMemory() {
+		value = fmt.Sprintf("Its %s of %.3g (extrapolated in d; 95%% interval %.3g to %.3g)", l.Task.Objective, l.Value(r), low, high)
+	}
+	best := fmt.Sprintf("%s, %.5g", l.Ranking.BestName(), l.Ranking.Best.Value)
+	switch gap := l.Gap(r); {
+	case l.Overspends(r):
+		return "It is not ranked, since it overspends."
+	case !l.ranked(r):
+		return "It is not ranked, since its runs show no limit."
+	case math.IsNaN(l.Ranking.Best.Value):
+		value += " has no tuned family to compare with"
+	case gap == 0:
+		value += " equals " + best
+	case math.IsInf(gap, 1):
+		value += " is above " + best
+	case gap > 0:
+		value += fmt.Sprintf(" is %s above %s", percent(gap), best)
+	default:
+		value += fmt.Sprintf(" is %s below %s", percent(-gap), best)
+	}
+	rank, of := l.Rank(index)
+	return fmt.Sprintf("%s. It ranks %d of %d.", value, rank, of)
 }
 
 // percent shows a fraction as a percentage with three digits, or as many as its whole part has.

@@ -19,12 +19,20 @@ import (
 var pageText string
 
 type page struct {
-	Policy, Setting, Version string
-	Command                  []string
-	Verdict                  verify.Verdict
-	Rows                     []validation.Row
-	Warnings                 []string
-	Sections                 []section
+	Title, Setting, Version string
+	Verdict                 verify.Verdict
+	Answers                 []answer
+	Lead                    section
+	Warnings, Command       []string
+	Policies                []policyPart
+}
+
+type answer struct{ Policy, Text string }
+
+type policyPart struct {
+	Policy   string
+	Rows     []validation.Row
+	Sections []section
 }
 
 type section struct {
@@ -33,29 +41,35 @@ type section struct {
 	Image          template.URL
 }
 
-// ValidationPage returns one HTML file that needs no other. The parameters give the command that repeats it.
-func ValidationPage(v validation.Result, params []report.Field) ([]byte, error) {
+// ValidationPage returns one HTML file that needs no other. The parameters, if any, give the command that repeats it.
+func ValidationPage(v validation.League, params []report.Field) (_ []byte, err error) {
+	l := league{v}
 	p := page{
-		Policy: v.Policy, Command: commandLine(params), Version: report.Version,
-		Setting: fmt.Sprintf("%s, to t = %g", setting(v.Task.Problem, fmt.Sprintf("Δ = %g", v.Task.Problem.Delta)), v.Task.Horizon),
-		Verdict: v.Verdict(), Rows: v.Rows(), Warnings: v.Warnings,
+		Title: "Validation of " + l.Last().Policy, Setting: fmt.Sprintf("%s, to t = %g", l.setting(), l.Task.Horizon), Version: report.Version,
+		Verdict: l.Verdict(), Warnings: l.Warnings,
+		Lead: section{
+			Tables:  []report.Table{l.ranking()},
+			Caption: "The limit d → ∞. A threshold is where the chance of a query is half its largest, and is drawn at 4 if it lies beyond.",
+		},
 	}
-	first := section{Title: "Against the tuned families", Caption: "The limit d → ∞, beside " + v.Ranking.BestName() + "."}
-	if first.Tables = append(first.Tables, ranking(v)); len(v.Tuning) > 0 {
-		first.Tables = append(first.Tables, tuning(v, 20))
+	if !l.lone() {
+		p.Title = fmt.Sprintf("A league of %d policies", len(l.Results))
 	}
-	if err := p.add(first, validationFigure("", v)); err != nil {
+	if params != nil {
+		p.Command = commandLine(params)
+	}
+	if p.Lead.Image, err = inlineImage(l.figure("")); err != nil {
 		return nil, err
 	}
-	for _, s := range v.Studies {
-		err := p.add(section{
-			Title:   fmt.Sprintf("Convergence (inputs: %s)", s.Inputs),
-			Caption: fmt.Sprintf("The distance of a run from the limit, against d (%s).", machinery(s.Plans...)),
-			Tables:  ConvergenceTables(s.Study),
-		}, convergenceFigure("", s.Study))
+	for _, row := range l.Standings() {
+		if row.Index < 0 {
+			continue
+		}
+		part, err := l.policyPart(l.Results[row.Index])
 		if err != nil {
 			return nil, err
 		}
+		p.Answers, p.Policies = append(p.Answers, answer{part.Policy, l.Answer(row.Index)}), append(p.Policies, part)
 	}
 	layout, err := template.New("page").Parse(pageText)
 	if err != nil {
@@ -66,11 +80,31 @@ func ValidationPage(v validation.Result, params []report.Field) ([]byte, error) 
 	return out.Bytes(), err
 }
 
-func (p *page) add(s section, figure chart.Figure) error {
+func (l league) policyPart(r validation.Result) (_ policyPart, err error) {
+	part := policyPart{Policy: r.Policy, Rows: l.Rows(r)}
+	if tables := l.tuning(r, 10); tables != nil {
+		part.Sections = append(part.Sections, section{Title: "Tuning", Tables: tables})
+	}
+	for _, study := range r.Studies {
+		s := section{Title: fmt.Sprintf("Convergence (inputs: %s; %s)", study.Inputs, machinery(study.Plans...)), Tables: extrapolationTables(study.Extrapolation)}
+		if study.Extrapolation == nil {
+			s.Tables, s.Caption = ConvergenceTables(study.Study), "The distance of a run from the limit, against d."
+			if s.Image, err = inlineImage(convergenceFigure("", study.Study)); err != nil {
+				return part, err
+			}
+		}
+		part.Sections = append(part.Sections, s)
+	}
+	return part, nil
+}
+
+func inlineImage(figure chart.Figure) (template.URL, error) {
+	figure, err := Layout{}.Apply(figure)
+	if err != nil {
+		return "", err
+	}
 	png, err := chart.Bytes(figure, "png") // An SVG would need its font from the reader's machine.
-	s.Image = template.URL("data:image/png;base64," + base64.StdEncoding.EncodeToString(png))
-	p.Sections = append(p.Sections, s)
-	return err
+	return template.URL("data:image/png;base64," + base64.StdEncoding.EncodeToString(png)), err
 }
 
 var plainWord = regexp.MustCompile(`^[\w.,:+/-]+$`)

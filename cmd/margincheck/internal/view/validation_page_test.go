@@ -12,17 +12,18 @@ import (
 
 func TestTheUsersTextStaysText(t *testing.T) {
 	const text = `schedule:</title><b id="x">it's`
-	v := validation.Result{
-		Task:   control.Task{Problem: model.Problem{Policy: model.All{}}, Objective: control.Cost, Horizon: 1},
-		Policy: text, Path: []model.Point{{Norm2: 1}, {T: 1, Norm2: 1, Cost: 1}}, Warnings: []string{text},
+	path := []model.Point{{Norm2: 1}, {T: 1, Norm2: 1, Cost: 1}}
+	v := validation.League{
+		Task: control.Task{Objective: control.Cost, Horizon: 1}, Warnings: []string{text},
+		Results: []validation.Result{{Problem: model.Problem{Policy: model.All{}}, Policy: text, Path: path, Final: path[1]}},
 	}
 	params := []report.Field{
 		{Name: "force", Value: report.Bool(false)}, {Name: "input_dims", Value: report.List(report.Int(2), report.Int(3))},
 		{Name: "policy", Value: report.Text(text)},
 	}
 	page, err := ValidationPage(v, params)
-	if err != nil || strings.Contains(string(page), "<b ") || strings.Count(string(page), "&lt;b id=") != 4 {
-		t.Errorf("error %v; want the text escaped in the title, heading, warning and command", err)
+	if err != nil || strings.Contains(string(page), "<b ") || strings.Count(string(page), "&lt;b id=") != 6 {
+		t.Errorf("error %v; want the text escaped in the title, headings, answer, warning and command", err)
 	}
 	want := `margincheck validate --input-dims 2,3 --policy 'schedule:</title><b id="x">it'\''s'`
 	if got := strings.Join(commandLine(params), " "); got != want {

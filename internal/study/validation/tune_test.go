@@ -1,0 +1,104 @@
+package validation
+
+import (
+	"errors"
+	"math"
+	"strings"
+	"testing"
+
+	"github.com/margincheck/margincheck/model"
+	"github.com/margincheck/margincheck/theory/control"
+)
+
+func tuned(t testing.TB, task control.Task, policy string) (Result, error) {
+	r := requestFor(t, task, policy)
+	return r.choose(t.Context(), r.Entries[0])
+}
+
+func TestTuning(t *testing.T) {
+	for _, c := range []struct {
+		task                  control.Task
+		policy, best, warning string
+	}{
+		// Early on a label is cheaper than a mistake, so more is better; under a budget, as much as fits.
+		{costTask, "expr:p; p = [0.1, 0.5, 1]", "p = 1", "p is at the edge of its grid"},
+		{costTask, "expr:p; p = 0.1..0.7", "p = 0.7", "p is at the edge of its range"},
+		{costTask, "random", "random:1", ""},
+		{budgetTask, "expr:p; p = linspace(0.1, 0.9, 9)", "p = 0.3", ""},
+		{budgetTask, "expr:p; p = [0.5, 0.9]", "p = 0.5", ""},
+		{budgetTask, "expr:p; p = 0.5..0.9", "p = 0.5", "edge"},
+		{budgetTask, "expr:p; p = 0.1..0.3", "p = 0.3", "edge"},
+		{budgetTask, "expr:p*c; p = 0..1; c = [0.1, 0.5]", "p = 0.7; c = 0.5", ""},
+		{budgetTask, "First", "first:0.7", ""},
+		{budgetTask, "myopic-budget", "myopic-budget:0.35", ""},
+		{costTask, "expr:queries < 1 + r*t; r = [0.1, 2]", "r = 2", "left out 1 of the 2"},
+	} {
+		r, err := tuned(t, c.task, c.policy)
+		warnings := strings.Join(r.warnings, "\n")
+		if err != nil || !strings.HasSuffix(r.Policy, c.best) || !strings.Contains(warnings, c.warning) || c.warning == "" && warnings != "" {
+			t.Errorf("%s: chose %s with warnings %q and error %v", c.policy, r.Policy, warnings, err)
+		}
+	}
+	if _, err := tuned(t, costTask, "expr:queries < r*t; r = [0.1, 0.2]"); !errors.Is(err, model.ErrNoAnswer) {
+		t.Errorf("a grid that slides throughout: got %v", err)
+	}
+}
+
+func TestAPolicyWithMemoryIsTunedOnRuns(t *testing.T) {
+	r, err := tuned(t, budgetTask, "variable-uncertainty")
+	if rate := r.Tuning.Best.Final.Queries / budgetTask.Horizon; err != nil || r.Tuning.D != 200 || !(budgetTask.Budget/2 < rate && rate <= budgetTask.Budget) {
+		t.Errorf("%s has the query rate %g at d = %d, with error %v", r.Policy, rate, r.Tuning.D, err)
+	}
+}
+
+// Package control tunes the same families by adjoints, on equations of its own.
+func TestASearchFindsWhatControlFinds(t *testing.T) {
+	dear := costTask
+	dear.Problem.Delta = 0.4
+	for _, c := range []struct {
+		task   control.Task
+		policy string
+		family control.Family
+	}{
+		{dear, "inner", control.ConstantInner},
+		{budgetTask, "expr:a < abs(margin) < a + w; a = 0..3; w = 0.1..20", control.ConstantBand},
+	} {
+		want, err := control.Optimize(t.Context(), c.task, c.family)
+		if err != nil {
+			t.Fatal(err)
+		}
+		r, err := tuned(t, c.task, c.policy)
+		got := r.Tuning.Best.Final
+		if err != nil || math.Abs(c.task.Value(got)/want[0].Value-1) > 1e-5 {
+			t.Errorf("%s gives %.8g and error %v, want %.8g", r.Policy, c.task.Value(got), err, want[0].Value)
+		}
+		if rate := got.Queries / got.T; c.task.Budget > 0 && math.Abs(rate/c.task.Budget-1) > 1e-8 {
+			t.Errorf("%s has the query rate %.12g, want the budget", r.Policy, rate)
+		}
+	}
+}
+
+const decaying = "expr:abs(margin) < a*sqrt(q)*exp(-queries/b); a = 0.1..10; b = 0.5..50"
+
+var decayingTask = control.Task{Problem: model.Problem{Rule: model.Adatron{}, Eta: 1, Delta: 0.2, Q0: 1}, Objective: control.Cost, Horizon: 10}
+
+func TestTwoParametersComeNearTheOptimum(t *testing.T) {
+	optimum, err := control.Optimize(t.Context(), decayingTask, control.Optimum)
+	if err != nil {
+		t.Fatal(err)
+	}
+	r, err := tuned(t, decayingTask, decaying)
+	if gap := r.Tuning.Best.Final.Cost/optimum[0].Value - 1; err != nil || !(0 < gap && gap < 0.004) {
+		t.Errorf("%s has the gap %g, with error %v", r.Policy, gap, err)
+	}
+}
+
+func BenchmarkTune(b *testing.B) {
+	for b.Loop() {
+		r, err := tuned(b, decayingTask, decaying)
+		if err != nil {
+			b.Fatal(err)
+		}
+		b.ReportMetric(float64(len(r.Tuning.Trials)), "trials")
+	}
+}
