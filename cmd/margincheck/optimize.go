@@ -56,7 +56,7 @@ every rule on isotropic inputs, with a lower bound; for the error, noiseless ada
 	addFlag(c, "delta", listOf(number), &f.deltas, "prices Δ1,Δ2,… of a label, for the cost")
 	addFlag(c, "budget", listOf(number), &f.budgets, "query rates in (0, 1], for the error")
 	addFlag(c, "family", listOf(oneOf(families...)), &f.families, "any of "+joined(families)+" (default all)")
-	addFlag(c, "blocks", blocks, &f.task.Blocks, "number of equal blocks of time in a schedule")
+	addFlag(c, "blocks", blocks, &f.task.Blocks, "number of equal blocks of time in a schedule; on a mixture 8, where block i of n ends at T(i/n)³")
 	addFlag(c, "save", outputFile, &f.save, "write the best schedule to this CSV file, for --policy schedule:FILE")
 	addHorizonFlag(c, &f.task.Horizon)
 	addWorkersFlag(c, &f.workers)
@@ -75,6 +75,9 @@ every rule on isotropic inputs, with a lower bound; for the error, noiseless ada
 // rows returns a task for each price or budget.
 func (f *optimizeFlags) rows(c *command) (rows []view.ScheduleRow, _ error) {
 	f.task.Objective = objective(c, f.task.Objective)
+	if f.mixture != "" && !c.given("blocks") {
+		f.task.Blocks = control.DefaultMixtureBlocks
+	}
 	task := f.task
 	flag, other, values, varied := "delta", "budget", f.deltas, &task.Problem.Delta
 	if task.Objective == control.Error {

@@ -108,6 +108,9 @@ func (s *shooter) metric(p candidate) (metric []float64) {
 		if s.task.Objective == Error {
 			scale *= scale
 		}
+		if s.task.Grading > 1 { // A short block weighs less.
+			scale *= s.task.Horizon / float64(len(p.arcs)) / (a.End - s.task.blockEnd(k-1, len(p.arcs)))
+		}
 		if p.shape == banded {
 			metric = append(metric, scale)
 		}

@@ -105,14 +105,9 @@ func encode(shape shape, s trajectory) (c encoding, x []float64) {
 
 // adjoint sets the gradient in x of costate·(the end of the trajectory), in one pass back over the blocks.
 func (c encoding) adjoint(s trajectory, x []float64, costate margin.Vector, gradient []float64) {
+	back := s.rewind()
 	for k, a := range slices.Backward(s.arcs) {
-		var by [inputs]float64
-		for j, derivative := range a.jacobian {
-			for i, weight := range costate {
-				by[j] += weight * derivative[i]
-			}
-		}
-		copy(costate[:], by[:byLo])
+		by := back(k, &costate)
 		if c.shape == uniform {
 			gradient[k] = by[byP]
 			continue

@@ -1,7 +1,6 @@
 package control
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -22,7 +21,8 @@ const (
 	Slack Stop = "budget does not bind"
 	// PriceJump means that the queries jump past the budget as the price falls, so it is underspent.
 	PriceJump Stop = "no price fits"
-	// Converged means a local optimum: a fresh descent gains less than 1e-8, relatively.
+	// Converged means a local optimum: a fresh descent gains less than 1e-8, relatively
+	// (1e-5 on a mixture of more than 64 directions).
 	Converged Stop = "converged"
 	// Stalled means that no step lowers the objective, though its gradient is not negligible.
 	Stalled Stop = "stalled"
@@ -78,8 +78,7 @@ func Optimize(ctx context.Context, t Task, families ...Family) ([]Result, error)
 		}
 	}
 	t.Problem.Policy, t.Problem.Adaptive = nil, nil
-	t.Blocks = cmp.Or(t.Blocks, DefaultBlocks)
-	s := search{Task: t, best: map[Family]candidate{}}
+	s := search{Task: t.withDefaults(), best: map[Family]candidate{}}
 	results := make([]Result, len(families))
 	for i, family := range families {
 		r, err := s.solve(ctx, family)

@@ -10,12 +10,24 @@ import (
 	"github.com/margincheck/margincheck/theory/internal/margin"
 )
 
-const (
-	// evaluationsPerBlock limits the evaluations of the drift for one family: about 1.5 s at 50 blocks.
-	evaluationsPerBlock = 10_000
-	// Starts are compared after a rough descent, and the best gets a fine one.
-	roughTolerance, fineTolerance = 1e-6, 1e-9
-)
+// evaluationsPerBlock limits the evaluations of the drift for one family: about 1.5 s at 50 blocks.
+const evaluationsPerBlock = 10_000
+
+// effort says how hard a search works.
+type effort struct {
+	shooting    float64 // the tolerance of a run
+	rough, fine float64 // Starts are compared after a rough descent, and the best gets a fine one.
+	descents    int     // the most starts to descend from
+}
+
+// effort is less on a mixture of many directions, where a run costs a hundred times as much.
+func (t Task) effort() effort {
+	const manyDirections = 64
+	if m := t.Problem.Mixture; m != nil && len(m.Variances) > manyDirections {
+		return effort{shooting: 1e-5, rough: 1e-4, fine: 1e-6, descents: 1}
+	}
+	return effort{shooting: shootingTolerance, rough: 1e-6, fine: 1e-9, descents: math.MaxInt}
+}
 
 // search shoots for the families of one task. It keeps each result, because a
 // family starts from those that it contains.
@@ -26,7 +38,7 @@ type search struct {
 }
 
 func (s *search) shooter() *shooter {
-	return &shooter{task: s.Task, learner: margin.NewLearner(s.Problem), tolerance: shootingTolerance, evaluationsLeft: evaluationsPerBlock * max(s.Blocks, DefaultBlocks)}
+	return &shooter{task: s.Task, learner: margin.NewLearner(s.Problem), tolerance: s.effort().shooting, evaluationsLeft: evaluationsPerBlock * max(s.Blocks, DefaultBlocks)}
 }
 
 // find returns the best schedule of a family, fitted to a query rate near the budget.
@@ -117,16 +129,17 @@ func (s *shooter) shortlist(ctx context.Context, d design, starts []controlLaw) 
 	}
 	slices.SortStableFunc(candidates, byValue)
 	candidates = slices.CompactFunc(candidates, func(a, b candidate) bool { return math.Abs(a.value-b.value) <= 1e-7*a.value })
-	return candidates[:min(len(candidates), d.descents)], nil
+	return candidates[:min(len(candidates), d.descents, s.task.effort().descents)], nil
 }
 
 // improve descends from each start and refines the best. With an error it returns the best so far.
 func (s *shooter) improve(ctx context.Context, starts []candidate) (candidate, error) {
 	best, bestMerit := starts[0], s.newMerit(starts[0])
+	effort := s.task.effort()
 	try := func(start candidate) (better bool, _ error) {
 		m := bestMerit
-		p, err := s.descend(ctx, start, &m, roughTolerance)
-		if better = p.value < best.value*(1-roughTolerance); p.value < best.value {
+		p, err := s.descend(ctx, start, &m, effort.rough)
+		if better = p.value < best.value*(1-effort.rough); p.value < best.value {
 			best, bestMerit = p, m
 		}
 		return better, err
@@ -152,7 +165,7 @@ func (s *shooter) improve(ctx context.Context, starts []candidate) (candidate, e
 			}
 		}
 	}
-	return s.descend(ctx, best, &bestMerit, fineTolerance)
+	return s.descend(ctx, best, &bestMerit, effort.fine)
 }
 
 // stretched plays the open blocks first, over this many more blocks. It is nil

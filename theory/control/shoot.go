@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"math"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/margincheck/margincheck/internal/num/numeric"
 	"github.com/margincheck/margincheck/internal/num/ode"
 	"github.com/margincheck/margincheck/model"
@@ -42,27 +44,46 @@ type arc struct {
 type trajectory struct {
 	arcs []arc
 	end  margin.Vector
+	// rewind starts a pass back over the blocks.
+	rewind func() pullback
 }
+
+// pullback takes the costate from the end of block k to its start, and returns the
+// derivatives in the block's band. It must be called for each block, from the last.
+type pullback func(k int, costate *margin.Vector) (by [inputs]float64)
+
+// throughJacobians is the [pullback] of isotropic inputs.
+func (s trajectory) throughJacobians(k int, costate *margin.Vector) (by [inputs]float64) {
+	for j, derivative := range s.arcs[k].jacobian {
+		by[j] = dot(*costate, derivative)
+	}
+	copy(costate[:], by[:byLo])
+	return by
+}
+
+func dot(a, b margin.Vector) float64 { return floats.Dot(a[:], b[:]) }
 
 // controlLaw gives the band of block k, which starts at this state.
 type controlLaw func(k int, s model.State) model.Block
 
-// shooter runs schedules of equal blocks.
+// shooter runs schedules.
 type shooter struct {
 	task            Task
 	learner         *margin.Learner
 	tolerance       float64
 	evaluationsLeft int // of the drift
 	current         *arc
+	recorder        *recorder // for structured inputs
 }
 
 func (s *shooter) shoot(ctx context.Context, blocks int, law controlLaw) (trajectory, error) {
+	if s.task.Problem.Features()&structured != 0 {
+		return s.record(ctx, blocks, law)
+	}
 	result := trajectory{arcs: make([]arc, blocks), end: margin.Start(s.task.Problem)}
 	solver := ode.NewSolver(ode.System{F: s.drift, Tolerance: s.tolerances, Explicit: true}, 0, make([]float64, margin.Axes*(1+inputs)))
 	for k := range result.arcs {
-		a, state := &result.arcs[k], margin.State(s.task.Problem, solver.T, result.end[:])
-		a.Block, a.start, a.root = law(k, state), result.end, math.Sqrt(state.Norm2)
-		a.End, s.current = s.task.Horizon*(float64(k+1)/float64(blocks)), a
+		a := s.open(&result, k, solver.T, law)
 		clear(solver.Y)
 		copy(solver.Y, a.start[:])
 		for axis := range byLo {
@@ -76,7 +97,16 @@ func (s *shooter) shoot(ctx context.Context, blocks int, law controlLaw) (trajec
 			a.jacobian[j] = *column(solver.Y, j)
 		}
 	}
+	result.rewind = func() pullback { return result.throughJacobians }
 	return result, nil
+}
+
+// open starts block k where the trajectory ends so far, at time t.
+func (s *shooter) open(sofar *trajectory, k int, t float64, law controlLaw) *arc {
+	a, state := &sofar.arcs[k], margin.State(s.task.Problem, t, sofar.end[:])
+	a.Block, a.start, a.root = law(k, state), sofar.end, math.Sqrt(state.Norm2)
+	a.End, s.current = s.task.blockEnd(k, len(sofar.arcs)), a
+	return a
 }
 
 // column returns the derivatives in input j, which follow the axes in y.
@@ -95,22 +125,14 @@ func (s *shooter) drift(t float64, y, dy []float64) error {
 	if s.evaluationsLeft--; s.evaluationsLeft < 0 {
 		return errWorkLimit
 	}
-	student, err := studentAt(s.learner, t, y)
+	_, r, err := ratesOf(s.learner, s.current.Block, t, margin.Vector(y))
 	if err != nil {
 		return err
 	}
-	lo, hi := s.current.Lo/student.Root, s.current.Hi/student.Root
-	var r margin.Rates
-	student.AddBand(&r, lo, hi, &quickRule)
-	student.AddRuleChange(&r, t, margin.Vector(y), lo, hi, &quickRule)
-	forcing := [inputs]margin.Vector{byLo: student.ByEdge(lo), byHi: student.ByEdge(hi), byP: r.Value}
-	p := s.current.P
+	forcing := [inputs]margin.Vector{byP: r.byP}
 	for i := range margin.Axes {
-		forcing[byLo][i] *= -p * s.current.root / student.Root
-		forcing[byHi][i] *= p * s.current.root / student.Root
-		r.Value[i], r.ByAngle[i], r.ByNorm[i], r.ByQueries[i] = p*r.Value[i], p*r.ByAngle[i], p*r.ByNorm[i], p*r.ByQueries[i]
+		forcing[byLo][i], forcing[byHi][i] = s.current.root*r.byLo[i], s.current.root*r.byHi[i]
 	}
-	student.AddUnqueried(&r)
 	copy(dy, r.Value[:])
 	for j := range inputs {
 		from, to := column(y, j), column(dy, j)
@@ -119,6 +141,29 @@ func (s *shooter) drift(t float64, y, dy []float64) error {
 		}
 	}
 	return nil
+}
+
+// bandRates is the isotropic drift under a band, with its derivatives in the band too.
+type bandRates struct {
+	margin.Rates
+	byLo, byHi, byP margin.Vector
+}
+
+func ratesOf(l *margin.Learner, b model.Block, t float64, y margin.Vector) (student margin.Student, r bandRates, err error) {
+	if student, err = studentAt(l, t, y[:]); err != nil {
+		return student, r, err
+	}
+	lo, hi := b.Lo/student.Root, b.Hi/student.Root
+	student.AddBand(&r.Rates, lo, hi, &quickRule)
+	student.AddRuleChange(&r.Rates, t, y, lo, hi, &quickRule)
+	r.byLo, r.byHi, r.byP = student.ByEdge(lo), student.ByEdge(hi), r.Value
+	for i := range margin.Axes {
+		r.byLo[i] *= -b.P / student.Root
+		r.byHi[i] *= b.P / student.Root
+		r.Value[i], r.ByAngle[i], r.ByNorm[i], r.ByQueries[i] = b.P*r.Value[i], b.P*r.ByAngle[i], b.P*r.ByNorm[i], b.P*r.ByQueries[i]
+	}
+	student.AddUnqueried(&r.Rates)
+	return student, r, nil
 }
 
 // studentAt returns the student at y, unless it has run away. Within |z| < 100, sin θ is above 1e-43.

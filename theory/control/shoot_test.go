@@ -78,11 +78,74 @@ func TestQuickDriftMatchesTheory(t *testing.T) {
 	})
 }
 
+// drawStructure gives a learner a spectrum, or a mixture in place of its teacher.
+func drawStructure(t *rapid.T, p model.Problem) model.Problem {
+	draw := func(name string) uint64 { return rapid.Uint64().Draw(t, name) }
+	if _, oracle := p.Rule.(model.KinouchiCaticha); oracle || rapid.Bool().Draw(t, "spectrum") {
+		p.Spectrum = &model.Spectrum{}
+		for j := range rapid.IntRange(1, 3).Draw(t, "groups") {
+			p.Spectrum.Groups = append(p.Spectrum.Groups,
+				model.Group{Variance: acrossScales(t, "v", 0.2, 2), Share: uniformIn(t, "f", 0.1, 1), Teacher: [...]float64{1, 3, 0}[j]})
+		}
+		return p
+	}
+	if p.Rule == (tiring{}) {
+		p.Rule = fading{}
+	}
+	p.Mixture, p.M0, p.Noise = proptest.Mixture(draw), 0, model.Noise{}
+	return p
+}
+
+// fading is a blind rule that reads the norm and the queries.
+type fading struct {
+	model.Logistic
+}
+
+func (fading) Blind() bool { return true }
+func (fading) At(s model.State) model.Rule {
+	return faded{1 / (1 + s.Queries + math.Sqrt(s.Norm2)/3)}
+}
+
+type faded struct{ factor float64 }
+
+func (r faded) Gain(h float64) float64 { return r.factor * model.Hinge{}.Gain(h) }
+func (r faded) Loss(h float64) float64 { return r.factor * model.Hinge{}.Loss(h) }
+func (faded) Kinks() []float64         { return []float64{1} }
+
+func TestRecordedRunMatchesTheLimit(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		task := Task{Problem: drawStructure(t, drawLearner(t)), Horizon: acrossScales(t, "T", 0.05, 1), Grading: 2}
+		if task.Problem.Spectrum != nil {
+			t.Skip("the limit does not cover a spectrum")
+		}
+		s := shooter{task: task, tolerance: 1e-10, evaluationsLeft: math.MaxInt}
+		lo, width, chance := uniformIn(t, "lo", 0, 1), acrossScales(t, "width", 0.1, 10), uniformIn(t, "p", 0.1, 1)
+		run, err := s.shoot(context.Background(), 2, func(k int, _ model.State) model.Block {
+			return model.Block{Lo: float64(k) * lo, Hi: lo + width, P: chance}
+		})
+		if err != nil {
+			t.Fatal(err)
+		}
+		task.Problem.Policy = run.schedule()
+		limit, err := theory.Limit(context.Background(), task.Problem, []float64{task.Horizon})
+		if err != nil {
+			t.Fatal(err)
+		}
+		got, want := run.end, limit.Points[0]
+		if gap := math.Abs(errorAt(got[margin.Angle])-want.Error) + math.Abs(got[margin.Queries]-want.Queries) + math.Abs(got[margin.Mistakes]-want.Mistakes); !(gap < 1e-7) {
+			t.Fatalf("the run ends at %v, which is %g from %+v", got, gap, want)
+		}
+	})
+}
+
 func TestAdjointMatchesFiniteDifferences(t *testing.T) {
 	const blocks, step = 3, 1e-5
 	rapid.Check(t, func(t *rapid.T) {
 		task := Task{Problem: drawLearner(t), Horizon: acrossScales(t, "T", 0.05, 1), Budget: 0.1}
 		task.Objective = rapid.SampledFrom([]Objective{Cost, Error}).Draw(t, "objective")
+		if rapid.Bool().Draw(t, "structured") {
+			task.Problem, task.Grading = drawStructure(t, task.Problem), 2
+		}
 		c := encoding{shape: rapid.SampledFrom([]shape{uniform, inner, banded}).Draw(t, "shape"), growth: []float64{1, 1.3, 1}}
 		x := make([]float64, blocks*c.stride())
 		for i := range x {

@@ -3,6 +3,8 @@ package control
 import (
 	"math"
 
+	"gonum.org/v1/gonum/stat"
+
 	"github.com/margincheck/margincheck/model"
 	"github.com/margincheck/margincheck/theory/internal/margin"
 )
@@ -44,10 +46,14 @@ func uniformStarts() (starts []controlLaw) {
 // the one that steps of size η build up.
 func (t Task) constantStarts(bands bool) (starts []controlLaw) {
 	const levels = 14
-	root := math.Sqrt(t.Problem.Q0)
+	variance := 1.0 // of a coordinate, where q is the plain norm
+	if m := t.Problem.Mixture; m != nil {
+		variance = stat.Mean(m.Variances, nil)
+	}
+	root, step := math.Sqrt(variance*t.Problem.Q0), variance*t.Problem.Eta
 	least, most := 0.03*root, 4*root
 	if model.GainDegree(t.Problem.Rule) != 1 {
-		least, most = min(least, 0.03*t.Problem.Eta), most+t.Problem.Eta*(1+t.Horizon)
+		least, most = min(least, 0.03*step), most+step*(1+t.Horizon)
 	}
 	edge := func(i int) float64 { return least * math.Pow(most/least, float64(i)/(levels-1)) }
 	add := func(lo, hi float64) { starts = append(starts, constant(model.Block{Lo: lo, Hi: hi, P: 1})) }
@@ -70,8 +76,8 @@ func (t Task) constantStarts(bands bool) (starts []controlLaw) {
 // early queries between two normalised margins, which depend on tan θ (widened by
 // probit noise), for the first share of the time.
 func (t Task) early(share float64, band func(tan float64) (lo, hi float64)) controlLaw {
-	return func(k int, s model.State) model.Block {
-		if float64(k) >= share*float64(t.Blocks)-1e-9 {
+	return func(_ int, s model.State) model.Block {
+		if s.T >= (share-1e-9)*t.Horizon {
 			return model.Block{P: 1}
 		}
 		root := math.Sqrt(s.Norm2)

@@ -10,6 +10,7 @@ package control
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/margincheck/margincheck/internal/fail"
@@ -50,10 +51,24 @@ func Families(rule model.Rule) []Family {
 // Families returns those that [Optimize] can solve for the task.
 func (t Task) Families() []Family {
 	families := []Family{Random, Myopic, ConstantInner, ConstantBand, ScheduledInner, ScheduledBand}
+	if t.whyNoMyopic() != nil {
+		families = slices.DeleteFunc(families, func(f Family) bool { return f == Myopic })
+	}
 	if t.exact() || t.Objective == Cost && t.Problem.Features()&^isotropic == 0 {
 		families = append(families, Optimum)
 	}
 	return families
+}
+
+// whyNoMyopic returns nil if the task has a [Myopic] policy.
+func (t Task) whyNoMyopic() error {
+	switch {
+	case t.Problem.Mixture != nil:
+		return fail.NoAnswer("the myopic rule reads the teacher, and a mixture has none")
+	case t.Problem.Spectrum != nil && t.Objective == Error:
+		return fail.NoAnswer("under a spectrum the fall of the error depends on the state of every group, which no policy can read, so there is no myopic rule for a budget")
+	}
+	return nil
 }
 
 // isotropic holds the features under which the state is the angle, the norm and the queries.
@@ -66,9 +81,10 @@ func (t Task) exact() bool {
 
 // The default number of blocks, and the limits on a task.
 const (
-	DefaultBlocks = 50
-	MaxBlocks     = 1000
-	MaxHorizon    = 1e4
+	DefaultBlocks        = 50
+	DefaultMixtureBlocks = 8
+	MaxBlocks            = 1000
+	MaxHorizon           = 1e4
 )
 
 // Task is one problem of control.
@@ -77,7 +93,24 @@ type Task struct {
 	Objective Objective
 	Budget    float64 // for Error: the query rate γ, in (0, 1]
 	Horizon   float64 // T, in (0, MaxHorizon]
-	Blocks    int     // of a schedule, all equally long; 0 means DefaultBlocks
+	Blocks    int     // of a schedule; 0 means DefaultBlocks, or DefaultMixtureBlocks on a mixture
+	// Grading makes block i of n end at T·(i/n)^Grading. It is from 1 to 5, and 0 means
+	// 1, for equal blocks, or 3 on a mixture, whose strong directions are learnt at once.
+	Grading float64
+}
+
+// withDefaults fills in the blocks.
+func (t Task) withDefaults() Task {
+	if t.Problem.Mixture != nil {
+		t.Blocks, t.Grading = cmp.Or(t.Blocks, DefaultMixtureBlocks), cmp.Or(t.Grading, 3)
+	}
+	t.Blocks = cmp.Or(t.Blocks, DefaultBlocks)
+	return t
+}
+
+// blockEnd returns the end of block k, from 0, of this many.
+func (t Task) blockEnd(k, blocks int) float64 {
+	return t.Horizon * math.Pow(float64(k+1)/float64(blocks), cmp.Or(t.Grading, 1))
 }
 
 // Validate returns a [*model.ParamError] for the first parameter out of range.
@@ -86,18 +119,22 @@ func (t Task) Validate() error {
 	switch {
 	case t.Blocks < 0 || t.Blocks > MaxBlocks:
 		err = fail.Param("blocks", t.Blocks, "must be from 1 to %d", MaxBlocks)
+	case t.Grading != 0 && !(1 <= t.Grading && t.Grading <= 5):
+		err = fail.Param("grading", t.Grading, "must be from 1 to 5")
 	case t.Objective == Error:
 		err = validateBudget(t.Budget)
 	case t.Objective != Cost:
 		err = fail.Param("objective", fmt.Sprintf("%q", t.Objective), "must be cost or error")
 	}
-	return cmp.Or(t.Problem.ValidateLearner(), t.Problem.Only("the search for a policy", isotropic), validateHorizon(t.Horizon, MaxHorizon), err)
+	return cmp.Or(t.Problem.ValidateLearner(), t.Problem.Only("the search for a policy", isotropic|structured), validateHorizon(t.Horizon, MaxHorizon), err)
 }
 
 func (t Task) validateFamily(family Family) error {
 	switch known := t.Families(); {
 	case slices.Contains(known, family):
 		return nil
+	case family == Myopic:
+		return t.whyNoMyopic()
 	case family == Optimum:
 		return fail.NoAnswer("the least cost is known on isotropic inputs, and the least error for adatron alone, " +
 			"with no noise, decay or rate schedule; scheduled-band gives the best schedule found")

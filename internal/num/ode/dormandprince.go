@@ -37,28 +37,34 @@ func (d *dormandPrince) step(s *Solver, h float64) error {
 		d.primed = true
 	}
 	for k := 1; k < len(d.stages); k++ {
+		d.blend(s.next, dpRows[k][:k], dpNodes[k])
 		for i, y := range s.Y {
-			s.next[i] = y + h*d.blend(dpRows[k][:k], dpNodes[k], i)
+			s.next[i] = y + h*s.next[i]
 		}
 		if err := s.f(s.T+dpNodes[k]*h, s.next, d.stages[k]); err != nil {
 			return err
 		}
 	}
+	d.blend(s.errors, dpErrors[:], 0)
 	for i := range s.errors {
-		s.errors[i] = h * d.blend(dpErrors[:], 0, i)
+		s.errors[i] *= h
 	}
 	return nil
 }
 
-// blend returns Σ weightₖ stageₖ for component i. Working from the weights'
+// blend sets dst to Σ weightₖ stageₖ. Working from the weights'
 // known total makes it exact when the derivative is constant.
-func (d *dormandPrince) blend(weights []float64, total float64, i int) float64 {
-	first := d.stages[0][i]
-	var sum float64
-	for k, w := range weights {
-		sum += w * (d.stages[k][i] - first)
+func (d *dormandPrince) blend(dst, weights []float64, total float64) {
+	first := d.stages[0][:len(dst)]
+	clear(dst)
+	for k, w := range weights[1:] {
+		for i, slope := range d.stages[k+1][:len(dst)] {
+			dst[i] += w * (slope - first[i])
+		}
 	}
-	return total*first + sum
+	for i, slope := range first {
+		dst[i] += total * slope
+	}
 }
 
 func (d *dormandPrince) accept() { d.stages[0], d.stages[6] = d.stages[6], d.stages[0] }

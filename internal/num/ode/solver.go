@@ -33,6 +33,8 @@ type System struct {
 	Switches func(dst []float64, t float64, y []float64) []float64
 	// Cross, if set, is called each time that the solution passes a switch.
 	Cross func(Crossing) error
+	// Tape, if set, keeps the steps. The system must be Explicit, and have no Switches.
+	Tape *Tape
 }
 
 // StallError says that the steps became too short to go on.
@@ -163,6 +165,11 @@ func (s *Solver) attempt(to float64) error {
 	if acceptable {
 		if h < s.h { // The target or a switch cut this step short, so it says little about the next.
 			proposed = max(proposed, s.h)
+		}
+		if tape := s.system.Tape; tape != nil {
+			if err := tape.record(s, h); err != nil {
+				return err
+			}
 		}
 		s.accept(h, to)
 	} else if proposed < s.system.MinStep*s.T && !s.stiff {

@@ -5,7 +5,7 @@
 //	aₖ = w̄·μₖ/√n,   s² = Σ vᵢ (w̄ᵢ² + Pᵢ)/n,
 //	dw̄ᵢ/dt = √n Σ Uₖ μₖᵢ + (A vᵢ − γ) w̄ᵢ,   dPᵢ/dt = 2 (A vᵢ − γ) Pᵢ + D vᵢ.
 //
-// The directions meet only in the [Forces], which are means over h.
+// The directions meet only in the forces, which are means over h.
 package mixture
 
 import (
@@ -19,8 +19,8 @@ import (
 	"github.com/margincheck/margincheck/theory/internal/margin"
 )
 
-// Forces are means over one sample, which is queried with the chance p and then has the step c = η g(h).
-type Forces struct {
+// forces are means over one sample, which is queried with the chance p and then has the step c = η g(h).
+type forces struct {
 	Pull      []float64 // Uₖ = πₖ E[p c]
 	Damping   float64   // A = Σ πₖ E[p c (h − aₖ)]/s²
 	Diffusion float64   // D = Σ πₖ E[p c²]
@@ -43,13 +43,20 @@ type Equations struct {
 	learner    *margin.Learner
 	breaks     []float64
 	quadrature numeric.Quadrature
+	// For each component, under a band.
+	moments                []moments
+	pull, byPull, byCentre []float64
 }
 
 // New needs a valid problem with a mixture.
 func New(p model.Problem) *Equations {
 	m := p.Mixture
 	weights := floats.ScaleTo(make([]float64, len(m.Weights)), 1/floats.Sum(m.Weights), m.Weights)
-	return &Equations{problem: p, n: len(m.Variances), variances: m.Variances, means: m.Means, weights: weights, centres: make([]float64, len(weights))}
+	each := func() []float64 { return make([]float64, len(weights)) }
+	return &Equations{
+		problem: p, n: len(m.Variances), variances: m.Variances, means: m.Means, weights: weights,
+		centres: each(), moments: make([]moments, len(weights)), pull: each(), byPull: each(), byCentre: each(),
+	}
 }
 
 func (e *Equations) split(y []float64) (mean, variance, counts []float64) {
@@ -123,7 +130,7 @@ func (e *Equations) SetTolerances(dst, y []float64, tol, fewQueries, fewMistakes
 }
 
 // field sets dy to the drift under these forces.
-func (e *Equations) field(f Forces, y, dy []float64) {
+func (e *Equations) field(f forces, y, dy []float64) {
 	mean, variance, _ := e.split(y)
 	byMean, byVariance, counts := e.split(dy)
 	for i, v := range e.variances {

@@ -59,7 +59,7 @@ func (e *Equations) Drift(edges Edges, t float64, y, dy []float64) error {
 	if everything {
 		sum[queried] = 1 // and not 1 up to rounding
 	}
-	e.field(Forces{sum[pull:], sum[damping], sum[diffusion], sum[queried], sum[missed]}, y, dy)
+	e.field(forces{sum[pull:], sum[damping], sum[diffusion], sum[queried], sum[missed]}, y, dy)
 	return failure
 }
 

@@ -1,0 +1,213 @@
+package mixture
+
+import (
+	"math"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/margincheck/margincheck/internal/num/numeric"
+	"github.com/margincheck/margincheck/model"
+	"github.com/margincheck/margincheck/theory/internal/margin"
+)
+
+// This file serves the search for a schedule: the drift under one band, and its
+// derivatives. These move the density of h, so they need no derivative of the gain.
+
+var quickRule = numeric.Gauss(8)
+
+// moments are the integrals of c xʲ φ(x) and c² xʲ φ(x) over a band, for one component, where x = (h − a)/s.
+type moments struct {
+	step   [4]float64
+	square [3]float64
+}
+
+// integrate sets the moments of each component. It takes one Gauss rule on each panel, with no estimate of the error.
+func (e *Equations) integrate(b model.Block, step step) error {
+	clear(e.moments)
+	if !(b.Lo < b.Hi) {
+		return nil
+	}
+	e.breaks = e.panels(append(e.breaks[:0], b.Lo, b.Hi), step)
+	for i, to := range e.breaks[1:] {
+		from := e.breaks[i]
+		if middle := math.Abs(from+to) / 2 * e.width; middle < b.Lo || middle > b.Hi {
+			continue
+		}
+		for j, node := range quickRule.Nodes {
+			u := from + (to-from)*node
+			c, err := step.at(e.width * u)
+			if err != nil {
+				return err
+			}
+			for k := 0; k < len(e.centres) && c != 0; k++ {
+				m, x := &e.moments[k], u-e.centres[k]/e.width
+				term := (to - from) * quickRule.Weights[j] * c * numeric.NormalPDF(x)
+				m.step = [...]float64{m.step[0] + term, m.step[1] + term*x, m.step[2] + term*x*x, m.step[3] + term*x*x*x}
+				m.square = [...]float64{m.square[0] + term*c, m.square[1] + term*c*x, m.square[2] + term*c*x*x}
+			}
+		}
+	}
+	return nil
+}
+
+// bandForces returns those of the integrated band, queried with the chance p.
+func (e *Equations) bandForces(b model.Block, p float64) forces {
+	f := forces{Pull: e.pull}
+	for k, m := range e.moments {
+		below := func(h float64) float64 { return numeric.NormalCDF((h - e.centres[k]) / e.width) }
+		weight, wrong, right := e.weights[k]*p, below(-b.Lo)-below(-b.Hi), below(b.Hi)-below(b.Lo)
+		f.Pull[k] = weight * m.step[0]
+		f.Damping += weight * m.step[1] / e.width
+		f.Diffusion += weight * m.square[0]
+		f.Queries += weight * (wrong + right)
+		f.Mistakes += e.weights[k]*below(0) - weight*wrong
+	}
+	return f
+}
+
+// BandDrift sets dy under a band.
+func (e *Equations) BandDrift(b model.Block, t float64, y, dy []float64) error {
+	step, err := e.stepAt(e.State(t, y))
+	if err == nil {
+		err = e.integrate(b, step)
+	}
+	if err == nil {
+		e.field(e.bandForces(b, b.P), y, dy)
+	}
+	return err
+}
+
+func (f forces) dot(g forces) float64 {
+	return floats.Dot(f.Pull, g.Pull) + f.Damping*g.Damping + f.Diffusion*g.Diffusion + f.Queries*g.Queries + f.Mistakes*g.Mistakes
+}
+
+// PullBand sets dst to the gradient in y of weight·(the drift under a band), and returns its derivatives in the band's Lo, Hi and P.
+func (e *Equations) PullBand(b model.Block, t float64, y, weight, dst []float64) (byBand model.Block, _ error) {
+	s := e.State(t, y)
+	step, err := e.stepAt(s)
+	if err == nil {
+		err = e.integrate(b, step)
+	}
+	if err != nil {
+		return byBand, err
+	}
+	w, f := e.weighForces(y, weight), e.bandForces(b, 1)
+	whole := w.dot(f)
+	byBand.P = whole - w.Mistakes*e.errorRate()
+	for i, v := range e.variances {
+		rate := b.P*f.Damping*v - e.problem.Decay
+		dst[i], dst[e.n+i] = rate*weight[i], 2*rate*weight[e.n+i]
+	}
+	clear(dst[2*e.n:])
+
+	var byWidth float64
+	for k, m := range e.moments {
+		first, second, third := m.step[1], m.step[2]-m.step[0], m.step[3]-3*m.step[1] // by Hermite polynomials
+		scale, x := e.weights[k]/e.width, -e.centres[k]/e.width
+		flux := w.Mistakes * numeric.NormalPDF(x)
+		e.byCentre[k] = scale * (b.P*(w.Pull[k]*first+w.Damping*second/e.width+w.Diffusion*m.square[1]) - flux)
+		byWidth += scale * (b.P*(w.Pull[k]*second+w.Damping*third/e.width+w.Diffusion*(m.square[2]-m.square[0])) - flux*x)
+	}
+	for _, edge := range [...]struct {
+		size, sign float64
+		by         *float64
+	}{{b.Lo, -1, &byBand.Lo}, {b.Hi, 1, &byBand.Hi}} {
+		if math.IsInf(edge.size, 1) {
+			continue
+		}
+		for _, side := range [...]float64{-1, 1} {
+			h := side * max(edge.size, margin.Nearest)
+			c, err := step.at(h)
+			if err != nil {
+				return byBand, err
+			}
+			count := w.Queries - w.Mistakes*numeric.Indicator(side < 0)
+			for k, a := range e.centres {
+				x := (h - a) / e.width
+				density := edge.sign * b.P * e.weights[k] * numeric.NormalPDF(x) / e.width
+				*edge.by += density * (count + c*(w.Pull[k]+w.Damping*x/e.width+w.Diffusion*c))
+				e.byCentre[k] -= side * density * count
+				byWidth -= side * density * count * x
+			}
+		}
+	}
+
+	var byState [2]float64 // in q and Q, through a rule that reads them: by differences in which only the rule moves
+	if _, stateful := e.problem.Rule.(model.Stateful); stateful {
+		for i, shift := range [...]float64{1e-7 * s.Norm2, 1e-7} {
+			moved := s
+			*[...]*float64{&moved.Norm2, &moved.Queries}[i] += shift
+			if step, err = e.stepAt(moved); err == nil {
+				err = e.integrate(b, step)
+			}
+			if err != nil {
+				return byBand, err
+			}
+			byState[i] = b.P * (w.dot(e.bandForces(b, 1)) - whole) / shift
+		}
+	}
+	e.pullMargin(y, byWidth, byState[0], dst)
+	dst[2*e.n] = byState[1]
+	return byBand, nil
+}
+
+// weighForces returns the gradient of weight·(the drift) in the forces.
+func (e *Equations) weighForces(y, weight []float64) forces {
+	mean, variance, _ := e.split(y)
+	byMean, byVariance, counts := e.split(weight)
+	w := forces{Pull: e.byPull, Queries: counts[0], Mistakes: counts[1]}
+	for k, row := range e.means {
+		w.Pull[k] = math.Sqrt(float64(e.n)) * floats.Dot(byMean, row)
+	}
+	for i, v := range e.variances {
+		w.Damping += v * (byMean[i]*mean[i] + 2*byVariance[i]*variance[i])
+		w.Diffusion += v * byVariance[i]
+	}
+	return w
+}
+
+// pullMargin adds to dst the gradient in y of a function with the derivatives e.byCentre in aₖ, and these in s and q.
+func (e *Equations) pullMargin(y []float64, byWidth, byNorm float64, dst []float64) {
+	n := float64(e.n)
+	for k, row := range e.means {
+		floats.AddScaled(dst[:e.n], e.byCentre[k]/math.Sqrt(n), row)
+	}
+	perVariance, plain := byWidth/(2*e.width*n), byNorm/n
+	for i, v := range e.variances {
+		bySquare := perVariance*v + plain
+		dst[i] += 2 * bySquare * y[i]
+		dst[e.n+i] += bySquare
+	}
+}
+
+// leastError keeps the angle of [Equations.Summary] finite.
+const leastError = 1e-40
+
+// Summary describes y along the axes of the isotropic student that has the same
+// error and the same mean square of the margin.
+func (e *Equations) Summary(y []float64) margin.Vector {
+	e.State(0, y)
+	return margin.Vector{
+		margin.Angle: math.Log(math.Tan(math.Pi / 2 * max(e.errorRate(), leastError))), margin.Norm: math.Log(e.spread() * e.spread() / e.problem.Q0),
+		margin.Queries: y[2*e.n], margin.Mistakes: y[2*e.n+1],
+	}
+}
+
+// PullSummary adds to dst the gradient in y of weight·[Equations.Summary].
+func (e *Equations) PullSummary(y []float64, weight margin.Vector, dst []float64) {
+	e.State(0, y)
+	var byError float64
+	if rate := e.errorRate(); rate > leastError {
+		byError = weight[margin.Angle] * math.Pi / math.Sin(math.Pi*rate)
+	}
+	bySquare := weight[margin.Norm] / (e.spread() * e.spread())
+	byWidth := 2 * bySquare * e.width
+	for k, a := range e.centres {
+		density := byError * numeric.NormalPDF(a/e.width) / e.width
+		e.byCentre[k] = e.weights[k] * (2*bySquare*a - density)
+		byWidth += e.weights[k] * density * a / e.width
+	}
+	e.pullMargin(y, byWidth, 0, dst)
+	dst[2*e.n] += weight[margin.Queries]
+	dst[2*e.n+1] += weight[margin.Mistakes]
+}
