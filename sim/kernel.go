@@ -28,7 +28,7 @@ func chooseKernel(p model.Problem, o Options, engine Engine) (string, error) {
 		return "", fail.Param("kernel", name, "must be one of auto, %s", strings.Join(kernel.Names(), ", "))
 	case !slices.Contains(available, name):
 		return "", fail.Param("kernel", name, "this CPU or build lacks it; use one of auto, %s", strings.Join(available, ", "))
-	case !o.gaussian() || engine == Event || engine == Vector && p.Spectrum != nil:
+	case !o.gaussian() || engine == Event || p.Mixture != nil || engine == Vector && p.Spectrum != nil:
 		return kernel.Portable, nil
 	}
 	return name, nil

@@ -25,6 +25,8 @@ type learner struct {
 	state    model.State
 	bearing  bearing // nil without a spectrum
 
+	mixtureError float64 // which no angle gives
+
 	step, queries, mistakes int64
 }
 
@@ -132,7 +134,11 @@ func (l *learner) learn(margin, field, across float64) error {
 
 func (l *learner) point() model.Point {
 	l.stamp()
-	return l.problem.Measure(l.state, float64(l.mistakes)/float64(l.d))
+	point := l.problem.Measure(l.state, float64(l.mistakes)/float64(l.d))
+	if l.problem.Mixture != nil {
+		point.Error = l.mixtureError
+	}
+	return point
 }
 
 // count compiles to a flag move, where a branch on noise would be mispredicted.

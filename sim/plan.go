@@ -50,7 +50,7 @@ func NewPlan(p model.Problem, o Options) (Plan, error) {
 	if err := cmp.Or(p.Validate(), p.Only("the simulator", simulated), o.validate()); err != nil {
 		return Plan{}, err
 	}
-	if err := fitsDimension(p, o.D); err != nil {
+	if err := cmp.Or(fitsDimension(p, o.D), fitsMixture(p.Mixture, o)); err != nil {
 		return Plan{}, err
 	}
 	plan := choosePlan(p, o)
@@ -68,7 +68,7 @@ func NewPlan(p model.Problem, o Options) (Plan, error) {
 	return plan, nil
 }
 
-const simulated = model.Flips | model.Probit | model.VaryingRate | model.Decaying | model.StatefulRule | model.Anisotropic
+const simulated = model.Flips | model.Probit | model.VaryingRate | model.Decaying | model.StatefulRule | model.Anisotropic | model.Mixed
 
 // fitsDimension reports a setting that needs a larger d.
 func fitsDimension(p model.Problem, d int) error {
@@ -82,6 +82,8 @@ func fitsDimension(p model.Problem, d int) error {
 func choosePlan(p model.Problem, o Options) Plan {
 	steps := o.horizon() * float64(o.D)
 	switch engine := cmp.Or(o.Engine, Auto); {
+	case p.Mixture != nil:
+		return mixturePlan(p.Mixture, o)
 	case engine == Vector || !o.gaussian():
 		const coordinatesPerStep = 4
 		return Plan{Engine: Vector, Work: o.work(steps) * (1 + float64(o.D)/coordinatesPerStep)}
@@ -140,7 +142,7 @@ func refusal(p model.Problem, o Options, plan Plan) error {
 		return fail.Param("d", o.D, "%s; ask for less", reason)
 	}
 	cause := "too many samples are queries or mistakes to skip them, as when learning stalls"
-	if skippable(p) == nil || !o.gaussian() {
+	if skippable(p) == nil || !o.gaussian() || p.Mixture != nil {
 		cause = "no sample can be skipped here"
 	}
 	return fail.Param("horizon", o.horizon(), "%s, because %s; ask for less", reason, cause)

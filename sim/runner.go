@@ -42,10 +42,12 @@ type outcome struct {
 
 func newRunner(p model.Problem, o Options, plan Plan, advanced func(runs float64)) *runner {
 	r := &runner{learner: newLearner(p, o.D), options: o, plan: plan, advanced: advanced}
-	switch plan.Engine {
-	case Vector:
+	switch {
+	case p.Mixture != nil:
+		r.chain = newMixed(r.learner, plan.Engine)
+	case plan.Engine == Vector:
 		r.chain = newVector(r.learner, o.Inputs, plan.Kernel)
-	case Event:
+	case plan.Engine == Event:
 		r.chain = newEvent(r.learner, plan.MaxEvents)
 	default:
 		r.chain = newReduced(r.learner, plan.Kernel)

@@ -84,6 +84,17 @@ func (f *problemFlags) settle(ctx context.Context, c *command, horizon float64) 
 	return err
 }
 
+// suitDims scales the default dimensions of a flag to multiples of a mixture's directions. The first divides the others.
+func (f *problemFlags) suitDims(c *command, flag string, dims []int) {
+	if f.Mixture == nil || c.given(flag) {
+		return
+	}
+	n, first := len(f.Mixture.Variances), dims[0]
+	for i := range dims {
+		dims[i] = dims[i] / first * ((first + n - 1) / n * n)
+	}
+}
+
 func (f *problemFlags) named() view.Problem {
 	return view.Problem{Problem: f.Problem, PolicyName: f.policy}
 }

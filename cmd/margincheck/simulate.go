@@ -39,6 +39,9 @@ func simulateCommand() *command {
 		if err := f.settle(ctx, c); err != nil {
 			return err
 		}
+		dims := []int{o.D}
+		f.suitDims(c, "d", dims)
+		o.D = dims[0]
 		if o.Times, o.MaxEvents = f.times, int64(maxEvents); c.plot != "" {
 			o.Times = timegrid.Dense(f.times)
 		}

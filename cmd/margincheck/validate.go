@@ -61,6 +61,7 @@ tell. The rank plays no part in it.`,
 		if err := f.settleLearner(task.Horizon); err != nil {
 			return err
 		}
+		f.suitDims(c, "dims", request.Design.Dims)
 		task.Problem = f.Problem
 		for _, text := range *policies {
 			entry, err := validation.Named(text, *task)
