@@ -10,9 +10,6 @@ import (
 	"github.com/margincheck/margincheck/theory/internal/margin"
 )
 
-// certifiedGap is the most, relatively, by which a [Certified] value exceeds its bound.
-const certifiedGap = 2e-3
-
 // cheapest returns the least cost among the grid's policy and the six families, with a
 // bound. The Bayes rate always gives one, and stands alone where the grid has none.
 func (s *search) cheapest(ctx context.Context) (Result, error) {
@@ -36,7 +33,7 @@ func (s *search) cheapest(ctx context.Context) (Result, error) {
 		}
 	}
 	best.Lower, best.Stop = min(lower, best.Value), BestFound
-	if best.Value-best.Lower <= certifiedGap*best.Value {
+	if best.Value-best.Lower <= hjb.NarrowGap*best.Value {
 		best.Stop = Certified
 	}
 	return best, failure

@@ -3,6 +3,7 @@ package control
 import (
 	"context"
 	"errors"
+	"fmt"
 	"math"
 	"strings"
 	"testing"
@@ -14,6 +15,8 @@ import (
 )
 
 var adatron = model.Problem{Rule: model.Adatron{}, Eta: 1, Delta: 0.3, M0: 0.1, Q0: 1}
+
+var sixFamilies = Families(model.Hebb{})
 
 func optimize(t rapid.TB, task Task, families ...Family) map[Family]Result {
 	t.Helper()
@@ -58,7 +61,7 @@ func (d displaced) Edges(dst []float64, s model.State) []float64 {
 	return dst
 }
 
-func TestNoPolicyBeatsTheOptimum(t *testing.T) {
+func TestNoPolicyBeatsTheOptimumOrItsBound(t *testing.T) {
 	t.Parallel()
 	cheap := model.Problem{Rule: model.Adatron{}, Eta: 1.5, Delta: 0.2, M0: 0.5, Q0: 1}
 	dear := cheap
@@ -68,9 +71,18 @@ func TestNoPolicyBeatsTheOptimum(t *testing.T) {
 		{Problem: dear, Objective: Cost, Horizon: 3},
 		{Problem: cheap, Objective: Error, Budget: 0.4, Horizon: 3},
 	}
+	for _, p := range []model.Problem{
+		{Rule: model.Hebb{}, Eta: 1, Delta: 0.55, M0: -0.5, Q0: 1, Noise: model.Noise{Flip: 0.1}},
+		{Rule: model.Logistic{}, Eta: 2, Delta: 0.25, Q0: 1, Noise: model.Noise{Sigma: 0.5}, Decay: 0.1, Rate: model.Anneal{Tau: 1, Power: 1}},
+	} {
+		tasks = append(tasks, Task{Problem: p, Objective: Cost, Horizon: 3, Blocks: 1})
+	}
 	var optima []Result
 	for _, task := range tasks {
-		optima = append(optima, optimize(t, task, Optimum)[Optimum])
+		best := optimize(t, task, Optimum)[Optimum]
+		if optima = append(optima, best); task.Objective == Cost && !(0.998*best.Value <= best.Lower && best.Lower < best.Value) {
+			t.Fatalf("%+v: the bound on %g is %g", task, best.Value, best.Lower)
+		}
 	}
 	rapid.Check(t, func(t *rapid.T) {
 		i := rapid.IntRange(0, len(tasks)-1).Draw(t, "task")
@@ -90,8 +102,8 @@ func TestNoPolicyBeatsTheOptimum(t *testing.T) {
 		if task.Objective == Error && end.Queries > task.Budget*task.Horizon {
 			t.Skip("over the budget")
 		}
-		if value := task.Value(end); !(value >= best.Value*(1-1e-7)) {
-			t.Fatalf("%+v reaches %.9g, below the optimum of %.9g", policy, value, best.Value)
+		if value := task.Value(end); !(value >= best.Value*(1-1e-7)) || value < best.Lower {
+			t.Fatalf("%+v reaches %.9g, below the optimum of %.9g, whose bound is %.9g", policy, value, best.Value, best.Lower)
 		}
 	})
 }
@@ -105,7 +117,10 @@ func TestFamiliesNestAndKeepToTheBudget(t *testing.T) {
 	for i := range 2 * len(rules) {
 		task := tasks.Example(i)
 		task.Problem.Rule, task.Objective = rules[i/2], []Objective{Cost, Error}[i%2]
-		r := optimize(t, task)
+		r := optimize(t, task, sixFamilies...)
+		if task.exact() || i == 4 {
+			r[Optimum] = optimize(t, task, Optimum)[Optimum]
+		}
 		pairs := [][2]Family{{ConstantBand, ConstantInner}, {ScheduledInner, ConstantInner}, {ScheduledBand, ConstantBand}, {ScheduledBand, ScheduledInner}}
 		for family, result := range r {
 			if _, known := r[Optimum]; known {
@@ -149,6 +164,21 @@ func TestOptimumAtExtremePrices(t *testing.T) {
 		got, want := optimize(t, task, Optimum)[Optimum].Value, finalPoint(t, task.Problem, policy, 2).Cost
 		if math.Abs(got-want) > 1e-9 {
 			t.Errorf("Δ = %g: %g, want the %g of %v", delta, got, want, policy)
+		}
+	}
+}
+
+func TestWithoutAGridTheBayesRateIsTheBound(t *testing.T) {
+	t.Parallel()
+	for _, c := range []struct {
+		rule  model.Rule
+		delta float64
+		stop  Stop
+	}{{model.Logistic{}, 0.05, Certified}, {model.Logistic{}, 0, Certified}, {tiring{}, 0.3, BestFound}} {
+		p := model.Problem{Rule: c.rule, Eta: 1, Delta: c.delta, Q0: 1, Noise: model.Noise{Flip: 0.1}}
+		r := optimize(t, Task{Problem: p, Objective: Cost, Horizon: 2, Blocks: 1}, Optimum)[Optimum]
+		if r.Stop != c.stop || math.Abs(r.Lower-2*min(c.delta, 0.1)) > 1e-12 {
+			t.Errorf("%+v: got %+v", c, r)
 		}
 	}
 }
@@ -198,6 +228,19 @@ func TestCancellation(t *testing.T) {
 		if _, err := Optimize(ctx, Task{Problem: adatron, Objective: Error, Budget: 0.3, Horizon: 10}, family); !errors.Is(err, context.Canceled) {
 			t.Errorf("%s gave %v", family, err)
 		}
+	}
+}
+
+func BenchmarkLeastCost(b *testing.B) {
+	for _, rule := range []model.Rule{model.Logistic{}, model.Perceptron{}, model.Hebb{}, model.Hinge{}} {
+		b.Run(fmt.Sprint(rule), func(b *testing.B) {
+			var r Result
+			for b.Loop() {
+				r = optimize(b, Task{Problem: model.Problem{Rule: rule, Eta: 1, Delta: 0.2, Q0: 1}, Objective: Cost, Horizon: 20}, Optimum)[Optimum]
+			}
+			b.ReportMetric(r.Value, "cost")
+			b.ReportMetric(100*(1-r.Lower/r.Value), "%gap")
+		})
 	}
 }
 

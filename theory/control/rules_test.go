@@ -80,7 +80,7 @@ func TestEveryFamilyAgreesWithItsReplay(t *testing.T) {
 			task.Objective = Cost
 		}
 		task.Budget, task.Horizon, task.Blocks = 0.3, 2, 2
-		for family, r := range optimize(t, task) {
+		for family, r := range optimize(t, task, sixFamilies...) {
 			searched := family != Myopic || task.Objective == Error
 			if searched && !(math.Abs(r.Estimate-r.Value) <= 1e-7*r.Value) || r.Stop == Inexact {
 				t.Errorf("%v, %s: expected %.9g, and got %.9g (%s)", rule, family, r.Estimate, r.Value, r.Stop)

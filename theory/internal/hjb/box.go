@@ -67,11 +67,11 @@ func (s *slab) inside(t float64) float64 {
 // enclose returns a growing box that no policy leaves. Each side moves at the fastest
 // outward drift along it, at the start of a slab or at its predicted end.
 func (e *equation) enclose(ctx context.Context, horizon float64) (slabs []slab, _ error) {
-	const clearance, growth, fewest, most = 0.1, 0.1, 64, 1000
+	const growth, fewest, most = 0.1, 64, 1000
 	var b box
 	for i, normal := range outward {
 		if !e.flat || normal[1] == 0 {
-			b[i] = normal.dot(e.start()) + clearance*normal.dot(normal)
+			b[i] = normal.dot(e.start()) + e.clearance*normal.dot(normal)
 		}
 	}
 	for t := 0.0; t < horizon; {

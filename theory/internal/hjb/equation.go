@@ -21,14 +21,19 @@ var errWorkLimit = fail.NoAnswer("the grid would take too much work")
 // equation evaluates the Hamiltonian, and counts the work.
 type equation struct {
 	*margin.Learner
-	flat     bool // The angle does not depend on q, and so nor does W.
-	stateful bool
-	workLeft int
+	flat      bool // The angle does not depend on q, and so nor does W.
+	stateful  bool
+	clearance float64 // of the start, from the sides of the first box
+	workLeft  int
 }
 
 func newEquation(p model.Problem) *equation {
 	stateful := p.Features()&model.StatefulRule != 0
-	e := &equation{margin.NewLearner(p), !stateful && model.GainDegree(p.Rule) == 1, stateful, maxWork}
+	_, optimal := p.Rule.(model.KinouchiCaticha)
+	e := &equation{margin.NewLearner(p), optimal || !stateful && model.GainDegree(p.Rule) == 1, stateful, 0.1, maxWork}
+	if optimal { // Its gain is infinite at x = 0.
+		e.clearance = min(e.clearance, -e.start()[0]/2)
+	}
 	if stateful { // Its kinks are found anew at each state.
 		e.workLeft /= 3
 	}

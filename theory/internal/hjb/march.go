@@ -70,7 +70,8 @@ func (e *equation) stepBack(s *slab, m mesh, late level) (level, error) {
 	for count := max(math.Ceil((late.t-s.from)*late.speed/courant), 1); ; count *= 2 {
 		t := s.from + (late.t-s.from)*(1-1/count)
 		h := late.t - t
-		if !(h > 0) || count*float64(m.nodes()) > float64(e.workLeft) {
+		// At this pace, the work would run out within a tenth of the time that is left.
+		if !(h > 0) || late.t/10/h*float64(3*m.nodes()) > float64(e.workLeft) {
 			return level{}, errWorkLimit
 		}
 		l, err := stage(late, h, 1, t)

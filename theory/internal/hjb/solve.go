@@ -13,6 +13,7 @@
 package hjb
 
 import (
+	"cmp"
 	"context"
 	"math"
 
@@ -34,8 +35,8 @@ type Solution struct {
 const (
 	// The cells along each axis. A pilot tells how many the bound needs, and the work allows.
 	pilotCells, fewestCells, mostCells = 8, 14, 24
-	// aimedGap is the share of the cost by which the bound should fall short.
-	aimedGap = 8e-4
+	// NarrowGap is the share of the cost by which a good bound falls short. A finer grid aims below it.
+	NarrowGap, aimedGap = 2e-3, 8e-4
 	// maxWork limits the evaluations of H, of some microseconds each.
 	maxWork = 3_000_000
 	// quadratureError is taken off the bound, relatively, since H has it too.
@@ -51,22 +52,26 @@ func Solve(ctx context.Context, p model.Problem, horizon float64) (*Solution, er
 	if err != nil {
 		return nil, err
 	}
-	pilot, err := e.solve(ctx, slabs, pilotCells)
-	if err != nil {
-		return nil, err
-	}
-	// Where W is smooth enough, the gap falls about as the fourth power of the cells.
-	needed := pilotCells * math.Pow((1-pilot.Lower/pilot.Estimate)/aimedGap, 0.25)
-	cells := e.affordable(len(slabs), len(pilot.steps))
-	if needed < float64(cells) {
-		cells = min(cells, max(int(needed)+1, fewestCells))
-	}
-	if cells > pilotCells {
-		if finer, err := e.solve(ctx, slabs, cells); err == nil {
-			return finer, nil
+	cells := pilotCells
+	s, err := e.solve(ctx, slabs, cells)
+	for err == nil && (cells < fewestCells || s.gap() > NarrowGap) {
+		// Where W is smooth enough, the gap falls about as the fourth power of the cells.
+		needed := min(float64(cells)*math.Pow(s.gap()/aimedGap, 0.25), mostCells)
+		next := e.affordable(len(slabs), s, cells, max(int(math.Ceil(needed)), fewestCells))
+		if next < cells+2 {
+			break
 		}
+		finer, err := e.solve(ctx, slabs, next)
+		if err != nil {
+			break
+		}
+		s, cells = finer, next
 	}
-	return pilot, ctx.Err()
+	return s, cmp.Or(ctx.Err(), err)
+}
+
+func (s *Solution) gap() float64 {
+	return (s.Estimate - s.Lower) / max(math.Abs(s.Estimate), math.SmallestNonzeroFloat64)
 }
 
 func (e *equation) solve(ctx context.Context, slabs []slab, cells int) (*Solution, error) {
@@ -76,15 +81,16 @@ func (e *equation) solve(ctx context.Context, slabs []slab, cells int) (*Solutio
 	}
 	shortfall, err := s.shortfall(ctx)
 	s.Estimate, _ = s.at(0, e.start())
-	s.Lower = s.Estimate*(1-quadratureError) - shortfall
+	s.Lower = s.Estimate - quadratureError*math.Abs(s.Estimate) - shortfall
 	return s, err
 }
 
-// affordable returns the most cells whose march and bound fit the work that is left.
-func (e *equation) affordable(slabs, pilotSteps int) (cells int) {
-	for cells = mostCells; cells > pilotCells; cells-- {
+// affordable returns the most cells, up to those wanted, whose march and bound fit the
+// work that is left. It judges by a solution on fewer cells.
+func (e *equation) affordable(slabs int, coarse *Solution, fewer, wanted int) (cells int) {
+	for cells = wanted; cells > fewer; cells-- {
 		// About half a step of each slab is lost to its end, and the rest shrink with the cells.
-		steps := slabs/2 + (pilotSteps-slabs/2)*cells/pilotCells
+		steps := slabs/2 + (len(coarse.steps)-slabs/2)*cells/fewer
 		if m := e.mesh(cells); 3*steps*m.nodes()+(steps/stepsPerProbe+slabs/2)*m.doubled().nodes() <= e.workLeft*9/10 {
 			break
 		}

@@ -26,7 +26,7 @@ const (
 func Claims() []verify.Claim {
 	solve := remembered()
 	return slices.Concat(
-		optimumClaims(solve), publishedClaims(solve), myopicClaims(solve),
+		optimumClaims(solve), leastCostClaims(solve), publishedClaims(solve), myopicClaims(solve),
 		budgetClaims(solve), costClaims(solve), []verify.Claim{gaussClaim()})
 }
 

@@ -1,0 +1,166 @@
+package control
+
+import (
+	"context"
+	"fmt"
+	"math"
+
+	"github.com/margincheck/margincheck/internal/reference"
+	"github.com/margincheck/margincheck/model"
+	"github.com/margincheck/margincheck/theory/control"
+	"github.com/margincheck/margincheck/verify"
+	"github.com/margincheck/margincheck/verify/check"
+)
+
+const grid = "the value function on a grid"
+
+var noisyHebb = control.Task{
+	Problem:   model.Problem{Rule: model.Hebb{}, Eta: 1, Delta: 0.3, Q0: 1, Noise: model.Noise{Flip: 0.1}},
+	Objective: control.Cost, Horizon: 10,
+}
+
+func leastCostClaims(solve solver) []verify.Claim {
+	fewerFlips := solve.misreading("2% fewer flips on one side", func(t *control.Task) { t.Problem.Noise.Flip *= 0.98 })
+	highBound := fault{"the bound raised by 0.1%", func(ctx context.Context, t control.Task, f control.Family) (control.Result, error) {
+		r, err := solve(ctx, t, f)
+		r.Lower *= 1.001
+		return r, err
+	}}
+	everything := model.Problem{
+		Rule: model.Logistic{}, Eta: 2, Delta: 0.25, Q0: 1,
+		Noise: model.Noise{Flip: 0.05, Sigma: 0.3}, Rate: model.Anneal{Tau: 5, Power: 1}, Decay: 0.05,
+	}
+	return []verify.Claim{
+		solve.claim(verify.Claim{
+			ID: "control/least-cost-reference", Source: derived,
+			Statement: "The least cost of other rules, also under noise, has the values of an independent implementation, and its bound is within 0.2%.",
+			Sides:     [2]string{grid, "reference values"},
+		}, leastCostMatchesReference, fewerFlips, highBound),
+		solve.claim(verify.Claim{
+			ID: "control/least-cost-adatron", Source: derived,
+			Statement: "The method for every rule finds Adatron's exact optimum, and its bound lies below that.",
+			Sides:     [2]string{grid, principle},
+		}, leastCostMatchesAdatron, highBound),
+		solve.claim(verify.Claim{
+			ID: "control/least-cost-shooting", Source: derived,
+			Statement: "For other rules too, shooting approaches the least cost from above, as blocks⁻².",
+			Sides:     [2]string{"shooting", grid},
+		}, shootingApproachesGrid, solve.mistaking(control.Optimum, control.Myopic)),
+		solve.claim(verify.Claim{
+			ID: "control/least-error-reference", Source: derived, FullOnly: true,
+			Statement: "For the perceptron, and under noise, the 50-block band is within 0.1% of the least error of an independent implementation.",
+			Sides:     [2]string{"shooting", "reference values"},
+		}, bandNearsLeastError, solve.mistaking(control.ScheduledBand, control.ScheduledInner)),
+		solve.concentration("control/least-cost-sgd", "With noise, decay and a falling rate, SGD under the logistic rule's policy of least cost concentrates on it.",
+			control.Task{Problem: everything, Objective: control.Cost, Horizon: 10, Blocks: 1}, control.Optimum),
+		solve.concentration("control/myopic-budget-noisy-sgd", "With noise, decay and a falling rate, SGD under myopic-budget concentrates on its ODE.",
+			control.Task{Problem: everything, Objective: control.Error, Budget: 0.4, Horizon: 5}, control.Myopic),
+	}
+}
+
+// byGrid returns the optimum with a single block for shooting, so that the policy is the grid's.
+func (t *trial) byGrid(task control.Task) control.Result {
+	task.Blocks = 1
+	return t.solve(task, control.Optimum)
+}
+
+// referenceOptimum is an entry of noise.json.
+type referenceOptimum struct {
+	reference.Setting
+	Objective                        control.Objective
+	Horizon, Budget, Value, Accuracy float64
+	task                             control.Task
+}
+
+func (k referenceOptimum) String() string {
+	return fmt.Sprintf("%s η=%g noise=%s", k.Rule, k.Eta, k.Noise)
+}
+
+func (t *trial) referenceOptima(objective control.Objective) (known []referenceOptimum) {
+	file, err := reference.Load[struct{ Optimum []referenceOptimum }]("noise.json")
+	for _, k := range file.Optimum {
+		if k.Objective == objective && err == nil {
+			k.task = control.Task{Objective: objective, Budget: k.Budget, Horizon: k.Horizon}
+			k.task.Problem, err = k.Problem(t.ctx, k.Horizon)
+			known = append(known, k)
+		}
+	}
+	if t.err == nil {
+		t.err = err
+	}
+	return known
+}
+
+// brackets checks a result of the grid against an optimum that is known to this accuracy.
+func (t *trial) brackets(name string, r control.Result, optimum, accuracy float64) {
+	t.add(check.Close(name, r.Value, optimum, 2*accuracy, "twice the accuracy of the other side"),
+		check.AtMost(name+": bound", r.Lower, optimum, accuracy, "the accuracy of the other side"))
+}
+
+func (t *trial) isNarrow(name string, r control.Result) {
+	t.add(check.AtMost(name+": width of the bound", 1-r.Lower/r.Value, 2e-3, 0, "what counts as certified"))
+}
+
+func leastCostMatchesReference(t *trial) {
+	for _, k := range t.referenceOptima(control.Cost) {
+		if t.Full || k.task == noisyHebb {
+			r := t.byGrid(k.task)
+			t.brackets(k.String(), r, k.Value, k.Accuracy*k.Value)
+			t.isNarrow(k.String(), r)
+		}
+	}
+}
+
+// unrecognised has Adatron's gain and declares nothing, so its grid has both axes.
+type unrecognised struct{ model.Adatron }
+
+func leastCostMatchesAdatron(t *trial) {
+	compare := func(task control.Task, both bool) (string, control.Result) {
+		name, exact := label(task), t.solve(task, control.Optimum).Value
+		if both {
+			name, task.Problem.Rule = name+", in angle and norm", unrecognised{}
+		} else {
+			task.Problem.Rate = model.Anneal{Tau: 1} // It is constant, but the exact method takes no schedule.
+		}
+		r := t.byGrid(task)
+		t.brackets(name, r, exact, 1e-6*exact)
+		return name, r
+	}
+	first := setting{eta: 1, m0: 0.1, q0: 1, horizon: 20}.cost(0.3)
+	t.isNarrow(compare(first, false))
+	if !t.Full {
+		return
+	}
+	t.isNarrow(compare(first, true))
+	for _, task := range []control.Task{paperSetting.cost(0.05), paperSetting.cost(0.8), setting{0.2, -0.9, 1, 10}.cost(0.2), setting{3, 0, 1, 30}.cost(0.2)} {
+		compare(task, false)
+	}
+}
+
+func shootingApproachesGrid(t *trial) {
+	tasks := []control.Task{noisyHebb}
+	if t.Full {
+		tasks = append(tasks, control.Task{Problem: model.Problem{Rule: model.Logistic{}, Eta: 1, Delta: 0.2, Q0: 1}, Objective: control.Cost, Horizon: 20})
+	}
+	for _, task := range tasks {
+		optimum, before := t.byGrid(task).Value, 0.0
+		for i, blocks := range check.ByTier(t.Env, []int{10, 20}, []int{25, 50, 100, 200}) {
+			task.Blocks = blocks
+			name := fmt.Sprintf("%v, %d blocks", task.Problem.Rule, blocks)
+			gap := t.solve(task, control.ScheduledInner).Value - optimum
+			t.add(check.Below(name+": optimum less schedule", -gap, 0, 2e-7*optimum, resolvedReason))
+			if i > 0 {
+				t.add(check.Close(name+": order of the gap", math.Log2(before/gap), 2, 0.5, "halfway to the next whole order"))
+			}
+			before = gap
+		}
+	}
+}
+
+func bandNearsLeastError(t *trial) {
+	for _, k := range t.referenceOptima(control.Error) {
+		value := t.solve(k.task, control.ScheduledBand).Value
+		t.add(check.Below(k.String()+": least error against the band", k.Value, value, k.Accuracy, "the accuracy of the reference"),
+			check.AtMost(k.String()+": excess", value/k.Value-1, 1e-3, 0, "as stated"))
+	}
+}
