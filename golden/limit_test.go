@@ -5,6 +5,7 @@ import (
 	"flag"
 	"os"
 	"path/filepath"
+	"slices"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -54,7 +55,11 @@ func TestLimitMatchesTheReference(t *testing.T) {
 	if err != nil || len(noisy.Limit) == 0 {
 		t.Fatalf("%d noisy cases, error %v", len(noisy.Limit), err)
 	}
-	for _, c := range append(cases, noisy.Limit...) {
+	structured, err := reference.Load[[]reference.LimitCase]("structured.json")
+	if structured = slices.DeleteFunc(structured, func(c reference.LimitCase) bool { return c.Spectrum == "" }); len(structured) == 0 {
+		t.Fatalf("no spectrum, error %v", err)
+	}
+	for _, c := range slices.Concat(cases, noisy.Limit, structured) {
 		p, err := c.Problem(t.Context(), 0)
 		if err != nil {
 			t.Fatal(err)

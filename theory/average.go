@@ -2,7 +2,6 @@ package theory
 
 import (
 	"cmp"
-	"fmt"
 	"math"
 	"slices"
 
@@ -18,84 +17,107 @@ type node struct {
 	queried, skipped float64 // the density 2φ(u), times p̄(u) and 1 − p̄(u)
 }
 
+// integrand sets the terms of a node. They must be linear in its two weights.
+type integrand func(m *node, terms []float64)
+
 // averager takes averages over the margin. It reuses memory, so it serves one goroutine.
 type averager struct {
 	*margin.Learner
 	signs      []float64 // of the margins at which the policy is asked
+	bayes      *bayes    // nil unless the regret is wanted
+	work       int64     // see [Options]
 	breaks     []float64
-	bayes      *bayes // nil unless the regret is wanted
 	quadrature numeric.Quadrature
+
+	// The average in hand.
+	state   model.State
+	student margin.Student
+	terms   integrand
+	node    node
+	failure error
 }
 
-// covered holds the features of a problem that the ODE implements.
-const covered = model.Flips | model.Probit | model.VaryingRate | model.Decaying | model.StatefulRule
-
-var errMemory = fail.NoAnswer("this policy has memory, so it has no ODE; simulate and stream can run it")
-
-func newAverager(p model.Problem) (*averager, error) {
-	if err := cmp.Or(p.Validate(), p.Only("the ODE", covered)); err != nil {
-		return nil, err
-	}
-	if p.Adaptive != nil {
-		return nil, errMemory
-	}
-	signs := []float64{1, -1}
+func newAverager(p model.Problem) *averager {
+	av := &averager{Learner: margin.NewLearner(p), signs: []float64{1, -1}}
 	if margin.IsEven(p.Policy) {
-		signs = signs[:1]
+		av.signs = av.signs[:1]
 	}
-	return &averager{Learner: margin.NewLearner(p), signs: signs}, nil
+	av.quadrature.Rounding = av.rounding
+	return av
 }
 
-// average sets dst to the integrals over |u| of the terms that f gives.
-func (av *averager) average(dst []float64, s model.State, tol float64, f func(m *node, terms []float64)) error {
-	student := av.At(s)
-	var failure error
-	var m node
-	err := av.quadrature.Integrate(dst, func(u float64, terms []float64) {
-		if err := av.describe(&m, s, &student, u); err != nil && failure == nil {
-			failure = err
-		}
-		f(&m, terms)
-	}, av.split(s, &student), tol)
-	if failure == nil && err != nil {
-		return fmt.Errorf("at t = %.6g the policy or the rule is too rough in the margin: %w", s.T, err)
+// moveTo sets the state at which averages are taken.
+func (av *averager) moveTo(s model.State) error {
+	if err := av.Check(s); err != nil {
+		return err
 	}
-	return failure
+	av.state, av.student = s, av.At(s)
+	av.split()
+	return nil
 }
 
-func (av *averager) describe(m *node, s model.State, student *margin.Student, u float64) error {
+// average sets dst to the integrals of the terms over |u|.
+func (av *averager) average(dst []float64, tol float64, terms integrand) error {
+	av.terms, av.failure = terms, nil
+	if err := av.quadrature.Integrate(dst, av.evaluate, av.breaks, tol); err != nil && av.failure == nil {
+		return fail.NoAnswer("at t = %.6g the policy or the rule is too rough in the margin: %w", av.state.T, err)
+	}
+	return av.failure
+}
+
+func (av *averager) evaluate(u float64, terms []float64) {
+	av.describe(u)
+	av.terms(&av.node, terms)
+}
+
+// rounding bounds what the terms of the last node owe to the rounding of p̄. A formula
+// for it errs by a few units in the last place of 1, even where p̄ or 1 − p̄ is far smaller.
+func (av *averager) rounding(terms []float64) bool {
+	m := &av.node
+	if m.queried == 0 || m.skipped == 0 {
+		return false
+	}
+	m.queried = 0x1p-50 * (m.queried + m.skipped)
+	m.skipped = m.queried
+	av.terms(m, terms)
+	return true
+}
+
+// describe sets the node, and the failure if it is the first.
+func (av *averager) describe(u float64) {
+	av.work++
+	m, student := &av.node, &av.student
 	var mean float64
 	for _, sign := range av.signs {
 		omega := sign * student.Root * u
-		prob := av.Problem.Policy.Prob(s, omega)
+		prob := av.Problem.Policy.Prob(av.state, omega)
 		if !(0 <= prob && prob <= 1) {
-			return &model.ProbError{T: s.T, Margin: omega, Prob: prob}
+			av.failure = cmp.Or[error](av.failure, &model.ProbError{T: av.state.T, Margin: omega, Prob: prob})
+			prob = math.NaN() // It ends the refinement.
 		}
-		mean += prob / float64(len(av.signs))
+		mean += prob
+	}
+	if len(av.signs) == 2 {
+		mean /= 2
 	}
 	density := 2 * numeric.NormalPDF(u)
 	m.queried, m.skipped = density*mean, density*(1-mean)
 	if mean == 0 {
 		student.Skip(&m.Sample, u)
-		return nil
+	} else if student.Query(&m.Sample, u); !numeric.Finite(m.Right.Step+m.Wrong.Step) && av.failure == nil {
+		h := student.Root * u
+		if numeric.Finite(m.Right.Step) {
+			h = -h
+		}
+		av.failure = fail.Invalid("the rule's gain is %g at h = %g: it must be finite", student.Rule.Gain(h), h)
 	}
-	if student.Query(&m.Sample, u); numeric.Finite(m.Right.Step + m.Wrong.Step) {
-		return nil
-	}
-	h := student.Root * u
-	if numeric.Finite(m.Right.Step) {
-		h = -h
-	}
-	return fail.Invalid("the rule's gain is %g at h = %g: it must be finite", student.Rule.Gain(h), h)
 }
 
-// split returns the ends of the student's panels, cut again at the policy's edges.
-func (av *averager) split(s model.State, student *margin.Student) []float64 {
-	if edged, ok := av.Problem.Policy.(model.Edged); ok {
-		av.breaks = edged.Edges(av.breaks[:0], s)
-	} else {
-		av.breaks = scanPolicy(av.breaks[:0], av.Problem.Policy, s, student.Root)
-	}
+// split sets the breaks to the ends of the student's panels, cut again at the policy's edges.
+func (av *averager) split() {
+	s, student := av.state, &av.student
+	av.breaks = edgesOf(av.breaks[:0], av.Problem.Policy, s, student.Root)
+	av.work += edgeWork * int64(len(av.breaks))
 	for i, edge := range av.breaks {
 		av.breaks[i] = math.Abs(edge) / student.Root
 	}
@@ -108,5 +130,4 @@ func (av *averager) split(s model.State, student *margin.Student) []float64 {
 	}
 	slices.Sort(breaks)
 	av.breaks = append(slices.Compact(breaks), margin.Farthest)
-	return av.breaks
 }

@@ -1,6 +1,7 @@
 package theory
 
 import (
+	"cmp"
 	"math"
 
 	"github.com/margincheck/margincheck/internal/fail"
@@ -18,17 +19,18 @@ import (
 //	dQ/dt     = ⟨L⟩
 //	dM/dt     = ∫ 2φ(u) (1 − p̄) L du over u < 0,   where ⟨f⟩ = ∫ 2φ(u) p̄ f du.
 //
-// The state needs Perp > 0. The start of the problem plays no part.
+// The state needs Perp > 0. The start of the problem plays no part. With a spectrum
+// a state does not settle the drift, so the result is [model.ErrNoAnswer].
 func Drift(p model.Problem, s model.State) (model.Point, error) {
-	av, err := newAverager(p)
-	if err != nil {
+	f, err := newFlow(p)
+	if err := cmp.Or(err, p.Only("the drift at a state", covered&^model.Anisotropic)); err != nil {
 		return model.Point{}, err
 	}
 	if !(s.Perp > 0 && math.Abs(math.Hypot(s.Overlap, s.Perp)/math.Sqrt(s.Norm2)-1) < 1e-9) {
 		return model.Point{}, fail.Invalid("the state %+v needs Perp > 0 and Overlap² + Perp² = Norm2", s)
 	}
 	var rates margin.Vector
-	if err := av.drift(s, rates[:]); err != nil {
+	if err := f.driftAt(s, nil, rates[:]); err != nil {
 		return model.Point{}, err
 	}
 	change := model.Point{T: s.T}
@@ -57,31 +59,61 @@ func gradients(p model.Problem, s model.State) [quantities]margin.Vector {
 
 const quantities = int(model.Cost) + 1
 
-// drift sets the rates along the axes.
-func (av *averager) drift(s model.State, rates []float64) error {
-	if err := av.Check(s); err != nil {
+// The terms that the drift integrates. The last is there only for the regret.
+const (
+	tangential = iota
+	outward
+	inward
+	square
+	queried
+	skipped
+	missed
+	excess
+	driftTerms
+)
+
+func (av *averager) driftTerms(m *node, out []float64) {
+	mean := m.Moments()
+	out[tangential], out[square] = m.queried*mean.Tangential, m.queried*mean.Square
+	out[outward], out[inward] = m.queried*mean.Outward, m.queried*mean.Inward
+	out[queried], out[skipped], out[missed] = m.queried, m.skipped, m.skipped*m.Wrong.Chance
+	if av.bayes != nil {
+		out[excess] = av.bayes.excess(&av.student, m)
+	}
+}
+
+func momentsOf(sum []float64) margin.Moments {
+	return margin.Moments{Tangential: sum[tangential], Outward: sum[outward], Inward: sum[inward], Square: sum[square]}
+}
+
+// drift sets the rates of the coordinates y.
+func (f *flow) drift(t float64, y, rates []float64) error {
+	return f.driftAt(f.stateAt(t, y), y, rates)
+}
+
+// driftAt reads only the shape from y. It leaves its integrals in f.sum.
+func (f *flow) driftAt(s model.State, y, rates []float64) error {
+	sum := f.sum[:excess]
+	if f.bayes != nil {
+		sum = f.sum[:]
+	}
+	if err := f.moveTo(s); err != nil {
 		return err
 	}
-	const tangential, outward, inward, square, queried, skipped, missed, regret, terms = 0, 1, 2, 3, 4, 5, 6, 7, 8
-	var sum [terms]float64
-	student := av.At(s)
-	err := av.average(sum[:], s, 1e-10, func(m *node, out []float64) {
-		mean := m.Moments()
-		out[tangential], out[square] = m.queried*mean.Tangential, m.queried*mean.Square
-		out[outward], out[inward] = m.queried*mean.Outward, m.queried*mean.Inward
-		out[queried], out[skipped], out[missed] = m.queried, m.skipped, m.skipped*m.Wrong.Chance
-		if out[regret] = 0; av.bayes != nil {
-			out[regret] = av.bayes.excess(&student, m)
-		}
-	})
-	rates[margin.Angle], rates[margin.Norm] = student.Drift(margin.Moments{
-		Tangential: sum[tangential], Outward: sum[outward], Inward: sum[inward], Square: sum[square],
-	})
+	if err := f.average(sum, 1e-10, f.driftTerms); err != nil {
+		return err
+	}
+	if f.spectrum == nil {
+		rates[margin.Angle], rates[margin.Norm] = f.student.Drift(momentsOf(sum))
+	} else {
+		f.spectrum.Drift(rates, &f.student, momentsOf(sum), y, f.spectrum.Sums(y))
+	}
+	rates[margin.Norm] -= 2 * f.Problem.Decay
 	rates[margin.Queries] = sum[queried] / (sum[queried] + sum[skipped]) // Exactly 1 when nothing is skipped.
 	rates[margin.Mistakes] = sum[missed]
-	rates[margin.Norm] -= 2 * av.Problem.Decay
-	if av.bayes != nil {
-		rates[margin.Axes] = sum[regret]
+	if f.bayes != nil {
+		rates[f.size] = sum[excess]
 	}
-	return err
+	f.noteNoise()
+	return nil
 }

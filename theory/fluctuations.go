@@ -4,6 +4,9 @@ import (
 	"context"
 	"errors"
 	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/margincheck/margincheck/internal/num/ode"
 	"github.com/margincheck/margincheck/model"
@@ -32,6 +35,9 @@ const (
 	negligibleVariance = 1e-18
 	// A step this small, relative to t, means that the drift is not smooth in the state.
 	singularStep = 1e-5
+	// mostImplicitSpread is the number of coordinates, those of three groups, past which
+	// an implicit step of their covariance costs more than it saves.
+	mostImplicitSpread = margin.Axes + 6
 )
 
 // Fluctuations predicts the covariance of a run, Σ(t)/d + o(1/d), at increasing times:
@@ -42,62 +48,56 @@ const (
 //
 // That needs a drift that is smooth in the state, apart from the jumps that a
 // [model.Switched] policy declares. From the first time that it is not, as when
-// a policy's band closes, the result is NaN.
+// a policy's band closes, the result is NaN. So it is past the limit on work of [Options].
+// A path that [Limit] refuses since it lies on a switch is refused here too.
 func Fluctuations(ctx context.Context, p model.Problem, times []float64) ([]Covariance, error) {
-	av, err := newAverager(p)
+	return Options{}.Fluctuations(ctx, p, times)
+}
+
+// Fluctuations is [Fluctuations] with these options.
+func (o Options) Fluctuations(ctx context.Context, p model.Problem, times []float64) ([]Covariance, error) {
+	f, err := newFlow(p)
 	if err != nil {
 		return nil, err
 	}
-	if err := model.ValidateTimes(times); err != nil {
+	c, err := o.course(f, p, times)
+	if err != nil {
 		return nil, err
 	}
-	start := margin.Start(p)
+	s, watch := spread{flow: f}, c.watch(ctx, c.meter(0, 1))
 	solver := ode.NewSolver(ode.System{
-		F: av.covarianceDrift, Tolerance: covarianceTolerances, MinStep: singularStep,
-		Switches: switchesOf(p), Cross: av.crossSwitch,
-	}, 0, append(start[:], make([]float64, margin.Axes*(margin.Axes+1)/2)...))
+		F: s.rates, Tolerance: s.setTolerances, MinStep: singularStep, Explicit: f.size > mostImplicitSpread,
+		Switches: f.switches, Cross: f.crossSwitch,
+		Visit: func(t float64, y []float64) error { return watch(t, y[:f.size]) },
+	}, 0, append(f.start(), make([]float64, triangleSize(f.size))...))
 	result := make([]Covariance, len(times))
 	for i, t := range times {
 		if err == nil {
 			err = margin.Advance(ctx, solver, p, t)
 		}
-		if _, stalled := errors.AsType[*ode.StallError](err); stalled || errors.Is(err, errBandCloses) {
-			for k := margin.Axes; k < len(solver.Y); k++ {
-				solver.Y[k] = math.NaN()
-			}
+		sigma := triangle(solver.Y[f.size:])
+		if _, stalled := errors.AsType[*ode.StallError](err); stalled || errors.Is(err, errBandCloses) || errors.Is(err, errTooMuchWork) {
+			floats.Scale(math.NaN(), sigma)
 		} else if err != nil {
 			return nil, err
 		}
-		result[i] = covarianceOf(p, t, solver.Y)
+		result[i] = covarianceOf(p, f.stateAt(t, solver.Y), sigma)
 	}
 	return result, nil
 }
 
-// entry returns the index of Σᵢⱼ, whose lower triangle follows the axes in y.
-func entry(i, j int) int { return margin.Axes + max(i, j)*(max(i, j)+1)/2 + min(i, j) }
-
-func covarianceTolerances(y, dst []float64) {
-	margin.SetTolerances(dst, y, covarianceTolerance/100, smallCount, smallCount)
-	spread := func(i int) float64 { return math.Sqrt(math.Abs(y[entry(i, i)]) + 1e-8) }
-	for i := range margin.Axes {
-		for j := range i + 1 {
-			dst[entry(i, j)] = covarianceTolerance * spread(i) * spread(j)
-		}
-	}
-}
-
 // covarianceOf carries Σ from the axes to the quantities, by the delta method.
-func covarianceOf(p model.Problem, t float64, y []float64) Covariance {
-	c := Covariance{T: t}
-	gradient := gradients(p, margin.State(p, t, y))
+func covarianceOf(p model.Problem, s model.State, sigma triangle) Covariance {
+	c := Covariance{T: s.T}
+	gradient := gradients(p, s)
 	for i := range margin.Axes {
 		for j := range margin.Axes {
-			if y[entry(i, i)] < negligibleVariance || y[entry(j, j)] < negligibleVariance {
+			if sigma.at(i, i) < negligibleVariance || sigma.at(j, j) < negligibleVariance {
 				continue
 			}
 			for a := range quantities {
 				for b := range quantities {
-					c.matrix[a][b] += gradient[a][i] * y[entry(i, j)] * gradient[b][j]
+					c.matrix[a][b] += gradient[a][i] * sigma.at(i, j) * gradient[b][j]
 				}
 			}
 		}
@@ -105,76 +105,122 @@ func covarianceOf(p model.Problem, t float64, y []float64) Covariance {
 	return c
 }
 
-func (av *averager) covarianceDrift(t float64, y, dy []float64) error {
-	s := margin.State(av.Problem, t, y)
-	if err := av.drift(s, dy[:margin.Axes]); err != nil {
-		return err
-	}
-	if err := av.stepCovariance(s, dy); err != nil {
-		return err
-	}
-	jacobian, err := av.jacobian(t, y)
-	for i := range margin.Axes {
-		for j := range i + 1 {
-			for k := range margin.Axes {
-				dy[entry(i, j)] += jacobian[i][k]*y[entry(k, j)] + jacobian[j][k]*y[entry(k, i)]
-			}
-		}
-	}
-	return err
-}
-
 // errBandCloses says that the state is where the last queries end, and J is unbounded.
 var errBandCloses = errors.New("the band of queries closes")
 
-// jacobian takes finite differences, so it includes the policy's own
-// dependence on the state. No policy reads M, so that column is 0.
-func (av *averager) jacobian(t float64, y []float64) (jacobian [margin.Axes]margin.Vector, err error) {
-	const shift = 1e-4
-	for k, h := range [...]float64{margin.Angle: shift, margin.Norm: shift, margin.Queries: shift * y[margin.Queries]} {
-		if h < 1e-100 {
-			continue
-		}
-		stencil, h := av.stencil(t, y, k, h)
-		least, most := 1.0, 0.0 // of the query rate
-		for _, term := range stencil {
-			moved, rates := margin.Vector(y), margin.Vector{}
-			moved[k] += term.offset * h
-			if err := av.drift(margin.State(av.Problem, t, moved[:]), rates[:]); err != nil {
-				return jacobian, err
-			}
-			for i, rate := range rates {
-				jacobian[i][k] += rate * term.weight / h
-			}
-			least, most = min(least, rates[margin.Queries]), max(most, rates[margin.Queries])
-		}
-		if least == 0 && most > 1e-12 { // Less may be a tail that leaves the range of the integrals.
-			return jacobian, errBandCloses
-		}
-	}
-	return jacobian, nil
+// spread is the ODE of a flow's coordinates, followed by their covariance Σ.
+type spread struct {
+	*flow
+	// What does not depend on Σ, at the last point: an implicit step asks for it many times.
+	point    []float64 // its coordinates and its time
+	mean     []float64
+	jacobian ode.Jacobian
+	source   triangle // Cov(ξ)
 }
 
-// stepCovariance sets the entries of dy to Cov(ξ), given the drift in dy[:axes].
-func (av *averager) stepCovariance(s model.State, dy []float64) error {
-	student := av.At(s)
-	var sum [3]float64
-	err := av.average(sum[:], s, 1e-8, func(m *node, out []float64) {
-		angleAngle, angleNorm, normNorm := student.SecondMoments(&m.Sample)
-		out[0], out[1], out[2] = m.queried*angleAngle, m.queried*angleNorm, m.queried*normNorm
-	})
-	dy[entry(margin.Angle, margin.Angle)], dy[entry(margin.Angle, margin.Norm)], dy[entry(margin.Norm, margin.Norm)] = sum[0], sum[1], sum[2]
-	mean := margin.Vector(dy)
-	mean[margin.Norm] += 2 * av.Problem.Decay // Decay is certain.
-	// The weights move only on a query, and a mistake counts only without one.
-	for i := range margin.Mistakes {
-		dy[entry(margin.Queries, i)], dy[entry(margin.Mistakes, i)] = mean[i], 0
+func (s *spread) setTolerances(y, dst []float64) {
+	s.flow.setTolerances(dst, y, covarianceTolerance/100)
+	sigma, sizes := triangle(y[s.size:]), make([]float64, s.size)
+	for i := range sizes {
+		sizes[i] = math.Sqrt(math.Abs(sigma.at(i, i)) + 1e-8)
+		floats.ScaleTo(triangle(dst[s.size:]).row(i), covarianceTolerance*sizes[i], sizes[:i+1])
 	}
-	dy[entry(margin.Mistakes, margin.Mistakes)] = mean[margin.Mistakes]
-	for i := range margin.Axes {
-		for j := range i + 1 {
-			dy[entry(i, j)] -= mean[i] * mean[j]
+}
+
+func (s *spread) rates(t float64, y, dy []float64) error {
+	if err := s.prepare(t, y[:s.size]); err != nil {
+		return err
+	}
+	sigma, change, j := triangle(y[s.size:]), triangle(dy[s.size:]), &s.jacobian
+	s.work += int64(len(sigma) / 3) // The algebra below takes about as long as that many margins.
+	copy(dy, s.mean)
+	copy(change, s.source)
+	for i, own := range j.Diagonal {
+		row := change.row(i)
+		for k, entry := range sigma.row(i) {
+			row[k] += (own + j.Diagonal[k]) * entry
 		}
 	}
+	withAxis := make([]float64, s.size)
+	for k, column := range j.Columns[:margin.Mistakes] {
+		for i := range withAxis {
+			withAxis[i] = sigma.at(i, k)
+		}
+		change.addPair(1, column, withAxis)
+	}
+	for k, row := range j.Rows {
+		change.addPair(1, j.Columns[j.Leading()+k], sigma.times(row))
+	}
+	return nil
+}
+
+func (s *spread) prepare(t float64, y []float64) error {
+	if len(s.point) > 0 && s.point[s.size] == t && slices.Equal(s.point[:s.size], y) {
+		return nil
+	}
+	if s.point = s.point[:0]; s.mean == nil {
+		s.mean, s.source = make([]float64, s.size), make([]float64, triangleSize(s.size))
+	}
+	closes, err := s.linearise(&s.jacobian, t, y, s.mean)
+	if closes {
+		err = errBandCloses
+	}
+	if err == nil {
+		err = s.setSource(y)
+	}
+	if err == nil {
+		s.point = append(append(s.point, y...), t)
+	}
 	return err
+}
+
+// setSource sets Cov(ξ) at the point of the last drift.
+func (s *spread) setSource(y []float64) error {
+	var products [6]float64
+	sum := make(triangle, len(products))
+	if s.spectrum == nil {
+		sum = sum[:triangleSize(2)]
+	}
+	err := s.average(sum, 1e-8, func(m *node, out []float64) {
+		s.student.SecondMoments(&products, &m.Sample)
+		floats.ScaleTo(out, m.queried, products[:len(out)])
+	})
+	clear(s.source)
+	if s.spectrum == nil {
+		copy(s.source, sum)
+	} else {
+		s.addGroups(sum, y)
+	}
+	mean := slices.Clone(s.mean)
+	mean[margin.Norm] += 2 * s.Problem.Decay // Decay is certain.
+	// The weights move only on a query, and a mistake counts only without one.
+	for i, rate := range mean {
+		if i != margin.Mistakes {
+			s.source.row(max(i, margin.Queries))[min(i, margin.Queries)] = rate
+		}
+	}
+	s.source.row(margin.Mistakes)[margin.Mistakes] = mean[margin.Mistakes]
+	s.source.addPair(-0.5, mean, mean)
+	return err
+}
+
+// addGroups adds the mean square of a step under a spectrum. The part of a step that the margin
+// and the label decide is linear in the three numbers whose mean products are given.
+func (s *spread) addGroups(products triangle, y []float64) {
+	student, sums := &s.student, s.spectrum.Sums(y)
+	var responses [3][]float64
+	for k, unit := range [...]margin.Moments{
+		{Tangential: -1 / student.Cosec}, {Outward: 0.5}, {Tangential: student.Cot / 2, Inward: 0.5, Square: 1},
+	} {
+		responses[k] = make([]float64, s.size)
+		s.spectrum.Drift(responses[k], student, unit, y, sums)
+	}
+	for k, response := range responses {
+		blend := make([]float64, s.size)
+		for l, other := range responses {
+			floats.AddScaled(blend, products.at(k, l), other)
+		}
+		s.source.addPair(0.5, response, blend)
+	}
+	s.spectrum.Scatter(student, momentsOf(s.sum[:]), y, func(i int, entry float64) { s.source.row(i)[i] += entry }, s.source.addPair)
 }

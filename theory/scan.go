@@ -14,6 +14,14 @@ const scanSpacing = 0.02
 const scanWarning = "the policy does not implement model.Edged, so its jumps were found by a scan, " +
 	"which can miss a band narrower than 0.02·√q"
 
+// edgesOf appends the edges that a policy declares, or else scans for them. Margins have about the size scale.
+func edgesOf(dst []float64, policy model.Policy, s model.State, scale float64) []float64 {
+	if edged, ok := policy.(model.Edged); ok {
+		return edged.Edges(dst, s)
+	}
+	return scanPolicy(dst, policy, s, scale)
+}
+
 // scanPolicy appends the margins at which a policy without Edges jumps. Their root mean square is root.
 func scanPolicy(dst []float64, policy model.Policy, s model.State, root float64) []float64 {
 	for _, sign := range [...]float64{root, -root} {

@@ -24,10 +24,11 @@ func limitCommand() *command {
 
 	c.prepare = func(ctx context.Context, _ []string) error { return f.settle(ctx, c) }
 	c.run = func(ctx context.Context) (*view.Result, error) {
-		limit, err := theory.Limit(ctx, f.Problem, f.times)
+		solver := theory.Options{Progress: c.progress}
+		limit, err := solver.Limit(ctx, f.Problem, f.times)
 		var smooth theory.Trajectory // Solved apart, so that a plot changes no digit of the table.
 		if err == nil && c.plot != "" {
-			smooth, err = theory.Limit(ctx, f.Problem, timegrid.Dense(f.times))
+			smooth, err = solver.Limit(ctx, f.Problem, timegrid.Dense(f.times))
 		}
 		if err != nil {
 			return nil, err

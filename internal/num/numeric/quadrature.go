@@ -30,113 +30,140 @@ func Gauss(n int) GaussRule {
 // ErrRough is the error of an integrand that bisection could not resolve.
 var ErrRough = errors.New("the quadrature did not converge")
 
-var coarseRule, fineRule = Gauss(11), Gauss(16)
+// kronrod holds the nodes x ≥ 0 of the 21-point Gauss–Kronrod rule on [−1, 1], with their
+// weights in it and in the 10-point Gauss rule that it extends (Piessens et al., QUADPACK, 1983).
+var kronrod = [...]struct{ x, fine, coarse float64 }{
+	{0, 0.149445554002916905665, 0},
+	{0.148874338981631210885, 0.147739104901338491375, 0.295524224714752870174},
+	{0.294392862701460198131, 0.142775938577060080797, 0},
+	{0.433395394129247190799, 0.134709217311473325928, 0.269266719309996355091},
+	{0.562757134668604683339, 0.123491976262065851078, 0},
+	{0.679409568299024406234, 0.109387158802297641899, 0.219086362515982043996},
+	{0.780817726586416897064, 0.093125454583697605535, 0},
+	{0.865063366688984510732, 0.075039674810919952767, 0.149451349150580593146},
+	{0.930157491355708226001, 0.054755896574351996031, 0},
+	{0.973906528517171720078, 0.032558162307964727479, 0.066671344308688137594},
+	{0.995657163025808080736, 0.011694638867371874278, 0},
+}
 
 const (
-	maxPanels = 4000
+	maxBisections = 4000
 	// negligible is an absolute error that never calls for refinement.
 	negligible = 1e-200
 )
 
-// Quadrature integrates several functions at once, bisecting the worst panel
-// until two Gauss rules agree. The zero value is ready, and reuses its memory.
+// Quadrature integrates several functions at once, bisecting the worst panel until
+// a Gauss rule and its Kronrod extension agree. The zero value is ready, and reuses its memory.
 type Quadrature struct {
+	// Rounding, if set, follows a call of the integrand. It sets out to bounds on the rounding
+	// errors of those values, or reports that they have none to speak of. An error
+	// within such a bound is accepted once a bisection has failed to reduce it.
+	Rounding func(out []float64) bool
+	// Noise holds, for each of the last integrals, the estimated error that rounding can explain.
+	Noise []float64
+
 	panels []panel
-	store  []float64 // for each panel, its integrals and then their errors
+	store  []estimate // for each panel, one for each function
 	values []float64
-	size   []float64
 }
 
 type panel struct{ from, to float64 }
 
+type estimate struct {
+	integral, err float64
+	noise         float64 // the part of the error that rounding can explain
+}
+
 // Integrate sets dst to the integrals of f from the first break to the last,
 // where f(x, out) sets one value for each. The breaks must increase, and should
 // include every jump and narrow peak. Each estimated error is at most tol times
-// the sum of that integral's absolute values over the panels.
+// the sum of that integral's absolute values over the panels, or else is noise.
 func (q *Quadrature) Integrate(dst []float64, f func(x float64, out []float64), breaks []float64, tol float64) error {
 	n := len(dst)
 	q.panels, q.store = q.panels[:0], q.store[:0]
-	q.values = slices.Grow(q.values[:0], n)[:n]
-	q.size = slices.Grow(q.size[:0], n)[:n]
+	q.values, q.Noise = slices.Grow(q.values[:0], n)[:n], slices.Grow(q.Noise[:0], n)[:n]
 	for i := 1; i < len(breaks); i++ {
 		q.add(f, panel{breaks[i-1], breaks[i]})
 	}
-	for {
-		worst := q.sum(dst, tol)
+	for range maxBisections {
+		worst, k := q.sum(dst, tol)
 		if worst < 0 {
 			return nil
 		}
-		if len(q.panels) >= maxPanels {
-			return ErrRough
-		}
-		p := q.panels[worst]
+		p, before := q.panels[worst], q.slot(worst)[k].err
 		middle := (p.from + p.to) / 2
 		q.evaluate(f, worst, panel{p.from, middle})
 		q.add(f, panel{middle, p.to})
+		// Halving cuts the error of a smooth function a thousandfold, and leaves that of noise.
+		if left, right := q.slot(worst), q.slot(len(q.panels)-1); left[k].err+right[k].err > before/8 {
+			for j := range n {
+				left[j].err -= left[j].noise
+				right[j].err -= right[j].noise
+			}
+		}
 	}
+	return ErrRough
 }
 
-func (q *Quadrature) slot(i int) (integrals, errs []float64) {
+func (q *Quadrature) slot(i int) []estimate {
 	n := len(q.values)
-	return q.store[2*i*n : (2*i+1)*n], q.store[(2*i+1)*n : (2*i+2)*n]
+	return q.store[i*n : (i+1)*n]
 }
 
 func (q *Quadrature) add(f func(float64, []float64), p panel) {
 	q.panels = append(q.panels, p)
-	q.store = append(q.store, make([]float64, 2*len(q.values))...)
+	q.store = append(q.store, make([]estimate, len(q.values))...)
 	q.evaluate(f, len(q.panels)-1, p)
 }
 
 func (q *Quadrature) evaluate(f func(float64, []float64), i int, p panel) {
 	q.panels[i] = p
-	integrals, errs := q.slot(i)
-	q.apply(fineRule, f, p, integrals)
-	q.apply(coarseRule, f, p, errs)
-	// The nodes of a sliver are themselves rounded by this share of it, which no bisection mends.
-	rounding := 0x1p-49 * math.Abs(p.to) / (p.to - p.from)
-	for k := range errs {
-		errs[k] = max(math.Abs(errs[k]-integrals[k])-rounding*math.Abs(integrals[k]), 0)
-	}
-}
-
-func (q *Quadrature) apply(r GaussRule, f func(float64, []float64), p panel, dst []float64) {
-	clear(dst)
-	width := p.to - p.from
-	for j, node := range r.Nodes {
-		f(p.from+width*node, q.values)
-		weight := width * r.Weights[j]
-		for k, v := range q.values {
-			dst[k] += weight * v
+	sums, values, half := q.slot(i), q.values, (p.to-p.from)/2
+	clear(sums)
+	for j := 1 - len(kronrod); j < len(kronrod); j++ {
+		node := &kronrod[max(j, -j)]
+		f(p.from+half*(1+math.Copysign(node.x, float64(j))), values)
+		fine, gap := half*node.fine, half*(node.fine-node.coarse)
+		for k, v := range values {
+			sums[k].integral += fine * v
+			sums[k].err += gap * v
 		}
-	}
-}
-
-// sum totals the panels, and returns the one to bisect next, or −1. A NaN asks
-// for no refinement, and reaches the caller in dst.
-func (q *Quadrature) sum(dst []float64, tol float64) (worst int) {
-	clear(dst)
-	clear(q.size)
-	for i := range q.panels {
-		integrals, _ := q.slot(i)
-		for k, v := range integrals {
-			dst[k] += v
-			q.size[k] += math.Abs(v)
-		}
-	}
-	for k := range dst {
-		var total, largest float64
-		for i := range q.panels {
-			_, errs := q.slot(i)
-			total += errs[k]
-			if errs[k] > largest {
-				largest, worst = errs[k], i
+		if node.coarse != 0 && q.Rounding != nil && q.Rounding(values) {
+			for k, v := range values {
+				sums[k].noise += half * node.coarse * math.Abs(v)
 			}
 		}
-		if total > tol*q.size[k]+negligible {
-			return worst
+	}
+	// The nodes of a sliver are themselves rounded by this share of it, which no bisection mends.
+	rounding := 0x1p-50 * math.Abs(p.to) / half
+	for k := range sums {
+		s := &sums[k]
+		s.err = max(math.Abs(s.err)-rounding*math.Abs(s.integral), 0)
+		s.noise = min(s.noise, s.err)
+	}
+}
+
+// sum totals the panels. It returns the one to bisect next, or −1, and the function
+// that asks for it. A NaN asks for no refinement, and reaches the caller in dst.
+func (q *Quadrature) sum(dst []float64, tol float64) (worst, function int) {
+	worst = -1
+	for k := range dst {
+		var total estimate
+		var size, largest float64
+		at := 0
+		for i := range q.panels {
+			e := &q.store[i*len(dst)+k]
+			total, size = estimate{total.integral + e.integral, total.err + e.err, total.noise + e.noise}, size+math.Abs(e.integral)
+			if e.err > largest {
+				largest, at = e.err, i
+			}
+		}
+		dst[k], q.Noise[k] = total.integral, total.noise
+		if worst < 0 && total.err > tol*size+negligible {
+			worst, function = at, k
 		}
 	}
-	return -1
+	return worst, function
 }
 
 // Integral is [Quadrature.Integrate] for a single function.

@@ -3,10 +3,8 @@ package ode
 import (
 	"errors"
 	"math"
-	"slices"
 
 	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/mat"
 
 	"github.com/margincheck/margincheck/internal/num/numeric"
 )
@@ -49,7 +47,8 @@ func integrateBasis() (rows [stages][stages]float64) {
 // good part of t, over which one Jacobian would be too stale for Newton's method.
 type radau struct {
 	start, length float64
-	first, last   *mat.Dense
+	first, last   Jacobian
+	newton        newton
 }
 
 // step sets s.next from two half steps, and s.errors from their difference with one whole step.
@@ -62,10 +61,10 @@ func (r *radau) step(s *Solver, h float64) (err error) {
 	floats.AddTo(s.next, s.Y, whole[(stages-1)*n:])
 	s.system.Tolerance(s.next, s.scale)
 	r.start, r.length = s.T, h
-	if r.first, err = jacobian(s, s.T, s.Y); err != nil {
+	if err = s.jacobian(s.T, s.Y, &r.first); err != nil {
 		return err
 	}
-	if r.last, err = jacobian(s, s.T+h, s.next); err != nil {
+	if err = s.jacobian(s.T+h, s.next, &r.last); err != nil {
 		return err
 	}
 	if err := r.solve(s, s.T, h, s.Y, whole); err != nil {
@@ -101,35 +100,15 @@ func interpolate(z []float64, i int, c float64) (value float64) {
 	return value
 }
 
-func jacobian(s *Solver, t float64, y []float64) (*mat.Dense, error) {
-	n := len(y)
-	base, column, moved := make([]float64, n), make([]float64, n), slices.Clone(y)
-	if err := s.f(t, y, base); err != nil {
-		return nil, err
-	}
-	// The entries are for components in units of their tolerance, which keeps the system well scaled.
-	jac := mat.NewDense(n, n, nil)
-	for j := range n {
-		shift := max(1e-7*math.Abs(y[j]), 1e3*s.scale[j])
-		moved[j] = y[j] + shift
-		if err := s.f(t, moved, column); err != nil {
-			return nil, err
-		}
-		moved[j] = y[j]
-		for i := range n {
-			jac.Set(i, j, (column[i]-base[i])/shift*s.scale[j]/s.scale[i])
-		}
-	}
-	return jac, nil
-}
-
 // solve refines z by Newton's method until zₖ = h Σⱼ aₖⱼ F(t + cⱼh, y + zⱼ).
 func (r *radau) solve(s *Solver, t, h float64, y, z []float64) error {
 	const maxIterations, settled = 25, 0.1
 	n := len(y)
-	lu := r.factorize(t, h, n)
+	for k, c := range radauNodes {
+		r.newton.jacobians[k].blend(&r.first, &r.last, (t+c*h-r.start)/r.length)
+	}
+	r.newton.factorize(h, s.scale)
 	point, slopes, change := make([]float64, n), make([]float64, len(z)), make([]float64, len(z))
-	residual := mat.NewVecDense(len(z), nil)
 	previous := math.Inf(1)
 	for iteration := range maxIterations {
 		for k, c := range radauNodes {
@@ -143,13 +122,9 @@ func (r *radau) solve(s *Solver, t, h float64, y, z []float64) error {
 			for j, a := range radauRows[row/n] {
 				sum += a * slopes[j*n+row%n]
 			}
-			residual.SetVec(row, (h*sum-z[row])/s.scale[row%n])
+			change[row] = h*sum - z[row]
 		}
-		// A stiff system is ill conditioned by nature. The iteration itself shows whether that harms.
-		_ = lu.SolveVecTo(mat.NewVecDense(len(z), change), false, residual)
-		for row := range z {
-			change[row] *= s.scale[row%n]
-		}
+		r.newton.solve(change)
 		floats.Add(z, change)
 		size := weightedNorm(change, s.scale)
 		if size <= settled {
@@ -161,20 +136,4 @@ func (r *radau) solve(s *Solver, t, h float64, y, z []float64) error {
 		previous = size
 	}
 	return errNewton
-}
-
-func (r *radau) factorize(t, h float64, n int) *mat.LU {
-	newton := mat.NewDense(stages*n, stages*n, nil)
-	for col := range stages * n {
-		stage, j := col/n, col%n
-		along := (t + radauNodes[stage]*h - r.start) / r.length
-		for row := range stages * n {
-			slope := (1-along)*r.first.At(row%n, j) + along*r.last.At(row%n, j)
-			newton.Set(row, col, -h*radauRows[row/n][stage]*slope)
-		}
-		newton.Set(col, col, newton.At(col, col)+1)
-	}
-	var lu mat.LU
-	lu.Factorize(newton)
-	return &lu
 }

@@ -28,6 +28,10 @@ type System struct {
 	// Explicit rules out the implicit method, for a system with so many
 	// components and so cheap an F that its linear algebra would never pay.
 	Explicit bool
+	// Jacobian, if set, gives the implicit method ∂F/∂y in place of finite differences.
+	Jacobian func(t float64, y []float64, dst *Jacobian) error
+	// Visit, if set, sees each point from which a step is about to be tried. Its error is final.
+	Visit func(t float64, y []float64) error
 	// Switches, if set, appends numbers that are continuous in t and y. F may jump
 	// where one of them turns negative, or ceases to be. No step spans such a place.
 	Switches func(dst []float64, t float64, y []float64) []float64
@@ -97,6 +101,11 @@ func (s *Solver) Advance(ctx context.Context, to float64) error {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
+		if s.system.Visit != nil {
+			if err := s.system.Visit(s.inside(s.T), s.Y); err != nil {
+				return err
+			}
+		}
 		if attempt%reviewPeriod == 0 {
 			// A solution that slides along a jump of F crawls like this for ever.
 			crawls := s.T < 2*reviewed && s.T-reviewed < 1e-3*s.T+1e-6*min(to, 1)
@@ -112,8 +121,11 @@ func (s *Solver) Advance(ctx context.Context, to float64) error {
 	return nil
 }
 
+// inside moves a time off the two ends of the Advance.
+func (s *Solver) inside(t float64) float64 { return min(max(t, s.from), s.to) }
+
 func (s *Solver) f(t float64, y, dy []float64) error {
-	if err := s.system.F(min(max(t, s.from), s.to), y, dy); err != nil {
+	if err := s.system.F(s.inside(t), y, dy); err != nil {
 		return err
 	}
 	for _, v := range dy {

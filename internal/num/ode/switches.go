@@ -50,7 +50,7 @@ func (s *Solver) along(fraction float64) float64 {
 
 func (s *Solver) switchesAt(fraction float64, dst []float64) []float64 {
 	t := s.along(fraction)
-	return s.system.Switches(dst[:0], min(max(t, s.from), s.to), s.switching.point)
+	return s.system.Switches(dst[:0], s.inside(t), s.switching.point)
 }
 
 // SameSide reports whether two points, given by their switches, are on the same side of each.

@@ -2,7 +2,6 @@ package validation
 
 import (
 	"context"
-	"errors"
 	"math"
 
 	"github.com/margincheck/margincheck/model"
@@ -13,12 +12,9 @@ import (
 const (
 	// The growth is read from the ODE up to t = 10^lastDecade.
 	lastDecade = 12
-	// maxDrifts limits the evaluations of the drift on the way: a few seconds. It is
-	// a count and not a time, so that the verdict repeats.
-	maxDrifts = 150_000
+	// maxWork limits the work on the way to a few seconds.
+	maxWork = 5e7
 )
-
-var errTooRough = errors.New("the policy switches too often for the ODE to reach t = 1e12")
 
 // Late is how a policy does at large times.
 type Late struct {
@@ -41,16 +37,8 @@ func nameGrowth(ctx context.Context, p model.Problem) (Late, error) {
 	for i := range perDecade*lastDecade + 1 {
 		times = append(times, math.Pow(10, float64(i)/perDecade))
 	}
-	limited, stop := context.WithCancelCause(ctx)
-	defer stop(nil)
-	if edged, ok := p.Policy.(model.Edged); ok {
-		p.Policy = &metered{Policy: p.Policy, edged: edged, stop: stop}
-	}
-	limit, err := theory.Limit(limited, p, times)
+	limit, err := theory.Options{MaxWork: maxWork}.Limit(ctx, p, times)
 	if err != nil {
-		if cause := context.Cause(limited); cause != nil {
-			err = cause
-		}
 		return unknownGrowth(err.Error()), ctx.Err()
 	}
 	for _, point := range limit.Points {
@@ -61,34 +49,4 @@ func nameGrowth(ctx context.Context, p model.Problem) (Late, error) {
 		late.RegretGrowth, err = verify.GrowthOf(times, limit.Regret)
 	}
 	return late, err
-}
-
-// metered passes a policy on to the ODE, which asks for its edges once for each
-// drift, and calls stop after maxDrifts.
-type metered struct {
-	model.Policy
-	edged  model.Edged
-	drifts int
-	stop   context.CancelCauseFunc
-}
-
-func (m *metered) Edges(dst []float64, s model.State) []float64 {
-	if m.drifts++; m.drifts > maxDrifts {
-		m.stop(errTooRough)
-	}
-	return m.edged.Edges(dst, s)
-}
-
-func (m *metered) NextJump(t float64) float64 {
-	if timed, ok := m.Policy.(model.Timed); ok {
-		return timed.NextJump(t)
-	}
-	return math.Inf(1)
-}
-
-func (m *metered) Switches(dst []float64, s model.State) []float64 {
-	if switched, ok := m.Policy.(model.Switched); ok {
-		return switched.Switches(dst, s)
-	}
-	return dst
 }

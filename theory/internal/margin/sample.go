@@ -75,22 +75,27 @@ func (l *Learner) DecreaseBound(s model.State) float64 {
 	return 0.8 * l.bound * l.eta(s.T) / math.Sqrt(s.Norm2) // 2φ(a) ≤ 0.8 exp(−3a²/8)
 }
 
-// SecondMoments returns the mean products of d times the changes along [Angle] and [Norm].
-//
-// A query changes ln q by G(2u + G) and θ by G(k − v), with k = ½ G cot θ and u signed.
-// Here v is the sample's coordinate towards the teacher at right angles to the
-// student: with E = (1 − 2ρ) φ(a) sin θ/S, its moments are L(a), E and L(a) − aE sin θ/S.
-func (s *Student) SecondMoments(m *Sample) (angleAngle, angleNorm, normNorm float64) {
+// SecondMoments sets dst to the mean products of three numbers, as a lower triangle by rows:
+// d times the changes along [Angle] and [Norm], and G². The sample's coordinate v towards the
+// teacher, at right angles to the student, has the moments L(a), E and L(a) − aE sin θ/S,
+// where E = (1 − 2ρ) φ(a) sin θ/S.
+func (s *Student) SecondMoments(dst *[6]float64, m *Sample) {
+	*dst = [6]float64{}
 	sign := 1.0
 	for _, x := range [...]Outcome{m.Right, m.Wrong} {
+		// The query changes ln q by G(2u + G), and θ by G(k − v).
 		k, grow, square := x.Step*s.Cot/2, 2*sign*m.U+x.Step, x.Step*x.Step
 		if math.Abs(grow) < 1e-14*m.U { // A reflection, up to rounding.
 			grow = 0
 		}
-		angleAngle += square * ((k*k+1)*x.Chance - (2*k+sign*m.a*s.Clarity)*m.pdf)
-		angleNorm += square * (k*x.Chance - m.pdf) * grow
-		normNorm += square * grow * grow * x.Chance
+		turn := (k*x.Chance - m.pdf) * s.Cosec
+		for i, product := range [...]float64{
+			((k*k+1)*x.Chance - (2*k+sign*m.a*s.Clarity)*m.pdf) * s.Cosec * s.Cosec,
+			grow * turn, grow * grow * x.Chance,
+			x.Step * turn, x.Step * grow * x.Chance, square * x.Chance,
+		} {
+			dst[i] += square * product
+		}
 		sign = -sign
 	}
-	return angleAngle * s.Cosec * s.Cosec, angleNorm * s.Cosec, normNorm
 }
