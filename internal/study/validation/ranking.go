@@ -15,16 +15,21 @@ import (
 // Ranking holds what a policy is measured against.
 type Ranking struct {
 	Families []control.Result // the tuned families that have a policy, best first
-	// Best is the global optimum if that is known, and otherwise the best family.
+	// Best is the optimum if the task has that family, and otherwise the best of the others.
 	// Its Value is NaN if there is neither.
 	Best     control.Result
 	BestPath []model.Point
 	warnings []string
 }
 
-// Global reports whether no policy can do better than Best.
+// Global reports whether no policy can do better than Best, or by at most the 0.2% of a narrow bound.
 func (r Ranking) Global() bool {
 	return r.Best.Family == control.Optimum && r.Best.Stop != control.BestFound
+}
+
+// certificate reports whether Best.Lower, and not Best.Value, is what no policy can beat.
+func (r Ranking) certificate() bool {
+	return r.Best.Stop == control.Certified || r.Best.Stop == control.BestFound
 }
 
 // BestName says what a gap is measured from.
@@ -32,12 +37,15 @@ func (r Ranking) BestName() string {
 	if r.Global() {
 		return "the global optimum"
 	}
+	if r.certificate() {
+		return "the best policy found"
+	}
 	return "the best schedule found"
 }
 
 func rank(ctx context.Context, task control.Task, times []float64) (Ranking, error) {
 	results, err := control.Optimize(ctx, task)
-	r := Ranking{Best: control.Result{Value: math.NaN()}}
+	r := Ranking{Best: control.Result{Value: math.NaN(), Lower: math.NaN()}}
 	if errors.Is(err, model.ErrNoAnswer) {
 		r.warnings = append(r.warnings, "no family is in the ranking: "+err.Error())
 	} else if err != nil {

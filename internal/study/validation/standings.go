@@ -97,10 +97,10 @@ type Standing struct {
 }
 
 // Standings returns the ranking, best first. A policy goes ahead of a family that
-// it ties with, but never ahead of the global optimum. Those not ranked come last.
+// it ties with, but not of the optimum. Those not ranked come last.
 func (l League) Standings() (rows []Standing) {
 	best, families := l.Ranking.Best, l.Ranking.Families
-	if l.Ranking.Global() {
+	if best.Family == control.Optimum {
 		families = slices.Concat([]control.Result{best}, families)
 	}
 	for _, family := range families {
@@ -115,6 +115,8 @@ func (l League) Standings() (rows []Standing) {
 	}
 	key := func(s Standing) float64 {
 		switch value := l.Task.Value(s.Final); {
+		case s.Family.Family == control.Optimum && l.Ranking.certificate():
+			return value - 2*l.rounding(value)
 		case s.Family.Family == control.Optimum:
 			return math.Inf(-1)
 		case s.Index < 0:

@@ -101,12 +101,21 @@ func sound() League {
 
 func TestVerdicts(t *testing.T) {
 	failed := verify.Study{Verdict: verify.Fail, Orders: []verify.Order{{Verdict: verify.Pass}, {Quantity: model.Cost, Verdict: verify.Fail, Note: "why"}}}
+	bounded := func(stop control.Stop, lower, cost float64) func(*League, *Result) {
+		return func(l *League, r *Result) {
+			l.Ranking.Best.Stop, l.Ranking.Best.Lower, r.Final.Cost = stop, lower, cost
+		}
+	}
 	for _, c := range []struct {
 		change func(*League, *Result)
 		want   verify.Verdict
 		says   string
 	}{
 		{func(*League, *Result) {}, verify.Pass, "20% above the global optimum, 1. It ranks 3 of 5"},
+		{bounded(control.BestFound, 0.8, 0.9), verify.Pass, "10% below the best policy found, 1. It ranks 1 of 5"},
+		{bounded(control.BestFound, 0.8, 0.7), verify.Fail, "below the lower bound of 0.8"},
+		{bounded(control.Certified, 0.999, 0.9995), verify.Pass, "respects the lower bound of 0.999"},
+		{bounded(control.Certified, 0.999, 0.998), verify.Fail, "below the lower bound of 0.999"},
 		{func(_ *League, r *Result) { r.Final.Cost = 1 - 1e-7 }, verify.Pass, "equals the global optimum, 1. It ranks 2 of 5"},
 		{func(_ *League, r *Result) { r.Final.Cost = 0.999 }, verify.Fail, "one of the two is wrong"},
 		{func(l *League, r *Result) { r.Final.Cost, l.Ranking.Best = 0.99, l.Ranking.Families[0] }, verify.Pass, "10% below the best schedule found, 1.1. It ranks 1 of 4"},

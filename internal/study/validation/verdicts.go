@@ -124,11 +124,16 @@ func (l League) budgetRow(r Result) Row {
 
 // optimumRow tests the one thing that the optimum can refute. How far off a policy is, is no verdict.
 func (l League) optimumRow(r Result) Row {
+	bounded, lower := l.Ranking.certificate() && l.Ranking.Best.Lower > 0, l.Ranking.Best.Lower
 	switch gap := l.Gap(r); {
-	case !l.Ranking.Global():
+	case !l.Ranking.Global() && !bounded:
 		return Row{"optimum", "The global optimum is not known here, so nothing tests its value from below.", Info}
 	case !l.ranked(r):
 		return Row{"optimum", "It is not ranked, so it is not compared with the optimum.", verify.Unresolved}
+	case bounded && 2*l.Value(r)-r.least(l.objective()) >= lower-l.rounding(lower):
+		return Row{"optimum", fmt.Sprintf("Its cost respects the lower bound of %.5g on every policy's (a numerical certificate).", lower), verify.Pass}
+	case bounded:
+		return Row{"optimum", fmt.Sprintf("Its cost is below the lower bound of %.5g, so one of the two is wrong.", lower), verify.Fail}
 	case gap >= 0 || r.HasMemory() && 2*l.Value(r)-r.least(l.objective()) >= l.Ranking.Best.Value:
 		return Row{"optimum", fmt.Sprintf("Its %s is no lower than any policy's can be.", l.Task.Objective), verify.Pass}
 	default:

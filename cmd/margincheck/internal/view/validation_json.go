@@ -32,7 +32,7 @@ func (l league) fields() []report.Field {
 		policies = append(policies, report.Object(append(l.policyFields(i), report.Field{Name: "rows", Value: l.checks(r).Objects()})...))
 	}
 	return append(l.policyFields(len(l.Results)-1),
-		numberField("optimum", l.Ranking.Best.Value), report.Field{Name: "optimum_kind", Value: kind},
+		numberField("optimum", l.Ranking.Best.Value), report.Field{Name: "optimum_kind", Value: kind}, numberField("lower", l.Ranking.Best.Lower),
 		report.Field{Name: "optimum_path", Value: l.pathList(l.Ranking.Best.Policy, l.Ranking.BestPath)},
 		numberField("bayes_rate", l.BayesRate()),
 		report.Field{Name: "ranking", Value: report.ListOf(l.Standings(), l.standingObject)},
