@@ -41,6 +41,9 @@ type myopicCost struct{ price unique.Handle[price] }
 
 func (p myopicCost) z() float64 { return p.price.Value().z }
 
+// MyopicBound returns z and σ, for a simulator that steps many runs at once.
+func (p myopicCost) MyopicBound() (z, sigma float64) { return p.z(), p.price.Value().noise.Sigma }
+
 // bound returns z q S, below which |ω| m is queried.
 func (p myopicCost) bound(s *State) float64 {
 	at, spread := p.price.Value(), s.Perp
@@ -68,8 +71,8 @@ func (p myopicCost) Reach(s State) (margin, until float64) {
 	return p.threshold(s), math.Inf(1)
 }
 
-func (myopicCost) Blind() bool       { return false }
-func (myopicCost) String() string    { return "myopic-cost" }
+func (myopicCost) Blind() bool    { return false }
+func (myopicCost) String() string { return "myopic-cost" }
 func (p myopicCost) Validate() error {
 	return cmp.Or(validateDelta(p.price.Value().delta), p.price.Value().noise.Validate())
 }

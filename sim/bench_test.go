@@ -20,8 +20,8 @@ func cpuNanoseconds(b *testing.B) int64 {
 }
 
 // benchmark reports the CPU time and the wall time of a step, on each kernel.
-func benchmark(b *testing.B, policy model.Policy, o sim.Options) {
-	problem := model.Problem{Rule: model.Adatron{}, Policy: policy, Eta: 1, Q0: 1}
+func benchmark(b *testing.B, rule model.Rule, policy model.Policy, o sim.Options) {
+	problem := model.Problem{Rule: rule, Policy: policy, Eta: 1, Q0: 1}
 	o.D, o.Times = 1000, []float64{10}
 	for _, o.Kernel = range kernel.Available() {
 		b.Run(o.Kernel, func(b *testing.B) {
@@ -39,14 +39,26 @@ func benchmark(b *testing.B, policy model.Policy, o sim.Options) {
 }
 
 func BenchmarkVector(b *testing.B) {
-	benchmark(b, model.Inner{K: 1}, sim.Options{Engine: sim.Vector, Runs: 16})
+	benchmark(b, model.Adatron{}, model.Inner{K: 1}, sim.Options{Engine: sim.Vector, Runs: 16})
 }
 
 func BenchmarkReduced(b *testing.B) {
-	benchmark(b, model.Inner{K: 1}, sim.Options{Engine: sim.Reduced, Runs: 800})
+	benchmark(b, model.Adatron{}, model.Inner{K: 1}, sim.Options{Engine: sim.Reduced, Runs: 800})
 }
 
-// BenchmarkReducedMyopic takes the path of a policy that is called at every step.
-func BenchmarkReducedMyopic(b *testing.B) {
-	benchmark(b, model.MyopicCost(0.1), sim.Options{Engine: sim.Reduced, Runs: 400})
+// BenchmarkPolicies runs the workloads of bench/policies.py, with its number of runs.
+func BenchmarkPolicies(b *testing.B) {
+	for _, w := range []struct {
+		name   string
+		rule   model.Rule
+		policy model.Policy
+	}{
+		{"inner", model.Adatron{}, model.Inner{K: 1}},
+		{"myopic", model.Adatron{}, model.MyopicCost(0.1)},
+		{"formula", model.Adatron{}, compiled(b, "abs(margin) < 3/(1+t)")},
+		{"logistic", model.Logistic{}, model.MyopicCost(0.1)},
+		{"smooth", model.Adatron{}, compiled(b, "exp(-margin^2*t)")},
+	} {
+		b.Run(w.name, func(b *testing.B) { benchmark(b, w.rule, w.policy, sim.Options{Engine: sim.Reduced, Runs: 200}) })
+	}
 }

@@ -2,11 +2,8 @@ package sim
 
 import (
 	"context"
-	"math"
-	"sync"
 
 	"github.com/margincheck/margincheck/internal/num/stats"
-	"github.com/margincheck/margincheck/internal/parallel"
 	"github.com/margincheck/margincheck/model"
 )
 
@@ -72,46 +69,4 @@ func Each(ctx context.Context, p model.Problem, o Options, use func(index int, r
 		return err
 	}
 	return each(ctx, p, o, plan, func(index int, run outcome) error { return use(index, run.points) })
-}
-
-func each(ctx context.Context, p model.Problem, o Options, plan Plan, use func(int, outcome) error) error {
-	// A batch is about a millisecond of work, which hides the cost of handing it out.
-	const batchWork = 2e5
-	size := int(math.Ceil(batchWork / (plan.Work / float64(o.Runs))))
-	advance := progressMeter(o)
-	return parallel.Ordered(ctx, (o.Runs-1)/size+1, workersFor(o),
-		func(ctx context.Context, batch int) ([]outcome, error) {
-			r := newRunner(p, o, plan, advance)
-			runs := make([]outcome, min(size, o.Runs-batch*size))
-			for i := range runs {
-				var err error
-				if runs[i], err = r.run(ctx, batch*size+i); err != nil {
-					return nil, err
-				}
-			}
-			return runs, nil
-		},
-		func(batch int, runs []outcome) error {
-			for i, run := range runs {
-				if err := use(batch*size+i, run); err != nil {
-					return err
-				}
-			}
-			return nil
-		})
-}
-
-// progressMeter returns the function by which workers report finished shares of a run.
-func progressMeter(o Options) func(runs float64) {
-	if o.Progress == nil {
-		return func(float64) {}
-	}
-	var mu sync.Mutex
-	var done float64
-	return func(runs float64) {
-		mu.Lock()
-		defer mu.Unlock()
-		done += runs
-		o.Progress(min(done/float64(o.Runs), 1))
-	}
 }

@@ -14,20 +14,26 @@ import (
 func Kernels() []string { return kernel.Available() }
 
 // chooseKernel resolves Options.Kernel. Every kernel suits every problem, so
-// "auto" is the widest. Only isotropic Gaussian inputs have vector code: the others run
+// "auto" is the widest that passes its check. Only isotropic Gaussian inputs have vector code: the others run
 // on the portable kernel, and the plan says so. So does the event engine, where
 // each event depends on the last.
 func chooseKernel(p model.Problem, o Options, engine Engine) (string, error) {
 	available := kernel.Available()
 	name := cmp.Or(o.Kernel, "auto")
 	if name == "auto" {
-		name = available[len(available)-1]
+		for _, candidate := range available {
+			if kernel.Check(candidate) == nil {
+				name = candidate
+			}
+		}
 	}
 	switch {
 	case !slices.Contains(kernel.Names(), name):
 		return "", fail.Param("kernel", name, "must be one of auto, %s", strings.Join(kernel.Names(), ", "))
 	case !slices.Contains(available, name):
 		return "", fail.Param("kernel", name, "this CPU or build lacks it; use one of auto, %s", strings.Join(available, ", "))
+	case kernel.Check(name) != nil:
+		return "", fail.Param("kernel", name, "%v; use auto", kernel.Check(name))
 	case !o.gaussian() || engine == Event || p.Mixture != nil || engine == Vector && p.Spectrum != nil:
 		return kernel.Portable, nil
 	}

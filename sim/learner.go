@@ -5,8 +5,10 @@ import (
 	"math/rand/v2"
 
 	"github.com/margincheck/margincheck/internal/fail"
+	"github.com/margincheck/margincheck/internal/num/array"
 	"github.com/margincheck/margincheck/internal/num/rng"
 	"github.com/margincheck/margincheck/model"
+	"github.com/margincheck/margincheck/sim/internal/kernel"
 )
 
 // learner is the part of a run that every engine shares: the counts, the
@@ -15,11 +17,13 @@ type learner struct {
 	problem  model.Problem
 	d        int
 	groups   []group
-	rest     func() float64 // draws the χ² of the d − 2 coordinates outside the plane of the teacher and the student
+	restLaw  rng.ChiSquare  // of the d − 2 coordinates outside the plane of the teacher and the student
+	rest     func() float64 // draws from it
 	stateful model.Stateful // the rule again, if it reads the state
 	keep     float64        // 1 − γ/d
 
 	source   rng.Source
+	coins    rng.Source // for the policy, apart from the samples
 	policy   model.Policy
 	selector model.Selector // the policy again, if it has memory
 	state    model.State
@@ -32,15 +36,15 @@ type learner struct {
 
 func newLearner(p model.Problem, d int) *learner {
 	groups, _ := realise(p.Spectrum, d) // NewPlan has checked it.
-	l := &learner{problem: p, d: d, groups: groups, keep: 1 - p.Decay/float64(d), policy: p.Policy}
-	rest := rng.NewChiSquare(d - 2)
-	l.rest = func() float64 { return rest.Draw(&l.source) }
+	l := &learner{problem: p, d: d, groups: groups, restLaw: rng.NewChiSquare(d - 2), keep: 1 - p.Decay/float64(d), policy: p.Policy}
+	l.rest = func() float64 { return l.restLaw.Draw(&l.source) }
 	l.stateful, _ = p.Rule.(model.Stateful)
 	return l
 }
 
 func (l *learner) reset(seed uint64, run int) {
 	l.source.Reset(seed, uint64(l.d), uint64(run))
+	l.coins.Reset(seed, uint64(l.d), uint64(run), 1)
 	l.state = l.problem.Start()
 	l.step, l.queries, l.mistakes = 0, 0, 0
 	if l.problem.Spectrum != nil {
@@ -77,7 +81,7 @@ func (l *learner) decide(margin, field float64) (c float64, err error) {
 	l.step++
 	label := l.label(field)
 	h := label * margin
-	queried := prob == 1 || prob > 0 && l.source.Float64() < prob
+	queried := prob == 1 || prob > 0 && kernel.Heads(l.coins.Uint64(), prob)
 	if l.selector != nil {
 		l.selector.Observe(queried, queried && h < 0)
 	}
@@ -105,7 +109,7 @@ func gainError(gain, t, h float64) error {
 func (l *learner) label(field float64) float64 {
 	noise := &l.problem.Noise
 	if noise.Sigma > 0 {
-		field += noise.Sigma * l.source.Normal()
+		field += float64(noise.Sigma * l.source.Normal())
 	}
 	if noise.Flip > 0 && l.source.Float64() < noise.Flip {
 		field = -field
@@ -119,16 +123,17 @@ func (l *learner) learn(margin, field, across float64) error {
 	if c == 0 && l.keep == 1 {
 		return err
 	}
-	m, b := l.keep*l.state.Overlap, l.keep*l.state.Perp
+	// The conversions keep each product from fusing with a sum, as in the lanes of a pack.
+	m, b := float64(l.keep*l.state.Overlap), float64(l.keep*l.state.Perp)
 	switch {
 	case c == 0:
 	case l.bearing != nil:
 		m, b = l.bearing.learn(&l.source, m, b, c, field, across)
 	default:
-		b += c * across
-		m, b = m+c*field, math.Sqrt(b*b+c*c*l.rest())
+		b += float64(c * across)
+		m, b = m+float64(c*field), math.Sqrt(float64(b*b)+float64(c*c*l.rest()))
 	}
-	l.state.Overlap, l.state.Perp, l.state.Norm2 = m, b, m*m+b*b
+	l.state.Overlap, l.state.Perp, l.state.Norm2 = m, b, float64(m*m)+float64(b*b)
 	return err
 }
 
@@ -141,10 +146,4 @@ func (l *learner) point() model.Point {
 	return point
 }
 
-// count compiles to a flag move, where a branch on noise would be mispredicted.
-func count(holds bool) int64 {
-	if holds {
-		return 1
-	}
-	return 0
-}
+func count(holds bool) int64 { return int64(array.Bit(holds)) }

@@ -24,9 +24,8 @@ var ErrTooMuchWork = fail.ErrTooMuchWork
 
 // Rough costs. They are constants, so that a plan is the same on every machine.
 const (
-	secondsPerWork = 1e-8 // a step of the reduced engine, through the interfaces
+	secondsPerWork = 1e-8 // a step of the reduced engine, in a pack
 	eventWork      = 8
-	inlinedWork    = 0.25 // a step that the reduced engine hands to its kernel
 	// leastSkippingHorizon is the time before which too few steps can be skipped to pay.
 	leastSkippingHorizon = 200
 )
@@ -90,7 +89,7 @@ func choosePlan(p model.Problem, o Options) Plan {
 	case engine == Event || o.MaxEvents > 0:
 		return eventPlan(p, o)
 	case engine == Auto && o.horizon() >= leastSkippingHorizon:
-		if plan := eventPlan(p, o); plan.Events*eventWork < steps*reducedStepWork(p) {
+		if plan := eventPlan(p, o); plan.Events*eventWork < steps {
 			return plan
 		}
 	}
@@ -103,13 +102,6 @@ func eventPlan(p model.Problem, o Options) Plan {
 	limit := cmp.Or(o.MaxEvents, int64(min(max(leastCap, headroom*events), maxSteps)))
 	events = min(events, float64(limit))
 	return Plan{Engine: Event, Work: o.work(events * eventWork), Events: events, MaxEvents: limit}
-}
-
-func reducedStepWork(p model.Problem) float64 {
-	if _, inlined := inlinedWindow(p); inlined {
-		return inlinedWork
-	}
-	return 1
 }
 
 // work returns the work of all runs, given that of the steps of one.

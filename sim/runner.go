@@ -25,12 +25,10 @@ type chain interface {
 // runner performs runs one after another, reusing its memory.
 type runner struct {
 	*learner
-	chain   chain
-	options Options
-	plan    Plan
-
-	advanced func(runs float64)
-	reported float64 // the share of the present run that advanced has been told of
+	chain    chain
+	options  Options
+	plan     Plan
+	progress *progress
 }
 
 // outcome is one finished run.
@@ -40,8 +38,8 @@ type outcome struct {
 	events  int64 // the samples that it looked at
 }
 
-func newRunner(p model.Problem, o Options, plan Plan, advanced func(runs float64)) *runner {
-	r := &runner{learner: newLearner(p, o.D), options: o, plan: plan, advanced: advanced}
+func newRunner(p model.Problem, o Options, plan Plan, progress *progress) *runner {
+	r := &runner{learner: newLearner(p, o.D), options: o, plan: plan, progress: progress}
 	switch {
 	case p.Mixture != nil:
 		r.chain = newMixed(r.learner, plan.Engine)
@@ -58,10 +56,9 @@ func newRunner(p model.Problem, o Options, plan Plan, advanced func(runs float64
 func (r *runner) run(ctx context.Context, index int) (outcome, error) {
 	r.reset(r.options.Seed, index)
 	r.chain.start()
-	r.reported = 0
 	result := outcome{points: make([]model.Point, 0, len(r.options.Times))}
 	for _, t := range r.options.Times {
-		err := r.runTo(ctx, stepsAt(t, r.d))
+		err := r.runTo(ctx, index, stepsAt(t, r.d))
 		if errors.Is(err, errCapped) {
 			if r.options.AllowStalls {
 				break
@@ -78,7 +75,7 @@ func (r *runner) run(ctx context.Context, index int) (outcome, error) {
 	for _, t := range r.options.Times[result.reached:] {
 		result.points = append(result.points, unknownPoint(ReachedTime(t, r.d)))
 	}
-	r.report(1)
+	r.progress.reach(float64(index + 1))
 	return result, nil
 }
 
@@ -97,15 +94,7 @@ func (r *runner) events() int64 {
 	return r.step
 }
 
-// report tells of a run's progress. For the event engine the share is an estimate.
-func (r *runner) report(share float64) {
-	if share = min(share, 1); share > r.reported {
-		r.advanced(share - r.reported)
-		r.reported = share
-	}
-}
-
-func (r *runner) runTo(ctx context.Context, to int64) error {
+func (r *runner) runTo(ctx context.Context, index int, to int64) error {
 	for r.step < to {
 		if err := ctx.Err(); err != nil {
 			return err
@@ -113,14 +102,17 @@ func (r *runner) runTo(ctx context.Context, to int64) error {
 		err := r.chain.advance(to)
 		r.chain.measure()
 		// Divergence comes first: it makes the margin NaN, and a policy fail.
-		if q := r.state.Norm2; !(1/model.MaxNorm2 <= q && q <= model.MaxNorm2) {
+		if diverged(r.state.Norm2) {
 			return fmt.Errorf("%w: q had left the range from %.0e to %.0e by t = %.4g; try a smaller η or horizon",
 				model.ErrDiverged, 1/model.MaxNorm2, model.MaxNorm2, r.time())
 		}
 		if err != nil {
 			return err
 		}
-		r.report(float64(r.events()) / cmp.Or(r.plan.Events, r.options.horizon()*float64(r.d)))
+		// For the event engine the share is an estimate.
+		r.progress.reach(float64(index) + min(float64(r.events())/cmp.Or(r.plan.Events, r.options.horizon()*float64(r.d)), 1))
 	}
 	return nil
 }
+
+func diverged(q float64) bool { return !(1/model.MaxNorm2 <= q && q <= model.MaxNorm2) }

@@ -43,11 +43,10 @@ func newVector(l *learner, inputs Inputs, kernelName string) *vector {
 
 func readsStudent(policy model.Policy) bool {
 	switch policy.(type) {
-	case model.Random, model.KOverT:
+	case model.All, model.None, model.Inner, model.Band, model.Random, model.KOverT:
 		return false
 	}
-	_, fixed := fixedWindow(policy)
-	return !fixed
+	return true
 }
 
 func (v *vector) start() {

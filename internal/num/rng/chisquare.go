@@ -51,35 +51,52 @@ func (c *ChiSquare) sure(x float64) float64 {
 	return 1 - c.squeeze*(x*x)*(x*x)
 }
 
-// Transform replaces each fresh standard normal in block by a variate.
-func (c *ChiSquare) Transform(block []float64, s *Source) {
+// Cubes sets dst[i] = scale·(1 + spread·x[i])³, and returns Σ x[i]⁴.
+type Cubes func(dst, x []float64, scale, spread float64) float64
+
+// PlainCubes is [Cubes] in plain Go.
+func PlainCubes(dst, x []float64, scale, spread float64) (sum float64) {
+	dst = dst[:len(x)]
+	for i, x := range x {
+		root := 1 + spread*x
+		dst[i], sum = scale*(root*root*root), sum+(x*x)*(x*x)
+	}
+	return sum
+}
+
+// Transform makes a variate in dst of each fresh standard normal in normals, which is as long and lies elsewhere.
+func (c *ChiSquare) Transform(dst, normals []float64, s *Source, cubes Cubes) {
 	if c.degrees < 2 {
-		for i, x := range block {
-			block[i] = c.degrees * x * x
+		for i, x := range normals {
+			dst[i] = c.degrees * x * x
 		}
 		return
 	}
-	for len(block) > 0 {
-		n, u := c.transformSure(block, s.Float64())
-		if n == len(block) {
-			return
+	// At many degrees the whole block is mostly sure, since Π(1 − aᵢ) ≥ 1 − Σ aᵢ.
+	// From a shape of 32/3 on, an x with spread·x ≤ −½ has an aᵢ of 1 or more.
+	u, fourths := s.Float64(), cubes(dst, normals, 2*c.shape, c.spread)
+	if c.shape > 11 && u < 1-c.squeeze*fourths {
+		return
+	}
+	for i := 0; i < len(normals); i, u = i+1, s.Float64() {
+		sure, u := c.countSure(normals[i:], u)
+		if i += sure; i < len(normals) {
+			dst[i] = c.from(normals[i], u, s)
 		}
-		block[n] = c.from(block[n], u, s)
-		block = block[n+1:]
 	}
 }
 
-// transformSure transforms variates until one is not sure to be accepted, and
+// countSure finds the first normal that is not sure to be accepted, and
 // returns its index and its uniform. One uniform serves them all: given that u
 // is below the product of the bounds so far, u over that product is uniform too.
-func (c *ChiSquare) transformSure(block []float64, u float64) (int, float64) {
+func (c *ChiSquare) countSure(block []float64, u float64) (int, float64) {
 	product := 1.0
 	for i, x := range block {
 		next := product * c.sure(x)
 		if u >= next {
 			return i, u / product
 		}
-		product, block[i] = next, c.candidate(x)
+		product = next
 	}
 	return len(block), 0
 }

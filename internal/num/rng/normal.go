@@ -72,12 +72,12 @@ func (s *Source) FillNormal(dst []float64) {
 func (s *Source) fillCore(dst []float64, z *table) (i int, bits uint64, edge bool) {
 	state := *s
 	for ; i < len(dst)-1; i += 2 {
-		state, bits = state.next()
+		state, bits = state.Next()
 		if dst[i], edge = z.point(bits); edge {
 			*s = state
 			return i, bits, true
 		}
-		state, bits = state.next()
+		state, bits = state.Next()
 		if dst[i+1], edge = z.point(bits); edge {
 			*s = state
 			return i + 1, bits, true

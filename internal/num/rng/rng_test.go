@@ -81,7 +81,7 @@ func TestNormalTailFitsItsLaw(t *testing.T) {
 }
 
 func TestChiSquareFitsItsLaw(t *testing.T) {
-	for _, degrees := range []int{1, 2, 3, 6, 48, 998, 1e6} {
+	for _, degrees := range []int{1, 2, 3, 6, 48, 200, 998, 1e6} {
 		s, sampler, law := New(1, uint64(degrees)), NewChiSquare(degrees), distuv.ChiSquared{K: float64(degrees)}
 		var edges []float64
 		for _, z := range grid(-3.5, 3.5, 0.25) {
@@ -92,9 +92,10 @@ func TestChiSquareFitsItsLaw(t *testing.T) {
 		var block []float64
 		requireFit(t, 400_000, func() (x float64) {
 			if len(block) == 0 {
-				block = make([]float64, 64)
-				s.FillNormal(block)
-				sampler.Transform(block, s)
+				var normals [64]float64
+				s.FillNormal(normals[:])
+				block = make([]float64, len(normals))
+				sampler.Transform(block, normals[:], s, PlainCubes)
 			}
 			x, block = block[0], block[1:]
 			return x

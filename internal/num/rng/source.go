@@ -9,7 +9,7 @@ import (
 
 // Source is a xoshiro256++ generator (Blackman and Vigna, 2021). It is a
 // math/rand/v2 Source, and is not safe for concurrent use.
-type Source struct{ a, b, c, d uint64 }
+type Source struct{ A, B, C, D uint64 }
 
 // New returns the stream that a seed and a list of keys name. Streams with
 // different names are independent for all practical purposes.
@@ -47,16 +47,16 @@ func mix(x uint64) uint64 {
 	return x ^ x>>31
 }
 
-// next works on a value so that a loop can keep the state in registers.
-func (s Source) next() (Source, uint64) {
-	c, d := s.c^s.a, s.d^s.b
-	return Source{s.a ^ d, s.b ^ c, c ^ s.b<<17, bits.RotateLeft64(d, 45)},
-		bits.RotateLeft64(s.a+s.d, 23) + s.a
+// Next works on a value so that a loop can keep the state in registers.
+func (s Source) Next() (Source, uint64) {
+	c, d := s.C^s.A, s.D^s.B
+	return Source{s.A ^ d, s.B ^ c, c ^ s.B<<17, bits.RotateLeft64(d, 45)},
+		bits.RotateLeft64(s.A+s.D, 23) + s.A
 }
 
 // Uint64 returns 64 random bits.
 func (s *Source) Uint64() (u uint64) {
-	*s, u = s.next()
+	*s, u = s.Next()
 	return u
 }
 

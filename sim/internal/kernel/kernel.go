@@ -1,4 +1,4 @@
-// Package kernel draws normal variates, and does the vector engine's
+// Package kernel draws normal variates, and does the engines'
 // arithmetic, with the widest instructions that the CPU has.
 //
 // The portable kernel is the ziggurat of package rng. The others run one
@@ -36,14 +36,15 @@ func Available() []string {
 // laneState holds word k of lane i's generator at index 8k + i.
 type laneState = [32]uint64
 
-// routines is the assembly for one instruction set. It checks no bounds. Except in walk,
-// slices must have equal lengths, which are whole blocks and not zero.
+// routines is the assembly for one instruction set. It checks no bounds.
+// Slices must have equal lengths, which are whole blocks and not zero.
 type routines struct {
 	lanes     int // of 64 bits
 	fill      func(state *laneState, dst []float64)
 	sample    func(state *laneState, x []float32, a, b []float64) (ax, bx float64)
 	addScaled func(w []float64, c float64, x []float32)
-	walk      func(c *Chain, fields, across, squares []float64) (steps, updates int)
+	cubes     rng.Cubes
+	stepper   *Stepper
 }
 
 // Block is the number of variates that the length of a [Stream.Fill] is a multiple of.
@@ -88,4 +89,14 @@ func (s *Stream) Fill(dst []float64) {
 	default:
 		s.simd.fill(s.state, dst)
 	}
+}
+
+// FillChiSquare fills dst with variates of this law.
+func (s *Stream) FillChiSquare(dst *[Block]float64, law *rng.ChiSquare, scratch *[Block]float64) {
+	cubes := rng.PlainCubes
+	if s.simd != nil {
+		cubes = s.simd.cubes
+	}
+	s.Fill(scratch[:])
+	law.Transform(dst[:], scratch[:], s.source, cubes)
 }

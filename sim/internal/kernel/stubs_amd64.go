@@ -19,19 +19,6 @@ func sampleAVX2(state *[32]uint64, x []float32, a []float64, b []float64) (ax fl
 //go:noescape
 func addScaledAVX2(w []float64, c float64, x []float32)
 
-// walkAVX2 does what the portable walk does.
-//
-//go:noescape
-func walkAVX2(c *struct {
-	Lo       float64
-	Hi       float64
-	Rate     float64
-	Overlap  float64
-	Perp     float64
-	Queries  int64
-	Mistakes int64
-}, fields []float64, across []float64, squares []float64) (steps int, updates int)
-
 // fillAVX512 fills dst with normal variates.
 //
 //go:noescape
@@ -47,15 +34,87 @@ func sampleAVX512(state *[32]uint64, x []float32, a []float64, b []float64) (ax 
 //go:noescape
 func addScaledAVX512(w []float64, c float64, x []float32)
 
-// walkAVX512 does what the portable walk does.
+// presentAVX2 does what the portable present does.
 //
 //go:noescape
-func walkAVX512(c *struct {
-	Lo       float64
-	Hi       float64
-	Rate     float64
-	Overlap  float64
-	Perp     float64
-	Queries  int64
-	Mistakes int64
-}, fields []float64, across []float64, squares []float64) (steps int, updates int)
+func presentAVX2(l *float64, i int, n int)
+
+// learnAVX2 does what the portable learn does.
+//
+//go:noescape
+func learnAVX2(l *float64, asked *[64]float64, gain *[64]float64, rate float64, keep float64, n int) (used uint64, failed uint64)
+
+// tossAVX2 does what the portable toss does.
+//
+//go:noescape
+func tossAVX2(coins *uint64, asked *[64]float64, prob *[64]float64, n int)
+
+// cubesAVX2 is an rng.Cubes.
+//
+//go:noescape
+func cubesAVX2(dst []float64, x []float64, scale float64, spread float64) float64
+
+// addAVX2 is an array.Routine.
+//
+//go:noescape
+func addAVX2(dst *[64]float64, a *[64]float64, b *[64]float64, c *[64]float64, n int)
+
+// subAVX2 is an array.Routine.
+//
+//go:noescape
+func subAVX2(dst *[64]float64, a *[64]float64, b *[64]float64, c *[64]float64, n int)
+
+// mulAVX2 is an array.Routine.
+//
+//go:noescape
+func mulAVX2(dst *[64]float64, a *[64]float64, b *[64]float64, c *[64]float64, n int)
+
+// divAVX2 is an array.Routine.
+//
+//go:noescape
+func divAVX2(dst *[64]float64, a *[64]float64, b *[64]float64, c *[64]float64, n int)
+
+// minAVX2 is an array.Routine.
+//
+//go:noescape
+func minAVX2(dst *[64]float64, a *[64]float64, b *[64]float64, c *[64]float64, n int)
+
+// maxAVX2 is an array.Routine.
+//
+//go:noescape
+func maxAVX2(dst *[64]float64, a *[64]float64, b *[64]float64, c *[64]float64, n int)
+
+// lessAVX2 is an array.Routine.
+//
+//go:noescape
+func lessAVX2(dst *[64]float64, a *[64]float64, b *[64]float64, c *[64]float64, n int)
+
+// chooseAVX2 is an array.Routine.
+//
+//go:noescape
+func chooseAVX2(dst *[64]float64, a *[64]float64, b *[64]float64, c *[64]float64, n int)
+
+// negAVX2 is an array.Routine.
+//
+//go:noescape
+func negAVX2(dst *[64]float64, a *[64]float64, b *[64]float64, c *[64]float64, n int)
+
+// absAVX2 is an array.Routine.
+//
+//go:noescape
+func absAVX2(dst *[64]float64, a *[64]float64, b *[64]float64, c *[64]float64, n int)
+
+// sqrtAVX2 is an array.Routine.
+//
+//go:noescape
+func sqrtAVX2(dst *[64]float64, a *[64]float64, b *[64]float64, c *[64]float64, n int)
+
+// expAVX2 is an array.Routine.
+//
+//go:noescape
+func expAVX2(dst *[64]float64, a *[64]float64, b *[64]float64, c *[64]float64, n int)
+
+// spreadAVX2 is an array.Routine.
+//
+//go:noescape
+func spreadAVX2(dst *[64]float64, a *[64]float64, b *[64]float64, c *[64]float64, n int)

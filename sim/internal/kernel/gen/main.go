@@ -14,8 +14,12 @@ func main() {
 		fill(set)
 		sample(set)
 		addScaled(set)
-		walk(set)
 	}
+	present()
+	learn()
+	toss()
+	cubes()
+	arrayRoutines()
 	build.Generate()
 }
 
@@ -46,7 +50,11 @@ type cursor struct {
 
 // loop repeats body for each stride of elements in a slice parameter that is not empty.
 func loop(param string, stride int, cursors []cursor, body func()) {
-	left := length(param)
+	countDown(build.Load(build.Param(param).Len(), build.GP64()), stride, cursors, body)
+}
+
+// countDown repeats body for each stride, or part of one, in a number of elements above 0.
+func countDown(left reg.Register, stride int, cursors []cursor, body func()) {
 	build.Label("loop")
 	body()
 	for _, c := range cursors {

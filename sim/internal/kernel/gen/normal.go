@@ -51,34 +51,36 @@ func (s isa) xoshiro(state operand.Mem, outputs []operand.Op) {
 		words[k] = s.vector()
 		move(state.Offset(64*k), words[k])
 	}
-	a, b, c, d := words[0], words[1], words[2], words[3]
-	next := func(out operand.Op) {
-		build.VPADDQ(a, d, out)
-		s.rotate(23, out)
-		build.VPADDQ(a, out, out)
-		shifted := s.vector()
-		build.VPSLLQ(operand.U8(17), b, shifted)
-		xor(b, d, d)
-		if s == avx512 {
-			const xorOfThree = operand.U8(0x96)
-			build.VPTERNLOGQ(xorOfThree, a, c, b)
-			build.VPTERNLOGQ(xorOfThree, a, shifted, c)
-		} else {
-			xor(a, c, c)
-			xor(c, b, b)
-			xor(shifted, c, c)
-		}
-		xor(d, a, a)
-		s.rotate(45, d)
-	}
 	for _, slot := range outputs {
-		out := s.vector()
-		next(out)
-		move(out, slot)
+		move(s.next(words), slot)
 	}
 	for k := range words {
 		move(words[k], state.Offset(64*k))
 	}
+}
+
+// next steps the generators whose words are in these registers, and returns their outputs.
+func (s isa) next(words [4]operand.Op) operand.Op {
+	a, b, c, d := words[0], words[1], words[2], words[3]
+	out := s.vector()
+	build.VPADDQ(a, d, out)
+	s.rotate(23, out)
+	build.VPADDQ(a, out, out)
+	shifted := s.vector()
+	build.VPSLLQ(operand.U8(17), b, shifted)
+	xor(b, d, d)
+	if s == avx512 {
+		const xorOfThree = operand.U8(0x96)
+		build.VPTERNLOGQ(xorOfThree, a, c, b)
+		build.VPTERNLOGQ(xorOfThree, a, shifted, c)
+	} else {
+		xor(a, c, c)
+		xor(c, b, b)
+		xor(shifted, c, c)
+	}
+	xor(d, a, a)
+	s.rotate(45, d)
+	return out
 }
 
 func (s isa) rotate(left uint8, v operand.Op) {

@@ -1,0 +1,148 @@
+package sim
+
+import (
+	"context"
+	"math/bits"
+
+	"github.com/margincheck/margincheck/internal/num/array"
+	"github.com/margincheck/margincheck/model"
+	"github.com/margincheck/margincheck/sim/internal/kernel"
+)
+
+// pack steps runs of the reduced chain together, one in each lane. Each draws
+// from its own stream, in the order in which it would alone, and gets the very
+// same bits. So no result depends on how the runs are packed, and a pack that
+// meets trouble can leave its runs to be taken one by one, which names the cause.
+type pack struct {
+	*kernel.Lanes
+	stepper *kernel.Stepper
+	problem model.Problem
+	options Options
+	d       float64
+
+	runs    []lane
+	squares [array.Width][kernel.Block]float64 // of each run, a block of χ²
+	taken   [array.Width]uint8                 // how many of those
+	scratch [kernel.Block]float64
+	step    int64
+	t       float64
+
+	policy, rule      *array.Program
+	prob, asked, gain *array.Vector // asked is prob, if that needs no coin
+}
+
+// lane is the random streams of a run.
+type lane struct {
+	*learner
+	stream *kernel.Stream
+}
+
+// packs reports whether runs can share a pack: their state must be two numbers, and their policy without memory.
+func packs(p model.Problem) bool {
+	return p.Adaptive == nil && p.Features()&(model.Anisotropic|model.Mixed) == 0
+}
+
+func newPack(p model.Problem, o Options, plan Plan, width int) *pack {
+	k := &pack{Lanes: new(kernel.Lanes), stepper: kernel.NewStepper(plan.Kernel), problem: p, options: o, d: float64(o.D)}
+	for range width {
+		l := newLearner(p, o.D)
+		k.runs = append(k.runs, lane{l, kernel.NewStream(plan.Kernel, &l.source)})
+	}
+	k.policy = array.NewProgram(&k.stepper.Array, nil)
+	var certain bool
+	if k.prob, certain = k.policyForm(k.policy); certain {
+		k.asked = k.prob
+	} else {
+		k.asked = new(array.Vector)
+	}
+	k.rule = array.NewProgram(&k.stepper.Array, k.asked)
+	k.gain = k.ruleForm(k.rule)
+	return k
+}
+
+// run fills outcomes with the runs from number first on. It returns false if one
+// of them fails, or the context ends.
+func (k *pack) run(ctx context.Context, first int, outcomes []outcome, progress *progress) bool {
+	const stride = reducedStride / 16 // It divides that of a lone run, so a pack sees any divergence that the run would.
+	times, runs := k.options.Times, k.runs[:len(outcomes)]
+	k.step = 0
+	for i, r := range runs {
+		r.reset(k.options.Seed, first+i)
+		r.stream.Restart()
+		k.Overlap[i], k.Perp[i], k.Norm2[i], k.Queries[i], k.Mistakes[i] = r.state.Overlap, r.state.Perp, r.state.Norm2, 0, 0
+		k.Coins[0][i], k.Coins[1][i], k.Coins[2][i], k.Coins[3][i] = r.coins.A, r.coins.B, r.coins.C, r.coins.D
+		k.drawSquares(i)
+		outcomes[i] = outcome{points: make([]model.Point, len(times)), reached: len(times), events: stepsAt(k.options.horizon(), r.d)}
+	}
+	for j, t := range times {
+		for to := stepsAt(t, k.options.D); k.step < to; {
+			if ctx.Err() != nil || !k.advance(runs, min(to, k.step+stride)) {
+				return false
+			}
+			progress.reach(float64(first) + float64(len(runs))*float64(k.step)/float64(outcomes[0].events))
+		}
+		k.t = float64(k.step) / k.d
+		for i := range runs {
+			outcomes[i].points[j] = k.problem.Measure(k.stateOf(i), float64(k.Mistakes[i])/k.d)
+		}
+	}
+	progress.reach(float64(first + len(runs)))
+	return true
+}
+
+func (k *pack) advance(runs []lane, to int64) bool {
+	n, noisy, keep := len(runs), k.problem.Noise != model.Noise{}, runs[0].keep
+	rate := k.problem.Eta / k.d
+	for ; k.step < to; k.step++ {
+		k.t = float64(k.step) / k.d
+		if k.problem.Rate != nil {
+			eta, err := k.problem.EtaAt(k.t)
+			if err != nil {
+				return false
+			}
+			rate = eta / k.d
+		}
+		sample := int(k.step % kernel.SamplesPerBlock)
+		if sample == 0 {
+			for i, r := range runs {
+				r.stream.Fill(k.Samples[i][:2*kernel.SamplesPerBlock])
+			}
+		}
+		k.stepper.Present(k.Lanes, sample, n)
+		if noisy {
+			for i, r := range runs {
+				label := r.label(k.Field[i])
+				k.Label[i], k.Signed[i] = label, label*k.Margin[i]
+			}
+		}
+		k.policy.Run(n)
+		if k.asked != k.prob {
+			k.stepper.Toss(k.Lanes, k.asked, k.prob, n)
+		}
+		k.rule.Run(n)
+		used, ok := k.stepper.Learn(k.Lanes, k.asked, k.gain, rate, keep, n)
+		if !ok {
+			return false
+		}
+		for ; used != 0; used &= used - 1 {
+			i := bits.TrailingZeros64(used) % array.Width
+			if next := k.taken[i]; next < kernel.Block {
+				k.Square[i], k.taken[i] = k.squares[i][next], next+1
+			} else {
+				k.drawSquares(i)
+			}
+		}
+	}
+	for _, q := range k.Norm2[:n] {
+		if diverged(q) {
+			return false
+		}
+	}
+	return true
+}
+
+func (k *pack) drawSquares(i int) {
+	r := k.runs[i]
+	r.stream.FillChiSquare(&k.squares[i], &r.restLaw, &k.scratch)
+	k.Square[i], k.taken[i] = k.squares[i][0], 1
+}
