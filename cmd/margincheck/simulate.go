@@ -65,9 +65,9 @@ func simulateCommand() *command {
 		}
 		r := view.Ensemble(f.named(), o, summary, f.times, limit.Points)
 		if *eachRun { // The same runs again, since a summary keeps none.
-			r.View, r.Rows = nil, view.RunTable()
+			r.View, r.Rows = nil, view.RunTable(f.named())
 			err = sim.Each(ctx, f.Problem, o, func(index int, run []model.Point) error {
-				view.AddRun(&r.Rows, index, f.times, timegrid.Pick(run, o.Times, f.times))
+				view.AddRun(&r.Rows, f.named(), index, f.times, timegrid.Pick(run, o.Times, f.times))
 				return nil
 			})
 		}

@@ -3,6 +3,7 @@ package view
 import (
 	"fmt"
 	"math"
+	"strings"
 
 	"github.com/margincheck/margincheck/cmd/margincheck/internal/chart"
 	"github.com/margincheck/margincheck/cmd/margincheck/internal/report"
@@ -23,18 +24,31 @@ func Limit(p Problem, times []float64, limit theory.Trajectory, smooth []model.P
 	r.Heading, r.Rows = "The limit d → ∞: "+p.String(), table(limit.Points)
 	r.Extra = []report.Field{{Name: "error_estimates", Value: table(limit.Errors).Objects()}}
 	if p.Noise != (model.Noise{}) {
-		rate := theory.BayesRate(p.Delta, p.Noise)
-		r.Rows.Title = fmt.Sprintf("The regret is the cost less %.6g t, the least that any policy pays under this noise.", rate)
-		r.Extra = append(r.Extra, report.Field{Name: "bayes_rate", Value: report.Number(rate)})
-		r.Rows.Columns = append(r.Rows.Columns, "regret")
-		for i, regret := range limit.Regret {
-			r.Rows.Rows[i] = append(r.Rows.Rows[i], report.Number(regret))
-		}
+		r.Rows.Title = regretNote(r, p)
+		addColumn(&r.Rows, "regret", func(i int) report.Value { return report.Number(limit.Regret[i]) })
 	}
 	r.Figure = func() (chart.Figure, error) {
 		return trajectoryFigure(r.Heading, last.T, func(q model.Quantity) []chart.Series { return []chart.Series{curve("", smooth, q)} }), nil
 	}
 	return r
+}
+
+// regretNote adds the Bayes rate to a result, and returns the sentence that defines the regret.
+func regretNote(r *Result, p Problem) string {
+	rate := theory.BayesRate(p.Delta, p.Noise)
+	r.Extra = append(r.Extra, report.Field{Name: "bayes_rate", Value: report.Number(rate)})
+	return fmt.Sprintf("The regret is the cost less %.6g t, the least that any policy pays under this noise.", rate)
+}
+
+func regret(p Problem, at model.Point) float64 {
+	return at.Cost - theory.BayesRate(p.Delta, p.Noise)*at.T
+}
+
+func addColumn(table *report.Table, name string, cell func(row int) report.Value) {
+	table.Columns = append(table.Columns, name)
+	for i := range table.Rows {
+		table.Rows[i] = append(table.Rows[i], cell(i))
+	}
 }
 
 func divergence(p Problem, last model.Point) []string {
@@ -81,6 +95,13 @@ func Ensemble(p Problem, o sim.Options, summary sim.Summary, times []float64, li
 		if stalled[i] > 0 {
 			stalls.Add(report.Number(t), report.Int(stalled[i]), fraction(i))
 		}
+	}
+	if p.Noise != (model.Noise{}) { // The regret has the spread of the cost.
+		r.View[0].Title = strings.TrimSpace(regretNote(r, p) + " " + r.View[0].Title)
+		addColumn(&r.View[0], "regret", func(i int) report.Value { return report.WithError(regret(p, mean[i]), se[i].Cost) })
+		addColumn(&r.Rows, "regret", func(i int) report.Value { return report.Number(regret(p, mean[i])) })
+		addColumn(&r.Rows, "regret_sd", func(i int) report.Value { return report.Number(sd[i].Cost) })
+		addColumn(&r.Rows, "regret_se", func(i int) report.Value { return report.Number(se[i].Cost) })
 	}
 	if stalls.Rows != nil {
 		r.View = append(r.View, stalls)
