@@ -1,9 +1,10 @@
 #!/usr/bin/env python3
 """Time margincheck's engines. Needs Linux and Go.
 
-  peers  beside peers.py, interleaved on one core; needs NumPy, Numba and JAX
-  cores  on two cores against one
-  scale  at ten times the usual d, runs and horizon
+  peers     beside peers.py, interleaved on one core; needs NumPy, Numba and JAX
+  policies  five rules and policies beside policies.py, likewise; needs NumPy and Numba
+  cores     on two cores against one
+  scale     at ten times the usual d, runs and horizon
 """
 import argparse
 import json
@@ -33,9 +34,9 @@ def build_benchmarks(folder: Path) -> Path:
     return folder / "sim.test"
 
 
-def time_engines(binary: Path, cores: int, unit: str) -> Times:
-    text = output(binary, "-test.run=^$", "-test.bench=^Benchmark(Vector|Reduced)$", "-test.benchtime=0.3s", f"-test.cpu={cores}")
-    return {name.lower(): float(value) for name, value in re.findall(rf"Benchmark(\w+/\w+).*?([\d.]+) {unit}", text)}
+def time_engines(binary: Path, cores: int, unit: str, which: str = "(Vector|Reduced)", length: str = "0.3s") -> Times:
+    text = output(binary, "-test.run=^$", f"-test.bench=^Benchmark{which}$", f"-test.benchtime={length}", f"-test.cpu={cores}")
+    return {name.lower(): float(value) for name, value in re.findall(rf"Benchmark([\w/]+).*?([\d.]+) {unit}", text)}
 
 
 def time_peers(script: Path) -> Times:
@@ -75,6 +76,22 @@ def peers(args: argparse.Namespace, folder: Path) -> None:
     print("\nAll peers:", ", ".join(f"{name} {time:.0f}" for name, time in theirs.items()))
 
 
+def policies(args: argparse.Namespace, folder: Path) -> None:
+    binary = build_benchmarks(folder)
+    os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
+    rounds: list[tuple[Times, Times]] = []
+    for _ in range(args.rounds):
+        theirs = json.loads(output(sys.executable, ROOT / "bench/policies.py"))["ns_per_step"]
+        # Like the peer, it takes the best of three ensembles.
+        trials = [time_engines(binary, 1, "cpu-ns/step", "Policies", "1x") for _ in range(3)]
+        rounds.append((theirs, {name: min(trial[name] for trial in trials) for name in trials[0]}))
+    print_header("Workload/kernel", "CPU ns a step", "Numba's", "Ratio (range)")
+    for name in rounds[0][1]:
+        pairs = [(ours[name], theirs[name.split("/")[1]]) for theirs, ours in rounds]
+        medians = (f"{statistics.median(times):.1f}" for times in zip(*pairs))
+        print_row(name.removeprefix("policies/"), *medians, summary([peer / ours for ours, peer in pairs]))
+
+
 def cores(args: argparse.Namespace, folder: Path) -> None:
     if len(os.sched_getaffinity(0)) < 2:
         sys.exit("compare.py: this needs two cores")
@@ -112,7 +129,7 @@ def scale(args: argparse.Namespace, folder: Path) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     commands = parser.add_subparsers(dest="command", required=True)
-    for run in peers, cores, scale:
+    for run in peers, policies, cores, scale:
         command = commands.add_parser(run.__name__)
         command.add_argument("--rounds", type=int, default=3, help="repeats to take the median of (default 3)")
         command.set_defaults(run=run)
