@@ -1,50 +1,21 @@
 package golden_test
 
 import (
-	"encoding/json"
 	"flag"
-	"os"
-	"path/filepath"
 	"slices"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 
-	"github.com/margincheck/margincheck/internal/files"
 	"github.com/margincheck/margincheck/internal/reference"
 	"github.com/margincheck/margincheck/model"
 	"github.com/margincheck/margincheck/sim"
 	"github.com/margincheck/margincheck/theory"
+	"github.com/margincheck/margincheck/verify/claimtest"
 )
 
-var update = flag.Bool("update", false, "rewrite our own recorded output, in testdata")
-
-// requireRecorded compares a value with our own record of it, to a tolerance that other CPUs meet.
-func requireRecorded[T any](t *testing.T, name string, got T) {
-	t.Helper()
-	path := filepath.Join("testdata", name)
-	if *update {
-		data, err := json.MarshalIndent(got, "", " ")
-		if err == nil {
-			err = files.Write(path, append(data, '\n'))
-		}
-		if err != nil {
-			t.Fatal(err)
-		}
-	}
-	var want T
-	data, err := os.ReadFile(path)
-	if err == nil {
-		err = json.Unmarshal(data, &want)
-	}
-	if err != nil {
-		t.Fatal(err)
-	}
-	if diff := cmp.Diff(want, got, cmpopts.EquateApprox(1e-8, 1e-12)); diff != "" {
-		t.Errorf("%s (-recorded +now); if the change is meant, run go test ./golden -update:\n%s", path, diff)
-	}
-}
+var _ = flag.Bool("update", false, "rewrite our own recorded output, in testdata")
 
 func TestLimitMatchesTheReference(t *testing.T) {
 	cases, err := reference.Load[[]reference.LimitCase]("limit.json")
@@ -92,5 +63,5 @@ func TestEnsemblesAreAsRecorded(t *testing.T) {
 		}
 		means[engine] = summary.Mean
 	}
-	requireRecorded(t, "ensembles.json", means)
+	claimtest.Recorded(t, "testdata/ensembles.json", means)
 }

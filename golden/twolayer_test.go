@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"github.com/margincheck/margincheck/internal/twolayer/study"
+	"github.com/margincheck/margincheck/verify/claimtest"
 )
 
 func TestTwoLayerStudyIsAsRecorded(t *testing.T) {
@@ -15,7 +16,7 @@ func TestTwoLayerStudyIsAsRecorded(t *testing.T) {
 		t.Fatal(err)
 	}
 	row := study.Rows[0]
-	requireRecorded(t, "twolayer-study.json", map[string]float64{
+	claimtest.Recorded(t, "testdata/twolayer-study.json", map[string]float64{
 		"error": study.ErrorRate.Mean(), "myopic_cost": row.MyopicCost.Mean(), "threshold_cost": row.ThresholdCost.Mean(),
 		"overlap": row.Overlap.Mean(), "query_rate": row.QueryRate.Mean(),
 	})

@@ -3,6 +3,7 @@ package verify_test
 import (
 	"errors"
 	"math"
+	"strings"
 	"testing"
 
 	"github.com/margincheck/margincheck/internal/num/rng"
@@ -105,6 +106,88 @@ func TestFitGrowthTellsAPowerFromALogarithm(t *testing.T) {
 	} {
 		if g, err := verify.FitGrowth(walks(rng.New(1), 30, trend)); err != nil || g.Kind != kind {
 			t.Errorf("got %v, %v; want %s", g, err, kind)
+		}
+	}
+}
+
+// withExponents returns a curve over four decades, whose three local exponents are these.
+func withExponents(offset float64, local ...float64) (times, values []float64) {
+	rise := 1.0
+	values = []float64{offset, offset + rise}
+	for _, exponent := range local {
+		rise *= math.Pow(10, exponent)
+		values = append(values, values[len(values)-1]+rise)
+	}
+	return []float64{0.01, 0.1, 1, 10, 100}, values
+}
+
+func TestGrowthOfDrawsItsLines(t *testing.T) {
+	for _, c := range []struct {
+		offset float64
+		local  []float64
+		want   string
+	}{
+		{0, []float64{0, 0, 0}, "logarithmic, 0.4343 ln t"},
+		{0, []float64{-0.009, -0.009, -0.009}, "logarithmic"},
+		{0, []float64{0.011, 0.011, 0.011}, "unresolved: an exponent of 0.011"},
+		{0, []float64{0.09, 0.09, 0.09}, "unresolved: an exponent of 0.090"},
+		{0, []float64{-0.09, -0.09, -0.09}, "unresolved: an exponent of -0.090"},
+		{0, []float64{0.11, 0.11, 0.11}, "a power"},
+		{0, []float64{0.495, 0.504, 0.5}, "a power, 4.614 t^0.500"},
+		{0, []float64{0.489, 0.495, 0.5}, "unresolved: the exponent is still moving, from 0.489 to 0.500"},
+		{0, []float64{1, 1, 1}, "linear, 11.11 t"},
+		{0, []float64{0.991, 0.991, 0.991}, "linear"},
+		{0, []float64{0.989, 0.989, 0.989}, "a power"},
+		{0, []float64{-0.11, -0.3, -0.291}, "bounded"},
+		{0, []float64{-0.11, -0.3, -0.289}, "unresolved: the exponent is still moving"},
+		{0, []float64{-0.09, -0.3, -0.3}, "unresolved: the exponent is still moving"},
+		{0, []float64{-0.099, -0.102, -0.105}, "bounded"},
+		{0.9e9, []float64{0, 0, 0}, "logarithmic"}, // A rise of 1e-9 of the value is the ODE's noise.
+		{1.1e9, []float64{0, 0, 0}, "bounded"},
+		{-1.1e9, []float64{0, 0, 0}, "bounded"},
+		{1.1e9, []float64{1, 1, -2}, "bounded"},
+	} {
+		if g, err := verify.GrowthOf(withExponents(c.offset, c.local...)); err != nil || !strings.HasPrefix(g.String(), c.want) {
+			t.Errorf("exponents %v on the offset %g: got %v, %v; want %s", c.local, c.offset, g, err, c.want)
+		}
+	}
+	for want, c := range map[string][2][]float64{
+		"does not rise": {{1, 10, 100, 1e3, 1e4}, {1, 1, 2, 3, 4}},
+		"does not":      {{1, 10, 100, 1e3, 1e4}, {9, 8, 7, 6, 5}},
+		"five times":    {{0, 10, 100, 1e3, 1e4}, {0, 1, 2, 3, 4}},
+		"ten times":     {{1.01, 10, 100, 1e3, 1e4}, {0, 1, 2, 3, 4}},
+		"logarithmic":   {{1.0000000005, 10, 100, 1e3, 1e4}, {0, 1, 2, 3, 4}},
+	} {
+		if g, err := verify.GrowthOf(c[0], c[1]); err != nil || !strings.Contains(g.String(), want) {
+			t.Errorf("%v: got %v, %v; want %s", c, g, err, want)
+		}
+	}
+}
+
+func TestFitGrowthNeedsANarrowInterval(t *testing.T) {
+	times := []float64{1, 10, 100}
+	// The exponents of two runs lie this far to each side of their middle, and that is the standard error.
+	pair := func(middle, width float64) [][]float64 {
+		se := width / stats.Critical(1e-3, 2)
+		return [][]float64{{0, 1, 1 + math.Pow(10, middle-se)}, {0, 1, 1 + math.Pow(10, middle+se)}}
+	}
+	for want, runs := range map[string][][]float64{
+		"logarithmic, 0.4":                 pair(0.04, 0.049),
+		"logarithmic":                      pair(0.009, 0.001),
+		"unresolved: an exponent of 0.040": pair(0.04, 0.03),
+		"unresolved: about 3 runs":         pair(0, 0.051),
+		"unresolved: about 39 runs":        pair(0, 0.2),
+		"a power, 0.4625 t^0.500":          pair(0.5, 0.01),
+		"bounded":                          {{0, 1, 1}, {0, 2, 2}},
+		"unresolved: the mean does not":    {{1, 1, 2}, {2, 2, 3}},
+	} {
+		if g, err := verify.FitGrowth(times, runs); err != nil || !strings.HasPrefix(g.String(), want) {
+			t.Errorf("got %v, %v; want %s", g, err, want)
+		}
+	}
+	for _, times := range [][]float64{{1, 2}, {0, 1, 2}, {1, 1, 2}, {1, 2, math.Inf(1)}} {
+		if _, err := verify.FitGrowth(times, [][]float64{make([]float64, len(times)), make([]float64, len(times))}); !errors.Is(err, model.ErrInvalid) {
+			t.Errorf("the times %v: got %v, want bad input", times, err)
 		}
 	}
 }

@@ -52,11 +52,11 @@ func (s series) slowBias() string {
 }
 
 // doubtAbout says why no mean at this time can be carried to d = ∞, or returns
-// "". It reads no limit, so a wrong one cannot raise it.
+// "". It rests on the spread of the runs, which a wrong limit does not change.
 func doubtAbout(all []series) string {
 	for _, s := range all {
 		s.rows = s.judgedRows()
-		if s.sparse() {
+		if s.sparse() && !s.exact() {
 			if slices.ContainsFunc(s.rows, func(r Row) bool { return math.IsNaN(r.PredictedSD) }) {
 				return sparseNote // Only a predicted spread makes up for events that were not seen.
 			}

@@ -78,7 +78,7 @@ func (s series) checks(order *Order, resolution float64, doubt string) []Check {
 		whole.Got, whole.Verdict, whole.Note = math.NaN(), Fail, "a value is not finite"
 		return []Check{whole}
 	}
-	order.Exact = !slices.ContainsFunc(s.rows, func(r Row) bool { return r.RMS > s.limitError })
+	order.Exact = s.exact()
 	s.rows = s.judgedRows()
 
 	var checks []Check
@@ -113,6 +113,11 @@ func (s series) checks(order *Order, resolution float64, doubt string) []Check {
 		return checks
 	}
 	return []Check{whole}
+}
+
+// exact reports whether every run equals the limit.
+func (s series) exact() bool {
+	return !slices.ContainsFunc(s.rows, func(r Row) bool { return r.RMS > s.limitError })
 }
 
 // judgedRows leaves out the dimensions below minDim, if two others remain.

@@ -3,7 +3,6 @@ package verify
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -45,7 +44,7 @@ type Row struct {
 	T        float64 // as asked for; the values are those at round(T·D)/D
 	Quantity model.Quantity
 
-	Limit       float64
+	Limit       float64 // with a spectrum, for the groups as they round at this D
 	Mean, SE    float64
 	Bias        float64 // Mean − Limit
 	SD, RMS     float64 // the spread of a run, and its distance from the limit
@@ -168,65 +167,6 @@ func (d Design) Plans(p model.Problem) ([]sim.Plan, error) {
 		return nil, fail.Param("dims", d.Dims[0], "a run to t = %g takes no step at this dimension", horizon)
 	}
 	return plans, nil
-}
-
-// prediction is the theory's side, at every time that some dimension reaches.
-type prediction struct {
-	theory.Trajectory
-	times   []float64
-	spreads []theory.Covariance // nil if the theory has none for this problem
-}
-
-func (d Design) predict(ctx context.Context, p model.Problem) (result prediction, err error) {
-	for _, t := range d.Sim.Times {
-		result.times = append(result.times, t)
-		for _, dim := range d.Dims {
-			result.times = append(result.times, sim.ReachedTime(t, dim))
-		}
-	}
-	slices.Sort(result.times)
-	result.times = slices.Compact(result.times)
-	if d.Limit == nil {
-		d.Limit = theory.Limit
-	}
-	if result.Trajectory, err = d.Limit(ctx, p, result.times); err != nil {
-		return result, err
-	}
-	if n := len(result.times); len(result.Points) != n || len(result.Errors) != n {
-		return result, fail.Invalid("Design.Limit must return one point and one error for each of its %d times", n)
-	}
-	if d.Fluctuations == nil {
-		d.Fluctuations = theory.Fluctuations
-	}
-	switch result.spreads, err = d.Fluctuations(ctx, p, result.times); {
-	case errors.Is(err, model.ErrNoAnswer):
-		result.spreads, err = nil, nil
-	case err == nil && len(result.spreads) != len(result.times):
-		err = fail.Invalid("Design.Fluctuations must return one covariance for each of its %d times", len(result.times))
-	}
-	return result, err
-}
-
-func (p prediction) index(t float64) int {
-	i, _ := slices.BinarySearch(p.times, t)
-	return i
-}
-
-func (p prediction) row(d int, t float64, q model.Quantity, m stats.Moments) Row {
-	i := p.index(sim.ReachedTime(t, d))
-	limit := p.Points[i].Get(q)
-	row := Row{
-		D: d, T: t, Quantity: q, Limit: limit, PredictedSD: math.NaN(),
-		Mean: m.Mean(), SE: m.SE(), Bias: m.Mean() - limit, SD: m.SD(), RMS: m.RMS(limit),
-	}
-	if p.spreads != nil {
-		row.PredictedSD = p.spreads[i].SD(q, d)
-	}
-	row.SDError, row.RMSError = row.SD*m.LogSDError(), row.RMS*m.LogRMSError(limit)
-	if row.SD == 0 {
-		row.SDError, row.RMSError = 0, 0
-	}
-	return row
 }
 
 // sample returns the moments of the runs, by dimension, time and quantity.

@@ -1,15 +1,20 @@
 package verify_test
 
 import (
+	"bytes"
 	"context"
+	"encoding/json"
 	"errors"
 	"math"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"github.com/margincheck/margincheck/model"
+	"github.com/margincheck/margincheck/model/catalog"
 	"github.com/margincheck/margincheck/sim"
 	"github.com/margincheck/margincheck/theory"
 	"github.com/margincheck/margincheck/verify"
@@ -95,25 +100,120 @@ func TestLostRunsAreAnError(t *testing.T) {
 	}
 }
 
-func TestClaimThatComparesNothingFails(t *testing.T) {
-	passing := []verify.Check{{Verdict: verify.Pass}}
-	claim := func(id string, checks []verify.Check, err error) verify.Claim {
-		return verify.Claim{ID: id, Test: func(context.Context, verify.Env) ([]verify.Check, error) { return checks, err }}
-	}
-	results, err := verify.Run(t.Context(), []verify.Claim{
-		claim("pass", passing, nil),
-		claim("unresolved", append(passing[:1:1], verify.Check{Verdict: verify.Unresolved}), nil),
-		claim("fail", nil, nil),
-		claim("fail", []verify.Check{{}}, nil),
-		claim("fail", passing, errors.New("broken")),
-		{ID: "fail"}, // Its nil test panics.
-	}, verify.Env{}, nil)
-	if err != nil || len(results) != 6 {
-		t.Fatalf("%d results, error %v", len(results), err)
-	}
-	for i, r := range results {
-		if string(r.Verdict) != r.Claim.ID {
-			t.Errorf("claim %d: verdict %s, want %s", i, r.Verdict, r.Claim.ID)
+func TestSparsePoliciesAreUnresolved(t *testing.T) {
+	design := verify.Design{Dims: []int{100, 400, 1600}, Sim: sim.Options{Runs: 100, Times: []float64{1}}}
+	for design.Sim.Seed = range uint64(20) {
+		study := mustConverge(t, adatronWith(model.Random{P: 0.001}), design)
+		if note := study.Orders[model.Norm2].Note; study.Verdict != verify.Unresolved || !strings.Contains(note, "too few updates") {
+			t.Errorf("seed %d: verdict %s with the note %q", design.Sim.Seed, study.Verdict, note)
 		}
+	}
+}
+
+// The limit never leaves Q = 0, but that point is unstable, and a run's first label pushes it off.
+func TestAnUnstableStartIsNoWrongLimit(t *testing.T) {
+	p, _, err := catalog.WithPolicy(t.Context(), adatronWith(nil), "expr:t == 0 or abs(margin) < queries/t", 3)
+	if err != nil {
+		t.Fatal(err)
+	}
+	study := mustConverge(t, p, smallDesign(1000, 50, 200, 800))
+	if note := study.Orders[model.Queries].Note; study.Verdict != verify.Unresolved || !strings.Contains(note, "the bias falls, but as d^(-0.2") {
+		t.Errorf("verdict %s with the note %q", study.Verdict, note)
+	}
+}
+
+func TestEachDimensionHasTheLimitOfItsOwnGroups(t *testing.T) {
+	p := adatronWith(model.All{})
+	p.Spectrum = &model.Spectrum{Groups: []model.Group{{Variance: 2, Share: 1, Teacher: 1}, {Variance: 1, Share: 2, Teacher: 1}}}
+	design, solved := smallDesign(2, 40, 60, 80), 0
+	design.Fluctuations = unpredicted
+	design.Limit = func(_ context.Context, p model.Problem, times []float64) (theory.Trajectory, error) {
+		solved++
+		points := slices.Repeat([]model.Point{{Overlap: p.Spectrum.Normalised()[0].Share, Norm2: 1}}, len(times))
+		return theory.Trajectory{Points: points, Errors: make([]model.Point, len(times))}, nil
+	}
+	study := mustConverge(t, p, design)
+	for k, want := range []float64{13. / 40, 20. / 60, 27. / 80} {
+		requireNear(t, "the share that the limit saw", study.Rows[k].Limit, want)
+	}
+	if requireNear(t, "the share at d = ∞", study.Orders[0].Limit, 1./3); solved != 3 {
+		t.Errorf("the limit was solved %d times, want 3", solved)
+	}
+}
+
+func TestBadDesignsAreRefused(t *testing.T) {
+	short := func(points, errors int) func(*verify.Design) {
+		return func(d *verify.Design) {
+			d.Limit = func(context.Context, model.Problem, []float64) (theory.Trajectory, error) {
+				return theory.Trajectory{Points: make([]model.Point, points), Errors: make([]model.Point, errors)}, nil
+			}
+		}
+	}
+	for _, c := range []struct {
+		change func(*verify.Design)
+		want   string // empty for a design that is legal
+	}{
+		{func(d *verify.Design) { d.Dims = []int{2, 3} }, ""},
+		{func(d *verify.Design) { d.Dims = []int{40} }, "at least two"},
+		{func(d *verify.Design) { d.Dims = []int{40, 80, 40} }, "all different"},
+		{func(d *verify.Design) { d.Dims = []int{40, 1} }, "dims 1: each must be at least 2"},
+		{func(d *verify.Design) { d.Dims, d.Sim.Times = []int{40, 4}, []float64{0, 0.1} }, "dims 4: a run to t = 0.1 takes no step"},
+		{func(d *verify.Design) { d.Sim.Times = []float64{0, 0.025} }, ""},
+		{func(d *verify.Design) { d.Resolution = 1 }, "resolution"},
+		{func(d *verify.Design) { d.Resolution = -0.1 }, "resolution"},
+		{func(d *verify.Design) { d.Alpha = 1 }, "alpha"},
+		{func(d *verify.Design) { d.Alpha = -0.1 }, "alpha"},
+		{short(0, 1), "one point and one error"},
+		{short(1, 0), "one point and one error"},
+		{func(d *verify.Design) {
+			d.Fluctuations = func(context.Context, model.Problem, []float64) ([]theory.Covariance, error) { return nil, nil }
+		}, "one covariance"},
+	} {
+		design := verify.Design{Dims: []int{40, 80}, Sim: sim.Options{Runs: 2, Times: []float64{1}}}
+		c.change(&design)
+		_, err := verify.Converge(t.Context(), adatronWith(model.None{}), design)
+		if c.want == "" && err != nil || c.want != "" && !(errors.Is(err, model.ErrInvalid) && strings.Contains(err.Error(), c.want)) {
+			t.Errorf("got %v, want %q", err, c.want)
+		}
+	}
+}
+
+func TestSmallDimensionsGetAWarning(t *testing.T) {
+	for least, want := range map[int]string{31: "dimensions below 32 are shown but not judged", 32: ""} {
+		got := strings.Join(newWorld(q, regular(0, 0, 0, 1), least, 100, 400).study(t).Warnings, "")
+		if !strings.HasPrefix(got, want) || want == "" && got != "" {
+			t.Errorf("from d = %d: got the warning %q", least, got)
+		}
+	}
+}
+
+func TestProgressFollowsTheWork(t *testing.T) {
+	var seen []float64
+	design := smallDesign(1, 40, 160)
+	design.Sim.Progress = func(fraction float64) { seen = append(seen, fraction) }
+	design.Simulate = func(_ context.Context, _ model.Problem, o sim.Options, use func(int, []model.Point) error) error {
+		o.Progress(0.5)
+		o.Progress(1.01)
+		return use(0, []model.Point{{Norm2: 1}})
+	}
+	plans := mustConverge(t, adatronWith(model.None{}), design).Plans
+	first := plans[0].Work / (plans[0].Work + plans[1].Work)
+	if diff := cmp.Diff([]float64{first / 2, 1.01 * first, (1 + first) / 2, 1}, seen, cmpopts.EquateApprox(1e-12, 0)); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestAStudySurvivesJSON(t *testing.T) {
+	want := newWorld(q, falling(-0.27)).with(func(w *world) { w.design.Fluctuations = unpredicted }).study(t)
+	data, err := json.Marshal(want)
+	if err != nil || !bytes.Contains(data, []byte(`"PredictedSD":null`)) || !bytes.Contains(data, []byte(`"Tolerance":"+Inf"`)) {
+		t.Fatalf("got %s, %v", data, err)
+	}
+	var got verify.Study
+	if err := json.Unmarshal(data, &got); err != nil {
+		t.Fatal(err)
+	}
+	if diff := cmp.Diff(want, got, cmpopts.EquateNaNs(), cmpopts.IgnoreFields(verify.Check{}, "Study")); diff != "" {
+		t.Error(diff)
 	}
 }

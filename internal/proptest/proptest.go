@@ -1,5 +1,5 @@
 // Package proptest seeds property tests, and draws their inputs across scales.
-// Only test files import it, and only they import rapid.
+// It imports nothing of ours, so that any package's tests can use it.
 package proptest
 
 import (
@@ -7,6 +7,8 @@ import (
 	"math"
 	"os"
 	"testing"
+
+	"pgregory.net/rapid"
 )
 
 // Main runs a package's tests with rapid on a fixed seed, unless RAPID_SEED or
@@ -30,4 +32,25 @@ func Spread(draw uint64, lo, hi float64) float64 {
 // LogSpread is [Spread] on a logarithmic scale, for 0 < lo < hi.
 func LogSpread(draw uint64, lo, hi float64) float64 {
 	return math.Exp(Spread(draw, math.Log(lo), math.Log(hi)))
+}
+
+// Uniform generates numbers evenly on (lo, hi), and shrinks towards lo. Rapid's
+// own floats and integers crowd around 0 and the ends, so it draws fair bits.
+func Uniform(lo, hi float64) *rapid.Generator[float64] {
+	const bits = 24
+	bit := rapid.Bool()
+	return rapid.Custom(func(t *rapid.T) float64 {
+		u := math.Ldexp(0.5, -bits)
+		for i := range bits {
+			if bit.Draw(t, "bit") {
+				u += math.Ldexp(0.5, -i)
+			}
+		}
+		return lo + (hi-lo)*u
+	})
+}
+
+// LogUniform is [Uniform] on a logarithmic scale, for positive lo and hi.
+func LogUniform(lo, hi float64) *rapid.Generator[float64] {
+	return rapid.Map(Uniform(math.Log(lo), math.Log(hi)), math.Exp)
 }

@@ -2,6 +2,8 @@ package check
 
 import (
 	"math"
+	"slices"
+	"strings"
 	"testing"
 
 	"github.com/margincheck/margincheck/verify"
@@ -39,5 +41,55 @@ func TestVerdicts(t *testing.T) {
 				t.Errorf("%+v: want %s", c, want)
 			}
 		}
+	}
+}
+
+// With so many runs the tolerance is the normal quantile of 2.5e-7, which is 5.158 standard errors.
+func TestTheLinesBetweenVerdicts(t *testing.T) {
+	const z = 5.1577
+	at := func(value float64) Sampled { return Sampled{Value: value, SE: 2, Runs: 1e6, Systematic: 0.5} }
+	tolerance, seen := 2*z+0.5, 2*(z+3)+0.5
+	// These two have the standard deviations 3 and 4, so their means differ with an error of 0.05.
+	alternating := func(n int, centre, size float64) []float64 {
+		return slices.Repeat([]float64{centre - size, centre + size}, n/2)
+	}
+	a, b := alternating(1e4, 0, 3), alternating(1e4, 0, 4)
+	// Between 100 and 400 runs the gap in law has the critical value 0.3152, and an error of at most 0.0559.
+	few, many := alternating(100, 0, 1), alternating(400, 0, 1)
+	for _, c := range []struct {
+		check verify.Check
+		want  verify.Verdict
+		says  string
+	}{
+		{at(0.999*tolerance).Agrees("", 0, 1.001*seen), verify.Pass, "5.2 standard errors of 1000000 runs, plus a systematic error of 0.5; must see a gap of 17"},
+		{at(1.001*tolerance).Agrees("", 0, 1), verify.Fail, ""},
+		{at(0).Agrees("", 0, 0.999*seen), verify.Unresolved, "about 1300000 runs"},
+		{at(-99).AtMost("", 0, 0.999*seen), verify.Unresolved, ""},
+		{at(3-1.001*tolerance).Below("", 3), verify.Pass, ""},
+		{at(3-0.999*tolerance).Below("", 3), verify.Unresolved, "about 3100000 runs"},
+		{at(5).Below("", 3), verify.Unresolved, "about 150000000 runs"},
+		{Mean(a).Agrees("", 0.15, 0.25), verify.Pass, "of 10000 runs; must"},
+		{SameMean("", a, b, 0.103), verify.Pass, ""},
+		{SameMean("", a, b, 0.101), verify.Unresolved, ""},
+		{SameLaw("", few, many, 0.485), verify.Pass, ""},
+		{SameLaw("", few, many, 0.48), verify.Unresolved, "about 130 runs"},
+		{Below("", 0.49, 1, 0.5, ""), verify.Pass, ""},
+		{Below("", 0.5, 1, 0.5, ""), verify.Fail, ""},
+	} {
+		if got := c.check; got.Verdict != c.want || !strings.Contains(got.Reason+got.Note, c.says) {
+			t.Errorf("%+v: want %s and %q", got, c.want, c.says)
+		}
+	}
+}
+
+func TestHelpersOfClaims(t *testing.T) {
+	if got := Prefixed("a", []verify.Check{{Name: "b"}})[0].Name; got != "a: b" {
+		t.Errorf("got the name %q", got)
+	}
+	if ByTier(verify.Env{}, "quick", "full") != "quick" || ByTier(verify.Env{Full: true}, "quick", "full") != "full" {
+		t.Error("the tiers are mixed up")
+	}
+	if a := Seed(verify.Env{}, "a"); a == Seed(verify.Env{}, "b") || a == Seed(verify.Env{Seed: 1}, "a") {
+		t.Error("two parts share a seed")
 	}
 }

@@ -1,4 +1,4 @@
-// Package policytest checks a policy that is written in Go, from its author's own test:
+// Package policytest checks a policy or a rule that is written in Go, from its author's own test:
 //
 //	if err := policytest.TestPolicy(t.Context(), MyPolicy{}); err != nil {
 //		t.Fatal(err)
@@ -28,15 +28,23 @@ func TestPolicy(ctx context.Context, policy model.Policy) error {
 	return TestProblem(ctx, model.Problem{Rule: model.Adatron{}, Policy: policy, Eta: 1, Delta: 0.1, Q0: 1}, verify.Design{})
 }
 
-// TestProblem tests that the problem's policy
+// TestRule is [TestProblem] for a rule that gets every label, with η = 0.5, Δ = 0.1,
+// m0 = 0.5 and q0 = 1, and the default design.
+func TestRule(ctx context.Context, rule model.Rule) error {
+	return TestProblem(ctx, model.Problem{Rule: rule, Policy: model.All{}, Eta: 0.5, Delta: 0.1, M0: 0.5, Q0: 1}, verify.Design{})
+}
+
+// TestProblem tests that the problem's rule has a gain that is finite, pure and
+// equal to −Loss′, and that jumps only where a [model.Kinked] rule says. A
+// [model.Stateful] rule is tested at the states of a run. It also tests that the policy
 //
 //   - returns probabilities, and is pure;
 //   - keeps each promise that it makes as a [model.Edged], [model.Timed],
 //     [model.Switched], [model.Bounded] or [model.Blind];
 //   - gives runs of SGD that concentrate on its ODE as d grows.
 //
-// It returns every fault that it finds, one to a line. A study that is too noisy
-// to tell is an [ErrUnresolved], and says how many runs would settle it.
+// It returns the rule's first fault, or else all of the policy's, one to a line.
+// A study that is too noisy to tell is an [ErrUnresolved], and says what would settle it.
 //
 // What the design leaves unset is: d = 100, 400 and 1600, with 1000 runs to t = 10.
 func TestProblem(ctx context.Context, p model.Problem, design verify.Design) error {
@@ -47,10 +55,14 @@ func TestProblem(ctx context.Context, p model.Problem, design verify.Design) err
 		design.Sim.Times = []float64{10}
 	}
 	design.Sim.Runs = cmp.Or(design.Sim.Runs, 1000)
-	if err := model.ValidateTimes(design.Sim.Times); err != nil {
+	if _, err := design.Plans(p); err != nil {
 		return err
 	}
-	findings, err := wellformed.Check(ctx, p, slices.Max(design.Sim.Times), design.Sim.Seed)
+	horizon := slices.Max(design.Sim.Times)
+	if err := wellformed.CheckRule(ctx, p, horizon, design.Sim.Seed); err != nil {
+		return err
+	}
+	findings, err := wellformed.Check(ctx, p, horizon, design.Sim.Seed)
 	if err != nil {
 		return err
 	}

@@ -7,7 +7,12 @@ import (
 	"strings"
 	"testing"
 
+	"pgregory.net/rapid"
+
+	"github.com/margincheck/margincheck/internal/policy/wellformed"
+	"github.com/margincheck/margincheck/internal/proptest"
 	"github.com/margincheck/margincheck/model"
+	"github.com/margincheck/margincheck/model/modeltest"
 	"github.com/margincheck/margincheck/sim"
 	"github.com/margincheck/margincheck/verify"
 )
@@ -127,5 +132,72 @@ func TestTooFewRunsAreNoPass(t *testing.T) {
 	design := verify.Design{Sim: sim.Options{Runs: 5, Times: []float64{4}}}
 	if err := TestProblem(t.Context(), problem(budgeted{2}), design); !errors.Is(err, ErrUnresolved) {
 		t.Errorf("got %v, want ErrUnresolved", err)
+	}
+}
+
+// written is a rule made of two functions. It declares no kinks.
+type written struct{ gain, loss func(h float64) float64 }
+
+func (r written) Gain(h float64) float64 { return r.gain(h) }
+func (r written) Loss(h float64) float64 { return r.loss(h) }
+
+type wrongKink struct{ written }
+
+func (wrongKink) Kinks() []float64 { return []float64{2} }
+
+// decaying halves its gain after t = 1, and forgets to halve its loss.
+type decaying struct{ model.KinouchiCaticha }
+
+func (decaying) At(s model.State) model.Rule {
+	return written{func(float64) float64 { return 1 - when(s.T > 1)/2 }, model.Hebb{}.Loss}
+}
+
+func TestEachBrokenRuleIsNamed(t *testing.T) {
+	logistic, hinge := model.Logistic{}, model.Hinge{}
+	for name, c := range map[string]struct {
+		rule model.Rule
+		want string
+	}{
+		"another loss":     {written{logistic.Gain, func(h float64) float64 { return 42 * h }}, "not −Loss′"},
+		"off by 0.1%":      {written{logistic.Gain, func(h float64) float64 { return 1.001 * logistic.Loss(h) }}, "not −Loss′"},
+		"the wrong sign":   {written{logistic.Gain, func(h float64) float64 { return -logistic.Loss(h) }}, "not −Loss′"},
+		"another margin":   {written{hinge.Gain, func(h float64) float64 { return hinge.Loss(h + 0.01) }}, "not −Loss′"},
+		"no loss":          {written{hinge.Gain, func(float64) float64 { return math.NaN() }}, "not −Loss′"},
+		"a NaN gain":       {written{math.Sqrt, hinge.Loss}, "is NaN"},
+		"a random gain":    {written{func(float64) float64 { return rand.Float64() }, hinge.Loss}, "and later"},
+		"a kink elsewhere": {wrongKink{written{hinge.Gain, hinge.Loss}}, "kinks: Gain jumps at h = 1,"},
+		"wrong later":      {decaying{}, "at t = 10"},
+		"no rule":          {nil, "rule"},
+	} {
+		if err := TestRule(t.Context(), c.rule); err == nil || !strings.Contains(err.Error(), c.want) {
+			t.Errorf("%s: got %v, want an error with %q", name, err, c.want)
+		}
+	}
+}
+
+func TestMain(m *testing.M) { proptest.Main(m) }
+
+func TestSoundRulesKeepTheirPromises(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		p := modeltest.Problem(^model.Feature(0)&^model.Mixed).Draw(t, "problem")
+		if rapid.Bool().Draw(t, "undeclared") && p.Features()&model.StatefulRule == 0 {
+			p.Rule = written{p.Rule.Gain, p.Rule.Loss}
+		}
+		if err := wellformed.CheckRule(t.Context(), p, 1, 0); err != nil {
+			t.Fatalf("%+v: %v", p, err)
+		}
+	})
+}
+
+// The probe's own run must find a dimension that suits the setting.
+func TestSettingsThatNeedALargeDimensionAreProbed(t *testing.T) {
+	decaying, thin := problem(shortReach{model.Inner{K: 1}}), problem(shortReach{model.Inner{K: 1}})
+	decaying.Decay = 1500
+	thin.Spectrum = &model.Spectrum{Groups: []model.Group{{Variance: 1, Share: 1, Teacher: 1}, {Variance: 2, Share: 1e-3, Teacher: 1}}}
+	for _, p := range []model.Problem{decaying, thin} {
+		design := verify.Design{Dims: []int{4000, 8000}, Sim: sim.Options{Times: []float64{0.01}}}
+		if err := TestProblem(t.Context(), p, design); err == nil || !strings.HasPrefix(err.Error(), "reach:") {
+			t.Errorf("%+v: got %v, want the short reach named", p, err)
+		}
 	}
 }

@@ -1,4 +1,4 @@
-// Package wellformed tests that a policy keeps the promises of package model.
+// Package wellformed tests that a policy or a rule keeps the promises of package model.
 //
 // It probes the states that a few short runs visit, so a policy is not blamed
 // for a state that it never meets. A probe can refute a promise, not prove it.
@@ -61,6 +61,9 @@ func Check(ctx context.Context, p model.Problem, horizon float64, seed uint64) (
 
 // visit returns the states of one run at a small d, from t = 0 to the horizon.
 func visit(ctx context.Context, p model.Problem, horizon float64, seed uint64) ([]model.State, error) {
+	if err := p.Validate(); err != nil {
+		return nil, err
+	}
 	const steps, even, halvings = 1e6, 32, 40
 	times := []float64{0}
 	for i := range even {
@@ -72,8 +75,8 @@ func visit(ctx context.Context, p model.Problem, horizon float64, seed uint64) (
 	slices.Sort(times)
 	var states []model.State
 	// One worker, since an impure policy may not survive more.
-	o := sim.Options{D: int(min(max(steps/horizon, 32), 1000)), Runs: 1, Times: times, Seed: seed, Workers: 1}
-	if horizon <= steps { // This engine does not rely on the reach, which is yet to be tested.
+	o := sim.Options{D: fitting(p, min(max(steps/horizon, 32), 1000)), Runs: 1, Times: times, Seed: seed, Workers: 1}
+	if horizon <= steps && p.Mixture == nil { // This engine does not rely on the reach, which is yet to be tested.
 		o.Engine = sim.Reduced
 	}
 	err := sim.Each(ctx, p, o, func(_ int, run []model.Point) error {
@@ -87,6 +90,21 @@ func visit(ctx context.Context, p model.Problem, horizon float64, seed uint64) (
 	}
 	states[0] = p.Start()
 	return slices.CompactFunc(states, func(a, b model.State) bool { return a.T == b.T }), nil
+}
+
+// fitting returns a dimension, of at least d, in which the problem's setting can run.
+func fitting(p model.Problem, d float64) int {
+	d = max(d, 2*p.Decay)
+	if p.Spectrum != nil {
+		for _, g := range p.Spectrum.Normalised() {
+			d = max(d, 3/g.Share)
+		}
+	}
+	if p.Mixture != nil {
+		n := float64(max(len(p.Mixture.Variances), 1))
+		d = n * math.Ceil(d/n)
+	}
+	return int(d)
 }
 
 // turned returns s with the student at this angle from the teacher.

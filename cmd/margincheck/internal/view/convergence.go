@@ -10,6 +10,7 @@ import (
 	"github.com/margincheck/margincheck/cmd/margincheck/internal/report"
 	"github.com/margincheck/margincheck/model"
 	"github.com/margincheck/margincheck/sim"
+	"github.com/margincheck/margincheck/theory"
 	"github.com/margincheck/margincheck/verify"
 )
 
@@ -33,6 +34,11 @@ func Convergence(p Problem, runs int, study verify.Study) *Result {
 		if o.Note != "" {
 			r.Notes = append(r.Notes, fmt.Sprintf("%s at t = %g: %s: %s.", o.Quantity, o.T, o.Verdict, o.Note))
 		}
+	}
+	if cost := study.Orders[len(study.Orders)-1]; p.Noise != (model.Noise{}) {
+		rate := theory.BayesRate(p.Delta, p.Noise)
+		r.Notes = append(r.Notes, fmt.Sprintf("The regret is the cost less %.6g t, the least that this noise allows. At t = %g its limit is %.6g, and the runs extrapolate to %s.",
+			rate, cost.T, cost.Limit-rate*cost.T, report.WithError(cost.Extrapolated-rate*cost.T, cost.ExtrapolatedSE)))
 	}
 	r.Notes = append(r.Notes, "Verdict: "+string(study.Verdict))
 	r.Extra = slices.Concat([]report.Field{{Name: "verdict", Value: report.Text(string(study.Verdict))}}, machineryFields(study.Plans...),
