@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/margincheck/margincheck/internal/evidence"
+	"github.com/margincheck/margincheck/internal/num/numeric"
 	"github.com/margincheck/margincheck/internal/num/stats"
 	"github.com/margincheck/margincheck/model"
 	"github.com/margincheck/margincheck/verify"
@@ -264,6 +265,27 @@ func TestSlowConvergenceIsNoWrongLimit(t *testing.T) {
 		"a lawful one":             {beside(-0.44), "limit of q", fail, "another value"},
 	})
 }
+
+func TestALeapFromTheStartExcusesAFailure(t *testing.T) {
+	from := func(rule model.Rule, eta, q0 float64) *world {
+		return newWorld(q, regular(0.5, 0, 0, 1), 10, 100, 400).with(func(w *world) { w.problem.Rule, w.problem.Eta, w.problem.Q0 = rule, eta, q0 })
+	}
+	expect(t, map[string]expectation{
+		"a short start":     {from(model.Perceptron{}, 2, 0.039), "limit of q", unresolved, "at d = 100 one update is longer"},
+		"a longer one":      {from(model.Perceptron{}, 2, 0.041), "limit of q", fail, "another value"},
+		"a large rate":      {from(model.Adatron{}, 11, 1e-4), "limit of q", unresolved, "well above 1.2e+02"},
+		"a smaller one":     {from(model.Adatron{}, 9, 1e4), "limit of q", fail, "another value"},
+		"negative gains":    {from(sidedRule{-11, 0}, 1, 1), "limit of q", unresolved, "one update"},
+		"on either side":    {from(sidedRule{0, -11}, 1, 1), "limit of q", unresolved, "one update"},
+		"a rate that falls": {from(model.Adatron{}, 11, 1).with(func(w *world) { w.problem.Rate = model.Anneal{Tau: 1, Power: 1} }), "limit of q", unresolved, "one update"},
+	})
+}
+
+// sidedRule has one gain on mistakes, and another elsewhere.
+type sidedRule [2]float64
+
+func (r sidedRule) Gain(h float64) float64 { return r[int(numeric.Indicator(h > 0))] }
+func (r sidedRule) Loss(h float64) float64 { return -h * r.Gain(h) }
 
 func TestARowDescribesItsRuns(t *testing.T) {
 	const n = worldRuns

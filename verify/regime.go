@@ -7,6 +7,7 @@ import (
 
 	"github.com/margincheck/margincheck/internal/evidence"
 	"github.com/margincheck/margincheck/internal/num/stats"
+	"github.com/margincheck/margincheck/model"
 )
 
 // A study assumes many small updates, a bias in powers of 1/d, and a spread in
@@ -67,6 +68,19 @@ func doubtAbout(all []series) string {
 					"larger dimensions would settle it", s.quantity, slope.Value)
 			}
 		}
+	}
+	return ""
+}
+
+// coarseStart returns a doubt if, at this dimension, a first update can be longer
+// than the student itself, so that the runs leap over the start of the limit. Otherwise it returns "".
+func coarseStart(p model.Problem, d int) string {
+	rule, margin := p.RuleAt(p.Start()), math.Sqrt(p.Q0)
+	eta, _ := p.EtaAt(0) // The runs would have failed on a bad rate.
+	step := eta * max(math.Abs(rule.Gain(-margin)), math.Abs(rule.Gain(margin)))
+	if least := step * step / p.Q0; float64(d) < least {
+		return fmt.Sprintf("at d = %d one update is longer than the student's start, so the runs cannot be carried to d = ∞; "+
+			"a larger q0, or dimensions well above %.2g, would settle it", d, least)
 	}
 	return ""
 }

@@ -123,7 +123,7 @@ func Converge(ctx context.Context, p model.Problem, design Design) (Study, error
 			}
 			all = append(all, s)
 		}
-		doubt := doubtAbout(all)
+		doubt := cmp.Or(doubtAbout(all), coarseStart(p, all[0].judgedRows()[0].D))
 		for _, s := range all {
 			order, checks := s.judge(cmp.Or(design.Resolution, DefaultResolution), doubt)
 			study.Rows = append(study.Rows, s.rows...)

@@ -6,6 +6,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/margincheck/margincheck/internal/num/numeric"
 	"github.com/margincheck/margincheck/internal/num/stats"
 	"github.com/margincheck/margincheck/internal/proptest"
 )
@@ -37,5 +38,32 @@ func TestJackknifeOfAMeanIsItsStandardError(t *testing.T) {
 	got := stats.Jackknife([][]float64{{1}, {2}, {4}, {9}}, func(mean []float64) float64 { return mean[0] })
 	if want := stats.Of([]float64{1, 2, 4, 9}); !(math.Abs(got.Value-want.Mean())+math.Abs(got.SE-want.SE()) < 1e-12) {
 		t.Errorf("got %+v, want %g ± %g", got, want.Mean(), want.SE())
+	}
+}
+
+func TestRiseExponentOnUnevenTimes(t *testing.T) {
+	for _, times := range [][]float64{{3, 4, 1e9}, {3, 1e9, 2e9}} {
+		for _, alpha := range []float64{-0.1, 0, 1, 7} {
+			var y []float64
+			for _, t := range times {
+				y = append(y, math.Pow(t, alpha)+numeric.Indicator(alpha == 0)*math.Log(t))
+			}
+			if got := stats.RiseExponent(times, y); !(math.Abs(got-alpha) < 1e-9) {
+				t.Errorf("at %v: got %g, want %g", times, got, alpha)
+			}
+		}
+	}
+}
+
+func TestJackknifeLeavesOutOneRunAtATime(t *testing.T) {
+	square := func(mean []float64) float64 { return mean[0] * mean[0] }
+	// Without each run the squares are 9 and 1, or 16, 9 and 1.
+	for want, runs := range map[stats.Estimate][][]float64{{4, 4}: {{1}, {3}}, {64. / 9, 26. / 3}: {{0}, {2}, {6}}} {
+		if got := stats.Jackknife(runs, square); !(math.Abs(got.Value-want.Value)+math.Abs(got.SE-want.SE) < 1e-12) {
+			t.Errorf("%v: got %v, want %v", runs, got, want)
+		}
+	}
+	if got := stats.Jackknife([][]float64{{2}}, square); got.Value != 4 || !math.IsNaN(got.SE) {
+		t.Errorf("one run: got %v", got)
 	}
 }

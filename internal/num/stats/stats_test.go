@@ -45,6 +45,7 @@ func TestMomentsMatchTwoPasses(t *testing.T) {
 		for name, pair := range map[string][2]float64{
 			"mean":         {m.Mean(), stat.Mean(sample, nil)},
 			"sd":           {m.SD(), stat.StdDev(sample, nil)},
+			"se":           {m.SE(), stat.StdErr(stat.StdDev(sample, nil), float64(len(sample)))},
 			"rms":          {m.RMS(offset), math.Sqrt(meanSquare)},
 			"se of ln rms": {m.LogRMSError(offset), sdSquare / math.Sqrt(float64(len(sample))) / meanSquare / 2},
 		} {
@@ -78,7 +79,30 @@ func TestKSDistance(t *testing.T) {
 	if got := KSDistance([]float64{3, 1, 2, 2}, []float64{2, 4}); got != 0.5 {
 		t.Errorf("distance = %g, want 0.5", got)
 	}
-	if got := KSDistance([]float64{1, math.NaN()}, []float64{1}); !math.IsNaN(got) {
-		t.Errorf("distance with a NaN = %g, want NaN", got)
+	if got := KSDistance([]float64{1}, []float64{2}); got != 1 {
+		t.Errorf("distance between two points = %g, want 1", got)
+	}
+	for _, bad := range [][]float64{nil, {1, math.NaN()}} {
+		if a, b := KSDistance(bad, []float64{1}), KSDistance([]float64{1}, bad); !math.IsNaN(a) || !math.IsNaN(b) {
+			t.Errorf("distances from %v = %g and %g, want NaN", bad, a, b)
+		}
+	}
+}
+
+func TestKnownValues(t *testing.T) {
+	ones := []float64{1, 1, 1}
+	for name, c := range map[string]struct{ got, want, tolerance float64 }{
+		"Smirnov's 5% point, 1.358": {KSCritical(0.05, 100, 400), 1.358 * math.Sqrt(500./40000), 2e-5},
+		// SciPy's t.isf, just past where Fisher's expansion takes over.
+		"Student's 5% point":    {Critical(0.05, 501), 1.9647198375, 3e-8},
+		"and one far out":       {Critical(2.5e-7, 501), 5.2297425658, 1e-5},
+		"the mean of one value": {Of([]float64{7}).Mean(), 7, 0},
+		// About the line 5 + 3x the residuals are 1, −2 and 1.
+		"a misfit":              {Misfit([]float64{1, 2, 3}, []float64{9, 9, 15}, []float64{0.5, 0.5, 0.5}), 24, 1e-9},
+		"a slope at negative x": {Coefficient([]float64{-3, -2, -1}, []float64{1, 3, 5}, ones, 1, 1).Value, 2, 1e-12},
+	} {
+		if !(math.Abs(c.got-c.want) <= c.tolerance) {
+			t.Errorf("%s = %.12g, want %.12g", name, c.got, c.want)
+		}
 	}
 }

@@ -1,0 +1,3 @@
+module example.com/research
+
+go 1.26.0

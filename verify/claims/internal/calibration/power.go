@@ -1,0 +1,114 @@
+package calibration
+
+import (
+	"context"
+	"fmt"
+	"math"
+
+	"github.com/margincheck/margincheck/internal/evidence"
+	"github.com/margincheck/margincheck/internal/num/numeric"
+	"github.com/margincheck/margincheck/model"
+	"github.com/margincheck/margincheck/sim"
+	"github.com/margincheck/margincheck/verify"
+	"github.com/margincheck/margincheck/verify/check"
+)
+
+func power() verify.Claim {
+	return verify.Claim{
+		ID:        "calibration/power",
+		Statement: "On drawn problems, a limit that is wrong by the resolution does not pass, and one that is wrong by 10% mostly fails.",
+		Source:    "derived here",
+		Sides:     [2]string{"the stated chance", "verdicts on limits that are off by 1, 3 and 10%"},
+		FullOnly:  true,
+		Test:      countMisses(1),
+		Faults:    []verify.Fault{{Name: "a resolution nine times too coarse", Test: countMisses(9)}},
+	}
+}
+
+// cell is one entry of the table of power.
+type cell struct {
+	runs  int
+	error float64
+}
+
+var cells = []cell{{100, 0.01}, {100, 0.03}, {100, 0.1}, {1000, 0.01}, {1000, 0.03}, {1000, 0.1}}
+
+// tally counts the verdicts on the quantities of a study.
+type tally map[verify.Verdict]int
+
+// countMisses judges wrong limits, at a resolution that is this many times their error.
+func countMisses(coarser float64) verify.Test {
+	return func(ctx context.Context, env verify.Env) (checks []verify.Check, _ error) {
+		const problems = 60
+		trials, err := eachTrial(ctx, env, problems, func(ctx context.Context, t trial) ([]tally, error) { return t.tallies(ctx, coarser) })
+		for i, c := range cells {
+			var missed, caught, judged int
+			for _, t := range trials {
+				missed, caught = missed+min(t[i][verify.Pass], 1), caught+t[i][verify.Fail]
+				judged += t[i][verify.Pass] + t[i][verify.Unresolved] + t[i][verify.Fail]
+			}
+			name, share := fmt.Sprintf("%d runs, off by %g%%", c.runs, 100*c.error), float64(caught)/float64(judged)
+			chance := float64(len(model.Quantities())) * numeric.NormalCDF(-evidence.Power)
+			checks = append(checks, seldom(fmt.Sprintf("%s (%.0f%% of %d quantities fail): studies in which one passes", name, 100*share, judged),
+				missed, len(trials), chance, 0.2))
+			if i == len(cells)-1 {
+				checks = append(checks, check.Below(name+": the share that does not fail", 1-share, 0.5, 0, "most must fail"))
+			}
+		}
+		return checks, err
+	}
+}
+
+// tallies judges one set of runs for each cell, at the dimensions that the converge command takes by default.
+func (t trial) tallies(ctx context.Context, coarser float64) ([]tally, error) {
+	t.design.Dims, t.design.Sim.Runs, t.design.Sim.Seed = []int{100, 400, 1600}, cells[len(cells)-1].runs, t.source.Uint64()
+	runs := map[int][]model.Point{}
+	t.design.Simulate = func(ctx context.Context, p model.Problem, o sim.Options, use func(int, []model.Point) error) error {
+		return sim.Each(ctx, p, o, func(i int, run []model.Point) error {
+			runs[o.D] = append(runs[o.D], run[0])
+			return use(i, run)
+		})
+	}
+	right, err := verify.Converge(ctx, t.problem, t.design)
+	if err != nil {
+		return nil, err
+	}
+	tallies := make([]tally, len(cells))
+	for i, c := range cells {
+		t.design.Sim.Runs, t.design.Resolution = c.runs, coarser*c.error
+		// Moving the runs, and not the limit, leaves the policy's switches where they are.
+		t.design.Simulate = func(_ context.Context, _ model.Problem, o sim.Options, use func(int, []model.Point) error) (err error) {
+			for k := 0; k < o.Runs && err == nil; k++ {
+				point := runs[o.D][k]
+				for j, order := range right.Orders {
+					point.Set(order.Quantity, point.Get(order.Quantity)+c.error*scale(right.Orders, j))
+				}
+				err = use(k, []model.Point{point})
+			}
+			return err
+		}
+		wrong, err := verify.Converge(ctx, t.problem, t.design)
+		if err != nil {
+			return nil, err
+		}
+		tallies[i] = tally{}
+		for j, order := range wrong.Orders {
+			if !right.Orders[j].Exact { // Any error in those is caught, which would flatter the table.
+				tallies[i][order.Verdict]++
+			}
+		}
+	}
+	return tallies, nil
+}
+
+// scale is what the resolution of one quantity is a fraction of, as VERIFY.md states it.
+func scale(orders []verify.Order, i int) float64 {
+	switch o := orders[i]; o.Quantity {
+	case model.Overlap:
+		return math.Sqrt(orders[model.Norm2].Limit)
+	case model.Norm2, model.Error:
+		return o.Limit
+	default:
+		return max(o.Limit, min(o.T, 1)/10)
+	}
+}
