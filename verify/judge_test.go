@@ -309,3 +309,13 @@ func TestFalseAlarmsAreSharedAmongAllChecks(t *testing.T) {
 	w.design.Alpha, w.design.Sim.Times = 0, []float64{1, 2, 3}
 	requireNear(t, "the tolerance", w.check(t, "limit of q").Tolerance, stats.Critical(1e-3/(2*6*3), worldRuns)*pairSE)
 }
+
+func TestAMixtureHasNoOverlapToJudge(t *testing.T) {
+	w := newWorld(q, regular(0, 0, 0, 1)).with(func(w *world) {
+		w.problem.Mixture = &model.Mixture{Variances: []float64{1}, Weights: []float64{1}, Means: [][]float64{{1}}}
+		w.limit.Overlap, w.design.Fluctuations = math.NaN(), unpredicted
+	})
+	if study := w.study(t); study.Verdict != pass || len(study.Orders) != 5 || study.Rows[0].Quantity != q {
+		t.Errorf("%+v", study.Orders)
+	}
+}

@@ -32,11 +32,8 @@ var areas = map[string]area{
 	},
 	"validate":   {[]string{"internal/study/validation/verdicts.go"}, []string{"internal/study/validation"}},
 	"statistics": {[]string{"internal/num/stats/*.go"}, []string{"internal/num/stats"}},
-	"theory": {
-		[]string{"theory/*.go", "theory/internal/margin/*.go"},
-		[]string{"theory", "golden", "verify/claims/internal/dynamics"},
-	},
-	"engines": {[]string{"sim/*.go"}, []string{"sim", "golden", "verify/claims/internal/dynamics"}},
+	"theory":     {[]string{"theory/*.go", "theory/internal/margin/*.go"}, []string{"theory", "golden"}},
+	"engines":    {[]string{"sim/*.go"}, []string{"sim", "golden"}},
 }
 
 //go:embed equivalent.txt

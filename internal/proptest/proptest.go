@@ -1,5 +1,5 @@
 // Package proptest seeds property tests, and draws their inputs across scales.
-// It imports nothing of ours, so that any package's tests can use it.
+// It imports only model, so that nearly any package's tests can use it.
 package proptest
 
 import (

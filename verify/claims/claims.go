@@ -8,6 +8,7 @@ import (
 	"github.com/margincheck/margincheck/verify"
 	"github.com/margincheck/margincheck/verify/claims/internal/boundary"
 	"github.com/margincheck/margincheck/verify/claims/internal/bounds"
+	"github.com/margincheck/margincheck/verify/claims/internal/calibration"
 	"github.com/margincheck/margincheck/verify/claims/internal/control"
 	"github.com/margincheck/margincheck/verify/claims/internal/dynamics"
 	"github.com/margincheck/margincheck/verify/claims/internal/kernels"
@@ -23,6 +24,7 @@ func All() []verify.Claim {
 	return slices.Concat(
 		dynamics.Claims(),
 		kernels.Claims(),
+		calibration.Claims(),
 		laws.Claims(),
 		control.Claims(),
 		policies.Claims(),

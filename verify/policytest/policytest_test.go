@@ -179,7 +179,7 @@ func TestMain(m *testing.M) { proptest.Main(m) }
 
 func TestSoundRulesKeepTheirPromises(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		p := modeltest.Problem(^model.Feature(0)&^model.Mixed).Draw(t, "problem")
+		p := modeltest.Problem(^model.Feature(0)).Draw(t, "problem")
 		if rapid.Bool().Draw(t, "undeclared") && p.Features()&model.StatefulRule == 0 {
 			p.Rule = written{p.Rule.Gain, p.Rule.Loss}
 		}

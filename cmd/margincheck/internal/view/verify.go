@@ -76,21 +76,22 @@ func ClaimResults(results []verify.Result, eachClaim, details bool) *Result {
 
 // areaSubjects says what each area of claims is about, in at most 45 letters.
 var areaSubjects = map[string]string{
-	"limit":     "SGD concentrates on its ODE as d grows",
-	"rate":      "how fast it concentrates",
-	"spread":    "the size of its fluctuations",
-	"engines":   "the fast simulator against plain SGD",
-	"shared":    "the code that both sides share",
-	"reference": "the ODE against outside values",
-	"kernels":   "vector instructions against portable code",
-	"laws":      "the laws at large times",
-	"control":   "the best query schedules",
-	"formula":   "policies typed as formulas",
-	"stream":    "query policies on streams and files",
-	"bounds":    "PAC and Hoeffding bounds",
-	"twolayer":  "the myopic rule of a two-layer network",
-	"boundary":  "thresholds in score and uncertainty",
-	"selftrain": "self-training with anchored confidence",
+	"limit":       "SGD concentrates on its ODE as d grows",
+	"rate":        "how fast it concentrates",
+	"spread":      "the size of its fluctuations",
+	"engines":     "the fast simulator against plain SGD",
+	"shared":      "the code that both sides share",
+	"reference":   "the ODE against outside values",
+	"kernels":     "vector instructions against portable code",
+	"calibration": "the judge itself, on drawn problems",
+	"laws":        "the laws at large times",
+	"control":     "the best query schedules",
+	"formula":     "policies typed as formulas",
+	"stream":      "query policies on streams and files",
+	"bounds":      "PAC and Hoeffding bounds",
+	"twolayer":    "the myopic rule of a two-layer network",
+	"boundary":    "thresholds in score and uncertainty",
+	"selftrain":   "self-training with anchored confidence",
 }
 
 // areaTable has a line for each start of an id, up to its slash.

@@ -17,8 +17,8 @@ import (
 	"github.com/margincheck/margincheck/verify"
 )
 
-// features are those of the drawn problems.
-const features = ^model.Feature(0) &^ model.Anisotropic &^ model.Mixed
+// features are those of the drawn problems. A mixture's steps cost O(d), which is too dear for thousands of studies.
+const features = ^model.Mixed
 
 // trial is a drawn problem and design, whose theory is solved once for all its studies.
 type trial struct {
