@@ -12,6 +12,7 @@ import (
 
 	"github.com/margincheck/margincheck/model"
 	"github.com/margincheck/margincheck/theory"
+	"github.com/margincheck/margincheck/theory/internal/margin"
 )
 
 var adatron = model.Problem{Rule: model.Adatron{}, Eta: 1, Delta: 0.3, M0: 0.1, Q0: 1}
@@ -164,6 +165,19 @@ func TestOptimumAtExtremePrices(t *testing.T) {
 		got, want := optimize(t, task, Optimum)[Optimum].Value, finalPoint(t, task.Problem, policy, 2).Cost
 		if math.Abs(got-want) > 1e-9 {
 			t.Errorf("Δ = %g: %g, want the %g of %v", delta, got, want, policy)
+		}
+	}
+}
+
+// As that band closes, a switching function that is only rounding would make the policy flicker.
+func TestBandThatClosesAtTheBoundaryKeepsOneEdge(t *testing.T) {
+	s := model.State{Norm2: 1, Overlap: 0.6, Perp: 0.8}
+	// Near u = 0 the function is u φ(0) (costate − cot θ) − costate·u² cot θ/4.
+	policy := newFeedback("", margin.NewLearner(adatron), margin.Switching{MistakeCost: 1, Price: 0.5, Costate: 0.75 + 1e-8})
+	edge := 1e-8 * 4 / (0.75 * 0.75 * math.Sqrt(2*math.Pi))
+	for share := 0.015; share < 2; share += 0.01 {
+		if got := policy.Prob(s, share*edge); (got == 1) != (share < 1) {
+			t.Fatalf("Prob is %g at %g times the edge", got, share)
 		}
 	}
 }

@@ -19,7 +19,11 @@ func (f Switching) At(s *Student, u float64) float64 {
 	s.Query(&m, min(max(u, Nearest), Farthest))
 	mean := m.Moments()
 	_, norm := s.Drift(mean)
-	return f.of(m.Wrong.Chance, s.AngleDecrease(mean), norm)
+	wrong := m.Wrong.Chance
+	if math.Abs(m.a) < 1e-3 { // At a price of ½ a band closes on u = 0, where the chance less ½ needs its digits.
+		wrong, f.Price = (s.Problem.Noise.Flip-0.5)*math.Erf(m.a/math.Sqrt2), f.Price-f.MistakeCost/2
+	}
+	return f.of(wrong, s.AngleDecrease(mean), norm)
 }
 
 func (f Switching) of(wrong, decrease, norm float64) float64 {
