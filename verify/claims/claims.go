@@ -13,6 +13,7 @@ import (
 	"github.com/margincheck/margincheck/verify/claims/internal/dynamics"
 	"github.com/margincheck/margincheck/verify/claims/internal/kernels"
 	"github.com/margincheck/margincheck/verify/claims/internal/laws"
+	"github.com/margincheck/margincheck/verify/claims/internal/mixture"
 	"github.com/margincheck/margincheck/verify/claims/internal/policies"
 	"github.com/margincheck/margincheck/verify/claims/internal/selftrain"
 	"github.com/margincheck/margincheck/verify/claims/internal/stream"
@@ -27,6 +28,7 @@ func All() []verify.Claim {
 		calibration.Claims(),
 		laws.Claims(),
 		control.Claims(),
+		mixture.Claims(),
 		policies.Claims(),
 		stream.Claims(),
 		bounds.Claims(),

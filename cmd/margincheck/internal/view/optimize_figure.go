@@ -7,6 +7,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/stat"
+
 	"github.com/margincheck/margincheck/cmd/margincheck/internal/chart"
 	"github.com/margincheck/margincheck/internal/num/timegrid"
 	"github.com/margincheck/margincheck/internal/policy/schedule"
@@ -44,7 +46,7 @@ func scheduleFigure(ctx context.Context, title string, rows []ScheduleRow) (char
 		progress.Series = append(progress.Series, curve)
 		panel := chart.Panel{
 			Title: fmt.Sprintf("%s, %v", r.Family, row), XLabel: "t", YLabel: "queried |ω|", LogX: logTime,
-			Series: queriedMargins(r.Policy, limit.Points, curve),
+			Series: queriedMargins(p, limit.Points, curve),
 		}
 		if random, ok := r.Policy.(model.Random); ok {
 			panel.Title += fmt.Sprintf(", with probability %.2g", random.P)
@@ -94,15 +96,18 @@ func plotTimes(policy model.Policy, horizon float64) []float64 {
 }
 
 // queriedMargins shades the queried margins, up to a line with nearly all samples below it.
-func queriedMargins(policy model.Policy, points []model.Point, family chart.Series) []chart.Series {
-	const deviations = 3
+func queriedMargins(p model.Problem, points []model.Point, family chart.Series) []chart.Series {
+	deviations := 3.0
 	top := chart.Series{Name: "3√q (99.7% of margins lie below)", Color: chart.Black}
+	if p.Mixture != nil { // Its margins are not N(0, q).
+		deviations, top.Name = deviations*math.Sqrt(stat.Mean(p.Mixture.Variances, nil)), "3√(q × the mean variance), where the shading is cut"
+	}
 	var areas []chart.Series
 	open := 0 // The last areas, this many, reach the previous point.
 	for _, point := range points {
 		ceiling := deviations * math.Sqrt(point.Norm2)
 		top.Add(point.T, ceiling)
-		bands := schedule.Bands(policy, point.State())
+		bands := schedule.Bands(p.Policy, point.State())
 		if len(bands) != open {
 			open = len(bands)
 			areas = append(areas, slices.Repeat([]chart.Series{{Name: "queried by " + family.Name, Style: chart.Area, Color: family.Color}}, open)...)

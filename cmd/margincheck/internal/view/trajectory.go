@@ -150,6 +150,9 @@ func trajectoryFigure(title string, horizon float64, series func(q model.Quantit
 	figure := chart.Figure{Title: title}
 	for _, q := range model.Quantities() {
 		panel := chart.Panel{XLabel: "t", YLabel: q.String(), LogX: timegrid.Logarithmic(horizon), Series: series(q)}
+		if q == model.Overlap && math.IsNaN(panel.Series[0].Y[0]) { // A mixture has no m.
+			continue
+		}
 		// Over many decades a power law needs a log scale, and a logarithm a linear one.
 		if y := panel.Series[0].Y; panel.LogX {
 			middle, last := y[len(y)/2], y[len(y)-1]

@@ -38,7 +38,10 @@ func setting(p model.Problem, terms ...string) string {
 			parts = append(parts, part.text)
 		}
 	}
-	return strings.Join(slices.Concat(parts, terms, []string{fmt.Sprintf("m0 = %g, q0 = %g", p.M0, p.Q0)}), ", ")
+	if parts = append(parts, terms...); p.Mixture == nil {
+		parts = append(parts, fmt.Sprintf("m0 = %g", p.M0))
+	}
+	return strings.Join(append(parts, fmt.Sprintf("q0 = %g", p.Q0)), ", ")
 }
 
 // Problem is a problem with its policy's name, as the user gave it.
