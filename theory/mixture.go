@@ -13,9 +13,6 @@ import (
 // mixtureSlack scales the tolerance for a mixture, whose hundreds of directions make a step dear.
 const mixtureSlack = 100
 
-// mostImplicit is the number of coordinates up to which the implicit method's dense linear algebra can pay.
-const mostImplicit = 34
-
 // mixtureFlow is the [equations] of a problem with a mixture.
 type mixtureFlow struct {
 	*mixture.Equations
@@ -40,10 +37,11 @@ func (f *mixtureFlow) edges(dst []float64, s model.State, scale float64) []float
 
 func (f *mixtureFlow) system(tol float64) ode.System {
 	return ode.System{
-		F:         func(t float64, y, dy []float64) error { return f.Drift(f.edges, t, y, dy) },
-		Tolerance: func(y, dst []float64) { f.SetTolerances(dst, y, mixtureSlack*tol, smallCount, smallCount) },
-		Explicit:  len(f.Start()) > mostImplicit,
-		Switches:  switchesAlong(f.problem, f.State),
+		F:            func(t float64, y, dy []float64) error { return f.Drift(f.edges, t, y, dy) },
+		Tolerance:    func(y, dst []float64) { f.SetTolerances(dst, y, mixtureSlack*tol, smallCount, smallCount) },
+		Jacobian:     func(t float64, y []float64, dst *ode.Jacobian) error { return f.Linearise(dst, f.edges, t, y) },
+		ImplicitCost: f.ImplicitCost(),
+		Switches:     switchesAlong(f.problem, f.State),
 	}
 }
 

@@ -1,11 +1,19 @@
 package theory_test
 
 import (
+	"context"
 	"errors"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"testing"
 
+	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
+	"gonum.org/v1/gonum/floats"
+	"pgregory.net/rapid"
+
+	"github.com/margincheck/margincheck/internal/proptest"
 	"github.com/margincheck/margincheck/internal/reference"
 	"github.com/margincheck/margincheck/model"
 	"github.com/margincheck/margincheck/theory"
@@ -62,6 +70,64 @@ func TestMixtureHasALimitAsTheStartShrinks(t *testing.T) {
 	p.Q0 = 1e-30
 	if nearer := limitAt(t, p, 3); !(math.Abs(near.Cost/nearer.Cost-1) < 1e-8) {
 		t.Errorf("from q0 = 1e-12: %+v; from 1e-30: %+v", near, nearer)
+	}
+}
+
+// doubled is the same mixture, written with each direction and each component twice.
+func doubled(m *model.Mixture) *model.Mixture {
+	twice := &model.Mixture{Variances: slices.Repeat(m.Variances, 2), Weights: slices.Repeat(m.Weights, 2)}
+	floats.Scale(0.5, twice.Weights)
+	for _, row := range slices.Repeat(m.Means, 2) {
+		row = slices.Repeat(row, 2)
+		floats.Scale(1/math.Sqrt2, row)
+		twice.Means = append(twice.Means, row)
+	}
+	return twice
+}
+
+func TestMixtureEqualsItsCopyInTwiceTheDirections(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		draw := func(name string) uint64 { return rapid.Uint64().Draw(t, name) }
+		p := proptest.Problem(draw)
+		if p.M0, p.Mixture = 0, proptest.Mixture(draw); p.Validate() != nil {
+			p.Policy = model.None{} // in place of an oracle
+		}
+		one, err := theory.Limit(context.Background(), p, []float64{0.1})
+		p.Mixture = doubled(p.Mixture)
+		other, otherErr := theory.Limit(context.Background(), p, []float64{0.1})
+		if err != nil || otherErr != nil {
+			t.Fatal(err, otherErr)
+		}
+		if diff := cmp.Diff(one.Points, other.Points, cmpopts.EquateApprox(1e-8, 1e-11), cmpopts.EquateNaNs()); diff != "" {
+			t.Fatal(diff)
+		}
+	})
+}
+
+// Under all, Hebb's rule with decay settles at w̄ = η√n μ/γ and P = η²v/2γ. Explicit steps could never get so far.
+func TestStiffMixtureSettles(t *testing.T) {
+	m := imageLike(40)
+	p := model.Problem{Rule: model.Hebb{}, Policy: model.All{}, Eta: 0.7, Decay: 3, Q0: 1, Mixture: m}
+	var want float64
+	for i, v := range m.Variances {
+		var mean float64
+		for k, weight := range m.Weights {
+			mean += weight * m.Means[k][i]
+		}
+		want += p.Eta * p.Eta * (mean*mean/(p.Decay*p.Decay) + v/(2*p.Decay)/float64(len(m.Variances)))
+	}
+	if got := limitAt(t, p, 1e9).Norm2; !(math.Abs(got/want-1) < 1e-9) {
+		t.Errorf("q is %.12g, want %.12g", got, want)
+	}
+}
+
+func TestMixtureWithAVastVarianceIsSolved(t *testing.T) {
+	m := imageLike(40)
+	m.Variances[39] = 1e8
+	p := model.Problem{Rule: model.Adatron{}, Policy: model.All{}, Eta: 1e-7, Q0: 1, Mixture: m}
+	limit, err := theory.Limit(t.Context(), p, []float64{1e7})
+	if err != nil || !(limit.Errors[0].Error < 1e-7) || !(limit.Points[0].Error < 0.45) {
+		t.Errorf("got %+v, %v", limit, err)
 	}
 }
 

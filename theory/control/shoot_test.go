@@ -115,9 +115,6 @@ func (faded) Kinks() []float64         { return []float64{1} }
 func TestRecordedRunMatchesTheLimit(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		task := Task{Problem: drawStructure(t, drawLearner(t)), Horizon: acrossScales(t, "T", 0.05, 1), Grading: 2}
-		if task.Problem.Spectrum != nil {
-			t.Skip("the limit does not cover a spectrum")
-		}
 		s := shooter{task: task, tolerance: 1e-10, evaluationsLeft: math.MaxInt}
 		lo, width, chance := uniformIn(t, "lo", 0, 1), acrossScales(t, "width", 0.1, 10), uniformIn(t, "p", 0.1, 1)
 		run, err := s.shoot(context.Background(), 2, func(k int, _ model.State) model.Block {

@@ -6,6 +6,7 @@
 package ode
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -28,6 +29,8 @@ type System struct {
 	// Explicit rules out the implicit method, for a system with so many
 	// components and so cheap an F that its linear algebra would never pay.
 	Explicit bool
+	// ImplicitCost, if set, is how many explicit steps cost as much as an implicit one. Trials of that method are rarer in proportion.
+	ImplicitCost float64
 	// Jacobian, if set, gives the implicit method ∂F/∂y in place of finite differences.
 	Jacobian func(t float64, y []float64, dst *Jacobian) error
 	// Visit, if set, sees each point from which a step is about to be tried. Its error is final.
@@ -138,9 +141,10 @@ func (s *Solver) f(t float64, y, dy []float64) error {
 
 // attempt tries one step, and chooses the size and the method of the next.
 func (s *Solver) attempt(to float64) error {
-	if s.sinceTrial >= trialPeriod && !s.system.Explicit && s.T+implicitCost*s.h < to {
+	cost := cmp.Or(s.system.ImplicitCost, implicitCost)
+	if float64(s.sinceTrial) >= trialPeriod*cost/implicitCost && !s.system.Explicit && s.T+cost*s.h < to {
 		s.stiff, s.sinceTrial = true, 0
-		s.explicitH, s.h = s.h, implicitCost*s.h
+		s.explicitH, s.h = s.h, cost*s.h
 	}
 	shortest := 0x1p-49*s.T + 1e-100
 	h := min(max(s.h, shortest), to-s.T)
@@ -188,7 +192,7 @@ func (s *Solver) attempt(to float64) error {
 		return &StallError{s.T}
 	}
 	s.h = proposed
-	if s.stiff && s.h < implicitCost*s.explicitH/2 {
+	if s.stiff && s.h < cost*s.explicitH/2 {
 		s.stiff, s.h, s.explicit.primed = false, s.explicitH, false
 	}
 	return nil

@@ -18,12 +18,20 @@ const reach, panelWidth, panelsPerComponent = 8.4, 2.4, 8
 // Edges appends the margins at which a policy changes abruptly. Margins have about the size scale.
 type Edges func(dst []float64, s model.State, scale float64) []float64
 
-// Drift sets dy under the problem's policy, which is asked at ω = ±h since the two labels are equally likely.
+// Drift sets dy under the problem's policy.
 func (e *Equations) Drift(edges Edges, t float64, y, dy []float64) error {
-	s := e.State(t, y)
+	f, err := e.policyForces(edges, e.State(t, y))
+	if err == nil {
+		e.field(f, y, dy)
+	}
+	return err
+}
+
+// policyForces returns those at the observed margin. The policy is asked at ω = ±h, since the two labels are equally likely.
+func (e *Equations) policyForces(edges Edges, s model.State) (forces, error) {
 	step, err := e.stepAt(s)
 	if err != nil {
-		return err
+		return forces{}, err
 	}
 	const damping, diffusion, queried, missed, pull = 0, 1, 2, 3, 4
 	sum := make([]float64, pull+len(e.centres))
@@ -54,13 +62,12 @@ func (e *Equations) Drift(edges Edges, t float64, y, dy []float64) error {
 		out[queried], out[missed] = p*density, (1-p)*density*numeric.Indicator(u < 0)
 	}, e.breaks, 1e-10)
 	if failure == nil && err != nil {
-		return fmt.Errorf("at t = %.6g the policy or the rule is too rough in the margin: %w", t, err)
+		failure = fmt.Errorf("at t = %.6g the policy or the rule is too rough in the margin: %w", s.T, err)
 	}
 	if everything {
 		sum[queried] = 1 // and not 1 up to rounding
 	}
-	e.field(forces{sum[pull:], sum[damping], sum[diffusion], sum[queried], sum[missed]}, y, dy)
-	return failure
+	return forces{sum[pull:], sum[damping], sum[diffusion], sum[queried], sum[missed]}, failure
 }
 
 // spread returns the root mean square of the margin.
