@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"testing"
 
+	"github.com/margincheck/margincheck/asymptotics"
 	"github.com/margincheck/margincheck/internal/oracle/bellman"
-	"github.com/margincheck/margincheck/internal/study/laws"
 	"github.com/margincheck/margincheck/model"
 	"github.com/margincheck/margincheck/model/catalog"
 	"github.com/margincheck/margincheck/sim"
@@ -76,9 +76,9 @@ func entryPoints() map[string]method {
 			p, _, err := catalog.WithPolicy(ctx, p, "k-over-t:best", horizon)
 			return answer(p.Policy, err)
 		},
-		"laws.ClosedForm": func(_ context.Context, p model.Problem) (string, error) {
+		"asymptotics.Of": func(_ context.Context, p model.Problem) (string, error) {
 			p.Eta, p.Policy = 2, model.MyopicCostUnder(p.Delta, p.Noise)
-			return answer(laws.ClosedForm(p))
+			return answer(asymptotics.Of(p, nil))
 		},
 		"bellman.New": func(ctx context.Context, p model.Problem) (string, error) { return answer(bellman.New(ctx, p, 2)) },
 		"verify.Converge": func(ctx context.Context, p model.Problem) (string, error) {

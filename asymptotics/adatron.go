@@ -11,6 +11,7 @@ import (
 
 // AdatronLaw holds the limits as t → ∞ of Adatron under the threshold
 // κ = Z √q tan θ. The norm q tends to a positive q∞, which is q0 at η = 2.
+// Under [Flips], Mistakes and Cost are those beyond the teacher's, M − ρt and R − ρt.
 type AdatronLaw struct {
 	Z float64
 	C float64 // dθ/dt → −C θ²
@@ -18,7 +19,7 @@ type AdatronLaw struct {
 	Error     float64 // t ε → 1/(πC)
 	Threshold float64 // t κ/√q∞ → Z/C
 	Queries   float64 // dQ/d ln t → c₀ Z/C
-	Mistakes  float64 // dM/d ln t → c₀ (φ(Z) − ZΦ(−Z))/C
+	Mistakes  float64 // dM/d ln t → c₀ (k (φ(Z) − ZΦ(−Z)) − ρZ)/C
 	Cost      float64 // dR/d ln t → Mistakes + Δ Queries
 
 	LogErrorPerQuery float64 // d ln ε/dQ → −C/(c₀ Z)
@@ -26,49 +27,70 @@ type AdatronLaw struct {
 
 // AdatronMyopic returns the law of Adatron under the myopic rule, whose
 // Threshold is K°. There is one if 0 < Δ < ½ and C > 0, as for every η < 3.
-func AdatronMyopic(eta, delta float64) (AdatronLaw, error) {
-	z, err := myopicWidth(eta, delta)
+func AdatronMyopic(eta, delta float64) (AdatronLaw, error) { return Flips(0).AdatronMyopic(eta, delta) }
+
+// AdatronMyopic is [AdatronMyopic] under flips, for ρ < Δ < ½ and
+//
+//	C = η c₀ (k I₁ − η (k I₂ + ρz³/3)/2) > 0.
+func (rho Flips) AdatronMyopic(eta, delta float64) (AdatronLaw, error) {
+	z, err := rho.myopicWidth(eta, delta)
 	if err != nil {
 		return AdatronLaw{}, err
 	}
-	if c := contraction(eta, z); !(c > 0) {
-		i1, i2 := moments(z)
+	if c := rho.contraction(eta, z); !(c > 0) {
 		return AdatronLaw{}, fail.NoAnswer("no law at η = %g, Δ = %g: C = %.3g is not positive, so the steps overshoot "+
-			"and the error does not fall as 1/t; at this Δ it takes η < %.6g", eta, delta, c, 2*i1/i2)
+			"and the error does not fall as 1/t; here it takes η below the critical %.6g", eta, delta, c, rho.criticalEta(z))
 	}
-	return adatronLaw(eta, delta, z), nil
+	return rho.adatronLaw(eta, delta, z), nil
 }
 
-func adatronLaw(eta, delta, z float64) AdatronLaw {
-	c := contraction(eta, z)
-	queries, mistakes := c0*z/c, c0*missed(z)/c
+func (rho Flips) adatronLaw(eta, delta, z float64) AdatronLaw {
+	c := rho.contraction(eta, z)
+	queries, regret := c0*z/c, c0*rho.excess(delta, z)/c
 	return AdatronLaw{
-		Z: z, C: c, Error: 1 / (math.Pi * c), Threshold: z / c,
-		Queries: queries, Mistakes: mistakes, Cost: mistakes + delta*queries, LogErrorPerQuery: -1 / queries,
+		Z: z, C: c, Error: 1 / (math.Pi * c), Threshold: z / c, Queries: queries,
+		Mistakes: c0 * rho.excess(0, z) / c, Cost: regret, LogErrorPerQuery: -1 / queries,
 	}
 }
 
-// moments returns I₁ = ∫ aφ(a) da and I₂ = ∫ a²Φ(−a) da, from 0 to z. Their
-// textbook forms cancel at small z; these are sums of positive terms.
-func moments(z float64) (i1, i2 float64) {
+// excess returns the rate of regret under the threshold z √q tan θ, over c₀θ: the
+// mistakes outside it, and what the labels inside cost beyond the teacher's mistakes.
+func (rho Flips) excess(delta, z float64) float64 {
+	return rho.clean()*missed(z) + (delta-float64(rho))*z
+}
+
+// moments returns the pull k I₁ and the scatter k I₂ + ρz³/3 of the steps, where
+// I₁ = ∫ aφ(a) da and I₂ = ∫ a²Φ(−a) da, from 0 to z. Their textbook forms cancel
+// at small z; these are sums of positive terms.
+func (rho Flips) moments(z float64) (pull, scatter float64) {
 	const peak = c0 / 2 // φ(0)
-	i1 = -peak * math.Expm1(-z*z/2)
-	i2 = 2 * peak / 3
+	i1, i2 := -peak*math.Expm1(-z*z/2), 2*peak/3
 	if tail := numeric.NormalCDF(-z); tail > 0 {
 		i2 = z*z*z*tail/3 + i2*mathext.GammaIncReg(2, z*z/2)
 	}
-	return i1, i2
+	return rho.clean() * i1, rho.clean()*i2 + float64(rho)*z*z*z/3
 }
 
-// contraction returns C(z) = η c₀ (I₁ − η I₂/2).
-func contraction(eta, z float64) float64 {
-	i1, i2 := moments(z)
-	return eta * c0 * (i1 - eta*i2/2)
+// contraction returns C(z).
+func (rho Flips) contraction(eta, z float64) float64 {
+	pull, scatter := rho.moments(z)
+	return eta * c0 * (pull - eta*scatter/2)
+}
+
+// criticalEta returns the η at which C(z) is 0.
+func (rho Flips) criticalEta(z float64) float64 {
+	pull, scatter := rho.moments(z)
+	return 2 * pull / scatter
 }
 
 // contractionSlope returns dC/dz.
-func contractionSlope(eta, z float64) float64 {
-	return eta * c0 * z * (numeric.NormalPDF(z) - eta*z*numeric.NormalCDF(-z)/2)
+func (rho Flips) contractionSlope(eta, z float64) float64 {
+	return eta * c0 * z * (rho.clean()*numeric.NormalPDF(z) - eta*z*rho.likelihood(-z)/2)
+}
+
+// likelihood returns L(a) = ρ + kΦ(a), the chance of the label that gives the signed margin a.
+func (rho Flips) likelihood(a float64) float64 {
+	return float64(rho) + rho.clean()*numeric.NormalCDF(a)
 }
 
 // AdatronConstantCost returns the limit of dR/dt under a constant threshold,
@@ -77,7 +99,7 @@ func contractionSlope(eta, z float64) float64 {
 //
 // The error vanishes but the queries go on, so the cost is linear.
 func AdatronConstantCost(eta, delta, k float64) (float64, error) {
-	if err := validateScaled(eta, delta, k); err != nil {
+	if err := Flips(0).validateScaled(eta, delta, k); err != nil {
 		return 0, err
 	}
 	if eta >= 3 {
@@ -86,11 +108,11 @@ func AdatronConstantCost(eta, delta, k float64) (float64, error) {
 	return delta * math.Erf(k/math.Sqrt2), nil
 }
 
-func validateScaled(eta, delta, k float64) error {
+func (rho Flips) validateScaled(eta, delta, k float64) error {
 	if !(k > 0 && numeric.Finite(k)) {
 		return fail.Param("k", k, "must be finite and above 0")
 	}
-	return validate(eta, delta)
+	return rho.validate(eta, delta)
 }
 
 func errOvershoot(eta float64) error {

@@ -1,7 +1,11 @@
 // Package asymptotics gives the large-time laws of online active learning at
 // d = ∞, in closed form. It solves no ODE and runs no simulation.
 //
-// Throughout, φ and Φ are the standard normal density and distribution
-// function, c₀ = √(2/π), and z = −Φ⁻¹(Δ). Where no law exists, a function
-// returns a [model.ErrNoAnswer] that says why. docs/laws.md has the formulas.
+// [Of] finds the law of a problem, with label noise, a falling rate or decay too.
+// The other functions each give one law.
+//
+// Throughout, φ and Φ are the standard normal density and distribution function,
+// c₀ = √(2/π), ρ is the chance of a flipped label, k = 1 − 2ρ, and z = −Φ⁻¹((Δ − ρ)/k).
+// Where no law exists, a function returns a [model.ErrNoAnswer] that says why.
+// docs/laws.md and docs/noise-laws.md have the formulas.
 package asymptotics

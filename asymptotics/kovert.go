@@ -2,7 +2,6 @@ package asymptotics
 
 import (
 	"github.com/margincheck/margincheck/internal/fail"
-	"github.com/margincheck/margincheck/internal/num/numeric"
 )
 
 // Under the threshold K/t, a 1/t solution needs a z with z/C(z) = K/√q∞. The
@@ -13,25 +12,36 @@ import (
 //
 // K° reproduces the myopic rule only if the myopic Z exceeds this law's Z.
 func CriticalKOverT(eta, delta float64) (AdatronLaw, error) {
-	if err := validate(eta, delta); err != nil {
+	return Flips(0).CriticalKOverT(eta, delta)
+}
+
+// CriticalKOverT is [CriticalKOverT] under flips, for Δ ≥ ρ.
+func (rho Flips) CriticalKOverT(eta, delta float64) (AdatronLaw, error) {
+	if err := rho.validate(eta, delta); err != nil {
 		return AdatronLaw{}, err
 	}
-	// C grows as z² up to about min(1, 1/η), so the search starts below the minimum.
+	if delta < float64(rho) {
+		return AdatronLaw{}, rho.errCheap(delta, "a rule that stops buying them has a linear regret")
+	}
+	// C grows as z² up to about min(1, k/η), so the search starts below the minimum.
 	z, err := rootAbove(func(z float64) float64 {
-		return contraction(eta, z) - z*contractionSlope(eta, z)
-	}, min(1, 1/eta)/10)
+		return rho.contraction(eta, z) - z*rho.contractionSlope(eta, z)
+	}, min(1, rho.clean()/eta)/10)
 	if err != nil {
 		return AdatronLaw{}, err
 	}
-	return adatronLaw(eta, delta, z), nil
+	return rho.adatronLaw(eta, delta, z), nil
 }
 
 // KOverT returns the law of Adatron under the rule |ω| < K/t, given k = K/√q∞.
-func KOverT(eta, delta, k float64) (AdatronLaw, error) {
-	if err := validateScaled(eta, delta, k); err != nil {
+func KOverT(eta, delta, k float64) (AdatronLaw, error) { return Flips(0).KOverT(eta, delta, k) }
+
+// KOverT is [KOverT] under flips, for Δ ≥ ρ.
+func (rho Flips) KOverT(eta, delta, k float64) (AdatronLaw, error) {
+	if err := rho.validateScaled(eta, delta, k); err != nil {
 		return AdatronLaw{}, err
 	}
-	critical, err := CriticalKOverT(eta, delta)
+	critical, err := rho.CriticalKOverT(eta, delta)
 	if err != nil {
 		return AdatronLaw{}, err
 	}
@@ -39,7 +49,7 @@ func KOverT(eta, delta, k float64) (AdatronLaw, error) {
 		return AdatronLaw{}, fail.NoAnswer("no law at K/√q = %g: below the critical %.6g the threshold "+
 			"shrinks faster than the error, so learning stalls and the cost is linear", k, critical.Threshold)
 	}
-	excess := func(z float64) float64 { return z - k*contraction(eta, z) }
+	excess := func(z float64) float64 { return z - k*rho.contraction(eta, z) }
 	if excess(critical.Z) >= 0 { // The roots have merged, to within rounding.
 		return critical, nil
 	}
@@ -47,26 +57,29 @@ func KOverT(eta, delta, k float64) (AdatronLaw, error) {
 	if err != nil {
 		return AdatronLaw{}, err
 	}
-	return adatronLaw(eta, delta, z), nil
+	return rho.adatronLaw(eta, delta, z), nil
 }
 
 // BestKOverT returns the law of the rule |ω| < K/t with the least Cost, for
 // Δ > 0. Its Threshold is the best K/√q∞, which is always above the critical one.
-func BestKOverT(eta, delta float64) (AdatronLaw, error) {
-	critical, err := CriticalKOverT(eta, delta)
+func BestKOverT(eta, delta float64) (AdatronLaw, error) { return Flips(0).BestKOverT(eta, delta) }
+
+// BestKOverT is [BestKOverT] under flips, for Δ > ρ.
+func (rho Flips) BestKOverT(eta, delta float64) (AdatronLaw, error) {
+	critical, err := rho.CriticalKOverT(eta, delta)
 	if err != nil {
 		return AdatronLaw{}, err
 	}
-	if delta == 0 {
-		return AdatronLaw{}, fail.NoAnswer("no best K at Δ = 0: labels are free, so it pays to query everything")
+	if delta <= float64(rho) {
+		return AdatronLaw{}, rho.errCheap(delta, "it pays to query everything, and no K is best")
 	}
-	// The cost is N/C with N = φ(z) − zΦ(−z) + Δz. This has the sign of its
+	// The cost is N/C with N the excess. This has the sign of its
 	// slope, and stays positive once C has fallen through 0.
 	z, err := rootAbove(func(z float64) float64 {
-		return (delta-numeric.NormalCDF(-z))*max(contraction(eta, z), 0) - (missed(z)+delta*z)*contractionSlope(eta, z)
+		return (delta-rho.likelihood(-z))*max(rho.contraction(eta, z), 0) - rho.excess(delta, z)*rho.contractionSlope(eta, z)
 	}, critical.Z*(1-1e-9))
 	if err != nil {
 		return AdatronLaw{}, err
 	}
-	return adatronLaw(eta, delta, max(z, critical.Z)), nil
+	return rho.adatronLaw(eta, delta, max(z, critical.Z)), nil
 }

@@ -1,10 +1,10 @@
 package asymptotics
 
 import (
-	"cmp"
 	"math"
 
-	"github.com/margincheck/margincheck/internal/num/numeric"
+	"github.com/margincheck/margincheck/internal/fail"
+	"github.com/margincheck/margincheck/model"
 )
 
 // LogisticLaw holds the limits as t → ∞ of the logistic rule under the myopic
@@ -27,43 +27,30 @@ type LogisticLaw struct {
 //	η ∫ g(Sa)² Φ(a) da = S (1 − 2Δ),
 //	Norm³ = 3 c₀ η S² ∫ g(Sa) (aΦ(a) + φ(a)) da.
 func LogisticMyopic(eta, delta float64) (LogisticLaw, error) {
-	z, err := myopicWidth(eta, delta)
+	return Flips(0).growingNorm(model.Logistic{}, eta, delta)
+}
+
+// growingNorm returns the law of that form for any bounded gain, under flips.
+// Mistakes and Cost are those beyond the teacher's.
+func (rho Flips) growingNorm(rule model.Rule, eta, delta float64) (LogisticLaw, error) {
+	z, err := rho.myopicWidth(eta, delta)
 	if err != nil {
 		return LogisticLaw{}, err
 	}
-	s, err := logisticScale(eta, delta, z)
-	if err != nil {
-		return LogisticLaw{}, err
+	st := strip{Flips: rho, rule: rule, z: z}
+	s := st.balance(eta, 1)
+	growth := 2 * eta * s * s * st.push(s, 1)
+	if st.err != nil {
+		return LogisticLaw{}, st.err
 	}
-	push, err := overStrip(z, s, func(a, gain float64) float64 { return gain * missed(-a) })
-	if err != nil {
-		return LogisticLaw{}, err
+	if !(growth > 0) {
+		return LogisticLaw{}, fail.NoAnswer("no law at η = %g, Δ = %g, ρ = %g: A = %.3g is not positive, so the flipped labels "+
+			"stop the norm from growing, and the error levels off; a higher Δ buys fewer of them", eta, delta, rho, growth)
 	}
-	norm := math.Cbrt(3 * c0 * eta * s * s * push)
+	norm := math.Cbrt(1.5 * growth)
 	counted := 1.5 * c0 * s / norm
 	return LogisticLaw{
 		Z: z, S: s, Threshold: z * s, Norm: norm, Error: s / (math.Pi * norm),
-		Queries: counted * z, Mistakes: counted * missed(z), Cost: counted * (missed(z) + delta*z),
+		Queries: counted * z, Mistakes: counted * rho.excess(0, z), Cost: counted * rho.excess(delta, z),
 	}, nil
-}
-
-// logisticScale solves for S, at which the noise of the steps balances their pull.
-func logisticScale(eta, delta, z float64) (float64, error) {
-	var rough error
-	excess := func(s float64) float64 {
-		noise, err := overStrip(z, s, func(a, gain float64) float64 { return gain * gain * numeric.NormalCDF(a) })
-		rough = cmp.Or(rough, err)
-		return s*(1-2*delta) - eta*noise
-	}
-	// For a < 0 the gain exceeds ½, which keeps the root above this.
-	low := eta * min(z, 1) * numeric.NormalCDF(-1) / 4
-	s, err := rootAbove(excess, low)
-	return s, cmp.Or(rough, err)
-}
-
-// overStrip integrates f(a, g(sa)) from −z to z. The gain turns within 40/s of 0.
-func overStrip(z, s float64, f func(a, gain float64) float64) (float64, error) {
-	const tolerance = 1e-13
-	turn := min(40/s, z/2)
-	return numeric.Integral(func(a float64) float64 { return f(a, 1/(1+math.Exp(s*a))) }, tolerance, -z, -turn, 0, turn, z)
 }

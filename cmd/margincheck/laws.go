@@ -17,17 +17,19 @@ func lawsCommand() *command {
 		Short: "Show a large-time law beside what the ODE and SGD give",
 		Long: `Show the constants of a large-time law beside what the ODE and SGD give.
 
-There are laws for adatron under myopic-cost, k-over-t:K, inner:K and all, for
-logistic under myopic-cost (a conjecture), and for hebb and perceptron under all.
+There are laws for adatron, logistic, perceptron and hebb under myopic-cost and
+all, for adatron under k-over-t:K and inner:K, and for kinouchi-caticha under
+all. Many take label noise and decay, and some a rate that falls as 1/t.
 Where there is none, the exit status is 2 and the message says why.`,
 		Example: `  margincheck laws --eta 2 --delta 0.1 --plot approach.svg
   margincheck laws --rule logistic --runs 0
-  margincheck laws --eta 2 --delta 0.4 --policy k-over-t:best`,
+  margincheck laws --eta 2 --delta 0.4 --policy k-over-t:best
+  margincheck laws --eta 2 --delta 0.2 --label-noise probit:0.5 --eta-schedule anneal:20`,
 		Args: cobra.NoArgs,
 	})
 	f := addProblemFlags(c, "")
-	c.Flag("policy").Usage = "query policy (default myopic-cost, or all for hebb and perceptron)"
-	var design laws.Design
+	c.Flag("policy").Usage = "query policy (default myopic-cost, or all for hebb, perceptron and kinouchi-caticha)"
+	design := laws.Design{Approach: true}
 	addEngineFlags(c, &design.Sim)
 	var dims []int
 	runs := 20

@@ -35,3 +35,16 @@ func TestKOverTTakesItsConstantFromALaw(t *testing.T) {
 		}
 	}
 }
+
+// Under flips K° is the t_threshold_over_sqrt_q of the reference values.
+func TestKOverTKnowsOfFlipsAndRefusesProbitNoise(t *testing.T) {
+	p := model.Problem{Rule: model.Adatron{}, Eta: 1, Delta: 0.25, Q0: 1, Noise: model.Noise{Flip: 0.1}}
+	got, _, err := catalog.WithPolicy(t.Context(), p, "k-over-t:myopic", 10)
+	if policy, _ := got.Policy.(model.KOverT); err != nil || !(math.Abs(policy.K-16.262481158) < 1e-7) {
+		t.Errorf("got %v, %v", got.Policy, err)
+	}
+	p.Noise.Sigma = 0.5
+	if _, _, err := catalog.WithPolicy(t.Context(), p, "k-over-t:best", 10); !errors.Is(err, model.ErrNoAnswer) {
+		t.Errorf("under probit noise: got %v", err)
+	}
+}

@@ -2,18 +2,19 @@ package laws
 
 import (
 	"math"
+	"strings"
 
 	"github.com/margincheck/margincheck/asymptotics"
-	"github.com/margincheck/margincheck/internal/fail"
 	"github.com/margincheck/margincheck/model"
 )
 
-// Constant is one number of a law.
+// Constant is one number of a law, and the way to read it from a curve.
 type Constant struct {
-	Name  string
-	Value float64 // from the closed form
+	asymptotics.Constant
 	// Estimate is nil for a constant that no single curve shows.
 	Estimate Estimator
+	// Until is the last time at which runs are read for it: +Inf, as a rule, and 0 if never.
+	Until float64
 	// Exponent marks a power of t, whose error is absolute and not relative.
 	Exponent bool
 	// Implied marks a constant that follows from the others, or from the form of the law.
@@ -28,64 +29,76 @@ func (c Constant) Scale() float64 {
 	return math.Abs(c.Value)
 }
 
-func exponent(name string, value float64, estimate Estimator) Constant {
-	return Constant{Name: name, Value: value, Estimate: estimate, Exponent: true, Implied: true}
+// regretVisible is the last time at which runs are read for a logarithmic regret under
+// label noise. The teacher's own mistakes scatter as √(t/d), which soon drowns a logarithm.
+const regretVisible = 1e4
+
+func constantsOf(p model.Problem, law asymptotics.Law) (constants []Constant) {
+	for _, closed := range law.Constants {
+		c := Constant{Constant: closed, Estimate: estimatorOf(closed.Name, p, law), Exponent: strings.HasSuffix(closed.Name, "_exponent")}
+		c.Implied = c.Name == "log_error_per_query" || c.Exponent && p.Policy != model.All{}
+		switch {
+		case c.Estimate == nil, c.Name == "regret_exponent": // One run's regret need not even rise.
+		case c.Name == "regret_per_log_t":
+			c.Until = regretVisible
+		default:
+			c.Until = math.Inf(1)
+		}
+		constants = append(constants, c)
+	}
+	return constants
 }
 
-// law is the large-time law of one problem.
-type law struct {
-	summary     string
+// estimatorOf returns the estimator of a named constant, or nil. Its curves hold the regret in place of the cost.
+func estimatorOf(name string, p model.Problem, law asymptotics.Law) Estimator {
+	const third = 1.0 / 3
+	bounded, _ := p.Policy.(model.Bounded)
+	kappa := threshold(bounded)
+	return map[string]Estimator{
+		"t_error":                 Level(model.Error, -1),
+		"sqrt_t_error":            Level(model.Error, -0.5),
+		"plateau_error":           Level(model.Error, 0),
+		"error_coefficient":       Level(model.Error, law.Value("error_exponent")),
+		"plateau_q":               Level(model.Norm2, 0),
+		"norm_coefficient":        level(norm, third),
+		"s":                       level(func(p model.Point) float64 { return norm(p) * math.Tan(math.Pi*p.Error) }, 0),
+		"threshold":               level(kappa, 0),
+		"t_threshold_over_sqrt_q": level(func(p model.Point) float64 { return kappa(p) / norm(p) }, -1),
+		"queries_per_log_t":       Rise(model.Queries, 0),
+		"queries_coefficient":     Rise(model.Queries, 2*third),
+		"mistakes_per_log_t":      Rise(model.Mistakes, 0),
+		"mistakes_coefficient":    Rise(model.Mistakes, 2*third),
+		"cost_per_log_t":          Rise(model.Cost, 0),
+		"cost_coefficient":        Rise(model.Cost, 2*third),
+		"cost_per_t":              Rise(model.Cost, 1),
+		"log_error_per_query":     logErrorPerQuery,
+		"error_exponent":          errorExponent,
+		"cost_exponent":           costExponent,
+	}[asCost.Replace(name)]
+}
+
+var asCost = strings.NewReplacer("regret_rate", "cost_per_t", "regret", "cost")
+
+// pace says how a law is read from runs.
+type pace struct {
 	horizon     float64 // that SGD can afford
-	logarithmic bool
-	// constants takes q∞, which matters only to a law that is scaled by it.
-	constants func(p model.Problem, finalNorm2 float64) ([]Constant, error)
-	scaled    bool
+	logarithmic bool    // the queries grow as ln t
 }
 
-// needsODE reports whether the constants depend on a q∞ that only the ODE knows.
-// At η = 2 a step of Adatron is a reflection, and q stays as it is.
-func (l law) needsODE(p model.Problem) bool { return l.scaled && p.Eta != 2 }
-
-// ClosedForm returns the constants of a problem's law, if they need no ODE.
-func ClosedForm(p model.Problem) ([]Constant, error) {
-	l, err := lawOf(p)
-	if err != nil {
-		return nil, err
+func paceOf(law asymptotics.Law) pace {
+	switch {
+	case law.Value("queries_per_log_t") > 0:
+		return pace{1e12, true}
+	case law.Value("queries_coefficient") > 0:
+		return pace{horizon: 1e6}
 	}
-	if l.needsODE(p) {
-		return nil, fail.NoAnswer("this law depends on the final q, which takes the ODE")
-	}
-	return l.constants(p, p.Q0)
+	return pace{horizon: 1e4}
 }
 
-// lawOf returns the law of a problem, or says why it has none.
-func lawOf(p model.Problem) (law, error) {
-	if err := p.Only("the list of large-time laws", 0); err != nil {
-		return law{}, err
-	}
-	adatron, myopic := model.SameRule(p.Rule, model.Adatron{}), p.Policy == model.MyopicCost(p.Delta)
-	_, kOverT := p.Policy.(model.KOverT)
-	switch inner, _ := p.Policy.(model.Inner); {
-	case p.Policy == model.All{}:
-		return law{"With every label bought, the error falls as a power of t.", 1e4, false, passiveConstants, false}, nil
-	case adatron && kOverT:
-		return law{"The error falls as 1/t, and the cost grows as ln t.", 1e12, true, kOverTConstants, true}, nil
-	case adatron && inner.K > 0:
-		return law{"The queries never thin out, so the cost is linear.", 1e4, false, linearConstants, true}, nil
-	case adatron && myopic:
-		return law{"The threshold and the error fall as 1/t, and the cost grows as ln t.", 1e12, true, myopicConstants, false}, nil
-	case myopic && model.SameRule(p.Rule, model.Logistic{}):
-		return law{"A conjecture, not a theorem: the threshold tends to a nonzero limit, " +
-			"the error falls as t^(-1/3), and the cost grows as t^(2/3).", 1e6, false, logisticConstants, false}, nil
-	}
-	return law{}, fail.NoAnswer("no law is known for this rule and policy: there are laws for adatron under myopic-cost, " +
-		"k-over-t:K, inner:K and all, for logistic under myopic-cost, and for hebb and perceptron under all")
-}
-
-// DefaultPolicy names a policy under which a rule has a law. A gain that is
-// constant on each side has one only when every label is bought.
+// DefaultPolicy names the policy of a rule's best-known law. The classical
+// laws of Hebb, the perceptron and Kinouchi and Caticha buy every label.
 func DefaultPolicy(rule model.Rule) string {
-	if model.GainDegree(rule) == 0 {
+	if _, fastest := rule.(model.KinouchiCaticha); fastest || model.GainDegree(rule) == 0 {
 		return "all"
 	}
 	return "myopic-cost"
@@ -103,83 +116,4 @@ func DefaultDims(policy model.Policy) []int {
 // degree 1 makes it grow exponentially once η is too large.
 func Diverging(p model.Problem, at model.Point) bool {
 	return model.GainDegree(p.Rule) == 1 && at.Norm2 > 1000*p.Q0
-}
-
-func myopicConstants(p model.Problem, _ float64) ([]Constant, error) {
-	l, err := asymptotics.AdatronMyopic(p.Eta, p.Delta)
-	if err != nil {
-		return nil, err
-	}
-	return adatronConstants(p, l)
-}
-
-func kOverTConstants(p model.Problem, finalNorm2 float64) ([]Constant, error) {
-	l, err := asymptotics.KOverT(p.Eta, p.Delta, p.Policy.(model.KOverT).K/math.Sqrt(finalNorm2))
-	if err != nil {
-		return nil, err
-	}
-	return adatronConstants(p, l)
-}
-
-func adatronConstants(p model.Problem, l asymptotics.AdatronLaw) ([]Constant, error) {
-	kappa := threshold(p.Policy.(model.Bounded))
-	critical, err := asymptotics.CriticalKOverT(p.Eta, p.Delta)
-	if err != nil {
-		return nil, err
-	}
-	constants := []Constant{
-		{Name: "z", Value: l.Z},
-		{Name: "t_error", Value: l.Error, Estimate: Level(model.Error, -1)},
-		{Name: "t_threshold_over_sqrt_q", Value: l.Threshold,
-			Estimate: level(func(p model.Point) float64 { return kappa(p) / norm(p) }, -1)},
-		{Name: "queries_per_log_t", Value: l.Queries, Estimate: Rise(model.Queries, 0)},
-		{Name: "mistakes_per_log_t", Value: l.Mistakes, Estimate: Rise(model.Mistakes, 0)},
-		{Name: "cost_per_log_t", Value: l.Cost, Estimate: Rise(model.Cost, 0)},
-		{Name: "log_error_per_query", Value: l.LogErrorPerQuery, Estimate: logErrorPerQuery, Implied: true},
-		exponent("error_exponent", -1, errorExponent),
-		exponent("cost_exponent", 0, costExponent),
-		{Name: "critical_k_over_sqrt_q", Value: critical.Threshold},
-	}
-	if p.Delta == 0 { // Free labels have no best K.
-		return constants, nil
-	}
-	best, err := asymptotics.BestKOverT(p.Eta, p.Delta)
-	return append(constants,
-		Constant{Name: "best_cost_per_log_t", Value: best.Cost},
-		Constant{Name: "best_k_over_sqrt_q", Value: best.Threshold}), err
-}
-
-func linearConstants(p model.Problem, finalNorm2 float64) ([]Constant, error) {
-	if p.Delta == 0 {
-		return nil, fail.NoAnswer("no law at Δ = 0: the cost of a constant threshold is linear only if labels have a price")
-	}
-	rate, err := asymptotics.AdatronConstantCost(p.Eta, p.Delta, p.Policy.(model.Inner).K/math.Sqrt(finalNorm2))
-	return []Constant{
-		{Name: "cost_per_t", Value: rate, Estimate: Rise(model.Cost, 1)},
-		exponent("cost_exponent", 1, costExponent),
-	}, err
-}
-
-func logisticConstants(p model.Problem, _ float64) ([]Constant, error) {
-	const third = 1.0 / 3
-	l, err := asymptotics.LogisticMyopic(p.Eta, p.Delta)
-	return []Constant{
-		{Name: "s", Value: l.S, Estimate: level(func(p model.Point) float64 { return norm(p) * math.Tan(math.Pi*p.Error) }, 0)},
-		{Name: "threshold", Value: l.Threshold, Estimate: level(threshold(p.Policy.(model.Bounded)), 0)},
-		{Name: "norm_coefficient", Value: l.Norm, Estimate: level(norm, third)},
-		{Name: "error_coefficient", Value: l.Error, Estimate: Level(model.Error, -third)},
-		{Name: "queries_coefficient", Value: l.Queries, Estimate: Rise(model.Queries, 2*third)},
-		{Name: "mistakes_coefficient", Value: l.Mistakes, Estimate: Rise(model.Mistakes, 2*third)},
-		{Name: "cost_coefficient", Value: l.Cost, Estimate: Rise(model.Cost, 2*third)},
-		exponent("error_exponent", -third, errorExponent),
-		exponent("cost_exponent", 2*third, costExponent),
-	}, err
-}
-
-func passiveConstants(p model.Problem, _ float64) ([]Constant, error) {
-	l, err := asymptotics.PassiveError(p.Rule, p.Eta)
-	return []Constant{
-		{Name: "error_coefficient", Value: l.Coefficient, Estimate: Level(model.Error, l.Exponent)},
-		{Name: "error_exponent", Value: l.Exponent, Estimate: errorExponent, Exponent: true},
-	}, err
 }

@@ -5,24 +5,22 @@ package laws
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"math"
 	"slices"
+	"sort"
 
+	"github.com/margincheck/margincheck/asymptotics"
 	"github.com/margincheck/margincheck/internal/fail"
 	"github.com/margincheck/margincheck/internal/num/stats"
 	"github.com/margincheck/margincheck/internal/num/timegrid"
 	"github.com/margincheck/margincheck/model"
 	"github.com/margincheck/margincheck/sim"
-	"github.com/margincheck/margincheck/theory"
 )
 
-const (
-	// odeHorizon is the time to which the ODE is solved, unless SGD goes further.
-	odeHorizon = 1e12
-	// LeastHorizon leaves two decades to fit, after t = 10.
-	LeastHorizon = 1e3
-)
+// LeastHorizon leaves two decades to fit, after t = 10.
+const LeastHorizon = 1e3
 
 // Size is the number of runs at one dimension.
 type Size struct{ D, Runs int }
@@ -34,6 +32,8 @@ type Design struct {
 	Horizon float64
 	// Sim supplies the seed, the engine and the like.
 	Sim sim.Options
+	// Approach asks for [Row.Approach].
+	Approach bool
 }
 
 // Study holds the three sides.
@@ -42,10 +42,15 @@ type Study struct {
 	Rows    []Row
 	// The ODE and the runs are read over these times.
 	Late, Window Span
-	// Limit is the ODE's curve. LimitErr says why it is missing, if it is.
-	Limit     []model.Point
-	LimitErr  error
-	Ensembles []Ensemble
+	// Limit is the ODE's curve, with the regret for its cost. LimitErr says why it is missing, if it is.
+	Limit    []model.Point
+	LimitErr error
+	// CutShort says that both sides end early, because q would leave its range.
+	CutShort bool
+	// If the ODE has not reached the law, it was solved up to SolvedTo, and reaches it by
+	// Arrives. That is extrapolated if it is the later, and NaN if it is unknown or needless.
+	Arrives, SolvedTo float64
+	Ensembles         []Ensemble
 }
 
 // Span is a range of times.
@@ -54,10 +59,20 @@ type Span struct{ From, To float64 }
 // Row is one constant on each side. What was not measured is NaN.
 type Row struct {
 	Constant
-	// The ODE's value over Study.Late, over the two decades before, and over Study.Window.
+	// Times is Study.Window, or an earlier span if the constant cannot be read so late.
+	Times Span
+	// The ODE's value over Study.Late, over as long a span before it, and over Times.
 	Late, Earlier, Window float64
 	// ByDim has one value for each run that did not stall, so its errors respect
 	// the correlation along a run.
+	ByDim []stats.Moments
+	// Approach is the same for the decade before each of several times.
+	Approach []Decade
+}
+
+// Decade holds a constant as the runs show it over the decade up to a time.
+type Decade struct {
+	Span
 	ByDim []stats.Moments
 }
 
@@ -66,83 +81,95 @@ type Ensemble struct {
 	Size
 	Plan    sim.Plan
 	Stalled int
-	Mean    []model.Point // of the runs that did not stall
 }
 
 // Run computes the closed form and the ODE, and simulates.
 func Run(ctx context.Context, p model.Problem, design Design) (Study, error) {
-	if err := p.Validate(); err != nil {
-		return Study{}, err
+	if design.Horizon != 0 && design.Horizon < LeastHorizon {
+		return Study{}, fail.Param("horizon", design.Horizon, "must be at least %g, to leave two decades for the fits", LeastHorizon)
 	}
-	var constants []Constant
-	l, err := lawOf(p)
-	if err == nil && !l.needsODE(p) {
-		constants, err = l.constants(p, p.Q0)
-	}
+	end := max(odeHorizon, design.Horizon)
+	law, err := asymptotics.Of(p, func() (float64, error) { return finalNorm2(ctx, p, end) })
 	if err != nil {
 		return Study{}, err
 	}
 	if design.Horizon == 0 {
-		design.Horizon = design.affordable(p, l)
+		design.Horizon = design.affordable(p, paceOf(law))
 	}
-	if design.Horizon < LeastHorizon {
-		return Study{}, fail.Param("horizon", design.Horizon, "must be at least %g, to leave two decades for the fits", LeastHorizon)
+	s, err := design.prepare(ctx, p, law, Span{end / 100, end})
+	if errors.Is(s.LimitErr, model.ErrDiverged) {
+		if end, rangeErr := inRangeUntil(ctx, p); rangeErr == nil && end >= 10 {
+			design.Horizon = min(design.Horizon, end)
+			s, err = design.prepare(ctx, p, law, Span{end / math.Sqrt(10), end})
+			s.CutShort = true
+		} else {
+			s.Ensembles = nil // The runs would end as the ODE did.
+		}
 	}
-	s := Study{Summary: l.summary, Window: l.window(design.Horizon)}
-	s.Late.To = max(odeHorizon, design.Horizon)
-	s.Late.From = s.Late.To / 100
-	design.Sim.Times = l.grid(design.Horizon)
-
-	limitTimes := decades(s.Late.To, 4)
-	all := slices.Compact(slices.Sorted(slices.Values(slices.Concat(limitTimes, design.Sim.Times))))
-	if s.Ensembles, err = design.plan(p); err != nil {
+	if err != nil {
 		return Study{}, err
 	}
+	if len(s.Early()) > 0 {
+		s.Arrives, s.SolvedTo = s.arrival(ctx, p)
+	}
+	return s, cmp.Or(ctx.Err(), s.simulate(ctx, p, design, law))
+}
+
+// prepare plans the runs and solves the ODE. It sets the design's times.
+func (d *Design) prepare(ctx context.Context, p model.Problem, law asymptotics.Law, late Span) (s Study, err error) {
+	pace := paceOf(law)
+	s = Study{Summary: law.Summary, Late: late, Window: pace.window(d.Horizon), Arrives: math.NaN()}
+	d.Sim.Times = pace.grid(d.Horizon)
+	if s.Ensembles, err = d.plan(p); err != nil {
+		return Study{}, err
+	}
+	limitTimes := decades(late.To, 4)
+	all := slices.Compact(slices.Sorted(slices.Values(slices.Concat(limitTimes, d.Sim.Times))))
 	var atRunTimes []model.Point
-	limit, err := theory.Limit(ctx, p, all)
+	curve, err := solve(ctx, p, all)
 	if s.LimitErr = err; err == nil {
-		s.Limit, atRunTimes = timegrid.Pick(limit.Points, all, limitTimes), timegrid.Pick(limit.Points, all, design.Sim.Times)
+		s.Limit, atRunTimes = timegrid.Pick(curve, all, limitTimes), timegrid.Pick(curve, all, d.Sim.Times)
 	}
-	if l.needsODE(p) {
-		if err == nil {
-			constants, err = l.constants(p, limit.Points[len(all)-1].Norm2)
+	for _, c := range constantsOf(p, law) {
+		row := Row{Constant: c, Times: s.Window, ByDim: make([]stats.Moments, len(d.Sizes))}
+		if c.Until < s.Window.To {
+			row.Times = Span{c.Until / 100, c.Until}
 		}
-		if err != nil {
-			return Study{}, err
+		row.Late, row.Window = c.Over(s.Limit, late), c.Over(atRunTimes, row.Times)
+		row.Earlier = c.Over(s.Limit, Span{late.From * late.From / late.To, late.From})
+		for _, t := range decades(row.Times.To, 4) {
+			if d.Approach && t >= 10 {
+				row.Approach = append(row.Approach, Decade{Span{t / 10, t}, make([]stats.Moments, len(d.Sizes))})
+			}
 		}
+		s.Rows = append(s.Rows, row)
 	}
-	for _, c := range constants {
-		s.Rows = append(s.Rows, Row{
-			Constant: c, Late: c.Over(s.Limit, s.Late), Window: c.Over(atRunTimes, s.Window),
-			Earlier: c.Over(s.Limit, Span{s.Late.From / 100, s.Late.From}), ByDim: make([]stats.Moments, len(design.Sizes)),
-		})
-	}
-	return s, cmp.Or(ctx.Err(), s.simulate(ctx, p, design))
+	return s, nil
 }
 
 // Over estimates the constant from the part of a curve within a span, or returns NaN.
 func (c Constant) Over(curve []model.Point, span Span) float64 {
+	if part := within(curve, timesOf(curve), span); c.Estimate != nil && len(part) >= 3 {
+		return c.Estimate(part)
+	}
+	return math.NaN()
+}
+
+// within returns the points of a curve whose times, as they were asked for, lie in a span.
+func within(curve []model.Point, times []float64, span Span) []model.Point {
 	const rounding = 1 + 1e-9
-	from := slices.IndexFunc(curve, func(p model.Point) bool { return p.T*rounding >= span.From })
-	to := len(curve)
-	for to > 0 && curve[to-1].T > span.To*rounding {
-		to--
-	}
-	if c.Estimate == nil || from < 0 || to-from < 3 {
-		return math.NaN()
-	}
-	return c.Estimate(curve[from:to])
+	return curve[sort.SearchFloat64s(times, span.From/rounding):sort.SearchFloat64s(times, span.To*rounding)]
 }
 
 // window leaves out the start. A logarithm needs many decades, and a power only the last two.
-func (l law) window(horizon float64) Span {
+func (l pace) window(horizon float64) Span {
 	if l.logarithmic {
 		return Span{math.Cbrt(horizon), horizon}
 	}
 	return Span{horizon / 100, horizon}
 }
 
-func (l law) grid(horizon float64) []float64 {
+func (l pace) grid(horizon float64) []float64 {
 	if l.logarithmic {
 		return decades(horizon, 4)
 	}
@@ -164,8 +191,11 @@ func (d Design) options(size Size) sim.Options {
 }
 
 // affordable returns the last power of ten, up to the law's own horizon, that takes a few seconds.
-func (d Design) affordable(p model.Problem, l law) float64 {
-	const budget = 6e8 // in steps of the reduced engine
+func (d Design) affordable(p model.Problem, l pace) float64 {
+	budget := 6e8 // in steps of the reduced engine
+	if p.Features() != 0 {
+		budget /= 5 // Such steps take longer.
+	}
 	horizon := LeastHorizon
 	for ; horizon < l.horizon; horizon *= 10 {
 		d.Sim.Times = []float64{10 * horizon}
@@ -197,24 +227,32 @@ func totalWork(ensembles []Ensemble) (work float64) {
 	return work
 }
 
-func (s *Study) simulate(ctx context.Context, p model.Problem, design Design) error {
+func (s *Study) simulate(ctx context.Context, p model.Problem, design Design, law asymptotics.Law) error {
+	var bayes float64
+	if p.Noise != (model.Noise{}) {
+		bayes = law.Value("bayes_rate")
+	}
 	for k := range s.Ensembles {
 		e := &s.Ensembles[k]
 		o := design.options(e.Size)
 		if show := design.Sim.Progress; show != nil {
 			o.Progress = func(f float64) { show((totalWork(s.Ensembles[:k]) + f*e.Plan.Work) / totalWork(s.Ensembles)) }
 		}
-		// Each dimension rounds the times to its own steps, so the window goes by index.
-		from := slices.IndexFunc(o.Times, func(t float64) bool { return t*(1+1e-9) >= s.Window.From })
-		err := sim.Each(ctx, p, o, func(index int, run []model.Point) error {
+		err := sim.Each(ctx, p, o, func(_ int, run []model.Point) error {
 			if math.IsNaN(run[len(run)-1].Error) {
 				e.Stalled++
 				return nil
 			}
-			e.include(run, index+1-e.Stalled)
+			for i := range run {
+				run[i].Cost -= bayes * run[i].T
+			}
+			// Each dimension rounds the times to its own steps, so a span goes by index.
 			for _, row := range s.Rows {
-				if row.Estimate != nil {
-					row.ByDim[k].Add(row.Estimate(run[from:]))
+				if row.Until > 0 {
+					row.ByDim[k].Add(row.Estimate(within(run, o.Times, row.Times)))
+				}
+				for _, decade := range row.Approach {
+					decade.ByDim[k].Add(row.Estimate(within(run, o.Times, decade.Span)))
 				}
 			}
 			return nil
@@ -224,17 +262,4 @@ func (s *Study) simulate(ctx context.Context, p model.Problem, design Design) er
 		}
 	}
 	return nil
-}
-
-// include adds the nth run to the mean curve.
-func (e *Ensemble) include(run []model.Point, n int) {
-	if n == 1 {
-		e.Mean = slices.Clone(run)
-	}
-	for _, q := range model.Quantities() {
-		for i := range run {
-			mean := e.Mean[i].Get(q)
-			e.Mean[i].Set(q, mean+(run[i].Get(q)-mean)/float64(n))
-		}
-	}
 }

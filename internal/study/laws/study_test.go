@@ -2,10 +2,12 @@ package laws_test
 
 import (
 	"math"
+	"slices"
 	"testing"
 
 	"github.com/margincheck/margincheck/internal/num/stats"
 	"github.com/margincheck/margincheck/internal/study/laws"
+	"github.com/margincheck/margincheck/model"
 )
 
 // The claims under laws/ test the three sides against each other. This tests the fits in d.
@@ -24,5 +26,66 @@ func TestFitsInTheDimension(t *testing.T) {
 	}
 	if slope := study.Concentration(row(func(float64) float64 { return 0 })); !(math.Abs(slope.Value+0.5) < 1e-12) {
 		t.Errorf("the slope is %g, want −½", slope.Value)
+	}
+}
+
+func TestAgreementFollowsFromTheNumbers(t *testing.T) {
+	// Runs at mean + 1/d ± spread, against a law of 3 and an ODE of late.
+	agreement := func(late, mean, spread float64) laws.Agreement {
+		row := laws.Row{Late: late, Window: 3}
+		row.Value, row.Estimate = 3, laws.Level(model.Error, 0)
+		study := laws.Study{}
+		for _, d := range []int{100, 400} {
+			centre := mean + 1/float64(d)
+			row.ByDim = append(row.ByDim, stats.Of(slices.Repeat([]float64{centre - spread, centre + spread}, 10)))
+			study.Ensembles = append(study.Ensembles, laws.Ensemble{Size: laws.Size{D: d, Runs: 20}})
+		}
+		study.Rows = []laws.Row{row}
+		return study.Agreement()
+	}
+	for _, c := range []struct {
+		late, mean, spread float64
+		want               laws.Agreement
+	}{
+		{3.02, 3.005, 0.01, laws.Agree},
+		{3.04, 3, 0.01, laws.TooEarly},
+		{math.NaN(), 3, 0.01, laws.TooEarly},
+		{3, 3.03, 0.01, laws.Differ},
+		{3, 2.97, 0.01, laws.Differ},
+		{3, 3.03, 1, laws.Unresolved},
+	} {
+		if got := agreement(c.late, c.mean, c.spread); got != c.want {
+			t.Errorf("%+v: got %s", c, got)
+		}
+	}
+}
+
+func TestAnEarlyODESaysWhenItArrives(t *testing.T) {
+	adatron := func(policy model.Policy, eta, delta float64) model.Problem {
+		return model.Problem{Rule: model.Adatron{}, Policy: policy, Eta: eta, Delta: delta, Q0: 1}
+	}
+	decaying := adatron(model.MyopicCost(0.1), 2, 0.1)
+	decaying.Decay = 0.1
+	for name, c := range map[string]struct {
+		problem      model.Problem
+		extrapolated bool
+	}{
+		"Δ near ½":            {adatron(model.MyopicCost(0.499999), 1, 0.499999), false},
+		"K near the critical": {adatron(model.KOverT{K: 7.9}, 2, 0.1), false},
+		"q out of range":      {decaying, true},
+	} {
+		s, err := laws.Run(t.Context(), c.problem, laws.Design{})
+		if err != nil || s.Agreement() != laws.TooEarly || !(s.Arrives > s.Late.To) || s.Arrives > s.SolvedTo != c.extrapolated {
+			t.Fatalf("%s: %v, %s, arriving at %g, solved to %g", name, err, s.Agreement(), s.Arrives, s.SolvedTo)
+		}
+		if c.extrapolated { // The gap, of about 20/t, is 1% near t = 2000.
+			if s.Arrives != 1e4 {
+				t.Errorf("%s: arriving at %g, want 1e4", name, s.Arrives)
+			}
+			continue
+		}
+		if later, err := laws.Run(t.Context(), c.problem, laws.Design{Horizon: s.Arrives}); err != nil || later.Agreement() != laws.Agree {
+			t.Errorf("%s: at t = %g: %v, %s", name, s.Arrives, err, later.Agreement())
+		}
 	}
 }

@@ -8,17 +8,16 @@ import (
 	"github.com/margincheck/margincheck/cmd/margincheck/internal/chart"
 	"github.com/margincheck/margincheck/cmd/margincheck/internal/report"
 	"github.com/margincheck/margincheck/internal/study/laws"
-	"github.com/margincheck/margincheck/model"
 )
 
 // Laws shows a row for each constant and, for people, how the runs concentrate.
 func Laws(p Problem, s laws.Study) *Result {
 	columns := []string{"name", "value", "ode", "ode_window", "sgd", "sgd_se"}
 	rows, implied := report.Table{Columns: columns}, report.Table{Columns: columns}
-	view := report.Table{Title: s.Summary, Columns: []string{"name", "law", "ODE, late", "ODE, window", "SGD, window"}}
+	view := report.Table{Title: s.Summary, Columns: []string{"name", "law", "ODE, late", "ODE, window", "SGD, window", "SGD against ODE"}}
 	shown := len(view.Columns)
 	if len(s.Ensembles) == 0 {
-		shown -= 2
+		shown -= 3
 	}
 	view.Columns = view.Columns[:shown]
 	for _, row := range s.Rows {
@@ -30,7 +29,7 @@ func Laws(p Problem, s laws.Study) *Result {
 		table.Add(report.Text(row.Name), report.Number(row.Value), report.Number(row.Late), report.Number(row.Window),
 			report.Number(sgd.Value), report.Number(sgd.SE))
 		view.Add([]report.Value{report.Text(row.Name), report.Digits(row.Value, 8),
-			odeCell(row, row.Late), odeCell(row, row.Window), report.WithError(sgd.Value, sgd.SE)}[:shown]...)
+			odeCell(row, row.Late), odeCell(row, row.Window), report.WithError(sgd.Value, sgd.SE), comparison(s, row)}[:shown]...)
 	}
 	r := &Result{Report: report.Report{Heading: "Large-time law: " + p.String(), Rows: rows, View: []report.Table{view}, Notes: lawNotes(s)}}
 	if len(s.Ensembles) > 0 {
@@ -39,12 +38,16 @@ func Laws(p Problem, s laws.Study) *Result {
 	if s.LimitErr != nil {
 		r.Warnings = []string{"the ODE is left out: " + s.LimitErr.Error()}
 	}
+	if len(s.Early()) > 0 {
+		r.Warnings = append(r.Warnings, tooEarly(s))
+	}
 	for _, e := range s.Ensembles {
 		if e.Stalled > 0 {
 			stalls := fmt.Sprintf("%d of %d runs stalled at d = %d, and are left out.", e.Stalled, e.Runs, e.D)
 			r.Warnings, r.Notes = append(r.Warnings, stalls), append(r.Notes, stalls)
 		}
 	}
+	r.Notes = append(r.Notes, agreement(s))
 	r.Figure = func() (chart.Figure, error) { return lawFigure(r.Heading, s), nil }
 	byDim, distances := lawConcentration(s)
 	if len(s.Ensembles) > 1 {
@@ -55,6 +58,8 @@ func Laws(p Problem, s laws.Study) *Result {
 		{Name: "late", Value: report.List(report.Number(s.Late.From), report.Number(s.Late.To))},
 		{Name: "window", Value: report.List(report.Number(s.Window.From), report.Number(s.Window.To))},
 		{Name: "concentration", Value: byDim.Objects()},
+		{Name: "agreement", Value: report.Text(string(s.Agreement()))},
+		{Name: "reached_by", Value: report.Number(s.Arrives)},
 	}
 	return r
 }
@@ -81,6 +86,14 @@ func lawNotes(s laws.Study) []string {
 		note += " Brackets hold the standard error of the last digit, from whole runs."
 	}
 	notes := []string{note}
+	for _, row := range sampled(s) {
+		if len(s.Ensembles) > 0 && row.Times != s.Window {
+			notes = append(notes, fmt.Sprintf("For %s the window is %s: later, the scatter of the noisy labels drowns a logarithm.", row.Name, spanText(row.Times)))
+		}
+	}
+	if s.CutShort {
+		notes = append(notes, "The times end there because q changes exponentially, and would leave the range of the numbers.")
+	}
 	const far = 0.05
 	early := func(row laws.Row) bool { return math.Abs(row.Window-row.Value) > far*row.Scale() }
 	if len(s.Ensembles) > 0 && slices.ContainsFunc(s.Rows, early) {
@@ -96,7 +109,7 @@ func lawConcentration(s laws.Study) (full, view report.Table) {
 		view.Columns = append(view.Columns, fmt.Sprintf("d = %d", e.D))
 	}
 	view.Columns = append(view.Columns, "slope in d")
-	for _, row := range estimated(s) {
+	for _, row := range sampled(s) {
 		cells := []report.Value{report.Text(row.Name)}
 		for k, e := range s.Ensembles {
 			m, distance := row.ByDim[k], row.Distance(k)
@@ -110,41 +123,44 @@ func lawConcentration(s laws.Study) (full, view report.Table) {
 	return full, view
 }
 
-func estimated(s laws.Study) []laws.Row {
-	return slices.DeleteFunc(slices.Clone(s.Rows), func(row laws.Row) bool { return row.Estimate == nil })
+// sampled returns the rows that are read from runs.
+func sampled(s laws.Study) []laws.Row {
+	return slices.DeleteFunc(slices.Clone(s.Rows), func(row laws.Row) bool { return row.Until == 0 })
 }
 
 // lawFigure shows the approach to each constant, read over the decade before each time.
 func lawFigure(title string, s laws.Study) chart.Figure {
+	const errors = 2
+	// The start is left out, since it would dwarf the approach.
+	first := min(100, s.Window.To/10)
 	figure := chart.Figure{Title: title}
-	for _, row := range estimated(s) {
+	for _, row := range s.Rows {
+		if row.Estimate == nil {
+			continue
+		}
 		panel := chart.Panel{XLabel: "t (the end of a decade)", YLabel: row.Name, LogX: true}
 		for k, e := range s.Ensembles {
-			sgd := approach(row, e.Mean)
-			sgd.Name, sgd.Color = fmt.Sprintf("mean of SGD, d = %d", e.D), k
+			sgd := chart.Series{Name: fmt.Sprintf("SGD, d = %d: mean ± %d s.e.", e.D, errors), Color: k}
 			if e.Stalled > 0 {
 				sgd.Name += fmt.Sprintf(" (without %d stalled runs)", e.Stalled)
 			}
+			for _, decade := range row.Approach {
+				if m := decade.ByDim[k]; decade.To >= first {
+					sgd.Add(decade.To, m.Mean())
+					sgd.Low, sgd.High = append(sgd.Low, m.Mean()-errors*m.SE()), append(sgd.High, m.Mean()+errors*m.SE())
+				}
+			}
 			panel.Series = append(panel.Series, sgd)
 		}
-		ode := approach(row, s.Limit)
-		ode.Name, ode.Color = "ODE", chart.Black
-		closedForm := chart.Series{Name: "closed form", X: []float64{firstShown, s.Late.To}, Y: []float64{row.Value, row.Value}}
+		ode := chart.Series{Name: "ODE", Color: chart.Black}
+		for _, point := range s.Limit {
+			if point.T >= first {
+				ode.Add(point.T, row.Over(s.Limit, laws.Span{From: point.T / 10, To: point.T}))
+			}
+		}
+		closedForm := chart.Series{Name: "closed form", X: []float64{first, s.Late.To}, Y: []float64{row.Value, row.Value}}
 		panel.Series = append(panel.Series, ode, reference(closedForm))
 		figure.Panels = append(figure.Panels, panel)
 	}
 	return figure
-}
-
-// firstShown leaves out the start, which would dwarf the approach.
-const firstShown = 100
-
-func approach(row laws.Row, curve []model.Point) (series chart.Series) {
-	for _, point := range curve {
-		if point.T >= firstShown {
-			// The span is a little wide, since each run rounds its times to whole steps.
-			series.Add(point.T, row.Over(curve, laws.Span{From: point.T / 10.5, To: point.T}))
-		}
-	}
-	return series
 }

@@ -10,6 +10,14 @@ var symbols = map[string]string{
 	"eta": "learning rate 𝜂", "delta": "price Δ", "budget": "budget 𝑄/𝑇", "decay": "decay 𝛾", "lambda": "𝜆", "beta": "𝛽", "epsilon": "𝜀",
 	"query_rate": "query rate 𝑄/𝑇", "sd": "standard deviation", "se": "standard error", "rms": "rms distance from the limit",
 	"predicted_sd": "predicted standard deviation", "ece": "calibration error",
+
+	// The constants of the large-time laws.
+	"t_error": "𝑡𝜀", "sqrt_t_error": "𝜀√𝑡", "plateau_error": "error 𝜀", "plateau_q": "squared norm 𝑞", "error_coefficient": "coefficient of 𝜀",
+	"s": "√𝑞 tan 𝜃", "t_threshold_over_sqrt_q": "𝑡𝜅/√𝑞", "norm_coefficient": "coefficient of √𝑞", "log_error_per_query": "d ln 𝜀/d𝑄",
+	"queries_per_log_t": "d𝑄/d ln 𝑡", "mistakes_per_log_t": "d𝑀/d ln 𝑡", "cost_per_log_t": "cost per ln 𝑡", "regret_per_log_t": "regret per ln 𝑡",
+	"queries_coefficient": "coefficient of 𝑄", "mistakes_coefficient": "coefficient of 𝑀", "cost_coefficient": "coefficient of the cost",
+	"regret_coefficient": "coefficient of the regret", "cost_per_t": "cost per unit of 𝑡", "regret_rate": "regret per unit of 𝑡",
+	"error_exponent": "exponent of 𝜀", "cost_exponent": "exponent of the cost", "regret_exponent": "exponent of the regret",
 }
 
 // mathematics turns a name of a column into a label, and leaves other text alone.

@@ -3,6 +3,7 @@
 package laws
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/margincheck/margincheck/model"
@@ -19,9 +20,10 @@ const (
 // Claims returns the claims of this area.
 func Claims() []verify.Claim {
 	return slices.Concat(
-		[]verify.Claim{referenceClaim(), engineClaim()},
+		[]verify.Claim{referenceClaim(), noiseReferenceClaim(), engineClaim()},
 		adatronClaims(), kOverTClaims(), stallClaims(), logisticClaims(), passiveClaims(),
-		[]verify.Claim{controlClaim()},
+		flipClaims(), probitClaims(), noisyPassiveClaims(),
+		[]verify.Claim{criticalClaim(), decayClaim(), controlClaim()},
 	)
 }
 
@@ -31,4 +33,37 @@ func problem(rule model.Rule, policy model.Policy, eta, delta float64) model.Pro
 
 func myopic(rule model.Rule, eta, delta float64) model.Problem {
 	return problem(rule, model.MyopicCost(delta), eta, delta)
+}
+
+// noisy returns the problem with these labels. A nil policy stands for the myopic rule that knows of them.
+func noisy(rule model.Rule, policy model.Policy, eta, delta float64, noise model.Noise) model.Problem {
+	p := problem(rule, policy, eta, delta)
+	if p.Noise = noise; policy == nil {
+		p.Policy = model.MyopicCostUnder(delta, noise)
+	}
+	return p
+}
+
+func annealed(p model.Problem, tau float64) model.Problem {
+	p.Rate = model.Anneal{Tau: tau, Power: 1}
+	return p
+}
+
+func decaying(p model.Problem, gamma float64) model.Problem {
+	p.Decay = gamma
+	return p
+}
+
+func labelOf(p model.Problem) string {
+	label := fmt.Sprintf("%v η=%g Δ=%g", p.Rule, p.Eta, p.Delta)
+	if p.Noise != (model.Noise{}) {
+		label += fmt.Sprint(" ", p.Noise)
+	}
+	if p.Rate != nil {
+		label += fmt.Sprint(" ", p.Rate)
+	}
+	if p.Decay > 0 {
+		label += fmt.Sprintf(" γ=%g", p.Decay)
+	}
+	return label
 }

@@ -24,3 +24,29 @@ func passiveClaims() []verify.Claim {
 		claim(model.Adatron{}, "1/(η (1 − η/3) t)", effort{1e4, sizes(32, 300, 256, 200), 0.03}, 1, 1.5),
 	}
 }
+
+func noisyPassiveClaims() []verify.Claim {
+	both := model.Noise{Flip: 0.1, Sigma: 0.5}
+	passive := func(rule model.Rule, noise model.Noise) model.Problem { return noisy(rule, model.All{}, 1, 0.1, noise) }
+	hebb := stepwise(passive(model.Hebb{}, both))
+	hebb.full.sizes = sizes(16, 300, 128, 200) // It never forgets a step, so time averages little.
+	fastest := func(noise model.Noise, concentrating ...string) trial {
+		p := passive(model.KinouchiCaticha{Noise: noise}, noise)
+		p.M0 = 0.5
+		t := stepwise(p, concentrating...)
+		t.full.resolution *= 1.5 // Its steps are the dearest, and its error the most scattered.
+		return t
+	}
+	return []verify.Claim{
+		threeSided(verify.Claim{
+			ID: "laws/passive-noisy", Source: classical, FullOnly: true,
+			Statement: "With every noisy label bought, Hebb's error falls as t^(-1/2) unless it decays, and the other rules level off.",
+		}, "plateau_error", stepwise(passive(model.Perceptron{}, both), "plateau_error"), stepwise(passive(model.Adatron{}, both)),
+			stepwise(passive(model.Logistic{}, both)), stepwise(decaying(passive(model.Hebb{}, both), 0.3)),
+			hebb),
+		threeSided(verify.Claim{
+			ID: "laws/passive-kinouchi-caticha", Source: classical, FullOnly: true,
+			Statement: "The error of the rule of Kinouchi and Caticha falls as 0.8834/t, and as 1/t under flips too.",
+		}, "t_error", fastest(model.Noise{}, "t_error"), fastest(flips)),
+	}
+}

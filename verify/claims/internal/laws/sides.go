@@ -26,7 +26,9 @@ type trial struct {
 	// concentrating names the constants that get a table of concentration.
 	concentrating []string
 	// odeOnly names a constant that SGD shows too noisily to be judged.
-	odeOnly     string
+	odeOnly string
+	// regretBlur multiplies the resolution of the regret under label noise.
+	regretBlur  float64
 	quick, full effort
 	// A trial with a headline shows the constants in shown.
 	headline string
@@ -69,7 +71,7 @@ func threeSided(claim verify.Claim, spoiled string, trials ...trial) verify.Clai
 func testTrials(trials []trial, spoil func(*laws.Row)) verify.Test {
 	return func(ctx context.Context, env verify.Env) (checks []verify.Check, _ error) {
 		for _, t := range trials {
-			label := fmt.Sprintf("η=%g Δ=%g", t.problem.Eta, t.problem.Delta)
+			label := labelOf(t.problem)
 			e := check.ByTier(env, t.quick, t.full)
 			s, err := t.run(ctx, e, sim.Options{Seed: check.Seed(env, label), Workers: env.Workers})
 			if err != nil {
@@ -135,13 +137,16 @@ func (t trial) judge(s laws.Study, row laws.Row, resolution float64) []verify.Ch
 	drift := min(math.Abs(row.Late-row.Earlier)+noise*row.Scale(), widest*row.Scale())
 	checks := []verify.Check{check.Close(row.Name+", ODE", row.Late, row.Value, drift,
 		"the change over the last two decades, which exceeds what is left; at most 1%")}
-	if row.Name == t.odeOnly {
+	if row.Name == t.odeOnly || row.Until == 0 {
 		return checks
 	}
 	sgd, curvature := s.Extrapolated(row)
 	runs := slices.MinFunc(s.Ensembles, func(a, b laws.Ensemble) int { return a.Runs - b.Runs }).Runs
 	if strings.HasPrefix(row.Name, "mistakes") { // They are few, and so twice as noisy.
 		resolution *= 2
+	}
+	if strings.HasPrefix(row.Name, "regret") { // The noisy labels scatter it.
+		resolution *= t.regretBlur
 	}
 	sampled := check.Sampled{Value: sgd.Value, SE: sgd.SE, Runs: runs, Systematic: t.curvature * curvature * row.Scale()}
 	checks = append(checks, sampled.Agrees(row.Name+", SGD", inWindow(row), resolution*row.Scale()))
