@@ -25,6 +25,12 @@ func (m Mixture) String() string {
 	return fmt.Sprintf("of %d × %d means", len(m.Weights), len(m.Variances))
 }
 
+// Dimension returns the least d ≥ least in which a valid mixture can be simulated: a multiple of n.
+func (m Mixture) Dimension(least int) int {
+	n := len(m.Variances)
+	return (least + n - 1) / n * n
+}
+
 // needsNoTeacher refuses, on a mixture, any of these parts of a problem that is set and is not [Blind].
 func (p Problem) needsNoTeacher(kind string, parts ...any) error {
 	for _, part := range parts {

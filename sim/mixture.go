@@ -17,8 +17,7 @@ func fitsMixture(m *model.Mixture, o Options) error {
 	switch {
 	case m == nil:
 	case o.D%len(m.Variances) != 0:
-		n := len(m.Variances)
-		return fail.Param("d", o.D, "must be a multiple of the mixture's %d directions, such as %d", n, (o.D/n+1)*n)
+		return fail.Param("d", o.D, "must be a multiple of the mixture's %d directions, such as %d", len(m.Variances), m.Dimension(o.D))
 	case !o.gaussian():
 		return fail.Param("inputs", o.Inputs, "a mixture has Gaussian inputs")
 	case o.Engine == Event || o.MaxEvents > 0:

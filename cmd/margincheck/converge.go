@@ -32,7 +32,7 @@ failure, and 3 if the noise is too large to tell.`,
 		if err := f.settle(ctx, c); err != nil {
 			return err
 		}
-		f.suitDims(c, "dims", design.Dims)
+		f.suitDims(c, design.Dims)
 		if design.Sim.Times = f.times; !f.listed {
 			design.Sim.Times = []float64{f.horizon}
 		}

@@ -84,14 +84,14 @@ func (f *problemFlags) settle(ctx context.Context, c *command, horizon float64) 
 	return err
 }
 
-// suitDims scales the default dimensions of a flag to multiples of a mixture's directions. The first divides the others.
-func (f *problemFlags) suitDims(c *command, flag string, dims []int) {
-	if f.Mixture == nil || c.given(flag) {
+// suitDims scales the default of --dims to multiples of a mixture's directions. The first divides the others.
+func (f *problemFlags) suitDims(c *command, dims []int) {
+	if f.Mixture == nil || c.given("dims") {
 		return
 	}
-	n, first := len(f.Mixture.Variances), dims[0]
+	first := dims[0]
 	for i := range dims {
-		dims[i] = dims[i] / first * ((first + n - 1) / n * n)
+		dims[i] = dims[i] / first * f.Mixture.Dimension(first)
 	}
 }
 

@@ -93,7 +93,7 @@ func (f *optimizeFlags) rows(c *command) (rows []view.ScheduleRow, _ error) {
 	case len(values) > most && !f.force:
 		return nil, fail.Invalid("--%s has %d values, and the limit at --blocks %d is %d; --force goes past it", flag, len(values), task.Blocks, most)
 	}
-	if err := f.settleLearner(task.Horizon); err != nil {
+	if err := cmp.Or(spareFiles("save", f.save, f.mixture), f.settleLearner(task.Horizon)); err != nil {
 		return nil, err
 	}
 	task.Problem = f.Problem

@@ -39,9 +39,9 @@ func simulateCommand() *command {
 		if err := f.settle(ctx, c); err != nil {
 			return err
 		}
-		dims := []int{o.D}
-		f.suitDims(c, "d", dims)
-		o.D = dims[0]
+		if f.Mixture != nil && !c.given("d") {
+			o.D = f.Mixture.Dimension(o.D)
+		}
 		if o.Times, o.MaxEvents = f.times, int64(maxEvents); c.plot != "" {
 			o.Times = timegrid.Dense(f.times)
 		}

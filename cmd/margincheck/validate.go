@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/spf13/cobra"
@@ -58,10 +59,10 @@ tell. The rank plays no part in it.`,
 				return err
 			}
 		}
-		if err := f.settleLearner(task.Horizon); err != nil {
+		if err := cmp.Or(spareFiles("report", page, f.mixture), f.settleLearner(task.Horizon)); err != nil {
 			return err
 		}
-		f.suitDims(c, "dims", request.Design.Dims)
+		f.suitDims(c, request.Design.Dims)
 		task.Problem = f.Problem
 		for _, text := range *policies {
 			entry, err := validation.Named(text, *task)

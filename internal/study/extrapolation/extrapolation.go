@@ -71,7 +71,10 @@ func Dims(given []int) []int {
 
 // Run simulates a design whose Alpha and Resolution are set, and extrapolates to the last of its times.
 func Run(ctx context.Context, p model.Problem, design verify.Design) (s Study, err error) {
-	design.Dims = Dims(design.Dims)
+	given := len(design.Dims)
+	if design.Dims = Dims(design.Dims); p.Mixture != nil && len(design.Dims) > given {
+		design.Dims[1] = p.Mixture.Dimension(design.Dims[1])
+	}
 	if s.Plans, err = design.Plans(p); err != nil {
 		return Study{}, err
 	}
