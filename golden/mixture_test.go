@@ -7,6 +7,7 @@ import (
 	"github.com/margincheck/margincheck/model"
 	"github.com/margincheck/margincheck/sim"
 	"github.com/margincheck/margincheck/theory/control"
+	"github.com/margincheck/margincheck/verify/claimtest"
 )
 
 func TestMixtureIsAsRecorded(t *testing.T) {
@@ -28,5 +29,5 @@ func TestMixtureIsAsRecorded(t *testing.T) {
 		t.Fatal(err)
 	}
 	values["least costs"] = []float64{results[0].Value, results[1].Value}
-	requireRecorded(t, "mixture.json", values)
+	claimtest.Recorded(t, "testdata/mixture.json", values)
 }
