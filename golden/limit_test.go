@@ -2,7 +2,6 @@ package golden_test
 
 import (
 	"flag"
-	"slices"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -22,15 +21,11 @@ func TestLimitMatchesTheReference(t *testing.T) {
 	if err != nil || len(cases) == 0 {
 		t.Fatalf("%d cases, error %v", len(cases), err)
 	}
-	noisy, err := reference.Load[struct{ Limit []reference.LimitCase }]("noise.json")
-	if err != nil || len(noisy.Limit) == 0 {
-		t.Fatalf("%d noisy cases, error %v", len(noisy.Limit), err)
+	settings, err := reference.SettingLimits()
+	if err != nil || len(settings) != 12 {
+		t.Fatalf("%d cases beyond the paper's setting, error %v", len(settings), err)
 	}
-	structured, err := reference.Load[[]reference.LimitCase]("structured.json")
-	if structured = slices.DeleteFunc(structured, func(c reference.LimitCase) bool { return c.Spectrum == "" }); len(structured) == 0 {
-		t.Fatalf("no spectrum, error %v", err)
-	}
-	for _, c := range slices.Concat(cases, noisy.Limit, structured) {
+	for _, c := range append(cases, settings...) {
 		p, err := c.Problem(t.Context(), 0)
 		if err != nil {
 			t.Fatal(err)

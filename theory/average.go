@@ -17,6 +17,9 @@ type node struct {
 	queried, skipped float64 // the density 2φ(u), times p̄(u) and 1 − p̄(u)
 }
 
+// rounding returns a few units in the last place of the density.
+func (m *node) rounding() float64 { return 0x1p-50 * (m.queried + m.skipped) }
+
 // integrand sets the terms of a node. They must be linear in its two weights.
 type integrand func(m *node, terms []float64)
 
@@ -42,7 +45,6 @@ func newAverager(p model.Problem) *averager {
 	if margin.IsEven(p.Policy) {
 		av.signs = av.signs[:1]
 	}
-	av.quadrature.Rounding = av.rounding
 	return av
 }
 
@@ -56,9 +58,9 @@ func (av *averager) moveTo(s model.State) error {
 	return nil
 }
 
-// average sets dst to the integrals of the terms over |u|.
-func (av *averager) average(dst []float64, tol float64, terms integrand) error {
-	av.terms, av.failure = terms, nil
+// average sets dst to the integrals of the terms over |u|. See [numeric.Quadrature] for rounding.
+func (av *averager) average(dst []float64, tol float64, terms integrand, rounding func([]float64) bool) error {
+	av.terms, av.quadrature.Rounding, av.failure = terms, rounding, nil
 	if err := av.quadrature.Integrate(dst, av.evaluate, av.breaks, tol); err != nil && av.failure == nil {
 		return fail.NoAnswer("at t = %.6g the policy or the rule is too rough in the margin: %w", av.state.T, err)
 	}
@@ -70,14 +72,14 @@ func (av *averager) evaluate(u float64, terms []float64) {
 	av.terms(&av.node, terms)
 }
 
-// rounding bounds what the terms of the last node owe to the rounding of p̄. A formula
+// policyRounding bounds what the terms of the last node owe to the rounding of p̄. A formula
 // for it errs by a few units in the last place of 1, even where p̄ or 1 − p̄ is far smaller.
-func (av *averager) rounding(terms []float64) bool {
+func (av *averager) policyRounding(terms []float64) bool {
 	m := &av.node
 	if m.queried == 0 || m.skipped == 0 {
 		return false
 	}
-	m.queried = 0x1p-50 * (m.queried + m.skipped)
+	m.queried = m.rounding()
 	m.skipped = m.queried
 	av.terms(m, terms)
 	return true

@@ -2,5 +2,6 @@
 //
 // [Drift] is the rate of change of each quantity, [Limit] integrates it, and
 // [Fluctuations] predicts how far a run at finite d strays from that limit.
-// Nothing here simulates.
+// [BayesRate] is the least rate of cost under label noise, and [Options] limits
+// the work and reports progress. Nothing here simulates.
 package theory

@@ -100,7 +100,7 @@ func (f *flow) driftAt(s model.State, y, rates []float64) error {
 	if err := f.moveTo(s); err != nil {
 		return err
 	}
-	if err := f.average(sum, 1e-10, f.driftTerms); err != nil {
+	if err := f.average(sum, 1e-10, f.driftTerms, f.policyRounding); err != nil {
 		return err
 	}
 	if f.spectrum == nil {

@@ -72,6 +72,9 @@ func (o Options) Fluctuations(ctx context.Context, p model.Problem, times []floa
 	}, 0, append(f.start(), make([]float64, triangleSize(f.size))...))
 	result := make([]Covariance, len(times))
 	for i, t := range times {
+		if _, err := p.EtaAt(t); err != nil { // On the way there it would look like a singularity.
+			return nil, err
+		}
 		if err == nil {
 			err = margin.Advance(ctx, solver, p, t)
 		}
@@ -184,6 +187,10 @@ func (s *spread) setSource(y []float64) error {
 	err := s.average(sum, 1e-8, func(m *node, out []float64) {
 		s.student.SecondMoments(&products, &m.Sample)
 		floats.ScaleTo(out, m.queried, products[:len(out)])
+	}, func(out []float64) bool {
+		s.student.SecondMomentSizes(&products, &s.node.Sample)
+		floats.ScaleTo(out, s.node.rounding(), products[:len(out)])
+		return true
 	})
 	clear(s.source)
 	if s.spectrum == nil {

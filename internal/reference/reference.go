@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"slices"
 
 	"github.com/margincheck/margincheck/golden"
 	"github.com/margincheck/margincheck/model"
@@ -51,6 +52,16 @@ func (s Setting) Problem(ctx context.Context, horizon float64) (model.Problem, e
 type LimitCase struct {
 	Setting
 	Rows []map[string]float64
+}
+
+// SettingLimits returns the limits of noise.json, and those of structured.json that have a spectrum.
+func SettingLimits() ([]LimitCase, error) {
+	noisy, err := Load[struct{ Limit []LimitCase }]("noise.json")
+	if err != nil {
+		return nil, err
+	}
+	structured, err := Load[[]LimitCase]("structured.json")
+	return append(noisy.Limit, slices.DeleteFunc(structured, func(c LimitCase) bool { return c.Spectrum == "" })...), err
 }
 
 // Times returns the time of each row.

@@ -99,3 +99,16 @@ func (s *Student) SecondMoments(dst *[6]float64, m *Sample) {
 		sign = -sign
 	}
 }
+
+// SecondMomentSizes is [Student.SecondMoments] if none of its terms cancelled. They can, down
+// to rounding: a reflection leaves q as it is, and twice the best step leaves the mean of θ.
+func (s *Student) SecondMomentSizes(dst *[6]float64, m *Sample) {
+	*dst = [6]float64{}
+	for _, x := range [...]Outcome{m.Right, m.Wrong} {
+		step := math.Abs(x.Step)
+		angle, norm := s.Cosec*(1+math.Abs(m.a)+step*math.Abs(s.Cot)), 2*m.U+step
+		for i, product := range [...]float64{angle * angle, angle * norm, norm * norm, angle * step, norm * step, step * step} {
+			dst[i] += step * step * x.Chance * product
+		}
+	}
+}

@@ -23,9 +23,11 @@ func referenceClaims() []verify.Claim {
 		}
 	}
 	return []verify.Claim{
-		claim("limit", "The ODE matches an independent implementation to 1e-8.", "golden/reference/limit.json", referenceLimit, 0.0001),
+		claim("limit", "The ODE matches an independent implementation to 1e-8.", "golden/reference/limit.json", func(f float64) verify.Test { return referenceLimit(plainLimits, f) }, 0.0001),
+		claim("settings", "Under label noise, rate schedules, decay and spectra, the ODE matches an independent implementation to 1e-8.",
+			"golden/reference/noise.json and structured.json", func(f float64) verify.Test { return referenceLimit(reference.SettingLimits, f) }, 0.0001),
 		claim("fluctuations", "The predicted spreads match an independent implementation to 1e-4.",
-			"golden/reference/fluctuations.json", referenceFluctuations, 0.1),
+			"golden/reference/fluctuations.json and noise.json", referenceFluctuations, 0.1),
 		claim("published", "The ODE gives the paper's errors of random queries and costs of the myopic rule.",
 			"the tables of Cui, Mignacco and Mori, in golden/reference/published.json", referencePublished, 2),
 	}
@@ -36,9 +38,13 @@ func referenceProblem(ctx context.Context, s reference.Setting, etaFactor float6
 	return s.Problem(ctx, 0) // None of these policies reads the horizon.
 }
 
-func referenceLimit(etaFactor float64) verify.Test {
+func plainLimits() ([]reference.LimitCase, error) {
+	return reference.Load[[]reference.LimitCase]("limit.json")
+}
+
+func referenceLimit(load func() ([]reference.LimitCase, error), etaFactor float64) verify.Test {
 	return func(ctx context.Context, _ verify.Env) (checks []verify.Check, _ error) {
-		cases, err := reference.Load[[]reference.LimitCase]("limit.json")
+		cases, err := load()
 		if err != nil {
 			return nil, err
 		}
@@ -69,7 +75,11 @@ func referenceFluctuations(etaFactor float64) verify.Test {
 		if err != nil {
 			return nil, err
 		}
-		for _, c := range cases {
+		noisy, err := reference.Load[struct{ Fluctuations []reference.FluctuationCase }]("noise.json")
+		if err != nil {
+			return nil, err
+		}
+		for _, c := range append(cases, noisy.Fluctuations...) {
 			p, err := referenceProblem(ctx, c.Setting, etaFactor)
 			if err != nil {
 				return nil, err

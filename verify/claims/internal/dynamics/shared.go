@@ -20,15 +20,16 @@ func sharedClaims() []verify.Claim {
 		Statement: "The gain of each rule is minus the slope of its loss.",
 		Source:    "the definition of SGD",
 		Sides:     [2]string{"the gain", "finite differences of the loss"},
-		Test:      gainAgainstLoss(model.Adatron{}, model.Perceptron{}, model.Hebb{}, model.Logistic{}),
-		Faults:    []verify.Fault{{Name: "a wrong sign of h", Test: gainAgainstLoss(mirrored{model.Logistic{}})}},
+		Test: gainAgainstLoss(model.Adatron{}, model.Perceptron{}, model.Hebb{}, model.Logistic{}, model.Hinge{},
+			model.KinouchiCaticha{}.At(stateAt(0.7, 2)), model.KinouchiCaticha{Noise: someNoise}.At(stateAt(0.7, 2))),
+		Faults: []verify.Fault{{Name: "a wrong sign of h", Test: gainAgainstLoss(mirrored{model.Logistic{}})}},
 	}, {
 		ID:        "shared/myopic-cost",
 		Statement: "The myopic rule queries just where a mistake is likelier than Δ.",
 		Source:    "Cui, Mignacco and Mori (arXiv:2610.23477), the myopic rule for the cost",
 		Sides:     [2]string{"the policy", "sampled mistakes"},
-		Test:      myopicAgainstOutcomes(model.MyopicCost),
-		Faults:    []verify.Fault{{Name: "a threshold without √q", Test: myopicAgainstOutcomes(myopicWithoutNorm)}},
+		Test:      myopicAgainstOutcomes(model.Noise{}, model.MyopicCost),
+		Faults:    []verify.Fault{{Name: "a threshold without √q", Test: myopicAgainstOutcomes(model.Noise{}, myopicWithoutNorm)}},
 	}}
 }
 
@@ -56,13 +57,12 @@ func myopicWithoutNorm(delta float64) model.Policy {
 	return model.PolicyFunc(func(s model.State, margin float64) float64 { return right.Prob(s, margin*math.Sqrt(s.Norm2)) })
 }
 
-func myopicAgainstOutcomes(myopic func(delta float64) model.Policy) verify.Test {
+func myopicAgainstOutcomes(noise model.Noise, myopic func(delta float64) model.Policy) verify.Test {
 	return func(_ context.Context, env verify.Env) (checks []verify.Check, _ error) {
 		const halfWidth = 0.05 // of the strip around the threshold, relative to it
 		source := rng.New(env.Seed)
 		for _, c := range []struct{ angle, q, delta float64 }{{0.5, 2, 0.1}, {1, 0.3, 0.3}, {2.2, 1.5, 0.7}} {
-			policy, root := myopic(c.delta), math.Sqrt(c.q)
-			s := model.State{Norm2: c.q, Overlap: root * math.Cos(c.angle), Perp: root * math.Sin(c.angle)}
+			policy, s := myopic(c.delta), stateAt(c.angle, c.q)
 			threshold, err := numeric.Root(func(margin float64) float64 { return policy.Prob(s, margin) - 0.5 }, 0, 10, 1e-9)
 			if err != nil {
 				return nil, err
@@ -71,7 +71,7 @@ func myopicAgainstOutcomes(myopic func(delta float64) model.Policy) verify.Test 
 			for range check.ByTier(env, 500_000, 10_000_000) {
 				field := source.Normal()
 				margin, wrong := s.Overlap*field+s.Perp*source.Normal(), 0.0
-				if margin*field < 0 {
+				if margin*noisyLabel(source, noise, field) < 0 {
 					wrong = 1
 				}
 				if policy.Prob(s, margin) == 1 {

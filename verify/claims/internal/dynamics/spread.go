@@ -11,30 +11,38 @@ import (
 	"github.com/margincheck/margincheck/verify/claims/internal/study"
 )
 
-func spreadClaims() []verify.Claim {
-	claim := func(id, subject string, p model.Problem) verify.Claim {
-		return verify.Claim{
-			ID:        "spread/" + id,
-			Statement: "The spread of " + subject + " is the predicted one, to 10% (full tier: 3%).",
-			Source:    derived,
-			Sides:     [2]string{"the covariance equation", "the standard deviation of SGD"},
-			Test:      spreadTest(p, 1),
-			Faults:    []verify.Fault{{Name: "a prediction 10% too large", Test: spreadTest(p, 1.1)}},
-		}
-	}
-	return []verify.Claim{
-		claim("adatron-inner", "Adatron under inner:1", paperCase()),
-		claim("adatron-myopic", "myopic Adatron at η = 2", problem(model.Adatron{}, 2, model.MyopicCost(0.1))),
-		claim("logistic-myopic", "the myopic logistic rule", problem(model.Logistic{}, 1, model.MyopicCost(0.1))),
+// spreadSize holds the dimension in each tier, and the time at which spreads are compared.
+type spreadSize struct {
+	quickD, fullD int
+	horizon       float64
+}
+
+func spreadClaim(id, subject string, p model.Problem, size spreadSize) verify.Claim {
+	return verify.Claim{
+		ID:        "spread/" + id,
+		Statement: "The spread of " + subject + " is the predicted one, to 10% (full tier: 3%).",
+		Source:    derived,
+		Sides:     [2]string{"the covariance equation", "the standard deviation of SGD"},
+		Test:      spreadTest(p, size, 1),
+		Faults:    []verify.Fault{{Name: "a prediction 10% too large", Test: spreadTest(p, size, 1.1)}},
 	}
 }
 
-// spreadTest compares the spreads at t = 10 with the prediction times factor.
-func spreadTest(p model.Problem, factor float64) verify.Test {
+func spreadClaims() []verify.Claim {
+	size := spreadSize{quickD: 400, fullD: 1000, horizon: 10}
+	return []verify.Claim{
+		spreadClaim("adatron-inner", "Adatron under inner:1", paperCase(), size),
+		spreadClaim("adatron-myopic", "myopic Adatron at η = 2", problem(model.Adatron{}, 2, model.MyopicCost(0.1)), size),
+		spreadClaim("logistic-myopic", "the myopic logistic rule", problem(model.Logistic{}, 1, model.MyopicCost(0.1)), size),
+	}
+}
+
+// spreadTest compares the spreads with the prediction times factor.
+func spreadTest(p model.Problem, size spreadSize, factor float64) verify.Test {
 	return func(ctx context.Context, env verify.Env) ([]verify.Check, error) {
 		o := sim.Options{
-			D: check.ByTier(env, 400, 1000), Runs: check.ByTier(env, 5200, 64000),
-			Times: []float64{10}, Seed: env.Seed, Workers: env.Workers,
+			D: check.ByTier(env, size.quickD, size.fullD), Runs: check.ByTier(env, 5200, 64000),
+			Times: []float64{size.horizon}, Seed: env.Seed, Workers: env.Workers,
 		}
 		predicted, err := theory.Fluctuations(ctx, p, o.Times)
 		if err != nil {

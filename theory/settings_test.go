@@ -1,0 +1,259 @@
+package theory_test
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"math"
+	"slices"
+	"strings"
+	"testing"
+
+	"gonum.org/v1/gonum/mat"
+	"pgregory.net/rapid"
+
+	"github.com/margincheck/margincheck/internal/proptest"
+	"github.com/margincheck/margincheck/internal/reference"
+	"github.com/margincheck/margincheck/model"
+	"github.com/margincheck/margincheck/theory"
+)
+
+func problemOf(t testing.TB, s reference.Setting) model.Problem {
+	t.Helper()
+	s.Rule, s.Eta, s.Q0, s.Delta = cmp.Or(s.Rule, "adatron"), cmp.Or(s.Eta, 1), cmp.Or(s.Q0, 1), cmp.Or(s.Delta, 0.1)
+	p, err := s.Problem(t.Context(), 10)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return p
+}
+
+func spreadAt(t rapid.TB, p model.Problem, horizon float64) theory.Covariance {
+	t.Helper()
+	spreads, err := theory.Fluctuations(context.Background(), p, []float64{horizon})
+	if err != nil {
+		t.Fatalf("%+v: %v", p, err)
+	}
+	return spreads[0]
+}
+
+// forSettings is forProblems with a drawn choice of the features.
+func forSettings(t *testing.T, property func(t *rapid.T, p model.Problem, horizon float64)) {
+	forProblems(t, func(t *rapid.T, p model.Problem, horizon float64) {
+		maybe := func(name string, lo, hi float64) float64 {
+			if rapid.Bool().Draw(t, "has "+name) {
+				return proptest.LogSpread(rapid.Uint64().Draw(t, name), lo, hi)
+			}
+			return 0
+		}
+		p.Noise, p.Decay = model.Noise{Flip: maybe("flip", 1e-3, 0.45), Sigma: maybe("sigma", 1e-2, 5)}, maybe("decay", 1e-2, 1)
+		if tau := maybe("tau", 0.1, 10); tau > 0 {
+			p.Rate = model.Anneal{Tau: tau, Power: 1}
+		}
+		if v := maybe("variance", 0.02, 2); v > 0 {
+			p.Spectrum = &model.Spectrum{Groups: []model.Group{{Variance: 1, Share: 1, Teacher: 1}, {Variance: v, Share: 2, Teacher: maybe("teacher", 0.1, 10)}}}
+		}
+		property(t, p, min(horizon, 0.3))
+	})
+}
+
+func TestRegretIsTheCostOverTheBayesRate(t *testing.T) {
+	forSettings(t, func(t *rapid.T, p model.Problem, horizon float64) {
+		limit, err := theory.Limit(context.Background(), p, []float64{horizon})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if want := limit.Points[0].Cost - horizon*theory.BayesRate(p.Delta, p.Noise); !(math.Abs(limit.Regret[0]-want) <= 1e-9*horizon) {
+			t.Fatalf("the regret is %.12g, want %.12g", limit.Regret[0], want)
+		}
+	})
+}
+
+func TestCovarianceIsPositiveAndHoldsTheCost(t *testing.T) {
+	forSettings(t, func(t *rapid.T, p model.Problem, horizon float64) {
+		c, free := spreadAt(t, p, horizon/4), []model.Quantity{model.Norm2, model.Error, model.Queries, model.Mistakes}
+		if math.IsNaN(c.Of(model.Cost, model.Cost)) {
+			t.Skip("a band closes")
+		}
+		correlations := mat.NewSymDense(len(free), nil)
+		for i, a := range free {
+			for j, b := range free {
+				correlations.SetSym(i, j, c.Of(a, b)/math.Sqrt((c.Of(a, a)+1e-8)*(c.Of(b, b)+1e-8)))
+			}
+		}
+		var eigen mat.EigenSym
+		if !eigen.Factorize(correlations, false) || !(eigen.Values(nil)[0] >= -1e-5) {
+			t.Fatalf("the correlations are not positive semidefinite: %v", mat.Formatted(correlations))
+		}
+		want := c.Of(model.Mistakes, model.Mistakes) + 2*p.Delta*c.Of(model.Mistakes, model.Queries) + p.Delta*p.Delta*c.Of(model.Queries, model.Queries)
+		if got := c.Of(model.Cost, model.Cost); !(math.Abs(got-want) <= 1e-12) {
+			t.Fatalf("d·Var cost = %g, want %g", got, want)
+		}
+	})
+}
+
+// Inputs of variance v in every group are isotropic ones with the rate vη.
+func TestFlatSpectrumScalesTheRate(t *testing.T) {
+	forSettings(t, func(t *rapid.T, p model.Problem, horizon float64) {
+		v := proptest.LogSpread(rapid.Uint64().Draw(t, "scale"), 1e-6, 1e6)
+		p.Spectrum = nil
+		want := limitAt(t, p, horizon)
+		p.Eta, p.Spectrum = p.Eta/v, &model.Spectrum{Groups: []model.Group{{Variance: v, Share: 1, Teacher: 3}, {Variance: v, Share: 2}}}
+		requireClose(t, limitAt(t, p, horizon), want, model.Quantities()...)
+	})
+}
+
+func TestTwinsAreEqual(t *testing.T) {
+	t.Parallel()
+	type setting = reference.Setting
+	for _, twins := range [][2]setting{
+		{{Eta: 2}, {Eta: 2, Spectrum: "1:1"}},
+		{{Rule: "logistic", Noise: "flip:0.05,probit:0.3", Decay: 0.1}, {Rule: "logistic", Noise: "flip:0.05,probit:0.3", Decay: 0.1, Spectrum: "1:1"}},
+		{{Spectrum: "4:1,0.25:3"}, {Spectrum: "4:1,0.25:1,0.25:2"}},
+		{{Rule: "hinge", Spectrum: "4:1,0.25:3"}, {Rule: "expr:h < 1", Spectrum: "4:1,0.25:3"}},
+		{{Rule: "adatron", Noise: "flip:0.05"}, {Rule: "expr:max(-h, 0)", Noise: "flip:0.05"}},
+	} {
+		twins[0].Policy, twins[1].Policy = "myopic-cost", "myopic-cost"
+		a, b := problemOf(t, twins[0]), problemOf(t, twins[1])
+		requireClose(t, limitAt(t, b, 5), limitAt(t, a, 5), model.Quantities()...)
+		got, want := spreadAt(t, b, 2), spreadAt(t, a, 2)
+		for _, q := range model.Quantities() {
+			if !(math.Abs(got.SD(q, 1)-want.SD(q, 1)) <= 1e-6*want.SD(q, 1)) {
+				t.Errorf("%+v: the spread of %s is %.10g, want %.10g", twins[1], q, got.SD(q, 1), want.SD(q, 1))
+			}
+		}
+	}
+}
+
+// Under all, Hebb's rule has r = m0 + ηcvt and P = P(0) + η²vt in each group, with c = √(2/π).
+func TestSpectrumMatchesAnExactSolutionAtEveryScale(t *testing.T) {
+	t.Parallel()
+	p := problemOf(t, reference.Setting{Rule: "hebb", Policy: "all", M0: -0.5, Spectrum: "1e3:0.001:5,1:1,1e-3:3:0"})
+	for _, horizon := range []float64{0.01, 1e12} {
+		var power, m, q float64
+		for _, g := range p.Spectrum.Normalised() {
+			power += g.Share * g.Variance
+		}
+		for _, g := range p.Spectrum.Normalised() {
+			r := p.M0 + math.Sqrt(2/math.Pi)*g.Variance*horizon
+			m += g.Share * g.Variance * g.Teacher * r
+			q += g.Share * g.Variance * (g.Teacher*r*r + (p.Q0-p.M0*p.M0)/power + g.Variance*horizon)
+		}
+		requireClose(t, limitAt(t, p, horizon), model.Point{Overlap: m, Norm2: q}, model.Overlap, model.Norm2)
+	}
+}
+
+// An explicit method would need 1e8 steps, and so would one with a wrong Jacobian.
+func TestStiffSpectrumTakesLittleWork(t *testing.T) {
+	t.Parallel()
+	p := problemOf(t, reference.Setting{Rule: "perceptron", Policy: "all", Noise: "flip:0.1", Spectrum: "power:2,16"})
+	limit, err := theory.Options{MaxWork: 1e7}.Limit(t.Context(), p, []float64{1e6, 1e9})
+	if err != nil {
+		t.Fatal(err)
+	}
+	requireClose(t, limit.Points[1], limit.Points[0], model.Overlap, model.Norm2, model.Error)
+}
+
+func TestRegretKeepsItsDigitsAtLargeTimes(t *testing.T) {
+	t.Parallel()
+	file, err := reference.Load[struct {
+		Laws []struct {
+			reference.Setting
+			Values map[string]float64
+		}
+	}]("noise.json")
+	if err != nil {
+		t.Fatal(err)
+	}
+	var logarithmic int
+	for _, law := range file.Laws {
+		p := problemOf(t, law.Setting)
+		if got, want := theory.BayesRate(p.Delta, p.Noise), law.Values["bayes_rate"]; !(math.Abs(got-want) <= 1e-9*want) {
+			t.Errorf("%+v: the Bayes rate is %.11g, want %.11g", law.Setting, got, want)
+		}
+		want, ok := law.Values["regret_per_log_t"]
+		if !ok || law.Rule != "adatron" {
+			continue
+		}
+		limit, err := theory.Limit(t.Context(), p, []float64{1e12 / math.E, 1e12})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if logarithmic++; !(math.Abs((limit.Regret[1]-limit.Regret[0])/want-1) <= 1e-7) {
+			t.Errorf("%+v: the regret goes from %.11g to %.11g in one e-fold, want a rise of %.11g", law.Setting, limit.Regret[0], limit.Regret[1], want)
+		}
+	}
+	if logarithmic != 2 {
+		t.Errorf("%d laws of logarithmic regret, want one for flips and one for probit noise", logarithmic)
+	}
+}
+
+// With p = a − bQ, d·Var Q solves V′ = −2bV + p(1 − p). The first term is the Jacobian's column for Q.
+func TestQueriesThatSlowThemselvesVaryLess(t *testing.T) {
+	const a, b, horizon = 0.8, 0.5, 3.0
+	got := spreadAt(t, problemOf(t, reference.Setting{Policy: "expr:0.8 - 0.5*queries"}), horizon).Of(model.Queries, model.Queries)
+	if want := math.Exp(-2*b*horizon) * (a*math.Expm1(b*horizon)/b - a*a*horizon); !(math.Abs(got/want-1) <= 1e-6) {
+		t.Errorf("d·Var Q = %.9g, want %.9g", got, want)
+	}
+}
+
+func TestSpreadWhereAMomentCancels(t *testing.T) {
+	for _, s := range []reference.Setting{{Rule: "kinouchi-caticha", Eta: 2, M0: 0.5, Policy: "all"}, {Eta: 2 + 1e-11, Policy: "all"}} {
+		if sd := spreadAt(t, problemOf(t, s), 0.5).SD(model.Error, 1); !(sd > 0) {
+			t.Errorf("%+v: the spread of the error is %g", s, sd)
+		}
+	}
+}
+
+// Each window is too short for the steps to find it, unless it is declared.
+func TestRatesAndRulesMayJump(t *testing.T) {
+	want := limitAt(t, problemOf(t, reference.Setting{Rule: "hebb", Policy: "all"}), 0.001)
+	for _, s := range []reference.Setting{
+		{Rule: "hebb", EtaSchedule: "expr:t > 5 and t < 5.001"}, {Rule: "expr:t > 5 and t < 5.001"}, {Rule: "expr:queries > 5 and queries < 5.001"},
+	} {
+		s.Policy = "all"
+		requireClose(t, limitAt(t, problemOf(t, s), 10), want, model.Overlap, model.Norm2)
+	}
+}
+
+type fallingRate struct{}
+
+func (fallingRate) Factor(t float64) float64 { return 1 - t/2 }
+
+type rootGain struct{ model.Hebb }
+
+func (rootGain) Gain(h float64) float64 { return math.Sqrt(h) }
+
+func TestBadRatesAndGainsAreNamed(t *testing.T) {
+	negative, nan := adatronWith(model.All{}), adatronWith(model.All{})
+	negative.Rate, nan.Rule = fallingRate{}, rootGain{}
+	for says, p := range map[string]model.Problem{"the rate is -": negative, "gain is NaN at h = -": nan} {
+		_, limit := theory.Limit(t.Context(), p, []float64{3})
+		_, spread := theory.Fluctuations(t.Context(), p, []float64{3})
+		if slices.ContainsFunc([]error{limit, spread}, func(err error) bool { return !errors.Is(err, model.ErrInvalid) || !strings.Contains(err.Error(), says) }) {
+			t.Errorf("got %v and %v; want bad input with %q", limit, spread, says)
+		}
+	}
+}
+
+func BenchmarkSettings(b *testing.B) {
+	cases, err := reference.SettingLimits()
+	if err != nil {
+		b.Fatal(err)
+	}
+	for _, horizon := range []float64{10, 1e12} {
+		cases = append(cases, reference.LimitCase{
+			Setting: reference.Setting{Policy: "myopic-cost", Spectrum: "power:1,64"}, Rows: []map[string]float64{{"t": horizon}},
+		})
+	}
+	for _, c := range cases {
+		p := problemOf(b, c.Setting)
+		b.Run(strings.Join([]string{c.Rule, c.Noise, c.Spectrum}, ","), func(b *testing.B) {
+			for b.Loop() {
+				if _, err := theory.Limit(b.Context(), p, c.Times()); err != nil {
+					b.Fatal(err)
+				}
+			}
+		})
+	}
+}

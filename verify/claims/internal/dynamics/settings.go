@@ -1,0 +1,29 @@
+package dynamics
+
+import (
+	"github.com/margincheck/margincheck/model"
+	"github.com/margincheck/margincheck/verify"
+	"github.com/margincheck/margincheck/verify/claims/internal/study"
+)
+
+// settingClaims holds the limit and the spread under each departure from the paper's setting.
+func settingClaims() (claims []verify.Claim) {
+	const horizon = 2
+	for _, d := range departures() {
+		p := from(0.55, 0.5, problem(model.Logistic{}, 0.7, nil))
+		d.apply(&p)
+		p.Delta = 0.3
+		p.Policy = model.MyopicCostUnder(p.Delta, p.Noise)
+		// Multiples of 20 give every group its exact share.
+		c := study.Case{
+			Problem: p, Times: []float64{horizon},
+			Quick: study.Size{Dims: []int{40, 120, 360}, Runs: 1000, Resolution: 0.1},
+			Full:  study.Size{Dims: []int{60, 240, 960}, Runs: 10000, Resolution: 0.02},
+		}
+		claims = append(claims,
+			c.Claim(verify.Claim{ID: "limit/" + d.id, Statement: "Under " + d.name + ", SGD concentrates on its ODE.", Source: derived},
+				study.WrongProblem(d.slipName, d.slip)),
+			spreadClaim(d.id, "myopic SGD under "+d.name, p, spreadSize{quickD: 200, fullD: 400, horizon: horizon}))
+	}
+	return claims
+}
