@@ -22,10 +22,12 @@ func referenceClaims() []verify.Claim {
 			Faults: []verify.Fault{{Name: fmt.Sprintf("η off by %g%% on one side", fault), Test: test(1 + fault/100)}},
 		}
 	}
+	settings := claim("settings", "Under label noise, rate schedules, decay and spectra, the ODE matches an independent implementation to 1e-8.",
+		"golden/reference/noise.json and structured.json", func(f float64) verify.Test { return referenceLimit(reference.SettingLimits, f) }, 0.0001)
+	settings.FullOnly = true // The tests of package golden compare the same values.
 	return []verify.Claim{
 		claim("limit", "The ODE matches an independent implementation to 1e-8.", "golden/reference/limit.json", func(f float64) verify.Test { return referenceLimit(plainLimits, f) }, 0.0001),
-		claim("settings", "Under label noise, rate schedules, decay and spectra, the ODE matches an independent implementation to 1e-8.",
-			"golden/reference/noise.json and structured.json", func(f float64) verify.Test { return referenceLimit(reference.SettingLimits, f) }, 0.0001),
+		settings,
 		claim("fluctuations", "The predicted spreads match an independent implementation to 1e-4.",
 			"golden/reference/fluctuations.json and noise.json", referenceFluctuations, 0.1),
 		claim("published", "The ODE gives the paper's errors of random queries and costs of the myopic rule.",
