@@ -18,7 +18,7 @@ import (
 func TestMain(m *testing.M) { proptest.Main(m) }
 
 func logDraw(t *rapid.T, name string, lo, hi float64) float64 {
-	return proptest.LogSpread(rapid.Uint64().Draw(t, name), lo, hi)
+	return proptest.LogUniform(lo, hi).Draw(t, name)
 }
 
 // drawDelta comes as near to ½ as to 0.

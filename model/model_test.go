@@ -15,17 +15,17 @@ import (
 func TestMain(m *testing.M) { proptest.Main(m) }
 
 func scale(t *rapid.T, name string) float64 {
-	return proptest.LogSpread(rapid.Uint64().Draw(t, name), 1e-3, 1e3)
+	return proptest.LogUniform(1e-3, 1e3).Draw(t, name)
 }
 
 func TestPoliciesKeepTheirPromises(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		k, root := scale(t, "k"), scale(t, "norm")
-		angle := proptest.Spread(rapid.Uint64().Draw(t, "angle"), 0, math.Pi)
+		angle := proptest.Uniform(0, math.Pi).Draw(t, "angle")
 		s := model.State{T: scale(t, "t"), Norm2: root * root, Overlap: root * math.Cos(angle), Perp: root * math.Sin(angle)}
 		near := scale(t, "margin")
 		far := near * (1 + scale(t, "gap"))
-		delta := proptest.Spread(rapid.Uint64().Draw(t, "delta"), 0, 1.2)
+		delta := proptest.Uniform(0, 1.2).Draw(t, "delta")
 		for _, policy := range []model.Policy{
 			model.All{}, model.None{}, model.Random{P: k / (1 + k)}, model.Inner{K: k}, model.Band{Lo: k, Hi: 3 * k},
 			model.KOverT{K: k}, model.MyopicCost(delta), model.CesaBianchi{B: k}, model.Exp{G: k},

@@ -12,6 +12,7 @@ import (
 
 	"github.com/margincheck/margincheck/internal/proptest"
 	"github.com/margincheck/margincheck/model"
+	"github.com/margincheck/margincheck/model/modeltest"
 	"github.com/margincheck/margincheck/sim"
 )
 
@@ -36,10 +37,9 @@ func runsOf(t rapid.TB, p model.Problem, o sim.Options) (runs [][]model.Point) {
 // forEnsembles checks a property of a drawn problem and a small ensemble.
 func forEnsembles(t *testing.T, property func(t *rapid.T, p model.Problem, o sim.Options)) {
 	rapid.Check(t, func(t *rapid.T) {
-		draw := func(name string) uint64 { return rapid.Uint64().Draw(t, name) }
-		property(t, proptest.Problem(draw), sim.Options{
-			D: rapid.IntRange(2, 70).Draw(t, "d"), Runs: 3, Seed: draw("seed"),
-			Times:  []float64{proptest.LogSpread(draw("horizon"), 0.1, 5)},
+		property(t, modeltest.Problem(0).Draw(t, "problem"), sim.Options{
+			D: rapid.IntRange(2, 70).Draw(t, "d"), Runs: 3, Seed: rapid.Uint64().Draw(t, "seed"),
+			Times:  []float64{proptest.LogUniform(0.1, 5).Draw(t, "horizon")},
 			Engine: rapid.SampledFrom([]sim.Engine{sim.Vector, sim.Reduced}).Draw(t, "engine"),
 		})
 	})

@@ -9,6 +9,7 @@ import (
 
 	"github.com/margincheck/margincheck/internal/proptest"
 	"github.com/margincheck/margincheck/model"
+	"github.com/margincheck/margincheck/model/modeltest"
 	"github.com/margincheck/margincheck/theory"
 )
 
@@ -18,8 +19,7 @@ func TestMain(m *testing.M) { proptest.Main(m) }
 func forProblems(t *testing.T, property func(t *rapid.T, p model.Problem, horizon float64)) {
 	t.Parallel()
 	rapid.Check(t, func(t *rapid.T) {
-		draw := func(name string) uint64 { return rapid.Uint64().Draw(t, name) }
-		property(t, proptest.Problem(draw), proptest.LogSpread(draw("horizon"), 0.01, 1))
+		property(t, modeltest.Problem(0).Draw(t, "problem"), modeltest.Horizon().Draw(t, "horizon"))
 	})
 }
 
@@ -61,7 +61,7 @@ func TestNoneLeavesTheStudentAlone(t *testing.T) {
 
 func TestRandomIsAllOnASlowerClock(t *testing.T) {
 	forProblems(t, func(t *rapid.T, p model.Problem, horizon float64) {
-		rate := proptest.LogSpread(rapid.Uint64().Draw(t, "rate"), 1e-6, 1)
+		rate := proptest.LogUniform(1e-6, 1).Draw(t, "rate")
 		p.Policy = model.All{}
 		all := limitAt(t, p, horizon)
 		requireClose(t, all, model.Point{Cost: p.Delta * horizon}, model.Mistakes, model.Cost)
@@ -72,7 +72,7 @@ func TestRandomIsAllOnASlowerClock(t *testing.T) {
 
 func TestAdatronIsScaleFree(t *testing.T) {
 	forProblems(t, func(t *rapid.T, p model.Problem, horizon float64) {
-		c := proptest.LogSpread(rapid.Uint64().Draw(t, "scale"), 1e-8, 1e8)
+		c := proptest.LogUniform(1e-8, 1e8).Draw(t, "scale")
 		p.Rule, p.Policy = model.Adatron{}, model.Band{Lo: 0.1, Hi: 1}
 		want := limitAt(t, p, horizon)
 		p.M0, p.Q0, p.Policy = c*p.M0, c*c*p.Q0, model.Band{Lo: 0.1 * c, Hi: c}
@@ -91,7 +91,7 @@ func TestOnlyTheEvenPartOfAPolicyMatters(t *testing.T) {
 			t.Fatal(err)
 		}
 		p.Policy = model.PolicyFunc(func(s model.State, margin float64) float64 {
-			return policy.Prob(s, margin) * (1 + math.Copysign(1, margin)) / 2
+			return (policy.Prob(s, margin) + policy.Prob(s, -margin)) * (1 + math.Copysign(1, margin)) / 4
 		})
 		half, err := theory.Drift(p, s)
 		if err != nil {

@@ -155,7 +155,7 @@ func TestGrowthOfDrawsItsLines(t *testing.T) {
 		"does not rise": {{1, 10, 100, 1e3, 1e4}, {1, 1, 2, 3, 4}},
 		"does not":      {{1, 10, 100, 1e3, 1e4}, {9, 8, 7, 6, 5}},
 		"five times":    {{0, 10, 100, 1e3, 1e4}, {0, 1, 2, 3, 4}},
-		"ten times":     {{1.01, 10, 100, 1e3, 1e4}, {0, 1, 2, 3, 4}},
+		"ten times":     {{1.0000000015, 10, 100, 1e3, 1e4}, {0, 1, 2, 3, 4}},
 		"logarithmic":   {{1.0000000005, 10, 100, 1e3, 1e4}, {0, 1, 2, 3, 4}},
 	} {
 		if g, err := verify.GrowthOf(c[0], c[1]); err != nil || !strings.Contains(g.String(), want) {
@@ -174,6 +174,7 @@ func TestFitGrowthNeedsANarrowInterval(t *testing.T) {
 	for want, runs := range map[string][][]float64{
 		"logarithmic, 0.4":                 pair(0.04, 0.049),
 		"logarithmic":                      pair(0.009, 0.001),
+		"unresolved: an exponent of 0.015": pair(0.015, 0.001),
 		"unresolved: an exponent of 0.040": pair(0.04, 0.03),
 		"unresolved: about 3 runs":         pair(0, 0.051),
 		"unresolved: about 39 runs":        pair(0, 0.2),

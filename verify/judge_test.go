@@ -2,6 +2,7 @@ package verify_test
 
 import (
 	"math"
+	"strings"
 	"testing"
 
 	"github.com/margincheck/margincheck/internal/evidence"
@@ -35,6 +36,7 @@ func TestTheLimitIsTestedAtZStandardErrors(t *testing.T) {
 		"a large 1/d² term":         {newWorld(q, regular(0, 5, 900, 0.1)), "limit of q", pass, ""},
 		"which hides no error":      {newWorld(q, regular(-0.02, 5, 900, 0.1)), "limit of q", fail, "another value"},
 		"wild below d = 32":         {newWorld(q, regular(0, 0, 0, 1), 31, 100, 400).with(wildBelow(32)), "limit of q", pass, ""},
+		"d = 32 is judged":          {newWorld(q, regular(0, 0, 0, 1), 16, 32, 400).with(wildBelow(32)), "limit of q", pass, ""},
 		"wild at d = 32":            {newWorld(q, regular(0, 0, 0, 1), 32, 400).with(wildBelow(33)), "limit of q", unresolved, "settle"},
 		"one dimension from 32 up":  {newWorld(q, regular(0, 0, 0, 1), 31, 400), "limit of q", unresolved, "two dimensions of at least 32"},
 		"two dimensions from 32 up": {newWorld(q, regular(0, 0, 0, 1), 32, 400), "limit of q", pass, ""},
@@ -42,6 +44,24 @@ func TestTheLimitIsTestedAtZStandardErrors(t *testing.T) {
 		"19 runs":                   {newWorld(q, regular(1, 0, 0, 0)).with(runs(19)), "limit of q", unresolved, "20 are the least"},
 		"20 runs":                   {newWorld(q, regular(1, 0, 0, 0)).with(runs(20)), "limit of q", fail, "another value"},
 	})
+}
+
+func TestTheShortestFitThatAgreesIsShown(t *testing.T) {
+	var x, se []float64
+	dims := []int{100, 200, 400, 800}
+	for _, d := range dims {
+		x, se = append(x, 1/float64(d)), append(se, 1/math.Sqrt(float64(d*(worldRuns-1))))
+	}
+	for degree, curvature := range map[int]float64{1: 0, 2: 5000} {
+		o := newWorld(q, regular(0, 1, curvature, 1), dims...).study(t).Orders[q]
+		requireNear(t, "the standard error", o.ExtrapolatedSE, stats.Coefficient(x, x, se, degree, 0).SE)
+	}
+}
+
+func TestTooFewRunsStillShowTheirEstimates(t *testing.T) {
+	study := newWorld(q, regular(0, 8, 0, 0), 100, 200, 400).with(runs(2)).study(t)
+	requireNear(t, "the extrapolated mean", study.Orders[q].Extrapolated, 9)
+	requireNear(t, "the gap at the largest d", study.Checks[q].Got-study.Checks[q].Want, 0.02)
 }
 
 func runs(n int) func(*world) { return func(w *world) { w.design.Sim.Runs = n } }
@@ -97,13 +117,17 @@ func TestTheErrorOfTheODECounts(t *testing.T) {
 	off := func(bias float64) *world {
 		return newWorld(q, regular(bias, 0, 0, 0), 100, 400).with(func(w *world) { w.limitError = 1e-3 })
 	}
-	exact := off(0.9e-3).study(t)
+	exact := off(0).with(func(w *world) { w.laws[q] = regular(1e-3, -0.04, 0, 0) }).study(t)
 	if o, c := exact.Orders[q], exact.Checks[q]; !o.Exact || o.Verdict != pass || o.Extrapolated != 9 || o.ExtrapolatedSE != 0 {
 		t.Errorf("%+v", o)
 	} else {
 		requireNear(t, "the gap", c.Got-c.Want, 0.9e-3)
 	}
 	requireNear(t, "the tolerance", off(1.1e-3).check(t, "limit of q").Tolerance, 1e-3*(1+z*math.Sqrt(17)/3))
+	noisy := off(0).with(func(w *world) {
+		w.laws[q] = func(float64) (float64, float64) { return 0, 2e-3 * math.Sqrt(worldRuns-1) }
+	})
+	requireNear(t, "the tolerance with noise", noisy.check(t, "limit of q").Tolerance, 1e-3*(1+3*z*math.Sqrt(17)/3))
 	for bias, want := range map[float64]bool{8e-11: true, 10e-11: false} { // Rounding is 1e-11 of the scale.
 		if got := newWorld(q, regular(bias, 0, 0, 0)).study(t).Orders[q].Exact; got != want {
 			t.Errorf("with the bias %g, exact is %t", bias, got)
@@ -174,6 +198,8 @@ func TestASwitchWithinTheSpreadExcusesAFailure(t *testing.T) {
 		w := newWorld(quantity, regular(0.05, 0, 0, 0.1))
 		return w.with(policy(switchesAt{quantity, w.limit.Get(quantity) + 0.01*deviations}))
 	}
+	within := newWorld(q, regular(0, 0, 0, 1), 100, 400).with(policy(switchesAt{q, 8.99}))
+	requireNear(t, "the tolerance, which has no allowance for a step", within.check(t, "limit of q").Tolerance, z*pairSE)
 	nearZero := newWorld(model.Queries, regular(0.5, 0, 0, 10)).with(policy(switchesAt{model.Queries, -0.1}))
 	expect(t, map[string]expectation{
 		"just ahead":     {near(model.Queries, 1.9), "limit of queries", unresolved, "another horizon"},
@@ -194,6 +220,10 @@ func TestTheSlope(t *testing.T) {
 	requireNear(t, "the slope", o.Slope, -0.6)
 	requireNear(t, "the reach of its interval downwards", o.Slope-o.Low, 1.96*se)
 	requireNear(t, "and upwards", o.High-o.Slope, 1.96*se)
+
+	if reason := newWorld(q, falling(-0.5)).check(t, "slope of q").Reason; !strings.HasPrefix(reason, "4.0 standard errors, plus the tilt from a term 8/d") {
+		t.Errorf("got the reason %q", reason)
+	}
 
 	slope := func(power float64, dims ...int) *world { return newWorld(q, falling(power), dims...) }
 	count := func(events float64) *world { return newWorld(model.Mistakes, regular(0, 0, 0, events/10)) }
@@ -225,6 +255,8 @@ func TestFewEventsLeaveNoSlope(t *testing.T) {
 		// n runs hold n/(kurtosis − 3) events.
 		"19 events":                  {rare(q, 64, 1152, 0), "slope of q", unresolved, "too few updates"},
 		"21 events":                  {rare(q, 50, 1000, 0), "slope of q", pass, ""},
+		"just under 20":              {rare(q, 31, 541, 0), "slope of q", unresolved, "too few updates"},
+		"just over 20":               {rare(q, 31, 539, 0), "slope of q", pass, ""},
 		"a count":                    {rare(model.Mistakes, 100, 1200, 0), "slope of mistakes", unresolved, "too few updates"},
 		"few runs, mildly peaked":    {rare(q, 4, 24, 0), "slope of q", unresolved, "runs would settle it"},
 		"few runs, sharply peaked":   {rare(q, 6, 24, 0), "slope of q", unresolved, "too few updates"},
@@ -251,18 +283,20 @@ func TestSlowConvergenceIsNoWrongLimit(t *testing.T) {
 		})
 	}
 	expect(t, map[string]expectation{
-		"d^(−0.2)":                 {slow(1, -0.2, 1), "limit of q", unresolved, "falls, but as d^(-0.20)"},
-		"from below":               {slow(-1, -0.2, 1), "limit of q", unresolved, "falls, but as d^(-0.20)"},
-		"two dimensions":           {slow(1, -0.11, 1, 100, 400), "limit of q", unresolved, "d^(-0.11)"},
-		"too flat to be a fall":    {slow(1, -0.09, 1), "limit of q", fail, "another value"},
-		"a fall of 3.3 errors":     {slow(0.048, -0.2, 1, 100, 400), "limit of q", unresolved, "d^(-0.20)"},
-		"a fall of 2.7 errors":     {slow(0.034, -0.2, 1, 100, 400), "limit of q", fail, "another value"},
-		"nearer a power than 1/d":  {roughly(0.27), "limit of q", unresolved, "falls, but"},
-		"nearer 1/d than a power":  {roughly(0.25), "limit of q", fail, "another value"},
-		"a wrong limit under 1/d":  {newWorld(q, regular(0.1, 20, 0, 1)), "limit of q", fail, "another value"},
-		"a bias that changes sign": {newWorld(q, regular(-0.47, 87, 0, 1), 100, 400), "limit of q", fail, "another value"},
-		"a slow spread beside it":  {beside(-0.42), "limit of q", unresolved, "the spread of m goes as d^(-0.42)"},
-		"a lawful one":             {beside(-0.44), "limit of q", fail, "another value"},
+		"d^(−0.2)":                   {slow(1, -0.2, 1), "limit of q", unresolved, "falls, but as d^(-0.20)"},
+		"from below":                 {slow(-1, -0.2, 1), "limit of q", unresolved, "falls, but as d^(-0.20)"},
+		"two dimensions":             {slow(1, -0.11, 1, 100, 400), "limit of q", unresolved, "d^(-0.11)"},
+		"too flat to be a fall":      {slow(1, -0.09, 1), "limit of q", fail, "another value"},
+		"a fall of 3.3 errors":       {slow(0.048, -0.2, 1, 100, 400), "limit of q", unresolved, "d^(-0.20)"},
+		"a fall of 2.7 errors":       {slow(0.034, -0.2, 1, 100, 400), "limit of q", fail, "another value"},
+		"nearer a power than 1/d":    {roughly(0.27), "limit of q", unresolved, "falls, but"},
+		"nearer 1/d than a power":    {roughly(0.25), "limit of q", fail, "another value"},
+		"which a power fits, χ² = 5": {newWorld(q, regular(0.02, 2, 0, 1)), "limit of q", unresolved, "falls, but"},
+		"or does not, χ² = 11":       {newWorld(q, regular(0.03, 3, 0, 1)), "limit of q", fail, "another value"},
+		"a wrong limit under 1/d":    {newWorld(q, regular(0.1, 20, 0, 1)), "limit of q", fail, "another value"},
+		"a bias that changes sign":   {newWorld(q, regular(-0.47, 87, 0, 1), 100, 400), "limit of q", fail, "another value"},
+		"a slow spread beside it":    {beside(-0.42), "limit of q", unresolved, "the spread of m goes as d^(-0.42)"},
+		"a lawful one":               {beside(-0.44), "limit of q", fail, "another value"},
 	})
 }
 

@@ -38,13 +38,13 @@ func (s series) sparse() bool {
 // slowBias describes a bias that falls as a power of d, if that fits about as
 // well as a + b/d does. Otherwise it returns "".
 func (s series) slowBias() string {
-	if slices.ContainsFunc(s.rows, func(r Row) bool { return r.Bias*s.rows[0].Bias <= 0 }) {
+	if slices.ContainsFunc(s.rows, func(r Row) bool { return math.Signbit(r.Bias) != math.Signbit(s.rows[0].Bias) }) {
 		return ""
 	}
 	x, y, se := s.logLog(func(r Row) (float64, float64) { return math.Abs(r.Bias), r.SE })
 	slope := stats.Coefficient(x, y, se, 1, 1)
 	inverse, bias, biasSE := s.biases()
-	if slope.Value > min(slowestSlope, -evidence.Power*slope.SE) ||
+	if !(slope.Value <= min(slowestSlope, -evidence.Power*slope.SE)) ||
 		stats.Misfit(x, y, se) > max(stats.Misfit(inverse, bias, biasSE), evidence.Power*evidence.Power) {
 		return ""
 	}

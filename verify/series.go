@@ -37,7 +37,7 @@ type series struct {
 func newSeries(p model.Problem, q model.Quantity, predicted prediction, t float64) series {
 	i := predicted.index(t)
 	point := predicted.Points[i]
-	s := series{t: t, quantity: q, limit: point.Get(q), scale: math.Abs(point.Get(q))}
+	s := series{t: t, quantity: q, limit: point.Get(q), scale: point.Get(q)}
 	switch q {
 	case model.Overlap: // m may pass through 0.
 		s.scale = math.Sqrt(point.Norm2)

@@ -31,7 +31,7 @@ func drawGrid(t *rapid.T, equal bool) Grid {
 			if !equal {
 				rows = rapid.IntRange(0, 300).Draw(t, "rows")
 			}
-			g[i] = append(g[i], Tally{int(proptest.Spread(rapid.Uint64().Draw(t, "rate"), 0, float64(rows+1))), rows})
+			g[i] = append(g[i], Tally{int(proptest.Uniform(0, float64(rows+1)).Draw(t, "rate")), rows})
 		}
 	}
 	return g
@@ -148,11 +148,11 @@ func TestBoundIsExact(t *testing.T) {
 func TestPositivityRisesWithPositivesAndFallsWithTau(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		draw := func(name string, lo, hi float64) float64 {
-			return proptest.LogSpread(rapid.Uint64().Draw(t, name), lo, hi)
+			return proptest.LogUniform(lo, hi).Draw(t, name)
 		}
 		p := Population{Prior{draw("b1", 0.05, 20), draw("b0", 0.05, 20)}, draw("tau", 1.01, 100)}
 		n := math.Floor(draw("n", 1, 1e4))
-		k := math.Floor(proptest.Spread(rapid.Uint64().Draw(t, "k"), 0, n))
+		k := math.Floor(proptest.Uniform(0, n).Draw(t, "k"))
 		e, next, kept := p.Positivity(k, n), p.Positivity(k+1, n), p.Prior.Posterior(k, n).Mean()
 		if !(0 < e && e < next && next < 1 && e < kept) {
 			t.Fatalf("%+v, %g of %g: %g, then %g; %g at τ = 1", p, k, n, e, next, kept)
@@ -162,7 +162,7 @@ func TestPositivityRisesWithPositivesAndFallsWithTau(t *testing.T) {
 
 func TestEntropyIsSymmetricNegativeAndFallsWithEvidence(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		a, b := proptest.LogSpread(rapid.Uint64().Draw(t, "a"), 0.01, 1e5), proptest.LogSpread(rapid.Uint64().Draw(t, "b"), 0.01, 1e5)
+		a, b := proptest.LogUniform(0.01, 1e5).Draw(t, "a"), proptest.LogUniform(0.01, 1e5).Draw(t, "b")
 		h, mirrored, doubled := Prior{a, b}.Entropy(), Prior{b, a}.Entropy(), Prior{2 * a, 2 * b}.Entropy()
 		if h != mirrored || !(h < 0) || min(a, b) >= 1 && !(doubled < h) {
 			t.Fatalf("Beta(%g, %g): %g, mirrored %g, doubled %g", a, b, h, mirrored, doubled)

@@ -20,7 +20,7 @@ func TestMain(m *testing.M) { proptest.Main(m) }
 const rounding = 1e-12
 
 func uniform(t *rapid.T, name string, lo, hi float64) float64 {
-	return proptest.Spread(rapid.Uint64().Draw(t, name), lo, hi)
+	return proptest.Uniform(lo, hi).Draw(t, name)
 }
 
 func matrix(t *rapid.T, name string, rows, columns int, sd float64) [][]float64 {
@@ -87,7 +87,7 @@ func TestStepsFollowTheLoss(t *testing.T) {
 // even where probabilities underflow.
 func TestSumOverClassesOnlyDecays(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		size := proptest.LogSpread(rapid.Uint64().Draw(t, "weights"), 1e-3, 1e6)
+		size := proptest.LogUniform(1e-3, 1e6).Draw(t, "weights")
 		p, m := drawProblem(t, size), rapid.SampledFrom(Methods()).Draw(t, "method")
 		p.Lambda = rapid.SampledFrom([]float64{0, p.Lambda, 1}).Draw(t, "extreme")
 		trainer := NewTrainer(m, p.Settings, p.source, p.points)
@@ -148,7 +148,7 @@ func TestTailBelowBothBounds(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		chances := make([]float64, rapid.IntRange(1, 60).Draw(t, "n"))
 		for i := range chances {
-			chances[i] = 1 - proptest.LogSpread(rapid.Uint64().Draw(t, "miss"), 1e-3, 1)
+			chances[i] = 1 - proptest.LogUniform(1e-3, 1).Draw(t, "miss")
 		}
 		n, p := len(chances), stat.Mean(chances, nil)
 		q := p * uniform(t, "q/p", 0, 1)
@@ -171,7 +171,7 @@ func TestEnsembleBoundIsTheLemmaAtOneHalf(t *testing.T) {
 
 func TestNoiseMatchesEnumeration(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		n, size := rapid.IntRange(1, 4).Draw(t, "n"), proptest.LogSpread(rapid.Uint64().Draw(t, "size"), 1e-6, 1e6)
+		n, size := rapid.IntRange(1, 4).Draw(t, "n"), proptest.LogUniform(1e-6, 1e6).Draw(t, "size")
 		b := oracle.Batches{A: matrix(t, "a", n, 2, size), G: matrix(t, "g", n, 2, size), Size: rapid.IntRange(1, 3).Draw(t, "b"), C: uniform(t, "c", 0.01, 2)}
 		noise, lambda := NewNoise(b.A, b.G, b.Size, b.C), uniform(t, "lambda", -2, 2)
 		if got, want := noise.At(lambda), b.Noise(lambda); !(math.Abs(got-want) <= rounding*size*size) {

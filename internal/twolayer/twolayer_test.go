@@ -106,7 +106,7 @@ func TestCompareMatchesEveryThreshold(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		delta := proptest.Spread(rapid.Uint64().Draw(t, "delta"), 0, 0.7)
+		delta := proptest.Uniform(0, 0.7).Draw(t, "delta")
 		got, best := cloud.Compare(delta), math.Inf(1)
 		for queried := range len(cloud) + 1 {
 			cost := delta * float64(queried)

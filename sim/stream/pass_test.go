@@ -43,7 +43,7 @@ func drawData(t *rapid.T) stream.Data {
 }
 
 func drawMethod(t *rapid.T) stream.Method {
-	x := proptest.LogSpread(rapid.Uint64().Draw(t, "parameter"), 0.01, 1)
+	x := proptest.LogUniform(0.01, 1).Draw(t, "parameter")
 	return rapid.SampledFrom([]stream.Method{
 		{Policy: model.Random{P: x}}, {Policy: model.KOverT{K: x}}, {Policy: model.Exp{G: 1 / x}}, {Policy: baseline.First{Until: x}},
 		{Adaptive: baseline.Halving{Patience: math.Ceil(10 * x)}}, {Adaptive: baseline.AdaptiveB{Beta: x}},

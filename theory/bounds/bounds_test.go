@@ -15,7 +15,7 @@ import (
 func TestMain(m *testing.M) { proptest.Main(m) }
 
 func across(t *rapid.T, name string, lo, hi float64) float64 {
-	return proptest.LogSpread(rapid.Uint64().Draw(t, name), lo, hi)
+	return proptest.LogUniform(lo, hi).Draw(t, name)
 }
 
 func drawBound(t *rapid.T, methods ...Method) Bound {

@@ -14,7 +14,7 @@ import (
 func TestFitsRecoverALawWhateverItsOffset(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		draw := func(name string, lo, hi float64) float64 {
-			return proptest.Spread(rapid.Uint64().Draw(t, name), lo, hi)
+			return proptest.Uniform(lo, hi).Draw(t, name)
 		}
 		alpha, offset, coefficient := draw("alpha", -1, 1), draw("offset", -5, 5), draw("coefficient", 0.1, 5)
 		shape := func(t float64) float64 { return math.Pow(t, alpha) }
@@ -42,8 +42,8 @@ func TestJackknifeOfAMeanIsItsStandardError(t *testing.T) {
 }
 
 func TestRiseExponentOnUnevenTimes(t *testing.T) {
-	for _, times := range [][]float64{{3, 4, 1e9}, {3, 1e9, 2e9}} {
-		for _, alpha := range []float64{-0.1, 0, 1, 7} {
+	for _, times := range [][]float64{{3, 4, 1e9}, {3, 1e9, 2e9}, {1, 10, 100}, {0.5, 2, 8}} {
+		for _, alpha := range []float64{-0.1, 0, 0.01, 1, 7} {
 			var y []float64
 			for _, t := range times {
 				y = append(y, math.Pow(t, alpha)+numeric.Indicator(alpha == 0)*math.Log(t))

@@ -33,7 +33,7 @@ func TestCriticalLeavesAlphaInTheTails(t *testing.T) {
 func TestMomentsMatchTwoPasses(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		source := rng.New(rapid.Uint64().Draw(t, "seed"))
-		offset := proptest.LogSpread(rapid.Uint64().Draw(t, "offset"), 1e-3, 1e6)
+		offset := proptest.LogUniform(1e-3, 1e6).Draw(t, "offset")
 		sample := make([]float64, rapid.IntRange(3, 200).Draw(t, "n"))
 		squares := make([]float64, len(sample))
 		for i := range sample {

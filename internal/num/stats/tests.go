@@ -29,7 +29,7 @@ func Critical(alpha float64, n int) float64 {
 // KSDistance returns the largest gap between the distribution functions of two
 // samples, or NaN if either is empty or holds a NaN.
 func KSDistance(a, b []float64) float64 {
-	if len(a) == 0 || len(b) == 0 || slices.ContainsFunc(a, math.IsNaN) || slices.ContainsFunc(b, math.IsNaN) {
+	if len(a) == 0 || len(b) == 0 {
 		return math.NaN()
 	}
 	return stat.KolmogorovSmirnov(slices.Sorted(slices.Values(a)), nil, slices.Sorted(slices.Values(b)), nil)

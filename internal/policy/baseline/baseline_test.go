@@ -105,7 +105,7 @@ func TestRandomisedStrategiesHaveTheirRates(t *testing.T) {
 
 func TestFirstIsAllAndThenNone(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		until := proptest.LogSpread(rapid.Uint64().Draw(t, "until"), 1e-3, 5)
+		until := proptest.LogUniform(1e-3, 5).Draw(t, "until")
 		first, all := learner, learner
 		first.Policy, all.Policy = baseline.First{Until: until}, model.All{}
 		got, err := theory.Limit(t.Context(), first, []float64{10})

@@ -47,7 +47,7 @@ func wildForms() []string {
 func pick[T any](t *rapid.T, from []T) T { return from[int(spread(t, 0, float64(len(from))))] }
 
 func spread(t *rapid.T, lo, hi float64) float64 {
-	return proptest.Spread(rapid.Uint64().Draw(t, "draw"), lo, hi)
+	return proptest.Uniform(lo, hi).Draw(t, "draw")
 }
 
 func (g grammar) number(t *rapid.T, depth int) string {

@@ -23,7 +23,7 @@ func TestStepDescendsTheLogisticLoss(t *testing.T) {
 		readout, x := make([]float64, rapid.IntRange(1, 5).Draw(t, "K")), make([]float64, rapid.IntRange(2, 9).Draw(t, "d"))
 		source.FillNormal(readout)
 		source.FillNormal(x)
-		eta := proptest.LogSpread(rapid.Uint64().Draw(t, "eta"), 0.01, 3)
+		eta := proptest.LogUniform(0.01, 3).Draw(t, "eta")
 		n := New(len(x), readout, []Activation{GeLU, Linear}[rapid.IntRange(0, 1).Draw(t, "unit")], source)
 		lossWith := func(weight *float64, change float64) float64 {
 			defer func(was float64) { *weight = was }(*weight)

@@ -17,7 +17,7 @@ import (
 func TestMain(m *testing.M) { proptest.Main(m) }
 
 func uniformIn(t *rapid.T, name string, lo, hi float64) float64 {
-	return proptest.Spread(rapid.Uint64().Draw(t, name), lo, hi)
+	return proptest.Uniform(lo, hi).Draw(t, name)
 }
 
 var problems = []model.Problem{
