@@ -83,7 +83,7 @@ func builtInParameters(name string, task control.Task) []formula.Parameter {
 		"random":        {between("P", 0, 1)},
 		"first":         {between("T0", 0, task.Horizon)},
 		"inner":         {between("K", lo, hi)},
-		"band":          {between("HI", lo, hi), between("LO/HI", 0, 1)},
+		"band":          {between("LO", 0, hi/30), between("HI - LO", lo, hi)},
 		"k-over-t":      {between("K", lo*min(task.Horizon, 1), hi*max(task.Horizon, 1))},
 		"cesa-bianchi":  {between("B", lo/100, 100*hi)},
 		"exp":           {between("G", 0.01/hi, 1/lo)},
@@ -102,7 +102,7 @@ var budgets = formula.Parameter{Name: "B", Values: []float64{0.01, 0.02, 0.05, 0
 
 func builtInName(name string, x []float64) string {
 	if name == "band" {
-		return fmt.Sprintf("band:%.12g,%.12g", x[0]*x[1], x[0])
+		return fmt.Sprintf("band:%.12g,%.12g", x[0], x[0]+x[1])
 	}
 	return fmt.Sprintf("%s:%g", name, x[0])
 }

@@ -41,7 +41,7 @@ func (s *search) tryAt(ctx context.Context, points ...[]float64) ([]Trial, error
 	for i, u := range points {
 		choices[i] = s.values(u)
 	}
-	return s.try(ctx, choices...)
+	return s.try(ctx, s.estimate, choices...)
 }
 
 // excess returns c, or −Inf without a budget.
@@ -147,7 +147,7 @@ type probe struct {
 }
 
 func (s *search) probe(ctx context.Context, u []float64) (probe, error) {
-	const step = 1e-6 // The ODE has about ten digits.
+	const step = 1e-4 // An estimate has about eight digits.
 	p, points := probe{u: slices.Clone(u)}, [][]float64{u}
 	for k := range u {
 		moved := slices.Clone(u)
@@ -189,7 +189,7 @@ func (s *search) descend(ctx context.Context, u []float64) (Trial, error) {
 			p, err := at(u)
 			copy(gradient, p.slopes(merit))
 			return merit(p.at), err
-		}, u, quasinewton.Settings{Tolerance: 1e-7, MaxSteps: 25 * len(u)})
+		}, u, quasinewton.Settings{Tolerance: 1e-6, MaxSteps: 25 * len(u)})
 		if err != nil {
 			return Trial{}, err
 		}
@@ -227,7 +227,7 @@ func (s *search) finish(ctx context.Context, end probe, binds bool) (Trial, erro
 			return Trial{}, err
 		}
 	}
-	trials, err := s.try(ctx, x)
+	trials, err := s.try(ctx, s.limit, x)
 	if err != nil {
 		return Trial{}, err
 	}
@@ -249,7 +249,7 @@ func (s *search) meetBudget(ctx context.Context, end probe, x []float64, round f
 	excess := func(u float64) float64 {
 		moved := slices.Clone(x)
 		moved[s.ranges[k]] = s.Parameters[s.ranges[k]].At(u)
-		trials, err := s.try(ctx, moved)
+		trials, err := s.try(ctx, s.limit, moved)
 		if failure = cmp.Or(failure, err); err != nil || trials[0].err != nil {
 			return math.NaN()
 		}

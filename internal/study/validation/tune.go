@@ -99,7 +99,7 @@ func newTuner(ctx context.Context, e Entry, task control.Task, design verify.Des
 func (t *tuner) tune(ctx context.Context) (_ Tuning, warnings []string, err error) {
 	var best []Trial
 	if t.ranges == nil {
-		_, err = t.try(ctx, t.grid...)
+		_, err = t.try(ctx, t.limit, t.grid...)
 		best = t.Trials
 	}
 	for i := 0; t.ranges != nil && i < len(t.grid) && err == nil; i++ {
@@ -131,11 +131,14 @@ func (t *tuner) tune(ctx context.Context) (_ Tuning, warnings []string, err erro
 	return t.Tuning, warnings, nil
 }
 
+// solver returns the limit at the horizon, for one choice of values.
+type solver func(ctx context.Context, x []float64) (model.Point, error)
+
 // try finds the limit at each choice of values, and keeps it.
-func (t *tuner) try(ctx context.Context, choices ...[]float64) ([]Trial, error) {
+func (t *tuner) try(ctx context.Context, solve solver, choices ...[]float64) ([]Trial, error) {
 	trials, err := parallel.Map(ctx, len(choices), t.design.Sim.Workers, func(ctx context.Context, i int) (trial Trial, err error) {
 		trial.Values = choices[i]
-		if trial.Final, err = t.limit(ctx, choices[i]); err == nil {
+		if trial.Final, err = solve(ctx, choices[i]); err == nil {
 			return trial, nil
 		}
 		trial.err = fmt.Errorf("%s: %w", t.entry.Name(choices[i]), err)
@@ -154,6 +157,14 @@ func (t *tuner) try(ctx context.Context, choices ...[]float64) ([]Trial, error) 
 		}
 	}
 	return trials, err
+}
+
+func (t *tuner) estimate(ctx context.Context, x []float64) (model.Point, error) {
+	p, _, err := t.entry.Build(ctx, x)
+	if err != nil {
+		return model.Point{}, err
+	}
+	return theory.Estimate(ctx, p, t.task.Horizon)
 }
 
 func (t *tuner) limit(ctx context.Context, x []float64) (model.Point, error) {
