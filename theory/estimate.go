@@ -11,14 +11,15 @@ import (
 func Estimate(ctx context.Context, p model.Problem, t float64) (model.Point, error) {
 	const tolerance = 1e-8
 	times := []float64{t}
-	solve, err := solverOf(p)
-	if err == nil {
-		err = model.ValidateTimes(times)
-	}
+	e, err := equationsOf(p)
 	if err != nil {
 		return model.Point{}, err
 	}
-	points, _, err := solve(ctx, times, tolerance)
+	c, err := Options{}.course(e, p, times)
+	if err != nil {
+		return model.Point{}, err
+	}
+	points, _, err := c.solve(ctx, tolerance, c.watch(ctx, c.meter(0, 1)), times)
 	if err != nil {
 		return model.Point{}, err
 	}

@@ -123,7 +123,11 @@ partition, account and time limit to sbatch itself.`,
 		return err
 	}
 	c.run = func(context.Context) (*view.Result, error) {
-		script, err := s.store.WriteJob(s.file, min(shards, len(s.cells)), cores)
+		const usualLimit = 1001
+		if shards = min(shards, len(s.cells)); shards > usualLimit {
+			c.warn(fmt.Sprintf("the array has %d tasks, and Slurm refuses more than %d unless its MaxArraySize is raised; lower --shards if sbatch does", shards, usualLimit))
+		}
+		script, err := s.store.WriteJob(s.file, s.cells, shards, cores)
 		if err != nil {
 			return nil, err
 		}

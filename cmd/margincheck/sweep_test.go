@@ -137,3 +137,43 @@ func TestSweepRefusesAnotherVersion(t *testing.T) {
 		t.Errorf("status %d: %s", status, &stderr)
 	}
 }
+
+func TestAStoredSweepOfVersion1MergesAndPlots(t *testing.T) {
+	dir := t.TempDir()
+	if err := os.CopyFS(dir, os.DirFS("internal/sweep/testdata/v1")); err != nil {
+		t.Fatal(err)
+	}
+	before := folderContents(t, dir)
+	for _, verb := range []string{"merge", "run"} {
+		plot := filepath.Join(t.TempDir(), "plot.svg")
+		got := mustExecute(t, "sweep", verb, filepath.Join(dir, "sweep.toml"), "--out", filepath.Join(dir, "results"), "--format=csv", "--plot", plot)
+		if diff := cmp.Diff(before["merged.csv"], got); diff != "" || !strings.Contains(folderContents(t, filepath.Dir(plot))["plot.svg"], "<svg") {
+			t.Errorf("%s draws no plot, or (-stored +now):\n%s", verb, diff)
+		}
+	}
+	if diff := cmp.Diff(before, folderContents(t, dir)); diff != "" {
+		t.Errorf("the folder changed:\n%s", diff)
+	}
+}
+
+func TestAQueuedJobSeesNoLaterEdit(t *testing.T) {
+	dir := t.TempDir()
+	file, out := filepath.Join(dir, "s.toml"), filepath.Join(dir, "out")
+	mustExecute(t, "optimize", "--family=random", "--horizon=1", "--save", filepath.Join(dir, "plan.json"))
+	const text = "# $HOME `pwd` \\\r\n# END_OF_SWEEP\r\ncommand = 'limit'\r\ngrid.eta = [1, 2]\r\nflags = { times = 1, policy = 'schedule:plan.json' }"
+	writeTestFile(t, file, []byte(text))
+	queued, err := exec.Command("margincheck", "sweep", "sbatch", file, "--out", out, "--shards=1").Output()
+	if err != nil {
+		t.Fatal(err)
+	}
+	writeTestFile(t, file, []byte(testSweep))
+	job := exec.Command("sh", "-c", string(queued))
+	job.Env = append(os.Environ(), "SLURM_ARRAY_TASK_ID=0")
+	if output, err := job.CombinedOutput(); err != nil {
+		t.Fatalf("%v: %s", err, output)
+	}
+	writeTestFile(t, file, []byte(text))
+	if table := mustExecute(t, "sweep", "merge", file, "--out", out, "--format=csv"); strings.Count(table, ",done") != 2 {
+		t.Errorf("the job left the table\n%s", table)
+	}
+}

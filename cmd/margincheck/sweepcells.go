@@ -11,6 +11,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/margincheck/margincheck/cmd/margincheck/internal/report"
 	"github.com/margincheck/margincheck/cmd/margincheck/internal/sweep"
 	"github.com/margincheck/margincheck/cmd/margincheck/internal/view"
 	"github.com/margincheck/margincheck/internal/fail"
@@ -74,6 +75,11 @@ func (s *openSweep) suppliesKernel() bool {
 
 // check finds the bad input of the cells that are still to do, and returns those cells. It leaves the folder alone.
 func (s *openSweep) check(ctx context.Context, cells []sweep.Cell, workers int) ([]sweep.Cell, error) {
+	if s.store.Version != report.Version && s.store.Version != "" { // Another version's sweep opens if it is complete.
+		if pending, err := s.store.Pending(cells); err != nil || pending == nil {
+			return nil, err
+		}
+	}
 	if err := s.store.Settle(s.kernel, sim.Kernels(), s.suppliesKernel()); err != nil {
 		return nil, err
 	}
@@ -102,7 +108,7 @@ func (s *openSweep) prepare(ctx context.Context, c *command, cell sweep.Cell, wo
 	for _, p := range append(settings, cell.Params...) {
 		flag, values := c.Flag(p.Name), p.Args
 		switch {
-		case flag == nil:
+		case flag == nil || values == nil:
 			continue
 		case p.Name == "kernel" && values[0] == "auto":
 			values = []string{s.store.Kernel}

@@ -42,7 +42,7 @@ tell. The rank plays no part in it.`,
 	addHorizonFlag(c, &task.Horizon)
 	addFlag(c, "objective", oneOf(control.Cost, control.Error), &task.Objective, "what to rank by: cost, or error under a budget")
 	addFlag(c, "budget", rate, &task.Budget, "query rate allowed; it implies --objective error (default the last policy's own)")
-	addDesignFlags(c, &request.Design, 2000)
+	addDesignFlags(c, &request.Design, validation.DefaultRuns)
 	addFlag(c, "inputs", listOf(oneOf(sim.Gaussian, sim.Sign, sim.Uniform)), &request.Inputs, "repeat the study with these inputs: sign (±1), uniform, or both")
 	addFlag(c, "input-dims", listOf(whole), &request.InputDims, "dimensions for --inputs, which need the slower vector engine")
 	addFlag(c, "report", outputFile, &page, "write the tables and figures to this self-contained HTML file")

@@ -26,7 +26,7 @@ type Cell struct {
 type Param struct {
 	Name  string
 	Value Value
-	// Args holds the value's items, with the names of files made full.
+	// Args holds the value's items, with the names of files made full. A formula's parameter has none.
 	Args []string
 }
 
@@ -87,6 +87,7 @@ func (f *File) Cells() ([]Cell, error) {
 			}
 			c.Params = append(c.Params, p)
 		}
+		c.bindParameters(f.parameters)
 	}
 	return cells, files.err
 }

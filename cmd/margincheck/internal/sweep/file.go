@@ -5,6 +5,7 @@ package sweep
 import (
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -25,7 +26,9 @@ const (
 )
 
 // Commands returns the commands that a sweep can run.
-func Commands() []string { return []string{"limit", "simulate", "converge", "optimize", "stream"} }
+func Commands() []string {
+	return []string{"limit", "simulate", "converge", "optimize", "validate", "stream"}
+}
 
 // File is a sweep file.
 type File struct {
@@ -36,7 +39,8 @@ type File struct {
 	Flags   []Setting // each has one value
 	Plot    Plot
 
-	text string
+	text       string
+	parameters []string // the keys that are no flags, but parameters of formulas
 }
 
 // Setting gives values to one flag of the command.
@@ -74,6 +78,9 @@ func (f *File) lineOf(key string) int {
 	return 1 + strings.Count(f.text[:found[0]], "\n")
 }
 
+// StandardInput is the path that stands for it. The files that such a sweep names are found from the working folder.
+const StandardInput = "-"
+
 // Load reads a sweep file. It checks the form, but not the names of the flags.
 func Load(path string) (_ *File, err error) {
 	f := &File{Path: path}
@@ -86,11 +93,18 @@ func Load(path string) (_ *File, err error) {
 	return f, f.validate()
 }
 
-func readText(path string) (string, error) {
-	if info, err := os.Stat(path); err == nil && info.Size() > maxFileBytes {
-		return "", errors.New("a sweep file holds at most 1 MiB")
+func readText(path string) (_ string, err error) {
+	tooLarge := errors.New("a sweep file holds at most 1 MiB")
+	var data []byte
+	if path == StandardInput {
+		if data, err = io.ReadAll(io.LimitReader(os.Stdin, maxFileBytes+1)); len(data) > maxFileBytes {
+			err = tooLarge
+		}
+	} else if info, missing := os.Stat(path); missing == nil && info.Size() > maxFileBytes {
+		err = tooLarge
+	} else {
+		data, err = files.Read(path)
 	}
-	data, err := files.Read(path)
 	if err != nil {
 		return "", err
 	}
@@ -120,11 +134,16 @@ func (f *File) validate() error {
 	return nil
 }
 
-// CheckKeys refuses a setting that is not among the flags that its command allows.
+// CheckKeys refuses a setting that is neither among the flags that its command allows
+// nor a parameter of one of the file's formulas. Call it before [File.Cells].
 func (f *File) CheckKeys(allowed []string) error {
 	for _, s := range f.Settings() {
-		if !slices.Contains(allowed, s.Name) {
-			return f.Errorf(s.Name, "unknown key %q; a sweep of %s takes %s", s.Name, f.Command, strings.Join(allowed, ", "))
+		switch {
+		case slices.Contains(allowed, s.Name):
+		case f.inFormula(s.Name):
+			f.parameters = append(f.parameters, s.Name)
+		default:
+			return f.Errorf(s.Name, "unknown key %q; a sweep of %s takes %s, and the parameters of its formulas", s.Name, f.Command, strings.Join(allowed, ", "))
 		}
 	}
 	return nil

@@ -116,12 +116,13 @@ func parseOutcome(o Outcome) (result, error) {
 	}
 	var output struct {
 		Verdict string
+		League  string `json:"league_verdict"`
 		Rows    []json.RawMessage
 	}
 	if err := json.Unmarshal(o.Output, &output); err != nil {
 		return result{}, err
 	}
-	r := result{status: cmp.Or(output.Verdict, statusDone), messages: o.Warnings}
+	r := result{status: cmp.Or(output.League, output.Verdict, statusDone), messages: o.Warnings}
 	if r.status != statusDone && r.status != string(verify.Pass) {
 		r.messages = append(r.messages, "the verdict is "+r.status)
 	}

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/margincheck/margincheck/internal/files"
@@ -16,8 +17,9 @@ const JobName = "job.sbatch"
 
 // WriteJob begins the folder, writes a Slurm job array that runs the sweep in shards,
 // and returns the script. It puts a copy of this program in the folder too: the nodes
-// share that folder, and the original may be rebuilt, or vanish after go run.
-func (s *Store) WriteJob(f *File, shards, cores int) (string, error) {
+// share that folder, and the original may be rebuilt, or vanish after go run. The sweep
+// file goes into the script, which Slurm copies, so that a queued job sees no later edit.
+func (s *Store) WriteJob(f *File, cells []Cell, shards, cores int) (string, error) {
 	dir, err := filepath.Abs(s.Dir)
 	if err != nil {
 		return "", err
@@ -32,8 +34,15 @@ func (s *Store) WriteJob(f *File, shards, cores int) (string, error) {
 	if !strings.ContainsAny(logs, "\"\\%\n\r") { // A directive cannot quote these; the logs then go where Slurm puts them.
 		fmt.Fprintf(&script, "#SBATCH --output=\"%s/%%A_%%a.log\"\n", logs)
 	}
-	fmt.Fprintf(&script, "exec %s sweep run %s --out %s --shard \"$SLURM_ARRAY_TASK_ID/%d\" --workers \"${SLURM_CPUS_PER_TASK:-%d}\"\n",
-		ShellQuote(pinned), ShellQuote(f.locate(filepath.Base(f.Path))), ShellQuote(dir), shards, cores)
+	if slices.ContainsFunc(cells, func(c Cell) bool { return len(c.identity.Files) > 0 }) {
+		fmt.Fprintf(&script, "cd %s || exit 1\n", ShellQuote(f.locate(".")))
+	}
+	end := "END_OF_SWEEP"
+	for strings.Contains(f.text, end) {
+		end += "_"
+	}
+	fmt.Fprintf(&script, "exec %s sweep run %s --out %s --shard \"$SLURM_ARRAY_TASK_ID/%d\" --workers \"${SLURM_CPUS_PER_TASK:-%d}\" <<'%s'\n%s\n%[6]s\n",
+		ShellQuote(pinned), StandardInput, ShellQuote(dir), shards, cores, end, strings.TrimRight(strings.ReplaceAll(f.text, "\r\n", "\n"), "\n"))
 	return script.String(), files.Write(filepath.Join(dir, JobName), []byte(script.String()))
 }
 

@@ -13,7 +13,7 @@ const derived = "derived here"
 
 // Claims returns the claims of this area.
 func Claims() []verify.Claim {
-	return []verify.Claim{twinsClaim(), lateTwinClaim(), windowsClaim(), budgetClaim(), convergenceClaim(), spreadClaim(), reachClaim()}
+	return []verify.Claim{twinsClaim(), lateTwinClaim(), windowsClaim(), budgetClaim(), convergenceClaim(), spreadClaim(), reachClaim(), extrapolationClaim()}
 }
 
 func problem(policy model.Policy) model.Problem {
