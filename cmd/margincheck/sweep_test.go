@@ -146,8 +146,12 @@ func TestAStoredSweepOfVersion1MergesAndPlots(t *testing.T) {
 	before := folderContents(t, dir)
 	for _, verb := range []string{"merge", "run"} {
 		plot := filepath.Join(t.TempDir(), "plot.svg")
-		got := mustExecute(t, "sweep", verb, filepath.Join(dir, "sweep.toml"), "--out", filepath.Join(dir, "results"), "--format=csv", "--plot", plot)
-		if diff := cmp.Diff(before["merged.csv"], got); diff != "" || !strings.Contains(folderContents(t, filepath.Dir(plot))["plot.svg"], "<svg") {
+		var got, stderr strings.Builder
+		args := []string{"sweep", verb, filepath.Join(dir, "sweep.toml"), "--out", filepath.Join(dir, "results"), "--format=csv", "--plot", plot}
+		if status := run(t.Context(), args, &got, &stderr); status != exitFailed { // One stored cell diverged.
+			t.Errorf("%s: status %d: %s", verb, status, &stderr)
+		}
+		if diff := cmp.Diff(before["merged.csv"], got.String()); diff != "" || !strings.Contains(folderContents(t, filepath.Dir(plot))["plot.svg"], "<svg") {
 			t.Errorf("%s draws no plot, or (-stored +now):\n%s", verb, diff)
 		}
 	}

@@ -76,8 +76,8 @@ func (s *openSweep) suppliesKernel() bool {
 // check finds the bad input of the cells that are still to do, and returns those cells. It leaves the folder alone.
 func (s *openSweep) check(ctx context.Context, cells []sweep.Cell, workers int) ([]sweep.Cell, error) {
 	if s.store.Version != report.Version && s.store.Version != "" { // Another version's sweep opens if it is complete.
-		if pending, err := s.store.Pending(cells); err != nil || pending == nil {
-			return nil, err
+		if _, err := s.store.Merge(cells); err == nil {
+			return nil, nil
 		}
 	}
 	if err := s.store.Settle(s.kernel, sim.Kernels(), s.suppliesKernel()); err != nil {

@@ -145,7 +145,9 @@ func (l *Limit) judge(z, resolution, horizon float64) {
 	}
 	if l.Slope.Value-z*l.Slope.SE > flat {
 		l.Note = fmt.Sprintf("the runs do not concentrate: their spread goes as d^%.2f", l.Slope.Value)
-		if last.SD() > sharp {
+		// A spread that is still changing may be on its way between two regimes.
+		first := l.Samples[n-3]
+		if change := math.Log(last.SD()/first.SD()) / math.Log(float64(last.D)/float64(first.D)); last.SD() > sharp && max(math.Abs(change), l.Slope.Value) < -flat {
 			l.Verdict = verify.Fail
 		}
 		return

@@ -8,6 +8,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/margincheck/margincheck/internal/proptest"
 	"github.com/margincheck/margincheck/model"
 	"github.com/margincheck/margincheck/verify"
 )
@@ -27,6 +28,8 @@ func judged(mean, spread func(d float64) float64) Limit {
 }
 
 func usualSpread(d float64) float64 { return 0.1 / math.Sqrt(d) }
+
+func TestMain(m *testing.M) { proptest.Main(m) }
 
 func TestTheIntervalHoldsTheLimitOfAnyPower(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
@@ -49,6 +52,7 @@ func TestVerdicts(t *testing.T) {
 		{func(d float64) float64 { return 1 + 3/d }, usualSpread, verify.Pass, "", true},
 		{steady, func(float64) float64 { return 0 }, verify.Pass, "", true},
 		{steady, func(float64) float64 { return 0.3 }, verify.Fail, "do not concentrate", false},
+		{steady, func(d float64) float64 { return 0.1 * math.Pow(d, 0.2) }, verify.Unresolved, "do not concentrate", false},
 		{math.Log, usualSpread, verify.Unresolved, "does not settle", false},
 		{func(d float64) float64 { return 1 + 2*math.Pow(d, -0.3) }, usualSpread, verify.Unresolved, "larger dimensions", true},
 		{steady, func(d float64) float64 { return 20 / math.Sqrt(d) }, verify.Unresolved, "runs would settle", true},

@@ -39,7 +39,7 @@ func (l League) objective() model.Quantity {
 
 // Interval returns the 95% interval of an extrapolated objective, and NaN for that of an ODE.
 func (l League) Interval(r Result) (low, high float64) {
-	if !r.HasMemory() {
+	if !r.HasMemory() || math.IsNaN(l.Value(r)) {
 		return math.NaN(), math.NaN()
 	}
 	return r.Studies[0].Extrapolation.Of(l.objective()).Interval(extrapolation.Z95)
@@ -62,7 +62,7 @@ func (l League) Overspends(r Result) bool {
 
 // ranked reports whether a policy has a limit, and keeps to any budget.
 func (l League) ranked(r Result) bool {
-	return !math.IsNaN(l.Value(r)) && !l.Overspends(r) && !(l.Task.Objective == control.Error && math.IsNaN(r.Final.Queries))
+	return !math.IsNaN(l.Value(r)) && !l.Overspends(r)
 }
 
 // Gap returns a policy's value over the best one, less 1. It is NaN for one that is not ranked.

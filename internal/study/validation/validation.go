@@ -13,6 +13,7 @@ import (
 	"github.com/margincheck/margincheck/internal/num/timegrid"
 	"github.com/margincheck/margincheck/internal/parallel"
 	"github.com/margincheck/margincheck/internal/policy/wellformed"
+	"github.com/margincheck/margincheck/internal/study/extrapolation"
 	"github.com/margincheck/margincheck/model"
 	"github.com/margincheck/margincheck/sim"
 	"github.com/margincheck/margincheck/theory"
@@ -193,7 +194,11 @@ func (r Request) validate(ctx context.Context, index int) (Result, error) {
 	if runs := result.Studies[0].Extrapolation; runs != nil {
 		nan := math.NaN()
 		result.Path, result.Final = runs.Path, model.Point{T: r.Task.Horizon, Overlap: nan, Norm2: nan, Mistakes: nan}
+		missing := slices.ContainsFunc(runs.Limits, func(l extrapolation.Limit) bool { return math.IsNaN(l.Value) })
 		for _, limit := range runs.Limits {
+			if missing { // A run has a limit as a whole, or none.
+				limit.Value = nan
+			}
 			result.Final.Set(limit.Quantity, limit.Value)
 		}
 		result.Final.Queries = min(result.Final.Queries, r.Task.Horizon)

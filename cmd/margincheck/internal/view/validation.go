@@ -63,9 +63,7 @@ func (l league) checks(r validation.Result) report.Table {
 	return t
 }
 
-// growth returns how the regret grows, which without noise is the cost.
-func growth(r validation.Result) verify.Growth { return r.Late.RegretGrowth }
-
+// growing names the regret, which without noise is the cost.
 func (l league) growing() string {
 	if l.Noisy() {
 		return "regret"
@@ -85,7 +83,7 @@ func (l league) remarks() (notes []string) {
 			note = r.Policy + ":"
 		}
 		if low, high := l.Interval(r); !r.HasMemory() {
-			note += fmt.Sprintf(" at large times its %s is %s.", l.growing(), growth(r))
+			note += fmt.Sprintf(" the growth of its %s is %s.", l.growing(), r.Late.RegretGrowth)
 		} else if row.Rank > 0 {
 			note += fmt.Sprintf(" it has memory, so its %s is extrapolated in d (95%% interval %.3g to %.3g).", l.Task.Objective, low, high)
 		}

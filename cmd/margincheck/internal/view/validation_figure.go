@@ -128,7 +128,7 @@ func queriedBand(policy model.Policy, s model.State) (lo, hi float64) {
 }
 
 func (l league) latePanel() chart.Panel {
-	panel := chart.Panel{Title: "large times", XLabel: "t", YLabel: l.growing(), LogX: true}
+	panel := chart.Panel{Title: "large times", XLabel: "t", YLabel: "total " + l.growing(), LogX: true}
 	for i, r := range l.Results {
 		s := l.series(i)
 		for k, at := range r.Late.Points {

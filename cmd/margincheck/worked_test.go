@@ -1,0 +1,44 @@
+//go:build unix
+
+package main
+
+import (
+	"os/exec"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/margincheck/margincheck/verify/claimtest"
+)
+
+// It runs the commands of the page as they stand, and finds each line of its table in their output.
+func TestTheWorkedExample(t *testing.T) {
+	if !claimtest.Full() {
+		t.Skip("in the full tier: set MARGINCHECK_FULL=1")
+	}
+	page := readDocument(t, "../../docs/workbench.md")
+	blocks := func(language string) (text string) {
+		for _, block := range regexp.MustCompile("(?s)```"+language+"\n(.*?)```").FindAllStringSubmatch(page, -1) {
+			text += block[1]
+		}
+		return text
+	}
+	shell := exec.CommandContext(t.Context(), "sh", "-ec", blocks("sh"))
+	shell.Dir = t.TempDir()
+	output, err := shell.CombinedOutput()
+	if err != nil {
+		t.Fatalf("%v: %s", err, output)
+	}
+	// The last digits of a tuned parameter may differ between machines, and with them the layout.
+	tuned := regexp.MustCompile(`(inner:|k-over-t:|[ab] =\s+)[\d.]+|---+`)
+	words := func(text string) string { return strings.Join(strings.Fields(tuned.ReplaceAllString(text, "")), " ") }
+	if want := words(blocks("text")); want == "" || !strings.Contains(words(string(output)), want) {
+		t.Errorf("the page's table is not in the output:\n%s", output)
+	}
+	written := folderContents(t, shell.Dir)
+	for name, want := range map[string]string{"league.tex": `\begin{tabular}`, "league.pdf": "%PDF", "league.html": "A league of 3 policies"} {
+		if !strings.Contains(written[name], want) {
+			t.Errorf("%s lacks %s", name, want)
+		}
+	}
+}
