@@ -8,9 +8,12 @@ import (
 
 	"github.com/margincheck/margincheck/asymptotics"
 	"github.com/margincheck/margincheck/internal/oracle/bellman"
+	"github.com/margincheck/margincheck/internal/study/forecast"
+	"github.com/margincheck/margincheck/internal/study/lineup"
 	"github.com/margincheck/margincheck/model"
 	"github.com/margincheck/margincheck/model/catalog"
 	"github.com/margincheck/margincheck/sim"
+	"github.com/margincheck/margincheck/sim/stream"
 	"github.com/margincheck/margincheck/theory"
 	"github.com/margincheck/margincheck/theory/control"
 	"github.com/margincheck/margincheck/verify"
@@ -89,6 +92,28 @@ func entryPoints() map[string]method {
 			return answer(study.Rows, err)
 		},
 	}
+	for name, source := range map[string]func(model.Problem) stream.Source{
+		"gaussian": func(p model.Problem) stream.Source { return stream.Gaussian{D: 16, Rows: 16 * horizon, Noise: p.Noise} },
+		"data": func(model.Problem) stream.Source {
+			return stream.Data{Features: 2, X: []float64{1, 0.3, -0.2, 1, 0.7, -1, -1, -0.4}, Positive: []bool{true, false, false, true}}
+		},
+	} {
+		for _, policy := range []string{"all", "halving:3", "designed"} {
+			if name == "data" && policy == "designed" { // Its rows are too few to fit.
+				continue
+			}
+			methods["stream/"+name+"/"+policy] = func(ctx context.Context, p model.Problem) (string, error) { return streamed(ctx, source(p), p, policy) }
+		}
+	}
+	methods["forecast.Curve"] = func(ctx context.Context, p model.Problem) (string, error) {
+		source := stream.Gaussian{D: 16, Rows: 16 * horizon, Noise: p.Noise}
+		l, err := lineup.New(ctx, lineup.Request{Source: source, Policies: []string{"inner:1"}, Deltas: []float64{p.Delta}, Problem: p})
+		if err != nil {
+			return "", err
+		}
+		m, _ := forecast.New(source, 0) // A Gaussian stream needs no fit.
+		return answer(m.Curve(ctx, l.Contests[0].Families[0].Grid[0], p.Delta))
+	}
 	for _, family := range control.Families(model.Adatron{}) {
 		methods["control.Optimize/"+string(family)] = func(ctx context.Context, p model.Problem) (string, error) {
 			p.Delta = 0.4 // At a low price every label is bought, whatever the setting.
@@ -110,6 +135,23 @@ func entryPoints() map[string]method {
 		}
 	}
 	return methods
+}
+
+// streamed returns a policy's results or, if it is designed, its schedule.
+func streamed(ctx context.Context, source stream.Source, p model.Problem, policy string) (string, error) {
+	l, err := lineup.New(ctx, lineup.Request{Source: source, Policies: []string{policy}, Deltas: []float64{0.4}, Problem: p})
+	if err != nil {
+		return "", err
+	}
+	if l.Undesigned != nil {
+		m, _ := forecast.New(source, 0) // A Gaussian stream needs no fit.
+		return answer(m.Design(ctx, l.Learner, 0.4))
+	}
+	results, err := stream.Compare(ctx, source, l.Contests, stream.Options{Learner: l.Learner, Shuffles: 5})
+	if err != nil {
+		return "", err
+	}
+	return answer([]float64{results[0][0].Cost.Mean, results[0][0].Norm2}, nil)
 }
 
 var paperProblem = model.Problem{Rule: model.Adatron{}, Policy: model.Inner{K: 1}, Eta: 1, Delta: 0.2, Q0: 1}

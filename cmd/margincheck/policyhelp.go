@@ -9,7 +9,8 @@ import (
 
 // The policies that only some commands can run.
 var (
-	onlyInStream = []string{"bbq", "dgs"}
+	onlyInStream = []string{"bbq", "bbq-dogma", "dgs"}
+	oracles      = []string{"myopic-cost", "myopic-budget"}
 	withMemory   = []string{"adaptive-b", "halving", "fixed-uncertainty", "variable-uncertainty", "random-uncertainty", "split"}
 )
 

@@ -1,21 +1,29 @@
 package main
 
 import (
+	"cmp"
 	"context"
-	"math"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/margincheck/margincheck/cmd/margincheck/internal/report"
 	"github.com/margincheck/margincheck/cmd/margincheck/internal/view"
 	"github.com/margincheck/margincheck/internal/fail"
-	"github.com/margincheck/margincheck/internal/files/dataset"
 	"github.com/margincheck/margincheck/internal/study/lineup"
+	"github.com/margincheck/margincheck/model"
 	"github.com/margincheck/margincheck/model/catalog"
 	"github.com/margincheck/margincheck/sim/stream"
 )
+
+type streamFlags struct {
+	*problemFlags
+	input    *streamInputFlags
+	policies []string
+	forecasting
+	comparison view.Comparison
+	lineup     lineup.Lineup
+}
 
 func streamCommand() *command {
 	c := newCommand(&cobra.Command{
@@ -27,124 +35,105 @@ Each policy makes one pass over shuffles of the rows, paying Δ for each label a
 1 for each mistake on the other rows. A policy named without its parameter is
 tuned on other shuffles. The policy "all" is in every table.
 
+--forecast puts an ODE's cost beside the measured one, from a Gaussian mixture
+fitted to the rows. The policy "designed" is the schedule optimised on that ODE.
+
 FILE is a table (CSV, TSV), libsvm text, npy, npz or idx, gzipped or not, or a
 folder of images with a sub-folder for each class. Without it the rows are Gaussian.`,
 		Example: `  margincheck stream pneumonia.npz --delta 0.2 --eta 2 --plot costs.png
+  margincheck stream pneumonia.npz --delta 0.2 --eta 2 --forecast --policy baselines --policy designed
+  margincheck stream pneumonia.npz --test 0.2 --budget 0.1 --policy inner --policy random@perceptron:1
   margincheck stream wdbc.data --label 2 --ignore 1 --policy k-over-t --policy bbq
   margincheck stream data.csv --policy 'expr:abs(margin) < 0.4/t' --policy halving
   margincheck stream --eta 2 --policy k-over-t --policy myopic-cost`,
 		Args: cobra.MaximumNArgs(1),
 	})
-	input, f := addStreamInputFlags(c), addLearnerFlags(c)
+	f := &streamFlags{input: addStreamInputFlags(c), problemFlags: addLearnerFlags(c)}
 	c.Flag("q0").Usage += "; the perceptron starts at 0 unless this is given"
 	c.Flag("m0").Usage += ", for a Gaussian stream"
-	comparison := view.Comparison{Deltas: []float64{0.1}, Options: stream.Options{Shuffles: 20, TuningShuffles: 10, Progress: c.progress}}
-	o := &comparison.Options
-	var policies []string
-	c.Flags().StringArrayVar(&policies, "policy", nil,
-		"a query policy, tuned if it has no parameter; repeat the flag for more (default: every first-order baseline): "+
-			strings.Join(catalog.Policies(), " "))
-	addFlag(c, "delta", listOf(number), &comparison.Deltas, "prices Δ1,Δ2,… of a label, where a mistake costs 1")
+	c.Flag("label-noise").Usage += ", for a Gaussian stream"
+	f.comparison = view.Comparison{Deltas: []float64{0.1}, Options: stream.Options{Shuffles: 20, TuningShuffles: 10, Progress: c.progress}}
+	o := &f.comparison.Options
+	c.Flags().StringArrayVar(&f.policies, "policy", nil,
+		"a query policy, tuned if it has no parameter; repeat the flag for more, and add @RULE[:ETA] for a learner of its own: "+
+			"baselines (the default: twelve of first order) designed "+policyForms(oracles...)+
+			" bbq:KAPPA bbq-dogma:KAPPA dgs:ALPHA; and only without a file, myopic-cost myopic-budget:RATE")
+	rate := number.where(func(x float64) bool { return 0 < x && x <= 1 }, "must be a share of the rows, above 0 and at most 1")
+	addFlag(c, "delta", listOf(number), &f.comparison.Deltas, "prices Δ1,Δ2,… of a label, where a mistake costs 1")
+	addFlag(c, "budget", rate, &o.Budget, "cut every policy off at this share of the labels, and tune and rank by the final error")
 	addFlag(c, "shuffles", whole, &o.Shuffles, "number of shuffles that are reported")
 	addFlag(c, "tuning-shuffles", whole, &o.TuningShuffles, "number of other shuffles on which parameters are chosen")
+	f.forecasting.addFlags(c)
 	addForceFlag(c, &o.Force)
 	addRandomFlags(c, &o.Seed, &o.Workers)
 	c.addOutputFlags("the cumulative cost, queries and mistakes")
-
-	var contests []stream.Contest
-	c.prepare = func(ctx context.Context, args []string) (err error) {
-		if err := f.settleLearner(0); err != nil {
-			return err
-		}
-		if err := f.Only("stream", 0); err != nil {
-			return err
-		}
-		// Defaults that depend on other flags are filled in, so that the report repeats the run.
-		if lineup.StartsAtZero(f.Rule) && !c.given("q0") {
-			f.Q0 = 0
-		}
-		if policies == nil {
-			policies = lineup.FirstOrder()
-		}
-		o.Learner = stream.Learner{Rule: f.Rule, Eta: f.Eta, Q0: f.Q0, M0: f.M0}
-		if len(args) == 0 {
-			comparison.Source, err = input.gaussian(c)
-		} else {
-			comparison.Source, comparison.File, err = input.load(c, args[0], o.Seed)
-		}
-		if err != nil {
-			return err
-		}
-		rows, d := comparison.Source.Shape()
-		var warnings []string
-		if contests, warnings, err = lineup.Contests(ctx, policies, comparison.Deltas, o.Learner, float64(rows)/float64(d)); err != nil {
-			return err
-		}
-		if err = stream.Validate(comparison.Source, contests, *o); err == nil {
-			c.warn(warnings...)
-		}
-		return err
-	}
-	c.run = func(ctx context.Context) (_ *view.Result, err error) {
-		if comparison.Results, err = stream.Compare(ctx, comparison.Source, contests, *o); err != nil {
-			return nil, err
-		}
-		r := view.Stream(comparison)
-		if comparison.File != nil {
-			r.Params = append([]report.Field{textParam("file", comparison.File.Path)}, c.params()...)
-		}
-		return r, nil
-	}
+	c.prepare = func(ctx context.Context, args []string) error { return f.prepare(ctx, c, args) }
+	c.run = func(ctx context.Context) (*view.Result, error) { return f.run(ctx, c) }
 	return c
 }
 
-// streamInputFlags say where the rows come from: a file, or the Gaussian model.
-type streamInputFlags struct {
-	reading     dataset.Options
-	readerFlags []string
-	preprocess  string
-
-	d       int
-	horizon float64
+func (f *streamFlags) prepare(ctx context.Context, c *command, args []string) error {
+	o := &f.comparison.Options
+	if o.Budget == 0 {
+		c.omit("budget")
+	} else if len(f.comparison.Deltas) > 1 {
+		return fail.Invalid("--budget ranks by the error, which no price changes, so give at most one --delta")
+	}
+	if err := f.openSource(c, args); err != nil {
+		return err
+	}
+	// Defaults that depend on other flags are filled in, so that the report repeats the run.
+	if f.policies == nil {
+		f.policies = lineup.FirstOrder()
+	}
+	var err error
+	f.lineup, err = lineup.New(ctx, lineup.Request{
+		Source: f.comparison.Source, Policies: f.policies, Deltas: f.comparison.Deltas,
+		Problem: f.Problem, Setting: f.setting, CustomaryStart: !c.given("q0"),
+	})
+	if err != nil {
+		return err
+	}
+	o.Learner, f.Q0 = f.lineup.Learner, f.lineup.Learner.Q0
+	if slices.ContainsFunc(f.lineup.Contests[0].Families, func(family stream.Family) bool {
+		return cmp.Or(family.Grid[0].Learner, &o.Learner).Q0 != f.Q0
+	}) {
+		c.omit("q0") // No one value repeats the run.
+	}
+	if err = cmp.Or(f.checkForecasting(c, args), stream.Validate(f.comparison.Source, f.lineup.Contests, *o)); err == nil {
+		c.warn(f.lineup.Warnings...)
+	}
+	return err
 }
 
-// addStreamInputFlags must come first, since it takes every flag so far as the reader's.
-func addStreamInputFlags(c *command) *streamInputFlags {
-	f := &streamInputFlags{preprocess: stream.DefaultSteps, d: 200, horizon: 50}
-	addDataFlags(c.Flags(), &f.reading)
-	f.readerFlags = c.flagNames()
-	addFlag(c, "preprocess", word, &f.preprocess, "steps in order, from centre, standardise, whiten, whiten:K, bias and unit; or none")
-
-	inRange := whole.where(func(d int) bool { return 2 <= d && d <= 1e6 }, "must be from 2 to 1e6")
-	addFlag(c, "d", inRange, &f.d, "dimension of a Gaussian stream")
-	addHorizonFlag(c, &f.horizon)
-	c.Flag("horizon").Usage = "length T of a Gaussian stream, in rows over d"
-	return f
+func (f *streamFlags) openSource(c *command, args []string) error {
+	p, err := catalog.WithSetting(model.Problem{}, catalog.Setting{LabelNoise: f.setting.LabelNoise})
+	switch {
+	case err != nil:
+	case len(args) == 0:
+		f.comparison.Source, err = f.input.gaussian(c, p.Noise)
+	default:
+		f.comparison.Source, f.comparison.File, err = f.input.load(c, args[0], f.comparison.Options.Seed)
+	}
+	return err
 }
 
-func (f *streamInputFlags) gaussian(c *command) (stream.Source, error) {
-	if err := c.refuse("needs a data file: margincheck stream FILE", append(f.readerFlags, "preprocess")...); err != nil {
+// run returns the table even if a file cannot be made.
+func (f *streamFlags) run(ctx context.Context, c *command) (*view.Result, error) {
+	comparison := &f.comparison
+	err := f.fitAndDesign(ctx, c)
+	if err == nil {
+		comparison.Results, err = stream.Compare(ctx, comparison.Source, f.lineup.Contests, comparison.Options)
+	}
+	if err == nil && f.forecast {
+		comparison.Forecasts, err = f.model.Forecasts(ctx, comparison.Results, comparison.Deltas, comparison.Options.Workers)
+	}
+	if err != nil {
 		return nil, err
 	}
-	const maxRows = 1e13 // Counts summed over every shuffle must fit an int64.
-	rows := math.Round(f.horizon * float64(f.d))
-	if rows < 1 || rows > maxRows {
-		return nil, fail.Param("horizon", f.horizon, "at d = %d this is %g rows, and a stream has from 1 to %.0e", f.d, rows, maxRows)
+	r := view.Stream(*comparison)
+	if comparison.File != nil {
+		r.Params = append([]report.Field{textParam("file", comparison.File.Path)}, c.params()...)
 	}
-	return stream.Gaussian{D: f.d, Rows: int(rows)}, nil
-}
-
-func (f *streamInputFlags) load(c *command, path string, seed uint64) (stream.Source, *view.StreamFile, error) {
-	if err := c.refuse("is for the Gaussian stream, and cannot go with a data file", "d", "horizon", "m0"); err != nil {
-		return nil, nil, err
-	}
-	c.omit(slices.DeleteFunc(f.readerFlags, c.given)...)
-	f.reading.Seed = seed
-	file, err := dataset.Load(path, f.reading)
-	if err != nil {
-		return nil, nil, err
-	}
-	c.warn(view.Explained(file.Notes)...)
-	data, err := lineup.Data(file, f.preprocess)
-	return data, &view.StreamFile{Data: file, Path: path, Preprocess: f.preprocess}, err
+	return r, f.saveFiles(r)
 }

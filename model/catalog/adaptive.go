@@ -19,6 +19,7 @@ func adaptiveEntries() []entry {
 		uncertaintyEntry(baseline.Randomised, "B[,STEP[,SD]]"),
 		uncertaintyEntry(baseline.Split, "B[,STEP]"),
 		secondOrder("bbq:KAPPA"),
+		secondOrder("bbq-dogma:KAPPA"),
 		secondOrder("dgs:ALPHA"),
 	}
 }

@@ -28,6 +28,10 @@ type Options struct {
 	Shuffles       int // passes that are reported, at least 1
 	TuningShuffles int // other passes that choose from each grid, at least 1 if any is tuned
 	Seed           uint64
+	// Budget, if above 0, is the share of the rows whose labels a pass may buy: its
+	// policy is then cut off. The objective becomes the error of the final weights.
+	// Tuning reads that on the streamed rows, and the results on the test rows of a [Split].
+	Budget float64
 
 	Workers int  // goroutines; 0 means one for each core
 	Force   bool // go past the limit on work
@@ -37,7 +41,7 @@ type Options struct {
 
 // Compare returns, for each contest, a [Result] for each of its families.
 //
-// It picks from each grid the method of least mean cost on the tuning shuffles,
+// It picks from each grid the method of least mean cost (or error) on the tuning shuffles,
 // and measures that one on other shuffles. Every method sees the same shuffles,
 // starting weights and coin flips, which depend only on the seed. So a family's
 // result, apart from its Excess, depends neither on the others nor on the
@@ -55,7 +59,12 @@ func Compare(ctx context.Context, source Source, contests []Contest, o Options) 
 	var chosen []Method
 	for _, contest := range contests {
 		for _, family := range contest.Families {
-			result := family.choose(contest.Delta, totals[len(results)])
+			result := family.choose(totals[len(results)], func(t total) float64 {
+				if o.Budget > 0 {
+					return t.error
+				}
+				return t.cost(contest.Delta)
+			})
 			results, chosen = append(results, result), append(chosen, result.Method)
 		}
 	}
@@ -69,8 +78,8 @@ func Compare(ctx context.Context, source Source, contests []Contest, o Options) 
 		for k := range n {
 			results[k].summarise(records[k], contest.Delta, s.passes)
 		}
+		pair(results[:n], records, o.Budget > 0)
 		byContest[i], results, records = results[:n:n], results[n:], records[n:]
-		pair(byContest[i])
 	}
 	return byContest, nil
 }
@@ -90,6 +99,9 @@ func plan(source Source, contests []Contest, o Options) (*sweep, error) {
 	if o.Shuffles < 1 || o.Shuffles > maxShuffles {
 		return nil, fail.Param("shuffles", o.Shuffles, "must be from 1 to %d", maxShuffles)
 	}
+	if err := validateBudget(source, o.Budget); err != nil {
+		return nil, err
+	}
 	var families []Family
 	err := cmp.Or(source.validate(), o.Learner.validate(source))
 	for _, contest := range contests {
@@ -105,6 +117,23 @@ func plan(source Source, contests []Contest, o Options) (*sweep, error) {
 	}
 	return newSweep(source, families, o)
 }
+
+func validateBudget(source Source, budget float64) error {
+	if budget == 0 {
+		return nil
+	}
+	switch source.(type) {
+	case Data, *Data:
+		return fail.Param("budget", budget, "ranks by the test error, so it needs rows that are held out")
+	}
+	if rows, _ := source.Shape(); !(budget <= 1) || labelsWithin(budget, rows) < 1 {
+		return fail.Param("budget", budget, "must be a share of the %d rows, at most 1, that allows at least one label", rows)
+	}
+	return nil
+}
+
+// labelsWithin rounds down, but not for the rounding of a product such as 0.29 × 100.
+func labelsWithin(budget float64, rows int) int { return int(budget * float64(rows) * (1 + 1e-15)) }
 
 func (f Family) tuned() bool { return len(f.Grid) > 1 }
 
@@ -123,16 +152,16 @@ func (f Family) validate(source Source, tuningShuffles int) error {
 	return nil
 }
 
-// choose returns the method with the cheapest totals. A tie goes to the edge of
+// choose returns the method with the least loss. A tie goes to the edge of
 // the grid, so that a plateau which runs off the grid is reported.
-func (f Family) choose(delta float64, totals []tally) Result {
+func (f Family) choose(totals []total, loss func(total) float64) Result {
 	if !f.tuned() {
 		return Result{Method: f.Grid[0]}
 	}
 	best := 0
-	for i, total := range totals {
-		cost, least := total.cost(delta), totals[best].cost(delta)
-		if cost < least || cost == least && slices.Contains(f.Edges, i) {
+	for i := range totals {
+		value, least := loss(totals[i]), loss(totals[best])
+		if value < least || value == least && slices.Contains(f.Edges, i) {
 			best = i
 		}
 	}

@@ -13,12 +13,14 @@ import (
 )
 
 // Method is a query rule with its parameters fixed. Set exactly one of Policy
-// and Adaptive, or get a method from [BBQ], [DGS] or [OriginalDGS].
+// and Adaptive, or get a method from [BBQ], [DogmaBBQ], [DGS] or [OriginalDGS].
 // On a [Data], the rule must declare itself [model.Blind].
 type Method struct {
 	Name     string
 	Policy   model.Policy
 	Adaptive model.Adaptive
+	// Learner, if set, takes the place of the one that the methods share.
+	Learner *Learner
 
 	ridge ridgeRule
 }
@@ -32,7 +34,15 @@ func (m Method) validate(source Source) error {
 		if _, d := source.Shape(); d > maxRidgeFeatures {
 			return fail.Param("policy", m.Name, "keeps a d × d matrix, so d may be at most %d, and it is %d", maxRidgeFeatures, d)
 		}
+		if m.Learner != nil {
+			return fail.Param("policy", m.Name, "learns by ridge regression, and takes no other learner")
+		}
 		return m.ridge.validate(m.Name)
+	}
+	if m.Learner != nil {
+		if err := m.Learner.validate(source); err != nil {
+			return err
+		}
 	}
 	p := model.Problem{Rule: model.Adatron{}, Eta: 1, Q0: 1, Policy: m.Policy, Adaptive: m.Adaptive}
 	if err := p.Validate(); err != nil {
@@ -64,10 +74,28 @@ type Learner struct {
 	Eta  float64 // learning rate η > 0
 	Q0   float64 // |w|²/d at the start, in a random direction; 0 starts at w = 0
 	M0   float64 // overlap with the teacher at the start; only for a Gaussian stream
+
+	Rate  model.Rate // nil for a constant η
+	Decay float64    // γ, below d: w ← (1 − γ/d) w at every row, once its margin is read
+}
+
+// problem holds the learner, with q0 = 1 for a start at w = 0, which a problem cannot have.
+func (l Learner) problem() model.Problem {
+	return model.Problem{Rule: l.Rule, Eta: l.Eta, M0: l.M0, Q0: cmp.Or(l.Q0, 1), Rate: l.Rate, Decay: l.Decay}
+}
+
+func (l Learner) readsTeacher() bool {
+	_, stateful := l.Rule.(model.Stateful)
+	return stateful && !blind(l.Rule)
 }
 
 func (l Learner) validate(source Source) error {
-	switch {
+	switch _, d := source.Shape(); {
+	case l.readsTeacher() && !hasTeacher(source):
+		return fail.NoAnswer("the rule %v is an oracle: it may read m or the error, and real data have no teacher to give them. "+
+			"It runs under limit, simulate, and stream without a file", l.Rule)
+	case l.Decay >= float64(d):
+		return fail.Param("decay", l.Decay, "must be below d = %d, since each row multiplies w by 1 − γ/d", d)
 	case l.M0 != 0 && !hasTeacher(source):
 		return fail.Param("m0", l.M0, "real data have no teacher to overlap with")
 	case l.Q0 == 0 && model.GainDegree(l.Rule) > 0:
@@ -75,7 +103,7 @@ func (l Learner) validate(source Source) error {
 	case l.Q0 == 0 && l.M0 != 0:
 		return fail.Suggest(fail.Param("m0", l.M0, "must be 0 for a start at w = 0"), "for another start", "q0")
 	}
-	return model.Problem{Rule: l.Rule, Eta: l.Eta, M0: l.M0, Q0: cmp.Or(l.Q0, 1)}.ValidateLearner()
+	return l.problem().ValidateLearner()
 }
 
 // weights draws the starting weights. With a teacher, their overlap is exactly M0.

@@ -19,6 +19,7 @@ type Run struct {
 	Weights []float64
 
 	history []tally // at each mark
+	error   float64 // of the final weights, if the pass was examined
 }
 
 type tally struct{ queries, mistakes int }
@@ -36,7 +37,7 @@ func Pass(ctx context.Context, data Data, method Method, learner Learner, seed u
 	if err := cmp.Or(data.validate(), learner.validate(data), method.validate(data)); err != nil {
 		return Run{}, err
 	}
-	p := passes{source: data, learner: learner, marks: []int{len(data.Positive)}}
+	p := passes{source: data, learner: learner, allowed: len(data.Positive), marks: []int{len(data.Positive)}}
 	runs, err := p.run(ctx, data.feed(func(i int) int { return i }, true), []Method{method}, seed)
 	if err != nil {
 		return Run{}, err
@@ -54,8 +55,8 @@ type sample struct {
 
 // student is a method during one pass.
 type student interface {
-	// see predicts each sample, and buys and learns from its label or not.
-	see(block []sample, count *tally) error
+	// see predicts each sample, and buys and learns from its label or not, up to the labels allowed.
+	see(block []sample, count *tally, allowed int) error
 	final() (weights []float64, norm2 float64)
 }
 
@@ -63,6 +64,9 @@ type student interface {
 type passes struct {
 	source  Source
 	learner Learner
+	allowed int // the most labels that a pass may buy
+	// examine, if set, returns the error of a pass's final weights.
+	examine func(rows feed, w []float64) float64
 	marks   []int // increasing numbers of rows at which to record the counts; the last is all of them
 }
 
@@ -97,7 +101,7 @@ func (p passes) run(ctx context.Context, rows feed, methods []Method, seed uint6
 				return nil, err
 			}
 			for k, s := range students {
-				if err := s.see(block[:size], &counts[k]); err != nil {
+				if err := s.see(block[:size], &counts[k], p.allowed); err != nil {
 					return nil, methods[k].failed(err)
 				}
 			}
@@ -109,6 +113,9 @@ func (p passes) run(ctx context.Context, rows feed, methods []Method, seed uint6
 	for k, s := range students {
 		runs[k].Queries, runs[k].Mistakes = counts[k].queries, counts[k].mistakes
 		runs[k].Weights, runs[k].Norm2 = s.final()
+		if p.examine != nil {
+			runs[k].error = p.examine(rows, runs[k].Weights)
+		}
 	}
 	return runs, nil
 }
@@ -120,9 +127,13 @@ func (p passes) enrol(methods []Method, teacher []float64, seed uint64) []studen
 	for k, method := range methods {
 		if method.SecondOrder() {
 			students[k] = newRidge(method.ridge, d)
-		} else {
-			students[k] = newSGD(method, p.learner, slices.Clone(start), teacher, rng.New(seed, selectorKey))
+			continue
 		}
+		learner, w := *cmp.Or(method.Learner, &p.learner), slices.Clone(start)
+		if learner.Q0 != p.learner.Q0 || learner.M0 != p.learner.M0 {
+			w = learner.weights(d, teacher, rng.New(seed, weightsKey))
+		}
+		students[k] = newSGD(method, learner, w, teacher, rng.New(seed, selectorKey))
 	}
 	return students
 }

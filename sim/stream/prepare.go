@@ -27,6 +27,34 @@ const DefaultSteps = "standardise,unit"
 //
 // The statistics are those of all the rows. No step reads the labels.
 func Prepare(data Data, steps string) (Data, error) {
+	data.X = slices.Clone(data.X)
+	return (&sheet{data, len(data.Positive)}).prepare(steps)
+}
+
+// Prepare is [Prepare] with the statistics of the streamed rows alone, applied to the test rows too.
+func (s Split) Prepare(steps string) (Split, error) {
+	if err := s.validateUpTo(math.MaxFloat64); err != nil {
+		return Split{}, err
+	}
+	rows := len(s.Positive)
+	joined := sheet{Data{s.Features, slices.Concat(s.X, s.Test.X), slices.Concat(s.Positive, s.Test.Positive)}, rows}
+	all, err := joined.prepare(steps)
+	if err != nil {
+		return Split{}, err
+	}
+	end := rows * all.Features
+	return Split{Data{all.Features, all.X[:end:end], s.Positive}, Data{all.Features, all.X[end:], s.Test.Positive}}, nil
+}
+
+// sheet is rows that are changed in place. A step is fitted to the first few, and applied to all.
+type sheet struct {
+	Data
+	fitted int
+}
+
+func (d *sheet) fittedCells() []float64 { return d.X[:d.fitted*d.Features] }
+
+func (d *sheet) prepare(steps string) (Data, error) {
 	var parsed []step
 	for name := range strings.SplitSeq(steps, ",") {
 		s := parseStep(strings.ToLower(strings.TrimSpace(name)))
@@ -36,38 +64,37 @@ func Prepare(data Data, steps string) (Data, error) {
 		}
 		parsed = append(parsed, s)
 	}
-	if err := data.validateUpTo(math.MaxFloat64); err != nil {
+	if err := d.validateUpTo(math.MaxFloat64); err != nil {
 		return Data{}, err
 	}
-	data.X = slices.Clone(data.X)
 	for _, s := range parsed {
-		if err := s(&data); err != nil {
+		if err := s(d); err != nil {
 			return Data{}, err
 		}
 	}
-	return data, data.validate()
+	return d.Data, d.validate()
 }
 
-type step func(*Data) error
+type step func(*sheet) error
 
 func parseStep(name string) step {
 	switch name {
 	case "none", "raw":
-		return func(*Data) error { return nil }
+		return func(*sheet) error { return nil }
 	case "centre", "center":
-		return func(d *Data) error { return d.centre(false) }
+		return func(d *sheet) error { return d.centre(false) }
 	case "standardise", "standardize":
-		return func(d *Data) error { return d.centre(true) }
+		return func(d *sheet) error { return d.centre(true) }
 	case "whiten":
-		return func(d *Data) error { return d.whiten(math.MaxInt) }
+		return func(d *sheet) error { return d.whiten(math.MaxInt) }
 	case "bias":
-		return (*Data).addBias
+		return (*sheet).addBias
 	case "unit":
-		return (*Data).scaleRows
+		return (*sheet).scaleRows
 	}
 	count, whitens := strings.CutPrefix(name, "whiten:")
 	if components, err := strconv.Atoi(count); whitens && err == nil && components > 0 {
-		return func(d *Data) error { return d.whiten(components) }
+		return func(d *sheet) error { return d.whiten(components) }
 	}
 	return nil
 }
@@ -86,10 +113,10 @@ func (c column) isMean(x float64) bool {
 	return !c.varies || math.Abs(x/c.largest-c.mean-c.drift) <= min(rounding, 1e-3*math.Sqrt(c.variance))
 }
 
-func (d *Data) columns() []column {
-	columns, rows := make([]column, d.Features), float64(len(d.Positive))
+func (d *sheet) columns() []column {
+	columns, rows := make([]column, d.Features), float64(d.fitted)
 	each := func(visit func(c *column, x, first float64)) {
-		for row := range slices.Chunk(d.X, d.Features) {
+		for row := range slices.Chunk(d.fittedCells(), d.Features) {
 			for j, x := range row {
 				visit(&columns[j], x, d.X[j])
 			}
@@ -107,7 +134,7 @@ func (d *Data) columns() []column {
 	return columns
 }
 
-func (d *Data) centre(standardise bool) error {
+func (d *sheet) centre(standardise bool) error {
 	columns := d.columns()
 	kept := d.X[:0] // Writing never overtakes reading.
 	for row := range slices.Chunk(d.X, d.Features) {
@@ -132,14 +159,14 @@ func (d *Data) centre(standardise bool) error {
 	return nil
 }
 
-func (d *Data) scaleRows() error {
+func (d *sheet) scaleRows() error {
 	for row := range slices.Chunk(d.X, d.Features) {
 		setLength(row, math.Sqrt(float64(d.Features)))
 	}
 	return nil
 }
 
-func (d *Data) addBias() error {
+func (d *sheet) addBias() error {
 	wider := make([]float64, 0, len(d.X)+len(d.Positive))
 	for row := range slices.Chunk(d.X, d.Features) {
 		wider = append(append(wider, row...), 1)
@@ -149,7 +176,7 @@ func (d *Data) addBias() error {
 }
 
 // whiten leaves out the components whose variance is lost in rounding.
-func (d *Data) whiten(components int) error {
+func (d *sheet) whiten(components int) error {
 	const (
 		maxFeatures = 2500 // The eigenvectors take d³ operations.
 		negligible  = 1e-12
@@ -160,11 +187,14 @@ func (d *Data) whiten(components int) error {
 	if err := d.centre(false); err != nil {
 		return err
 	}
-	setLength(d.X, 1)
+	largest := floats.Norm(d.fittedCells(), math.Inf(1))
+	for i := range d.X { // To order 1, so that no square overflows or vanishes.
+		d.X[i] /= largest
+	}
 	rows := len(d.Positive)
 	x := mat.NewDense(rows, d.Features, d.X)
 	var scatter mat.SymDense
-	scatter.SymOuterK(1, x.T())
+	scatter.SymOuterK(1, x.Slice(0, d.fitted, 0, d.Features).T())
 	var eigen mat.EigenSym
 	if floats.HasNaN(d.X) || !eigen.Factorize(&scatter, true) {
 		return fail.Param("preprocess", "whiten", "found no principal components; put standardise before it")
@@ -176,7 +206,7 @@ func (d *Data) whiten(components int) error {
 	}
 	basis := mat.NewDense(d.Features, kept, nil)
 	basis.Apply(func(i, k int, _ float64) float64 {
-		return vectors.At(i, d.Features-1-k) * math.Sqrt(float64(rows)/values[d.Features-1-k])
+		return vectors.At(i, d.Features-1-k) * math.Sqrt(float64(d.fitted)/values[d.Features-1-k])
 	}, basis)
 	d.X, d.Features = make([]float64, rows*kept), kept
 	mat.NewDense(rows, kept, d.X).Mul(x, basis)

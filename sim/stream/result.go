@@ -1,7 +1,7 @@
 package stream
 
 import (
-	"cmp"
+	"math"
 	"slices"
 
 	"github.com/margincheck/margincheck/internal/num/stats"
@@ -15,13 +15,18 @@ type Result struct {
 	AtEdge bool // the choice is at the edge of its grid, so a better one may lie outside
 
 	Cost, Queries, Mistakes Estimate
-	// Excess is the cost over that of the contest's cheapest result, paired shuffle by shuffle.
+	// TestError is that of the final weights: on the test rows of a [Split], against
+	// the teacher of a [Gaussian], and nil on a [Data].
+	TestError *Estimate
+	// Excess is the cost over that of the contest's cheapest result, paired shuffle by
+	// shuffle. Under a budget it is the TestError over the least.
 	Excess Estimate
 
 	Costs []float64 // for each shuffle
 	// Norm2 is the median over the shuffles of the final q, and MaxNorm2 is the largest.
 	Norm2, MaxNorm2 float64
 	Curve           []Point // the mean path, from t = 0
+	CurveSE         []Point // the standard errors of its totals
 }
 
 // Estimate is a mean over shuffles, with its standard error and Student's 95% interval.
@@ -29,6 +34,25 @@ type Estimate struct{ Mean, SE, Low, High float64 }
 
 // Point holds the totals up to a time, each over the number of rows in the whole pass.
 type Point struct{ T, Cost, Queries, Mistakes float64 }
+
+// spread sums the counts at one mark, with their products.
+type spread struct {
+	tally
+	queries2, mistakes2, both float64
+}
+
+func (s *spread) include(t tally) {
+	s.add(t)
+	q, m := float64(t.queries), float64(t.mistakes)
+	s.queries2, s.mistakes2, s.both = s.queries2+q*q, s.mistakes2+m*m, s.both+q*m
+}
+
+// se returns the standard error of the mean of a·queries + b·mistakes over n shuffles.
+func (s spread) se(a, b, n float64) float64 {
+	sum := a*float64(s.queries) + b*float64(s.mistakes)
+	squares := a*a*s.queries2 + 2*a*b*s.both + b*b*s.mistakes2
+	return math.Sqrt(max(squares-sum*sum/n, 0) / (n * (n - 1)))
+}
 
 func estimate(n int, value func(shuffle int) float64) Estimate {
 	var m stats.Moments
@@ -49,27 +73,44 @@ func (r *Result) summarise(rec record, delta float64, p passes) {
 	r.Queries = estimate(shuffles, func(i int) float64 { return float64(rec.finals[i].queries) / rows })
 	r.Mistakes = estimate(shuffles, func(i int) float64 { return float64(rec.finals[i].mistakes) / rows })
 
+	if !math.IsNaN(rec.errors[0]) {
+		r.TestError = new(estimate(shuffles, func(i int) float64 { return rec.errors[i] }))
+	}
+
 	norms := slices.Sorted(slices.Values(rec.norms))
 	r.Norm2, r.MaxNorm2 = norms[(shuffles-1)/2]/2+norms[shuffles/2]/2, norms[shuffles-1]
 
-	r.Curve = []Point{{}}
+	r.Curve, r.CurveSE = []Point{{}}, []Point{{}}
 	all := rows * float64(shuffles)
 	for i, sum := range rec.sums {
 		r.Curve = append(r.Curve, Point{
 			T: float64(p.marks[i]) / float64(d), Cost: sum.cost(delta) / all,
 			Queries: float64(sum.queries) / all, Mistakes: float64(sum.mistakes) / all,
 		})
+		se := func(a, b float64) float64 { return sum.se(a, b, float64(shuffles)) / rows }
+		r.CurveSE = append(r.CurveSE, Point{T: r.Curve[i+1].T, Cost: se(delta, 1), Queries: se(1, 0), Mistakes: se(0, 1)})
 	}
 }
 
 // pair sets the Excess of each result of one contest.
-func pair(results []Result) {
+func pair(results []Result, records []record, byError bool) {
 	if len(results) == 0 {
 		return
 	}
-	cheapest := slices.MinFunc(results, func(a, b Result) int { return cmp.Compare(a.Cost.Mean, b.Cost.Mean) })
+	objective := func(k int) (mean float64, each []float64) {
+		if byError {
+			return results[k].TestError.Mean, records[k].errors
+		}
+		return results[k].Cost.Mean, results[k].Costs
+	}
+	least, best := objective(0)
 	for k := range results {
-		r := &results[k]
-		r.Excess = estimate(len(r.Costs), func(i int) float64 { return r.Costs[i] - cheapest.Costs[i] })
+		if mean, each := objective(k); mean < least {
+			least, best = mean, each
+		}
+	}
+	for k := range results {
+		_, each := objective(k)
+		results[k].Excess = estimate(len(each), func(i int) float64 { return each[i] - best[i] })
 	}
 }

@@ -14,7 +14,16 @@ import (
 // with v = uᵀA⁻¹u it queries row i, counted from 1, when
 //
 //	v/(1 + v) > i^(−κ),  0 < κ ≤ 1.
-func BBQ(kappa float64) Method { return Method{Name: fmt.Sprint("bbq:", kappa), ridge: bbq{kappa}} }
+func BBQ(kappa float64) Method { return Method{Name: fmt.Sprint("bbq:", kappa), ridge: bbq{kappa, 1}} }
+
+// DogmaBBQ returns [BBQ] as the DOGMA library has it, which queries when
+//
+//	v/(1 + v) > ½ i^(−κ).
+//
+// On rows of norm √d the left side is at most ½, so this form starts at once, and the other after 2^(1/κ) rows.
+func DogmaBBQ(kappa float64) Method {
+	return Method{Name: fmt.Sprint("bbq-dogma:", kappa), ridge: bbq{kappa, 0.5}}
+}
 
 // OriginalDGS returns the method of Dekel, Gentile and Sridharan (2010). It
 // learns as [BBQ] does, but first moves w along A⁻¹u until |ω| ≤ 1. With S the
@@ -43,9 +52,9 @@ type ridgeRule interface {
 	validate(name string) error
 }
 
-type bbq struct{ kappa float64 }
+type bbq struct{ kappa, factor float64 }
 
-func (b bbq) queries(i, _, v, _ float64) bool { return v/(1+v) > math.Pow(i, -b.kappa) }
+func (b bbq) queries(i, _, v, _ float64) bool { return v/(1+v) > b.factor*math.Pow(i, -b.kappa) }
 
 func (b bbq) validate(name string) error {
 	if !(0 < b.kappa && b.kappa <= 1) {
@@ -94,7 +103,7 @@ func newRidge(rule ridgeRule, d int) *ridge {
 	return r
 }
 
-func (r *ridge) see(block []sample, count *tally) error {
+func (r *ridge) see(block []sample, count *tally, allowed int) error {
 	for _, row := range block {
 		floats.ScaleTo(r.u, 1/math.Sqrt(float64(len(r.u))), row.x)
 		if size := floats.Dot(r.u, r.u); size > maxLeverage {
@@ -103,7 +112,7 @@ func (r *ridge) see(block []sample, count *tally) error {
 		}
 		margin, v := floats.Dot(r.w, r.u), r.startProduct()
 		switch {
-		case r.rule.queries(float64(row.index+1), margin, v, r.sum):
+		case count.queries < allowed && r.rule.queries(float64(row.index+1), margin, v, r.sum):
 			count.queries++
 			r.finishProduct()
 			r.learn(row.label, margin, v)

@@ -7,6 +7,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/margincheck/margincheck/internal/fail"
 	"github.com/margincheck/margincheck/internal/num/numeric"
 	"github.com/margincheck/margincheck/internal/num/rng"
 	"github.com/margincheck/margincheck/model"
@@ -18,10 +19,11 @@ import (
 // range of float64. The update of such a rule is homogeneous in w, so its weights
 // are kept as 2^exponent times a vector of modest length, which loses nothing.
 type sgd struct {
-	learner  Learner
+	learner  model.Problem
+	stateful model.Stateful // the rule again, if it reads the state
 	policy   model.Policy
 	selector model.Selector // the policy again, if it has memory
-	teacher  []float64      // nil unless the policy reads it
+	teacher  []float64      // nil unless the policy or the rule reads it
 
 	w         []float64
 	scaleFree bool // the gain has degree 1
@@ -34,20 +36,22 @@ type sgd struct {
 const maxExponent = 450
 
 func newSGD(m Method, l Learner, w, teacher []float64, random *rng.Source) *sgd {
-	s := &sgd{learner: l, policy: m.Policy, w: w, scaleFree: model.GainDegree(l.Rule) == 1}
+	s := &sgd{learner: l.problem(), policy: m.Policy, w: w}
+	s.stateful, _ = l.Rule.(model.Stateful)
+	s.scaleFree = s.stateful == nil && model.GainDegree(l.Rule) == 1
 	s.state.Overlap, s.state.Perp = math.NaN(), math.NaN()
 	if m.Adaptive != nil {
 		s.selector = m.Adaptive.Start(len(w), rand.New(random))
 		s.policy = s.selector
 	}
-	if !blind(m.Policy) && !blind(m.Adaptive) {
+	if !blind(m.Policy) && !blind(m.Adaptive) || l.readsTeacher() {
 		s.teacher = teacher
 	}
 	s.measure()
 	return s
 }
 
-func (s *sgd) see(block []sample, count *tally) error {
+func (s *sgd) see(block []sample, count *tally, allowed int) error {
 	d := float64(len(s.w))
 	root := math.Sqrt(d)
 	for _, row := range block {
@@ -57,26 +61,46 @@ func (s *sgd) see(block []sample, count *tally) error {
 		if !(0 <= prob && prob <= 1) {
 			return &model.ProbError{T: s.state.T, Margin: s.scale * stored, Prob: prob}
 		}
-		queried, wrong := row.coin < prob, row.label*stored <= 0
+		queried, wrong := row.coin < prob && count.queries < allowed, row.label*stored <= 0
 		if s.selector != nil {
 			s.selector.Observe(queried, queried && wrong)
 		}
-		if !queried {
-			if wrong {
-				count.mistakes++
+		var step float64
+		if queried {
+			var err error
+			if step, err = s.step(row.label * stored); err != nil {
+				return err
 			}
+			count.queries++
+			s.state.Queries = float64(count.queries) / d
+		} else if wrong {
+			count.mistakes++
+		}
+		if s.learner.Decay != 0 {
+			floats.Scale(1-s.learner.Decay/d, s.w)
+		} else if step == 0 {
 			continue
 		}
-		count.queries++
-		s.state.Queries = float64(count.queries) / d
-		if gain := s.learner.Rule.Gain(row.label * stored); gain != 0 {
-			floats.AddScaled(s.w, s.learner.Eta*gain*row.label/root, row.x)
-			if s.measure(); !numeric.Finite(s.state.Norm2) {
-				return fmt.Errorf("%w: q overflowed at t = %.4g; try a smaller η", model.ErrDiverged, s.state.T)
-			}
+		floats.AddScaled(s.w, step*row.label/root, row.x)
+		if s.measure(); !numeric.Finite(s.state.Norm2) {
+			return fmt.Errorf("%w: q overflowed at t = %.4g; try a smaller η", model.ErrDiverged, s.state.T)
 		}
 	}
 	return nil
+}
+
+// step returns η g(h) at the present state.
+func (s *sgd) step(h float64) (float64, error) {
+	rule := s.learner.Rule
+	if s.stateful != nil {
+		rule = s.stateful.At(s.state)
+	}
+	gain := rule.Gain(h)
+	if !numeric.Finite(gain) {
+		return 0, fail.Invalid("the rule's gain is %g at t = %.6g and h = %.6g: it must be finite", gain, s.state.T, s.scale*h)
+	}
+	eta, err := s.learner.EtaAt(s.state.T)
+	return eta * gain, err
 }
 
 // measure brings the state up to date with the weights.

@@ -1,6 +1,7 @@
 package stream
 
 import (
+	"cmp"
 	"math"
 	"math/rand/v2"
 
@@ -8,15 +9,20 @@ import (
 
 	"github.com/margincheck/margincheck/internal/fail"
 	"github.com/margincheck/margincheck/internal/num/rng"
+	"github.com/margincheck/margincheck/model"
 )
 
-// Source supplies the rows of a comparison. It is a [Data] or a [Gaussian].
+// Source supplies the rows of a comparison. It is a [Data], a [Split] or a [Gaussian].
 type Source interface {
 	// Shape returns the number of rows in a pass, and their dimension d.
 	Shape() (rows, features int)
 	validate() error
 	// shuffle returns one random ordering, or one fresh draw, of the rows.
 	shuffle(random *rng.Source) feed
+	// trainingError and testError return the error of weights that learnt from a feed: by
+	// what tuning may see, and on new rows. The second is NaN if there are none.
+	trainingError(rows feed, w []float64) float64
+	testError(rows feed, w []float64) float64
 }
 
 // feed is the rows of one pass.
@@ -24,6 +30,7 @@ type feed struct {
 	// next returns a row and its label, ±1. It may use spare to hold the row.
 	next    func(spare []float64) (x []float64, label float64)
 	teacher []float64 // nil if unknown
+	plus    bool      // the class of a [Data] that is called +1
 }
 
 // Data is a labelled data set.
@@ -66,7 +73,7 @@ func (d Data) shuffle(random *rng.Source) feed {
 
 func (d Data) feed(order func(position int) int, plus bool) feed {
 	position := 0
-	return feed{next: func([]float64) ([]float64, float64) {
+	return feed{plus: plus, next: func([]float64) ([]float64, float64) {
 		i := order(position)
 		position++
 		if d.Positive[i] == plus {
@@ -76,11 +83,42 @@ func (d Data) feed(order func(position int) int, plus bool) feed {
 	}}
 }
 
+func (d Data) trainingError(rows feed, w []float64) float64 {
+	wrong := 0
+	for i, class := range d.Positive {
+		if margin := floats.Dot(w, d.row(i)); margin == 0 || (margin > 0) != (class == rows.plus) {
+			wrong++
+		}
+	}
+	return float64(wrong) / float64(len(d.Positive))
+}
+
+func (Data) testError(feed, []float64) float64 { return math.NaN() }
+
+// Split is a [Data] to stream, with other rows that serve only to test the final weights.
+type Split struct {
+	Data
+	Test Data
+}
+
+func (s Split) validate() error { return s.validateUpTo(maxEntry) }
+
+func (s Split) validateUpTo(largest float64) error {
+	if s.Test.Features != s.Features {
+		return fail.Invalid("the test rows have %d features, and the others %d", s.Test.Features, s.Features)
+	}
+	return cmp.Or(s.Data.validateUpTo(largest), s.Test.validateUpTo(largest))
+}
+
+func (s Split) testError(rows feed, w []float64) float64 { return s.Test.trainingError(rows, w) }
+
 // Gaussian is the stream of the theory: x ~ N(0, I), labelled by a random
 // teacher. Each of its shuffles is a fresh draw. Oracle policies can run on it.
 type Gaussian struct {
 	D    int // dimension, from 2 to 1e6
 	Rows int // at least 1
+
+	Noise model.Noise // in the labels
 }
 
 // Shape returns the number of rows in a pass, and their dimension.
@@ -93,7 +131,7 @@ func (g Gaussian) validate() error {
 	if g.Rows < 1 {
 		return fail.Param("horizon", float64(g.Rows)/float64(g.D), "must give at least one row, so be at least 1/d")
 	}
-	return nil
+	return g.Noise.Validate()
 }
 
 func (g Gaussian) shuffle(random *rng.Source) feed {
@@ -102,9 +140,28 @@ func (g Gaussian) shuffle(random *rng.Source) feed {
 	setLength(teacher, math.Sqrt(float64(g.D)))
 	return feed{teacher: teacher, next: func(x []float64) ([]float64, float64) {
 		random.FillNormal(x)
-		return x, math.Copysign(1, floats.Dot(teacher, x))
+		field := floats.Dot(teacher, x) / math.Sqrt(float64(g.D))
+		if g.Noise.Sigma > 0 {
+			field += g.Noise.Sigma * random.Normal()
+		}
+		if g.Noise.Flip > 0 && random.Float64() < g.Noise.Flip {
+			field = -field
+		}
+		return x, math.Copysign(1, field)
 	}}
 }
+
+// testError is the chance of differing from the teacher, θ/π. It is 1 at w = 0.
+func (Gaussian) testError(rows feed, w []float64) float64 {
+	if floats.Norm(w, 1) == 0 {
+		return 1
+	}
+	cos := floats.Dot(w, rows.teacher) / floats.Norm(w, 2) / floats.Norm(rows.teacher, 2)
+	return math.Acos(min(max(cos, -1), 1)) / math.Pi
+}
+
+// trainingError can be the true one, since each shuffle has a teacher of its own.
+func (g Gaussian) trainingError(rows feed, w []float64) float64 { return g.testError(rows, w) }
 
 // setLength scales v to this length, unless v is zero.
 func setLength(v []float64, length float64) {

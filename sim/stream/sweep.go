@@ -36,6 +36,8 @@ type sweep struct {
 
 func newSweep(source Source, families []Family, o Options) (*sweep, error) {
 	s := &sweep{passes: passes{source: source, learner: o.Learner}, options: o, grids: make([][]int, len(families))}
+	rows, d := source.Shape()
+	s.allowed = labelsWithin(cmp.Or(o.Budget, 1), rows)
 	for k, family := range families {
 		if family.tuned() {
 			s.grids[k] = s.candidates.add(family.Grid)
@@ -44,7 +46,6 @@ func newSweep(source Source, families []Family, o Options) (*sweep, error) {
 	}
 	s.work += float64(o.TuningShuffles) * s.workOf(s.candidates.methods)
 	if s.work > MaxWork && !o.Force {
-		rows, d := source.Shape()
 		return nil, fail.TooMuchWork(fail.Invalid("with %d rows of %d features this is %.1e multiply-adds, past the limit of %.0e; "+
 			"give the policies their parameters, ask for fewer policies or shuffles", rows, d, s.work, MaxWork))
 	}
@@ -70,16 +71,25 @@ func (s *sweep) workOf(methods []Method) (work float64) {
 	return work
 }
 
-// tune returns, for each family that is tuned, the counts of each of its methods
-// summed over the tuning shuffles.
-func (s *sweep) tune(ctx context.Context) ([][]tally, error) {
+// total sums the tuning passes of one method.
+type total struct {
+	tally
+	error float64 // only under a budget
+}
+
+// tune returns, for each family that is tuned, the total of each of its methods.
+func (s *sweep) tune(ctx context.Context) ([][]total, error) {
 	rows, _ := s.source.Shape()
 	s.marks = []int{rows}
-	totals := make([]tally, len(s.candidates.methods))
+	if s.options.Budget > 0 {
+		s.examine = s.source.trainingError
+	}
+	totals := make([]total, len(s.candidates.methods))
 	err := s.each(ctx, "tuning", s.options.TuningShuffles, s.candidates.methods, func(k int, run Run) {
 		totals[k].add(run.history[0])
+		totals[k].error += run.error
 	})
-	byFamily := make([][]tally, len(s.grids))
+	byFamily := make([][]total, len(s.grids))
 	for k, places := range s.grids {
 		byFamily[k] = pick(totals, places)
 	}
@@ -90,12 +100,14 @@ func (s *sweep) tune(ctx context.Context) ([][]tally, error) {
 type record struct {
 	finals []tally   // for each shuffle
 	norms  []float64 // for each shuffle
-	sums   []tally   // for each mark, over the shuffles
+	errors []float64 // for each shuffle
+	sums   []spread  // for each mark, over the shuffles
 }
 
 // measure runs the methods on the reported shuffles.
 func (s *sweep) measure(ctx context.Context, methods []Method) ([]record, error) {
 	rows, _ := s.source.Shape()
+	s.examine = s.source.testError
 	s.marks = make([]int, min(rows, curvePoints))
 	for i := range s.marks {
 		n := len(s.marks)
@@ -105,13 +117,14 @@ func (s *sweep) measure(ctx context.Context, methods []Method) ([]record, error)
 	places := distinct.add(methods)
 	records := make([]record, len(distinct.methods))
 	for k := range records {
-		records[k].sums = make([]tally, len(s.marks))
+		records[k].sums = make([]spread, len(s.marks))
 	}
 	err := s.each(ctx, "reported", s.options.Shuffles, distinct.methods, func(k int, run Run) {
 		r := &records[k]
 		r.finals, r.norms = append(r.finals, tally{run.Queries, run.Mistakes}), append(r.norms, run.Norm2)
+		r.errors = append(r.errors, run.error)
 		for i, count := range run.history {
-			r.sums[i].add(count)
+			r.sums[i].include(count)
 		}
 	})
 	return pick(records, places), err

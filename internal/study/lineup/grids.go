@@ -20,7 +20,7 @@ func (b *builder) grid(name string) []choice {
 	if name == "band" {
 		return bands(scale)
 	}
-	values := gridValues(name, scale, b.horizon)
+	values := gridValues(name, scale, b.setting.Horizon)
 	var choices []choice
 	for i, value := range values {
 		choices = append(choices, choice{name + ":" + rounded(value), i == 0 || i == len(values)-1})
@@ -48,7 +48,7 @@ func gridValues(name string, scale, horizon float64) []float64 {
 		return []float64{1, 2, 3, 5, 8, 12, 18, 27, 40, 60, 100}
 	case "fixed-uncertainty", "variable-uncertainty", "random-uncertainty", "split":
 		return geometric(0.01, 1, 13)
-	case "bbq":
+	case "bbq", "bbq-dogma":
 		return floats.Span(make([]float64, 19), 0.05, 0.95)
 	case "dgs":
 		return geometric(1e-6, 1, 19)

@@ -4,8 +4,8 @@
 package lineup
 
 import (
-	"cmp"
 	"context"
+	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -24,38 +24,114 @@ func FirstOrder() []string {
 	}
 }
 
-// Contests returns a contest among the policies at each price. A policy that is
-// named without its parameter gets a grid, and "all" is added if it is missing.
-// The horizon is the number of rows over d. Any warnings are for the user.
-func Contests(ctx context.Context, policies []string, deltas []float64, l stream.Learner, horizon float64) (_ []stream.Contest, warnings []string, _ error) {
-	if !slices.ContainsFunc(policies, func(text string) bool { return normal(text) == "all" }) {
-		policies = append(slices.Clone(policies), "all")
-	}
-	// The catalogue knows no start at w = 0, so thresholds then take the scale of q0 = 1.
-	b := builder{problem: model.Problem{Rule: l.Rule, Eta: l.Eta, M0: l.M0, Q0: cmp.Or(l.Q0, 1)}, horizon: horizon}
-	contests := make([]stream.Contest, len(deltas))
-	for i, delta := range deltas {
-		b.problem.Delta, contests[i].Delta = delta, delta
-		if err := b.problem.ValidateLearner(); err != nil {
-			return nil, nil, err
+// The names that only a lineup knows.
+const (
+	Baselines = "baselines" // stands for [FirstOrder]
+	Designed  = "designed"  // a schedule that is optimised for the source
+)
+
+// Request is a comparison as a user names it.
+type Request struct {
+	Source stream.Source
+	// Policies are names, each with an optional learner of its own: NAME@RULE[:ETA].
+	Policies []string
+	Deltas   []float64
+	// Problem and Setting give the shared learner.
+	Problem model.Problem
+	Setting catalog.Setting
+	// CustomaryStart lets a rule that customarily starts at w = 0 do so, whatever the problem's Q0.
+	CustomaryStart bool
+}
+
+// Lineup is what [stream.Compare] needs. Every first-order method carries its learner.
+type Lineup struct {
+	Learner  stream.Learner // the shared one, at the first price
+	Contests []stream.Contest
+	// Undesigned points to the methods named [Designed], whose Policy is for the caller to replace.
+	Undesigned []Undesigned
+	Warnings   []string // for the user
+}
+
+// Undesigned is a method in a contest at this price.
+type Undesigned struct {
+	*stream.Method
+	Delta float64
+}
+
+// New returns a contest among the policies at each price. A policy that is named
+// without its parameter gets a grid, and "all" is added if it is missing.
+func New(ctx context.Context, r Request) (Lineup, error) {
+	var l Lineup
+	for i, delta := range r.Deltas {
+		r.Problem.Delta = delta
+		shared, err := r.builder(&l, "")
+		if err != nil {
+			return Lineup{}, err
 		}
-		for _, text := range policies {
-			family, err := b.family(ctx, strings.TrimSpace(text))
-			if err != nil {
-				return nil, nil, err
+		if i == 0 {
+			l.Learner = shared.learner
+		}
+		contest := stream.Contest{Delta: delta}
+		for _, e := range entries(r.Policies) {
+			b := shared
+			if e.learner != "" {
+				if b, err = r.builder(&l, e.learner); err != nil {
+					return Lineup{}, err
+				}
 			}
-			contests[i].Families = append(contests[i].Families, family)
+			family, err := b.family(ctx, e.policy)
+			if err != nil {
+				return Lineup{}, err
+			}
+			if normal(e.policy) == Designed {
+				l.Undesigned = append(l.Undesigned, Undesigned{&family.Grid[0], delta})
+			}
+			contest.Families = append(contest.Families, family)
+		}
+		l.Contests = append(l.Contests, contest)
+	}
+	return l, nil
+}
+
+// entry is a policy, with the RULE[:ETA] of its own learner if it has one.
+type entry struct{ policy, learner string }
+
+func entries(policies []string) (list []entry) {
+	for _, text := range policies {
+		e := entry{policy: strings.TrimSpace(text)}
+		if at := strings.LastIndex(text, "@"); at >= 0 && !namesFile(e.policy) && strings.TrimSpace(text[at+1:]) != "" {
+			e = entry{strings.TrimSpace(text[:at]), strings.TrimSpace(text[at+1:])}
+		}
+		names := []string{e.policy}
+		if normal(e.policy) == Baselines {
+			names = FirstOrder()
+		}
+		for _, name := range names {
+			list = append(list, entry{name, e.learner})
 		}
 	}
-	return contests, b.warnings, nil
+	if !slices.ContainsFunc(list, func(e entry) bool { return normal(e.policy) == "all" }) {
+		list = append(list, entry{policy: "all"})
+	}
+	return list
+}
+
+// namesFile reports whether the whole text is a schedule that exists, whose path may hold an @.
+func namesFile(text string) bool {
+	name, path, _ := strings.Cut(text, ":")
+	_, err := os.Stat(strings.TrimSpace(path))
+	return normal(name) == "schedule" && err == nil
 }
 
 func normal(text string) string { return strings.ToLower(strings.TrimSpace(text)) }
 
+// builder makes the methods of one learner at one price.
 type builder struct {
-	problem  model.Problem
-	horizon  float64
-	warnings []string
+	lineup  *Lineup
+	problem model.Problem
+	setting catalog.Setting
+	learner stream.Learner
+	suffix  string // "@RULE[:ETA]", for a learner that is not the shared one
 }
 
 func (b *builder) family(ctx context.Context, text string) (family stream.Family, _ error) {
@@ -74,6 +150,9 @@ func (b *builder) family(ctx context.Context, text string) (family stream.Family
 		if err != nil {
 			return family, err
 		}
+		if method.Name += b.suffix; !method.SecondOrder() || b.suffix != "" {
+			method.Learner = &b.learner
+		}
 		family.Grid = append(family.Grid, method)
 		if choice.atEdge {
 			family.Edges = append(family.Edges, i)
@@ -87,10 +166,16 @@ func (b *builder) method(ctx context.Context, text string) (stream.Method, error
 	name, argument = normal(name), normal(argument)
 	value, notNumber := strconv.ParseFloat(argument, 64)
 	switch {
+	case normal(text) == Designed:
+		return stream.Method{Name: Designed, Policy: model.All{}}, nil
+	case name == Designed || name == Baselines:
+		return stream.Method{}, fail.Param("policy", strconv.Quote(text), "%s takes no parameter", name)
+	case name == "bbq-dogma" && notNumber == nil:
+		return stream.DogmaBBQ(value), nil
 	case name == "bbq" && notNumber == nil:
 		return stream.BBQ(value), nil
-	case name == "bbq":
-		return stream.Method{}, fail.Param("policy", strconv.Quote(text), "write it as bbq:KAPPA, or as bbq to tune it")
+	case name == "bbq" || name == "bbq-dogma":
+		return stream.Method{}, fail.Param("policy", strconv.Quote(text), "write it as %s:KAPPA, or as %[1]s to tune it", name)
 	case name == "dgs" && notNumber == nil:
 		return stream.DGS(value), nil
 	case name == "dgs" && argument == "original":
@@ -98,10 +183,10 @@ func (b *builder) method(ctx context.Context, text string) (stream.Method, error
 	case name == "dgs":
 		return stream.Method{}, fail.Param("policy", strconv.Quote(text), "write it as dgs:ALPHA or dgs:original, or as dgs to tune it")
 	}
-	p, warnings, err := catalog.WithPolicy(ctx, b.problem, text, b.horizon)
+	p, warnings, err := catalog.WithPolicy(ctx, b.problem, text, b.setting.Horizon)
 	for _, warning := range warnings {
-		if !slices.Contains(b.warnings, warning) {
-			b.warnings = append(b.warnings, warning)
+		if !slices.Contains(b.lineup.Warnings, warning) {
+			b.lineup.Warnings = append(b.lineup.Warnings, warning)
 		}
 	}
 	return stream.Method{Name: text, Policy: p.Policy, Adaptive: p.Adaptive}, err

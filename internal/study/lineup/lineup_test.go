@@ -20,14 +20,22 @@ var (
 	perceptron = stream.Learner{Rule: model.Perceptron{}, Eta: 1}
 )
 
+func named(t *testing.T, source stream.Source, l stream.Learner, delta float64, policies ...string) lineup.Lineup {
+	t.Helper()
+	made, err := lineup.New(t.Context(), lineup.Request{
+		Source: source, Policies: policies, Deltas: []float64{delta}, Problem: model.Problem{Rule: l.Rule, Eta: l.Eta, Q0: l.Q0},
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return made
+}
+
 func TestEveryGridHoldsDistinctValidPolicies(t *testing.T) {
-	names := append(lineup.FirstOrder(), "band", "bbq", "dgs", "expr:abs(margin) < k/t; k = geomspace(0.1, 10, 11)")
+	names := append(lineup.FirstOrder(), "band", "bbq", "bbq-dogma", "dgs", "expr:abs(margin) < k/t; k = geomspace(0.1, 10, 11)")
 	for _, q0 := range []float64{1e-30, 1, 1e30} {
 		learner := stream.Learner{Rule: model.Adatron{}, Eta: 1, Q0: q0}
-		contests, _, err := lineup.Contests(t.Context(), names, []float64{0.1}, learner, 3)
-		if err != nil {
-			t.Fatal(err)
-		}
+		contests := named(t, stream.Gaussian{D: 2, Rows: 6}, learner, 0.1, names...).Contests
 		families := contests[0].Families
 		if last := families[len(families)-1]; len(families) != len(names)+1 || last.Grid[0].Policy != (model.All{}) {
 			t.Fatalf("got %d families, ending in %v; want all to be added", len(families), last.Grid)
@@ -61,7 +69,7 @@ var findings = []struct {
 }{
 	{"wdbc.data", wdbc, reflection, 0.2, map[string]float64{
 		"random": 127, "k-over-t": 61, "inner": 66, "halving": 59, "cesa-bianchi": 99, "adaptive-b": 108, "exp": 84,
-		"variable-uncertainty": 94, "random-uncertainty": 114, "split": 92, "k-over-t:myopic": 88,
+		"variable-uncertainty": 94, "random-uncertainty": 114, "split": 92, "k-over-t:myopic": 88, "bbq": 70, "bbq-dogma": 50,
 	}, false},
 	{"wdbc.data", wdbc, perceptron, 0.2, map[string]float64{"exp": 50}, false},
 	{"heart_scale", dataset.Options{}, reflection, 0.2, map[string]float64{
@@ -105,11 +113,7 @@ func TestTunedCostsOnRealData(t *testing.T) {
 			for name := range f.costs {
 				names = append(names, name)
 			}
-			rows, d := data.Shape()
-			contests, _, err := lineup.Contests(t.Context(), names, []float64{f.delta}, f.learner, float64(rows)/float64(d))
-			if err != nil {
-				t.Fatal(err)
-			}
+			contests := named(t, data, f.learner, f.delta, names...).Contests
 			results, err := stream.Compare(t.Context(), data, contests, stream.Options{Learner: f.learner, Shuffles: 20, TuningShuffles: 10, Seed: 1})
 			if err != nil {
 				t.Fatal(err)
@@ -136,4 +140,31 @@ func load(t *testing.T, name string, options dataset.Options) stream.Data {
 		t.Fatal(err)
 	}
 	return data
+}
+
+func TestAnOwnLearnerIsTheSameAsASharedOne(t *testing.T) {
+	source := stream.Gaussian{D: 8, Rows: 40}
+	run := func(shared stream.Learner, policy string) stream.Result {
+		l, err := lineup.New(t.Context(), lineup.Request{
+			Source: source, Policies: []string{policy}, Deltas: []float64{0.2},
+			Problem: model.Problem{Rule: shared.Rule, Eta: shared.Eta, Q0: 1}, CustomaryStart: true,
+		})
+		if err != nil {
+			t.Fatal(err)
+		}
+		results, err := stream.Compare(t.Context(), source, l.Contests, stream.Options{Learner: l.Learner, Shuffles: 4, TuningShuffles: 2})
+		if err != nil {
+			t.Fatal(err)
+		}
+		return results[0][0]
+	}
+	for own, learners := range map[string][2]stream.Learner{"perceptron:1": {perceptron, reflection}, "adatron:2": {reflection, perceptron}} {
+		want, got := run(learners[0], "inner"), run(learners[1], "inner@"+own)
+		if !slices.Equal(got.Costs, want.Costs) || *got.Method.Learner != learners[0] {
+			t.Errorf("inner@%s costs %v with %v, want %v", own, got.Costs, got.Method.Learner, want.Costs)
+		}
+		if end := got.CurveSE[len(got.CurveSE)-1]; math.Abs(end.Cost/got.Cost.SE-1) > 1e-9 {
+			t.Errorf("the band ends at %v, and the cost has the error %v", end.Cost, got.Cost.SE)
+		}
+	}
 }

@@ -1,6 +1,7 @@
 package view
 
 import (
+	"cmp"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -9,6 +10,7 @@ import (
 	"github.com/margincheck/margincheck/cmd/margincheck/internal/report"
 	"github.com/margincheck/margincheck/internal/files/dataset"
 	"github.com/margincheck/margincheck/internal/study/lineup"
+	"github.com/margincheck/margincheck/model"
 	"github.com/margincheck/margincheck/sim/stream"
 )
 
@@ -31,31 +33,61 @@ func (c Comparison) describeSource() (string, report.Value) {
 	}
 	f := c.File
 	if f == nil {
-		return fmt.Sprintf("A Gaussian stream, drawn afresh for each shuffle: %s, d = %d, T = %.6g", Plural(rows, "row"), d, horizon),
-			report.Object(shape("gaussian", d)...)
+		text := fmt.Sprintf("A Gaussian stream, drawn afresh for each shuffle: %s, d = %d, T = %.6g", Plural(rows, "row"), d, horizon)
+		if noise := c.Source.(stream.Gaussian).Noise; noise != (model.Noise{}) {
+			text += fmt.Sprintf(", label noise %v", noise)
+		}
+		return text, report.Object(shape("gaussian", d)...)
 	}
 	counts, classes := f.Counts(), report.Table{Columns: []string{"name", "rows"}}
 	for k, name := range f.ClassNames {
 		classes.Add(report.Text(name), report.Int(counts[k]))
 	}
 	text := fmt.Sprintf("%s: %d rows of %s; %d of class %s and %d of class %s. Preprocessing: %s, which gives d = %d and T = %.3g",
-		filepath.Base(f.Path), rows, Plural(f.Features, "feature"), counts[0], f.ClassNames[0], counts[1], f.ClassNames[1], f.Preprocess, d, horizon)
-	return text, report.Object(append(shape(f.Format, f.Features), report.Field{Name: "classes", Value: classes.Objects()})...)
+		filepath.Base(f.Path), f.Rows, Plural(f.Features, "feature"), counts[0], f.ClassNames[0], counts[1], f.ClassNames[1], f.Preprocess, d, horizon)
+	fields := append(shape(f.Format, f.Features), report.Field{Name: "classes", Value: classes.Objects()})
+	if held := f.Rows - rows; held > 0 {
+		text += fmt.Sprintf(" on the %d rows left after holding out %d", rows, held)
+		fields = append(fields, report.Field{Name: "test_rows", Value: report.Int(held)})
+	}
+	return text, report.Object(fields...)
 }
 
+// FlattersNewRows goes with any forecast that could be taken for one of other rows.
+const FlattersNewRows = "A forecast flatters rows that it was not fitted to, and the more so the fewer it was fitted to."
+
 func (c Comparison) notes() []string {
+	objective := "cost"
+	if c.Options.Budget > 0 {
+		objective = "test error"
+	}
 	note := fmt.Sprintf("Means of %d shuffles, with the standard error of the last digit in brackets. "+
-		"Excess is the cost over the top row's, with its paired 95%% interval.", c.Options.Shuffles)
+		"Excess is the %s over the top row's, with its paired 95%% interval.", c.Options.Shuffles, objective)
 	if c.Options.Shuffles == 1 {
-		note = "One shuffle, so the noise is unknown. Excess is the cost over the top row's."
+		note = "One shuffle, so the noise is unknown. Excess is the " + objective + " over the top row's."
 	}
 	if c.any(func(r stream.Result) bool { return r.Tuned }) {
 		note += fmt.Sprintf(" Tuning used other shuffles (%d).", c.Options.TuningShuffles)
 	}
 	if c.any(func(r stream.Result) bool { return r.Method.SecondOrder() }) {
 		note += " BBQ and DGS learn by ridge regression, from w = 0."
+		if l := c.Options.Learner; l.Rate != nil || l.Decay != 0 {
+			note += " They have no rate and no decay."
+		}
 	}
-	return []string{note}
+	notes := []string{note}
+	if split, ok := c.Source.(stream.Split); ok {
+		notes = append(notes, fmt.Sprintf("Nothing was fitted or tuned on the test rows. Brackets and intervals are for these %d: "+
+			"other test rows would move an error ε by about √(ε(1 − ε)/%[1]d).", len(split.Test.Positive)))
+	}
+	if c.Forecasts != nil {
+		note = "The forecast is the cost by the ODE of the limit d → ∞, and is off by forecast/cost − 1."
+		if c.File != nil {
+			note = "The forecast is the cost by the ODE of a Gaussian mixture fitted to the streamed rows, and is off by forecast/cost − 1. " + FlattersNewRows
+		}
+		notes = append(notes, note+" Policies with memory, BBQ and DGS have no ODE.")
+	}
+	return notes
 }
 
 func (c Comparison) any(holds func(stream.Result) bool) bool {
@@ -67,7 +99,7 @@ func (c Comparison) warnings() (warnings []string) {
 	warn := func(results []stream.Result, holds func(stream.Learner, stream.Result) bool, before, after string) {
 		var names []string
 		for _, r := range results {
-			if holds(c.Options.Learner, r) {
+			if holds(*cmp.Or(r.Method.Learner, &c.Options.Learner), r) {
 				names = append(names, r.Method.Name)
 			}
 		}
@@ -79,6 +111,11 @@ func (c Comparison) warnings() (warnings []string) {
 		warn(c.Results[i], func(_ stream.Learner, r stream.Result) bool { return r.AtEdge },
 			fmt.Sprintf("at Δ = %g the best value is at the edge of its grid for ", delta),
 			"; where the parameter can go further, try that as NAME:VALUE")
+		for k, r := range c.Results[i] {
+			if err := c.forecastOf(i, k).Err; err != nil {
+				warnings = append(warnings, fmt.Sprintf("at Δ = %g there is no forecast for %s: %v", delta, r.Method.Name, err))
+			}
+		}
 	}
 	all := slices.Concat(c.Results...)
 	warn(all, lineup.BlewUp, fmt.Sprintf("q blew up, past %d times q0 in at least one shuffle, under ", lineup.BlowUp),

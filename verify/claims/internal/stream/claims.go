@@ -19,6 +19,7 @@ const (
 func Claims() []verify.Claim {
 	return []verify.Claim{
 		fileClaim(), phasesClaim(), memoryClaim(), ridgeClaim(), reflectionClaim(), budgetClaim(), variableRateClaim(),
+		forecastClaim(), settingsClaim(),
 	}
 }
 

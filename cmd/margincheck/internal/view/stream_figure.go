@@ -1,0 +1,72 @@
+package view
+
+import (
+	"fmt"
+
+	"github.com/margincheck/margincheck/cmd/margincheck/internal/chart"
+	"github.com/margincheck/margincheck/model"
+	"github.com/margincheck/margincheck/sim/stream"
+)
+
+// figure draws the cumulative cost, queries and mistakes, and the mistakes against the queries, for each price.
+func (c Comparison) figure(title string) chart.Figure {
+	const time = "time 𝑡 (rows seen, over 𝑑)"
+	total := func(name string) string { return name + " so far, over all rows" }
+	figure := chart.Figure{Title: title, Columns: 2}
+	if len(c.Deltas) > 1 {
+		figure.Columns = 4
+	}
+	for i, delta := range c.Deltas {
+		for _, axes := range []struct {
+			title, xLabel, yLabel string
+			x, y                  func(stream.Point) float64
+		}{
+			{"Cumulative cost", time, total("cost"), timeOf, costOf},
+			{"Cumulative queries", time, total("queries"), timeOf, queriesOf},
+			{"Cumulative mistakes", time, total("mistakes"), timeOf, mistakesOf},
+			{"Mistakes against queries", total("queries"), total("mistakes"), queriesOf, mistakesOf},
+		} {
+			figure.Panels = append(figure.Panels, chart.Panel{
+				Title: fmt.Sprintf("%s, Δ = %g", axes.title, delta), XLabel: axes.xLabel, YLabel: axes.yLabel, Series: c.curves(i, axes.x, axes.y),
+			})
+		}
+	}
+	return figure
+}
+
+// curves returns those of the i-th price, then the keys that explain their bands and dashes.
+func (c Comparison) curves(i int, x, y func(stream.Point) float64) (all []chart.Series) {
+	for rank, k := range c.ranks(0) { // The best get the colours that do not repeat.
+		r, measured := c.Results[i][k], c.styled(k, rank)
+		for j, p := range r.Curve {
+			measured.AddWithin(x(p), y(p), 2*y(r.CurveSE[j]))
+		}
+		predicted := chart.Series{Style: chart.Dashed, Color: measured.Color}
+		for _, p := range c.forecastOf(i, k).Curve {
+			predicted.Add(x(p), y(p))
+		}
+		all = append(all, measured, predicted)
+	}
+	if c.Options.Shuffles > 1 {
+		all = append(all, chart.Series{Name: "± 2 standard errors", Boxes: []chart.Box{}, Color: chart.Grey})
+	}
+	if c.Forecasts != nil { // A line of no length, for the legend alone.
+		all = append(all, reference(chart.Series{Name: "forecast, in its policy's colour", X: []float64{0, 0}, Y: []float64{0, 0}}))
+	}
+	return all
+}
+
+// styled returns the name and the look of the k-th family.
+func (c Comparison) styled(k, color int) chart.Series {
+	method := c.Results[0][k].Method
+	series := chart.Series{Name: method.Name, Color: color}
+	for _, results := range c.Results[1:] { // One legend serves every price, so it lists each choice.
+		if name := results[k].Method.Name; results[k].Tuned {
+			series.Name += " | " + name
+		}
+	}
+	if _, all := method.Policy.(model.All); all {
+		series.Color = chart.Black
+	}
+	return series
+}

@@ -1,0 +1,92 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/margincheck/margincheck/cmd/margincheck/internal/view"
+	"github.com/margincheck/margincheck/internal/fail"
+	"github.com/margincheck/margincheck/internal/files/mixturefile"
+	"github.com/margincheck/margincheck/internal/parallel"
+	"github.com/margincheck/margincheck/internal/policy/schedule"
+	"github.com/margincheck/margincheck/internal/study/forecast"
+	"github.com/margincheck/margincheck/model"
+)
+
+// forecasting is the part of stream that rests on a model of the rows.
+type forecasting struct {
+	forecast          bool
+	save, saveMixture string
+	model             forecast.Model
+}
+
+func (f *forecasting) addFlags(c *command) {
+	c.Flags().BoolVar(&f.forecast, "forecast", false, "add each policy's cost by the ODE of a mixture fitted to the rows, and its relative error")
+	addFlag(c, "save", outputFile, &f.save, "write the designed schedule to this CSV file, for --policy schedule:FILE")
+	addFlag(c, "save-mixture", outputFile, &f.saveMixture, "write the fitted mixture to this JSON file, for --mixture")
+}
+
+func (f *streamFlags) needsModel() bool {
+	return f.forecast || f.saveMixture != "" || f.lineup.Undesigned != nil
+}
+
+func (f *streamFlags) checkForecasting(c *command, inputs []string) error {
+	if c.omit("save", "save-mixture"); !f.forecast {
+		c.omit("forecast")
+	}
+	if n := len(f.lineup.Undesigned); f.save != "" && n != 1 {
+		return fail.Invalid("--save writes one schedule, so give --policy designed once and one --delta; this run designs %d", n)
+	}
+	if !f.needsModel() {
+		return nil
+	}
+	others := append([]string{c.plot, f.input.reading.LabelFile}, inputs...)
+	for _, policy := range f.policies {
+		if _, path, ok := strings.Cut(policy, "schedule:"); ok {
+			others = append(others, path)
+		}
+	}
+	return cmp.Or(forecast.Check(f.comparison.Source),
+		spareFiles("save", f.save, append(others, f.saveMixture)...), spareFiles("save-mixture", f.saveMixture, others...))
+}
+
+// fitAndDesign gives each designed method its schedule.
+func (f *streamFlags) fitAndDesign(ctx context.Context, c *command) (err error) {
+	if !f.needsModel() {
+		return nil
+	}
+	o, undesigned := f.comparison.Options, f.lineup.Undesigned
+	if f.model, err = forecast.New(f.comparison.Source, o.Budget); err != nil {
+		return err
+	}
+	c.warn(f.model.Warnings()...)
+	return parallel.Ordered(ctx, len(undesigned), o.Workers,
+		func(ctx context.Context, i int) (model.Schedule, error) {
+			return f.model.Design(ctx, *undesigned[i].Learner, undesigned[i].Delta)
+		},
+		func(i int, designed model.Schedule) error {
+			undesigned[i].Policy = designed
+			return nil
+		})
+}
+
+// saveFiles writes what was asked for, and notes that in the result.
+func (f *streamFlags) saveFiles(r *view.Result) error {
+	if f.save != "" {
+		designed := f.lineup.Undesigned[0].Policy.(model.Schedule)
+		if err := schedule.Write(f.save, designed); err != nil {
+			return err
+		}
+		r.Notes = append(r.Notes, fmt.Sprintf("Saved designed in %s, as a %v. It suits this learner and this preprocessing.", f.save, designed))
+	}
+	if f.saveMixture != "" {
+		if err := mixturefile.Write(f.saveMixture, *f.model.Mixture); err != nil {
+			return err
+		}
+		r.Notes = append(r.Notes, fmt.Sprintf("Saved the mixture in %s. A pass is --horizon %.6g on it. %s",
+			f.saveMixture, float64(f.model.Rows)/float64(f.model.D), view.FlattersNewRows))
+	}
+	return nil
+}

@@ -1,0 +1,168 @@
+package forecast_test
+
+import (
+	"errors"
+	"math"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"testing"
+
+	"gonum.org/v1/gonum/floats"
+	"pgregory.net/rapid"
+
+	"github.com/margincheck/margincheck/internal/files/dataset"
+	"github.com/margincheck/margincheck/internal/num/rng"
+	"github.com/margincheck/margincheck/internal/policy/schedule"
+	"github.com/margincheck/margincheck/internal/proptest"
+	"github.com/margincheck/margincheck/internal/study/forecast"
+	"github.com/margincheck/margincheck/internal/study/lineup"
+	"github.com/margincheck/margincheck/model"
+	"github.com/margincheck/margincheck/sim/stream"
+)
+
+func TestMain(m *testing.M) { proptest.Main(m) }
+
+// twoClasses has correlated columns, with the second class shifted.
+func twoClasses(seed uint64, rows, d int) *dataset.Data {
+	random, file := rng.New(seed), &dataset.Data{Rows: rows, Features: d}
+	for i := range rows {
+		common := random.Normal()
+		for j := range d {
+			file.X = append(file.X, random.Normal()+common*float64(j%3)+float64(i%2))
+		}
+		file.Class = append(file.Class, 0)
+		if i%2 == 1 {
+			file.Class[i] = 1
+		}
+	}
+	return file
+}
+
+// invariants are what no rotation changes: the variances, and the products of the means.
+func invariants(m model.Mixture) []float64 {
+	values := slices.Clone(m.Variances)
+	for _, a := range m.Means {
+		for _, b := range m.Means {
+			values = append(values, floats.Dot(a, b))
+		}
+	}
+	return values
+}
+
+func TestAFitKeepsTheMomentsAndIgnoresTheFrame(t *testing.T) {
+	rapid.Check(t, func(r *rapid.T) {
+		rows, d := rapid.IntRange(16, 150).Draw(r, "rows"), rapid.IntRange(1, 24).Draw(r, "d")
+		data := must(lineup.Data(twoClasses(rapid.Uint64().Draw(r, "seed"), rows, d), "none"))(t)
+		m := must(forecast.Fit(data))(t)
+
+		mean, fitted, second := make([]float64, d), make([]float64, d), floats.Sum(m.Variances)
+		for i, positive := range data.Positive {
+			floats.AddScaled(mean, map[bool]float64{true: 1, false: -1}[positive]/float64(rows), data.X[i*d:(i+1)*d])
+		}
+		for k, weight := range m.Weights {
+			floats.AddScaled(fitted, weight, m.Means[k])
+			second += weight * floats.Dot(m.Means[k], m.Means[k])
+		}
+		got, want := []float64{floats.Norm(fitted, 2), second}, []float64{floats.Norm(mean, 2), floats.Dot(data.X, data.X) / float64(rows)}
+		if !floats.EqualApprox(got, want, 1e-9) {
+			r.Errorf("the length of the mean and the second moment are %v, want %v", got, want)
+		}
+
+		// Reverse the rows and the columns, swap the classes, reflect, and change the unit.
+		scale := proptest.LogSpread(rapid.Uint64().Draw(r, "scale"), 1e-8, 1e8)
+		other := stream.Data{Features: d, X: slices.Clone(data.X)}
+		slices.Reverse(other.X)
+		for _, positive := range slices.Backward(data.Positive) {
+			other.Positive = append(other.Positive, !positive)
+		}
+		for row := range slices.Chunk(other.X, d) {
+			floats.AddConst(-2*floats.Sum(row)/float64(d), row)
+			floats.Scale(scale, row)
+		}
+		moved := invariants(must(forecast.Fit(other))(t))
+		if floats.Scale(1/(scale*scale), moved); !floats.EqualApprox(moved, invariants(m), 1e-8) {
+			r.Errorf("another frame gives %v, and the first %v", moved, invariants(m))
+		}
+	})
+}
+
+func TestAFitWorkedByHand(t *testing.T) {
+	data := stream.Data{Features: 1}
+	for z := 1.0; z <= 16; z++ {
+		data.X, data.Positive = append(data.X, z, -z), append(data.Positive, true, false)
+	}
+	m := must(forecast.Fit(data))(t)
+	for k, mean := range m.Means {
+		if math.Abs(math.Abs(mean[0])-(1.5+2*float64(k))) > 1e-12 || m.Weights[k] != 0.125 || math.Abs(m.Variances[0]-0.25) > 1e-12 {
+			t.Fatalf("got %v, %v and %v; want eighths at 1.5, 3.5, … with the variance 1/4", m.Weights, m.Means, m.Variances)
+		}
+	}
+}
+
+func TestWhatCannotBeFittedIsRefused(t *testing.T) {
+	for name, data := range map[string]stream.Data{
+		"too wide":  {Features: forecast.MaxFeatures + 1, Positive: make([]bool, 20)},
+		"too short": {Features: 1, X: []float64{1, 2}, Positive: make([]bool, 2)},
+		"zero":      {Features: 2, X: make([]float64, 40), Positive: make([]bool, 20)},
+		"one point": {Features: 2, X: slices.Repeat([]float64{1, 2}, 20), Positive: make([]bool, 20)},
+	} {
+		if _, err := forecast.Fit(data); !errors.Is(err, model.ErrInvalid) {
+			t.Errorf("%s: got %v", name, err)
+		}
+	}
+}
+
+func TestNothingIsFittedOnTheTestRows(t *testing.T) {
+	const rows, d = 60, 4
+	file := twoClasses(1, rows, d)
+	raw := must(lineup.Split(file, "none", 0.3, 1))(t)
+	changed := twoClasses(1, rows, d)
+	for i := range rows {
+		if slices.Contains(raw.Test.X, file.X[i*d]) {
+			floats.AddConst(1e3, changed.X[i*d:i*d+2])
+			changed.Class[i] = 1 - changed.Class[i]
+		}
+	}
+	for steps, budget := range map[string]float64{stream.DefaultSteps: 0.3, "whiten:3,bias": 0} {
+		var fits [2][]any
+		var testErrors [2]float64
+		for i, f := range []*dataset.Data{file, changed} {
+			split := must(lineup.Split(f, steps, 0.3, 1))(t)
+			m := must(forecast.New(split, budget))(t)
+			fits[i] = []any{split.Data, m}
+			for _, r := range compare(t, m, split, 3, "designed", "inner", "halving", "bbq-dogma") {
+				fits[i], testErrors[i] = append(fits[i], r.Method, r.Curve), testErrors[i]+r.TestError.Mean
+			}
+		}
+		if !reflect.DeepEqual(fits[0], fits[1]) {
+			t.Errorf("%s: the test rows changed the scaler, the mixture, the design or the tuning", steps)
+		}
+		if !(testErrors[0] < testErrors[1]) {
+			t.Errorf("%s: the test errors sum to %v, and spoilt rows must raise them", steps, testErrors)
+		}
+	}
+}
+
+func TestASavedDesignReplaysExactly(t *testing.T) {
+	data := must(lineup.Data(twoClasses(2, 60, 4), stream.DefaultSteps))(t)
+	m, path := must(forecast.New(data, 0))(t), filepath.Join(t.TempDir(), "designed.csv")
+	designed := compare(t, m, data, 5, "designed")[0]
+	if err := schedule.Write(path, designed.Method.Policy.(model.Schedule)); err != nil {
+		t.Fatal(err)
+	}
+	if replayed := compare(t, m, data, 5, "schedule:"+path)[0]; !slices.Equal(replayed.Costs, designed.Costs) {
+		t.Errorf("the replay costs %v, and the design %v", replayed.Costs, designed.Costs)
+	}
+}
+
+func TestABudgetCutsOffThePassAndItsForecast(t *testing.T) {
+	source := stream.Gaussian{D: 50, Rows: 100}
+	m := must(forecast.New(source, 0.29))(t)
+	for _, r := range compare(t, m, source, 3, "all", "inner:2") {
+		curve := must(m.Curve(t.Context(), r.Method, 0.2))(t)
+		if got := []float64{r.Queries.Mean, curve[len(curve)-1].Queries}; !floats.EqualApprox(got, []float64{0.29, 0.29}, 1e-7) {
+			t.Errorf("%s buys, and is forecast to buy, %v", r.Method.Name, got)
+		}
+	}
+}
