@@ -51,7 +51,7 @@ func each(ctx context.Context, p model.Problem, o Options, plan Plan, use func(i
 }
 
 // leastPack is the number of runs from which a pack is faster than taking them one by one.
-const leastPack = 3
+const leastPack = 4
 
 // batchSize returns the number of runs in a batch, and how many of them to step together.
 func batchSize(p model.Problem, o Options, plan Plan) (size, width int) {

@@ -25,6 +25,9 @@ func benchmark(b *testing.B, rule model.Rule, policy model.Policy, o sim.Options
 	o.D, o.Times = 1000, []float64{10}
 	for _, o.Kernel = range kernel.Available() {
 		b.Run(o.Kernel, func(b *testing.B) {
+			if _, err := sim.NewPlan(problem, o); err != nil { // It checks the kernel, once for the process.
+				b.Fatal(err)
+			}
 			before := cpuNanoseconds(b)
 			for b.Loop() {
 				if _, err := sim.Ensemble(b.Context(), problem, o); err != nil {

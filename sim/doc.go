@@ -12,6 +12,10 @@
 // d and the run's index, so the number of workers changes no result, and two
 // policies under one seed see common random numbers.
 //
+// The reduced engine steps many runs together, and evaluates built-in and formula
+// policies and rules over arrays. Others are called sample by sample, with the
+// calls of different runs interleaved.
+//
 // The event engine skips the samples that are neither queries nor mistakes, and
 // so reaches t = 1e12. A policy opts in by implementing [model.Bounded]. With
 // any one engine, the output times do not change a run, except that under flipped

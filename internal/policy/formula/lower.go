@@ -8,8 +8,8 @@ import (
 
 const sizeKey = "(abs margin)"
 
-// Lowered returns the built-in policy that does the same, since the engines have
-// fast paths for those, or else p itself.
+// Lowered returns the built-in policy that does the same, since the ODE and the event
+// engine need no search for those, or else p itself.
 func (p *Policy) Lowered() model.Policy {
 	builtIn := lower(p.root)
 	if builtIn == nil {

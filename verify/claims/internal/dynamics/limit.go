@@ -13,14 +13,14 @@ import (
 func concentration(p model.Problem, times ...float64) study.Case {
 	return study.Case{
 		Problem: p, Times: times,
-		Quick: study.Size{Dims: []int{32, 128, 512}, Runs: 600, Resolution: 0.1},
+		Quick: study.Size{Dims: []int{32, 128, 512}, Runs: 2000, Resolution: 0.03},
 		Full:  study.Size{Dims: []int{64, 256, 1024, 4096}, Runs: 4000, Resolution: 0.02},
 	}
 }
 
 func headlineCase() study.Case {
 	c := concentration(paperCase(), 10)
-	c.Quick = study.Size{Dims: []int{64, 256, 1024}, Runs: 600, Resolution: 0.05}
+	c.Quick = study.Size{Dims: []int{64, 256, 1024}, Runs: 600, Resolution: 0.03}
 	return c
 }
 
@@ -45,8 +45,11 @@ func limitClaims() []verify.Claim {
 	}
 	literal := concentration(from(0.2, 0.5, problem(model.Logistic{}, 2, model.Inner{K: 0.5})), 1)
 	literal.Engine = sim.Vector
-	literal.Quick = study.Size{Dims: []int{32, 64, 192}, Runs: 1000, Resolution: 0.15}
-	literal.Full = study.Size{Dims: []int{32, 128, 512}, Runs: 6000, Resolution: 0.04}
+	literal.Quick = study.Size{Dims: []int{32, 64, 192}, Runs: 6000, Resolution: 0.03}
+	literal.Full = study.Size{Dims: []int{32, 128, 512}, Runs: 6000, Resolution: 0.02}
+
+	fewMistakes := concentration(problem(model.Adatron{}, 1, model.KOverT{K: 2}), 5)
+	fewMistakes.Quick.Runs = 3000
 
 	adatron, perceptron := model.Adatron{}, model.Perceptron{}
 	return []verify.Claim{
@@ -54,24 +57,24 @@ func limitClaims() []verify.Claim {
 			withHeadline, study.WrongEta(2), withoutEtaSquared(), queriedMistakes(), wrongSign(), oneNaN(), growingError()),
 		claim("adatron-band", "Adatron under a band of margins concentrates on its ODE.",
 			concentration(from(0.3, 2, problem(adatron, 1, model.Band{Lo: 0.5, Hi: 1.5})), 1, 3),
-			shiftedTimes(), study.WrongEta(10)),
+			shiftedTimes(), study.WrongEta(3)),
 		claim("adatron-random", "Adatron under random queries, from m < 0, concentrates on its ODE.",
-			concentration(from(-0.5, 1, problem(adatron, 1.5, model.Random{P: 0.2})), 5), study.WrongEta(10)),
+			concentration(from(-0.5, 1, problem(adatron, 1.5, model.Random{P: 0.2})), 5), study.WrongEta(3)),
 		claim("adatron-none", "Without queries the student stays put, and mistakes concentrate on εt.",
 			concentration(from(0.6, 1, problem(adatron, 1, model.None{})), 2), wrongSign()),
 		claim("adatron-k-over-t", "Adatron under the time-dependent threshold K/t concentrates on its ODE.",
-			concentration(problem(adatron, 1, model.KOverT{K: 2}), 5), study.WrongEta(10)),
+			fewMistakes, study.WrongEta(3)),
 		claim("adatron-myopic", "Adatron under the state-dependent myopic rule concentrates on its ODE.",
-			concentration(from(0.5, 1, problem(adatron, 1, model.MyopicCost(0.25))), 4), study.WrongEta(10)),
+			concentration(from(0.5, 1, problem(adatron, 1, model.MyopicCost(0.25))), 4), study.WrongEta(3)),
 		claim("perceptron-cesa-bianchi", "The perceptron under the randomised rule B/(B + |ω|) concentrates on its ODE.",
-			concentration(problem(perceptron, 1, model.CesaBianchi{B: 0.5}), 3), study.WrongEta(10)),
+			concentration(problem(perceptron, 1, model.CesaBianchi{B: 0.5}), 3), study.WrongEta(3)),
 		claim("perceptron-exp", "The perceptron under the randomised rule exp(−G|ω|) concentrates on its ODE.",
-			concentration(problem(perceptron, 0.5, model.Exp{G: 2}), 4), study.WrongEta(10)),
+			concentration(problem(perceptron, 0.5, model.Exp{G: 2}), 4), study.WrongEta(3)),
 		claim("hebb-inner", "Hebb's rule under an inner threshold concentrates on its ODE.",
-			concentration(problem(model.Hebb{}, 1, model.Inner{K: 0.6}), 4), study.WrongEta(10)),
+			concentration(problem(model.Hebb{}, 1, model.Inner{K: 0.6}), 4), study.WrongEta(3)),
 		claim("logistic-myopic", "The logistic rule under the myopic rule concentrates on its ODE.",
-			concentration(problem(model.Logistic{}, 1, model.MyopicCost(0.25)), 4), study.WrongEta(10)),
+			concentration(problem(model.Logistic{}, 1, model.MyopicCost(0.25)), 4), study.WrongEta(3)),
 		claim("logistic-vector", "The logistic rule on d-dimensional vectors concentrates on its ODE.",
-			literal, study.WrongEta(15)),
+			literal, study.WrongEta(5)),
 	}
 }

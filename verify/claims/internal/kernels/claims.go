@@ -11,5 +11,5 @@ const singleFrom = 64
 
 // Claims returns the claims of this area.
 func Claims() []verify.Claim {
-	return append([]verify.Claim{sameLawClaim()}, limitClaims()...)
+	return append([]verify.Claim{sameLawClaim(), lanesClaim()}, limitClaims()...)
 }

@@ -13,17 +13,20 @@ import (
 
 func limitClaims() []verify.Claim {
 	problem := model.Problem{Rule: model.Adatron{}, Policy: model.Inner{K: 1}, Eta: 1, Delta: 0.1, Q0: 1}
+	// Mistakes are commoner under this, so that fewer of the costly vector runs fix their number.
+	narrow := problem
+	narrow.Eta, narrow.Policy = 1.5, model.Inner{K: 0.6}
 	return []verify.Claim{
 		limitClaim(study.Case{
 			Problem: problem, Times: []float64{3}, Engine: sim.Reduced,
-			Quick: study.Size{Dims: []int{64, 256, 1024}, Runs: 600, Resolution: 0.05},
+			Quick: study.Size{Dims: []int{64, 256, 1024}, Runs: 1000, Resolution: 0.03},
 			Full:  study.Size{Dims: []int{64, 256, 1024, 4096}, Runs: 8000, Resolution: 0.01},
-		}, study.WrongEta(5)),
+		}, study.WrongEta(3)),
 		limitClaim(study.Case{
-			Problem: problem, Times: []float64{1}, Engine: sim.Vector,
-			Quick: study.Size{Dims: []int{singleFrom, 200}, Runs: 700, Resolution: 0.1},
-			Full:  study.Size{Dims: []int{singleFrom, 128, 500}, Runs: 8000, Resolution: 0.025},
-		}, study.WrongEta(20)),
+			Problem: narrow, Times: []float64{1}, Engine: sim.Vector,
+			Quick: study.Size{Dims: []int{singleFrom, 200}, Runs: 5000, Resolution: 0.03},
+			Full:  study.Size{Dims: []int{singleFrom, 128, 500}, Runs: 8000, Resolution: 0.02},
+		}, study.WrongEta(3)),
 	}
 }
 

@@ -1,0 +1,71 @@
+package kernels
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/margincheck/margincheck/internal/num/array"
+	"github.com/margincheck/margincheck/model"
+	"github.com/margincheck/margincheck/model/catalog"
+	"github.com/margincheck/margincheck/sim"
+	"github.com/margincheck/margincheck/verify"
+	"github.com/margincheck/margincheck/verify/check"
+)
+
+func lanesClaim() verify.Claim {
+	const policy = "expr:exp(-margin^2*t)"
+	return verify.Claim{
+		ID: "kernels/lanes", Source: derived,
+		Statement: "On every kernel of this CPU, a run in a lane is the run on its own, at counts of runs around the number of lanes.",
+		Sides:     [2]string{"array programs, on many runs at once", "a call of the policy and the rule for each sample"},
+		Test:      packedAgainstAlone(policy, policy),
+		Faults: []verify.Fault{
+			{Name: "the time of the next step", Test: packedAgainstAlone("expr:exp(-margin^2*(t + 1/20))", policy)},
+		},
+	}
+}
+
+func packedAgainstAlone(packedPolicy, lonePolicy string) verify.Test {
+	return func(ctx context.Context, env verify.Env) (checks []verify.Check, _ error) {
+		const most = 2*array.Width + 1
+		ends := func(policy string, o sim.Options) (points []model.Point, _ error) {
+			p := model.Problem{
+				Rule: model.Logistic{}, Eta: 2, Delta: 0.1, Q0: 1,
+				Noise: model.Noise{Flip: 0.1, Sigma: 0.3}, Decay: 0.1, Rate: model.Anneal{Tau: 2, Power: 1},
+			}
+			p, _, err := catalog.WithPolicy(ctx, p, policy, o.Times[0])
+			if err != nil {
+				return nil, err
+			}
+			err = sim.Each(ctx, p, o, func(_ int, run []model.Point) error {
+				points = append(points, run[0])
+				return nil
+			})
+			return points, err
+		}
+		for _, name := range sim.Kernels() {
+			// With a worker for each run, none shares a pack.
+			o := sim.Options{D: 20, Runs: most, Workers: most, Times: []float64{8}, Seed: env.Seed, Engine: sim.Reduced, Kernel: name}
+			alone, err := ends(lonePolicy, o)
+			if err != nil {
+				return nil, err
+			}
+			o.Workers = 1
+			for _, o.Runs = range []int{5, array.Width - 1, array.Width, array.Width + 1, most} {
+				packed, err := ends(packedPolicy, o)
+				if err != nil {
+					return nil, err
+				}
+				same := 0.0
+				for i, end := range packed {
+					if end == alone[i] {
+						same++
+					}
+				}
+				checks = append(checks, check.Close(fmt.Sprintf("%s: equal runs of %d", name, o.Runs), same, float64(o.Runs), 0,
+					"both take the same operations on the same stream"))
+			}
+		}
+		return checks, nil
+	}
+}
