@@ -93,7 +93,8 @@ func Run(ctx context.Context, p model.Problem, design Design) (Study, error) {
 	if err != nil {
 		return Study{}, err
 	}
-	if design.Horizon == 0 {
+	chosen := design.Horizon == 0
+	if chosen {
 		design.Horizon = design.affordable(p, paceOf(law))
 	}
 	s, err := design.prepare(ctx, p, law, Span{end / 100, end})
@@ -112,7 +113,12 @@ func Run(ctx context.Context, p model.Problem, design Design) (Study, error) {
 	if len(s.Early()) > 0 {
 		s.Arrives, s.SolvedTo = s.arrival(ctx, p)
 	}
-	return s, cmp.Or(ctx.Err(), s.simulate(ctx, p, design, law))
+	err = cmp.Or(ctx.Err(), s.simulate(ctx, p, design, law))
+	if chosen && design.Horizon > LeastHorizon && errors.Is(err, model.ErrDiverged) {
+		design.Horizon = LeastHorizon // At finite d, q can drift where the ODE's rests.
+		return Run(ctx, p, design)
+	}
+	return s, err
 }
 
 // prepare plans the runs and solves the ODE. It sets the design's times.

@@ -89,3 +89,12 @@ func TestAnEarlyODESaysWhenItArrives(t *testing.T) {
 		}
 	}
 }
+
+// At η = 2 the ODE's q is constant, while that of a run grows at a rate of order 1/d.
+func TestADefaultHorizonKeepsTheRunsInRange(t *testing.T) {
+	p := model.Problem{Rule: model.Adatron{}, Policy: model.All{}, Eta: 2, Delta: 0.1, Q0: 1, Noise: model.Noise{Flip: 0.1}}
+	s, err := laws.Run(t.Context(), p, laws.Design{Sizes: []laws.Size{{D: 32, Runs: 2}}})
+	if err != nil || s.Window.To != laws.LeastHorizon {
+		t.Errorf("the window is %v: %v", s.Window, err)
+	}
+}
