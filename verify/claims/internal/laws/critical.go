@@ -19,7 +19,7 @@ func criticalClaim() verify.Claim {
 		Statement: "The laws under noise end where they say: at the critical η and ητ, and where A changes sign.",
 		Sides:     [2]string{"where the closed forms give a law", "the exponent of the ODE's error"},
 		Test:      bracketEnds(1),
-		Faults:    []verify.Fault{{Name: "the ends 10% too high", Test: bracketEnds(1.1)}},
+		Faults:    []verify.Fault{{Name: "the ends 10% too low", Test: bracketEnds(0.9)}},
 	}
 }
 
