@@ -31,7 +31,9 @@ func (m Method) Votes() bool { return m != Vanilla && m != ELR && m != GCE && m 
 // NeedsNeighbours reports whether the method reads [Settings.Neighbours].
 func (m Method) NeedsNeighbours() bool { return m == NRC || m == NRCAnCon || m == NRCAnConCounts }
 
-func (m Method) rawCounts() bool { return m == AnConCounts || m == GCEAnConCounts || m == NRCAnConCounts }
+func (m Method) rawCounts() bool {
+	return m == AnConCounts || m == GCEAnConCounts || m == NRCAnConCounts
+}
 
 // Settings are the parameters of all methods. Each reads those that it needs.
 type Settings struct {
