@@ -57,9 +57,15 @@ func (s *sgd) see(block []sample, count *tally, allowed int) error {
 	for _, row := range block {
 		stored := floats.Dot(s.w, row.x) / root
 		s.state.T = float64(row.index) / d
-		prob := s.policy.Prob(s.state, s.scale*stored)
+		margin := s.scale * stored
+		if margin == 0 {
+			if _, scheduled := s.policy.(model.Schedule); scheduled { // A block from 0 is an inner threshold, and must leave w = 0.
+				margin = math.SmallestNonzeroFloat64
+			}
+		}
+		prob := s.policy.Prob(s.state, margin)
 		if !(0 <= prob && prob <= 1) {
-			return &model.ProbError{T: s.state.T, Margin: s.scale * stored, Prob: prob}
+			return &model.ProbError{T: s.state.T, Margin: margin, Prob: prob}
 		}
 		queried, wrong := row.coin < prob && count.queries < allowed, row.label*stored <= 0
 		if s.selector != nil {

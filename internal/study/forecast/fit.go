@@ -12,7 +12,7 @@ import (
 )
 
 const (
-	components = 8
+	components = 12
 	// MaxFeatures limits a fit, whose eigenvectors take d³ operations.
 	MaxFeatures = 2048
 	minRows     = 2 * components
@@ -32,7 +32,7 @@ func checkShape(rows, d int) error {
 
 // Fit returns a mixture with the mean and the total second moment of the rows z = yx.
 //
-// With S the mean of zzᵀ, it cuts the rows into 8 equal slices along the ridge
+// With S the mean of zzᵀ, it cuts the rows into 12 equal slices along the ridge
 // direction (S + I tr S/d)⁻¹ z̄, so that the slices carry the skew of the margins.
 // The components are their means, in the eigenbasis of their pooled covariance.
 func Fit(data stream.Data) (model.Mixture, error) {

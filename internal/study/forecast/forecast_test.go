@@ -52,7 +52,7 @@ func invariants(m model.Mixture) []float64 {
 
 func TestAFitKeepsTheMomentsAndIgnoresTheFrame(t *testing.T) {
 	rapid.Check(t, func(r *rapid.T) {
-		rows, d := rapid.IntRange(16, 150).Draw(r, "rows"), rapid.IntRange(1, 24).Draw(r, "d")
+		rows, d := rapid.IntRange(24, 150).Draw(r, "rows"), rapid.IntRange(1, 24).Draw(r, "d")
 		data := must(lineup.Data(twoClasses(rapid.Uint64().Draw(r, "seed"), rows, d), "none"))(t)
 		m := must(forecast.Fit(data))(t)
 
@@ -89,13 +89,13 @@ func TestAFitKeepsTheMomentsAndIgnoresTheFrame(t *testing.T) {
 
 func TestAFitWorkedByHand(t *testing.T) {
 	data := stream.Data{Features: 1}
-	for z := 1.0; z <= 16; z++ {
+	for z := 1.0; z <= 24; z++ {
 		data.X, data.Positive = append(data.X, z, -z), append(data.Positive, true, false)
 	}
 	m := must(forecast.Fit(data))(t)
 	for k, mean := range m.Means {
-		if math.Abs(math.Abs(mean[0])-(1.5+2*float64(k))) > 1e-12 || m.Weights[k] != 0.125 || math.Abs(m.Variances[0]-0.25) > 1e-12 {
-			t.Fatalf("got %v, %v and %v; want eighths at 1.5, 3.5, … with the variance 1/4", m.Weights, m.Means, m.Variances)
+		if math.Abs(math.Abs(mean[0])-(1.5+2*float64(k))) > 1e-12 || m.Weights[k] != 1.0/12 || math.Abs(m.Variances[0]-0.25) > 1e-12 {
+			t.Fatalf("got %v, %v and %v; want twelfths at 1.5, 3.5, … with the variance 1/4", m.Weights, m.Means, m.Variances)
 		}
 	}
 }
@@ -104,8 +104,8 @@ func TestWhatCannotBeFittedIsRefused(t *testing.T) {
 	for name, data := range map[string]stream.Data{
 		"too wide":  {Features: forecast.MaxFeatures + 1, Positive: make([]bool, 20)},
 		"too short": {Features: 1, X: []float64{1, 2}, Positive: make([]bool, 2)},
-		"zero":      {Features: 2, X: make([]float64, 40), Positive: make([]bool, 20)},
-		"one point": {Features: 2, X: slices.Repeat([]float64{1, 2}, 20), Positive: make([]bool, 20)},
+		"zero":      {Features: 2, X: make([]float64, 60), Positive: make([]bool, 30)},
+		"one point": {Features: 2, X: slices.Repeat([]float64{1, 2}, 30), Positive: make([]bool, 30)},
 	} {
 		if _, err := forecast.Fit(data); !errors.Is(err, model.ErrInvalid) {
 			t.Errorf("%s: got %v", name, err)
@@ -153,6 +153,16 @@ func TestASavedDesignReplaysExactly(t *testing.T) {
 	}
 	if replayed := compare(t, m, data, 5, "schedule:"+path)[0]; !slices.Equal(replayed.Costs, designed.Costs) {
 		t.Errorf("the replay costs %v, and the design %v", replayed.Costs, designed.Costs)
+	}
+}
+
+func TestADesignLeavesAStartAtZero(t *testing.T) {
+	data := must(lineup.Data(twoClasses(2, 60, 4), stream.DefaultSteps))(t)
+	open := stream.Method{Policy: model.Schedule{Blocks: []model.Block{{End: 15, Hi: 0.5, P: 1}}}}
+	zero := stream.Learner{Rule: model.Perceptron{}, Eta: 1}
+	got, want := must(stream.Pass(t.Context(), data, open, zero, 1))(t), must(stream.Pass(t.Context(), data, stream.Method{Policy: model.Inner{K: 0.5}}, zero, 1))(t)
+	if got.Queries == 0 || got.Queries != want.Queries {
+		t.Errorf("a schedule of inner thresholds buys %d labels, and the same inner policy %d", got.Queries, want.Queries)
 	}
 }
 

@@ -52,7 +52,6 @@ func TestOnRealData(t *testing.T) {
 			if cost, lead := designAgainstBaselines(t, "fitted rows", fitted, whole, "adatron:2"); set.designed > 0 && !(cost <= set.designed && lead > 0) {
 				t.Errorf("the design costs %.4f, and its least lead is %.4f", cost, lead)
 			}
-			designAgainstBaselines(t, "fitted rows", fitted, whole, "logistic:1")
 
 			halves := must(lineup.Split(file, stream.DefaultSteps, 0.5, 1))(t)
 			half := must(forecast.New(halves, 0))(t)

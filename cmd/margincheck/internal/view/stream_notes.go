@@ -54,7 +54,7 @@ func (c Comparison) describeSource() (string, report.Value) {
 }
 
 // FlattersNewRows goes with any forecast that could be taken for one of other rows.
-const FlattersNewRows = "A forecast flatters rows that it was not fitted to, and the more so the fewer it was fitted to."
+const FlattersNewRows = "A forecast tends to flatter rows that it was not fitted to, and the more so the fewer it was fitted to."
 
 func (c Comparison) notes() []string {
 	objective := "cost"
