@@ -65,3 +65,7 @@ func BenchmarkPolicies(b *testing.B) {
 		b.Run(w.name, func(b *testing.B) { benchmark(b, w.rule, w.policy, sim.Options{Engine: sim.Reduced, Runs: 200}) })
 	}
 }
+
+func BenchmarkLoneRun(b *testing.B) {
+	benchmark(b, model.Adatron{}, model.Inner{K: 1}, sim.Options{Engine: sim.Reduced, Runs: 1})
+}
