@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"gonum.org/v1/plot"
+	"gonum.org/v1/plot/vg"
 )
 
 // fitAxis gives an axis a range that is never empty, and readable ticks.
@@ -22,8 +23,39 @@ func fitAxis(axis *plot.Axis, logarithmic bool) {
 	}
 	axis.Tick.Marker = plot.TickerFunc(linearTicks)
 	if logarithmic {
-		axis.Scale, axis.Tick.Marker = plot.LogScale{}, plot.TickerFunc(logTicks)
+		axis.Max *= 1 + math.Pi*1e-12 // No point is then at the midpoint.
+		axis.Scale, axis.Tick.Marker = logScale{}, plot.TickerFunc(logTicks)
 	}
+}
+
+// logScale has the midpoint of its range in the middle. gonum makes room for an
+// axis's label there, and would otherwise leave a gap above the panel.
+type logScale struct{}
+
+func (logScale) Normalize(lo, hi, x float64) float64 {
+	if x == 0.5*(lo+hi) {
+		return 0.5
+	}
+	return plot.LogScale{}.Normalize(lo, hi, x)
+}
+
+// thinLabels keeps as many of a horizontal axis's labels as fit its length.
+func thinLabels(axis *plot.Axis, length vg.Length) {
+	ticks := axis.Tick.Marker.Ticks(axis.Min, axis.Max)
+	var widest vg.Length
+	var labels []*string
+	for i, tick := range ticks {
+		if !tick.IsMinor() {
+			widest, labels = max(widest, axis.Tick.Label.Width(tick.Label+" ")), append(labels, &ticks[i].Label)
+		}
+	}
+	stride := max(int(math.Ceil(float64(widest/length)*float64(len(labels)))), 1)
+	for i, label := range labels {
+		if i%stride != 0 {
+			*label = ""
+		}
+	}
+	axis.Tick.Marker = plot.ConstantTicks(ticks)
 }
 
 func linearTicks(lo, hi float64) (ticks []plot.Tick) {

@@ -67,6 +67,7 @@ func (p panel) build(key *legend, width vg.Length) (*plot.Plot, error) {
 	}
 	fitAxis(&axes.X, p.LogX)
 	fitAxis(&axes.Y, p.LogY)
+	thinLabels(&axes.X, max(width-4*margin, margin))
 	widenHidden(axes, strokes)
 	return axes, nil
 }
