@@ -2,6 +2,7 @@ package validation
 
 import (
 	"context"
+	"errors"
 	"math"
 
 	"github.com/margincheck/margincheck/model"
@@ -38,6 +39,9 @@ func nameGrowth(ctx context.Context, p model.Problem) (Late, error) {
 		times = append(times, math.Pow(10, float64(i)/perDecade))
 	}
 	limit, err := theory.Options{MaxWork: maxWork}.Limit(ctx, p, times)
+	if errors.Is(err, model.ErrDiverged) {
+		return unknownGrowth("the student's norm leaves its range at large times"), nil
+	}
 	if err != nil {
 		return unknownGrowth(err.Error()), ctx.Err()
 	}
