@@ -86,6 +86,7 @@ var areaSubjects = map[string]string{
 	"calibration": "the judge itself, on drawn problems",
 	"laws":        "the laws at large times",
 	"control":     "the best query schedules",
+	"mixture":     "Gaussian mixtures, and their schedules",
 	"formula":     "policies typed as formulas",
 	"stream":      "query policies on streams and files",
 	"bounds":      "PAC and Hoeffding bounds",

@@ -16,15 +16,16 @@ func falseAlarms() verify.Claim {
 		Statement: "On drawn problems, a convergence study fails a correct theory at most once in 1000.",
 		Source:    "derived here",
 		Sides:     [2]string{"the stated chance", "verdicts over drawn problems and seeds"},
-		Test:      countFailures(0),
-		Faults:    []verify.Fault{{Name: "a tolerance of one standard error", Test: countFailures(0.32)}},
+		Test:      countFailures(0, 8),
+		// So tight a judge also doubts its own fits, and calls most gaps unresolved. It takes more studies to see it fail.
+		Faults: []verify.Fault{{Name: "a tolerance of one standard error", Test: countFailures(0.32, 48)}},
 	}
 }
 
 // countFailures runs studies in which each check has this false-alarm chance, or 0 for the default.
-func countFailures(alpha float64) verify.Test {
+func countFailures(alpha float64, quickSeeds int) verify.Test {
 	return func(ctx context.Context, env verify.Env) ([]verify.Check, error) {
-		problems, seeds := check.ByTier(env, 8, 300), check.ByTier(env, 8, 25)
+		problems, seeds := check.ByTier(env, 8, 300), check.ByTier(env, quickSeeds, 25)
 		failures, err := eachTrial(ctx, env, problems, func(ctx context.Context, t trial) (failed []string, _ error) {
 			t.design.Alpha = alpha
 			for range seeds {

@@ -26,6 +26,7 @@ type Case struct {
 	Engine      sim.Engine
 	Kernel      string
 	Quick, Full Size
+	Adjust      func(*verify.Design) // if set, it runs before any fault is planted
 }
 
 // Run performs the study, with these faults planted.
@@ -34,6 +35,9 @@ func (c Case) Run(ctx context.Context, env verify.Env, faults ...Fault) (verify.
 	design := verify.Design{
 		Dims: size.Dims, Resolution: size.Resolution, Alpha: evidence.Alpha,
 		Sim: sim.Options{Runs: size.Runs, Times: c.Times, Engine: c.Engine, Kernel: c.Kernel, Seed: env.Seed, Workers: env.Workers},
+	}
+	if c.Adjust != nil {
+		c.Adjust(&design)
 	}
 	for _, fault := range faults {
 		fault.Plant(&design)
