@@ -16,6 +16,7 @@ import (
 	"github.com/margincheck/margincheck/internal/proptest"
 	"github.com/margincheck/margincheck/internal/reference"
 	"github.com/margincheck/margincheck/model"
+	"github.com/margincheck/margincheck/model/modeltest"
 	"github.com/margincheck/margincheck/theory"
 )
 
@@ -87,9 +88,8 @@ func doubled(m *model.Mixture) *model.Mixture {
 
 func TestMixtureEqualsItsCopyInTwiceTheDirections(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		draw := func(name string) uint64 { return rapid.Uint64().Draw(t, name) }
-		p := proptest.Problem(draw)
-		if p.M0, p.Mixture = 0, proptest.Mixture(draw); p.Validate() != nil {
+		p := modeltest.Problem(model.VaryingRate|model.Decaying).Draw(t, "problem")
+		if p.M0, p.Mixture = 0, proptest.Mixture().Draw(t, "mixture"); p.Validate() != nil {
 			p.Policy = model.None{} // in place of an oracle
 		}
 		one, err := theory.Limit(context.Background(), p, []float64{0.1})

@@ -42,7 +42,7 @@ func forSettings(t *testing.T, property func(t *rapid.T, p model.Problem, horizo
 	forProblems(t, func(t *rapid.T, p model.Problem, horizon float64) {
 		maybe := func(name string, lo, hi float64) float64 {
 			if rapid.Bool().Draw(t, "has "+name) {
-				return proptest.LogSpread(rapid.Uint64().Draw(t, name), lo, hi)
+				return proptest.LogUniform(lo, hi).Draw(t, name)
 			}
 			return 0
 		}
@@ -95,7 +95,7 @@ func TestCovarianceIsPositiveAndHoldsTheCost(t *testing.T) {
 // Inputs of variance v in every group are isotropic ones with the rate vη.
 func TestFlatSpectrumScalesTheRate(t *testing.T) {
 	forSettings(t, func(t *rapid.T, p model.Problem, horizon float64) {
-		v := proptest.LogSpread(rapid.Uint64().Draw(t, "scale"), 1e-6, 1e6)
+		v := proptest.LogUniform(1e-6, 1e6).Draw(t, "scale")
 		p.Spectrum = nil
 		want := limitAt(t, p, horizon)
 		p.Eta, p.Spectrum = p.Eta/v, &model.Spectrum{Groups: []model.Group{{Variance: v, Share: 1, Teacher: 3}, {Variance: v, Share: 2}}}

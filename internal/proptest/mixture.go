@@ -2,22 +2,21 @@ package proptest
 
 import (
 	"gonum.org/v1/gonum/floats"
+	"pgregory.net/rapid"
 
 	"github.com/margincheck/margincheck/model"
 )
 
-// Mixture draws one of up to 3 components in up to 4 directions. The function draw returns a named rapid.Uint64.
-func Mixture(draw func(name string) uint64) *model.Mixture {
-	m := &model.Mixture{Means: make([][]float64, 1+draw("components")%3)}
-	for range 1 + draw("directions")%4 {
-		m.Variances = append(m.Variances, LogSpread(draw("variance"), 0.1, 2))
-		for k := range m.Means {
-			m.Means[k] = append(m.Means[k], Spread(draw("mean"), -1, 1.5))
+// Mixture generates up to 3 components in up to 4 directions.
+func Mixture() *rapid.Generator[*model.Mixture] {
+	return rapid.Custom(func(t *rapid.T) *model.Mixture {
+		components, directions := rapid.IntRange(1, 3).Draw(t, "components"), rapid.IntRange(1, 4).Draw(t, "directions")
+		m := &model.Mixture{
+			Variances: rapid.SliceOfN(LogUniform(0.1, 2), directions, directions).Draw(t, "variances"),
+			Means:     rapid.SliceOfN(rapid.SliceOfN(Uniform(-1, 1.5), directions, directions), components, components).Draw(t, "means"),
+			Weights:   rapid.SliceOfN(Uniform(0.1, 1), components, components).Draw(t, "weights"),
 		}
-	}
-	for range m.Means {
-		m.Weights = append(m.Weights, Spread(draw("weight"), 0.1, 1))
-	}
-	floats.Scale(1/floats.Sum(m.Weights), m.Weights)
-	return m
+		floats.Scale(1/floats.Sum(m.Weights), m.Weights)
+		return m
+	})
 }

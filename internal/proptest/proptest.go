@@ -22,18 +22,6 @@ func Main(m *testing.M) {
 	os.Exit(m.Run())
 }
 
-// Spread maps a drawn integer to a number that is uniform on (lo, hi). Rapid's
-// own floats crowd around 0 and the ends. Use it with rapid.Uint64.
-func Spread(draw uint64, lo, hi float64) float64 {
-	const golden = 0x9e3779b97f4a7c15 // Multiples of 2⁶⁴/φ fill the range evenly, even for small draws.
-	return lo + (hi-lo)*(float64((draw+1)*golden>>12)+0.5)*0x1p-52
-}
-
-// LogSpread is [Spread] on a logarithmic scale, for 0 < lo < hi.
-func LogSpread(draw uint64, lo, hi float64) float64 {
-	return math.Exp(Spread(draw, math.Log(lo), math.Log(hi)))
-}
-
 // Uniform generates numbers evenly on (lo, hi), and shrinks towards lo. Rapid's
 // own floats and integers crowd around 0 and the ends, so it draws fair bits.
 func Uniform(lo, hi float64) *rapid.Generator[float64] {

@@ -20,11 +20,11 @@ func TestMain(m *testing.M) { proptest.Main(m) }
 var rules = []model.Rule{model.Adatron{}, model.Perceptron{}, model.Hebb{}, model.Logistic{}}
 
 func uniformIn(t *rapid.T, name string, lo, hi float64) float64 {
-	return proptest.Spread(rapid.Uint64().Draw(t, name), lo, hi)
+	return proptest.Uniform(lo, hi).Draw(t, name)
 }
 
 func acrossScales(t *rapid.T, name string, lo, hi float64) float64 {
-	return proptest.LogSpread(rapid.Uint64().Draw(t, name), lo, hi)
+	return proptest.LogUniform(lo, hi).Draw(t, name)
 }
 
 func drawLearner(t *rapid.T) model.Problem {
@@ -80,7 +80,6 @@ func TestQuickDriftMatchesTheory(t *testing.T) {
 
 // drawStructure gives a learner a spectrum, or a mixture in place of its teacher.
 func drawStructure(t *rapid.T, p model.Problem) model.Problem {
-	draw := func(name string) uint64 { return rapid.Uint64().Draw(t, name) }
 	if _, oracle := p.Rule.(model.KinouchiCaticha); oracle || rapid.Bool().Draw(t, "spectrum") {
 		p.Spectrum = &model.Spectrum{}
 		for j := range rapid.IntRange(1, 3).Draw(t, "groups") {
@@ -92,7 +91,7 @@ func drawStructure(t *rapid.T, p model.Problem) model.Problem {
 	if p.Rule == (tiring{}) {
 		p.Rule = fading{}
 	}
-	p.Mixture, p.M0, p.Noise = proptest.Mixture(draw), 0, model.Noise{}
+	p.Mixture, p.M0, p.Noise = proptest.Mixture().Draw(t, "mixture"), 0, model.Noise{}
 	return p
 }
 

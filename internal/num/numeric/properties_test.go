@@ -12,7 +12,7 @@ import (
 func TestMain(m *testing.M) { proptest.Main(m) }
 
 func acrossScales(t *rapid.T, name string, lo, hi float64) float64 {
-	return proptest.LogSpread(rapid.Uint64().Draw(t, name), lo, hi)
+	return proptest.LogUniform(lo, hi).Draw(t, name)
 }
 
 func TestQuadratureIntegratesPowers(t *testing.T) {

@@ -14,7 +14,7 @@ import (
 func TestMain(m *testing.M) { proptest.Main(m) }
 
 func acrossScales(t *rapid.T, name string, lo, hi float64) float64 {
-	return proptest.LogSpread(rapid.Uint64().Draw(t, name), lo, hi)
+	return proptest.LogUniform(lo, hi).Draw(t, name)
 }
 
 // The solution is ln(1 + t) + exp(−λt), however stiff λ makes it.
@@ -34,11 +34,9 @@ func TestNewtonSolvesTheCollocationSystem(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		n, h := rapid.IntRange(2, 6).Draw(t, "n"), acrossScales(t, "h", 1e-3, 1e3)
 		leading, functions := rapid.IntRange(1, n).Draw(t, "leading"), rapid.IntRange(0, 2).Draw(t, "functions")
-		seed := rapid.Uint64().Draw(t, "entries")
 		fill := func(v []float64, lo, hi float64) []float64 {
 			for i := range v {
-				seed++
-				v[i] = proptest.Spread(seed*seed, lo, hi)
+				v[i] = proptest.Uniform(lo, hi).Draw(t, "entry")
 			}
 			return v
 		}

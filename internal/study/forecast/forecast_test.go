@@ -70,7 +70,7 @@ func TestAFitKeepsTheMomentsAndIgnoresTheFrame(t *testing.T) {
 		}
 
 		// Reverse the rows and the columns, swap the classes, reflect, and change the unit.
-		scale := proptest.LogSpread(rapid.Uint64().Draw(r, "scale"), 1e-8, 1e8)
+		scale := proptest.LogUniform(1e-8, 1e8).Draw(r, "scale")
 		other := stream.Data{Features: d, X: slices.Clone(data.X)}
 		slices.Reverse(other.X)
 		for _, positive := range slices.Backward(data.Positive) {
