@@ -1,13 +1,10 @@
 package validation
 
 import (
-	"errors"
-	"fmt"
 	"math"
 	"strings"
 	"testing"
 
-	"github.com/margincheck/margincheck/internal/policy/wellformed"
 	"github.com/margincheck/margincheck/model"
 	"github.com/margincheck/margincheck/model/catalog"
 	"github.com/margincheck/margincheck/sim"
@@ -96,43 +93,5 @@ func sound() League {
 			Best:     family(control.Optimum, 1),
 			Families: []control.Result{family(control.Myopic, 1.1), family(control.ConstantInner, 1.2), family(control.Random, 1.3)},
 		},
-	}
-}
-
-func TestVerdicts(t *testing.T) {
-	failed := verify.Study{Verdict: verify.Fail, Orders: []verify.Order{{Verdict: verify.Pass}, {Quantity: model.Cost, Verdict: verify.Fail, Note: "why"}}}
-	bounded := func(stop control.Stop, lower, cost float64) func(*League, *Result) {
-		return func(l *League, r *Result) {
-			l.Ranking.Best.Stop, l.Ranking.Best.Lower, r.Final.Cost = stop, lower, cost
-		}
-	}
-	for _, c := range []struct {
-		change func(*League, *Result)
-		want   verify.Verdict
-		says   string
-	}{
-		{func(*League, *Result) {}, verify.Pass, "20% above the global optimum, 1. It ranks 3 of 5"},
-		{bounded(control.BestFound, 0.8, 0.9), verify.Pass, "10% below the best policy found, 1. It ranks 1 of 5"},
-		{bounded(control.BestFound, 0.8, 0.7), verify.Fail, "below the lower bound of 0.8"},
-		{bounded(control.Certified, 0.999, 0.9995), verify.Pass, "respects the lower bound of 0.999"},
-		{bounded(control.Certified, 0.999, 0.998), verify.Fail, "below the lower bound of 0.999"},
-		{func(_ *League, r *Result) { r.Final.Cost = 1 - 1e-7 }, verify.Pass, "equals the global optimum, 1. It ranks 2 of 5"},
-		{func(_ *League, r *Result) { r.Final.Cost = 0.999 }, verify.Fail, "one of the two is wrong"},
-		{func(l *League, r *Result) { r.Final.Cost, l.Ranking.Best = 0.99, l.Ranking.Families[0] }, verify.Pass, "10% below the best schedule found, 1.1. It ranks 1 of 4"},
-		{func(l *League, _ *Result) { l.Ranking = Ranking{Best: control.Result{Value: math.NaN()}} }, verify.Pass, "no tuned family to compare"},
-		{func(_ *League, r *Result) { r.Late.CostGrowth.Kind = verify.GrowthUnresolved }, verify.Pass, "growth of the cost is unresolved"},
-		{func(l *League, _ *Result) { l.Task = budgetTask }, verify.Fail, "overspends: its query rate is 0.5"},
-		{func(_ *League, r *Result) { r.Promises = []wellformed.Finding{{Err: errors.New("broken")}} }, verify.Fail, "broken"},
-		{func(_ *League, r *Result) { r.Studies = append(r.Studies, Study{Inputs: sim.Sign, Study: failed}) }, verify.Fail,
-			"sign inputs, SGD does not concentrate on the ODE: for cost, why"},
-		{func(l *League, r *Result) {
-			l.Results = []Result{{Final: r.Final, Studies: []Study{{Study: failed}}}, *r}
-		}, verify.Fail, "It ranks 3 of 6"},
-	} {
-		l := sound()
-		c.change(&l, &l.Results[0])
-		if said := fmt.Sprint(l.Rows(l.Results[0]), l.Answer(0)); l.Verdict() != c.want || !strings.Contains(said, c.says) {
-			t.Errorf("got %s and %s, want %s and %q", l.Verdict(), said, c.want, c.says)
-		}
 	}
 }

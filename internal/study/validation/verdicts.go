@@ -169,9 +169,9 @@ func (l League) Answer(index int) string {
 	return fmt.Sprintf("%s. It ranks %d of %d.", value, rank, of)
 }
 
-// percent shows a fraction as a percentage with three digits, or as many as its whole part has.
+// percent shows a positive fraction as a percentage with three digits, or as many as its whole part has.
 func percent(fraction float64) string {
-	if math.Abs(fraction) >= 1 && math.Abs(fraction) < 1e4 {
+	if fraction >= 1 && fraction < 1e4 {
 		return fmt.Sprintf("%.0f%%", 100*fraction)
 	}
 	return fmt.Sprintf("%.3g%%", 100*fraction)
