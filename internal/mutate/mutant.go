@@ -35,8 +35,8 @@ type mutant struct {
 }
 
 // receipt is the mutant's line in the file of progress. It lapses when the function changes.
-func (m *mutant) receipt() string {
-	return fmt.Sprintf("%.6x %s\n", sha256.Sum256([]byte(m.body)), m.name)
+func (m *mutant) receipt(killed bool) string {
+	return fmt.Sprintf("killed=%t %.6x %s\n", killed, sha256.Sum256([]byte(m.body)), m.name)
 }
 
 // find returns every mutant of the files that match the patterns, and are part of this build.
