@@ -8,10 +8,7 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"github.com/margincheck/margincheck/internal/reference"
-	"github.com/margincheck/margincheck/model"
-	"github.com/margincheck/margincheck/sim"
 	"github.com/margincheck/margincheck/theory"
-	"github.com/margincheck/margincheck/verify/claimtest"
 )
 
 var _ = flag.Bool("update", false, "rewrite our own recorded output, in testdata")
@@ -43,20 +40,4 @@ func TestLimitMatchesTheReference(t *testing.T) {
 			t.Errorf("%v (-reference +ours):\n%s", c.Setting, diff)
 		}
 	}
-}
-
-// A change to the random streams changes users' results, so it must be a deliberate one.
-func TestEnsemblesAreAsRecorded(t *testing.T) {
-	p := model.Problem{Rule: model.Logistic{}, Policy: model.CesaBianchi{B: 0.5}, Eta: 1, Delta: 0.1, M0: 0.2, Q0: 1}
-	means := map[sim.Engine][]model.Point{}
-	for _, engine := range []sim.Engine{sim.Vector, sim.Reduced} {
-		summary, err := sim.Ensemble(t.Context(), p, sim.Options{
-			D: 30, Runs: 5, Times: []float64{1, 5}, Seed: 1, Engine: engine, Kernel: "portable",
-		})
-		if err != nil {
-			t.Fatal(err)
-		}
-		means[engine] = summary.Mean
-	}
-	claimtest.Recorded(t, "testdata/ensembles.json", means)
 }

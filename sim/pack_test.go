@@ -84,7 +84,7 @@ func TestAPackFailsAsItsFirstBadRunDoesAlone(t *testing.T) {
 		})
 	}
 	for _, p := range []model.Problem{
-		adatronWith(compiled(t, "abs(margin - 2.5) < 0.02 and t > 1 ? 1 + queries : 0.5")),
+		adatronWith(compiled(t, "abs(margin - 1) < 0.02 and t > 1 ? 1 + queries : 0.5")),
 		adatronWith(compiled(t, "sqrt(3.2*queries/(t+1e-9) + 2 - margin) < 1.5")),
 		{Rule: rarely(math.NaN()), Policy: model.All{}, Eta: 1, Q0: 1},
 		{Rule: rarely(math.Inf(1)), Policy: model.All{}, Eta: 1, Q0: 1},
