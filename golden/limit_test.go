@@ -2,12 +2,14 @@ package golden_test
 
 import (
 	"flag"
+	"math"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"github.com/margincheck/margincheck/internal/reference"
+	"github.com/margincheck/margincheck/model"
 	"github.com/margincheck/margincheck/theory"
 )
 
@@ -38,6 +40,28 @@ func TestLimitMatchesTheReference(t *testing.T) {
 		}
 		if diff := cmp.Diff(c.Rows, rows, cmpopts.EquateApprox(1e-8, 1e-10)); diff != "" {
 			t.Errorf("%v (-reference +ours):\n%s", c.Setting, diff)
+		}
+	}
+}
+
+func TestSpreadsMatchTheReference(t *testing.T) {
+	cases, err := reference.Fluctuations()
+	if err != nil || len(cases) == 0 {
+		t.Fatalf("%d cases, error %v", len(cases), err)
+	}
+	for _, c := range cases {
+		p, err := c.Problem(t.Context(), 0)
+		if err != nil {
+			t.Fatal(err)
+		}
+		spreads, err := theory.Fluctuations(t.Context(), p, []float64{c.T})
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, q := range model.Quantities()[:model.Cost] {
+			if got, want := spreads[0].SD(q, 1), c.Spread[q.String()]; !(math.Abs(got-want) <= 1e-4) {
+				t.Errorf("%v: √d times the spread of %s is %g, want %g", c.Setting, q, got, want)
+			}
 		}
 	}
 }

@@ -44,6 +44,33 @@ func TestErrorEstimateCoversAnExactSolution(t *testing.T) {
 	}
 }
 
+func TestDriftIsTheSlopeOfTheLimitAndEstimateItsValue(t *testing.T) {
+	const at, h = 1, 1e-4
+	p := problemOf(t, reference.Setting{Rule: "logistic", Policy: "inner:0.7", M0: 0.3, Q0: 2, Noise: "flip:0.1"})
+	limit, err := theory.Limit(t.Context(), p, []float64{at - h, at, at + h})
+	if err != nil || len(limit.Warnings) > 0 {
+		t.Fatal(limit.Warnings, err)
+	}
+	x := limit.Points[1]
+	s := model.State{T: at, Norm2: x.Norm2, Overlap: x.Overlap, Perp: math.Sqrt(x.Norm2 - x.Overlap*x.Overlap), Queries: x.Queries}
+	drift, err := theory.Drift(p, s)
+	estimate, err2 := theory.Estimate(t.Context(), p, at)
+	if err != nil || err2 != nil {
+		t.Fatal(err, err2)
+	}
+	for _, q := range model.Quantities() {
+		slope := (limit.Points[2].Get(q) - limit.Points[0].Get(q)) / (2 * h)
+		if !(math.Abs(drift.Get(q)-slope) < 1e-7 && math.Abs(estimate.Get(q)-x.Get(q)) < 1e-7) {
+			t.Errorf("%s has the drift %g and the estimate %g, want %g and %g", q, drift.Get(q), estimate.Get(q), slope, x.Get(q))
+		}
+	}
+	for _, bad := range []model.State{{Norm2: 1, Overlap: 1}, {Norm2: 1, Perp: 0.999}, {Norm2: 1, Perp: 1.001}} {
+		if _, err := theory.Drift(p, bad); !errors.Is(err, model.ErrInvalid) {
+			t.Errorf("%+v: got %v, want bad input", bad, err)
+		}
+	}
+}
+
 func TestPolicyWithoutEdgesIsScannedWithAWarning(t *testing.T) {
 	p := adatronWith(when(func(_ model.State, margin float64) bool { return math.Abs(margin) < 1 }))
 	limit, err := theory.Limit(t.Context(), p, []float64{3})
@@ -81,16 +108,6 @@ func TestBudgetThatEndsStopsTheStudentAndThePrediction(t *testing.T) {
 	}
 	if before, after := spreads[0].SD(model.Error, 1), spreads[1].SD(model.Error, 1); !(before > 0) || !math.IsNaN(after) {
 		t.Errorf("the spread is %g before the switch and %g after it", before, after)
-	}
-}
-
-func TestRandomCountsAreBinomial(t *testing.T) {
-	spreads, err := theory.Fluctuations(t.Context(), adatronWith(model.Random{P: 0.3}), []float64{4})
-	if err != nil {
-		t.Fatal(err)
-	}
-	if got := spreads[0].Of(model.Queries, model.Queries); math.Abs(got-4*0.3*0.7) > 1e-6 {
-		t.Errorf("d·Var Q = %.9g, want tP(1 − P) = 0.84", got)
 	}
 }
 

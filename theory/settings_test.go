@@ -188,23 +188,6 @@ func TestRegretKeepsItsDigitsAtLargeTimes(t *testing.T) {
 	}
 }
 
-// With p = a − bQ, d·Var Q solves V′ = −2bV + p(1 − p). The first term is the Jacobian's column for Q.
-func TestQueriesThatSlowThemselvesVaryLess(t *testing.T) {
-	const a, b, horizon = 0.8, 0.5, 3.0
-	got := spreadAt(t, problemOf(t, reference.Setting{Policy: "expr:0.8 - 0.5*queries"}), horizon).Of(model.Queries, model.Queries)
-	if want := math.Exp(-2*b*horizon) * (a*math.Expm1(b*horizon)/b - a*a*horizon); !(math.Abs(got/want-1) <= 1e-6) {
-		t.Errorf("d·Var Q = %.9g, want %.9g", got, want)
-	}
-}
-
-func TestSpreadWhereAMomentCancels(t *testing.T) {
-	for _, s := range []reference.Setting{{Rule: "kinouchi-caticha", Eta: 2, M0: 0.5, Policy: "all"}, {Eta: 2 + 1e-11, Policy: "all"}} {
-		if sd := spreadAt(t, problemOf(t, s), 0.5).SD(model.Error, 1); !(sd > 0) {
-			t.Errorf("%+v: the spread of the error is %g", s, sd)
-		}
-	}
-}
-
 // Each window is too short for the steps to find it, unless it is declared.
 func TestRatesAndRulesMayJump(t *testing.T) {
 	want := limitAt(t, problemOf(t, reference.Setting{Rule: "hebb", Policy: "all"}), 0.001)

@@ -34,7 +34,7 @@ var areas = map[string]area{
 	"validate":   {[]string{"internal/study/validation/verdicts.go"}, []string{"internal/study/validation"}},
 	"statistics": {[]string{"internal/num/stats/*.go"}, []string{"internal/num/stats"}},
 	"theory":     {[]string{"theory/*.go"}, []string{"theory", "golden"}},
-	"integrands": {[]string{"theory/internal/margin/*.go"}, []string{"theory", "golden", "theory/internal/hjb", "theory/control"}},
+	"integrands": {[]string{"theory/internal/margin/*.go"}, []string{"theory/internal/margin", "theory", "golden", "theory/internal/hjb", "theory/control"}},
 	"engines":    {[]string{"sim/*.go"}, []string{"sim", "golden"}},
 }
 

@@ -79,6 +79,16 @@ type FluctuationCase struct {
 	Spread map[string]float64 `json:"sqrt_d_times_sd"`
 }
 
+// Fluctuations returns the spreads of fluctuations.json and of noise.json.
+func Fluctuations() ([]FluctuationCase, error) {
+	cases, err := Load[[]FluctuationCase]("fluctuations.json")
+	if err != nil {
+		return nil, err
+	}
+	noisy, err := Load[struct{ Fluctuations []FluctuationCase }]("noise.json")
+	return append(cases, noisy.Fluctuations...), err
+}
+
 // Published is published.json.
 type Published struct {
 	Setting

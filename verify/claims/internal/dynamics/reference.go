@@ -73,15 +73,11 @@ func referenceLimit(load func() ([]reference.LimitCase, error), etaFactor float6
 
 func referenceFluctuations(etaFactor float64) verify.Test {
 	return func(ctx context.Context, _ verify.Env) (checks []verify.Check, _ error) {
-		cases, err := reference.Load[[]reference.FluctuationCase]("fluctuations.json")
+		cases, err := reference.Fluctuations()
 		if err != nil {
 			return nil, err
 		}
-		noisy, err := reference.Load[struct{ Fluctuations []reference.FluctuationCase }]("noise.json")
-		if err != nil {
-			return nil, err
-		}
-		for _, c := range append(cases, noisy.Fluctuations...) {
+		for _, c := range cases {
 			p, err := referenceProblem(ctx, c.Setting, etaFactor)
 			if err != nil {
 				return nil, err
