@@ -3,6 +3,7 @@ package sim_test
 import (
 	"errors"
 	"math"
+	"slices"
 	"strings"
 	"testing"
 
@@ -126,6 +127,18 @@ func TestStalledRunsAreCountedOrRefused(t *testing.T) {
 	}
 }
 
+// The engine can only estimate its events, so a run's share is capped until it ends.
+func TestEventReportsEachRunAsItEnds(t *testing.T) {
+	var shown []float64
+	o := sim.Options{D: 20, Runs: 16, Times: []float64{1e6}, Workers: 1, Progress: func(f float64) { shown = append(shown, 16*f) }}
+	runsOf(t, reflecting(model.MyopicCost(0.1)), o)
+	for run := 1.0; run <= 16; run++ {
+		if !slices.ContainsFunc(shown, func(runs float64) bool { return math.Abs(runs-run) < 1e-9 }) {
+			t.Fatalf("the end of run %g is not among %g", run, shown)
+		}
+	}
+}
+
 // misbounded is a policy whose reach is a constant, true or not.
 type misbounded struct {
 	model.Policy
@@ -135,9 +148,12 @@ type misbounded struct {
 func (p misbounded) Reach(model.State) (margin, until float64) { return p.reach, math.Inf(1) }
 
 func TestEventReportsAFalseReach(t *testing.T) {
-	for _, reach := range []float64{1e-3, -1, math.NaN()} {
-		o := sim.Options{D: 50, Runs: 1, Times: []float64{100}, Engine: sim.Event}
-		_, err := sim.Ensemble(t.Context(), reflecting(misbounded{model.Inner{K: 1}, reach}), o)
+	negative := model.PolicyFunc(func(_ model.State, margin float64) float64 { return only(-0.1 < margin && margin < 0) })
+	for _, reach := range []float64{0.07, -1, math.NaN()} {
+		o := sim.Options{D: 50, Runs: 20, Times: []float64{100}, Engine: sim.Event}
+		p := reflecting(misbounded{negative, reach})
+		p.M0 = 0.95
+		_, err := sim.Ensemble(t.Context(), p, o)
 		if !errors.Is(err, model.ErrInvalid) || !strings.Contains(err.Error(), "Reach") {
 			t.Errorf("reach %g: got %v, want bad input", reach, err)
 		}

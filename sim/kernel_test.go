@@ -130,6 +130,21 @@ func TestKernelChoice(t *testing.T) {
 			t.Errorf("kernel %q with inputs %q: got %q, %v; want %q", c.asked, c.inputs, got.Kernel, err, c.want)
 		}
 	}
+	plain, grouped, mixed := adatronUnder(model.All{}), adatronUnder(model.All{}), adatronUnder(model.All{})
+	grouped.Spectrum = &model.Spectrum{Groups: []model.Group{{Variance: 2, Share: 1, Teacher: 1}}}
+	mixed.Mixture = &model.Mixture{Variances: []float64{1}, Weights: []float64{1}, Means: [][]float64{{1}}}
+	for _, c := range []struct {
+		model.Problem
+		engine sim.Engine
+		want   string
+	}{
+		{plain, sim.Vector, widest}, {grouped, sim.Reduced, widest},
+		{plain, sim.Event, "portable"}, {grouped, sim.Vector, "portable"}, {mixed, sim.Reduced, "portable"},
+	} {
+		if got, err := sim.NewPlan(c.Problem, sim.Options{D: 8, Runs: 1, Times: []float64{1}, Engine: c.engine}); err != nil || got.Kernel != c.want {
+			t.Errorf("%s with %v: got %q, %v; want %q", c.engine, c.Features(), got.Kernel, err, c.want)
+		}
+	}
 	for _, name := range append(kernel.Names()[len(available):], "neon") {
 		if _, err := plan(name, ""); !errors.Is(err, model.ErrInvalid) || !strings.Contains(err.Error(), "portable") {
 			t.Errorf("kernel %q: got %v, want bad input that lists the choices", name, err)

@@ -3,6 +3,7 @@ package sim_test
 import (
 	"errors"
 	"math"
+	"regexp"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -15,7 +16,7 @@ import (
 func TestOptionsAreTakenUpToTheirLimits(t *testing.T) {
 	type o = sim.Options
 	for i, c := range []struct {
-		blamed string // empty if the options are good
+		says string // empty if the options are good
 		o
 	}{
 		{"", o{D: 2, Runs: 1, Workers: 4096, MaxEvents: 1}},
@@ -23,10 +24,10 @@ func TestOptionsAreTakenUpToTheirLimits(t *testing.T) {
 		{"", o{D: 2e8, Runs: 1, Times: []float64{0}, Engine: sim.Vector, Workers: 2}},
 		{"d", o{D: 2e8, Runs: 2, Times: []float64{0}, Engine: sim.Vector, Workers: 2}},
 		{"d", o{D: 1, Runs: 1}},
-		{"d", o{D: 2.1e9, Runs: 1, Times: []float64{2e9}, Engine: sim.Reduced, Force: true}},
+		{`d .*limit is 4e\+18`, o{D: 2.1e9, Runs: 1, Times: []float64{2e9}, Engine: sim.Reduced, Force: true}},
 		{"runs", o{D: 2}},
 		{"workers", o{D: 2, Runs: 1, Workers: -1}},
-		{"workers", o{D: 2, Runs: 1, Workers: 4097}},
+		{"workers .*to 4096", o{D: 2, Runs: 1, Workers: 4097}},
 		{"inputs", o{D: 2, Runs: 1, Inputs: "cauchy"}},
 		{"engine", o{D: 2, Runs: 1, Engine: "fast"}},
 		{"engine", o{D: 2, Runs: 1, Engine: sim.Reduced, Inputs: sim.Sign}},
@@ -35,14 +36,14 @@ func TestOptionsAreTakenUpToTheirLimits(t *testing.T) {
 		{"max-events", o{D: 2, Runs: 1, MaxEvents: 1, Engine: sim.Vector}},
 		{"max-events", o{D: 2, Runs: 1, MaxEvents: 1, Engine: sim.Reduced}},
 		{"max-events", o{D: 2, Runs: 1, MaxEvents: 1, Inputs: sim.Sign}},
-		{"horizon", o{D: 2, Runs: 1, Times: []float64{2.1e18}, Force: true}},
+		{`horizon .*limit is 4e\+18`, o{D: 2, Runs: 1, Times: []float64{2.1e18}, Force: true}},
 	} {
 		if c.Times == nil {
 			c.Times = []float64{1}
 		}
 		_, err := sim.NewPlan(adatronWith(model.All{}), c.o)
-		if param, ok := errors.AsType[*model.ParamError](err); ok && param.Param != c.blamed || !ok && (err != nil || c.blamed != "") {
-			t.Errorf("case %d: got %v, want the blame on %q", i+1, err, c.blamed)
+		if errors.Is(err, model.ErrInvalid) != (c.says != "") || err != nil && !regexp.MustCompile("^"+c.says).MatchString(err.Error()) {
+			t.Errorf("case %d: got %v, want %q", i+1, err, c.says)
 		}
 	}
 }
@@ -90,6 +91,9 @@ func TestProgressIsTheShareOfTheSteps(t *testing.T) {
 			var steps, last float64
 			o := sim.Options{D: 50, Runs: runs, Times: []float64{1, 2, 8}, Engine: engine, Workers: 1}
 			o.Progress = func(fraction float64) {
+				if last == 0 && steps > 50*64 {
+					t.Errorf("%s: no word for %g steps", engine, steps)
+				}
 				if last = fraction; !(math.Abs(fraction-steps/float64(400*runs)) < 1e-9) {
 					t.Errorf("%s: %g after %g steps of %d", engine, fraction, steps, 400*runs)
 				}

@@ -26,11 +26,16 @@ func requireSameAlone(t *testing.T, p model.Problem, d, runs int) {
 	for _, name := range sim.Kernels() {
 		o := sim.Options{D: d, Runs: runs, Times: []float64{0, 70 / float64(d), 300 / float64(d)}, Engine: sim.Reduced, Kernel: name, Workers: runs}
 		want := runsOf(t, p, o)
-		o.Workers = 1
+		var reports int
+		o.Workers, o.Progress = 1, func(float64) { reports++ }
 		for i, got := range runsOf(t, p, o) {
 			if !slices.Equal(got, want[i]) {
 				t.Fatalf("%v under %v with %v, on %s at d = %d, run %d of %d:\n got %+v\nwant %+v", p.Rule, p.Policy, p.Features(), name, d, i+1, runs, got, want[i])
 			}
+		}
+		// A pack that fails leaves its runs to be taken one by one. Each then reports both of its stretches.
+		if runs >= 4 && reports >= 2*runs {
+			t.Fatalf("%v under %v with %v, on %s: %d runs made no pack", p.Rule, p.Policy, p.Features(), name, runs)
 		}
 	}
 }

@@ -88,6 +88,30 @@ func TestDecayActsAtEveryStep(t *testing.T) {
 	})
 }
 
+// Here q = 4^(−steps), which passes 1e-100 at step 167.
+func TestARunEndsWhenItsNormLeavesTheRange(t *testing.T) {
+	p := model.Problem{Rule: model.Adatron{}, Policy: model.None{}, Eta: 1, Q0: 1, Decay: 4}
+	eachPath(t, func(t *testing.T, o sim.Options) {
+		o.Times = []float64{166.0 / 8}
+		runsOf(t, p, o)
+		o.Times = []float64{167.0 / 8}
+		if _, err := sim.Ensemble(t.Context(), p, o); !errors.Is(err, model.ErrDiverged) || !strings.Contains(err.Error(), "from 1e-100 to 1e+100") {
+			t.Errorf("got %v", err)
+		}
+	})
+}
+
+func TestAStepMayTakeLongerThanAStride(t *testing.T) {
+	const d = 1<<20 + 1
+	plain, mixed := adatronWith(model.All{}), adatronWith(model.All{})
+	mixed.Mixture = &model.Mixture{Variances: []float64{1}, Weights: []float64{1}, Means: [][]float64{{1}}}
+	for _, p := range []model.Problem{plain, mixed} {
+		if end := runsOf(t, p, sim.Options{D: d, Runs: 1, Times: []float64{2.0 / d}, Engine: sim.Vector})[0][0]; end.Queries != 2.0/d {
+			t.Errorf("%v: %+v", p.Features(), end)
+		}
+	}
+}
+
 func TestEverySpectrumStartsAtM0AndQ0(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		p := model.Problem{Rule: model.Hebb{}, Policy: model.All{}, Eta: 1e-20, Q0: 2, M0: -0.7, Spectrum: new(model.Spectrum)}
@@ -110,10 +134,12 @@ func TestBadSettingsNameTheirCause(t *testing.T) {
 	uneven := &model.Spectrum{Groups: []model.Group{{Variance: 1, Share: 0.9, Teacher: 1}, {Variance: 2, Share: 0.1, Teacher: 1}}}
 	eachPath(t, func(t *testing.T, o sim.Options) {
 		for want, spoil := range map[string]func(*model.Problem){
-			"run 1 at d = 8: the rule's gain is NaN at t = 0 and h = ":    func(p *model.Problem) { p.Rule = constant(math.NaN()) },
-			"the rule's gain is +Inf":                                     func(p *model.Problem) { p.Rule = constant(math.Inf(1)) },
-			"the rate is -0.125 at t = 1.125":                             func(p *model.Problem) { p.Rate = rateFunc(func(t float64) float64 { return 1 - t }) },
-			"decay 8: must be below d = 8":                                func(p *model.Problem) { p.Decay = 8 },
+			"run 1 at d = 8: the rule's gain is NaN at t = 0 and h = ": func(p *model.Problem) { p.Rule = constant(math.NaN()) },
+			"the rule's gain is -Inf":                                  func(p *model.Problem) { p.Rule = constant(math.Inf(-1)) },
+			"1.5":                                                      func(p *model.Problem) { p.Policy = model.PolicyFunc(func(model.State, float64) float64 { return 1.5 }) },
+			"the rule's gain is +Inf":                                  func(p *model.Problem) { p.Rule = constant(math.Inf(1)) },
+			"the rate is -0.125 at t = 1.125":                          func(p *model.Problem) { p.Rate = rateFunc(func(t float64) float64 { return 1 - t }) },
+			"decay 8: must be below d = 8":                             func(p *model.Problem) { p.Decay = 8 },
 			"2 of 2 would get 1; use fewer groups, or a d of at least 20": func(p *model.Problem) { p.Spectrum = uneven },
 		} {
 			p := adatronWith(model.All{})
