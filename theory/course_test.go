@@ -55,8 +55,34 @@ func TestWorkIsLimitedAndReported(t *testing.T) {
 	if len(shown) < 2 || !slices.IsSorted(shown) || !(shown[len(shown)-1] > 0.5 && shown[len(shown)-1] <= 1) {
 		t.Errorf("the progress was %v", shown)
 	}
+	mixed := p
+	mixed.Mixture = &model.Mixture{Variances: []float64{1}, Weights: []float64{1}, Means: [][]float64{{1}}}
+	if _, err := o.Limit(t.Context(), mixed, []float64{10}); !errors.Is(err, model.ErrNoAnswer) || !strings.Contains(err.Error(), "limit on work") {
+		t.Errorf("on a mixture: got %v", err)
+	}
 	if spreads, err := o.Fluctuations(t.Context(), p, []float64{10}); err != nil || !math.IsNaN(spreads[0].SD(model.Error, 1)) {
 		t.Errorf("past the limit the spread is %v, with the error %v", spreads, err)
+	}
+}
+
+// Progress follows ln(1 + t). A limit is solved twice, and its first solution takes most of the work.
+func TestProgressRunsFromZeroToOne(t *testing.T) {
+	var shown []float64
+	o, p, times := theory.Options{Progress: func(fraction float64) { shown = append(shown, fraction) }}, adatronWith(model.All{}), []float64{30}
+	for name, solve := range map[string]func() error{
+		"limit":  func() error { _, err := o.Limit(t.Context(), p, times); return err },
+		"spread": func() error { _, err := o.Fluctuations(t.Context(), p, times); return err },
+	} {
+		shown = []float64{0}
+		if err := solve(); err != nil {
+			t.Fatal(err)
+		}
+		shown = append(shown, 1) // A step is reported as it begins.
+		for i := 1; i < len(shown); i++ {
+			if rise := shown[i] - shown[i-1]; !(0 <= rise && rise < 0.1) {
+				t.Errorf("%s: it went from %g to %g", name, shown[i-1], shown[i])
+			}
+		}
 	}
 }
 

@@ -4,6 +4,8 @@ import (
 	"math"
 	"testing"
 
+	"gonum.org/v1/gonum/integrate/quad"
+
 	"github.com/margincheck/margincheck/internal/reference"
 	"github.com/margincheck/margincheck/model"
 	"github.com/margincheck/margincheck/model/catalog"
@@ -79,6 +81,25 @@ func TestSpreadUnderASpectrumMatchesAnExactSolution(t *testing.T) {
 		if got := c.Of(pair[0], pair[1]); !(math.Abs(got/want-1) <= 1e-6) {
 			t.Errorf("d·Cov%v = %.9g, want %.9g", pair, got, want)
 		}
+	}
+}
+
+// The gain −h gives w ← w − η (w·x) x/d. A step at time s then adds a product of two normals to the final m,
+// with the variance η² (q(s) bᵀCb/d + (wᵀCb/d)²), where b = exp(−ηC(t − s)) Cβ.
+func TestSpreadUnderASpectrumFeelsTheStudentsOwnShape(t *testing.T) {
+	const horizon = 1.5
+	p := problemOf(t, reference.Setting{Rule: "expr:-h", Policy: "all", Eta: 0.3, M0: 0.8, Q0: 2, Spectrum: "3:1:2,1:2,0.3:3:0.5"})
+	want := quad.Fixed(func(s float64) float64 {
+		var bb, wb float64
+		for _, g := range p.Spectrum.Normalised() {
+			v := g.Variance
+			bb += g.Share * v * v * v * g.Teacher * math.Exp(-2*p.Eta*v*(horizon-s))
+			wb += g.Share * v * v * g.Teacher * p.M0 * math.Exp(-p.Eta*v*horizon)
+		}
+		return p.Eta * p.Eta * (limitAt(t, p, s).Norm2*bb + wb*wb)
+	}, 0, horizon, 8, nil, 0)
+	if got := spreadAt(t, p, horizon).Of(model.Overlap, model.Overlap); !(math.Abs(got/want-1) <= 1e-6) {
+		t.Errorf("d·Var m = %.9g, want %.9g", got, want)
 	}
 }
 

@@ -114,12 +114,20 @@ func TestBudgetThatEndsStopsTheStudentAndThePrediction(t *testing.T) {
 func TestLimitSaysWhyItHasNoAnswer(t *testing.T) {
 	unstable := adatronWith(model.All{})
 	unstable.Eta = 4
+	constant := func(prob float64) model.Problem {
+		return adatronWith(model.PolicyFunc(func(model.State, float64) float64 { return prob }))
+	}
+	noisy := constant(1)
+	noisy.Noise.Flip, noisy.Eta = 0.1, -1
 	for _, c := range []struct {
 		problem model.Problem
 		kind    error
 		says    string
 	}{
 		{unstable, model.ErrDiverged, "at t = 170"},
+		{constant(1.5), model.ErrInvalid, "at t = 0 and margin"},
+		{noisy, model.ErrInvalid, "eta"},
+		{problemOf(t, reference.Setting{Policy: "halving:5"}), model.ErrNoAnswer, "has memory"},
 		{adatronWith(when(func(s model.State, _ float64) bool { return s.Queries < 1+s.T/2 })), model.ErrNoAnswer, "t = 2"},
 		{adatronWith(model.PolicyFunc(func(s model.State, _ float64) float64 { return 1 - s.T/3 })), model.ErrInvalid, "at t = 3 and margin"},
 	} {

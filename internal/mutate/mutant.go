@@ -158,7 +158,7 @@ func eachChange(file *source, body ast.Node, isConstant func(string) bool, chang
 			}
 		case *ast.BasicLit, *ast.Ident:
 			switch text, parent := file.of(n), stack[len(stack)-1]; {
-			case text == "0":
+			case text == "0" || text == "0.0":
 				change(n, parent, "1")
 			case isNumber(n) || isConstant(text):
 				change(n, parent, "(2*"+text+")")
