@@ -40,11 +40,12 @@ func TestSpreadWhereAMomentCancels(t *testing.T) {
 func TestVarianceOfQueriesAcrossASwitch(t *testing.T) {
 	const horizon, c2 = 2, 2 / math.Pi // Under Hebb's rule a step of m has the mean c and the variance 1 − c².
 	for policy, x := range map[string]struct{ b, distance, speed, variance, k float64 }{
-		"queries < 0.5 ? 0.4 : 0.9":         {0.9, 0.5, 0.4, 0.24, -0.9},
-		"queries < 1 ? 0.8 : 0.1":           {0.1, 1, 0.8, 0.16, -0.1},
-		"queries < 0.5 ? 0.4 : 0":           {0, 0.5, 0.4, 0.24, 0},
-		"queries < 0.5 + 0.2*t ? 0.8 : 0.5": {0.5, 0.5, 0.6, 0.16, -0.3},
-		"m < 1 ? 1 : 0.3":                   {0.3, 1, math.Sqrt(c2), 1 - c2, 0.7},
+		"queries < 0.5 ? 0.4 : 0.9":                   {0.9, 0.5, 0.4, 0.24, -0.9},
+		"queries < 1 ? 0.8 : 0.1":                     {0.1, 1, 0.8, 0.16, -0.1},
+		"queries < 0.5 ? 0.4 : 0":                     {0, 0.5, 0.4, 0.24, 0},
+		"queries < 0.5 + 0.2*t ? 0.8 : 0.5":           {0.5, 0.5, 0.6, 0.16, -0.3},
+		"exp(0.5 + 0.2*t) > exp(queries) ? 0.8 : 0.5": {0.5, 0.5, 0.6, 0.16, -0.3},
+		"m < 1 ? 1 : 0.3":                             {0.3, 1, math.Sqrt(c2), 1 - c2, 0.7},
 	} {
 		tau := x.distance / x.speed
 		want := x.k*x.k*tau*x.variance/(x.speed*x.speed) + x.b*(1-x.b)*(horizon-tau)

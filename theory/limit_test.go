@@ -80,6 +80,30 @@ func TestPolicyWithoutEdgesIsScannedWithAWarning(t *testing.T) {
 	requireClose(t, limit.Points[0], limitAt(t, adatronWith(model.Inner{K: 1}), 3), model.Quantities()...)
 }
 
+// The warning promises any band of 0.02·√q. Near a margin of 0 the scan is finer.
+func TestScanFindsWhatItPromises(t *testing.T) {
+	const root = 3
+	rate := func(policy model.Policy) float64 {
+		p := model.Problem{Rule: model.Hebb{}, Policy: policy, Eta: 1, Q0: root * root}
+		drift, err := theory.Drift(p, p.Start())
+		if err != nil {
+			t.Fatal(err)
+		}
+		return drift.Queries
+	}
+	for lo := 1e-12; lo < 4; lo *= 1.3 {
+		hi := lo + min(0.0201, 0.51*lo)
+		got := rate(when(func(_ model.State, margin float64) bool { return root*lo < -margin && -margin < root*hi }))
+		if want := (math.Erf(hi/math.Sqrt2) - math.Erf(lo/math.Sqrt2)) / 2; !(math.Abs(got/want-1) < 1e-8) {
+			t.Errorf("from u = %g to %g the query rate is %g, want %g", -hi, -lo, got, want)
+		}
+	}
+	steep := model.Exp{G: 1e8}
+	if got, want := rate(model.PolicyFunc(steep.Prob)), math.Sqrt(2/math.Pi)/(root*steep.G); !(math.Abs(got/want-1) < 1e-8) {
+		t.Errorf("under %v the query rate is %g, want %g", steep, got, want)
+	}
+}
+
 // hinge learns until the margin reaches 1, so its gain jumps away from 0.
 type hinge struct{}
 

@@ -53,6 +53,8 @@ func newBayes(delta float64, noise model.Noise) *bayes {
 	return b
 }
 
+var gapRule = numeric.Gauss(3)
+
 // excess returns what the samples of a node cost beyond min(Δ, the teacher's chance
 // of a mistake at that margin). It adds terms of one sign, so that nothing cancels.
 func (b *bayes) excess(s *margin.Student, m *node) float64 {
@@ -61,11 +63,13 @@ func (b *bayes) excess(s *margin.Student, m *node) float64 {
 		k, a := 1-2*b.Flip, m.U/b.Sigma
 		tail := k * numeric.NormalCDF(-a)
 		waste, worse = waste-tail, worse-tail
-		// The gap is u/σ − u cos θ/S. Where it is small, the two tails differ by a series.
+		// The gap is u/σ − u cos θ/S. Where it is small, the density is integrated across it.
 		gap := a * s.Clarity * s.Clarity * (1 + b.Sigma*b.Sigma) / (1 + b.Sigma*s.Slope)
 		if s.Slope > 0 && gap*(1+a) < 0.01 {
-			c, g := (a-gap/2)*(a-gap/2), gap*gap
-			worse = k * gap * numeric.NormalPDF(a-gap/2) * (1 + g*(c-1)/24 + g*g*(c*c-6*c+3)/1920)
+			worse = 0
+			for j, node := range gapRule.Nodes {
+				worse += k * gap * gapRule.Weights[j] * numeric.NormalPDF(a-gap*node)
+			}
 		}
 	}
 	return m.queried*max(waste, 0) + m.skipped*(worse+max(-waste, 0))

@@ -69,6 +69,27 @@ func TestRegretIsTheCostOverTheBayesRate(t *testing.T) {
 	})
 }
 
+// At Δ ≥ ½ the teacher buys no label. A student at the angle θ errs with the chance
+// ρ + (1 − 2ρ) ψ/π, where cos ψ = cos θ/√(1 + σ²).
+func TestRegretOfAStudentThatNeverLearns(t *testing.T) {
+	for _, sigma := range []float64{1e-3, 0.5, 4} {
+		for _, theta := range []float64{0.05 * min(sigma, 1), 1, 3.1} {
+			p := model.Problem{Rule: model.Hebb{}, Policy: model.None{}, Eta: 1, Delta: 0.7, Q0: 1, M0: math.Cos(theta), Noise: model.Noise{Flip: 0.1, Sigma: sigma}}
+			limit, err := theory.Limit(t.Context(), p, []float64{1})
+			if err != nil {
+				t.Fatal(err)
+			}
+			want := 0.8 * (math.Atan2(math.Hypot(p.Start().Perp, sigma), p.M0) - math.Atan(sigma)) / math.Pi
+			if got, rate := limit.Regret[0], theory.BayesRate(p.Delta, p.Noise); !(math.Abs(got/want-1) < 1e-9 && math.Abs(rate+want-limit.Points[0].Cost) < 1e-10) {
+				t.Errorf("σ = %g, θ = %g: the regret is %.12g over the rate %.12g, want %.12g", sigma, theta, got, rate, want)
+			}
+		}
+	}
+	if price, noise := theory.BayesRate(-1, model.Noise{}), theory.BayesRate(0.1, model.Noise{Flip: 0.5}); !math.IsNaN(price) || !math.IsNaN(noise) {
+		t.Errorf("a bad price gives the rate %g, and bad noise %g", price, noise)
+	}
+}
+
 func TestCovarianceIsPositiveAndHoldsTheCost(t *testing.T) {
 	forSettings(t, func(t *rapid.T, p model.Problem, horizon float64) {
 		c, free := spreadAt(t, p, horizon/4), []model.Quantity{model.Norm2, model.Error, model.Queries, model.Mistakes}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -122,6 +123,7 @@ func TestMomentsAreThoseOfAStep(t *testing.T) {
 		student.SecondMoments(&products, &m)
 		angle, norm := student.Drift(m.Moments())
 		requireNear(t, append(products[:], angle, norm), want[:], 1e-10)
+		requireNear(t, m.Tail, m.Wrong.Chance-noise.Flip, 1e-14)
 		student.SecondMomentSizes(&sizes, &m)
 		for i, size := range sizes {
 			if !(math.Abs(products[i]) <= size*(1+1e-12)) {
@@ -133,8 +135,11 @@ func TestMomentsAreThoseOfAStep(t *testing.T) {
 
 // A loose bound would be right, but would slow the searches that it brackets.
 func TestDecreaseBoundHoldsAndIsNearlyReached(t *testing.T) {
-	for rule, reached := range map[model.Rule]float64{model.Adatron{}: 0.99, model.Hebb{}: 0.99, model.Perceptron{}: 0.49, model.Logistic{}: 0.49} {
-		l := NewLearner(model.Problem{Rule: rule, Eta: 1e-3, Q0: 3})
+	for rule, reached := range map[model.Rule]float64{
+		model.Adatron{}: 0.99, model.Hebb{}: 0.99, model.Perceptron{}: 0.49, model.Logistic{}: 0.49,
+		power{right: 2, wrong: 3, degree: 1}: 0.99, power{right: -2, wrong: 3, degree: 1}: 0.19, power{right: 3, wrong: -2, degree: 1}: 0.19,
+	} {
+		l := NewLearner(model.Problem{Rule: rule, Eta: 1e-4, Q0: 0.3})
 		s := State(l.Problem, 0, []float64{-1, 0, 0})
 		student, most := l.At(s), 0.0
 		for u := 1e-3; u < 5; u += 0.01 {
@@ -142,7 +147,7 @@ func TestDecreaseBoundHoldsAndIsNearlyReached(t *testing.T) {
 			student.Query(&m, u)
 			most = max(most, student.AngleDecrease(m.Moments())/(l.DecreaseBound(s)*math.Exp(-3*m.a*m.a/8)))
 		}
-		if !(reached < most && most <= 1) {
+		if !(reached < most && most <= min(1.1*reached, 1)) {
 			t.Errorf("%v reaches %g of its bound", rule, most)
 		}
 		if s.Overlap *= -1; !math.IsInf(l.DecreaseBound(s), 1) {
@@ -153,11 +158,16 @@ func TestDecreaseBoundHoldsAndIsNearlyReached(t *testing.T) {
 
 // The prices lie just inside each peak and dip of the function, where a band or a gap is about to close.
 func TestEdgesAreWhereADenseScanFindsThem(t *testing.T) {
-	var margins []float64
-	for u := 1e-6; u < 6; u *= 1.01 {
-		margins = append(margins, u)
-	}
 	eachSite(t, func(t *testing.T, _ site, student *Student) {
+		var margins []float64
+		for u := 1e-6; u < 6; u *= 1.01 {
+			if margins = append(margins, u); student.NextKink(u) < 1.01*u {
+				margins = append(margins, student.NextKink(u)*(1-1e-8), student.NextKink(u)*(1+1e-8))
+			}
+		}
+		if edges := (Switching{}).AppendEdges(nil, student); len(edges) > 0 {
+			t.Errorf("a tie selects %g", edges)
+		}
 		f := Switching{MistakeCost: 0.3, Costate: 2, NormCostate: 0.2}
 		var values []float64
 		for _, u := range margins {
@@ -180,6 +190,69 @@ func TestEdgesAreWhereADenseScanFindsThem(t *testing.T) {
 		f.Price = 0.05
 		requireNear(t, f.RoughDrift(student), f.Rates(student).Value, 2e-3)
 	})
+}
+
+// Up to its kink the hinge rule raises q, the more the larger the margin. Beyond it, it seldom steps.
+func TestDriftsCountEveryBand(t *testing.T) {
+	l := NewLearner(model.Problem{Rule: model.Hinge{}, Eta: 0.5, Q0: 1})
+	student := site{Learner: l}.at([]float64{-1, 0, 0})
+	f := Switching{MistakeCost: 3, NormCostate: 1, Price: -0.1}
+	edges := f.AppendEdges(nil, student)
+	if len(edges) != 4 {
+		t.Fatalf("the edges are %g", edges)
+	}
+	want := 2 * (numeric.NormalCDF(edges[1]) - numeric.NormalCDF(edges[0]) + numeric.NormalCDF(edges[3]) - numeric.NormalCDF(edges[2]))
+	requireNear(t, []float64{f.Rates(student).Value[Queries], f.RoughDrift(student)[Queries]}, []float64{want, want}, 2e-3)
+}
+
+// power has the gain right·|h|^degree for h > 0, and wrong·|h|^degree otherwise.
+type power struct{ right, wrong, degree float64 }
+
+func (p power) Loss(h float64) float64 { return -h * p.Gain(h) / (1 + p.degree) }
+func (p power) GainDegree() float64    { return p.degree }
+func (p power) Kinks() []float64       { return nil }
+func (p power) Gain(h float64) float64 {
+	if h > 0 {
+		return p.right * math.Pow(h, p.degree)
+	}
+	return p.wrong * math.Pow(-h, p.degree)
+}
+
+// undeclared is a rule of the state, whose gain jumps at h = at·√q.
+type undeclared struct {
+	model.Hebb
+	at, root float64
+}
+
+func (r undeclared) At(s model.State) model.Rule {
+	return undeclared{at: r.at, root: math.Sqrt(s.Norm2)}
+}
+func (r undeclared) Gain(h float64) float64 { return model.Perceptron{}.Gain(h - r.at*r.root) }
+
+func TestAScanFindsAKinkAtAnyMargin(t *testing.T) {
+	for _, q0 := range []float64{1e-8, 1e8} {
+		for _, at := range []float64{1e-7, 10} {
+			l := NewLearner(model.Problem{Rule: undeclared{at: at}, Eta: 1, Q0: q0})
+			if got := (site{Learner: l}).at([]float64{-5, 0, 0}).NextKink(at * 0.999); !(math.Abs(got/at-1) < 1e-9) {
+				t.Errorf("at q = %g the kink at u = %g is found at %g", q0, at, got)
+			}
+		}
+	}
+}
+
+func TestARootIsIntegratedDownToZero(t *testing.T) {
+	l := NewLearner(model.Problem{Rule: power{right: 1, wrong: 1, degree: 0.25}, Eta: 1, Q0: 1})
+	var r Rates
+	site{Learner: l}.at([]float64{0, 0, 0}).AddBand(&r, 0, math.Inf(1), &fineRule)
+	requireNear(t, r.Value[Norm], math.Pow(2, 0.25)*math.Gamma(0.75)/math.SqrtPi, 1e-9) // E √|u|
+}
+
+func TestTheNormHasARange(t *testing.T) {
+	for q, good := range map[float64]bool{0.9e-100: false, 1e-100: true, 1e100: true, 1.1e100: false} {
+		if err := CheckNorm(model.State{Norm2: q}); (err == nil) != good || !good && !strings.Contains(err.Error(), "1e-100 to 1e+100") {
+			t.Errorf("q = %g: got %v", q, err)
+		}
+	}
 }
 
 func TestASpectrumHasTheJacobianOfItsDrift(t *testing.T) {
