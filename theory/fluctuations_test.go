@@ -2,9 +2,11 @@ package theory_test
 
 import (
 	"math"
+	"slices"
 	"testing"
 
 	"gonum.org/v1/gonum/integrate/quad"
+	"gonum.org/v1/gonum/mat"
 
 	"github.com/margincheck/margincheck/internal/reference"
 	"github.com/margincheck/margincheck/model"
@@ -61,10 +63,7 @@ func TestVarianceOfQueriesAcrossASwitch(t *testing.T) {
 func TestSpreadUnderASpectrumMatchesAnExactSolution(t *testing.T) {
 	const horizon, c2 = 1.5, 2 / math.Pi
 	p := problemOf(t, reference.Setting{Rule: "hebb", Policy: "all", Eta: 0.7, M0: 0.4, Q0: 2, Spectrum: "3:1:2,1:2,0.3:3:0.5"})
-	var power float64
-	for _, g := range p.Spectrum.Normalised() {
-		power += g.Share * g.Variance
-	}
+	power := meanVariance(p.Spectrum.Normalised())
 	var bb, bu, uu, b, u, trace float64 // βᵀC³β, βᵀC³u, uᵀC³u, βᵀC²β, βᵀC²u and tr C⁴, over d
 	for _, g := range p.Spectrum.Normalised() {
 		v := g.Variance
@@ -85,23 +84,44 @@ func TestSpreadUnderASpectrumMatchesAnExactSolution(t *testing.T) {
 	}
 }
 
-// The gain −h gives w ← w − η (w·x) x/d. A step at time s then adds a product of two normals to the final m,
-// with the variance η² (q(s) bᵀCb/d + (wᵀCb/d)²), where b = exp(−ηC(t − s)) Cβ.
+// The gain −h gives w ← w − ηω x/√d. Each group's part S of q then follows dS/dt = LS, which is
+// −2ηv S + η²fv² q. So a step at time s moves the final q by Σ α δS, with α = 1ᵀexp(L(t − s)).
+// That is −2ηωX + η²aω², for a = Σ αfv² and a normal X with Var X = Σ α²v²S and Cov(X, ω) = Σ αvS.
 func TestSpreadUnderASpectrumFeelsTheStudentsOwnShape(t *testing.T) {
-	const horizon = 1.5
-	p := problemOf(t, reference.Setting{Rule: "expr:-h", Policy: "all", Eta: 0.3, M0: 0.8, Q0: 2, Spectrum: "3:1:2,1:2,0.3:3:0.5"})
-	want := quad.Fixed(func(s float64) float64 {
-		var bb, wb float64
-		for _, g := range p.Spectrum.Normalised() {
-			v := g.Variance
-			bb += g.Share * v * v * v * g.Teacher * math.Exp(-2*p.Eta*v*(horizon-s))
-			wb += g.Share * v * v * g.Teacher * p.M0 * math.Exp(-p.Eta*v*horizon)
-		}
-		return p.Eta * p.Eta * (limitAt(t, p, s).Norm2*bb + wb*wb)
-	}, 0, horizon, 8, nil, 0)
-	if got := spreadAt(t, p, horizon).Of(model.Overlap, model.Overlap); !(math.Abs(got/want-1) <= 1e-6) {
-		t.Errorf("d·Var m = %.9g, want %.9g", got, want)
+	const eta, horizon = 0.3, 1.5
+	p := problemOf(t, reference.Setting{Rule: "expr:-h", Policy: "all", Eta: eta, M0: 0.8, Q0: 2, Spectrum: "3:1:2,1:2,0.3:3:0.5"})
+	groups, l, start := p.Spectrum.Normalised(), mat.NewDense(3, 3, nil), mat.NewVecDense(3, nil)
+	for j, g := range groups {
+		l.SetRow(j, slices.Repeat([]float64{eta * eta * g.Share * g.Variance * g.Variance}, 3))
+		l.Set(j, j, l.At(j, j)-2*eta*g.Variance)
+		start.SetVec(j, g.Share*g.Variance*(g.Teacher*p.M0*p.M0+(p.Q0-p.M0*p.M0)/meanVariance(groups)))
 	}
+	after := func(time float64) *mat.Dense {
+		var scaled, flow mat.Dense
+		scaled.Scale(time, l)
+		flow.Exp(&scaled)
+		return &flow
+	}
+	want := quad.Fixed(func(s float64) float64 {
+		var parts mat.VecDense
+		parts.MulVec(after(s), start)
+		q, a, variance, covariance := mat.Sum(&parts), 0.0, 0.0, 0.0
+		for j, g := range groups {
+			weight := g.Variance * mat.Sum(after(horizon-s).ColView(j))
+			a, variance, covariance = a+weight*g.Share*g.Variance, variance+weight*weight*parts.AtVec(j), covariance+weight*parts.AtVec(j)
+		}
+		return eta * eta * (4*(q*variance+covariance*covariance) + 2*eta*eta*a*a*q*q - 8*eta*a*q*covariance)
+	}, 0, horizon, 12, nil, 0)
+	if got := spreadAt(t, p, horizon).Of(model.Norm2, model.Norm2); !(math.Abs(got/want-1) <= 1e-6) {
+		t.Errorf("d·Var q = %.9g, want %.9g", got, want)
+	}
+}
+
+func meanVariance(groups []model.Group) (sum float64) {
+	for _, g := range groups {
+		sum += g.Share * g.Variance
+	}
+	return sum
 }
 
 // Under all, Hebb's rule with decay has dm = (ηc − γm) dt plus noise of variance η²(1 − c²).

@@ -151,10 +151,7 @@ func TestSpectrumMatchesAnExactSolutionAtEveryScale(t *testing.T) {
 	t.Parallel()
 	p := problemOf(t, reference.Setting{Rule: "hebb", Policy: "all", M0: -0.5, Spectrum: "1e3:0.001:5,1:1,1e-3:3:0"})
 	for _, horizon := range []float64{0.01, 1e12} {
-		var power, m, q float64
-		for _, g := range p.Spectrum.Normalised() {
-			power += g.Share * g.Variance
-		}
+		power, m, q := meanVariance(p.Spectrum.Normalised()), 0.0, 0.0
 		for _, g := range p.Spectrum.Normalised() {
 			r := p.M0 + math.Sqrt(2/math.Pi)*g.Variance*horizon
 			m += g.Share * g.Variance * g.Teacher * r
@@ -229,9 +226,9 @@ type rootGain struct{ model.Hebb }
 func (rootGain) Gain(h float64) float64 { return math.Sqrt(h) }
 
 func TestBadRatesAndGainsAreNamed(t *testing.T) {
-	negative, nan := adatronWith(model.All{}), adatronWith(model.All{})
+	negative, nan := adatronWith(model.All{}), adatronWith(model.Band{Lo: 2, Hi: 3})
 	negative.Rate, nan.Rule = fallingRate{}, rootGain{}
-	for says, p := range map[string]model.Problem{"the rate is -": negative, "gain is NaN at h = -": nan} {
+	for says, p := range map[string]model.Problem{"the rate is -": negative, "gain is NaN at h = -2.": nan} {
 		_, limit := theory.Limit(t.Context(), p, []float64{3})
 		_, spread := theory.Fluctuations(t.Context(), p, []float64{3})
 		if slices.ContainsFunc([]error{limit, spread}, func(err error) bool { return !errors.Is(err, model.ErrInvalid) || !strings.Contains(err.Error(), says) }) {

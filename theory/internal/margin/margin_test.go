@@ -192,6 +192,16 @@ func TestEdgesAreWhereADenseScanFindsThem(t *testing.T) {
 	})
 }
 
+// At a small η, Adatron's gain in angle peaks at a = 1, which is u = tan θ.
+func TestABandIsFoundAtTheFarthestMargins(t *testing.T) {
+	l := NewLearner(model.Problem{Rule: model.Adatron{}, Eta: 1e-9, Q0: 1})
+	for peak := 9.0; peak < 11.95; peak += 0.1 {
+		student, f := site{Learner: l}.at([]float64{-math.Asinh(1 / peak), 0, 0}), Switching{Costate: 1}
+		f.Price = f.At(student, peak-0.05)
+		requireNear(t, f.AppendEdges(nil, student), []float64{peak - 0.05, peak + 0.05}, 1e-4)
+	}
+}
+
 // Up to its kink the hinge rule raises q, the more the larger the margin. Beyond it, it seldom steps.
 func TestDriftsCountEveryBand(t *testing.T) {
 	l := NewLearner(model.Problem{Rule: model.Hinge{}, Eta: 0.5, Q0: 1})

@@ -83,11 +83,14 @@ func appendEdges(edges []float64, f, next func(u float64) float64, last, toleran
 
 // nextProbe returns the point of the grid after u. Well below its least scale the
 // switching function is nearly a line, so the grid strides up to a fifth of that, and
-// is geometric from there.
+// is geometric from there. It ends with two close points, whose slope shows a peak before them.
 func (s *Student) nextProbe(u float64) float64 {
-	const ratio = 1.6
+	const ratio, lastButOne = 1.6, 0.9999 * Farthest
+	if u >= lastButOne {
+		return Farthest
+	}
 	scale := 1 / max(s.Cosec, s.Root)
-	return s.besideKinks(u, min(max(ratio*u, 1e-9*scale, min(1e3*u, 0.02*scale), min(8*u, 0.2*scale)), Farthest))
+	return s.besideKinks(u, min(max(ratio*u, 1e-9*scale, min(1e3*u, 0.02*scale), min(8*u, 0.2*scale)), lastButOne))
 }
 
 // besideKinks shortens a stride so that each side of a kink gets two points, for its value and slope.
