@@ -104,6 +104,13 @@ func TestScanFindsWhatItPromises(t *testing.T) {
 	}
 }
 
+func TestAPolicyTooRoughToIntegrateIsRefused(t *testing.T) {
+	p := adatronWith(when(func(_ model.State, margin float64) bool { return math.Cos(1e9*margin) > 0 }))
+	if _, err := theory.Drift(p, p.Start()); !errors.Is(err, model.ErrNoAnswer) || !strings.Contains(err.Error(), "too rough") {
+		t.Errorf("got %v", err)
+	}
+}
+
 // hinge learns until the margin reaches 1, so its gain jumps away from 0.
 type hinge struct{}
 
@@ -150,7 +157,6 @@ func TestLimitSaysWhyItHasNoAnswer(t *testing.T) {
 	}{
 		{unstable, model.ErrDiverged, "at t = 170"},
 		{constant(1.5), model.ErrInvalid, "at t = 0 and margin"},
-		{adatronWith(when(func(_ model.State, margin float64) bool { return math.Cos(1e9*margin) > 0 })), model.ErrNoAnswer, "too rough"},
 		{noisy, model.ErrInvalid, "eta"},
 		{problemOf(t, reference.Setting{Policy: "halving:5"}), model.ErrNoAnswer, "has memory"},
 		{adatronWith(when(func(s model.State, _ float64) bool { return s.Queries < 1+s.T/2 })), model.ErrNoAnswer, "t = 2"},
