@@ -62,7 +62,7 @@ func (av *averager) moveTo(s model.State) error {
 func (av *averager) average(dst []float64, tol float64, terms integrand, rounding func([]float64) bool) error {
 	av.terms, av.quadrature.Rounding, av.failure = terms, rounding, nil
 	if err := av.quadrature.Integrate(dst, av.evaluate, av.breaks, tol); err != nil && av.failure == nil {
-		return fail.NoAnswer("at t = %.6g the policy or the rule is too rough in the margin: %w", av.state.T, err)
+		return margin.TooRough(av.state.T, err)
 	}
 	return av.failure
 }

@@ -121,8 +121,8 @@ func (c *course) solve(ctx context.Context, tol float64, visit visitor, times []
 			return nil, nil, fail.NoAnswer("the ODE cannot get past t = %.4g: the policy slides along its own switch there, "+
 				"or switches too often; simulate can run it", stall.T)
 		}
-		if prob, ok := errors.AsType[*model.ProbError](err); ok && prob.T == math.SmallestNonzeroFloat64 {
-			prob.T = 0 // The solver starts one float after 0.
+		if prob, ok := errors.AsType[*model.ProbError](err); ok {
+			prob.T = margin.ShownTime(prob.T)
 		}
 		if err != nil {
 			return nil, nil, err

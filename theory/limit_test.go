@@ -106,7 +106,9 @@ func TestScanFindsWhatItPromises(t *testing.T) {
 
 func TestAPolicyTooRoughToIntegrateIsRefused(t *testing.T) {
 	p := adatronWith(when(func(_ model.State, margin float64) bool { return math.Cos(1e9*margin) > 0 }))
-	if _, err := theory.Drift(p, p.Start()); !errors.Is(err, model.ErrNoAnswer) || !strings.Contains(err.Error(), "too rough") {
+	// A second try, with a shorter step, would pass this limit on work.
+	_, err := theory.Options{MaxWork: 1e5}.Limit(t.Context(), p, []float64{1})
+	if !errors.Is(err, model.ErrNoAnswer) || !strings.Contains(err.Error(), "at t = 0 the policy or the rule is too rough") {
 		t.Errorf("got %v", err)
 	}
 }

@@ -164,7 +164,7 @@ func (s *Solver) attempt(to float64) error {
 		excess = s.excess()
 	}
 	atFloor := h <= shortest
-	if atFloor && failure != nil && !s.stiff {
+	if failure != nil && !s.stiff && (atFloor || !s.explicit.primed) { // No shorter step mends a failure at its start.
 		return failure
 	}
 	proposed := h * min(max(0.85*math.Pow(excess, -1/order), 0.2), 5)

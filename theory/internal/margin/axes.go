@@ -7,7 +7,6 @@
 package margin
 
 import (
-	"fmt"
 	"math"
 
 	"github.com/margincheck/margincheck/model"
@@ -40,15 +39,6 @@ func State(p model.Problem, t float64, y []float64) model.State {
 		Overlap: 0 - math.Sqrt(q)*math.Tanh(y[Angle]), // "0 −" avoids a negative zero.
 		Perp:    math.Sqrt(q) / math.Cosh(y[Angle]),
 	}
-}
-
-// CheckNorm returns [model.ErrDiverged] if q has left its range.
-func CheckNorm(s model.State) error {
-	if 1/model.MaxNorm2 <= s.Norm2 && s.Norm2 <= model.MaxNorm2 {
-		return nil
-	}
-	return fmt.Errorf("%w: q leaves the range from %.0e to %.0e at t = %.4g; try a smaller η or horizon",
-		model.ErrDiverged, 1/model.MaxNorm2, model.MaxNorm2, s.T)
 }
 
 // SetTolerances is relative for every quantity, since the first two axes are

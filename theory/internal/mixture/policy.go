@@ -1,7 +1,6 @@
 package mixture
 
 import (
-	"fmt"
 	"math"
 	"slices"
 
@@ -62,7 +61,7 @@ func (e *Equations) policyForces(edges Edges, s model.State) (forces, error) {
 		out[queried], out[missed] = p*density, (1-p)*density*numeric.Indicator(u < 0)
 	}, e.breaks, 1e-10)
 	if failure == nil && err != nil {
-		failure = fmt.Errorf("at t = %.6g the policy or the rule is too rough in the margin: %w", s.T, err)
+		failure = margin.TooRough(s.T, err)
 	}
 	if everything {
 		sum[queried] = 1 // and not 1 up to rounding
