@@ -26,10 +26,8 @@ func (Adatron) Gain(h float64) float64 {
 
 func (Adatron) Loss(h float64) float64 { return min(h, 0) * min(h, 0) / 2 }
 func (Adatron) Kinks() []float64       { return nil }
-
-// Gain returns max(−h, 0).
-func (Adatron) GainDegree() float64 { return 1 }
-func (Adatron) String() string      { return "adatron" }
+func (Adatron) GainDegree() float64    { return 1 }
+func (Adatron) String() string         { return "adatron" }
 
 // Perceptron has the loss max(−h, 0). A zero margin counts as a mistake.
 type Perceptron struct{}
