@@ -286,3 +286,42 @@ func TestASpectrumHasTheJacobianOfItsDrift(t *testing.T) {
 		requireNear(t, got, want[k], 1e-8)
 	}
 }
+
+// An error δx or δπ in a group moves Σ v(x² + π) by about v·2x·δx or v·δπ, where v x² is at most that sum.
+func TestAGroupsToleranceBoundsItsEffectOnTheNorm(t *testing.T) {
+	const tol = 1e-8
+	spectrum := NewSpectrum(model.Spectrum{Groups: []model.Group{{Variance: 1e4, Share: 1e-6, Teacher: 1}, {Variance: 0.3, Share: 1, Teacher: 1}}})
+	y := []float64{Axes: 0, 1e-6, 0, 1}
+	dst, sum := make([]float64, len(y)), spectrum.Sums(y)[own]
+	spectrum.SetTolerances(dst, y, tol)
+	v := spectrum.groups[0].v
+	requireNear(t, []float64{math.Sqrt(v*sum) * dst[Axes] / (tol * sum), v * dst[Axes+1] / (tol * sum)}, []float64{1, 1}, 1e-12)
+	requireNear(t, []float64{dst[Axes+2] / tol, dst[Axes+3] / tol}, []float64{1, 1}, 1e-12) // A small variance gets no slack.
+}
+
+func TestPanelsKeepTheirStatedAccuracy(t *testing.T) {
+	rule := numeric.Gauss(8)
+	for _, scale := range []float64{1, 3, 40, 1e4} {
+		for name, c := range map[string]struct {
+			student *Student
+			f       func(u float64) float64
+			want    float64
+		}{
+			"the density":        {studentOf(model.Hebb{}, 1, scale), numeric.NormalPDF, 0.5},
+			"that of the wedge":  {studentOf(model.Hebb{}, 1, scale), func(u float64) float64 { return scale * numeric.NormalPDF(scale*u) }, 0.5},
+			"the logistic's own": {studentOf(model.Logistic{}, 4*scale, 1), func(u float64) float64 { return 4 * scale / (1 + math.Exp(4*scale*u)) }, math.Ln2},
+		} {
+			var got float64
+			for u := 0.0; u < Farthest; {
+				next := c.student.PanelEnd(u, Farthest)
+				for j, node := range rule.Nodes {
+					got += (next - u) * rule.Weights[j] * c.f(u+(next-u)*node)
+				}
+				u = next
+			}
+			if !(math.Abs(got-c.want) < 5e-9) {
+				t.Errorf("%s at the scale %g is off by %g", name, scale, got-c.want)
+			}
+		}
+	}
+}
