@@ -36,6 +36,22 @@ func TestTolerancesArePositiveAndAllowForNoise(t *testing.T) {
 	}
 }
 
+// A probability of exactly 0 or 1 has no rounding, so it must not loosen any tolerance.
+func TestOnlyAFractionalProbabilityIsAllowedRounding(t *testing.T) {
+	for prob, want := range map[float64]bool{0: false, 1e-20: true, 0.5: true, 1: false} {
+		policy := model.PolicyFunc(func(model.State, float64) float64 { return prob })
+		av := newAverager(model.Problem{Rule: model.Hebb{}, Policy: policy, Eta: 1, Q0: 1})
+		if err := av.moveTo(av.Problem.Start()); err != nil {
+			t.Fatal(err)
+		}
+		av.terms = av.driftTerms
+		av.describe(1)
+		if got := av.policyRounding(make([]float64, driftTerms)); got != want {
+			t.Errorf("at the probability %g it is %t", prob, got)
+		}
+	}
+}
+
 // Rounding can leave a variance below 0.
 func TestTheCovariancesToleranceIsRelativeToItsDeviations(t *testing.T) {
 	f, err := newFlow(model.Problem{Rule: model.Hebb{}, Policy: model.All{}, Eta: 1, Q0: 1})

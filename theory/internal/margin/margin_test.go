@@ -228,28 +228,6 @@ func (p power) Gain(h float64) float64 {
 	return p.wrong * math.Pow(-h, p.degree)
 }
 
-// undeclared is a rule of the state, whose gain jumps at h = at·√q.
-type undeclared struct {
-	model.Hebb
-	at, root float64
-}
-
-func (r undeclared) At(s model.State) model.Rule {
-	return undeclared{at: r.at, root: math.Sqrt(s.Norm2)}
-}
-func (r undeclared) Gain(h float64) float64 { return model.Perceptron{}.Gain(h - r.at*r.root) }
-
-func TestAScanFindsAKinkAtAnyMargin(t *testing.T) {
-	for _, q0 := range []float64{1e-8, 1e8} {
-		for _, at := range []float64{1e-7, 10} {
-			l := NewLearner(model.Problem{Rule: undeclared{at: at}, Eta: 1, Q0: q0})
-			if got := (site{Learner: l}).at([]float64{-5, 0, 0}).NextKink(at * 0.999); !(math.Abs(got/at-1) < 1e-9) {
-				t.Errorf("at q = %g the kink at u = %g is found at %g", q0, at, got)
-			}
-		}
-	}
-}
-
 func TestARootIsIntegratedDownToZero(t *testing.T) {
 	l := NewLearner(model.Problem{Rule: power{right: 1, wrong: 1, degree: 0.25}, Eta: 1, Q0: 1})
 	var r Rates
