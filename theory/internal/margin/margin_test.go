@@ -288,6 +288,7 @@ func TestPanelsKeepTheirStatedAccuracy(t *testing.T) {
 			"the density":        {studentOf(model.Hebb{}, 1, scale), numeric.NormalPDF, 0.5},
 			"that of the wedge":  {studentOf(model.Hebb{}, 1, scale), func(u float64) float64 { return scale * numeric.NormalPDF(scale*u) }, 0.5},
 			"the logistic's own": {studentOf(model.Logistic{}, 4*scale, 1), func(u float64) float64 { return 4 * scale / (1 + math.Exp(4*scale*u)) }, math.Ln2},
+			"its square":         {studentOf(model.Logistic{}, 4*scale, 1), func(u float64) float64 { return 4 * scale * math.Pow(1+math.Exp(4*scale*u), -2) }, math.Ln2 - 0.5},
 		} {
 			var got float64
 			for u := 0.0; u < Farthest; {

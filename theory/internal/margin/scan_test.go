@@ -111,3 +111,13 @@ func TestAScanFindsBandsBesideAKink(t *testing.T) {
 		}
 	}
 }
+
+func TestAStrideThatEndsBesideAKinkMissesNoBand(t *testing.T) {
+	s := studentOf(model.Hinge{}, 1, 2)
+	for _, stride := range []float64{1 - 5e-5, 1, 1 + 5e-5} {
+		for _, band := range [][2]float64{{1 - 1e-10, 1}, {1, 1 + 1e-10}} {
+			edges, _ := scan(box(band[0], band[1]), func(u float64) float64 { return s.besideKinks(u, u+stride) }, 3)
+			requireBand(t, edges, band[0], band[1], 1e-12)
+		}
+	}
+}

@@ -65,10 +65,9 @@ func appendEdges(edges []float64, f, next func(u float64) float64, last, toleran
 		switch selected := grid[2].F > 0; {
 		case grid[1].X == 0 && selected:
 			edges = append(edges, 0)
-		case grid[1].X == 0:
 		case selected != (grid[1].F > 0):
 			cross(grid[1].X, u)
-		case grid[0].X > 0 && selected == (grid[0].F > 0):
+		default:
 			if inside, found := hiddenCrossing(value, grid); found {
 				cross(grid[0].X, inside)
 				cross(inside, u)
@@ -106,8 +105,8 @@ func (s *Student) besideKinks(u, next float64) float64 {
 	return next
 }
 
-// hiddenCrossing looks for a point of the other sign between three probes of one
-// sign, if the middle one is the nearest to zero.
+// hiddenCrossing looks for a point of the other sign between three probes, if they
+// have one sign and the middle one is the nearest to zero.
 func hiddenCrossing(f func(float64) float64, p [3]numeric.Probe) (u float64, found bool) {
 	sign := math.Copysign(1, p[1].F)
 	for i := range p {
