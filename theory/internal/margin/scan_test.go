@@ -121,3 +121,8 @@ func TestAStrideThatEndsBesideAKinkMissesNoBand(t *testing.T) {
 		}
 	}
 }
+
+func TestABandOverSeveralProbesHasTwoEdges(t *testing.T) {
+	edges, _ := scan(box(0.7, 2.2), func(u float64) float64 { return u + 0.5 }, 3)
+	requireBand(t, edges, 0.7, 2.2, 1e-12)
+}
