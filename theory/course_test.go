@@ -26,6 +26,11 @@ func TestSmoothPoliciesMatchTheReference(t *testing.T) {
 		for i, row := range c.Rows {
 			want := model.Point{Overlap: row["m"], Norm2: row["q"], Error: row["error"], Queries: row["queries"], Mistakes: row["mistakes"]}
 			requireClose(t, limit.Points[i], want, model.Quantities()[:model.Cost]...)
+			for _, q := range model.Quantities() {
+				if estimate := limit.Errors[i].Get(q); !(estimate >= 1e-10*math.Abs(limit.Points[i].Get(q))) {
+					t.Errorf("%+v: the error of %s is put at %g, below the tolerance", c.Setting, q, estimate)
+				}
+			}
 		}
 	}
 }
@@ -61,6 +66,13 @@ func TestWorkIsLimitedAndReported(t *testing.T) {
 		t.Errorf("on a mixture: got %v", err)
 	}
 	if spreads, err := o.Fluctuations(t.Context(), p, []float64{10}); err != nil || !math.IsNaN(spreads[0].SD(model.Error, 1)) {
+		t.Errorf("past the limit the spread is %v, with the error %v", spreads, err)
+	}
+}
+
+func TestTheCovarianceOfManyGroupsCountsAsWork(t *testing.T) {
+	p := problemOf(t, reference.Setting{Policy: "all", Spectrum: "power:1,64"})
+	if spreads, err := (theory.Options{MaxWork: 1e5}).Fluctuations(t.Context(), p, []float64{1}); err != nil || !math.IsNaN(spreads[0].SD(model.Error, 1)) {
 		t.Errorf("past the limit the spread is %v, with the error %v", spreads, err)
 	}
 }

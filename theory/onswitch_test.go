@@ -42,10 +42,13 @@ func TestASwitchIsSeenInAnyBandAndAtAnyNorm(t *testing.T) {
 func TestASwitchIsSeenHoweverLateOrBriefly(t *testing.T) {
 	t.Parallel()
 	for policy, horizon := range map[string]float64{
-		"t > 1e9 and q <= 1":                       2e9,
-		"t < 1 or (t > 1e9 and q <= 1)":            2e9,
-		"t < 5 or t > 5.2 or q <= 1":               10,
-		"t < 1e6 ? abs(margin) < 1/(1+t) : q <= 1": 2e6,
+		"t > 1e9 and q <= 1":                      2e9,
+		"t < 1 or (t > 1e9 and q <= 1)":           2e9,
+		"t < 5 or t > 5.2 or q <= 1":              10,
+		"queries < 5 or queries > 5.02 or q <= 1": 10,
+		"queries < 2 or (t > 5 and q <= 1)":       10,
+		"(queries < 1 or abs(margin) < 1) and (queries < 5 or queries > 6 or q <= 1)": 20,
+		"t < 1e6 ? abs(margin) < 1/(1+t) : q <= 1":                                    2e6,
 	} {
 		requireOnASwitch(t, policy, problemOf(t, reference.Setting{Policy: "expr:" + policy, Eta: 2}), horizon)
 	}

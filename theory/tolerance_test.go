@@ -94,3 +94,17 @@ func TestADisplacementChangesWhatItNames(t *testing.T) {
 		}
 	}
 }
+
+func TestTheCovariancesRatesFollowTimeAtOneState(t *testing.T) {
+	f, err := newFlow(model.Problem{Rule: model.Hebb{}, Policy: model.PolicyFunc(func(s model.State, _ float64) float64 { return 1 / s.T }), Eta: 1, Q0: 1})
+	if err != nil {
+		t.Fatal(err)
+	}
+	s, y := spread{flow: f}, append(f.start(), make([]float64, triangleSize(f.size))...)
+	for _, at := range []float64{2, 2, 4} {
+		rates := make([]float64, len(y))
+		if err := s.rates(at, y, rates); err != nil || !(math.Abs(rates[margin.Queries]-1/at) < 1e-12) {
+			t.Errorf("at t = %g the query rate is %g, with the error %v", at, rates[margin.Queries], err)
+		}
+	}
+}
