@@ -74,7 +74,7 @@ func TestNextStepsAreTheExtremesOfARealStep(t *testing.T) {
 	s := model.State{Norm2: root * root, Overlap: root * math.Cos(theta), Perp: root * math.Sin(theta)}
 	policy := model.PolicyFunc(func(_ model.State, omega float64) float64 { return numeric.Indicator(math.Abs(omega) == 3*root) })
 	for _, noise := range []model.Noise{{}, {Flip: 0.1}} {
-		for _, eta := range []float64{0.6, 5} {
+		for _, eta := range []float64{0.02, 0.6, 5} {
 			nudges := nextSteps(model.Problem{Rule: model.Hebb{}, Policy: policy, Eta: eta, Noise: noise}, s)
 			var want []float64 // the bearings of the steps, in the plane of ln tan(θ/2) and ln q
 			for _, u := range []float64{3, -3} {

@@ -24,13 +24,13 @@ func TestASwitchIsSeenInAnyBandAndAtAnyNorm(t *testing.T) {
 	t.Parallel()
 	for _, q0 := range []float64{1e-8, 1, 1e8} {
 		root := math.Sqrt(q0)
-		for _, band := range [][2]float64{{0, 0.01}, {0.1, 0.5}, {0.7, 1.5}, {2, 4}, {0, 1e-3}, {0.5, 0.51}, {3.5, 3.6}} {
+		for _, band := range [][2]float64{{0, 1.5e-3}, {0.1, 0.5}, {0.7, 1.5}, {2, 4}, {0, 1e-3}, {0.5, 0.51}, {3.5, 3.6}} {
 			lo, hi := band[0]*root, band[1]*root
 			for _, text := range []string{"%g < margin < %g", "%g < -margin < %g"} {
 				s := reference.Setting{Policy: fmt.Sprintf("expr:q <= %g and "+text, q0, lo, hi), Eta: 2, Q0: q0}
 				requireOnASwitch(t, s.Policy, problemOf(t, s), 100)
 			}
-			if hi > 1.2*lo && hi > 2e-3*root { // Without declared edges, only a wide band is sure to be looked at.
+			if hi > 1.2*lo && hi > 1e-3*root { // Without declared edges, only a wide band is sure to be looked at.
 				p := adatronWith(when(func(s model.State, margin float64) bool { return s.Norm2 <= q0 && lo < margin && margin < hi }))
 				p.Eta, p.Q0 = 2, q0
 				requireOnASwitch(t, fmt.Sprint("a Go policy in ", band, " at q = ", q0), p, 100)
@@ -42,16 +42,18 @@ func TestASwitchIsSeenInAnyBandAndAtAnyNorm(t *testing.T) {
 func TestASwitchIsSeenHoweverLateOrBriefly(t *testing.T) {
 	t.Parallel()
 	for policy, horizon := range map[string]float64{
-		"t > 1e9 and q <= 1":                      2e9,
-		"t < 1 or (t > 1e9 and q <= 1)":           2e9,
-		"t < 5 or t > 5.2 or q <= 1":              10,
-		"queries < 5 or queries > 5.02 or q <= 1": 10,
-		"queries < 2 or (t > 5 and q <= 1)":       10,
-		"(queries < 1 or abs(margin) < 1) and (queries < 5 or queries > 6 or q <= 1)": 20,
-		"t < 1e6 ? abs(margin) < 1/(1+t) : q <= 1":                                    2e6,
+		"t > 1e9 and q <= 1":                       2e9,
+		"t < 1 or (t > 1e9 and q <= 1)":            2e9,
+		"t < 5 or t > 5.2 or q <= 1":               10,
+		"queries < 5 or queries > 5.02 or q <= 1":  10,
+		"queries < 2 or (t > 5 and q <= 1)":        10,
+		"t < 1e6 ? abs(margin) < 1/(1+t) : q <= 1": 2e6,
 	} {
 		requireOnASwitch(t, policy, problemOf(t, reference.Setting{Policy: "expr:" + policy, Eta: 2}), horizon)
 	}
+	// A harmless switch, here near t = 0, puts off the next look by a tenth of 1 + t.
+	const second = "(error > 0.499 or abs(margin) < 3) and (queries < 0.12 or queries > 0.18 or q <= 1)"
+	requireOnASwitch(t, second, problemOf(t, reference.Setting{Policy: "expr:" + second, Eta: 2}), 10)
 	// Undeclared, it must last while t doubles.
 	for from := 1.0; from < 100; from *= 1.5 {
 		p := adatronWith(when(func(s model.State, _ float64) bool { return s.T < from || s.T > 2.6*from || s.Norm2 <= 1+1e-11 }))
