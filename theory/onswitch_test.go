@@ -51,7 +51,7 @@ func TestASwitchIsSeenHoweverLateOrBriefly(t *testing.T) {
 	} {
 		requireOnASwitch(t, policy, problemOf(t, reference.Setting{Policy: "expr:" + policy, Eta: 2}), horizon)
 	}
-	// A harmless switch, here near t = 0, puts off the next look by a tenth of 1 + t.
+	// A harmless switch, here near t = 0, must not hide a later one.
 	const second = "(error > 0.499 or abs(margin) < 3) and (queries < 0.12 or queries > 0.18 or q <= 1)"
 	requireOnASwitch(t, second, problemOf(t, reference.Setting{Policy: "expr:" + second, Eta: 2}), 10)
 	// Undeclared, it must last while t doubles.
@@ -65,4 +65,7 @@ func TestASwitchIsSeenHoweverLateOrBriefly(t *testing.T) {
 func TestASwitchBeyondTheHorizonPlaysNoPart(t *testing.T) {
 	p := problemOf(t, reference.Setting{Policy: "expr:q <= 1 or t < 3", Eta: 2})
 	requireClose(t, limitAt(t, p, 2.99), model.Point{Queries: 2.99}, model.Queries)
+	// Nor does it when the paths off a harmless switch are followed.
+	p = problemOf(t, reference.Setting{Policy: "expr:(error > 0.499 or abs(margin) < 3) and (queries < 0.05 or q <= 1)", Eta: 2})
+	requireClose(t, limitAt(t, p, 0.04), model.Point{Norm2: 1}, model.Norm2)
 }
