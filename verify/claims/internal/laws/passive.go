@@ -25,18 +25,21 @@ func passiveClaims() []verify.Claim {
 	}
 }
 
+// fastest is a trial of the rule of Kinouchi and Caticha. The law holds from any m0 > 0, but
+// a run that strays to m < 0 goes on to error 1. From m0 = 0.5, with flips, 1 in 500 does at d = 16.
+func fastest(noise model.Noise, concentrating ...string) trial {
+	p := noisy(model.KinouchiCaticha{Noise: noise}, model.All{}, 1, 0.1, noise)
+	p.M0 = 0.8
+	t := stepwise(p, concentrating...)
+	t.full.resolution *= 1.5 // Its steps are the dearest, and its error the most scattered.
+	return t
+}
+
 func noisyPassiveClaims() []verify.Claim {
 	both := model.Noise{Flip: 0.1, Sigma: 0.5}
 	passive := func(rule model.Rule, noise model.Noise) model.Problem { return noisy(rule, model.All{}, 1, 0.1, noise) }
 	hebb := stepwise(passive(model.Hebb{}, both))
 	hebb.full.sizes = sizes(16, 300, 128, 200) // It never forgets a step, so time averages little.
-	fastest := func(noise model.Noise, concentrating ...string) trial {
-		p := passive(model.KinouchiCaticha{Noise: noise}, noise)
-		p.M0 = 0.5
-		t := stepwise(p, concentrating...)
-		t.full.resolution *= 1.5 // Its steps are the dearest, and its error the most scattered.
-		return t
-	}
 	return []verify.Claim{
 		threeSided(verify.Claim{
 			ID: "laws/passive-noisy", Source: classical, FullOnly: true,
