@@ -7,11 +7,11 @@ import (
 	"testing"
 
 	"github.com/margincheck/margincheck/asymptotics"
+	"github.com/margincheck/margincheck/internal/catalog"
 	"github.com/margincheck/margincheck/internal/oracle/bellman"
 	"github.com/margincheck/margincheck/internal/study/forecast"
 	"github.com/margincheck/margincheck/internal/study/lineup"
 	"github.com/margincheck/margincheck/model"
-	"github.com/margincheck/margincheck/model/catalog"
 	"github.com/margincheck/margincheck/sim"
 	"github.com/margincheck/margincheck/sim/stream"
 	"github.com/margincheck/margincheck/theory"

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/margincheck/margincheck/model/catalog"
+	"github.com/margincheck/margincheck/internal/catalog"
 )
 
 // The policies that only some commands can run.

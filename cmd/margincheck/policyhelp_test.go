@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/margincheck/margincheck/model/catalog"
+	"github.com/margincheck/margincheck/internal/catalog"
 )
 
 func TestHelpListsThePoliciesThatACommandRuns(t *testing.T) {

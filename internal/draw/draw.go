@@ -7,8 +7,8 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/margincheck/margincheck/internal/catalog"
 	"github.com/margincheck/margincheck/model"
-	"github.com/margincheck/margincheck/model/catalog"
 )
 
 // Source returns numbers that are uniform on (0, 1).

@@ -8,8 +8,8 @@ import (
 	"slices"
 
 	"github.com/margincheck/margincheck/golden"
+	"github.com/margincheck/margincheck/internal/catalog"
 	"github.com/margincheck/margincheck/model"
-	"github.com/margincheck/margincheck/model/catalog"
 )
 
 // Load decodes one file, such as "limit.json".

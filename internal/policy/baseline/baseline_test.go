@@ -9,11 +9,11 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/margincheck/margincheck/internal/catalog"
 	"github.com/margincheck/margincheck/internal/num/rng"
 	"github.com/margincheck/margincheck/internal/policy/baseline"
 	"github.com/margincheck/margincheck/internal/proptest"
 	"github.com/margincheck/margincheck/model"
-	"github.com/margincheck/margincheck/model/catalog"
 	"github.com/margincheck/margincheck/theory"
 )
 

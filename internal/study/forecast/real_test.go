@@ -7,12 +7,12 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/margincheck/margincheck/internal/catalog"
 	"github.com/margincheck/margincheck/internal/files/dataset"
 	"github.com/margincheck/margincheck/internal/num/stats"
 	"github.com/margincheck/margincheck/internal/study/forecast"
 	"github.com/margincheck/margincheck/internal/study/lineup"
 	"github.com/margincheck/margincheck/model"
-	"github.com/margincheck/margincheck/model/catalog"
 	"github.com/margincheck/margincheck/sim/stream"
 	"github.com/margincheck/margincheck/verify/claimtest"
 )

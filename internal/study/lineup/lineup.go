@@ -10,9 +10,9 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/margincheck/margincheck/internal/catalog"
 	"github.com/margincheck/margincheck/internal/fail"
 	"github.com/margincheck/margincheck/model"
-	"github.com/margincheck/margincheck/model/catalog"
 	"github.com/margincheck/margincheck/sim/stream"
 )
 

@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"log"
 
+	"github.com/margincheck/margincheck/internal/catalog"
 	"github.com/margincheck/margincheck/model"
-	"github.com/margincheck/margincheck/model/catalog"
 )
 
 // A policy can be named as on the command line, or written as a formula.

@@ -5,8 +5,8 @@ import (
 	"math"
 	"testing"
 
+	"github.com/margincheck/margincheck/internal/catalog"
 	"github.com/margincheck/margincheck/model"
-	"github.com/margincheck/margincheck/model/catalog"
 )
 
 func TestKOverTTakesItsConstantFromALaw(t *testing.T) {
