@@ -110,3 +110,6 @@ func (c *command) tell(message string) {
 	c.bar.clear()
 	fmt.Fprintln(c.ErrOrStderr(), "margincheck:", report.OneLine(message))
 }
+
+// drawn reports whether the result's Figure will be called: for a plot, or for the curves in JSON.
+func (c *command) drawn() bool { return c.plot != "" || c.format == "json" }

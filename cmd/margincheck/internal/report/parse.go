@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"math"
-	"strconv"
 )
 
 // ParseObject reads a JSON object back into fields, in their order and with every digit.
@@ -29,7 +28,7 @@ func ParseObject(data []byte) (fields []Field, _ error) {
 }
 
 func parseValue(raw []byte) Value {
-	v := literal(string(raw))
+	v := Value{data: json.RawMessage(raw), shown: string(raw)}
 	var text string
 	switch x := v.Float(); {
 	case string(raw) == "null":
@@ -40,13 +39,4 @@ func parseValue(raw []byte) Value {
 		return v.Shown(Number(x).shown)
 	}
 	return v
-}
-
-// Float returns the value as a number, or NaN if it is none.
-func (v Value) Float() float64 {
-	x, err := strconv.ParseFloat(string(v.encoded), 64)
-	if err != nil {
-		return math.NaN()
-	}
-	return x
 }

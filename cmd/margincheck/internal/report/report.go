@@ -18,27 +18,6 @@ const Version = "0.2.0"
 // Schema is the version of the JSON layout.
 const Schema = 1
 
-// Table is a list of rows under named columns.
-type Table struct {
-	Title   string
-	Columns []string
-	Rows    [][]Value
-}
-
-// Add appends a row, with one value for each column.
-func (t *Table) Add(row ...Value) { t.Rows = append(t.Rows, row) }
-
-// Objects returns the rows as a JSON array of objects.
-func (t Table) Objects() Value {
-	return ListOf(t.Rows, func(row []Value) Value {
-		fields := make([]Field, len(row))
-		for i, v := range row {
-			fields[i] = Field{t.Columns[i], v}
-		}
-		return Object(fields...)
-	})
-}
-
 // Report is the result of one command.
 type Report struct {
 	Command string
@@ -52,6 +31,10 @@ type Report struct {
 	View    []Table
 	Notes   []string
 }
+
+// Set adds a field to the top level of the JSON. Its value is anything that encoding/json
+// can write, such as a [Table] or a struct whose numbers are of type [Float].
+func (r *Report) Set(name string, value any) { r.Extra = append(r.Extra, Field{name, JSON(value)}) }
 
 // Formats returns the names that [Report.Write] accepts.
 func Formats() []string { return []string{"table", "markdown", "csv", "json", "latex"} }
@@ -82,9 +65,13 @@ func (r Report) Write(w io.Writer, format string) error {
 
 func (r Report) view() []Table {
 	if r.View == nil {
-		return []Table{r.Rows}
+		return []Table{r.Rows.ForPeople()}
 	}
-	return r.View
+	tables := make([]Table, len(r.View))
+	for i, t := range r.View {
+		tables[i] = t.ForPeople()
+	}
+	return tables
 }
 
 // style is a format for people.
@@ -117,32 +104,32 @@ func (r Report) writeForPeople(out *bytes.Buffer, s style) error {
 }
 
 func (r Report) writeJSON(out *bytes.Buffer) error {
-	fields := append([]Field{
+	fields := append(Fields{
 		{"schema", Int(Schema)}, {"command", Text(r.Command)}, {"version", Text(Version)}, {"params", Object(r.Params...)},
 	}, r.Extra...)
-	fields = append(fields, Field{"rows", r.Rows.Objects()})
-	return json.Indent(out, append(Object(fields...).json(), '\n'), "", "  ")
+	encoder := json.NewEncoder(out)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(append(fields, Field{"rows", JSON(r.Rows)}))
 }
 
 func (r Report) writeCSV(out *bytes.Buffer) error {
-	header, rows := r.Rows.cells(csvCell)
+	header, rows := r.Rows.ForData().cells(csvCell)
 	return csv.NewWriter(out).WriteAll(append([][]string{header}, rows...))
 }
 
 func csvCell(v Value) string {
 	if v.text {
-		return files.Inert(v.exact)
+		return files.Inert(v.exact())
 	}
-	return v.exact
+	return v.exact()
 }
 
 // textColumns reports which columns hold words, and so align left.
 func (t Table) textColumns() []bool {
 	text := make([]bool, len(t.Columns))
-	for _, row := range t.Rows {
-		for i, v := range row {
-			text[i] = text[i] || v.text
-		}
+	for i := range text {
+		text[i] = t.isText(i)
 	}
 	return text
 }

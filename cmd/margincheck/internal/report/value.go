@@ -3,44 +3,38 @@ package report
 import (
 	"bytes"
 	"encoding/json"
+	"fmt"
+	"math"
 	"strconv"
 	"strings"
 
 	"github.com/margincheck/margincheck/internal/num/numeric"
 )
 
-// Value is one cell or JSON value. It knows how to appear to a person, and at
-// full precision. The zero Value does not exist: null in JSON, empty in CSV.
-type Value struct {
-	shown   string // for a person
-	exact   string // for CSV
-	encoded []byte // JSON
-	text    bool   // may be a user's own words, so every format escapes it
-}
+// Float is a float64 for a struct that goes into JSON, where NaN and ±Inf become null.
+type Float float64
 
-// Field is a named value.
-type Field struct {
-	Name  string
-	Value Value
+// MarshalJSON implements [json.Marshaler].
+func (x Float) MarshalJSON() ([]byte, error) { return Number(float64(x)).MarshalJSON() }
+
+// Value is one cell of a table: its data at full precision, and how people see it.
+// The zero Value is missing: null in JSON, and empty in CSV.
+type Value struct {
+	data  any
+	shown string
+	text  bool // it may be a user's own words, so every format escapes it
 }
 
 // Text returns a string.
-func Text(s string) Value { return Value{shown: s, exact: s, encoded: quote(s), text: true} }
-
-func literal(s string) Value { return Value{shown: s, exact: s, encoded: []byte(s)} }
+func Text(s string) Value { return Value{data: s, shown: s, text: true} }
 
 // Int returns a whole number.
-func Int[T int | int64 | uint64](n T) Value {
-	if n < 0 {
-		return literal(strconv.FormatInt(int64(n), 10))
-	}
-	return literal(strconv.FormatUint(uint64(n), 10))
-}
+func Int[T int | int64 | uint64](n T) Value { return Value{data: n, shown: fmt.Sprint(n)} }
 
 // Bool returns true or false.
-func Bool(b bool) Value { return literal(strconv.FormatBool(b)) }
+func Bool(b bool) Value { return Value{data: b, shown: strconv.FormatBool(b)} }
 
-// Number returns x, shown to six digits. NaN and ±Inf do not exist.
+// Number returns x, shown to six digits. NaN and ±Inf are missing.
 func Number(x float64) Value { return Digits(x, 6) }
 
 // Digits returns x, shown to at most this many significant digits, or with −1 to all that it needs.
@@ -48,21 +42,20 @@ func Digits(x float64, digits int) Value {
 	if !numeric.Finite(x) {
 		return Value{}
 	}
-	encoded, _ := json.Marshal(x + 0) // Finite numbers always encode.
-	return literal(string(encoded)).Shown(formatDigits(x, digits))
+	return Value{data: x + 0, shown: formatDigits(x, digits)} // Adding 0 turns −0 into 0.
 }
 
 // Noisy returns x, shown down to the first digit of its standard error.
-func Noisy(x, se float64) Value { return Number(x).shownIf(se, formatNoisy(x, se, false)) }
+func Noisy(x, se float64) Value { return noisy(x, se, false) }
 
 // WithError is [Noisy] with the error of the last digit in brackets, as in 0.583(4).
-func WithError(x, se float64) Value { return Number(x).shownIf(se, formatNoisy(x, se, true)) }
+func WithError(x, se float64) Value { return noisy(x, se, true) }
 
-func (v Value) shownIf(se float64, shown string) Value {
-	if v.encoded == nil || !(se > 0) || !numeric.Finite(se) {
-		return v
+func noisy(x, se float64, bracket bool) Value {
+	if !numeric.Finite(x) || !numeric.Finite(se) || se <= 0 {
+		return Number(x)
 	}
-	return v.Shown(shown)
+	return Number(x).Shown(formatNoisy(x, se, bracket))
 }
 
 // Shown returns v with another text for people. JSON and CSV are unchanged.
@@ -71,17 +64,13 @@ func (v Value) Shown(text string) Value {
 	return v
 }
 
-// List returns a JSON array.
+// List returns a JSON array, which people see with commas.
 func List(items ...Value) Value {
-	var shown, exact []string
-	var encoded [][]byte
-	for _, item := range items {
-		shown, exact, encoded = append(shown, item.String()), append(exact, item.exact), append(encoded, item.json())
+	shown := make([]string, len(items))
+	for i, item := range items {
+		shown[i] = item.String()
 	}
-	return Value{
-		shown: strings.Join(shown, ","), exact: strings.Join(exact, ","), text: true,
-		encoded: enclose('[', encoded, ']'),
-	}
+	return Value{data: append([]Value{}, items...), shown: strings.Join(shown, ","), text: true}
 }
 
 // ListOf returns the [List] of a slice.
@@ -93,39 +82,83 @@ func ListOf[T any](items []T, value func(T) Value) Value {
 	return List(values...)
 }
 
-// Object returns a JSON object whose fields keep their order.
-func Object(fields ...Field) Value {
-	var members [][]byte
-	for _, f := range fields {
-		members = append(members, append(append(quote(f.Name), ':'), f.Value.json()...))
-	}
-	encoded := enclose('{', members, '}')
-	return Value{shown: string(encoded), exact: string(encoded), encoded: encoded, text: true}
-}
-
 // String returns the value as a person sees it, without escaping.
 func (v Value) String() string {
-	if v.encoded == nil && v.shown == "" {
+	if v.data == nil && v.shown == "" {
 		return "-"
 	}
 	return v.shown
 }
 
-func (v Value) json() []byte {
-	if v.encoded == nil {
-		return []byte("null")
+// Float returns the value as a number, or NaN if it is none.
+func (v Value) Float() float64 {
+	x, err := strconv.ParseFloat(v.exact(), 64)
+	if err != nil || v.text {
+		return math.NaN()
 	}
-	return v.encoded
+	return x
 }
 
-func enclose(open byte, parts [][]byte, closing byte) []byte {
-	return append(append([]byte{open}, bytes.Join(parts, []byte{','})...), closing)
+// exact returns the value with every digit, as CSV holds it.
+func (v Value) exact() string {
+	switch data := v.data.(type) {
+	case nil:
+		return ""
+	case string:
+		return data
+	case []Value:
+		items := make([]string, len(data))
+		for i, item := range data {
+			items[i] = item.exact()
+		}
+		return strings.Join(items, ",")
+	}
+	encoded, _ := v.MarshalJSON() // Only finite numbers are stored, and they always encode.
+	return string(encoded)
 }
 
-func quote(s string) []byte {
-	var buffer bytes.Buffer
-	encoder := json.NewEncoder(&buffer)
+// MarshalJSON implements [json.Marshaler].
+func (v Value) MarshalJSON() ([]byte, error) { return marshal(v.data) }
+
+// marshal is [json.Marshal] without the escapes for HTML, which would garble the < of a formula.
+func marshal(data any) ([]byte, error) {
+	var out bytes.Buffer
+	encoder := json.NewEncoder(&out)
 	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(s) // Strings always encode.
-	return bytes.TrimSpace(buffer.Bytes())
+	err := encoder.Encode(data)
+	return bytes.TrimSpace(out.Bytes()), err
+}
+
+// Field is a named value.
+type Field struct {
+	Name  string
+	Value Value
+}
+
+// Fields is a JSON object whose names are known only at run time. Unlike a map, it keeps their order.
+type Fields []Field
+
+// MarshalJSON implements [json.Marshaler].
+func (fields Fields) MarshalJSON() ([]byte, error) {
+	members := make([]string, len(fields))
+	for i, f := range fields {
+		name, _ := marshal(f.Name) // Strings always encode.
+		value, err := f.Value.MarshalJSON()
+		if err != nil {
+			return nil, err
+		}
+		members[i] = string(name) + ":" + string(value)
+	}
+	return []byte("{" + strings.Join(members, ",") + "}"), nil
+}
+
+// Object returns the fields as one value.
+func Object(fields ...Field) Value { return JSON(Fields(fields)) }
+
+// JSON returns a value that holds anything which encoding/json can write. People do not see it.
+func JSON(data any) Value {
+	if x, ok := data.(float64); ok {
+		return Number(x)
+	}
+	return Value{data: data, text: true}
 }
