@@ -7,8 +7,15 @@ import (
 	"github.com/margincheck/margincheck/internal/files/table"
 )
 
+// addEncodingFlag defines the flag of every command that reads a user's text.
+func addEncodingFlag(flags *pflag.FlagSet, name *string) {
+	flags.StringVar(name, "encoding", "",
+		"the encoding of text that is not UTF-8 and has no byte order mark, such as latin1 or cp1251")
+}
+
 // addTableFlags defines the flags that settle what a table leaves open.
 func addTableFlags(flags *pflag.FlagSet, o *table.Options) {
+	addEncodingFlag(flags, &o.Encoding)
 	flags.StringVar(&o.Delimiter, "delimiter", "", "what separates a table's columns: comma, semicolon, tab, space or one character (default: detected)")
 	flags.StringVar(&o.Decimal, "decimal", "", "a table's decimal mark: point or comma (default: detected)")
 	flags.StringVar(&o.Header, "header", "", "whether a table starts with the names of its columns: yes or no (default: detected)")

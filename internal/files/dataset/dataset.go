@@ -98,7 +98,7 @@ func openBytes(path string, data []byte, opts Options) (src *source, err error) 
 	case bytes.HasPrefix(data, []byte("%%MatrixMarket")): // Its lines would pass for a table.
 		err = errSciPySparse
 	default:
-		if data, err = files.Text(data); err != nil {
+		if data, err = files.Decode(data, opts.Table.Encoding); err != nil {
 			break
 		}
 		if opts.Table.Delimiter != "" || !isLibSVM(data) {

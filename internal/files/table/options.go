@@ -9,6 +9,7 @@ import (
 
 // Options settle what a file leaves open. The zero value detects everything.
 type Options struct {
+	Encoding  string // of a file with no byte order mark; UTF-8 if empty
 	Delimiter string // comma, semicolon, tab, space, or one character
 	Decimal   string // point or comma
 	Header    string // yes or no

@@ -34,6 +34,9 @@ type Table struct {
 // and names the file or the option.
 func Read(path string, opts Options) (*Table, error) {
 	data, err := files.Read(path)
+	if err == nil {
+		data, err = files.Decode(data, opts.Encoding)
+	}
 	if err != nil {
 		return nil, files.Named(path, err)
 	}

@@ -22,7 +22,6 @@ var spellings = map[string]string{
 	"CRCRLF":             strings.ReplaceAll(clean, "\n", "\r\r\n"),
 	"UTF-16LE":           "\xff\xfe" + strings.Join(strings.Split(clean, ""), "\x00") + "\x00",
 	"UTF-16BE":           "\xfe\xff\x00" + strings.Join(strings.Split(clean, ""), "\x00"),
-	"Latin-1 title":      "Donn\xe9es\n" + clean,
 	"tabs":               strings.ReplaceAll(clean, ",", "\t"),
 	"pipes":              strings.ReplaceAll(clean, ",", " | "),
 	"aligned":            " score   size\tlabel\n  0.5  -12.25 B \n0.07 1500   M\n",
