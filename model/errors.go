@@ -33,15 +33,44 @@ func (e *ParamError) Unwrap() error { return ErrInvalid }
 // ProbError is the [ErrInvalid] of a policy that returned no probability.
 type ProbError struct {
 	T, Margin, Prob float64
+	Cause           string // of a NaN in a formula: the term that gave it
+}
+
+// explained is a formula, which can name the term that gave a NaN.
+type explained interface {
+	Explain(s State, margin float64) string
+	ExplainRate(variable int, s State, margin float64, queried, wrong bool) string
+}
+
+// NewProbError returns the error of a policy, or a [Selector], that gave prob at this state and margin.
+func NewProbError(policy Policy, s State, margin, prob float64) *ProbError {
+	e := &ProbError{T: s.T, Margin: margin, Prob: prob}
+	if f, ok := policy.(explained); ok {
+		e.Cause = f.Explain(s, margin)
+	}
+	return e
 }
 
 func (e *ProbError) Error() string {
-	return fmt.Sprintf("the policy gave %g at t = %.6g and margin = %.6g: a probability must be from 0 to 1",
-		e.Prob, e.T, e.Margin)
+	return fmt.Sprintf("the policy gave %g at t = %.6g and margin = %.6g%s: a probability must be from 0 to 1",
+		e.Prob, e.T, e.Margin, because(e.Cause))
+}
+
+func because(cause string) string {
+	if cause == "" {
+		return ""
+	}
+	return ", because " + cause
 }
 
 // Unwrap returns [ErrInvalid].
 func (e *ProbError) Unwrap() error { return ErrInvalid }
+
+// invalid is an [ErrInvalid] with a message of its own.
+type invalid string
+
+func (e invalid) Error() string { return string(e) }
+func (invalid) Unwrap() error   { return ErrInvalid }
 
 func require[T any](holds bool, param string, value T, reason string) error {
 	if holds {

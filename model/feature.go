@@ -17,10 +17,12 @@ const (
 	StatefulRule                     // a [Stateful] rule
 	Anisotropic                      // a Spectrum
 	Mixed                            // a Mixture
+	SlowMemory                       // a [Remembering] policy with variables
 )
 
 var featureNames = [...]string{
-	"flipped labels", "probit noise", "a rate schedule", "weight decay", "a rule that reads the state", "a spectrum", "a mixture",
+	"flipped labels", "probit noise", "a rate schedule", "weight decay", "a rule that reads the state",
+	"a spectrum", "a mixture", "a policy with variables",
 }
 
 // String lists the features in words.
@@ -38,7 +40,8 @@ func (f Feature) String() string {
 func (p Problem) Features() (f Feature) {
 	_, stateful := p.Rule.(Stateful)
 	for i, has := range [len(featureNames)]bool{
-		p.Noise.Flip != 0, p.Noise.Sigma != 0, p.Rate != nil, p.Decay != 0, stateful, p.Spectrum != nil, p.Mixture != nil,
+		p.Noise.Flip != 0, p.Noise.Sigma != 0, p.Rate != nil, p.Decay != 0, stateful,
+		p.Spectrum != nil, p.Mixture != nil, len(Variables(p.Policy)) > 0,
 	} {
 		if has {
 			f |= 1 << i

@@ -26,6 +26,19 @@ type Edged interface {
 	Edges(dst []float64, s State) []float64
 }
 
+// CheckEdges returns an [ErrNoAnswer] if the policy or the rule is a formula whose
+// jumps in the margin cannot all be found at this state.
+func (p Problem) CheckEdges(s State) error {
+	for _, part := range [...]any{p.Policy, p.Rule} {
+		if f, ok := part.(interface{ CheckEdges(State) error }); ok {
+			if err := f.CheckEdges(s); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
 // Timed is a policy that jumps at known times. Without it the ODE finds a jump
 // by shrinking its steps, and may step over a short window.
 type Timed interface {

@@ -40,6 +40,7 @@ func (p Problem) Validate() error {
 			"set exactly one of Policy and Adaptive"),
 		validateOwn(p.Policy),
 		validateOwn(p.Adaptive),
+		validateVariables(p.Policy),
 		p.needsNoTeacher("policy", p.Policy, p.Adaptive),
 	)
 }
@@ -88,18 +89,23 @@ func validateOwn(part any) error {
 	return nil
 }
 
-// Start returns the state at t = 0: m = M0, q = Q0, and no queries.
+// Start returns the state at t = 0: m = M0, q = Q0, no queries, and a fresh memory if the policy has one.
 func (p Problem) Start() State {
-	return State{Norm2: p.Q0, Overlap: p.M0, Perp: math.Sqrt(math.FMA(-p.M0, p.M0, p.Q0))}
+	perp := math.Sqrt(math.FMA(-p.M0, p.M0, p.Q0))
+	return State{Norm2: p.Q0, Overlap: p.M0, Perp: perp, Memory: StartMemory(p.Policy)}
 }
 
 // Measure returns the quantities of a state that has made this many mistakes (over d):
 // the error is θ/π, and the cost is mistakes + Δ·queries.
 func (p Problem) Measure(s State, mistakes float64) Point {
-	return Point{
+	point := Point{
 		T: s.T, Overlap: s.Overlap, Norm2: s.Norm2, Error: s.Angle() / math.Pi,
 		Queries: s.Queries, Mistakes: mistakes, Cost: mistakes + p.Delta*s.Queries,
 	}
+	if s.Memory != nil {
+		point.Memory = *s.Memory
+	}
+	return point
 }
 
 // ValidateTimes returns a [*ParamError] unless there is at least one output

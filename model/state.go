@@ -13,6 +13,7 @@ type State struct {
 	Queries float64 // labels bought, over d
 	Overlap float64 // m = w·β/d
 	Perp    float64 // √(q − m²), which keeps the digits of a small angle
+	Memory  *Memory // the variables of a [Remembering] policy, which must not change them; otherwise unused
 }
 
 // Angle returns the angle θ = arccos(m/√q) between the student and the teacher, in [0, π].
@@ -27,6 +28,7 @@ type Point struct {
 	Queries  float64 // labels bought, over d
 	Mistakes float64 // wrong predictions on unqueried samples, over d
 	Cost     float64 // Mistakes + Δ·Queries
+	Memory   Memory  `json:",omitzero"` // the variables of a [Remembering] policy
 }
 
 // State returns what a policy sees at this point. It reads the angle from Error,
@@ -34,7 +36,7 @@ type Point struct {
 func (p Point) State() State {
 	sin, cos := math.Sincos(math.Pi * p.Error)
 	root := math.Sqrt(p.Norm2)
-	return State{T: p.T, Norm2: p.Norm2, Queries: p.Queries, Overlap: root * cos, Perp: root * sin}
+	return State{T: p.T, Norm2: p.Norm2, Queries: p.Queries, Overlap: root * cos, Perp: root * sin, Memory: &p.Memory}
 }
 
 // Quantity names one field of a [Point].
@@ -50,12 +52,32 @@ const (
 	Cost
 )
 
-// Quantities returns every quantity, in the order of every table.
+// VariableQuantity returns the quantity that stands for Point.Memory[i].
+func VariableQuantity(i int) Quantity { return Cost + 1 + Quantity(i) }
+
+// Quantities returns the quantities that every problem has, in the order of every table.
 func Quantities() []Quantity {
 	return []Quantity{Overlap, Norm2, Error, Queries, Mistakes, Cost}
 }
 
-// String returns the name that tables and JSON use.
+// Quantities returns those of every problem, and then one for each variable of the policy.
+func (p Problem) Quantities() []Quantity {
+	quantities := Quantities()
+	for i := range Variables(p.Policy) {
+		quantities = append(quantities, VariableQuantity(i))
+	}
+	return quantities
+}
+
+// QuantityName returns the name that tables and JSON use for one of [Problem.Quantities].
+func (p Problem) QuantityName(q Quantity) string {
+	if q > Cost {
+		return Variables(p.Policy)[q-VariableQuantity(0)].Name
+	}
+	return q.String()
+}
+
+// String returns the name of one of [Quantities]. Only [Problem.QuantityName] knows that of a variable.
 func (q Quantity) String() string {
 	if q < Overlap || q > Cost {
 		return fmt.Sprintf("Quantity(%d)", int(q))
@@ -63,12 +85,15 @@ func (q Quantity) String() string {
 	return [...]string{"m", "q", "error", "queries", "mistakes", "cost"}[q]
 }
 
-// Get returns one quantity. It panics unless q is one of [Quantities].
+// Get returns one of [Problem.Quantities].
 func (p Point) Get(q Quantity) float64 { return *p.field(q) }
 
-// Set changes one quantity. It panics unless q is one of [Quantities].
+// Set changes one of [Problem.Quantities].
 func (p *Point) Set(q Quantity, value float64) { *p.field(q) = value }
 
 func (p *Point) field(q Quantity) *float64 {
+	if q > Cost {
+		return &p.Memory[q-VariableQuantity(0)]
+	}
 	return [...]*float64{&p.Overlap, &p.Norm2, &p.Error, &p.Queries, &p.Mistakes, &p.Cost}[q]
 }
