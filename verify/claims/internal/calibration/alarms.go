@@ -16,16 +16,15 @@ func falseAlarms() verify.Claim {
 		Statement: "On drawn problems, a convergence study fails a correct theory at most once in 1000.",
 		Source:    "derived here",
 		Sides:     [2]string{"the stated chance", "verdicts over drawn problems and seeds"},
-		Test:      countFailures(0, 8),
-		// So tight a judge also doubts its own fits, and calls most gaps unresolved. It takes more studies to see it fail.
-		Faults: []verify.Fault{{Name: "a tolerance of one standard error", Test: countFailures(0.32, 48)}},
+		Test:      countFailures(0),
+		Faults:    []verify.Fault{{Name: "a tolerance of one standard error", Test: countFailures(0.32)}},
 	}
 }
 
 // countFailures runs studies in which each check has this false-alarm chance, or 0 for the default.
-func countFailures(alpha float64, quickSeeds int) verify.Test {
+func countFailures(alpha float64) verify.Test {
 	return func(ctx context.Context, env verify.Env) ([]verify.Check, error) {
-		problems, seeds := check.ByTier(env, 8, 300), check.ByTier(env, quickSeeds, 25)
+		problems, seeds := check.ByTier(env, 8, 300), check.ByTier(env, 48, 25)
 		failures, err := eachTrial(ctx, env, problems, func(ctx context.Context, t trial) (failed []string, _ error) {
 			t.design.Alpha = alpha
 			for range seeds {
@@ -42,7 +41,7 @@ func countFailures(alpha float64, quickSeeds int) verify.Test {
 		})
 		all := slices.Concat(failures...)
 		c := seldom(fmt.Sprintf("studies that fail, of %d problems with %d seeds each", len(failures), seeds),
-			len(all), len(failures)*seeds, evidence.RunAlpha, check.ByTier(env, 0.15, evidence.RunAlpha))
+			len(all), len(failures)*seeds, evidence.RunAlpha, check.ByTier(env, 0.03, evidence.RunAlpha))
 		if c.Verdict != verify.Pass && len(all) > 0 {
 			c.Note = "the first is " + all[0]
 		}
