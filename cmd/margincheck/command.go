@@ -26,6 +26,7 @@ type command struct {
 	unused       []string // the flags that play no part in the result
 	inSweep      bool     // its rows go into the table of a sweep
 	warnings     []string
+	shown        int // how many of the warnings are on the screen
 	bar          *progressBar
 }
 
@@ -68,6 +69,9 @@ func (c *command) runAndShow(_ *cobra.Command, args []string) error {
 	c.bar = newProgressBar(c.ErrOrStderr(), c.Name())
 	err := c.settleLayout()
 	if err == nil {
+		err = c.checkPaths(c.fileArguments(args)...)
+	}
+	if err == nil {
 		err = c.prepare(c.Context(), args)
 	}
 	if c.showWarnings(); err != nil {
@@ -77,10 +81,19 @@ func (c *command) runAndShow(_ *cobra.Command, args []string) error {
 	if c.showWarnings(); r == nil {
 		return err
 	}
+	r.Set("warnings", append([]string{}, c.warnings...))
 	if err := r.Write(c.OutOrStdout(), c.format); err != nil {
 		return fmt.Errorf("cannot write the result: %w", err)
 	}
 	return cmp.Or(err, c.draw(r), exitWith(r.Verdict))
+}
+
+// fileArguments returns the arguments that name files, which all do but a pattern.
+func (c *command) fileArguments(args []string) []string {
+	if strings.Contains(c.Use, "REGEXP") {
+		return nil
+	}
+	return args
 }
 
 func (c *command) draw(r *view.Result) error {
@@ -99,10 +112,10 @@ func (c *command) draw(r *view.Result) error {
 
 func (c *command) showWarnings() {
 	c.bar.clear()
-	for _, warning := range c.warnings {
+	for _, warning := range c.warnings[c.shown:] {
 		c.tell("warning: " + warning)
 	}
-	c.warnings = nil
+	c.shown = len(c.warnings)
 }
 
 // tell writes a line that is no part of the result.

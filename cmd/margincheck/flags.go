@@ -34,7 +34,7 @@ func addLearnerFlags(c *command) *problemFlags {
 	addFlag(c, "eta", number, &f.Eta, "learning rate η")
 	addFlag(c, "m0", number, &f.M0, "overlap with the teacher at t = 0")
 	addFlag(c, "q0", number, &f.Q0, "squared norm of the student at t = 0")
-	addFlag(c, "label-noise", word, &f.setting.LabelNoise, "noise in the labels: none, flip:RHO, probit:SIGMA, or both with a comma")
+	addFlag(c, "label-noise", words, &f.setting.LabelNoise, "noise in the labels: none, flip:RHO, probit:SIGMA, or both with a comma")
 	addFlag(c, "eta-schedule", word, &f.setting.EtaSchedule, "how η changes: constant, anneal:TAU[,POWER] for η/(1 + t/TAU)^POWER, or expr:TEXT for the rate in t and eta")
 	addFlag(c, "decay", number, &f.Decay, "weight decay γ, at every sample")
 	return f
@@ -42,7 +42,7 @@ func addLearnerFlags(c *command) *problemFlags {
 
 // addInputFlags adds those that replace the isotropic inputs.
 func (f *problemFlags) addInputFlags(c *command) {
-	addFlag(c, "spectrum", word, &f.setting.Spectrum,
+	addFlag(c, "spectrum", words, &f.setting.Spectrum,
 		"covariance of the inputs: groups V:F[:B],… of variance V, share F and teacher's mean square B, or power:ALPHA,N (default isotropic)")
 	addFlag(c, "mixture", inputFile, &f.mixture, "JSON file of a Gaussian mixture, which takes the place of the teacher")
 }

@@ -23,11 +23,16 @@ type kind[T any] struct {
 	value func(T) report.Value
 }
 
+// listSuffix ends the name of a kind that takes values separated by commas. A list may be given in parts.
+const listSuffix = ",..."
+
 var (
 	number = kind[float64]{"number", parseNumber, func(x float64) report.Value { return report.Digits(x, -1) }}
 	whole  = kind[int]{"int", parseWhole, report.Int[int]}
 	seed   = kind[uint64]{"int", parseSeed, report.Int[uint64]}
 	word   = kind[string]{"text", func(text string) (string, error) { return text, nil }, report.Text}
+	// words is a list that its reader splits for itself.
+	words = kind[string]{word.name + listSuffix, word.parse, report.Text}
 )
 
 func parseNumber(text string) (float64, error) {
@@ -97,7 +102,7 @@ func (k kind[T]) where(allowed func(T) bool, reason string) kind[T] {
 
 // listOf is the kind of a flag that takes values separated by commas, or ranges of them.
 func listOf[T any](item kind[T]) kind[[]T] {
-	return kind[[]T]{"list", func(text string) (values []T, _ error) {
+	return kind[[]T]{item.name + listSuffix, func(text string) (values []T, _ error) {
 		for field := range strings.SplitSeq(text, ",") {
 			texts, err := expandRange(field)
 			if err != nil {
@@ -149,18 +154,23 @@ func expandRange(text string) (texts []string, _ error) {
 type flagValue[T any] struct {
 	kind   kind[T]
 	target *T
+	parts  []string // of a list, as they were typed
 }
 
 // addFlag defines a flag whose default is the target's present value.
 func addFlag[T any](c *command, name string, k kind[T], target *T, usage string) {
-	c.Flags().Var(flagValue[T]{k, target}, name, usage)
+	c.Flags().Var(&flagValue[T]{kind: k, target: target}, name, usage)
 }
 
-func (f flagValue[T]) Type() string        { return f.kind.name }
-func (f flagValue[T]) String() string      { return f.param().String() }
-func (f flagValue[T]) param() report.Value { return f.kind.value(*f.target) }
+func (f *flagValue[T]) Type() string        { return f.kind.name }
+func (f *flagValue[T]) String() string      { return f.param().String() }
+func (f *flagValue[T]) param() report.Value { return f.kind.value(*f.target) }
 
-func (f flagValue[T]) Set(text string) error {
+func (f *flagValue[T]) Set(text string) error {
+	if strings.HasSuffix(f.kind.name, listSuffix) {
+		f.parts = append(f.parts, text)
+		text = strings.Join(f.parts, ",")
+	}
 	value, err := f.kind.parse(text)
 	if err == nil {
 		*f.target = value
@@ -175,8 +185,13 @@ func explainFlagError(cmd *cobra.Command, err error) error {
 	return fail.Invalid("%v; %s --help lists the flags that it takes", err, cmd.CommandPath())
 }
 
-// incidental flags say where a result goes or how fast it comes, and not what it is.
-var incidental = append([]string{"help", "workers", "format", "plot", "save", "predictions", "report", "details"}, layoutFlags...)
+// incidental flags say how a result is shown or how fast it comes.
+var incidental = append([]string{"help", "workers", "format", "details"}, layoutFlags...)
+
+// decidesResult reports whether a flag is among the params of a result, and so may be set by a sweep.
+func decidesResult(flag *pflag.Flag) bool {
+	return !slices.Contains(incidental, flag.Name) && !isOutput(flag)
+}
 
 func (c *command) flagNames() (names []string) {
 	c.Flags().VisitAll(func(flag *pflag.Flag) { names = append(names, flag.Name) })
@@ -200,7 +215,7 @@ func (c *command) refuse(reason string, flags ...string) error {
 // params returns the flags that decide a result, so that it can be repeated. An empty one is left out.
 func (c *command) params() (fields []report.Field) {
 	c.Flags().VisitAll(func(flag *pflag.Flag) {
-		if slices.Contains(incidental, flag.Name) || slices.Contains(c.unused, flag.Name) || flag.Value.String() == "" {
+		if !decidesResult(flag) || slices.Contains(c.unused, flag.Name) || flag.Value.String() == "" {
 			return
 		}
 		value := report.Text(flag.Value.String())

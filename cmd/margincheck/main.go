@@ -42,9 +42,9 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	root.SetOut(stdout)
 	root.SetErr(stderr)
 	started := false
-	root.PersistentPreRun = func(cmd *cobra.Command, _ []string) {
+	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error {
 		started = true
-		warnOfDroppedFlags(cmd, args)
+		return refuseRepeats(cmd, args)
 	}
 	err := root.ExecuteContext(ctx)
 	if err != nil && !started {

@@ -1,28 +1,36 @@
 package main
 
 import (
-	"fmt"
+	"strconv"
+	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/margincheck/margincheck/cmd/margincheck/internal/report"
+	"github.com/margincheck/margincheck/internal/fail"
 )
 
-// warnOfDroppedFlags reads a parsed command line again, for flags whose earlier value a later one replaced.
-func warnOfDroppedFlags(cmd *cobra.Command, args []string) {
+// repeats reports whether a flag keeps every value that it is given.
+func repeats(flag *pflag.Flag) bool {
+	_, gathers := flag.Value.(pflag.SliceValue)
+	return gathers || strings.HasSuffix(flag.Value.Type(), listSuffix)
+}
+
+// refuseRepeats reads a parsed command line again, to find a flag that holds one value and was given two.
+func refuseRepeats(cmd *cobra.Command, args []string) error {
 	flags, given := pflag.NewFlagSet("", pflag.ContinueOnError), map[string]string{}
 	flags.AddFlagSet(cmd.Flags())
-	_ = flags.ParseAll(args, func(flag *pflag.Flag, value string) error { // It has parsed once.
-		_, gathers := flag.Value.(pflag.SliceValue)
-		if earlier, repeated := given[flag.Name]; repeated && !gathers && earlier != value {
-			warning := fmt.Sprintf("--%s is given more than once, and only the last counts: %.60q is dropped", flag.Name, earlier)
-			if flag.Name == "policy" {
-				warning += "; validate and stream compare several"
-			}
-			fmt.Fprintln(cmd.ErrOrStderr(), "margincheck: warning:", report.OneLine(warning))
-		}
+	return flags.ParseAll(args, func(flag *pflag.Flag, value string) error {
+		earlier, repeated := given[flag.Name]
 		given[flag.Name] = value
-		return nil
+		if !repeated || repeats(flag) || earlier == value {
+			return nil
+		}
+		hint := ""
+		if flag.Name == "policy" {
+			hint = "; validate and stream compare several policies"
+		}
+		return fail.Param(flag.Name, strconv.Quote(value),
+			"this flag takes one value, and was already given %q%s", earlier, hint)
 	})
 }

@@ -50,7 +50,7 @@ func (s *openSweep) open(path, plot string) (err error) {
 		return err
 	}
 	s.takes = s.command().flagNames()
-	allowed := slices.DeleteFunc(slices.Clone(s.takes), func(name string) bool { return slices.Contains(incidental, name) })
+	allowed := slices.DeleteFunc(slices.Clone(s.takes), func(name string) bool { return !decidesResult(s.command().Flag(name)) })
 	if err := s.file.CheckKeys(allowed); err != nil {
 		return err
 	}

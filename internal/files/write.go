@@ -12,7 +12,7 @@ import (
 )
 
 // Write replaces the file at path with data. If it fails, an existing file is
-// left as it was. It follows a symbolic link, and keeps the file's permissions.
+// left as it was. It follows a symbolic link, keeps the file's permissions, and refuses a write-protected file.
 func Write(path string, data []byte) error {
 	if err := write(path, data); err != nil {
 		return fmt.Errorf("cannot write %s: %w", path, withoutPath(err))
@@ -30,7 +30,7 @@ func Check(path string) error {
 	if existing != nil && !existing.Mode().IsRegular() {
 		return nil
 	}
-	temp, err := createBeside(target)
+	temp, err := createBeside(target, existing)
 	if err != nil {
 		return withoutPath(err)
 	}
@@ -42,7 +42,7 @@ func write(path string, data []byte) error {
 	if existing != nil && !existing.Mode().IsRegular() {
 		return os.WriteFile(target, data, 0o666) // A rename would replace the pipe or device itself.
 	}
-	temp, err := createBeside(target)
+	temp, err := createBeside(target, existing)
 	if err != nil {
 		return err
 	}
@@ -69,9 +69,50 @@ func resolve(path string) (string, fs.FileInfo) {
 	return path, info
 }
 
-func createBeside(path string) (*os.File, error) {
+// createBeside makes the temporary file that will replace path.
+func createBeside(path string, existing fs.FileInfo) (*os.File, error) {
+	if existing != nil && isProtected(path, existing) {
+		return nil, errors.New("permission denied: the file is write-protected")
+	}
 	name := partialPrefix(path) + rand.Text()
 	return os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+}
+
+// isProtected reports whether a file must be left alone, although a rename could replace it.
+// A file that nobody may write is protected from root too, since containers run as root.
+func isProtected(path string, info fs.FileInfo) bool {
+	if info.Mode().Perm()&0o222 == 0 {
+		return true
+	}
+	file, err := os.OpenFile(path, os.O_WRONLY, 0)
+	if err == nil {
+		file.Close()
+	}
+	return errors.Is(err, fs.ErrPermission)
+}
+
+// Replaces reports whether writing to path would replace other, or a file inside the folder other.
+// Neither need exist yet. A device, such as /dev/null, is never replaced.
+func Replaces(path, other string) bool {
+	target, existing := resolve(path)
+	if existing == nil {
+		folder, name := filepath.Split(path)
+		otherFolder, otherName := filepath.Split(other)
+		return name == otherName && sameFile(folder+".", otherFolder+".")
+	}
+	target, _ = filepath.Abs(target)
+	for ; existing.Mode().IsRegular() && target != filepath.Dir(target); target = filepath.Dir(target) {
+		if sameFile(target, other) {
+			return true
+		}
+	}
+	return false
+}
+
+func sameFile(a, b string) bool {
+	infoA, errA := os.Stat(a)
+	infoB, errB := os.Stat(b)
+	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
 }
 
 // partialPrefix is short enough for any file system, and ends in the last dot of the name.

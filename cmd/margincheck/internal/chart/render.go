@@ -17,22 +17,18 @@ import (
 	"github.com/margincheck/margincheck/internal/files"
 )
 
-// Format returns the format that a file's extension names.
-func Format(path string) (string, error) {
+// Format returns the format that a file's extension names, or "" if it names none.
+func Format(path string) string {
 	format := strings.ToLower(strings.TrimPrefix(filepath.Ext(path), "."))
 	if !slices.Contains([]string{"svg", "png", "pdf"}, format) {
-		return "", fmt.Errorf("the name must end in .svg, .png or .pdf")
+		return ""
 	}
-	return format, nil
+	return format
 }
 
 // Save writes the figure to a file, whole or not at all.
 func Save(path string, f Figure) error {
-	format, err := Format(path)
-	if err != nil {
-		return err
-	}
-	data, err := Bytes(f, format)
+	data, err := Bytes(f, Format(path))
 	if err != nil {
 		return err
 	}

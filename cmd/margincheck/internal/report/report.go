@@ -13,10 +13,10 @@ import (
 )
 
 // Version is the version of margincheck that results carry.
-const Version = "0.2.0"
+const Version = "0.3.0"
 
 // Schema is the version of the JSON layout.
-const Schema = 1
+const Schema = 2
 
 // Report is the result of one command.
 type Report struct {
@@ -30,6 +30,8 @@ type Report struct {
 	Heading string
 	View    []Table
 	Notes   []string
+	// Aside follows the heading, except in LaTeX. It is for what a paper would not print, such as the kernel.
+	Aside string
 }
 
 // Set adds a field to the top level of the JSON. Its value is anything that encoding/json
@@ -88,6 +90,7 @@ func (r Report) writeForPeople(out *bytes.Buffer, s style) error {
 		}
 	}
 	say(r.Heading)
+	say(r.Aside)
 	for _, t := range r.view() {
 		say(t.Title)
 		text, err := s.table(t)
