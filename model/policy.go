@@ -19,7 +19,7 @@ type PolicyFunc func(s State, margin float64) float64
 func (f PolicyFunc) Prob(s State, margin float64) float64 { return f(s, margin) }
 
 // Edged is a policy that says where it changes abruptly with the margin.
-// Without it the ODE scans for jumps, may miss a narrow band, and warns.
+// Without it the ODE scans the margins for jumps, and a warning gives the resolution of the scan.
 type Edged interface {
 	// Edges appends the margins at which Prob jumps, or around which it varies
 	// quickly. Their order and signs do not matter, and spare ones are harmless.
@@ -39,8 +39,8 @@ func (p Problem) CheckEdges(s State) error {
 	return nil
 }
 
-// Timed is a policy that jumps at known times. Without it the ODE finds a jump
-// by shrinking its steps, and may step over a short window.
+// Timed is a policy that jumps at known times. Without it the ODE scans
+// the time for jumps, and a warning gives the resolution of the scan.
 type Timed interface {
 	// NextJump returns the first jump after t, or +Inf.
 	NextJump(t float64) float64

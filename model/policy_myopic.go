@@ -71,8 +71,9 @@ func (p myopicCost) Reach(s State) (margin, until float64) {
 	return p.threshold(s), math.Inf(1)
 }
 
-func (myopicCost) Blind() bool    { return false }
-func (myopicCost) String() string { return "myopic-cost" }
+func (myopicCost) NextJump(float64) float64 { return math.Inf(1) }
+func (myopicCost) Blind() bool              { return false }
+func (myopicCost) String() string           { return "myopic-cost" }
 func (p myopicCost) Validate() error {
 	return cmp.Or(validateDelta(p.price.Value().delta), p.price.Value().noise.Validate())
 }

@@ -10,6 +10,7 @@ type CesaBianchi struct {
 
 func (p CesaBianchi) Prob(_ State, margin float64) float64   { return p.B / (p.B + math.Abs(margin)) }
 func (p CesaBianchi) Edges(dst []float64, _ State) []float64 { return append(dst, p.B) }
+func (CesaBianchi) NextJump(float64) float64                 { return math.Inf(1) }
 func (CesaBianchi) Blind() bool                              { return true }
 func (p CesaBianchi) String() string                         { return "cesa-bianchi:" + formatNumber(p.B) }
 
@@ -24,6 +25,7 @@ type Exp struct {
 }
 
 func (p Exp) Prob(_ State, margin float64) float64 { return math.Exp(-p.G * math.Abs(margin)) }
+func (Exp) NextJump(float64) float64               { return math.Inf(1) }
 func (Exp) Blind() bool                            { return true }
 func (p Exp) String() string                       { return "exp:" + formatNumber(p.G) }
 

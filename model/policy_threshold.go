@@ -10,6 +10,7 @@ type Inner struct {
 func (p Inner) Prob(_ State, margin float64) float64   { return indicator(math.Abs(margin) < p.K) }
 func (p Inner) Edges(dst []float64, _ State) []float64 { return append(dst, p.K) }
 func (p Inner) Reach(State) (margin, until float64)    { return p.K, math.Inf(1) }
+func (Inner) NextJump(float64) float64                 { return math.Inf(1) }
 func (Inner) Blind() bool                              { return true }
 func (p Inner) String() string                         { return "inner:" + formatNumber(p.K) }
 
@@ -30,6 +31,7 @@ func (p Band) Prob(_ State, margin float64) float64 {
 
 func (p Band) Edges(dst []float64, _ State) []float64 { return append(dst, p.Lo, p.Hi) }
 func (p Band) Reach(State) (margin, until float64)    { return p.Hi, math.Inf(1) }
+func (Band) NextJump(float64) float64                 { return math.Inf(1) }
 func (Band) Blind() bool                              { return true }
 func (p Band) String() string                         { return "band:" + formatNumber(p.Lo) + "," + formatNumber(p.Hi) }
 
@@ -46,6 +48,7 @@ type KOverT struct {
 
 func (p KOverT) Prob(s State, margin float64) float64   { return indicator(math.Abs(margin)*s.T < p.K) }
 func (p KOverT) Edges(dst []float64, s State) []float64 { return append(dst, p.K/s.T) }
+func (KOverT) NextJump(float64) float64                 { return math.Inf(1) }
 func (KOverT) Blind() bool                              { return true }
 func (p KOverT) String() string                         { return "k-over-t:" + formatNumber(p.K) }
 

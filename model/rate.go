@@ -21,6 +21,9 @@ type Anneal struct {
 // Factor returns (1 + t/τ)^(−Power).
 func (r Anneal) Factor(t float64) float64 { return math.Pow(1+t/r.Tau, -r.Power) }
 
+// NextJump returns +Inf, since the factor is smooth.
+func (Anneal) NextJump(float64) float64 { return math.Inf(1) }
+
 func (r Anneal) String() string { return "anneal:" + formatNumber(r.Tau) + "," + formatNumber(r.Power) }
 
 // Validate reports a τ or a power out of range.

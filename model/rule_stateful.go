@@ -28,10 +28,11 @@ type KinouchiCaticha struct {
 	Noise Noise // that it expects
 }
 
-func (KinouchiCaticha) Gain(float64) float64 { return math.NaN() }
-func (KinouchiCaticha) Loss(float64) float64 { return math.NaN() }
-func (KinouchiCaticha) Blind() bool          { return false }
-func (KinouchiCaticha) String() string       { return "kinouchi-caticha" }
+func (KinouchiCaticha) Gain(float64) float64     { return math.NaN() }
+func (KinouchiCaticha) Loss(float64) float64     { return math.NaN() }
+func (KinouchiCaticha) NextJump(float64) float64 { return math.Inf(1) }
+func (KinouchiCaticha) Blind() bool              { return false }
+func (KinouchiCaticha) String() string           { return "kinouchi-caticha" }
 
 // Validate reports noise out of range.
 func (r KinouchiCaticha) Validate() error { return r.Noise.Validate() }

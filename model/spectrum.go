@@ -16,6 +16,7 @@ const maxGroups = 256
 // group, and has the same mean square in all.
 type Spectrum struct {
 	Groups []Group // from 1 to 256
+	Name   string  // optional: what String returns
 }
 
 // Group is a set of coordinates with one variance.
@@ -40,8 +41,11 @@ func (s Spectrum) Normalised() []Group {
 	return groups
 }
 
-// String returns the groups as "V:F:B,…", or their number if there are many.
+// String returns the Name, or else the groups as "V:F:B,…", or their number if there are many.
 func (s Spectrum) String() string {
+	if s.Name != "" {
+		return s.Name
+	}
 	if len(s.Groups) > 6 || len(s.Groups) == 0 {
 		return fmt.Sprintf("of %d groups", len(s.Groups))
 	}

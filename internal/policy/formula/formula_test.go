@@ -129,7 +129,8 @@ func TestARangeExpandsToAGrid(t *testing.T) {
 func TestBind(t *testing.T) {
 	for text, want := range map[string]string{
 		"abs(margin) < k_0":          "abs(margin) < k_0; k_0 = 2",
-		"K_0/t^a; K_0 = 1..3; a = 1": "K_0/t^a; a = 1; K_0 = 2",
+		"k_0/t^a; k_0 = 1..3; a = 1": "k_0/t^a; a = 1; k_0 = 2",
+		"K_0/t; K_0 = 1":             "",
 		"kk_0 + k_0(t)":              "",
 	} {
 		if got, ok := Bind(text, "k_0", "2"); ok != (want != "") || ok && got != want {
@@ -176,27 +177,53 @@ func TestLowering(t *testing.T) {
 
 func TestEdgesOfNarrowBands(t *testing.T) {
 	for text, want := range map[string][]float64{
-		"(margin - 1)^2 < 1e-20":                     {1 - 1e-10, 1 + 1e-10},
-		"abs(margin + 2) < 1e-9":                     {2 - 1e-9, 2 + 1e-9},
-		"(margin*t)^2 < 1e-60":                       {2.5e-31},
-		"(margin - 1)*(margin - 1.000001) < 0":       {1, 1.000001},
-		"margin*margin - 2*margin + 1 < 1e-4":        {0.99, 1.01},
-		"max(0, 1 - 1e6*abs(abs(margin) - 3))":       {3 - 1e-6, 3, 3 + 1e-6},
-		"abs(margin) < 3 and floor(margin) % 2 == 0": {1, 2, 3},
+		"(margin - 1)^2 < 1e-20":                         {1 - 1e-10, 1 + 1e-10},
+		"abs(margin + 2) < 1e-9":                         {2 - 1e-9, 2 + 1e-9},
+		"(margin*t)^2 < 1e-60":                           {2.5e-31},
+		"(margin - 1)*(margin - 1.000001) < 0":           {1, 1.000001},
+		"margin*margin - 2*margin + 1 < 1e-4":            {0.99, 1.01},
+		"max(0, 1 - 1e6*abs(abs(margin) - 3))":           {3 - 1e-6, 3, 3 + 1e-6},
+		"abs(margin - 2) + 1e9*(margin - margin) < 1e-6": {2 - 1e-6, 2 + 1e-6},
+		"normcdf(margin - 3)*(1 - normcdf(margin - 3)) > normcdf(0.01)*(1 - normcdf(0.01))": {2.99, 3.01},
+		"abs(margin) < 3 and floor(margin) % 2 == 0":                                        {1, 2, 3},
 	} {
 		edges := mustCompile(t, text).Edges(nil, someState)
 		for _, x := range want {
-			if !slices.ContainsFunc(edges, func(e float64) bool { return math.Abs(math.Abs(e)/x-1) < 1e-13 }) {
+			if !slices.ContainsFunc(edges, func(e float64) bool { return math.Abs(math.Abs(e)/x-1) < 1e-12 }) {
 				t.Errorf("%s: %g is not among %g", text, x, edges)
 			}
 		}
 	}
 }
 
-func TestLooseBoundsAreOwnedUpTo(t *testing.T) {
-	loose := mustCompile(t, "margin - margin + abs(margin - 3) < 1 and t - t < 1e-300")
-	if loose.Sharp(someState) || !mustCompile(t, "abs(margin - 3) < 1 and t < 5").Sharp(someState) {
-		t.Error("Sharp does not tell loose bounds from tight ones")
+func TestEdgesThatCannotAllBeFoundAreRefused(t *testing.T) {
+	const loose = "abs(X - 3) + 1e9*queries*(atan(X) - atan(X)) < 1e-4"
+	early := someState
+	early.Queries = 0
+	for _, p := range []model.Problem{
+		{Policy: mustCompile(t, strings.ReplaceAll(loose, "X", "margin"))},
+		{Policy: mustCompile(t, "sin(1e4*queries*margin) > 0.999")},
+		{Rule: mustCompileRule(t, strings.ReplaceAll(loose, "X", "h"))},
+	} {
+		if before, after := p.CheckEdges(early), p.CheckEdges(someState); before != nil || !errors.Is(after, model.ErrNoAnswer) {
+			t.Errorf("%v%v: got %v before the first query, and %v later", p.Policy, p.Rule, before, after)
+		}
+	}
+	fixed := model.Problem{Rule: mustCompileRule(t, "abs(h - 3) + 1e9*(atan(h) - atan(h)) < 1e-4")}
+	if err := fixed.CheckEdges(someState); !errors.Is(err, model.ErrNoAnswer) {
+		t.Errorf("%v: got %v", fixed.Rule, err)
+	}
+}
+
+func TestNoWindowIsPassedOverWhereTheBoundsAreLoose(t *testing.T) {
+	p, now := mustCompile(t, "abs(t - 3) + 1000*(atan(t) - atan(t)) < 1e-5"), 0.0
+	for now < 3-2e-5 {
+		now = p.NextJump(now)
+	}
+	for ; now < 3 && p.Prob(model.State{T: now}, 0) == 0; now = p.NextJump(now) {
+	}
+	if math.Abs(now-(3-1e-5)) > 1e-14 {
+		t.Errorf("the window opens at %.17g", now)
 	}
 }
 

@@ -15,6 +15,7 @@ type operator struct {
 	unaryRange  func(a interval.Interval) interval.Interval
 	binary      func(x, y float64) float64
 	binaryRange func(a, b interval.Interval) interval.Interval
+	derivative  derivative // of a unary function, or nil
 	// landmarks are the arguments at which a unary function has a kink or levels
 	// off. Between two of them, an integrator cannot overlook a feature.
 	landmarks []float64
@@ -32,13 +33,24 @@ var (
 	opLess   = &operator{name: "<", binaryRange: interval.Less}
 	opChoose = &operator{name: "?"}
 
-	opNeg   = &operator{name: "neg", unary: func(x float64) float64 { return -x }, unaryRange: interval.Neg}
-	opAbs   = &operator{name: "abs", unary: math.Abs, unaryRange: interval.Abs, landmarks: []float64{0}}
+	opNeg   = monotone("neg", func(x float64) float64 { return -x }, interval.Reals()).withDerivative(negSlope)
+	opAbs   = &operator{name: "abs", unary: math.Abs, unaryRange: interval.Abs, derivative: absSlope, landmarks: zero}
 	opCos   = &operator{name: "cos", unary: math.Cos, unaryRange: interval.Cos}
 	opTan   = &operator{name: "tan", unary: math.Tan, unaryRange: interval.Tan}
 	opNot   = monotone("not", func(x float64) float64 { return 1 - x }, interval.Reals())
 	opFloor = monotone("floor", math.Floor, interval.Reals())
 )
+
+var zero = []float64{0}
+
+func (op *operator) withDerivative(d derivative) *operator {
+	op.derivative = d
+	return op
+}
+
+func density(a interval.Interval) interval.Interval {
+	return interval.Monotone(numeric.NormalPDF, interval.Reals(), interval.Abs(a))
+}
 
 func monotone(name string, f func(float64) float64, domain interval.Interval, landmarks ...float64) *operator {
 	return &operator{
@@ -73,18 +85,15 @@ var functions = listFunctions()
 func listFunctions() []function {
 	reals, positive, unit := interval.Reals(), interval.New(0, math.Inf(1)), interval.New(-1, 1)
 	bell := []float64{-9, -3, 3, 9}
-	density := func(a interval.Interval) interval.Interval {
-		return interval.Monotone(numeric.NormalPDF, reals, interval.Abs(a))
-	}
 	return []function{
 		unary(opAbs), chained(opMin), chained(opMax),
 		{"sign", 1, func(x []*node) *node { return apply(opSub, less(constant(0), x[0]), less(x[0], constant(0))) }},
 		unary(opFloor),
 		{"ceil", 1, func(x []*node) *node { return apply(opNeg, apply(opFloor, apply(opNeg, x[0]))) }},
-		unary(monotone("sqrt", math.Sqrt, positive, 0)),
+		unary(monotone("sqrt", math.Sqrt, positive, 0).withDerivative(sqrtSlope)),
 		{"pow", 2, func(x []*node) *node { return apply(opPow, x...) }},
-		unary(monotone("exp", math.Exp, reals, -40, -8, 8, 40)),
-		unary(monotone("log", math.Log, positive, 0)),
+		unary(monotone("exp", math.Exp, reals, -40, -8, 8, 40).withDerivative(expSlope)),
+		unary(monotone("log", math.Log, positive, 0).withDerivative(logSlope)),
 		unary(monotone("log1p", math.Log1p, interval.New(-1, math.Inf(1)), -1)),
 		unary(monotone("log2", math.Log2, positive, 0)),
 		unary(monotone("log10", math.Log10, positive, 0)),
@@ -93,11 +102,11 @@ func listFunctions() []function {
 		unary(monotone("asin", math.Asin, unit)),
 		unary(monotone("acos", math.Acos, unit)),
 		unary(monotone("atan", math.Atan, reals, -3, 3)),
-		unary(monotone("tanh", math.Tanh, reals, -20, -3, 3, 20)),
+		unary(monotone("tanh", math.Tanh, reals, -20, -3, 3, 20).withDerivative(tanhSlope)),
 		unary(monotone("erf", math.Erf, reals, bell...)),
 		unary(monotone("erfc", math.Erfc, reals, bell...)),
 		unary(&operator{name: "normpdf", unary: numeric.NormalPDF, unaryRange: density, landmarks: bell}),
-		unary(monotone("normcdf", numeric.NormalCDF, reals, bell...)),
+		unary(monotone("normcdf", numeric.NormalCDF, reals, bell...).withDerivative(cdfSlope)),
 		unary(monotone("norminv", numeric.NormalQuantile, interval.New(0, 1))),
 	}
 }

@@ -152,7 +152,7 @@ func Expand(text string) ([]Choice, error) {
 var token = regexp.MustCompile(`[\pL\d_]+(\s*\()?`)
 
 // Bind returns a formula with this value for a parameter, in place of any that it
-// had. The name may differ in letter case. It reports whether the formula reads it.
+// had. It reports whether the formula reads it.
 func Bind(text, name, value string) (_ string, reads bool) {
 	clauses := strings.Split(text, ";")
 	taken := slices.Concat(policySubject.names, gainSubject.names, strings.Fields("and or not true false"))
@@ -161,7 +161,7 @@ func Bind(text, name, value string) (_ string, reads bool) {
 			match := assignment.FindStringSubmatch(clause)
 			return match != nil && match[1] == word
 		}
-		if strings.EqualFold(word, name) && (!slices.Contains(taken, word) || slices.ContainsFunc(clauses[1:], defines)) {
+		if word == name && (!slices.Contains(taken, word) || slices.ContainsFunc(clauses[1:], defines)) {
 			others := slices.DeleteFunc(clauses[1:], defines)
 			return strings.Join(slices.Concat(clauses[:1], others, []string{" " + word + " = " + value}), ";"), true
 		}

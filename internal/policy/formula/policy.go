@@ -3,7 +3,9 @@ package formula
 import (
 	"math"
 	"slices"
+	"strings"
 
+	"github.com/margincheck/margincheck/internal/fail"
 	"github.com/margincheck/margincheck/internal/policy/formula/interval"
 	"github.com/margincheck/margincheck/model"
 )
@@ -15,6 +17,8 @@ const (
 	edgeRange = 13
 	// No quadrature could use more edges than this.
 	maxEdges = 4000
+	// A search gives up after splitting this many cells that its bounds cannot decide.
+	marginCells, timeCells = 20000, 1000
 )
 
 // Policy is a compiled formula. It implements every capability of a [model.Policy].
@@ -109,29 +113,52 @@ func (p *Policy) String() string { return "expr:" + p.text }
 
 // Edges appends the margins at which a comparison turns, or a function bends or levels off.
 func (p *Policy) Edges(dst []float64, s model.State) []float64 {
-	dst, _ = p.edges(dst, s)
+	root := math.Sqrt(s.Norm2)
+	dst, _ = p.edgesBetween(dst, s, nearest*root, edgeRange*root)
 	return dst
 }
 
-func (p *Policy) edges(dst []float64, s model.State) (_ []float64, sharp bool) {
+// CheckEdges returns an error unless Edges finds all of them at this state.
+func (p *Policy) CheckEdges(s model.State) error {
+	if !slices.ContainsFunc(p.inMargin, (*node).hardToSearch) {
+		return nil
+	}
 	root := math.Sqrt(s.Norm2)
-	return p.edgesBetween(dst, s, nearest*root, edgeRange*root)
+	_, complete := p.edgesBetween(nil, s, nearest*root, edgeRange*root)
+	return incomplete(s, complete)
 }
 
-func (p *Policy) edgesBetween(dst []float64, s model.State, from, to float64) (_ []float64, sharp bool) {
+// incomplete returns an error if a search for edges ended at a size that margins reach at this state.
+func incomplete(s model.State, complete float64) error {
+	if !(complete < edgeRange*math.Sqrt(s.Norm2)) {
+		return nil
+	}
+	return fail.NoAnswer("at t = %.6g the jumps of the formula cannot all be found for margins beyond %.3g: "+
+		"it has over %d, or the margin nearly cancels itself in a comparison; simulate can run it", s.T, complete, maxEdges)
+}
+
+// hardToSearch reports whether a stepwise node may turn very often, or have loose bounds.
+// Bounds are exact if the margin occurs only once.
+func (n *node) hardToSearch() bool {
+	periodic := func(name string) bool { return strings.Contains(n.key, "("+name+" ") }
+	return strings.Count(n.key, "margin") > 1 || slices.ContainsFunc([]string{"floor", "sin", "cos", "tan"}, periodic)
+}
+
+// edgesBetween also returns the size up to which it has found them all, or +Inf.
+func (p *Policy) edgesBetween(dst []float64, s model.State, from, to float64) (_ []float64, complete float64) {
 	find := search{box: box{state: s, wide: marginVar}, found: dst, limit: len(dst) + maxEdges}
-	sharp = true
+	complete = math.Inf(1)
 	for _, step := range p.inMargin {
 		if threshold := step.threshold(); threshold != nil {
 			find.found = append(find.found, threshold.eval(s, 0))
 			continue
 		}
 		for _, sign := range p.signs {
-			find.node, find.sign = step, sign
-			sharp = find.run(from, to) && sharp
+			find.node, find.sign, find.cells = step, sign, marginCells
+			complete = min(complete, find.run(from, to))
 		}
 	}
-	return find.found, sharp && len(find.found) < find.limit
+	return find.found, complete
 }
 
 // threshold returns x if n compares the margin, or its size, with an x that does not read it.
@@ -145,22 +172,18 @@ func (n *node) threshold() *node {
 }
 
 // NextJump returns the first time after t at which a comparison in t alone turns.
-func (p *Policy) NextJump(t float64) float64 {
-	jump, _ := p.jumpBefore(t, farthest)
-	return jump
-}
+func (p *Policy) NextJump(t float64) float64 { return p.jumpBefore(t, farthest) }
 
-// jumpBefore returns the first jump in (t, end], or +Inf.
-func (p *Policy) jumpBefore(t, end float64) (jump float64, sharp bool) {
-	jump, sharp = math.Inf(1), true
+// jumpBefore returns the first jump in (t, end], or +Inf. If the search gives up, the
+// time that it got to stands for a jump, so that the next search goes on from there.
+func (p *Policy) jumpBefore(t, end float64) float64 {
+	jump := math.Inf(1)
 	for _, step := range p.inTime {
-		find := search{node: step, box: box{wide: timeVar}, sign: 1, limit: 1}
-		sharp = find.run(max(math.Nextafter(t, end), nearest), min(jump, end)) && sharp
-		if len(find.found) > 0 {
-			jump = find.found[0]
-		}
+		find := search{node: step, box: box{wide: timeVar}, sign: 1, limit: 1, cells: timeCells}
+		complete := find.run(max(math.Nextafter(t, end), nearest), min(jump, end))
+		jump = slices.Min(append(find.found, jump, complete))
 	}
-	return jump, sharp
+	return jump
 }
 
 // Switches appends one number for each comparison or bend in the state.
@@ -181,10 +204,5 @@ func (p *Policy) Switches(dst []float64, s model.State) []float64 {
 	return dst
 }
 
-// Sharp reports whether interval arithmetic settles every comparison at this
-// state. Where it does not, jumps are found by a scan that can miss a narrow band.
-func (p *Policy) Sharp(s model.State) bool {
-	_, inMargin := p.edges(nil, s)
-	_, inTime := p.jumpBefore(s.T, farthest)
-	return inMargin && inTime
-}
+// Sharp reports whether CheckEdges passes.
+func (p *Policy) Sharp(s model.State) bool { return p.CheckEdges(s) == nil }

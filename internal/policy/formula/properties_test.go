@@ -110,10 +110,27 @@ func TestBoundsEncloseTheValues(t *testing.T) {
 	})
 }
 
+func TestSlopesEncloseTheDifferenceQuotients(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		text := grammar{[]string{"margin", "margin", "q"}, wildForms()}.number(t, 2)
+		p, s, lo := mustCompile(t, text), drawState(t), spread(t, -3, 3)
+		hi := lo + math.Exp(spread(t, -6, 1))
+		slope := p.root.slope(&box{state: s, wide: marginVar, margin: interval.New(lo, hi)})
+		a, b := p.root.eval(s, lo), p.root.eval(s, hi)
+		quotient, rounding := (b-a)/(hi-lo), 1e-9*(1+math.Abs(a)+math.Abs(b))
+		if !slope.NaN && !(slope.Lo-rounding <= quotient && quotient <= slope.Hi+rounding) {
+			t.Fatalf("%s has the mean slope %g from %g to %g, outside %v", text, quotient, lo, hi, slope)
+		}
+	})
+}
+
 func TestAConditionIsConstantBetweenItsEdges(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		text := grammar{[]string{"margin", "abs(margin)", "t", "q"}, finiteForms}.condition(t, 2)
 		p, s := mustCompile(t, text), drawState(t)
+		if p.CheckEdges(s) != nil {
+			t.Skip("the ODE refuses it")
+		}
 		edges := p.Edges(nil, s)
 		const step = 0.01
 		for _, sign := range []float64{1, -1} {

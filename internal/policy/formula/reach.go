@@ -14,8 +14,7 @@ func (p *Policy) Reach(s model.State) (margin, until float64) {
 	until = math.Inf(1)
 	if p.root.reads&timeVar != 0 {
 		until = max(2*s.T, firstStretch)
-		jump, _ := p.jumpBefore(s.T, until)
-		until = min(until, jump)
+		until = min(until, p.jumpBefore(s.T, until))
 		b.wide, b.time = marginVar|timeVar, interval.New(s.T, math.Nextafter(until, 0))
 	}
 	if p.silentFrom(&b, 0) {

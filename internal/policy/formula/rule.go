@@ -22,7 +22,7 @@ func CompileRule(text string, c Constants) (model.Rule, error) {
 		return &statefulRule{f}, nil
 	}
 	g := gain{f, model.State{Norm2: 1}}
-	return &fixedRule{g, f.root.degree(), sync.OnceValue(g.allKinks)}, g.check()
+	return &fixedRule{g, f.root.degree(), sync.OnceValues(g.allKinks)}, g.check()
 }
 
 // CheckAt returns an error if the rule is a formula whose gain is not finite at this state.
@@ -48,14 +48,15 @@ func (g gain) String() string         { return g.formula.String() }
 func (g gain) Kinks() []float64 { return g.formula.Edges(nil, g.state) }
 
 // allKinks returns those of a gain that reads no state, at any norm. It is
-// worked out once, so it can afford a scan for steep stretches too.
-func (g gain) allKinks() []float64 {
+// worked out once, so it can afford a scan for steep stretches too. It also
+// returns the size up to which it has found them all.
+func (g gain) allKinks() (kinks []float64, complete float64) {
 	const least, most = 1e-9, 1e6
-	kinks, _ := g.formula.edgesBetween(nil, g.state, nearest, math.Sqrt(farthest))
+	kinks, complete = g.formula.edgesBetween(nil, g.state, nearest, math.Sqrt(farthest))
 	steep := numeric.SmoothPieces(numeric.SmoothPieces(nil, g.Gain, least, most), g.Gain, -least, -most)
 	return append(kinks, slices.DeleteFunc(steep, func(h float64) bool {
 		return slices.ContainsFunc(kinks, func(known float64) bool { return math.Abs(math.Abs(h/known)-1) < 1e-4 })
-	})...)
+	})...), complete
 }
 
 // usual bounds the margins that a student of ordinary norm meets.
@@ -111,13 +112,22 @@ func (g gain) check() error {
 type fixedRule struct {
 	gain   gain
 	degree float64
-	kinks  func() []float64
+	kinks  func() (_ []float64, complete float64)
 }
 
 func (r *fixedRule) Gain(h float64) float64 { return r.gain.formula.root.eval(model.State{}, h) }
-func (r *fixedRule) Loss(h float64) float64 { return r.gain.loss(h, r.kinks()) }
-func (r *fixedRule) Kinks() []float64       { return slices.Clone(r.kinks()) }
+func (r *fixedRule) Loss(h float64) float64 { return r.gain.loss(h, r.Kinks()) }
 func (r *fixedRule) String() string         { return r.gain.String() }
+
+func (r *fixedRule) Kinks() []float64 {
+	kinks, _ := r.kinks()
+	return slices.Clone(kinks)
+}
+
+func (r *fixedRule) CheckEdges(s model.State) error {
+	_, complete := r.kinks()
+	return incomplete(s, complete)
+}
 
 // GainDegree declares only the degrees that have exact methods.
 func (r *fixedRule) GainDegree() float64 {
@@ -136,6 +146,8 @@ func (*statefulRule) Loss(float64) float64          { return math.NaN() }
 func (r *statefulRule) NextJump(t float64) float64  { return r.formula.NextJump(t) }
 func (r *statefulRule) Blind() bool                 { return r.formula.Blind() }
 func (r *statefulRule) String() string              { return r.formula.String() }
+
+func (r *statefulRule) CheckEdges(s model.State) error { return r.formula.CheckEdges(s) }
 
 func (r *statefulRule) Switches(dst []float64, s model.State) []float64 {
 	return r.formula.Switches(dst, s)
