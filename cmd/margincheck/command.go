@@ -8,7 +8,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/margincheck/margincheck/cmd/margincheck/internal/chart"
 	"github.com/margincheck/margincheck/cmd/margincheck/internal/report"
 	"github.com/margincheck/margincheck/cmd/margincheck/internal/view"
 )
@@ -22,6 +21,7 @@ type command struct {
 	run func(ctx context.Context) (*view.Result, error)
 
 	format, plot string
+	outputs      []string
 	layout       view.Layout
 	unused       []string // the flags that play no part in the result
 	inSweep      bool     // its rows go into the table of a sweep
@@ -34,16 +34,6 @@ func newCommand(cmd *cobra.Command) *command {
 	c := &command{Command: cmd}
 	cmd.RunE = c.runAndShow
 	return c
-}
-
-// addOutputFlags adds --format and, given a description of the plot, --plot.
-func (c *command) addOutputFlags(plotShows string) {
-	c.format = "table"
-	addFlag(c, "format", oneOf(report.Formats()...), &c.format, "output: "+strings.Join(report.Formats(), ", "))
-	if plotShows != "" {
-		addFlag(c, "plot", plotFile, &c.plot, "draw "+plotShows+" in this .svg, .png or .pdf file")
-		c.addLayoutFlags()
-	}
 }
 
 func (c *command) warn(warnings ...string) { c.warnings = append(c.warnings, warnings...) }
@@ -67,7 +57,7 @@ func (c *command) compute(ctx context.Context) (*view.Result, error) {
 // runAndShow is what a command does when it is typed.
 func (c *command) runAndShow(_ *cobra.Command, args []string) error {
 	c.bar = newProgressBar(c.ErrOrStderr(), c.Name())
-	err := c.settleLayout()
+	err := c.settleOutputs()
 	if err == nil {
 		err = c.checkPaths(c.fileArguments(args)...)
 	}
@@ -81,11 +71,7 @@ func (c *command) runAndShow(_ *cobra.Command, args []string) error {
 	if c.showWarnings(); r == nil {
 		return err
 	}
-	r.Set("warnings", append([]string{}, c.warnings...))
-	if err := r.Write(c.OutOrStdout(), c.format); err != nil {
-		return fmt.Errorf("cannot write the result: %w", err)
-	}
-	return cmp.Or(err, c.draw(r), exitWith(r.Verdict))
+	return cmp.Or(c.write(r), err, exitWith(r.Verdict))
 }
 
 // fileArguments returns the arguments that name files, which all do but a pattern.
@@ -94,20 +80,6 @@ func (c *command) fileArguments(args []string) []string {
 		return nil
 	}
 	return args
-}
-
-func (c *command) draw(r *view.Result) error {
-	if c.plot == "" {
-		return nil
-	}
-	figure, err := r.Figure()
-	if err == nil {
-		figure, err = c.layout.Apply(figure)
-	}
-	if err != nil {
-		return err
-	}
-	return chart.Save(c.plot, figure)
 }
 
 func (c *command) showWarnings() {
@@ -123,6 +95,3 @@ func (c *command) tell(message string) {
 	c.bar.clear()
 	fmt.Fprintln(c.ErrOrStderr(), "margincheck:", report.OneLine(message))
 }
-
-// drawn reports whether the result's Figure will be called: for a plot, or for the curves in JSON.
-func (c *command) drawn() bool { return c.plot != "" || c.format == "json" }

@@ -215,25 +215,31 @@ func (c *command) refuse(reason string, flags ...string) error {
 // params returns the flags that decide a result, so that it can be repeated. An empty one is left out.
 func (c *command) params() (fields []report.Field) {
 	c.Flags().VisitAll(func(flag *pflag.Flag) {
-		if !decidesResult(flag) || slices.Contains(c.unused, flag.Name) || flag.Value.String() == "" {
-			return
+		value := flagParam(flag)
+		if decidesResult(flag) && !slices.Contains(c.unused, flag.Name) && value.String() != "" {
+			fields = append(fields, report.Field{Name: strings.ReplaceAll(flag.Name, "-", "_"), Value: value})
 		}
-		value := report.Text(flag.Value.String())
-		switch v := flag.Value.(type) {
-		case interface{ param() report.Value }:
-			value = v.param()
-		case pflag.SliceValue:
-			value = report.ListOf(v.GetSlice(), report.Text)
-		default:
-			if n, err := strconv.Atoi(v.String()); err == nil && v.Type() == "int" {
-				value = report.Int(n)
-			} else if v.Type() == "bool" {
-				value = report.Bool(v.String() == "true")
-			}
-		}
-		fields = append(fields, report.Field{Name: strings.ReplaceAll(flag.Name, "-", "_"), Value: value})
 	})
 	return fields
+}
+
+// flagParam returns the value of a flag with its type.
+func flagParam(flag *pflag.Flag) report.Value {
+	switch v := flag.Value.(type) {
+	case interface{ param() report.Value }:
+		return v.param()
+	case pflag.SliceValue:
+		return report.ListOf(v.GetSlice(), report.Text)
+	}
+	switch text := flag.Value.String(); flag.Value.Type() {
+	case "int":
+		n, _ := strconv.Atoi(text)
+		return report.Int(n)
+	case "bool":
+		return report.Bool(text == "true")
+	default:
+		return report.Text(text)
+	}
 }
 
 func textParam(name, text string) report.Field {

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"regexp"
@@ -20,23 +21,16 @@ func (c *command) addLayoutFlags() {
 	addFlag(c, "plot-title", optionalWord, &l.Title, "title of the figure; '' for none")
 	addFlag(c, "plot-xlabel", optionalWord, &l.XLabel, "label of the horizontal axes")
 	addFlag(c, "plot-ylabel", optionalWord, &l.YLabel, "label of the vertical axes")
-	c.Flags().StringArrayVar(&l.Legend, "plot-legend", nil, "name of the next entry of the legend; repeat it for more, and give '' to drop one")
-}
-
-func (c *command) settleLayout() error {
-	if c.plot == "" {
-		return c.refuse("needs --plot", layoutFlags...)
-	}
-	return nil
+	c.Flags().StringArrayVar(&l.Legend, "plot-legend", nil,
+		"name of the next entry of the legend; repeat it for more, and give '' to drop one")
 }
 
 // optionalWord tells an empty text from none given.
-var optionalWord = kind[*string]{"text", func(text string) (*string, error) { return &text, nil }, func(text *string) report.Value {
-	if text == nil {
-		return report.Text("")
-	}
-	return report.Text(*text)
-}}
+var optionalWord = kind[*string]{
+	"text",
+	func(text string) (*string, error) { return &text, nil },
+	func(text *string) report.Value { return report.Text(*cmp.Or(text, new(""))) },
+}
 
 var pageSize = kind[view.Size]{"size", parseSize, func(s view.Size) report.Value {
 	if s.Width == 0 {
@@ -53,9 +47,11 @@ func parseSize(text string) (view.Size, error) {
 		// A side that is no number is 0, and out of range.
 		width, _ := parseNumber(strings.TrimSuffix(parts[1], parts[3]))
 		height, _ := parseNumber(parts[2])
-		if s := (view.Size{Width: width * units[parts[3]], Height: height * units[parts[3]]}); min(s.Width, s.Height) >= inch && max(s.Width, s.Height) <= 20*inch {
+		s := view.Size{Width: width * units[parts[3]], Height: height * units[parts[3]]}
+		if min(s.Width, s.Height) >= inch && max(s.Width, s.Height) <= 20*inch {
 			return s, nil
 		}
 	}
-	return view.Size{}, errors.New("must be WIDTHxHEIGHT and a unit (in, cm, mm or pt), such as 3.3x2.5in, with each side from 1 to 20 inches")
+	return view.Size{}, errors.New("must be WIDTHxHEIGHT and a unit (in, cm, mm or pt), " +
+		"such as 3.3x2.5in, with each side from 1 to 20 inches")
 }

@@ -68,7 +68,7 @@ func rootCommand() *cobra.Command {
 		SilenceUsage:  true,
 	}
 	root.SetFlagErrorFunc(explainFlagError)
-	root.AddCommand(sweepCommand())
+	root.AddCommand(sweepCommand(), describeCommand())
 	for _, c := range commands() {
 		root.AddCommand(c.Command)
 	}

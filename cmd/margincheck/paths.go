@@ -24,7 +24,9 @@ var (
 		"the name must end in .svg, .png or .pdf")
 )
 
-func isOutput(flag *pflag.Flag) bool { return flag.Value.Type() == outputFile.name }
+func isOutput(flag *pflag.Flag) bool {
+	return flag.Value.Type() == outputFile.name || flag.Name == "output"
+}
 
 // checkPaths refuses an output that cannot be written, or that would replace another file of the run.
 // The inputs are those given, and any that the flags name.

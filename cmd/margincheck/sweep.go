@@ -65,8 +65,8 @@ func sweepRunCommand() *command {
 
 	var cells, pending []sweep.Cell
 	c.prepare = func(ctx context.Context, args []string) (err error) {
-		if c.given("shard") && c.plot != "" {
-			return fail.Param("plot", c.plot, "a shard has no table to draw; give it to sweep merge")
+		if c.given("shard") && (c.given("plot") || c.given("output")) {
+			return fail.Invalid("a shard has no table to write or draw; give --plot and --output to sweep merge")
 		}
 		if err := s.open(args[0], c.plot); err != nil {
 			return err

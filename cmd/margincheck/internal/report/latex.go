@@ -213,3 +213,13 @@ func (t Table) pages(columns []latexColumn) (parts []string) {
 	finish()
 	return parts
 }
+
+// writeTabulars writes each table bare and whole, for a float of the user's own.
+func (r Report) writeTabulars(out *bytes.Buffer) {
+	for i, t := range r.view() {
+		if i > 0 {
+			out.WriteString("\\par\\medskip\n")
+		}
+		out.WriteString(strings.Join(t.tabulars(), ""))
+	}
+}

@@ -32,6 +32,8 @@ type Report struct {
 	Notes   []string
 	// Aside follows the heading, except in LaTeX. It is for what a paper would not print, such as the kernel.
 	Aside string
+	// Label names the first table in LaTeX, after "tab:". It is the Command by default.
+	Label string
 }
 
 // Set adds a field to the top level of the JSON. Its value is anything that encoding/json
@@ -39,7 +41,7 @@ type Report struct {
 func (r *Report) Set(name string, value any) { r.Extra = append(r.Extra, Field{name, JSON(value)}) }
 
 // Formats returns the names that [Report.Write] accepts.
-func Formats() []string { return []string{"table", "markdown", "csv", "json", "latex"} }
+func Formats() []string { return []string{"table", "markdown", "csv", "json", "latex", "tabular"} }
 
 // Write writes the report in one of [Formats].
 func (r Report) Write(w io.Writer, format string) error {
@@ -52,6 +54,8 @@ func (r Report) Write(w io.Writer, format string) error {
 		err = r.writeForPeople(&out, markdown{})
 	case "latex":
 		r.writeLatex(&out)
+	case "tabular":
+		r.writeTabulars(&out)
 	case "csv":
 		err = r.writeCSV(&out)
 	case "json":

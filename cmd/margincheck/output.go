@@ -1,0 +1,120 @@
+package main
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/margincheck/margincheck/cmd/margincheck/internal/chart"
+	"github.com/margincheck/margincheck/cmd/margincheck/internal/report"
+	"github.com/margincheck/margincheck/cmd/margincheck/internal/view"
+	"github.com/margincheck/margincheck/internal/fail"
+	"github.com/margincheck/margincheck/internal/files"
+)
+
+// addOutputFlags adds --format and --output and, given a description of the figure, --plot.
+func (c *command) addOutputFlags(plotShows string) {
+	c.format = "table"
+	addFlag(c, "format", oneOf(report.Formats()...), &c.format,
+		"format of the standard output: "+joined(report.Formats()))
+	extensions := ".txt, .md, .tex, .csv or .json"
+	if plotShows != "" {
+		extensions += ", or .svg, .png or .pdf for the figure"
+		addFlag(c, "plot", plotFile, &c.plot, "draw "+plotShows+" in this .svg, .png or .pdf file")
+		c.addLayoutFlags()
+	}
+	c.Flags().StringArrayVar(&c.outputs, "output", nil,
+		"also write the result to this `file`, which ends in "+extensions+"; repeat it for more")
+}
+
+// formatOf returns the format of the report that a file's extension names, or "".
+func (c *command) formatOf(path string) string {
+	extension := strings.ToLower(filepath.Ext(path))
+	if extension == ".tex" && c.format == "tabular" {
+		return c.format
+	}
+	formats := map[string]string{".txt": "table", ".md": "markdown", ".tex": "latex", ".csv": "csv", ".json": "json"}
+	return formats[extension]
+}
+
+// figureFiles returns the files that the figure goes to.
+func (c *command) figureFiles() []string {
+	return slices.DeleteFunc(view.Distinct(append([]string{c.plot}, c.outputs...)), func(path string) bool {
+		return chart.Format(path) == ""
+	})
+}
+
+// drawn reports whether the result's Figure will be called: for a file, or for the curves in JSON.
+func (c *command) drawn() bool {
+	isJSON := func(path string) bool { return c.formatOf(path) == "json" }
+	return c.plot != "" || c.format == "json" || slices.ContainsFunc(c.outputs, isJSON)
+}
+
+// settleOutputs refuses a file in no known format, and flags for a figure that is not drawn.
+// Afterwards c.plot is set if any file takes the figure.
+func (c *command) settleOutputs() error {
+	for _, path := range c.outputs {
+		switch {
+		case c.formatOf(path) != "":
+		case c.Flag("plot") == nil:
+			return fail.Param("output", path, "the name must end in .txt, .md, .tex, .csv or .json")
+		case chart.Format(path) == "":
+			return fail.Param("output", path, "the name must end in .txt, .md, .tex, .csv, .json, .svg, .png or .pdf")
+		}
+	}
+	if len(c.figureFiles()) == 0 {
+		return c.refuse("needs --plot, or an --output that is a figure", layoutFlags...)
+	}
+	c.plot = c.figureFiles()[0]
+	return nil
+}
+
+// write writes a result in every form that was asked for. One that fails does not stop the others.
+// The figure comes first, since the JSON holds its curves and its warnings.
+func (c *command) write(r *view.Result) error {
+	failure := c.draw(r)
+	c.showWarnings()
+	r.Set("warnings", append([]string{}, c.warnings...))
+	for _, path := range c.outputs {
+		if format := c.formatOf(path); format != "" {
+			failure = cmp.Or(failure, saveReport(path, r.Report, format))
+		}
+	}
+	if err := r.Write(c.OutOrStdout(), c.format); err != nil {
+		return fmt.Errorf("cannot write the result: %w", err)
+	}
+	return failure
+}
+
+func saveReport(path string, r report.Report, format string) error {
+	r.Label = strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))
+	var out bytes.Buffer
+	if err := r.Write(&out, format); err != nil {
+		return err
+	}
+	return files.Write(path, out.Bytes())
+}
+
+func (c *command) draw(r *view.Result) error {
+	paths := c.figureFiles()
+	if len(paths) == 0 {
+		return nil
+	}
+	if r.Figure == nil {
+		return fail.Invalid("%s is not written, since this result has no figure", paths[0])
+	}
+	figure, err := r.Figure()
+	if err == nil {
+		figure, err = c.layout.Apply(figure)
+	}
+	if err != nil {
+		return err
+	}
+	for _, path := range paths {
+		err = cmp.Or(err, chart.Save(path, figure))
+	}
+	return err
+}
