@@ -55,7 +55,7 @@ func (r Result) Worst() Check {
 		return Check{}
 	}
 	return slices.MaxFunc(r.Checks, func(a, b Check) int {
-		return cmp.Or(cmp.Compare(a.Verdict.severity(), b.Verdict.severity()), cmp.Compare(a.strain(), b.strain()))
+		return cmp.Or(cmp.Compare(a.Verdict.severity(), b.Verdict.severity()), cmp.Compare(a.usage(), b.usage()))
 	})
 }
 
@@ -100,7 +100,8 @@ func evaluate(ctx context.Context, claim Claim, env Env) (r Result) {
 		c.Verdict = c.outcome()
 		r.Checks = append(r.Checks, c)
 	}
-	if r.Err = err; err == nil {
+	r.Err = err
+	if err == nil {
 		r.Verdict = Overall(r.Checks)
 	}
 	return r

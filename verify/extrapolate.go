@@ -6,96 +6,90 @@ import (
 
 	"github.com/margincheck/margincheck/internal/evidence"
 	"github.com/margincheck/margincheck/internal/num/stats"
-	"github.com/margincheck/margincheck/model"
 )
 
-// intercept is the bias of the runs at d = ∞, from one fit.
-type intercept struct {
-	stats.Estimate
-	systematic float64
+// With no limit to compare, a spread or a bias counts as falling if it falls faster than d^fallingSlope.
+const fallingSlope = -0.2
+
+// checkExtrapolation tests that runs with no predicted limit concentrate, and finds the limit of their mean.
+func (s series) checkExtrapolation(order *Order) Check {
+	s.rows = s.rows[len(s.rows)-3:]
+	first, last, gap := s.rows[0], s.last(), s.resolution*s.Scale
+	c := Check{
+		Name: "concentration of " + s.label(), OneSided: true, Statistical: true,
+		Reason: "half the width of the 95% interval must be within the resolution",
+	}
+	top := s
+	top.rows = s.rows[1:]
+	slope := stats.Estimate{Value: math.Inf(-1)} // Runs that do not differ have concentrated already.
+	if top.varies() {
+		slope = top.slopeOf(spreadOf)
+		order.setSlope(slope)
+	}
+	if slope.Value-s.z*slope.SE > slowestSlope {
+		c.Got, c.Want, c.Reason = slope.Value, slowestSlope, fmt.Sprintf("%.1f standard errors of the slope", s.z)
+		c.markUnresolved(fmt.Sprintf("the runs do not concentrate: their spread goes as d^%.2f", slope.Value))
+		// Only a level spread fails. One that still changes may be passing from one regime to another.
+		change := math.Log(last.SD/first.SD) / math.Log(float64(last.D)/float64(first.D))
+		if last.SD > gap && max(math.Abs(change), slope.Value) < -slowestSlope {
+			c.Tolerance, c.Verdict = s.z*slope.SE, Fail
+		}
+		return c
+	}
+
+	fit, moving := s.extrapolate()
+	if moving && fit.systematic > gap {
+		c.markUnresolved(fmt.Sprintf("its mean does not settle, but goes %.4g, %.4g, %.4g as d grows; "+
+			"larger dimensions may show a limit", first.Mean, s.rows[1].Mean, last.Mean))
+		return c
+	}
+	s.setExtrapolated(order, fit)
+	half := order.ExtrapolatedHigh - fit.Value
+	c.Got, c.Tolerance, order.Reached = half, gap, half/s.Scale
+	switch noise := half - fit.systematic; {
+	case !(slope.Value+s.z*slope.SE < fallingSlope):
+		c.markUnresolved("its spread is not yet seen to fall with d; more runs or larger dimensions would settle it")
+	case fit.systematic > max(gap-noise, noise):
+		c.markUnresolved("its interval is wider than the resolution; larger dimensions would settle it")
+	case half > gap:
+		c.markUnresolved("its interval is wider than the resolution; " + evidence.RunsAdvice(s.runs, half, gap))
+	default:
+		c.Verdict = Pass
+	}
+	return c
 }
 
-// biases returns 1/d, the bias and its standard error, for each row.
-func (s series) biases() (x, y, se []float64) {
+// extrapolate fits mean = a + b d^(−1/2) + c/d through three rows, and returns a. Its systematic
+// error is the distance to the a of a + b/d + c/d² and, if the mean moves more slowly than
+// either law, to that of a + b d^α. The mean is still moving if α > fallingSlope.
+func (s series) extrapolate() (fit intercept, moving bool) {
+	var d, inverse, root, mean, se []float64
 	for _, r := range s.rows {
-		spread := r.SD
-		if r.PredictedSD > spread { // A sample can miss rare events altogether.
-			spread = r.PredictedSD
-		}
-		// Few events are Poisson, not normal. A further z events of error covers that.
-		poisson := s.z * s.event / float64(s.runs) / float64(r.D)
-		x, y = append(x, 1/float64(r.D)), append(y, r.Bias)
-		se = append(se, math.Hypot(spread/math.Sqrt(float64(s.runs)), poisson)+s.limitError)
+		x := float64(r.D)
+		d, inverse, root = append(d, x), append(inverse, 1/x), append(root, 1/math.Sqrt(x))
+		mean, se = append(mean, r.Mean), append(se, r.SE+1e-12*(math.Abs(r.Mean)+1))
 	}
-	return x, y, se
-}
-
-// fitBias fits bias = a + b/d + … up to this degree in 1/d, and returns a.
-func (s series) fitBias(degree int) intercept {
-	x, y, se := s.biases()
-	weights := stats.PolynomialWeights(x, se, degree, 0)
-	fit := intercept{stats.Combine(weights, y, se), s.limitError}
+	weights := stats.PolynomialWeights(root, se, 2, 0)
+	fit.Estimate = stats.Combine(weights, mean, se)
+	fit.systematic = math.Abs(stats.Coefficient(inverse, mean, se, 2, 0).Value - fit.Value)
+	var rounding float64
 	for i, w := range weights {
-		fit.systematic += math.Abs(w) * s.stepRounding() * x[i]
+		rounding += math.Abs(w) * s.Rounding * inverse[i]
 	}
-	return fit
-}
-
-// stepRounding bounds d times the part of the bias that is not smooth in 1/d.
-// It arises when a policy switches at a fixed time or count, between two steps.
-func (s series) stepRounding() float64 {
-	counted := s.quantity == model.Queries || s.quantity == model.Cost
+	// For a bias d^α, ratio is the second step of the mean over the first, and rest is what is still to come.
+	first, second := mean[1]-mean[0], mean[2]-mean[1]
+	ratio := func(alpha float64) float64 {
+		return (math.Pow(d[2], alpha) - math.Pow(d[1], alpha)) / (math.Pow(d[1], alpha) - math.Pow(d[0], alpha))
+	}
+	rest := func(alpha float64) float64 { return second / (math.Pow(d[1]/d[2], alpha) - 1) }
 	switch {
-	case s.onSwitch: // The bias there has another cause, which this must not hide.
-		return 0
-	case counted && (s.jumps || !s.varies() && s.limit > s.limitError):
-		return s.event
-	case s.jumps:
-		return s.scale
+	case math.Abs(second) <= s.z*math.Hypot(se[1], se[2])+rounding:
+	case math.Abs(second) > ratio(fallingSlope)*math.Abs(first):
+		moving = true
+		fit.systematic = max(fit.systematic, math.Abs(mean[2]+rest(fallingSlope)-fit.Value), math.Abs(rest(fallingSlope)))
+	case second/first > ratio(lawSlope):
+		fit.systematic = max(fit.systematic, math.Abs(mean[2]+rest(stats.RiseExponent(d, mean))-fit.Value))
 	}
-	return 0
-}
-
-// checkLimit tests that the mean tends to the limit. Only the longest fit can
-// fail, and its truncation error is taken to be its distance from the next
-// shorter one. Either of the two can supply the sharpness that a pass needs.
-func (s series) checkLimit(order *Order, resolution float64) Check {
-	degree := min(len(s.rows)-1, 2)
-	long, short := s.fitBias(degree), s.fitBias(degree-1)
-	padded := long
-	padded.systematic += math.Abs(long.Value - short.Value)
-	candidates := []intercept{long, padded}
-	if degree == 2 {
-		candidates = []intercept{short, long, padded}
-	}
-
-	agrees := func(f intercept) bool { return math.Abs(f.Value) <= s.z*f.SE+f.systematic }
-	chosen, verdict := padded, Fail
-	first, last := s.rows[0], s.rows[len(s.rows)-1]
-	note := fmt.Sprintf("the runs seem to tend to another value: their bias is %.2g at d = %d, and still %.2g at d = %d",
-		first.Bias, first.D, last.Bias, last.D)
-	if agrees(padded) {
-		verdict = Unresolved
-		for _, f := range candidates {
-			noise, room := (s.z+evidence.Power)*f.SE, resolution-f.systematic
-			if !agrees(f) {
-				continue
-			}
-			chosen, note = f, evidence.RunsAdvice(s.runs, noise, room)
-			if room <= 0 {
-				note = "larger dimensions would settle it"
-			}
-			if noise <= room {
-				verdict, note = Pass, ""
-			}
-			break
-		}
-	}
-	order.Extrapolated, order.ExtrapolatedSE = s.limit+chosen.Value, chosen.SE
-	return Check{
-		Name: s.name("limit"), Got: order.Extrapolated, Want: s.limit, Tolerance: s.z*chosen.SE + chosen.systematic,
-		Reason: fmt.Sprintf("%.1f standard errors of the mean extrapolated in 1/d, plus the errors of the fit and the ODE; "+
-			"must see a gap of %.2g", s.z, resolution),
-		Statistical: true, Verdict: verdict, Note: note,
-	}
+	fit.systematic += rounding
+	return fit, moving
 }

@@ -38,7 +38,7 @@ func TestTheLimitIsTestedAtZStandardErrors(t *testing.T) {
 		"wild below d = 32":         {newWorld(q, regular(0, 0, 0, 1), 31, 100, 400).with(wildBelow(32)), "limit of q", pass, ""},
 		"d = 32 is judged":          {newWorld(q, regular(0, 0, 0, 1), 16, 32, 400).with(wildBelow(32)), "limit of q", pass, ""},
 		"wild at d = 32":            {newWorld(q, regular(0, 0, 0, 1), 32, 400).with(wildBelow(33)), "limit of q", unresolved, "settle"},
-		"one dimension from 32 up":  {newWorld(q, regular(0, 0, 0, 1), 31, 400), "limit of q", unresolved, "two dimensions of at least 32"},
+		"one dimension from 32 up":  {newWorld(q, regular(0, 0, 0, 1), 31, 400), "limit of q", unresolved, "2 dimensions of at least 32"},
 		"two dimensions from 32 up": {newWorld(q, regular(0, 0, 0, 1), 32, 400), "limit of q", pass, ""},
 		"an infinite run":           {newWorld(q, regular(math.Inf(1), 0, 0, 1)), "limit of q", fail, "not finite"},
 		"19 runs":                   {newWorld(q, regular(1, 0, 0, 0)).with(runs(19)), "limit of q", unresolved, "20 are the least"},
@@ -123,11 +123,11 @@ func TestTheErrorOfTheODECounts(t *testing.T) {
 	} else {
 		requireNear(t, "the gap", c.Got-c.Want, 0.9e-3)
 	}
-	requireNear(t, "the tolerance", off(1.1e-3).check(t, "limit of q").Tolerance, 1e-3*(1+z*math.Sqrt(17)/3))
+	requireNear(t, "the tolerance", off(1.1e-3).check(t, "limit of q").Tolerance, 1e-3)
 	noisy := off(0).with(func(w *world) {
 		w.laws[q] = func(float64) (float64, float64) { return 0, 2e-3 * math.Sqrt(worldRuns-1) }
 	})
-	requireNear(t, "the tolerance with noise", noisy.check(t, "limit of q").Tolerance, 1e-3*(1+3*z*math.Sqrt(17)/3))
+	requireNear(t, "the tolerance with noise", noisy.check(t, "limit of q").Tolerance, 1e-3*(1+2*z*math.Sqrt(17)/3))
 	for bias, want := range map[float64]bool{8e-11: true, 10e-11: false} { // Rounding is 1e-11 of the scale.
 		if got := newWorld(q, regular(bias, 0, 0, 0)).study(t).Orders[q].Exact; got != want {
 			t.Errorf("with the bias %g, exact is %t", bias, got)
@@ -181,7 +181,7 @@ func TestAJumpMayFallBetweenTwoSteps(t *testing.T) {
 		"a switch ahead":      {q, policy(switchesAt{model.Queries, 1}), 0},
 		"a label":             {model.Queries, policy(stopsAt(1)), perStep + poisson(1)},
 		"a dear label":        {model.Cost, dear, 3*perStep + poisson(3)},
-		"a mistake":           {model.Mistakes, policy(stopsAt(1)), 0.4*perStep + poisson(1)},
+		"a mistake":           {model.Mistakes, policy(stopsAt(1)), perStep + poisson(1)},
 		"a fixed count":       {model.Queries, none, perStep + poisson(1)},
 		"a count that is nil": {model.Queries, func(w *world) { w.limit.Queries = 0 }, poisson(1)},
 	} {
@@ -349,7 +349,7 @@ func TestAMixtureHasNoOverlapToJudge(t *testing.T) {
 		w.problem.Mixture = &model.Mixture{Variances: []float64{1}, Weights: []float64{1}, Means: [][]float64{{1}}}
 		w.limit.Overlap, w.design.Fluctuations = math.NaN(), unpredicted
 	})
-	if study := w.study(t); study.Verdict != pass || len(study.Orders) != 5 || study.Rows[0].Quantity != q {
+	if study := w.study(t); study.Verdict != pass || len(study.Orders) != 5 || study.Rows[0].Name != "q" {
 		t.Errorf("%+v", study.Orders)
 	}
 }

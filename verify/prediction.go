@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"github.com/margincheck/margincheck/internal/fail"
-	"github.com/margincheck/margincheck/internal/num/stats"
 	"github.com/margincheck/margincheck/model"
 	"github.com/margincheck/margincheck/sim"
 	"github.com/margincheck/margincheck/theory"
@@ -22,7 +21,8 @@ type prediction struct {
 	spreads []theory.Covariance // nil if the theory has none for this problem
 }
 
-func (d Design) predict(ctx context.Context, p model.Problem) (result prediction, err error) {
+func (d Design) predict(ctx context.Context, p model.Problem) (result *prediction, err error) {
+	result = new(prediction)
 	for _, t := range d.Sim.Times {
 		result.times = append(result.times, t)
 		for _, dim := range d.Dims {
@@ -32,15 +32,16 @@ func (d Design) predict(ctx context.Context, p model.Problem) (result prediction
 	slices.Sort(result.times)
 	result.times = slices.Compact(result.times)
 	if result.Trajectory, err = d.solve(ctx, p, result.times); err != nil {
-		return result, err
+		return nil, err
 	}
 	if result.rounded, err = d.solveRounded(ctx, p, result.times); err != nil {
-		return result, err
+		return nil, err
 	}
 	if d.Fluctuations == nil {
 		d.Fluctuations = theory.Fluctuations
 	}
-	switch result.spreads, err = d.Fluctuations(ctx, p, result.times); {
+	result.spreads, err = d.Fluctuations(ctx, p, result.times)
+	switch {
 	case errors.Is(err, model.ErrNoAnswer):
 		result.spreads, err = nil, nil
 	case err == nil && len(result.spreads) != len(result.times):
@@ -72,7 +73,8 @@ func (d Design) solveRounded(ctx context.Context, p model.Problem, times []float
 		if err != nil {
 			return nil, err
 		}
-		if slices.EqualFunc(reached.Groups, asked.Normalised(), func(a, b model.Group) bool { return math.Abs(a.Share-b.Share) < 1e-12 }) {
+		sameShare := func(a, b model.Group) bool { return math.Abs(a.Share-b.Share) < 1e-12 }
+		if slices.EqualFunc(reached.Groups, asked.Normalised(), sameShare) {
 			continue
 		}
 		p.Spectrum = &reached
@@ -85,27 +87,54 @@ func (d Design) solveRounded(ctx context.Context, p model.Problem, times []float
 	return rounded, nil
 }
 
-func (p prediction) index(t float64) int {
-	i, _ := slices.BinarySearch(p.times, t)
+func (l *prediction) index(t float64) int {
+	i, _ := slices.BinarySearch(l.times, t)
 	return i
 }
 
-func (p prediction) row(d int, t float64, q model.Quantity, m stats.Moments) Row {
-	i := p.index(sim.ReachedTime(t, d))
-	limit := p.Points[i].Get(q)
-	if points, ok := p.rounded[d]; ok {
-		limit = points[i].Get(q)
+// of returns the prediction of one quantity at time t, from these points.
+func (l *prediction) of(points []model.Point, t float64, q model.Quantity) *Prediction {
+	i := l.index(t)
+	predicted := &Prediction{Value: points[i].Get(q), Error: l.Errors[i].Get(q)}
+	if l.spreads != nil {
+		predicted.Spread = new(l.spreads[i].SD(q, 1))
 	}
-	row := Row{
-		D: d, T: t, Quantity: q, Limit: limit, PredictedSD: math.NaN(),
-		Mean: m.Mean(), SE: m.SE(), Bias: m.Mean() - limit, SD: m.SD(), RMS: m.RMS(limit),
+	return predicted
+}
+
+// quantities leaves out m if neither side has one, as under a mixture.
+func (l *prediction) quantities(p model.Problem, runs snapshot) []model.Quantity {
+	return slices.DeleteFunc(p.Quantities(), func(q model.Quantity) bool {
+		return q == model.Overlap && math.IsNaN(l.Points[0].Overlap) && math.IsNaN(runs[q][0].Runs.Mean())
+	})
+}
+
+// beside returns the series at time t, each with its prediction.
+func (l *prediction) beside(p model.Problem, t float64, runs snapshot) (all []Series) {
+	point := l.Points[l.index(t)]
+	point.T = t
+	straddles := onSwitch(p, point, func(q model.Quantity) float64 { return runs[q][0].Runs.SD() })
+	caveat := runs.caveat(p, point, l.spreads != nil)
+	for _, q := range l.quantities(p, runs) {
+		s := seriesOf(p, q, point, runs[q])
+		s.Limit, s.Caveat = l.of(l.Points, t, q), caveat
+		for k, sample := range s.Samples {
+			points, ok := l.rounded[sample.D]
+			if !ok {
+				points = l.Points
+			}
+			s.Samples[k].Limit = l.of(points, sim.ReachedTime(t, sample.D), q)
+		}
+		switch {
+		case straddles: // The bias there has another cause, which no allowance for rounding may hide.
+			s.Caveat = onSwitchNote
+		case !jumpsBefore(p, point):
+		case q == model.Queries || q == model.Cost:
+			s.Rounding = s.Event
+		default:
+			s.Rounding = s.Scale
+		}
+		all = append(all, s)
 	}
-	if p.spreads != nil {
-		row.PredictedSD = p.spreads[i].SD(q, d)
-	}
-	row.SDError, row.RMSError = row.SD*m.LogSDError(), row.RMS*m.LogRMSError(limit)
-	if row.SD == 0 {
-		row.SDError, row.RMSError = 0, 0
-	}
-	return row
+	return all
 }

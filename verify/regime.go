@@ -7,7 +7,6 @@ import (
 
 	"github.com/margincheck/margincheck/internal/evidence"
 	"github.com/margincheck/margincheck/internal/num/stats"
-	"github.com/margincheck/margincheck/model"
 )
 
 // A study assumes many small updates, a bias in powers of 1/d, and a spread in
@@ -21,15 +20,15 @@ const sparseNote = "the runs hold too few updates for their spread to be measure
 
 // sparse reports whether, at some dimension, a few events make up the whole spread.
 func (s series) sparse() bool {
-	n := float64(s.runs)
 	return slices.ContainsFunc(s.rows, func(r Row) bool {
-		if s.event > 0 && !s.varies() { // The limit's check allows for rare counts.
+		if s.Event > 0 && !s.varies() { // The limit's check allows for rare counts.
 			return false
 		}
-		if r.SD <= s.limitError {
-			return s.learns && !(r.PredictedSD <= s.limitError)
+		if r.SD <= s.roundoff {
+			return r.PredictedSD > s.limitError
 		}
 		// A sum of k equal events has the excess kurtosis 1/k. One below 2 does no harm.
+		n := float64(r.Runs)
 		excess := 4*(n-1)*math.Pow(r.SDError/r.SD, 2) - 2
 		return excess > max(n/fewEvents, 2)
 	})
@@ -48,39 +47,24 @@ func (s series) slowBias() string {
 		stats.Misfit(x, y, se) > max(stats.Misfit(inverse, bias, biasSE), evidence.Power*evidence.Power) {
 		return ""
 	}
-	return fmt.Sprintf("the bias falls, but as d^(%.2f) and not as 1/d, so the runs cannot be carried to d = ∞; "+
+	return fmt.Sprintf("the bias falls, but as d^(%.2f) and not as 1/d, so the runs cannot be extrapolated; "+
 		"they may approach the limit slowly, as from an unstable start", slope.Value)
 }
 
-// doubtAbout says why no mean at this time can be carried to d = ∞, or returns
-// "". It rests on the spread of the runs, which a wrong limit does not change.
-func doubtAbout(all []series) string {
-	for _, s := range all {
-		s.rows = s.judgedRows()
-		if s.sparse() && !s.exact() {
-			if slices.ContainsFunc(s.rows, func(r Row) bool { return math.IsNaN(r.PredictedSD) }) {
-				return sparseNote // Only a predicted spread makes up for events that were not seen.
-			}
-		} else if s.varies() {
-			slope := s.slopeOf(func(r Row) (float64, float64) { return r.SD, r.SDError })
-			if slope.Value > lawSlope+s.z*slope.SE+s.tilt() {
-				return fmt.Sprintf("the spread of %s goes as d^(%.2f) so far, not as d^(-1/2), so the runs cannot be carried to d = ∞; "+
-					"larger dimensions would settle it", s.quantity, slope.Value)
-			}
+// irregularSpread says why no mean at this time can be extrapolated, or returns "".
+// It rests on the spread of the runs, which a wrong limit does not change.
+func (s series) irregularSpread() string {
+	switch {
+	case s.exact():
+	case s.sparse():
+		if slices.ContainsFunc(s.rows, func(r Row) bool { return math.IsNaN(r.PredictedSD) }) {
+			return sparseNote // Only a predicted spread makes up for events that were not seen.
 		}
-	}
-	return ""
-}
-
-// coarseStart returns a doubt if, at this dimension, a first update can be longer
-// than the student itself, so that the runs leap over the start of the limit. Otherwise it returns "".
-func coarseStart(p model.Problem, d int) string {
-	rule, margin := p.RuleAt(p.Start()), math.Sqrt(p.Q0)
-	eta, _ := p.EtaAt(0) // The runs would have failed on a bad rate.
-	step := eta * max(math.Abs(rule.Gain(-margin)), math.Abs(rule.Gain(margin)))
-	if least := step * step / p.Q0; float64(d) < least {
-		return fmt.Sprintf("at d = %d one update is longer than the student's start, so the runs cannot be carried to d = ∞; "+
-			"a larger q0, or dimensions well above %.2g, would settle it", d, least)
+	case s.varies():
+		if slope := s.slopeOf(spreadOf); slope.Value > lawSlope+s.z*slope.SE+s.tilt() {
+			return fmt.Sprintf("the spread of %s goes as d^(%.2f) so far, not as d^(-1/2), "+
+				"so the runs cannot be extrapolated; larger dimensions would settle it", s.Name, slope.Value)
+		}
 	}
 	return ""
 }

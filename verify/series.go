@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/margincheck/margincheck/internal/num/numeric"
-	"github.com/margincheck/margincheck/model"
+	"github.com/margincheck/margincheck/internal/num/stats"
 )
 
 const (
@@ -17,88 +17,146 @@ const (
 	minRuns = 20
 )
 
-// series is one quantity at one time, over the dimensions of a study.
+// series is a [Series] with its rows and the levels of its tests.
 type series struct {
-	t        float64
-	quantity model.Quantity
-	rows     []Row
-	runs     int
-	z        float64 // the tolerance, in standard errors
+	Series
+	shown []Row // for every dimension, in increasing order
+	rows  []Row // those that are judged
 
-	limit      float64
-	limitError float64 // of the ODE, and of rounding
-	scale      float64 // what the resolution is a fraction of
-	event      float64 // d times the change from one counted sample; 0 for m, q and the error
-	learns     bool    // the limit has bought labels
-	jumps      bool    // the policy, the rule or the rate has jumped, at a time or in the state
-	onSwitch   bool    // the runs lie on both sides of a jump in the state
+	runs       int     // the fewest in a judged row
+	z          float64 // the tolerance, in standard errors
+	resolution float64
+	roundoff   float64 // differences below this are rounding errors
+	limitError float64 // that of the prediction, plus the roundoff
 }
 
-func newSeries(p model.Problem, q model.Quantity, predicted prediction, t float64) series {
-	i := predicted.index(t)
-	point := predicted.Points[i]
-	s := series{t: t, quantity: q, limit: point.Get(q), scale: point.Get(q)}
-	switch q {
-	case model.Overlap: // m may pass through 0.
-		s.scale = math.Sqrt(point.Norm2)
-	case model.Queries, model.Mistakes:
-		s.event = 1
-	case model.Cost:
-		s.event = max(1, p.Delta)
+func newSeries(given Series, resolution, alpha float64) series {
+	s := series{Series: given, resolution: resolution, runs: math.MaxInt}
+	for _, sample := range given.Samples {
+		s.shown = append(s.shown, given.row(sample))
 	}
-	s.scale = max(s.scale, s.event*min(t, 1)/10) // A count may be too rare to have a relative error.
-	s.limitError = predicted.Errors[i].Get(q) + 1e-11*s.scale
-	s.learns, s.jumps = point.Queries > 0, jumpsBefore(p, point)
+	slices.SortFunc(s.shown, func(a, b Row) int { return a.D - b.D })
+	s.rows = s.shown
+	for _, unfit := range []func(Row) bool{
+		func(r Row) bool { return r.D < minDim },
+		func(r Row) bool { return r.Runs < minRuns },
+	} {
+		if kept := slices.DeleteFunc(slices.Clone(s.rows), unfit); len(kept) >= s.dimsNeeded() {
+			s.rows = kept
+		}
+	}
+	spread := math.Inf(1)
+	for _, r := range s.rows {
+		s.runs, spread = min(s.runs, r.Runs), min(spread, r.SD*math.Sqrt(float64(r.D)))
+	}
+	size := s.last().Mean
+	if s.Limit != nil {
+		size, s.limitError = s.Limit.Value, s.Limit.Error
+	}
+	s.Scale = cmp.Or(s.Scale, max(math.Abs(size), math.Abs(s.last().Mean)/10, spread/10), 1)
+	s.z, s.roundoff = stats.Critical(alpha, s.runs), 1e-11*s.Scale
+	s.limitError += s.roundoff
+	if s.Limit != nil && size > s.limitError && !s.varies() { // A count that is the same in every run is a whole number.
+		s.Rounding = max(s.Rounding, s.Event)
+	}
 	return s
 }
 
-func (s series) name(what string) string {
-	return fmt.Sprintf("%s of %s at t = %g", what, s.quantity, s.t)
+func (s Series) row(sample Sample) Row {
+	m, d, nan := sample.Runs, float64(sample.D), math.NaN()
+	limit := cmp.Or(sample.Limit, s.Limit, &Prediction{Value: nan})
+	row := Row{
+		Name: s.Name, T: s.T, D: sample.D, Runs: m.N(), Limit: limit.Value,
+		Mean: m.Mean(), SE: m.SE(), Bias: m.Mean() - limit.Value, SD: m.SD(), RMS: m.RMS(limit.Value),
+		PredictedSD: *cmp.Or(limit.Spread, &nan) / math.Sqrt(d), PredictedBias: *cmp.Or(limit.Bias, &nan) / d,
+	}
+	if row.SD != 0 {
+		row.SDError, row.RMSError = row.SD*m.LogSDError(), row.RMS*m.LogRMSError(limit.Value)
+	}
+	return row
 }
 
-// judge returns the series' line of the summary, and the checks behind its
-// verdict. A doubt says why a gap from the limit would prove nothing.
-func (s series) judge(resolution float64, doubt string) (Order, []Check) {
+func (s series) last() Row { return s.rows[len(s.rows)-1] }
+
+func (s series) dimsNeeded() int {
+	if s.Limit == nil {
+		return 3
+	}
+	return 2
+}
+
+// warnings name the dimensions that play no part in the verdict.
+func (s series) warnings() (warnings []string) {
+	for _, r := range s.shown {
+		switch {
+		case r.D < minDim:
+			warnings = append(warnings,
+				fmt.Sprintf("dimensions below %d are shown but not judged: the expansion in 1/d is poor there", minDim))
+		case r.Runs < minRuns && s.runs >= minRuns:
+			warnings = append(warnings, fmt.Sprintf("d = %d is shown but not judged: it has fewer than %d runs", r.D, minRuns))
+		}
+	}
+	return warnings
+}
+
+// judge returns the series' line of the summary, and the checks behind its verdict.
+// The caveat says why no mean at this time can be extrapolated, if none can.
+func (s series) judge(caveat string) (Order, []Check) {
 	nan := math.NaN()
 	order := Order{
-		T: s.t, Quantity: s.quantity, Limit: s.limit,
-		Slope: nan, Low: nan, High: nan, Extrapolated: nan, ExtrapolatedSE: nan,
+		Name: s.Name, T: s.T, Limit: cmp.Or(s.Limit, &Prediction{Value: nan}).Value,
+		Slope: nan, Low: nan, High: nan, Tolerance: nan, Reached: nan,
 	}
-	checks := s.checks(&order, resolution, doubt)
+	s.setExtrapolated(&order, intercept{stats.Estimate{Value: nan, SE: nan}, nan})
+	checks := s.checks(&order, caveat)
+	for i, c := range checks {
+		if c.Verdict == Fail && numeric.Finite(c.Got) && s.Caveat != "" {
+			checks[i].markUnresolved(s.Caveat)
+		}
+		if math.IsInf(checks[i].Tolerance, 1) && s.Limit != nil { // No error would have failed it.
+			order.Reached = nan
+		}
+	}
 	order.Verdict = Overall(checks)
-	if i := slices.IndexFunc(checks, func(c Check) bool { return c.Verdict == order.Verdict }); order.Verdict != Pass {
+	if i := slices.IndexFunc(checks, func(c Check) bool { return c.Verdict == order.Verdict }); i >= 0 {
 		order.Note = checks[i].Note
 	}
 	return order, checks
 }
 
-func (s series) checks(order *Order, resolution float64, doubt string) []Check {
-	whole := Check{Name: s.name("limit"), Got: s.rows[len(s.rows)-1].Mean, Want: s.limit, Tolerance: math.NaN()}
-	if slices.ContainsFunc(s.rows, func(r Row) bool { return !numeric.Finite(r.RMS) }) {
+func (s series) checks(order *Order, caveat string) []Check {
+	last := s.last()
+	whole := Check{Name: "limit of " + s.label(), Got: last.Mean, Want: last.Mean, Tolerance: math.NaN()}
+	if s.Limit != nil {
+		whole.Want = s.Limit.Value
+	}
+	if slices.ContainsFunc(s.shown, func(r Row) bool {
+		return !numeric.Finite(r.Mean) || s.Limit != nil && !numeric.Finite(r.RMS)
+	}) {
 		whole.Got, whole.Verdict, whole.Note = math.NaN(), Fail, "a value is not finite"
 		return []Check{whole}
 	}
-	order.Exact = s.exact()
-	s.rows = s.judgedRows()
 
 	var checks []Check
-	switch {
+	switch order.Exact = s.exact(); {
 	case order.Exact:
-		order.Extrapolated, order.ExtrapolatedSE = s.limit, 0
-		whole.Got, whole.Tolerance = s.limit+s.rows[len(s.rows)-1].Bias, s.limitError
-		whole.Verdict, whole.Reason = Pass, "every run equals the limit, to the error of the ODE"
+		s.setExtrapolated(order, intercept{stats.Estimate{Value: s.Limit.Value}, s.limitError})
+		order.Reached = 0
+		whole.Got, whole.Tolerance = s.Limit.Value+last.Bias, s.limitError
+		whole.Verdict, whole.Reason = Pass, "every run equals the limit, to the error of the limit"
 		checks = append(checks, whole)
-	case s.runs >= 2:
-		limit := s.checkLimit(order, resolution*s.scale)
-		if why := cmp.Or(s.slowBias(), doubt); limit.Verdict == Fail && why != "" && !s.onSwitch {
-			limit.excuse(why)
+	case s.runs < 2 || len(s.rows) < s.dimsNeeded():
+	case s.Limit == nil:
+		checks = append(checks, s.checkExtrapolation(order))
+	default:
+		limit := s.checkLimit(order)
+		if why := cmp.Or(s.slowBias(), caveat); limit.Verdict == Fail && why != "" {
+			limit.markUnresolved(cmp.Or(s.Caveat, why))
 		}
-		if checks = append(checks, limit); s.varies() || s.sparse() {
-			checks = append(checks, s.checkSlope(order))
-		}
-		for i, c := range checks {
-			if s.onSwitch && c.Verdict == Fail {
-				checks[i].excuse(onSwitchNote)
+		checks = append(checks, limit)
+		if s.varies() || s.sparse() {
+			if slope := s.checkSlope(order); !s.MeanOnly {
+				checks = append(checks, slope)
 			}
 		}
 	}
@@ -106,32 +164,36 @@ func (s series) checks(order *Order, resolution float64, doubt string) []Check {
 	// The estimates above are still worth showing, but they cannot carry a verdict.
 	switch {
 	case s.runs < minRuns:
-		whole.excuse(fmt.Sprintf("too few runs: %d are the least, and about 1000 would settle most studies", minRuns))
-	case s.rows[0].D < minDim && !order.Exact:
-		whole.excuse(fmt.Sprintf("two dimensions of at least %d would settle it", minDim))
+		whole.markUnresolved(fmt.Sprintf("too few runs: %d are the least, and about 1000 would settle most studies", minRuns))
+	case !order.Exact && (s.rows[0].D < minDim || len(s.rows) < s.dimsNeeded()):
+		whole.markUnresolved(fmt.Sprintf("%d dimensions of at least %d would settle it", s.dimsNeeded(), minDim))
 	default:
 		return checks
 	}
 	return []Check{whole}
 }
 
-// exact reports whether every run equals the limit.
+// intercept is a value at d = ∞, from one fit.
+type intercept struct {
+	stats.Estimate
+	systematic float64 // the error that more runs would not shrink
+}
+
+func (s series) setExtrapolated(o *Order, fit intercept) {
+	half := stats.Critical(0.05, max(s.runs, 2))*fit.SE + fit.systematic
+	o.Extrapolated, o.ExtrapolatedSE, o.FitError = fit.Value, fit.SE, fit.systematic
+	o.ExtrapolatedLow, o.ExtrapolatedHigh = fit.Value-half, fit.Value+half
+	o.Tolerance = s.z*fit.SE + fit.systematic
+}
+
+// exact reports whether every run equals the limit, to an error that is within the resolution.
 func (s series) exact() bool {
-	return !slices.ContainsFunc(s.rows, func(r Row) bool { return r.RMS > s.limitError })
+	return s.Limit != nil && s.limitError <= s.resolution*s.Scale &&
+		!slices.ContainsFunc(s.shown, func(r Row) bool { return r.RMS > s.limitError })
 }
 
-// judgedRows leaves out the dimensions below minDim, if two others remain.
-func (s series) judgedRows() []Row {
-	if large := slices.DeleteFunc(slices.Clone(s.rows), func(r Row) bool { return r.D < minDim }); len(large) >= 2 {
-		return large
-	}
-	return s.rows
-}
-
-// varies reports whether the runs differ enough for their distance from the
-// limit to have a law. A count that seldom moves by one event does not.
+// varies reports whether the runs differ enough for their spread to follow a
+// law in d. A count that seldom moves by one event does not.
 func (s series) varies() bool {
-	return !slices.ContainsFunc(s.rows, func(r Row) bool {
-		return r.SD <= s.limitError || r.SD*float64(r.D) < s.event/2
-	})
+	return !slices.ContainsFunc(s.rows, func(r Row) bool { return r.SD <= s.roundoff || r.SD*float64(r.D) < s.Event/2 })
 }

@@ -33,6 +33,13 @@ func (s series) slopeOf(size func(Row) (value, se float64)) stats.Estimate {
 	return stats.Coefficient(x, y, se, 1, 1)
 }
 
+func spreadOf(r Row) (value, se float64) { return r.SD, r.SDError }
+
+func (o *Order) setSlope(slope stats.Estimate) {
+	const z95 = 1.96
+	o.Slope, o.Low, o.High = slope.Value, slope.Value-z95*slope.SE, slope.Value+z95*slope.SE
+}
+
 // tilt bounds what the correction adds to a slope.
 func (s series) tilt() float64 {
 	first, last := float64(s.rows[0].D), float64(s.rows[len(s.rows)-1].D)
@@ -41,17 +48,21 @@ func (s series) tilt() float64 {
 
 // checkSlope tests that the distance from the limit falls at least as fast as d^(−1/2).
 func (s series) checkSlope(order *Order) Check {
-	const z95 = 1.96
 	c := Check{
-		Name: s.name("slope"), Want: lawSlope, OneSided: true, Statistical: true, Verdict: Unresolved,
-		Reason: fmt.Sprintf("%.1f standard errors, plus the tilt from a term %d/d; must see a slope of 0", s.z, correction),
+		Name: "slope of " + s.label(), Want: lawSlope, OneSided: true, Statistical: true, Verdict: Unresolved,
+		Reason: fmt.Sprintf("%.1f standard errors, plus the tilt from a term %d/d; must detect a slope of 0",
+			s.z, correction),
 	}
 	if s.sparse() {
-		c.excuse(sparseNote)
+		c.markUnresolved(sparseNote)
 		return c
 	}
-	slope := s.slopeOf(func(r Row) (float64, float64) { return r.RMS, r.RMSError })
-	order.Slope, order.Low, order.High = slope.Value, slope.Value-z95*slope.SE, slope.Value+z95*slope.SE
+	slope := s.slopeOf(func(r Row) (float64, float64) {
+		// A bias within the error of the limit may be the limit's own, and is left out.
+		left := max(math.Abs(r.Bias)-s.limitError, 0)
+		return math.Hypot(r.SD*math.Sqrt(1-1/float64(r.Runs)), left), r.RMSError
+	})
+	order.setSlope(slope)
 	c.Got, c.Tolerance = slope.Value, s.z*slope.SE+s.tilt()
 	noise, room := (s.z+evidence.Power)*slope.SE, -min(lawSlope, slope.Value)-s.tilt()
 	switch {
@@ -60,9 +71,11 @@ func (s series) checkSlope(order *Order) Check {
 	case c.gap() <= c.Tolerance:
 		c.Note = evidence.RunsAdvice(s.runs, noise, room)
 	case slope.Value <= slowestSlope+s.z*slope.SE:
-		c.excuse(fmt.Sprintf("the distance from the limit goes as d^(%.2f) so far, not as d^(-1/2); larger dimensions would settle it", slope.Value))
+		c.markUnresolved(fmt.Sprintf("the distance from the limit goes as d^(%.2f) so far, not as d^(-1/2); "+
+			"larger dimensions would settle it", slope.Value))
 	default:
-		c.Verdict, c.Note = Fail, fmt.Sprintf("the distance from the limit does not fall as d^(-1/2): it goes as d^(%.2f)", slope.Value)
+		c.Verdict = Fail
+		c.Note = fmt.Sprintf("the distance from the limit does not fall as d^(-1/2): it goes as d^(%.2f)", slope.Value)
 	}
 	return c
 }

@@ -42,8 +42,8 @@ func TestExactQuantitiesPassWhenTheStepsAreNotWhole(t *testing.T) {
 	if study.Verdict != verify.Pass {
 		t.Errorf("verdict %s: %+v", study.Verdict, study.Orders)
 	}
-	for _, o := range study.Orders {
-		if exact := o.Quantity >= model.Queries; o.Exact != exact || math.IsNaN(o.Slope) != exact {
+	for i, o := range study.Orders {
+		if exact := i >= int(model.Queries); o.Exact != exact || math.IsNaN(o.Slope) != exact {
 			t.Errorf("%+v", o)
 		}
 	}

@@ -82,8 +82,8 @@ func (c Check) gap() float64 {
 	return math.Abs(c.Got - c.Want)
 }
 
-// strain is the share of its tolerance that a check uses.
-func (c Check) strain() float64 {
+// usage is the share of its tolerance that a check uses.
+func (c Check) usage() float64 {
 	if c.gap() == 0 {
 		return 0
 	}
@@ -99,8 +99,10 @@ func (c Check) outcome() Verdict {
 	return Pass.And(cmp.Or(c.Verdict, Pass))
 }
 
-// excuse makes a check unresolved whatever its gap, since its tolerance does not hold.
-func (c *Check) excuse(note string) { c.Tolerance, c.Verdict, c.Note = math.Inf(1), Unresolved, note }
+// markUnresolved makes a check unresolved whatever its gap, since its tolerance does not hold.
+func (c *Check) markUnresolved(note string) {
+	c.Tolerance, c.Verdict, c.Note = math.Inf(1), Unresolved, note
+}
 
 // Overall returns the worst verdict that the numbers of the checks support, and [Fail] if there is none.
 func Overall(checks []Check) Verdict {

@@ -14,51 +14,63 @@ import (
 	"github.com/margincheck/margincheck/verify"
 )
 
-// Convergence shows a study: its rows, its orders and its tables for people.
+// Convergence shows the study of a problem.
 func Convergence(p Problem, runs int, study verify.Study) *Result {
-	r := &Result{Warnings: study.Warnings, Verdict: study.Verdict}
-	r.Heading = fmt.Sprintf("%s at each d (%s): %s", Plural(runs, "run"), machinery(study.Plans...), p)
-	r.Figure = func() (chart.Figure, error) { return convergenceFigure(r.Heading, study), nil }
-	r.Rows.Columns = []string{"d", "t", "quantity", "limit", "mean", "se", "bias", "sd", "rms", "predicted_sd"}
-	r.View = ConvergenceTables(study)
-	for _, row := range study.Rows {
-		r.Rows.Add(report.Int(row.D), report.Number(row.T), report.Text(row.Quantity.String()),
-			report.Number(row.Limit), report.Number(row.Mean), report.Number(row.SE), report.Number(row.Bias),
-			report.Number(row.SD), report.Number(row.RMS), report.Number(row.PredictedSD))
-	}
-	var atLastTime []report.Field
-	for _, o := range study.Orders {
-		if o.T == study.Orders[len(study.Orders)-1].T {
-			atLastTime = append(atLastTime, report.Field{Name: o.Quantity.String(), Value: orderObject(o)})
-		}
-		if o.Note != "" {
-			r.Notes = append(r.Notes, fmt.Sprintf("%s at t = %g: %s: %s.", o.Quantity, o.T, o.Verdict, o.Note))
-		}
-	}
-	if cost := study.Orders[len(study.Orders)-1]; p.Noise != (model.Noise{}) {
+	r := Study(fmt.Sprintf("%s at each d: %s", Plural(runs, "run"), p), study)
+	if cost := study.Order(model.Cost.String()); p.Noise != (model.Noise{}) && !study.Extrapolated() {
 		rate := theory.BayesRate(p.Delta, p.Noise)
-		r.Notes = append(r.Notes, fmt.Sprintf("The regret is the cost less %.6g t, the least that this noise allows. At t = %g its limit is %.6g, and the runs extrapolate to %s.",
-			rate, cost.T, cost.Limit-rate*cost.T, report.WithError(cost.Extrapolated-rate*cost.T, cost.ExtrapolatedSE)))
+		regret := report.WithError(cost.Extrapolated-rate*cost.T, cost.ExtrapolatedSE)
+		r.Notes = slices.Insert(r.Notes, len(r.Notes)-1, fmt.Sprintf(
+			"The regret is the cost less %.6g t, the least that this noise allows. "+
+				"At t = %g its limit is %.6g, and the runs extrapolate to %s.", rate, cost.T, cost.Limit-rate*cost.T, regret))
 	}
-	r.Notes = append(r.Notes, "Verdict: "+string(study.Verdict))
-	r.Extra = slices.Concat([]report.Field{{Name: "verdict", Value: report.Text(string(study.Verdict))}}, machineryFields(study.Plans...),
-		[]report.Field{{Name: "orders", Value: report.Object(atLastTime...)}, {Name: "orders_by_time", Value: report.ListOf(study.Orders, orderObject)}})
 	return r
 }
 
-func orderObject(o verify.Order) report.Value {
-	return report.Object(
-		report.Field{Name: "t", Value: report.Number(o.T)},
-		report.Field{Name: "quantity", Value: report.Text(o.Quantity.String())},
-		report.Field{Name: "slope", Value: report.Number(o.Slope)},
-		report.Field{Name: "low", Value: report.Number(o.Low)},
-		report.Field{Name: "high", Value: report.Number(o.High)},
-		report.Field{Name: "exact", Value: report.Bool(o.Exact)},
-		report.Field{Name: "extrapolated", Value: report.Number(o.Extrapolated)},
-		report.Field{Name: "extrapolated_se", Value: report.Number(o.ExtrapolatedSE)},
-		report.Field{Name: "verdict", Value: report.Text(string(o.Verdict))},
-		report.Field{Name: "note", Value: report.Text(o.Note)},
-	)
+// Study shows any study.
+func Study(heading string, study verify.Study) *Result {
+	r := &Result{Warnings: study.Warnings, Verdict: study.Verdict}
+	r.Heading, r.View, r.Extra = heading, ConvergenceTables(study), studyFields(study)
+	r.Rows = rowTable(study, study.Orders)
+	r.Figure = func() (chart.Figure, error) { return convergenceFigure(heading, study), nil }
+	if study.Plans != nil {
+		r.Aside = "Simulated with the " + machinery(study.Plans...) + "."
+	}
+	for _, o := range study.Orders {
+		if o.Note != "" {
+			r.Notes = append(r.Notes, fmt.Sprintf("%s at t = %g: %s: %s.", o.Name, o.T, o.Verdict, o.Note))
+		}
+	}
+	r.Notes = append(r.Notes, "Verdict: "+string(study.Verdict))
+	return r
+}
+
+// StudyJSON returns the fields that the JSON of converge has, for a study within another result.
+func StudyJSON(study verify.Study) report.Fields {
+	return append(studyFields(study), report.Field{Name: "rows", Value: report.JSON(rowTable(study, study.Orders))})
+}
+
+func studyFields(study verify.Study) []report.Field {
+	var r report.Report
+	var latest report.Fields
+	orders := orderTable(study, study.Orders).ForData()
+	for i, o := range study.Orders {
+		if o.T == study.Order(o.Name).T {
+			var fields report.Fields
+			for k, name := range orders.Columns {
+				fields = append(fields, report.Field{Name: name, Value: orders.Rows[i][k]})
+			}
+			latest = append(latest, report.Field{Name: o.Name, Value: report.JSON(fields)})
+		}
+	}
+	r.Set("verdict", study.Verdict)
+	r.Set("resolution_reached", study.Reached())
+	if study.Plans != nil {
+		r.Extra = append(r.Extra, machineryFields(study.Plans...)...)
+	}
+	r.Set("orders", latest)
+	r.Set("orders_by_time", orders)
+	return r.Extra
 }
 
 // machineryFields name the engines and the kernels that ran.
@@ -78,29 +90,83 @@ func machinery(plans ...sim.Plan) string {
 	return fmt.Sprintf("%s engine, %s kernel", fields[0].Value, fields[1].Value)
 }
 
+// ordersByTime groups the orders of a study by their time.
+func ordersByTime(study verify.Study) (groups [][]verify.Order) {
+	for _, o := range study.Orders {
+		i := slices.IndexFunc(groups, func(group []verify.Order) bool { return group[0].T == o.T })
+		if i < 0 {
+			i, groups = len(groups), append(groups, nil)
+		}
+		groups[i] = append(groups[i], o)
+	}
+	return groups
+}
+
+func rowsBehind(study verify.Study, o verify.Order) (rows []verify.Row) {
+	for _, row := range study.Rows {
+		if row.T == o.T && row.Name == o.Name {
+			rows = append(rows, row)
+		}
+	}
+	return rows
+}
+
 // ConvergenceTables returns, for each time, the table by dimension and the summary under it.
 func ConvergenceTables(study verify.Study) (tables []report.Table) {
-	dims := len(study.Plans)
-	for i, o := range study.Orders {
-		if i == 0 || o.Quantity <= study.Orders[i-1].Quantity {
-			tables = append(tables,
-				report.Table{
-					Title:   fmt.Sprintf("At t = %s. Brackets hold the standard error of the last digit.", report.Number(o.T)),
-					Columns: []string{"quantity", "d", "limit", "mean", "bias", "sd", "predicted", "rms"},
-				},
-				report.Table{Columns: []string{"quantity", "slope of rms", "95% interval", "limit", "extrapolated", "verdict"}})
-		}
-		for _, row := range study.Rows[i*dims : (i+1)*dims] {
-			if o.Exact { // What is left is rounding.
-				row.Mean, row.SE, row.Bias, row.SD, row.RMS = row.Limit, 0, 0, 0, 0
-			}
-			tables[len(tables)-2].Add(report.Text(o.Quantity.String()), report.Int(row.D), report.Digits(row.Limit, 5),
-				report.WithError(row.Mean, row.SE), supported(row.Bias, row.SE),
-				supported(row.SD, row.SDError), report.Digits(row.PredictedSD, 3), supported(row.RMS, row.RMSError))
-		}
-		tables[len(tables)-1].Add(summaryRow(o)...)
+	for _, orders := range ordersByTime(study) {
+		rows := rowTable(study, orders)
+		rows.Title = fmt.Sprintf("At t = %s. Brackets hold the standard error of the last digit.", report.Number(orders[0].T))
+		tables = append(tables, rows, orderTable(study, orders))
 	}
 	return tables
+}
+
+// addIf adds a cell that people see only if it tells them something, and that JSON and CSV always hold.
+func addIf(tells bool, row report.Row, name, head string, v report.Value) {
+	if tells {
+		row.AddAs(name, head, v)
+	} else {
+		row.Data(name, v)
+	}
+}
+
+func rowTable(study verify.Study, orders []verify.Order) (t report.Table) {
+	has := func(test func(verify.Row) bool) bool { return slices.ContainsFunc(study.Rows, test) }
+	unequal := has(func(r verify.Row) bool { return r.Runs != study.Rows[0].Runs })
+	hasSD := has(func(r verify.Row) bool { return !math.IsNaN(r.PredictedSD) })
+	hasBias := has(func(r verify.Row) bool { return !math.IsNaN(r.PredictedBias) })
+	hasLimit := !study.Extrapolated()
+	for _, o := range orders {
+		for _, r := range rowsBehind(study, o) {
+			mean, bias := report.WithError(r.Mean, r.SE), supported(r.Bias, r.SE)
+			sd, rms := supported(r.SD, r.SDError), supported(r.RMS, r.RMSError)
+			if o.Exact { // What is left is rounding.
+				mean = mean.Shown(report.Number(r.Limit).String())
+				bias, sd, rms = bias.Shown("0"), sd.Shown("0"), rms.Shown("0")
+			}
+			row := t.Row()
+			row.Show("quantity", report.Text(r.Name))
+			row.Add("d", report.Int(r.D))
+			row.Data("t", report.Number(r.T))
+			row.Data("quantity", report.Text(r.Name))
+			addIf(hasLimit, row, "limit", "", report.Digits(r.Limit, 5))
+			row.Add("mean", mean)
+			row.Data("se", report.Number(r.SE))
+			addIf(hasLimit, row, "bias", "", bias)
+			if hasBias {
+				row.Show("predicted bias", supported(r.PredictedBias, r.SE/10))
+			}
+			row.Add("sd", sd)
+			if hasSD {
+				row.Show("predicted sd", report.Digits(r.PredictedSD, 3))
+			}
+			addIf(hasLimit, row, "rms", "", rms)
+			row.Data("predicted_sd", report.Number(r.PredictedSD))
+			row.Data("predicted_bias", report.Number(r.PredictedBias))
+			addIf(unequal, row, "runs", "", report.Int(r.Runs))
+		}
+	}
+	return t
 }
 
 // supported shows the digits that the noise supports, up to three.
@@ -111,52 +177,45 @@ func supported(x, se float64) report.Value {
 	return report.Noisy(x, se)
 }
 
-func summaryRow(o verify.Order) []report.Value {
-	const widthInErrors = 2 * 1.96
-	se := max((o.High-o.Low)/widthInErrors, 1e-3)
-	slope, interval := report.Noisy(o.Slope, se), report.Value{}
-	if o.Exact {
-		slope = slope.Shown("exact")
-	} else if !math.IsNaN(o.Slope) {
-		interval = interval.Shown(fmt.Sprintf("%s to %s", report.Noisy(o.Low, se), report.Noisy(o.High, se)))
+// fromTo shows an interval to people, down to the first digit of a quarter of its width.
+func fromTo(low, high, leastError float64) report.Value {
+	if math.IsNaN(low) {
+		return report.Value{}
 	}
-	return []report.Value{
-		report.Text(o.Quantity.String()), slope, interval, report.Number(o.Limit),
-		report.WithError(o.Extrapolated, o.ExtrapolatedSE), report.Text(string(o.Verdict)),
-	}
+	se := max((high-low)/4, leastError)
+	return report.Value{}.Shown(fmt.Sprintf("%s to %s", report.Noisy(low, se), report.Noisy(high, se)))
 }
 
-// convergenceFigure draws the distance from the limit against d, with a panel for each
-// quantity and a colour for each time.
-func convergenceFigure(title string, study verify.Study) chart.Figure {
-	quantities, dims := model.Quantities(), len(study.Plans)
-	figure := chart.Figure{Title: title, Panels: make([]chart.Panel, len(quantities))}
-	for _, q := range quantities {
-		figure.Panels[q] = chart.Panel{
-			Title: q.String() + " (exact)", XLabel: "d", YLabel: "rms distance from the limit", LogX: true,
-		}
+func orderTable(study verify.Study, orders []verify.Order) (t report.Table) {
+	const leastSlopeError = 1e-3
+	hasLimit, slopeHead := !study.Extrapolated(), "slope of rms"
+	if !hasLimit {
+		slopeHead = "slope of sd"
 	}
-	colour := -1
-	for i, o := range study.Orders {
-		if o.Quantity == study.Orders[0].Quantity {
-			colour++
+	for _, o := range orders {
+		slope := report.Noisy(o.Slope, max((o.High-o.Low)/4, leastSlopeError))
+		if o.Exact {
+			slope = slope.Shown("exact")
 		}
-		measured := chart.Series{Name: fmt.Sprintf("SGD at t = %g, ± 2 standard errors", o.T), Style: chart.Points, Color: colour}
-		predicted := chart.Series{Name: fmt.Sprintf("predicted spread at t = %g", o.T), Style: chart.Dashed, Color: colour}
-		for _, row := range study.Rows[i*dims : (i+1)*dims] {
-			if o.Exact {
-				row.RMS, row.RMSError = 0, 0
-			}
-			measured.Add(float64(row.D), row.RMS)
-			measured.Low, measured.High = append(measured.Low, row.RMS-2*row.RMSError), append(measured.High, row.RMS+2*row.RMSError)
-			predicted.Add(float64(row.D), row.PredictedSD)
+		row := t.Row()
+		row.Data("t", report.Number(o.T))
+		row.Add("quantity", report.Text(o.Name))
+		row.AddAs("slope", slopeHead, slope)
+		row.Show("95% interval", fromTo(o.Low, o.High, leastSlopeError))
+		row.Data("low", report.Number(o.Low))
+		row.Data("high", report.Number(o.High))
+		row.Data("exact", report.Bool(o.Exact))
+		addIf(hasLimit, row, "limit", "", report.Number(o.Limit))
+		row.Add("extrapolated", report.WithError(o.Extrapolated, o.ExtrapolatedSE))
+		if !hasLimit {
+			row.Show("its 95% interval", fromTo(o.ExtrapolatedLow, o.ExtrapolatedHigh, 0))
 		}
-		panel := &figure.Panels[o.Quantity]
-		panel.Series = append(panel.Series, predicted, measured)
-		if !o.Exact {
-			panel.Title, panel.LogY = o.Quantity.String(), true
-		}
+		row.Data("extrapolated_se", report.Number(o.ExtrapolatedSE))
+		row.Data("extrapolated_low", report.Number(o.ExtrapolatedLow))
+		row.Data("extrapolated_high", report.Number(o.ExtrapolatedHigh))
+		row.Data("resolution_reached", report.Number(o.Reached))
+		row.Add("verdict", report.Text(string(o.Verdict)))
+		row.Data("note", report.Text(o.Note))
 	}
-	figure.Panels = slices.DeleteFunc(figure.Panels, func(p chart.Panel) bool { return p.Series == nil })
-	return figure
+	return t
 }

@@ -25,14 +25,13 @@ func headlineCase() study.Case {
 }
 
 func withHeadline(s verify.Study, _ verify.Env) []verify.Check {
-	h := verify.Headline{Title: fmt.Sprintf("SGD follows its ODE, here Adatron's to t = %g. Four times the dimension halves a run's distance from it", s.Rows[0].T)}
+	h := verify.Headline{Title: fmt.Sprintf("SGD follows its ODE, here Adatron's to t = %g. "+
+		"Four times the dimension halves a run's distance from it", s.Rows[0].T)}
 	mean, distance := verify.Trend{Name: "test error"}, verify.Trend{Name: "rms distance of a run"}
-	for _, row := range s.Rows {
-		if row.Quantity == model.Error {
-			h.Dims, mean.Want = append(h.Dims, row.D), row.Limit
-			mean.Add(row.Mean, row.SE)
-			distance.Add(row.RMS, row.RMSError)
-		}
+	for _, row := range s.RowsOf("error") {
+		h.Dims, mean.Want = append(h.Dims, row.D), row.Limit
+		mean.Add(row.Mean, row.SE)
+		distance.Add(row.RMS, row.RMSError)
 	}
 	h.Rows = []verify.Trend{mean, distance}
 	s.Checks[0].Headline = &h

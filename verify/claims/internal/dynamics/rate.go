@@ -2,7 +2,6 @@ package dynamics
 
 import (
 	"math"
-	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -31,7 +30,7 @@ func rateClaims() []verify.Claim {
 			Sides: [2]string{"the exponent −1/2", "the slope of SGD's distance from the ODE"},
 		}, func(s verify.Study, env verify.Env) (checks []verify.Check) {
 			for _, q := range model.Quantities() {
-				slope := slopeOf(rowsOf(s, q), check.ByTier(env, spread.Quick, spread.Full).Runs, distance)
+				slope := slopeOf(s.RowsOf(q.String()), distance)
 				checks = append(checks, slope.Agrees("slope for "+q.String(), -0.5, check.ByTier(env, 0.15, 0.05)))
 			}
 			return checks
@@ -41,8 +40,7 @@ func rateClaims() []verify.Claim {
 			ID: "rate/bias", Statement: "The bias of q falls as 1/d.", Source: derived,
 			Sides: [2]string{"the exponent −1", "the slope of SGD's bias from the ODE"},
 		}, func(s verify.Study, env verify.Env) []verify.Check {
-			slope := slopeOf(rowsOf(s, model.Norm2), check.ByTier(env, bias.Quick, bias.Full).Runs,
-				func(r verify.Row) (float64, float64) { return r.Bias, r.SE })
+			slope := slopeOf(s.RowsOf("q"), func(r verify.Row) (float64, float64) { return r.Bias, r.SE })
 			return []verify.Check{slope.Agrees("slope of the bias of q", -1, check.ByTier(env, 0.5, 0.2))}
 		}, study.WrongRuns("a bias that falls as d^(−1/2)", func(o sim.Options, _ int, run []model.Point) {
 			run[0].Norm2 += 0.2 / math.Sqrt(float64(o.D))
@@ -50,16 +48,12 @@ func rateClaims() []verify.Claim {
 	}
 }
 
-func rowsOf(s verify.Study, q model.Quantity) []verify.Row {
-	return slices.DeleteFunc(slices.Clone(s.Rows), func(r verify.Row) bool { return r.Quantity != q })
-}
-
 func distance(r verify.Row) (value, se float64) { return r.RMS, r.RMSError }
 
 // slopeOf fits ln |value| = c + s ln d + k/d, and returns s. The term in k is the
 // first correction to a power law. The next is smaller by about k/d again, which
 // gives the systematic error.
-func slopeOf(rows []verify.Row, runs int, measure func(verify.Row) (value, se float64)) check.Sampled {
+func slopeOf(rows []verify.Row, measure func(verify.Row) (value, se float64)) check.Sampled {
 	var x, y, inverse, errs []float64
 	for _, r := range rows {
 		value, se := measure(r)
@@ -72,5 +66,6 @@ func slopeOf(rows []verify.Row, runs int, measure func(verify.Row) (value, se fl
 	k := floats.Dot(bend, y) / unitBend
 	floats.AddScaled(line, -tilt/unitBend, bend)
 	slope := stats.Combine(line, y, errs)
-	return check.Sampled{Value: slope.Value, SE: slope.SE, Runs: runs, Systematic: math.Abs(k*tilt) * math.Abs(k) * inverse[0]}
+	next := k * k * math.Abs(tilt) * inverse[0]
+	return check.Sampled{Value: slope.Value, SE: slope.SE, Runs: rows[0].Runs, Systematic: next}
 }

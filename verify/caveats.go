@@ -1,14 +1,45 @@
 package verify
 
 import (
+	"fmt"
+	"math"
 	"slices"
 
 	"github.com/margincheck/margincheck/internal/num/ode"
 	"github.com/margincheck/margincheck/model"
 )
 
-const onSwitchNote = "the runs end on both sides of one of the policy's switches, where their bias falls only as d^(-1/2); " +
-	"another horizon would settle it"
+// This file finds what a problem itself says against extrapolating its runs in 1/d.
+
+const onSwitchNote = "the runs end on both sides of one of the policy's switches, " +
+	"where their bias falls only as d^(-1/2); another horizon would settle it"
+
+// caveat says why a gap between these runs and their limit would prove nothing, or returns "".
+func (runs snapshot) caveat(p model.Problem, limit model.Point, hasSpread bool) string {
+	norms := runs[model.Norm2]
+	for len(norms) > 2 && norms[0].D < minDim {
+		norms = norms[1:]
+	}
+	if limit.Queries > 0 && !hasSpread && slices.ContainsFunc(norms, func(s Sample) bool {
+		return s.Runs.SD() == 0 && s.Runs.Mean() != limit.Norm2
+	}) {
+		return sparseNote
+	}
+	return coarseStart(p, norms[0].D)
+}
+
+// coarseStart returns a caveat if, at this dimension, a first update can be longer
+// than the student itself, so that the runs leap over the start of the limit.
+func coarseStart(p model.Problem, d int) string {
+	rule, margin := p.RuleAt(p.Start()), math.Sqrt(p.Q0)
+	eta, _ := p.EtaAt(0) // The runs would have failed on a bad rate.
+	step := eta * max(math.Abs(rule.Gain(-margin)), math.Abs(rule.Gain(margin)))
+	if least := step * step / p.Q0; float64(d) < least {
+		return fmt.Sprintf("at d = %d one update is longer than the student's start, so the runs cannot be extrapolated; "+
+			"a larger q0, or dimensions well above %.2g, would settle it", d, least)
+	}
+	return ""
+}
 
 // mayJump returns the parts of a problem that can be [model.Timed] or [model.Switched].
 func mayJump(p model.Problem) []any { return []any{p.Policy, p.Rule, p.Rate} }
