@@ -51,15 +51,16 @@ func (g Growth) String() string {
 }
 
 const (
-	// settled is how far the exponent of a noiseless curve may drift, or lie from 0 or 1.
-	settled = 0.01
+	// leastWidth is how far an exponent may lie from 0 or 1, for runs that are measured very precisely.
+	leastWidth = 0.01
 	// leastPower is the least exponent that is told from a logarithmic factor:
-	// near t = 1e12, (ln t)² passes for t^0.04.
+	// near t = 1e12, (ln t)² looks like t^0.04.
 	leastPower = 0.1
 )
 
 // GrowthOf names the growth of a noiseless curve that never falls, such as the
 // ODE's cost, from its last four decades. Give it a point in each, at least.
+// It names a law only if the law's coefficient has settled over those decades.
 func GrowthOf(times, values []float64) (Growth, error) {
 	const noise = 1e-9 // of the ODE, relative to the value
 	if err := validateCurves(times, [][]float64{values}); err != nil {
@@ -76,24 +77,51 @@ func GrowthOf(times, values []float64) (Growth, error) {
 		g.Kind = GrowthBounded
 		return g, nil
 	}
-	local := make([]float64, 3)
+	var local [3]float64
 	for i := range local {
 		local[i] = stats.RiseExponent(t[i:i+3], y[i:i+3])
 	}
 	g.Exponent = local[2]
-	low, high := slices.Min(local), slices.Max(local)
-	switch {
-	case y[4] < y[3] || math.IsNaN(low):
+	coefficient := func(exponent float64) float64 {
+		var b [3]float64
+		for i := range b {
+			b[i] = stats.GrowthCoefficient(t[i+1:i+3], y[i+1:i+3], exponent)
+		}
+		return settledValue(b)
+	}
+	switch high, power := slices.Max(local[:]), settledValue(local); {
+	case y[4] < y[3] || math.IsNaN(high):
 		g.Note = "the curve does not rise in each of its last four decades"
-	case high < -leastPower && local[2] <= local[1]+settled:
+	case high < -leastPower && local[2] <= local[1]+leastWidth:
 		g.Kind = GrowthBounded
-	case high-low > settled:
-		g.Note = fmt.Sprintf("the exponent is still moving, from %.3f to %.3f in the last decades", local[0], local[2])
+	case coefficient(0) > 0:
+		g.Kind, g.Coefficient = GrowthLogarithmic, coefficient(0)
+	case coefficient(1) > 0:
+		g.Kind, g.Coefficient = GrowthLinear, coefficient(1)
+	case power > leastPower && coefficient(power) > 0:
+		g.Kind, g.Exponent, g.Coefficient = GrowthPower, power, coefficient(power)
 	default:
-		g.name(settled)
-		g.Coefficient = stats.GrowthCoefficient(t[3:], y[3:], g.namedExponent())
+		g.Note = fmt.Sprintf("no law has settled by t = %g: over the last decades the exponent went from %.3g to %.3g",
+			t[4], local[0], local[2])
 	}
 	return g, nil
+}
+
+// settledValue returns the limit of three successive values, or NaN unless they are level, or their
+// steps shrink geometrically and what is left of them (by Aitken's extrapolation) is under 1%.
+// Near a critical point the steps shrink more slowly than that, and the law can still change.
+func settledValue(x [3]float64) float64 {
+	const level, slowest, left = 1e-6, 0.7, 0.01
+	first, second := x[1]-x[0], x[2]-x[1]
+	if math.Abs(second) <= level*math.Abs(x[2]) {
+		return x[2]
+	}
+	ratio := second / first
+	rest := second * ratio / (1 - ratio)
+	if math.Abs(ratio) <= slowest && math.Abs(rest) <= left*math.Abs(x[2]) {
+		return x[2] + rest
+	}
+	return math.NaN()
 }
 
 // FitGrowth names the growth of the mean of independent runs, each with a value
@@ -118,7 +146,7 @@ func FitGrowth(times []float64, runs [][]float64) (Growth, error) {
 	case width > leastPower/2:
 		g.Note = evidence.RunsAdvice(len(runs), width, leastPower/2)
 	default:
-		g.name(max(width, settled))
+		g.name(max(width, leastWidth))
 		coefficient := stats.Jackknife(runs, func(y []float64) float64 {
 			if g.Kind == GrowthPower { // Refitting the exponent carries its error over.
 				return stats.GrowthCoefficient(times, y, stats.RiseExponent(times, y))

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"context"
 
 	"github.com/spf13/cobra"
@@ -59,7 +58,7 @@ tell. The rank plays no part in it.`,
 				return err
 			}
 		}
-		if err := cmp.Or(spareFiles("report", page, f.mixture), f.settleLearner(task.Horizon)); err != nil {
+		if err := f.settleLearner(task.Horizon); err != nil {
 			return err
 		}
 		f.suitDims(c, request.Design.Dims)

@@ -12,9 +12,6 @@ import (
 	"github.com/margincheck/margincheck/model"
 )
 
-const looseWarning = "interval arithmetic cannot settle one of the formula's comparisons, so its jumps are found by a scan, " +
-	"which can miss a band narrower than 2% of its position; write each variable once in each comparison"
-
 func formulaEntries() []entry { return []entry{{"expr:TEXT", buildFormula}} }
 
 func buildFormula(_ context.Context, r *request) error {
@@ -23,13 +20,6 @@ func buildFormula(_ context.Context, r *request) error {
 		return formulaError("policy", r.text, err)
 	}
 	r.problem.Policy = policy.Lowered()
-	state := r.problem.Start()
-	for _, share := range []float64{1e-3, 0.1, 1} {
-		if state.T = share * r.horizon; !policy.Sharp(state) {
-			r.warnings = append(r.warnings, looseWarning)
-			break
-		}
-	}
 	return nil
 }
 

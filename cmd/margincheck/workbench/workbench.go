@@ -15,7 +15,7 @@ import (
 	"github.com/margincheck/margincheck/internal/fail"
 	"github.com/margincheck/margincheck/internal/files"
 	"github.com/margincheck/margincheck/internal/num/numeric"
-	"github.com/margincheck/margincheck/internal/policy/formula"
+	"github.com/margincheck/margincheck/internal/num/search"
 	"github.com/margincheck/margincheck/internal/study/validation"
 	"github.com/margincheck/margincheck/model"
 	"github.com/margincheck/margincheck/theory/control"
@@ -48,9 +48,11 @@ func (e Entry) internal(task control.Task) (validation.Entry, error) {
 		if !(r.Lo < r.Hi && numeric.Finite(r.Hi-r.Lo)) {
 			return entry, fail.Param("policy", e.Name, "the range of %s must be finite, with Lo < Hi", r.Name)
 		}
-		entry.Parameters = append(entry.Parameters, formula.Parameter{Name: r.Name, Values: []float64{r.Lo, r.Hi}, Range: true})
+		entry.Parameters = append(entry.Parameters, search.Between(r.Name, r.Lo, r.Hi))
 	}
-	entry.Name = func(x []float64) string { return e.Name + formula.Assignments(entry.Parameters, x) }
+	entry.Name = func(x []float64) string {
+		return strings.TrimSuffix(e.Name+"; "+search.Assignments(entry.Parameters, x), "; ")
+	}
 	entry.Build = func(_ context.Context, x []float64) (model.Problem, []string, error) {
 		p := task.Problem
 		if p.Policy, p.Adaptive = nil, nil; e.Policy != nil {

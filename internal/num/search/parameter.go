@@ -6,9 +6,11 @@
 package search
 
 import (
+	"fmt"
 	"math"
 	"slices"
 	"strconv"
+	"strings"
 )
 
 // Parameter is a name with a list of values, or with a range.
@@ -67,6 +69,9 @@ func (p Parameter) ladder() []float64 {
 	}
 	rungs = slices.DeleteFunc(rungs, func(x float64) bool { return !(p.Values[0] < x && x < p.Values[1]) })
 	rungs = append(rungs, p.Values...)
+	if p.Open { // A plateau far outside the guess may beat a minimum inside it.
+		rungs = append(rungs, shorten(least/1e3, least/1e4), shorten(most*1e3, most*1e2))
+	}
 	slices.Sort(rungs)
 	for len(rungs) < fewest {
 		for i := range len(rungs) - 1 {
@@ -193,4 +198,13 @@ func Size(parameters []Parameter) int {
 		lines *= sweeps
 	}
 	return lists * max(lines, 1)
+}
+
+// Assignments returns the values with their names, as in "a = 1; b = 2".
+func Assignments(parameters []Parameter, values []float64) string {
+	var assignments []string
+	for i, p := range parameters {
+		assignments = append(assignments, fmt.Sprintf("%s = %g", p.Name, values[i]))
+	}
+	return strings.Join(assignments, "; ")
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/margincheck/margincheck/internal/catalog"
 	"github.com/margincheck/margincheck/internal/fail"
+	"github.com/margincheck/margincheck/internal/num/search"
 	"github.com/margincheck/margincheck/internal/policy/formula"
 	"github.com/margincheck/margincheck/model"
 	"github.com/margincheck/margincheck/theory/control"
@@ -16,7 +17,7 @@ import (
 // Entry is a policy whose parameters may be still to choose.
 type Entry struct {
 	Given      string // as the user named it
-	Parameters []formula.Parameter
+	Parameters []search.Parameter
 	// Name and Build take one value for each parameter. Any warnings are for the user.
 	Name  func(x []float64) string
 	Build func(ctx context.Context, x []float64) (_ model.Problem, warnings []string, _ error)
@@ -55,7 +56,10 @@ func Named(text string, task control.Task) (Entry, error) {
 		if err != nil {
 			return e, fail.Param("policy", fmt.Sprintf("%.100q", text), "%v", err)
 		}
-		e.Parameters, e.Name = template.Parameters, func(x []float64) string { return prefix + ":" + template.With(x) }
+		for _, p := range template.Parameters {
+			e.Parameters = append(e.Parameters, search.Parameter{Name: p.Name, Values: p.Values, Range: p.Range})
+		}
+		e.Name = func(x []float64) string { return prefix + ":" + template.With(x) }
 	case hasArgument:
 	case name == "myopic-budget" && task.Budget > 0:
 		e.Name = func([]float64) string { return fmt.Sprintf("%s:%g", name, task.Budget) }
@@ -72,14 +76,14 @@ func Named(text string, task control.Task) (Entry, error) {
 }
 
 // builtInParameters returns ranges for a policy with an ODE, and a grid for one with memory, which is tuned on runs.
-func builtInParameters(name string, task control.Task) []formula.Parameter {
-	between := func(name string, lo, hi float64) formula.Parameter {
-		return formula.Parameter{Name: name, Values: []float64{lo, hi}, Range: true}
+func builtInParameters(name string, task control.Task) []search.Parameter {
+	between := func(name string, lo, hi float64) search.Parameter {
+		return search.Parameter{Name: name, Values: []float64{lo, hi}, Range: true}
 	}
 	scale := math.Sqrt(task.Problem.Q0) // of the margin at the start
 	// Far enough to query nearly nothing and nearly everything, also once q has grown.
 	lo, hi := 1e-5*scale, 100*max(scale, task.Problem.Eta*task.Horizon)
-	return map[string][]formula.Parameter{
+	return map[string][]search.Parameter{
 		"random":        {between("P", 0, 1)},
 		"first":         {between("T0", 0, task.Horizon)},
 		"inner":         {between("K", lo, hi)},
@@ -89,7 +93,7 @@ func builtInParameters(name string, task control.Task) []formula.Parameter {
 		"exp":           {between("G", 0.01/hi, 1/lo)},
 		"myopic-budget": {between("RATE", 0.001, 1)},
 
-		"adaptive-b":           {between("BETA", 1e-4*scale, 10*scale).Grid(11)},
+		"adaptive-b":           {between("BETA", 1e-4*scale, 10*scale)},
 		"halving":              {{Name: "R", Values: []float64{1, 2, 3, 5, 8, 12, 18, 27, 40, 60, 100}}},
 		"fixed-uncertainty":    {budgets},
 		"variable-uncertainty": {budgets},
@@ -98,7 +102,7 @@ func builtInParameters(name string, task control.Task) []formula.Parameter {
 	}[name]
 }
 
-var budgets = formula.Parameter{Name: "B", Values: []float64{0.01, 0.02, 0.05, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1}}
+var budgets = search.Parameter{Name: "B", Values: []float64{0.01, 0.02, 0.05, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1}}
 
 func builtInName(name string, x []float64) string {
 	if name == "band" {

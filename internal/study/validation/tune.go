@@ -5,12 +5,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
-	"strings"
 
 	"github.com/margincheck/margincheck/internal/fail"
+	"github.com/margincheck/margincheck/internal/num/search"
 	"github.com/margincheck/margincheck/internal/parallel"
-	"github.com/margincheck/margincheck/internal/policy/formula"
 	"github.com/margincheck/margincheck/model"
 	"github.com/margincheck/margincheck/sim"
 	"github.com/margincheck/margincheck/theory"
@@ -22,12 +22,11 @@ import (
 type Trial struct {
 	Values []float64
 	Final  model.Point
-	err    error // why it has none
 }
 
 // Tuning is how the parameters of a policy were chosen.
 type Tuning struct {
-	Parameters []formula.Parameter
+	Parameters []search.Parameter
 	Trials     []Trial // in the order tried; empty if there was nothing to choose
 	Best       Trial
 	// Runs and D are those of each trial of a policy with memory, and 0 on the ODE.
@@ -36,7 +35,7 @@ type Tuning struct {
 
 // Continuous reports whether a parameter had a range.
 func (t Tuning) Continuous() bool {
-	return slices.ContainsFunc(t.Parameters, func(p formula.Parameter) bool { return p.Range })
+	return slices.ContainsFunc(t.Parameters, func(p search.Parameter) bool { return p.Range })
 }
 
 // budgetSlack is the query rate by which a policy that was tuned to a budget may miss it.
@@ -61,8 +60,25 @@ func needsBudget(reason string) error {
 	return fail.Suggest(fail.Param("objective", control.Error, "needs a budget %s", reason), "", "budget")
 }
 
-// Limits on a continuous search.
+// Limits on a search over ranges.
 const maxRanges, maxSearches = 8, 30
+
+// checkSize refuses a search that would take too long.
+func (e Entry) checkSize() error {
+	ranges, searches := 0, 1
+	for _, p := range e.Parameters {
+		if p.Range {
+			ranges++
+		} else {
+			searches *= len(p.Values)
+		}
+	}
+	if ranges > maxRanges || ranges > 0 && searches > maxSearches {
+		return fail.Param("policy", fmt.Sprintf("%.100q", e.Given),
+			"a search takes at most %d ranges, with at most %d combinations of grids", maxRanges, maxSearches)
+	}
+	return nil
+}
 
 // tuner tries the parameters of one entry.
 type tuner struct {
@@ -70,104 +86,101 @@ type tuner struct {
 	entry    Entry
 	task     control.Task
 	design   verify.Design
-	grid     [][]float64 // the combinations of the parameters that are no ranges
-	ranges   []int       // the indices of those that are
-	unsolved []Trial
-}
-
-func newTuner(ctx context.Context, e Entry, task control.Task, design verify.Design) (_ *tuner, err error) {
-	t := &tuner{Tuning: Tuning{Parameters: e.Parameters}, entry: e, task: task, design: design}
-	p, _, err := e.Build(ctx, e.least())
-	if err != nil {
-		return nil, err
-	}
-	if p.Adaptive != nil {
-		t.Parameters, t.Runs, t.D = formula.Grids(e.Parameters), max(design.Sim.Runs/20, 20), slices.Max(append([]int{2}, design.Dims...))
-	}
-	for i, p := range t.Parameters {
-		if p.Range {
-			t.ranges = append(t.ranges, i)
-		}
-	}
-	if t.grid, err = formula.Combinations(t.Parameters); len(t.ranges) > maxRanges || t.ranges != nil && len(t.grid) > maxSearches {
-		err = fail.Param("policy", fmt.Sprintf("%.100q", e.Given), "a search takes at most %d ranges, with at most %d combinations of grids", maxRanges, maxSearches)
-	}
-	return t, err
+	unsolved []error
 }
 
 // tune returns the parameters with the least objective within the budget, or else with the least queries.
-func (t *tuner) tune(ctx context.Context) (_ Tuning, warnings []string, err error) {
-	var best []Trial
-	if t.ranges == nil {
-		_, err = t.try(ctx, t.limit, t.grid...)
-		best = t.Trials
-	}
-	for i := 0; t.ranges != nil && i < len(t.grid) && err == nil; i++ {
-		var found Trial
-		if found, err = (&search{tuner: t, fixed: t.grid[i]}).run(ctx); found.Values != nil {
-			best = append(best, found)
-		}
-	}
+func (r Request) tune(ctx context.Context, e Entry) (_ Tuning, warnings []string, _ error) {
+	t := &tuner{Tuning: Tuning{Parameters: e.Parameters}, entry: e, task: r.Task, design: r.Design}
+	best, err := t.search(ctx)
 	if err != nil {
 		return Tuning{}, nil, err
 	}
+	if len(t.Trials) == 0 {
+		return Tuning{}, nil, t.unsolved[0]
+	}
 	if len(t.unsolved) > 0 {
-		if len(best) == 0 {
-			return Tuning{}, nil, t.unsolved[0].err
-		}
 		warnings = append(warnings, fmt.Sprintf("left out %d of the %d policies tried, such as %v",
-			len(t.unsolved), len(t.unsolved)+len(t.Trials), t.unsolved[0].err))
+			len(t.unsolved), len(t.unsolved)+len(t.Trials), t.unsolved[0]))
 	}
-	t.Best = Sorted(t.task, best)[0]
-	var edges []string
-	for i, p := range t.Parameters {
-		if p.AtEdge(t.Best.Values[i]) && !t.entry.whole {
-			edges = append(edges, p.Name)
+	t.Best = t.Trials[t.index(best)]
+	for i, p := range e.Parameters {
+		if p.AtEdge(best[i]) && !e.whole {
+			warnings = append(warnings, fmt.Sprintf(
+				"the best %s, %g, is at the edge of the values given; try one beyond it", p.Name, best[i]))
 		}
-	}
-	if kind := map[bool]string{false: "grid", true: "range"}[t.Continuous()]; edges != nil {
-		warnings = append(warnings, fmt.Sprintf("the best value of %s is at the edge of its %s; try one beyond it", strings.Join(edges, " and of "), kind))
 	}
 	return t.Tuning, warnings, nil
 }
 
-// solver returns the limit at the horizon, for one choice of values.
-type solver func(ctx context.Context, x []float64) (model.Point, error)
-
-// try finds the limit at each choice of values, and keeps it.
-func (t *tuner) try(ctx context.Context, solve solver, choices ...[]float64) ([]Trial, error) {
-	trials, err := parallel.Map(ctx, len(choices), t.design.Sim.Workers, func(ctx context.Context, i int) (trial Trial, err error) {
-		trial.Values = choices[i]
-		if trial.Final, err = solve(ctx, choices[i]); err == nil {
-			return trial, nil
+// search returns the best values.
+func (t *tuner) search(ctx context.Context) ([]float64, error) {
+	const tolerance, noisyStep = 1e-6, 0.05
+	p, _, err := t.entry.Build(ctx, t.entry.least())
+	if err != nil {
+		return nil, err
+	}
+	if p.Adaptive == nil {
+		return search.Minimize(t.Parameters, tolerance, func(points [][]float64, exact bool) ([]search.Outcome, error) {
+			return t.try(ctx, points, exact)
+		})
+	}
+	t.Runs, t.D = max(t.design.Sim.Runs/20, 20), slices.Max(append([]int{2}, t.design.Dims...))
+	trials, err := search.Scan(t.Parameters, noisyStep, func(points [][]float64) (scores []float64, _ error) {
+		outcomes, err := t.try(ctx, points, false)
+		for _, outcome := range outcomes {
+			scores = append(scores, outcome.Score())
 		}
-		trial.err = fmt.Errorf("%s: %w", t.entry.Name(choices[i]), err)
+		return scores, err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return trials[0].X, nil
+}
+
+// index returns that of the trial with these values, or −1.
+func (t *tuner) index(x []float64) int {
+	return slices.IndexFunc(t.Trials, func(trial Trial) bool { return slices.Equal(trial.Values, x) })
+}
+
+// try finds the limit at each point, and keeps it among the trials.
+func (t *tuner) try(ctx context.Context, points [][]float64, exact bool) ([]search.Outcome, error) {
+	unsolved := make([]error, len(points))
+	finals, err := parallel.Map(ctx, len(points), t.design.Sim.Workers, func(ctx context.Context, i int) (model.Point, error) {
+		final, err := t.limit(ctx, points[i], exact)
+		if err == nil {
+			return final, nil
+		}
+		err = fmt.Errorf("%s: %w", t.entry.Name(points[i]), err)
 		// A search may stray to where a formula is no probability, as at 0/0 on an end of its range.
 		_, strayed := errors.AsType[*model.ProbError](err)
-		if errors.Is(err, model.ErrNoAnswer) || errors.Is(err, model.ErrDiverged) || strayed && t.ranges != nil {
-			return trial, nil
+		if strayed || errors.Is(err, model.ErrNoAnswer) || errors.Is(err, model.ErrDiverged) {
+			unsolved[i], err = err, nil
 		}
-		return trial, trial.err
+		return final, err
 	})
-	for _, trial := range trials {
-		if trial.err == nil {
-			t.Trials = append(t.Trials, trial)
-		} else {
-			t.unsolved = append(t.unsolved, trial)
+	outcomes := make([]search.Outcome, len(finals))
+	for i, final := range finals {
+		outcomes[i] = search.Outcome{Value: t.task.Value(final), Excess: math.Inf(-1)}
+		if t.task.Objective == control.Error {
+			outcomes[i].Excess = math.Log(max(final.Queries/t.task.Horizon/t.task.Budget, 1e-12))
+		}
+		switch earlier := t.index(points[i]); {
+		case unsolved[i] != nil:
+			outcomes[i].Value = math.NaN()
+			t.unsolved = append(t.unsolved, unsolved[i])
+		case earlier >= 0:
+			t.Trials[earlier].Final = final
+		default:
+			t.Trials = append(t.Trials, Trial{points[i], final})
 		}
 	}
-	return trials, err
+	return outcomes, err
 }
 
-func (t *tuner) estimate(ctx context.Context, x []float64) (model.Point, error) {
-	p, _, err := t.entry.Build(ctx, x)
-	if err != nil {
-		return model.Point{}, err
-	}
-	return theory.Estimate(ctx, p, t.task.Horizon)
-}
-
-func (t *tuner) limit(ctx context.Context, x []float64) (model.Point, error) {
+// limit returns the limit at the horizon or, for a policy without an ODE, the mean of a few runs.
+func (t *tuner) limit(ctx context.Context, x []float64, exact bool) (model.Point, error) {
 	p, _, err := t.entry.Build(ctx, x)
 	if err != nil {
 		return model.Point{}, err
@@ -182,6 +195,9 @@ func (t *tuner) limit(ctx context.Context, x []float64) (model.Point, error) {
 			return model.Point{}, fail.Rename(err, "d", "dims")
 		}
 		return runs.Mean[0], nil
+	}
+	if !exact {
+		return theory.Estimate(ctx, p, t.task.Horizon)
 	}
 	limit, err := theory.Limit(ctx, p, times)
 	if err != nil {

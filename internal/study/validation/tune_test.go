@@ -2,12 +2,18 @@ package validation
 
 import (
 	"errors"
+	"fmt"
 	"math"
 	"strings"
 	"testing"
 
+	"pgregory.net/rapid"
+
+	"github.com/margincheck/margincheck/internal/proptest"
 	"github.com/margincheck/margincheck/model"
+	"github.com/margincheck/margincheck/theory"
 	"github.com/margincheck/margincheck/theory/control"
+	"github.com/margincheck/margincheck/verify/claimtest"
 )
 
 func tuned(t testing.TB, task control.Task, policy string) (Result, error) {
@@ -21,8 +27,8 @@ func TestTuning(t *testing.T) {
 		policy, best, warning string
 	}{
 		// Early on a label is cheaper than a mistake, so more is better; under a budget, as much as fits.
-		{costTask, "expr:p; p = [0.1, 0.5, 1]", "p = 1", "p is at the edge of its grid"},
-		{costTask, "expr:p; p = 0.1..0.7", "p = 0.7", "p is at the edge of its range"},
+		{costTask, "expr:p; p = [0.1, 0.5, 1]", "p = 1", "p, 1, is at the edge"},
+		{costTask, "expr:p; p = 0.1..0.7", "p = 0.7", "p, 0.7, is at the edge"},
 		{costTask, "random", "random:1", ""},
 		{budgetTask, "expr:p; p = linspace(0.1, 0.9, 9)", "p = 0.3", ""},
 		{budgetTask, "expr:p; p = [0.5, 0.9]", "p = 0.5", ""},
@@ -100,5 +106,56 @@ func BenchmarkTune(b *testing.B) {
 			b.Fatal(err)
 		}
 		b.ReportMetric(float64(len(r.Tuning.Trials)), "trials")
+	}
+}
+
+// Each family is flat over most of its range, where it buys every label or none.
+func TestNoMemberOfAFamilyBeatsTheTunedOne(t *testing.T) {
+	dear := decayingTask
+	dear.Problem.Delta = 0.3
+	for _, c := range []struct {
+		task    control.Task
+		formula string
+		names   []string
+	}{
+		{decayingTask, "t < s", []string{"s"}},
+		{dear, "abs(margin) < a/(1+t)", []string{"a"}},
+		{dear, "abs(margin) < a*exp(-t/b)", []string{"a", "b"}},
+		{budgetTask, "p*(abs(margin) < a)/(1 + p)", []string{"a", "p"}},
+	} {
+		if len(c.names) > 1 && !claimtest.Full() {
+			continue
+		}
+		var families []Result
+		for _, top := range []float64{30, 1e7} {
+			policy := "expr:" + c.formula
+			for _, name := range c.names {
+				policy += fmt.Sprintf("; %s = 0..%g", name, top)
+			}
+			r, err := tuned(t, c.task, policy)
+			if err != nil {
+				t.Fatal(err)
+			}
+			families = append(families, r)
+		}
+		narrow, wide := c.task.Value(families[0].Tuning.Best.Final), c.task.Value(families[1].Tuning.Best.Final)
+		if wide > narrow*(1+1e-5) {
+			t.Errorf("%s gives %.7g, and in a narrower range %s gives %.7g", families[1].Policy, wide, families[0].Policy, narrow)
+		}
+		entry := requestFor(t, c.task, families[0].Given).Entries[0]
+		rapid.Check(t, func(drawn *rapid.T) {
+			var x []float64
+			for _, name := range c.names {
+				x = append(x, 30*math.Pow(10, proptest.Uniform(-2, 0).Draw(drawn, name)))
+			}
+			p, _, err := entry.Build(t.Context(), x)
+			if err != nil {
+				drawn.Fatal(err)
+			}
+			final, err := theory.Estimate(t.Context(), p, c.task.Horizon)
+			if err != nil || overspend(c.task, final) == 0 && c.task.Value(final) < narrow*(1-1e-5) {
+				drawn.Fatalf("%v gives %.7g and error %v, and %s gives %.7g", x, c.task.Value(final), err, families[0].Policy, narrow)
+			}
+		})
 	}
 }

@@ -63,7 +63,8 @@ type Result struct {
 	Path  []model.Point
 	Late  Late
 
-	warnings []string
+	setsBudget bool // its own query rate is the budget
+	warnings   []string
 }
 
 // HasMemory reports whether the policy has no ODE, so that its limit is extrapolated in d.
@@ -87,7 +88,7 @@ func (r Request) Check(ctx context.Context) error {
 		case r.ownBudget() && i == len(r.Entries)-1 && (e.tunable() || p.Adaptive != nil):
 			err = needsBudget("to tune a policy, or to rank one with memory")
 		case e.tunable():
-			_, err = newTuner(ctx, e, r.Task, r.Design)
+			err = e.checkSize()
 		default:
 			_, err = r.designs(p)
 		}
@@ -103,7 +104,8 @@ func (r Request) ownBudget() bool { return r.Task.Objective == control.Error && 
 // Run validates the policies of a checked request. It returns an error if one gives
 // nothing to judge, as when it gives no probability or slides along its own switch.
 func Run(ctx context.Context, request Request) (l League, err error) {
-	if request.ownBudget() {
+	ownBudget := request.ownBudget()
+	if ownBudget {
 		if request.Task.Budget, err = request.rateOfLast(ctx); err != nil {
 			return League{}, err
 		}
@@ -129,6 +131,7 @@ func Run(ctx context.Context, request Request) (l League, err error) {
 	if err != nil {
 		return League{}, err
 	}
+	l.Results[len(l.Results)-1].setsBudget = ownBudget
 	for _, r := range l.Results {
 		for _, warning := range r.warnings {
 			if len(l.Results) > 1 {
@@ -146,7 +149,7 @@ func (r Request) times() []float64 { return timegrid.Dense([]float64{0, r.Task.H
 
 func (r Request) rateOfLast(ctx context.Context) (float64, error) {
 	last := r.Entries[len(r.Entries)-1]
-	final, err := (&tuner{entry: last, task: r.Task}).limit(ctx, last.least())
+	final, err := (&tuner{entry: last, task: r.Task}).limit(ctx, last.least(), true)
 	if err == nil && final.Queries == 0 {
 		err = needsBudget("for a policy that queries nothing")
 	}
@@ -157,10 +160,8 @@ func (r Request) rateOfLast(ctx context.Context) (float64, error) {
 func (r Request) choose(ctx context.Context, e Entry) (Result, error) {
 	result, x := Result{Given: e.Given}, e.least()
 	if e.tunable() {
-		t, err := newTuner(ctx, e, r.Task, r.Design)
-		if err == nil {
-			result.Tuning, result.warnings, err = t.tune(ctx)
-		}
+		var err error
+		result.Tuning, result.warnings, err = r.tune(ctx, e)
 		if err != nil {
 			return Result{}, err
 		}

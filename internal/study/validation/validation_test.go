@@ -64,6 +64,26 @@ func TestGrowthIsNamed(t *testing.T) {
 	}
 }
 
+// At η = 2 the rule K/t stalls if K is below 7.8128, however late. A threshold that falls
+// slightly faster than 1/t stalls too, and one that falls slightly more slowly costs a small power of t.
+func TestNoLogarithmIsNamedNearACriticalValue(t *testing.T) {
+	fast := learner
+	fast.Eta = 2
+	for policy, logarithmic := range map[string]bool{
+		"k-over-t:7.8": false, "k-over-t:7.812": false, "k-over-t:10": true,
+		"expr:abs(margin) < 12/(1+t)^1.001": false, "expr:abs(margin) < 12/(1+t)^0.998": false,
+	} {
+		p, _, err := catalog.WithPolicy(t.Context(), fast, policy, 10)
+		if err != nil {
+			t.Fatal(err)
+		}
+		got, err := nameGrowth(t.Context(), p)
+		if err != nil || (got.CostGrowth.Kind == verify.GrowthLogarithmic) != logarithmic {
+			t.Errorf("%s: got %v and error %v", policy, got.CostGrowth, err)
+		}
+	}
+}
+
 func TestUnderNoiseTheGrowthIsThatOfTheRegret(t *testing.T) {
 	l := sound()
 	p := &l.Task.Problem

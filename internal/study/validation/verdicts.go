@@ -20,7 +20,7 @@ type Row struct {
 // Info stands in for the verdict of a row that had nothing to test.
 const Info verify.Verdict = "info"
 
-// GrowthID is the row that only informs, whatever its verdict.
+// GrowthID is the row that describes the growth at large times.
 const GrowthID = "growth"
 
 // Rows returns a policy's verdicts, in the order in which to read them.
@@ -46,7 +46,7 @@ func (l League) Rows(r Result) (rows []Row) {
 func (l League) VerdictOf(r Result) verify.Verdict {
 	verdict := verify.Pass
 	for _, row := range l.Rows(r) {
-		if row.ID != GrowthID && row.Verdict != Info {
+		if row.Verdict != Info {
 			verdict = verdict.And(row.Verdict)
 		}
 	}
@@ -104,9 +104,9 @@ func (l League) growthRow(r Result) Row {
 		what, growth = fmt.Sprintf("regret over the Bayes rate of %.5g", l.BayesRate()), r.Late.RegretGrowth
 	}
 	if growth.Kind == verify.GrowthUnresolved {
-		return Row{GrowthID, fmt.Sprintf("The growth of the %s is %s.", what, growth), verify.Unresolved}
+		return Row{GrowthID, fmt.Sprintf("The growth of the %s is %s.", what, growth), Info}
 	}
-	return Row{GrowthID, fmt.Sprintf("At large times the %s is %s.", what, growth), verify.Pass}
+	return Row{GrowthID, fmt.Sprintf("At large times the %s is %s.", what, growth), Info}
 }
 
 func (l League) budgetRow(r Result) Row {
@@ -115,6 +115,8 @@ func (l League) budgetRow(r Result) Row {
 		return Row{"budget", "Its query rate shows no limit to compare with the budget.", verify.Unresolved}
 	case l.Overspends(r):
 		return Row{"budget", fmt.Sprintf("It overspends: its query rate is %.6g, and the budget is %.6g.", rate, l.Task.Budget), verify.Fail}
+	case r.setsBudget:
+		return Row{"budget", fmt.Sprintf("Its own query rate of %.4g is taken as the budget.", rate), Info}
 	case r.HasMemory():
 		return Row{"budget", fmt.Sprintf("Its extrapolated query rate of %.3g does not pass the budget of %.4g by more than its error.", rate, l.Task.Budget), verify.Pass}
 	default:

@@ -9,6 +9,7 @@ import (
 	"github.com/margincheck/margincheck/cmd/margincheck/internal/chart"
 	"github.com/margincheck/margincheck/cmd/margincheck/internal/report"
 	"github.com/margincheck/margincheck/internal/num/numeric"
+	"github.com/margincheck/margincheck/internal/num/search"
 	"github.com/margincheck/margincheck/internal/policy/formula"
 	"github.com/margincheck/margincheck/internal/study/extrapolation"
 	"github.com/margincheck/margincheck/internal/study/validation"
@@ -189,7 +190,7 @@ func (l league) tuning(r validation.Result, most int) []report.Table {
 				values[k] = formula.Shorten(values[k], 5e-4*math.Abs(values[k]))
 			}
 		}
-		parameters := strings.TrimPrefix(formula.Assignments(tuning.Parameters, values), "; ")
+		parameters := search.Assignments(tuning.Parameters, values)
 		t.Add(report.Text(parameters), report.Digits(l.Task.Value(trial.Final), digits), queryRate(trial.Final))
 	}
 	return []report.Table{t}
