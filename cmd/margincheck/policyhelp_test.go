@@ -12,7 +12,7 @@ import (
 func TestHelpListsThePoliciesThatACommandRuns(t *testing.T) {
 	samples := strings.NewReplacer("LO,HI", "0,1", "B[,STEP[,SD]]", "1", "B[,STEP]", "1")
 	for _, c := range []*command{limitCommand(), simulateCommand()} {
-		for _, form := range catalog.Policies() {
+		for _, form := range catalog.Forms(^catalog.Kind(0)) {
 			if strings.HasSuffix(form, ":FILE") {
 				continue
 			}

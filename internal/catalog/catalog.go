@@ -1,11 +1,10 @@
 // Package catalog turns the names that users type into rules and policies.
 //
-// To add a policy, write its builder and add one line to the list in policies.go.
+// To add a policy, write its builder and add one line to the registry in policies.go.
 package catalog
 
 import (
 	"context"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -15,45 +14,79 @@ import (
 
 // WithPolicy returns the problem with the policy that text names, such as
 // "inner:1" or "myopic-cost". Some policies depend on the rest of the problem,
-// or on the horizon up to which they will run. Any warnings are for the user.
-func WithPolicy(ctx context.Context, p model.Problem, text string, horizon float64) (_ model.Problem, warnings []string, _ error) {
+// or on the horizon up to which they will run. The strings are warnings for the user.
+func WithPolicy(ctx context.Context, p model.Problem, text string, horizon float64) (model.Problem, []string, error) {
 	p.Policy, p.Adaptive = nil, nil
 	if err := p.ValidateLearner(); err != nil {
 		return model.Problem{}, nil, err
 	}
-	name, argument, _ := strings.Cut(text, ":")
-	known := policies()
-	i := slices.IndexFunc(known, func(e entry) bool { return strings.EqualFold(e.name(), strings.TrimSpace(name)) })
-	if i < 0 {
+	name, argument := cutName(text)
+	known, ok := lookUp(name)
+	if !ok {
 		return model.Problem{}, nil, fail.Param("policy", strconv.Quote(text),
-			"unknown; the policies are %s", strings.Join(Policies(), ", "))
+			"unknown; the policies are %s", strings.Join(Forms(^Kind(0)), ", "))
 	}
-	r := request{problem: p, horizon: horizon, text: text, argument: argument, usage: known[i].usage}
-	if err := known[i].build(ctx, &r); err != nil {
+	r := request{problem: p, horizon: horizon, text: text, argument: argument, usage: known.form}
+	if err := known.build(ctx, &r); err != nil {
 		return model.Problem{}, nil, err
 	}
 	return r.problem, r.warnings, r.problem.Validate()
 }
 
-// Policies returns the form of each policy's name, such as "band:LO,HI".
-func Policies() []string {
-	var forms []string
-	for _, e := range policies() {
-		forms = append(forms, e.usage)
+// Kind is a set of properties of a policy.
+type Kind uint
+
+// Each policy has one of the first four.
+const (
+	Plain       Kind = 1 << iota // it has an ODE, and needs no teacher
+	Oracle                       // it has an ODE, and reads the teacher
+	Memory                       // it has no ODE
+	SecondOrder                  // it brings its own learner, so only package stream runs it
+	Baseline                     // a comparison on a stream includes it by default
+)
+
+// Forms returns how each policy of these kinds is written, such as "band:LO,HI".
+func Forms(kinds Kind) (forms []string) {
+	for _, p := range registry {
+		if p.kind&kinds != 0 {
+			forms = append(forms, p.form)
+		}
 	}
 	return forms
 }
 
-// entry is one named policy.
-type entry struct {
-	usage string
-	// build sets the Policy, or the Adaptive, of the request's problem.
-	build func(ctx context.Context, r *request) error
+// Baselines returns the names of the policies of the kind [Baseline].
+func Baselines() []string {
+	names := Forms(Baseline)
+	for i, form := range names {
+		names[i], _ = cutName(form)
+	}
+	return names
 }
 
-func (e entry) name() string {
-	name, _, _ := strings.Cut(e.usage, ":")
-	return name
+// policy is one line of the registry.
+type policy struct {
+	form  string
+	kind  Kind
+	build builder
+	tune  tuning // nil if its parameters must be given
+}
+
+// builder sets the Policy, or the Adaptive, of the request's problem.
+type builder func(ctx context.Context, r *request) error
+
+type entry struct {
+	usage string
+	build builder
+}
+
+func lookUp(name string) (policy, bool) {
+	for _, p := range registry {
+		if known, _ := cutName(p.form); known == name {
+			return p, true
+		}
+	}
+	return policy{}, false
 }
 
 type request struct {
@@ -82,15 +115,4 @@ func (r *request) numbers() ([]float64, error) {
 		return nil, malformed
 	}
 	return values, nil
-}
-
-// plain is the entry of a policy, with memory or without, that needs only its numbers and the problem.
-func plain(usage string, set func(x []float64, p *model.Problem)) entry {
-	return entry{usage, func(_ context.Context, r *request) error {
-		x, err := r.numbers()
-		if err == nil {
-			set(x, &r.problem)
-		}
-		return err
-	}}
 }

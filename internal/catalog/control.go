@@ -12,8 +12,10 @@ import (
 	"github.com/margincheck/margincheck/theory/control"
 )
 
-func controlEntries() []entry {
-	return []entry{{"myopic-budget:RATE", buildMyopicBudget}, {"schedule:FILE", buildSchedule}}
+func buildMyopicCost(_ context.Context, r *request) error {
+	_, err := r.numbers()
+	r.problem.Policy = model.MyopicCostUnder(r.problem.Delta, r.problem.Noise)
+	return err
 }
 
 func buildMyopicBudget(ctx context.Context, r *request) error {
@@ -38,7 +40,8 @@ func buildMyopicBudget(ctx context.Context, r *request) error {
 
 func buildSchedule(_ context.Context, r *request) error {
 	if r.argument == "" {
-		return fail.Param("policy", strconv.Quote(r.text), "write it as %s, with a file that margincheck optimize saved", r.usage)
+		return fail.Param("policy", strconv.Quote(r.text),
+			"write it as %s, with a file that margincheck optimize saved", r.usage)
 	}
 	schedule, notes, err := schedule.Read(r.argument)
 	if err != nil {

@@ -12,8 +12,6 @@ import (
 	"github.com/margincheck/margincheck/model"
 )
 
-func formulaEntries() []entry { return []entry{{"expr:TEXT", buildFormula}} }
-
 func buildFormula(_ context.Context, r *request) error {
 	policy, err := formula.Compile(r.argument, constants(r.problem, r.horizon))
 	if err != nil {

@@ -43,14 +43,15 @@ func (e Entry) internal(task control.Task) (validation.Entry, error) {
 	if e.Policy == nil && e.Adaptive == nil && e.Ranges == nil {
 		return validation.Named(e.Name, task)
 	}
-	entry := validation.Entry{Given: e.Name}
+	var entry validation.Entry
+	entry.Given = e.Name
 	for _, r := range e.Ranges {
 		if !(r.Lo < r.Hi && numeric.Finite(r.Hi-r.Lo)) {
 			return entry, fail.Param("policy", e.Name, "the range of %s must be finite, with Lo < Hi", r.Name)
 		}
 		entry.Parameters = append(entry.Parameters, search.Between(r.Name, r.Lo, r.Hi))
 	}
-	entry.Name = func(x []float64) string {
+	entry.Text = func(x []float64) string {
 		return strings.TrimSuffix(e.Name+"; "+search.Assignments(entry.Parameters, x), "; ")
 	}
 	entry.Build = func(_ context.Context, x []float64) (model.Problem, []string, error) {

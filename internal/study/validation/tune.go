@@ -105,7 +105,7 @@ func (r Request) tune(ctx context.Context, e Entry) (_ Tuning, warnings []string
 	}
 	t.Best = t.Trials[t.index(best)]
 	for i, p := range e.Parameters {
-		if p.AtEdge(best[i]) && !e.whole {
+		if p.AtEdge(best[i]) && !e.BuiltIn {
 			warnings = append(warnings, fmt.Sprintf(
 				"the best %s, %g, is at the edge of the values given; try one beyond it", p.Name, best[i]))
 		}
@@ -116,7 +116,7 @@ func (r Request) tune(ctx context.Context, e Entry) (_ Tuning, warnings []string
 // search returns the best values.
 func (t *tuner) search(ctx context.Context) ([]float64, error) {
 	const tolerance, noisyStep = 1e-6, 0.05
-	p, _, err := t.entry.Build(ctx, t.entry.least())
+	p, _, err := t.entry.Build(ctx, t.entry.First())
 	if err != nil {
 		return nil, err
 	}
@@ -152,7 +152,7 @@ func (t *tuner) try(ctx context.Context, points [][]float64, exact bool) ([]sear
 		if err == nil {
 			return final, nil
 		}
-		err = fmt.Errorf("%s: %w", t.entry.Name(points[i]), err)
+		err = fmt.Errorf("%s: %w", t.entry.Text(points[i]), err)
 		// A search may stray to where a formula is no probability, as at 0/0 on an end of its range.
 		_, strayed := errors.AsType[*model.ProbError](err)
 		if strayed || errors.Is(err, model.ErrNoAnswer) || errors.Is(err, model.ErrDiverged) {

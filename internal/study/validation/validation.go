@@ -82,12 +82,12 @@ func (r Request) Check(ctx context.Context) error {
 		return err
 	}
 	for i, e := range r.Entries {
-		p, _, err := e.Build(ctx, e.least())
+		p, _, err := e.Build(ctx, e.First())
 		switch {
 		case err != nil:
-		case r.ownBudget() && i == len(r.Entries)-1 && (e.tunable() || p.Adaptive != nil):
+		case r.ownBudget() && i == len(r.Entries)-1 && (e.Tunable() || p.Adaptive != nil):
 			err = needsBudget("to tune a policy, or to rank one with memory")
-		case e.tunable():
+		case e.Tunable():
 			err = e.checkSize()
 		default:
 			_, err = r.designs(p)
@@ -149,7 +149,7 @@ func (r Request) times() []float64 { return timegrid.Dense([]float64{0, r.Task.H
 
 func (r Request) rateOfLast(ctx context.Context) (float64, error) {
 	last := r.Entries[len(r.Entries)-1]
-	final, err := (&tuner{entry: last, task: r.Task}).limit(ctx, last.least(), true)
+	final, err := (&tuner{entry: last, task: r.Task}).limit(ctx, last.First(), true)
 	if err == nil && final.Queries == 0 {
 		err = needsBudget("for a policy that queries nothing")
 	}
@@ -158,8 +158,8 @@ func (r Request) rateOfLast(ctx context.Context) (float64, error) {
 
 // choose builds an entry's policy, or the best one that it can be.
 func (r Request) choose(ctx context.Context, e Entry) (Result, error) {
-	result, x := Result{Given: e.Given}, e.least()
-	if e.tunable() {
+	result, x := Result{Given: e.Given}, e.First()
+	if e.Tunable() {
 		var err error
 		result.Tuning, result.warnings, err = r.tune(ctx, e)
 		if err != nil {
@@ -168,7 +168,7 @@ func (r Request) choose(ctx context.Context, e Entry) (Result, error) {
 		x = result.Tuning.Best.Values
 	}
 	p, warnings, err := e.Build(ctx, x)
-	result.Problem, result.Policy, result.warnings = p, e.Name(x), append(result.warnings, warnings...)
+	result.Problem, result.Policy, result.warnings = p, e.Text(x), append(result.warnings, warnings...)
 	return result, err
 }
 

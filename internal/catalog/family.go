@@ -1,0 +1,79 @@
+package catalog
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/margincheck/margincheck/internal/num/search"
+	"github.com/margincheck/margincheck/internal/policy/formula"
+	"github.com/margincheck/margincheck/model"
+)
+
+// Family is a policy whose parameters may be still to choose.
+type Family struct {
+	Label      string // the NAME of "NAME=policy", if any
+	Given      string // the policy as it was typed
+	Parameters []search.Parameter
+	// BuiltIn says that the ranges hold all that the policy can usefully be, so an end of one is no cause to warn.
+	BuiltIn bool
+	// Text returns the name, for [WithPolicy], of the member with one value for each parameter.
+	Text func(x []float64) string
+}
+
+// CutLabel splits "NAME=policy". The label is empty if no = comes before the first colon.
+func CutLabel(text string) (label, policy string) {
+	head, _, _ := strings.Cut(text, ":")
+	i := strings.LastIndex(head, "=")
+	return strings.TrimSpace(text[:max(i, 0)]), strings.TrimSpace(text[i+1:])
+}
+
+// NewFamily returns the family of a formula with ranges or grids, or of a built-in policy that is
+// named without its parameter, whose ranges suit the problem. Any other text has no parameters.
+func NewFamily(text string, p model.Problem, horizon float64) (Family, error) {
+	label, text := CutLabel(text)
+	f := Family{Label: label, Given: text, Text: func([]float64) string { return text }}
+	name, argument := cutName(text)
+	known, _ := lookUp(name)
+	switch {
+	case name == "expr":
+		template, err := formula.Parse(argument)
+		if err == nil {
+			_, err = formula.Combinations(template.Parameters)
+		}
+		if err != nil {
+			return f, formulaError("policy", text, err)
+		}
+		for _, p := range template.Parameters {
+			f.Parameters = append(f.Parameters, search.Parameter{Name: p.Name, Values: p.Values, Range: p.Range})
+		}
+		f.Text = func(x []float64) string { return "expr:" + template.With(x) }
+	case known.tune != nil && !strings.Contains(text, ":"):
+		start, step := math.Sqrt(cmp.Or(p.Q0, 1)), cmp.Or(p.Eta, 1)
+		f.BuiltIn, f.Parameters = true, known.tune(scales{min(start, step), max(start, step), horizon})
+		required, _, _ := strings.Cut(known.form, "[")
+		f.Parameters[0].Name = cmp.Or(f.Parameters[0].Name, required[len(name)+1:])
+		f.Text = func(x []float64) string {
+			if name == "band" { // It is tuned by its width, so that every point of the ranges is a band.
+				return fmt.Sprintf("band:%.12g,%.12g", x[0], x[0]+x[1])
+			}
+			return fmt.Sprintf("%s:%g", name, x[0])
+		}
+	}
+	return f, nil
+}
+
+// Tunable reports whether there is anything to choose.
+func (f Family) Tunable() bool {
+	return slices.ContainsFunc(f.Parameters, func(p search.Parameter) bool { return len(p.Values) > 1 })
+}
+
+// First returns the first value of each parameter.
+func (f Family) First() (x []float64) {
+	for _, p := range f.Parameters {
+		x = append(x, p.Values[0])
+	}
+	return x
+}
