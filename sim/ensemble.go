@@ -22,7 +22,8 @@ type Summary struct {
 	Events float64
 }
 
-// Ensemble simulates independent runs and summarises them.
+// Ensemble simulates independent runs and summarises them. If a run diverges, the error is a
+// [model.ErrDiverged], and the summary holds the output times before the first divergence.
 func Ensemble(ctx context.Context, p model.Problem, o Options) (Summary, error) {
 	plan, err := NewPlan(p, o)
 	if err != nil {
@@ -31,9 +32,17 @@ func Ensemble(ctx context.Context, p model.Problem, o Options) (Summary, error) 
 	quantities := model.Quantities()
 	moments := make([]stats.Moments, len(o.Times)*len(quantities))
 	summary := Summary{Plan: plan, Stalled: make([]int, len(o.Times))}
+	times := o.Times
+	var diverged error
 	err = each(ctx, p, o, plan, func(_ int, run outcome) error {
+		if run.diverged != nil && run.reached < len(times) {
+			times, diverged = times[:run.reached], run.diverged
+		}
+		if len(times) == 0 {
+			return diverged
+		}
 		summary.Events += float64(run.events)
-		for i := run.reached; i < len(o.Times); i++ {
+		for i := run.reached; i < len(times); i++ {
 			summary.Stalled[i]++
 		}
 		for i, point := range run.points[:run.reached] {
@@ -47,8 +56,8 @@ func Ensemble(ctx context.Context, p model.Problem, o Options) (Summary, error) 
 		return Summary{}, err
 	}
 	column := func(statistic func(stats.Moments) float64) []model.Point {
-		points := make([]model.Point, len(o.Times))
-		for i, t := range o.Times {
+		points := make([]model.Point, len(times))
+		for i, t := range times {
 			points[i].T = ReachedTime(t, o.D)
 			for k, q := range quantities {
 				points[i].Set(q, statistic(moments[i*len(quantities)+k]))
@@ -58,7 +67,8 @@ func Ensemble(ctx context.Context, p model.Problem, o Options) (Summary, error) 
 	}
 	summary.Mean, summary.SD, summary.SE = column(stats.Moments.Mean), column(stats.Moments.SD), column(stats.Moments.SE)
 	summary.Events /= float64(o.Runs)
-	return summary, nil
+	summary.Stalled = summary.Stalled[:len(times)]
+	return summary, diverged
 }
 
 // Each simulates independent runs and passes them to use in order, one point
@@ -68,5 +78,10 @@ func Each(ctx context.Context, p model.Problem, o Options, use func(index int, r
 	if err != nil {
 		return err
 	}
-	return each(ctx, p, o, plan, func(index int, run outcome) error { return use(index, run.points) })
+	return each(ctx, p, o, plan, func(index int, run outcome) error {
+		if run.diverged != nil {
+			return run.diverged
+		}
+		return use(index, run.points)
+	})
 }

@@ -33,9 +33,10 @@ type runner struct {
 
 // outcome is one finished run.
 type outcome struct {
-	points  []model.Point
-	reached int   // the number of points before the run stalled, or all of them
-	events  int64 // the samples that it looked at
+	points   []model.Point
+	reached  int   // the number of points before the run stalled or diverged, or all of them
+	events   int64 // the samples that it looked at
+	diverged error // the [model.ErrDiverged] that ended it, or nil
 }
 
 func newRunner(p model.Problem, o Options, plan Plan, progress *progress) *runner {
@@ -67,7 +68,12 @@ func (r *runner) run(ctx context.Context, index int) (outcome, error) {
 				"stalls are rarer at a larger d, and simulate counts them", r.events(), r.time(), r.point().Error)
 		}
 		if err != nil {
-			return outcome{}, fmt.Errorf("run %d at d = %d: %w", index+1, r.d, err)
+			err = fmt.Errorf("run %d at d = %d: %w", index+1, r.d, err)
+			if !errors.Is(err, model.ErrDiverged) {
+				return outcome{}, err
+			}
+			result.diverged = err
+			break
 		}
 		result.points = append(result.points, r.point())
 	}

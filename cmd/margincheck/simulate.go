@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -42,9 +43,7 @@ func simulateCommand() *command {
 		if f.Mixture != nil && !c.given("d") {
 			o.D = f.Mixture.Dimension(o.D)
 		}
-		if o.Times, o.MaxEvents = f.times, int64(maxEvents); c.plot != "" {
-			o.Times = timegrid.Dense(f.times)
-		}
+		o.Times, o.MaxEvents = f.times, int64(maxEvents)
 		if rows := float64(o.Runs) * float64(len(f.times)); *eachRun && rows > mostRows {
 			return fail.Param("runs", o.Runs, "with --each-run that is %.3g rows, and the limit is %.0e", rows, mostRows)
 		}
@@ -52,26 +51,66 @@ func simulateCommand() *command {
 		return f.blame(err)
 	}
 	c.run = func(ctx context.Context) (*view.Result, error) {
-		summary, err := sim.Ensemble(ctx, f.Problem, o)
-		if err != nil {
-			return nil, f.blame(err)
+		e, ended := simulate(ctx, c, f.Problem, o)
+		if len(e.Times) == 0 {
+			return nil, f.blame(ended)
 		}
-		recordPlans(&o, summary.Plan)
-		var limit theory.Trajectory
-		if c.plot != "" {
-			if limit, err = theory.Limit(ctx, f.Problem, o.Times); err != nil {
-				c.warn("the plot shows no limit: " + err.Error())
-			}
-		}
-		r := view.Ensemble(f.named(), o, summary, f.times, limit.Points)
+		recordPlans(&o, e.Summary.Plan)
+		r := view.Ensemble(f.named(), e)
 		if *eachRun { // The same runs again, since a summary keeps none.
+			again := o
+			again.Times = e.Times
+			again.Engine, again.MaxEvents = e.Summary.Plan.Engine, e.Summary.Plan.MaxEvents
 			r.View, r.Rows = nil, view.RunTable(f.named())
-			err = sim.Each(ctx, f.Problem, o, func(index int, run []model.Point) error {
-				view.AddRun(&r.Rows, f.named(), index, f.times, timegrid.Pick(run, o.Times, f.times))
+			err := sim.Each(ctx, f.Problem, again, func(index int, run []model.Point) error {
+				view.AddRun(&r.Rows, f.named(), index, e.Times, run)
 				return nil
 			})
+			if err != nil {
+				return nil, err
+			}
 		}
-		return r, err
+		return r, f.blame(ended)
 	}
 	return c
+}
+
+// simulate runs the ensemble, at more times if it is drawn. After a divergence it returns the times before it.
+func simulate(ctx context.Context, c *command, p model.Problem, o sim.Options) (view.Simulation, error) {
+	plan, err := sim.NewPlan(p, o)
+	if err != nil {
+		return view.Simulation{}, err
+	}
+	// Under flips the event engine draws at each output time, so more of those would change the table.
+	apart := plan.Engine == sim.Event && p.Noise.Flip > 0
+	dense := o
+	dense.Times = timegrid.Dense(o.Times)
+	first := o
+	if c.drawn() && !apart {
+		first = dense
+	}
+	summary, ended := sim.Ensemble(ctx, p, first)
+	e := view.Simulation{D: o.D, Runs: o.Runs, Summary: summary, Curves: summary}
+	reached := first.Times[:len(summary.Mean)]
+	for _, t := range o.Times {
+		if slices.Contains(reached, t) {
+			e.Times = append(e.Times, t)
+		}
+	}
+	if len(e.Times) == 0 || !c.drawn() {
+		return e, ended
+	}
+	e.Summary.Mean, e.Summary.Stalled = timegrid.Pick(summary.Mean, reached, e.Times), timegrid.Pick(summary.Stalled, reached, e.Times)
+	e.Summary.SD, e.Summary.SE = timegrid.Pick(summary.SD, reached, e.Times), timegrid.Pick(summary.SE, reached, e.Times)
+	if apart {
+		if e.Curves, err = sim.Ensemble(ctx, p, dense); len(e.Curves.Mean) == 0 {
+			return view.Simulation{}, err
+		}
+	}
+	limit, err := theory.Limit(ctx, p, dense.Times[:len(e.Curves.Mean)])
+	if err != nil && c.plot != "" {
+		c.warn("the plot shows no limit: " + err.Error())
+	}
+	e.Limit = limit.Points
+	return e, ended
 }

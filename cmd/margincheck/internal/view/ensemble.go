@@ -6,21 +6,29 @@ import (
 
 	"github.com/margincheck/margincheck/cmd/margincheck/internal/chart"
 	"github.com/margincheck/margincheck/cmd/margincheck/internal/report"
-	"github.com/margincheck/margincheck/internal/num/timegrid"
 	"github.com/margincheck/margincheck/model"
 	"github.com/margincheck/margincheck/sim"
 )
 
-// Ensemble tabulates the wanted times, which are among those of the runs. The figure draws the limit beside them.
-func Ensemble(p Problem, o sim.Options, summary sim.Summary, times []float64, limit []model.Point) *Result {
-	pick := func(points []model.Point) []model.Point { return timegrid.Pick(points, o.Times, times) }
-	mean, sd, se := pick(summary.Mean), pick(summary.SD), pick(summary.SE)
-	stalled, last := timegrid.Pick(summary.Stalled, o.Times, times), len(times)-1
+// Simulation is an ensemble of runs.
+type Simulation struct {
+	D, Runs int
+	Times   []float64
+	Summary sim.Summary   // at those times
+	Curves  sim.Summary   // at the times of the figure
+	Limit   []model.Point // at those too, if there is an ODE
+}
+
+// Ensemble tabulates a simulation. The figure draws the limit beside it.
+func Ensemble(p Problem, o Simulation) *Result {
+	summary, times := o.Summary, o.Times
+	mean, sd, se := summary.Mean, summary.SD, summary.SE
+	stalled, last := summary.Stalled, len(times)-1
 	fraction := func(i int) report.Value { return report.Number(float64(stalled[i]) / float64(o.Runs)) }
 
 	r := &Result{Warnings: divergence(p, mean[last])}
 	r.Heading = fmt.Sprintf("%s at d = %d (%s): %s", Plural(o.Runs, "run"), o.D, machinery(summary.Plan), p)
-	r.Figure = func() (chart.Figure, error) { return ensembleFigure(r.Heading, summary, limit, o.Runs), nil }
+	r.Figure = func() (chart.Figure, error) { return ensembleFigure(r.Heading, o.Curves, o.Limit, o.Runs), nil }
 	r.Extra = append(machineryFields(summary.Plan),
 		report.Field{Name: "stalled", Value: fraction(last)}, report.Field{Name: "events", Value: report.Number(summary.Events)})
 	r.View = []report.Table{quantityTable("", times, func(i int, q model.Quantity) report.Value {
