@@ -26,6 +26,14 @@ func problemOf(t *testing.T, s setting) model.Problem {
 	return p
 }
 
+func shown(p model.Point, digits int) string {
+	text := fmt.Sprintf("{%.*g", digits, p.T)
+	for _, q := range model.Quantities() {
+		text += fmt.Sprintf(" %.*g", digits, p.Get(q))
+	}
+	return text + "}"
+}
+
 // A change to the random streams changes users' results, so it must be a deliberate one.
 func TestEnsemblesAreAsRecorded(t *testing.T) {
 	plain := setting{Rule: "logistic", Policy: "cesa-bianchi:0.5", M0: 0.2, Q0: 1}
@@ -65,7 +73,8 @@ func TestEnsemblesAreAsRecorded(t *testing.T) {
 		if err != nil {
 			t.Fatal(name, err)
 		}
-		recorded[name] = fmt.Sprintf("mean %.6g, SD %.4g, SE %.4g, %g events", s.Mean, s.SD[1], s.SE[1], s.Events)
+		recorded[name] = fmt.Sprintf("mean [%s %s], SD %s, SE %s, %g events",
+			shown(s.Mean[0], 6), shown(s.Mean[1], 6), shown(s.SD[1], 4), shown(s.SE[1], 4), s.Events)
 	}
 	claimtest.Recorded(t, "testdata/ensembles.json", recorded)
 }
