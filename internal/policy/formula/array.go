@@ -16,23 +16,23 @@ type Lanes struct {
 }
 
 // OfRule returns the formula of a rule from [CompileRule], with h as its margin, and nil for any other rule.
-func OfRule(rule model.Rule) *Policy {
+func OfRule(rule model.Rule) *Expr {
 	switch r := rule.(type) {
 	case *fixedRule:
 		return r.gain.formula
 	case *statefulRule:
-		return r.formula
+		return r.Expr
 	}
 	return nil
 }
 
 // Condition reports whether the formula's only values are 0, 1 and NaN.
-func (p *Policy) Condition() bool { return p.root.condition }
+func (e *Expr) Condition() bool { return e.root.condition }
 
 // Append appends the formula to a program, and returns the vector that will hold
-// the bits of [Policy.Prob]. A part that reads only t is worked out once for all lanes.
-func (p *Policy) Append(program *array.Program, in Lanes) *array.Vector {
-	return arrayCompiler{program, in, map[string]*array.Vector{}}.vector(p.root)
+// the bits that its closures give. A part that reads only t is worked out once for all lanes.
+func (e *Expr) Append(program *array.Program, in Lanes) *array.Vector {
+	return arrayCompiler{program, in, map[string]*array.Vector{}}.vector(e.root)
 }
 
 type arrayCompiler struct {

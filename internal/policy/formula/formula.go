@@ -43,7 +43,7 @@ func (of subject) split(text string) (source, error) {
 		if err != nil {
 			return source{}, err
 		}
-		if of.reserves(p.Name) {
+		if slices.Contains(of.names, p.Name) {
 			return source{}, p.reject("%s is built in; give the parameter another name", p.Name)
 		}
 		if s.parameter(p.Name) >= 0 {
@@ -82,10 +82,7 @@ func (s source) root(c Constants) (*node, error) {
 	return root, nil
 }
 
-// Compile returns the policy that text describes. Each parameter must have one value: see [Expand].
-func Compile(text string, c Constants) (*Policy, error) { return policySubject.compile(text, c) }
-
-func (of subject) compile(text string, c Constants) (*Policy, error) {
+func (of subject) compile(text string, c Constants) (*Expr, error) {
 	s, err := of.split(text)
 	if err != nil {
 		return nil, err
@@ -103,5 +100,5 @@ func (of subject) compile(text string, c Constants) (*Policy, error) {
 			return nil, p.reject("%s has %s; give it one, or, in a policy, tune it with validate or stream", p.Name, has)
 		}
 	}
-	return newPolicy(text, root), nil
+	return newExpr(text, root), nil
 }

@@ -36,7 +36,7 @@ func TestValues(t *testing.T) {
 		"t < 1 ? 0.1 : t < 5 ? 0.2 : 0.3": 0.2, "sign(margin) + ceil(margin)": -1, "min(t, q, m)": 1,
 		"normcdf(norminv(delta))": 0.2, "normpdf(0)*sqrt(2*pi)": 1, "log2(8) + log10(100) + log1p(0)": 5,
 		"0 < 2 == 2": 1, "(0 < 2) == 2": 0, "2 == 2 < 3": 1, "3 == 3 == 3": 1, "1 < t < (5) != 1": 1, "t == 4 > 1": 1, "t != 3 != 1": 1,
-		"t < 1 == false": 1, "(t < 5) == (q < 5)": 1, "(1 < t < 5) == 1": 1, "t < 5 == q + 1 < 6": 1, "t/T": 0.5, "t/T + h; T = 2; h = 1": 3,
+		"t < 1 == false": 1, "(t < 5) == (q < 5)": 1, "(1 < t < 5) == 1": 1, "t < 5 == q + 1 < 6": 1, "t/T": 0.5, "t/2 + h; h = 1": 3,
 		"k*t + a; k = 1/8; a = -pi;": 0.5 - math.Pi, " κ ; κ=2": 2,
 		"sqrt(margin) < 1": math.NaN(), "not (log(margin) < 1)": math.NaN(), "margin > 0 and sqrt(margin) < 1": 0,
 	} {
@@ -74,6 +74,7 @@ func TestErrorsNameTheColumnAndTheCause(t *testing.T) {
 		`"1"`:                            {"column 1 ", "only numbers"},
 		"k; k = 1; k = 2":                {"column 11 ", "twice"},
 		"1; k = 1":                       {"column 4 ", "does not use k"},
+		"t/T; T = 2":                     {"column 6 ", "built in"},
 		"t; t = 1":                       {"column 4 ", "built in"},
 		"k; k = 2*t":                     {"column 10 ", "cannot depend on t"},
 		"k; k = 1/0":                     {"column 4 ", "finite"},

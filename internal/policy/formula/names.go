@@ -24,10 +24,6 @@ var (
 	rateSubject   = subject{"eta/(1 + t)", strings.Fields("t eta delta T pi")}
 )
 
-// reserves reports whether no parameter may have this name. T is free, since
-// formulas that were written for version 0.1.0 may use it.
-func (s subject) reserves(name string) bool { return name != "T" && slices.Contains(s.names, name) }
-
 // lookUp returns the node of a name that is no parameter.
 func (s subject) lookUp(name string, c Constants) (*node, error) {
 	if !slices.Contains(s.names, name) {

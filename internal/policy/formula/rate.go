@@ -8,8 +8,8 @@ import (
 
 // rate is a formula for the learning rate. It is [model.Timed].
 type rate struct {
-	formula *Policy
-	eta     float64
+	*Expr
+	eta float64
 }
 
 // CompileRate returns the schedule whose learning rate, at this η, is the formula.
@@ -23,6 +23,4 @@ func CompileRate(text string, c Constants) (model.Rate, error) {
 	return &rate{f, c.Eta}, nil
 }
 
-func (r *rate) Factor(t float64) float64   { return r.formula.Prob(model.State{T: t}, 0) / r.eta }
-func (r *rate) NextJump(t float64) float64 { return r.formula.NextJump(t) }
-func (r *rate) String() string             { return r.formula.String() }
+func (r *rate) Factor(t float64) float64 { return r.root.eval(model.State{T: t}, 0) / r.eta }

@@ -28,7 +28,7 @@ func CompileRule(text string, c Constants) (model.Rule, error) {
 // CheckAt returns an error if the rule is a formula whose gain is not finite at this state.
 func CheckAt(rule model.Rule, s model.State) error {
 	if r, ok := rule.(*statefulRule); ok {
-		if err := (gain{r.formula, s}).check(); err != nil {
+		if err := (gain{r.Expr, s}).check(); err != nil {
 			return fmt.Errorf("at t = %g and m = %g, %w", s.T, s.Overlap, err)
 		}
 	}
@@ -37,7 +37,7 @@ func CheckAt(rule model.Rule, s model.State) error {
 
 // gain is a formula in h at one state.
 type gain struct {
-	formula *Policy
+	formula *Expr
 	state   model.State
 }
 
@@ -138,20 +138,11 @@ func (r *fixedRule) GainDegree() float64 {
 }
 
 // statefulRule is a formula that reads more than h.
-type statefulRule struct{ formula *Policy }
+type statefulRule struct{ *Expr }
 
-func (r *statefulRule) At(s model.State) model.Rule { return gain{r.formula, s} }
+func (r *statefulRule) At(s model.State) model.Rule { return gain{r.Expr, s} }
 func (*statefulRule) Gain(float64) float64          { return math.NaN() }
 func (*statefulRule) Loss(float64) float64          { return math.NaN() }
-func (r *statefulRule) NextJump(t float64) float64  { return r.formula.NextJump(t) }
-func (r *statefulRule) Blind() bool                 { return r.formula.Blind() }
-func (r *statefulRule) String() string              { return r.formula.String() }
-
-func (r *statefulRule) CheckEdges(s model.State) error { return r.formula.CheckEdges(s) }
-
-func (r *statefulRule) Switches(dst []float64, s model.State) []float64 {
-	return r.formula.Switches(dst, s)
-}
 
 // degree returns k if the form of the node shows that n(ch) = cᵏ n(h) for all c > 0, and otherwise NaN.
 func (n *node) degree() float64 {

@@ -1,0 +1,204 @@
+package formula
+
+import (
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/margincheck/margincheck/internal/fail"
+	"github.com/margincheck/margincheck/internal/policy/formula/interval"
+	"github.com/margincheck/margincheck/model"
+)
+
+const (
+	// Searches cover sizes and times from nearest to farthest.
+	nearest, farthest = 1e-60, model.MaxNorm2
+	// Edges looks this many standard deviations out. The mass beyond is 1e-38.
+	edgeRange = 13
+	// No quadrature could use more edges than this.
+	maxEdges = 4000
+	// A search gives up after splitting this many cells that its bounds cannot decide.
+	marginCells, timeCells = 20000, 1000
+)
+
+// Expr is a compiled formula, which knows where it jumps. A policy, a gain and a rate are each made of one.
+type Expr struct {
+	text  string
+	root  *node
+	signs []float64 // the signs of the margin that can differ
+
+	// The stepwise nodes that change where the formula jumps, bends or levels off.
+	inMargin []*node // those that read the margin
+	inTime   []*node // the jumps that read only t
+	inState  []*node // the rest
+}
+
+func newExpr(text string, root *node) *Expr {
+	e := &Expr{text: text, root: root, signs: []float64{1, -1}}
+	if root.even() {
+		e.signs = e.signs[:1]
+	}
+	e.collect(root, map[string]bool{})
+	return e
+}
+
+// even reports whether the margin is read only through abs(margin).
+func (n *node) even() bool {
+	odd := func(a *node) bool { return !a.even() }
+	return n.key == sizeKey || n.key != "margin" && !slices.ContainsFunc(n.args, odd)
+}
+
+func (e *Expr) collect(n *node, seen map[string]bool) {
+	for _, arg := range n.args {
+		e.collect(arg, seen)
+	}
+	anywhere := box{wide: allVars, time: interval.New(0, farthest), margin: interval.New(-farthest, farthest)}
+	for _, step := range n.steps() {
+		bendsAtZero := step != n && step.key == "(< margin 0)" // The ODE always splits there.
+		if seen[step.key] || bendsAtZero || step.enclose(&anywhere).Single() {
+			continue
+		}
+		seen[step.key] = true
+		switch {
+		case step.reads&marginVar != 0:
+			e.inMargin = append(e.inMargin, step)
+		case step.reads == timeVar && step == n:
+			e.inTime = append(e.inTime, step)
+		default:
+			e.inState = append(e.inState, step)
+		}
+	}
+}
+
+// steps returns stepwise nodes that change where n's own operator is not smooth, or turns flat.
+func (n *node) steps() []*node {
+	crossings := func(x *node, levels ...float64) (steps []*node) {
+		for _, level := range levels {
+			steps = append(steps, less(x, constant(level)))
+		}
+		return steps
+	}
+	switch n.op {
+	case nil:
+		return nil
+	case opLess, opFloor:
+		return []*node{n}
+	case opMin, opMax:
+		return []*node{less(n.args[0], n.args[1])}
+	case opMul, opDiv:
+		var steps []*node
+		for i, x := range n.args {
+			// A pole; or a factor that turns a comparison for all margins at once.
+			if n.op == opDiv && i == 1 || n.reads&^x.reads&marginVar != 0 {
+				steps = append(steps, crossings(x, 0)...)
+			}
+		}
+		return steps
+	case opTan:
+		return crossings(apply(opCos, n.args[0]), 0)
+	case opPow:
+		if exponent := n.args[1]; exponent.reads == 0 && math.Abs(exponent.value) <= 2 {
+			return crossings(n.args[0], 0)
+		}
+		return append(crossings(n.args[0], 0), crossings(n, 1e-16, 1e-3, 1e3, 1e16)...) // Steep, like exp.
+	}
+	return crossings(n.args[0], n.op.landmarks...)
+}
+
+// Blind reports whether the formula does without m and error.
+func (e *Expr) Blind() bool { return e.root.reads&(overlapVar|errorVar) == 0 }
+
+func (e *Expr) String() string { return "expr:" + e.text }
+
+// Edges appends the margins at which a comparison turns, or a function bends or levels off.
+func (e *Expr) Edges(dst []float64, s model.State) []float64 {
+	root := math.Sqrt(s.Norm2)
+	dst, _ = e.edgesBetween(dst, s, nearest*root, edgeRange*root)
+	return dst
+}
+
+// CheckEdges returns an error unless Edges finds all of them at this state.
+func (e *Expr) CheckEdges(s model.State) error {
+	if !slices.ContainsFunc(e.inMargin, (*node).hardToSearch) {
+		return nil
+	}
+	root := math.Sqrt(s.Norm2)
+	_, complete := e.edgesBetween(nil, s, nearest*root, edgeRange*root)
+	return incomplete(s, complete)
+}
+
+// incomplete returns an error if a search for edges ended at a size that margins reach at this state.
+func incomplete(s model.State, complete float64) error {
+	if !(complete < edgeRange*math.Sqrt(s.Norm2)) {
+		return nil
+	}
+	return fail.NoAnswer("at t = %.6g the jumps of the formula cannot all be found for margins beyond %.3g: "+
+		"it has over %d, or the margin nearly cancels itself in a comparison; simulate can run it", s.T, complete, maxEdges)
+}
+
+// hardToSearch reports whether a stepwise node may turn very often, or have loose bounds.
+// Bounds are exact if the margin occurs only once.
+func (n *node) hardToSearch() bool {
+	periodic := func(name string) bool { return strings.Contains(n.key, "("+name+" ") }
+	return strings.Count(n.key, "margin") > 1 || slices.ContainsFunc([]string{"floor", "sin", "cos", "tan"}, periodic)
+}
+
+// edgesBetween also returns the size up to which it has found them all, or +Inf.
+func (e *Expr) edgesBetween(dst []float64, s model.State, from, to float64) (_ []float64, complete float64) {
+	find := search{box: box{state: s, wide: marginVar}, found: dst, limit: len(dst) + maxEdges}
+	complete = math.Inf(1)
+	for _, step := range e.inMargin {
+		if threshold := step.threshold(); threshold != nil {
+			find.found = append(find.found, threshold.eval(s, 0))
+			continue
+		}
+		for _, sign := range e.signs {
+			find.node, find.sign, find.cells = step, sign, marginCells
+			complete = min(complete, find.run(from, to))
+		}
+	}
+	return find.found, complete
+}
+
+// threshold returns x if n compares the margin, or its size, with an x that does not read it.
+func (n *node) threshold() *node {
+	for i, side := range n.args {
+		if n.op == opLess && (side.key == sizeKey || side.key == "margin") && n.args[1-i].reads&marginVar == 0 {
+			return n.args[1-i]
+		}
+	}
+	return nil
+}
+
+// NextJump returns the first time after t at which a comparison in t alone turns.
+func (e *Expr) NextJump(t float64) float64 { return e.jumpBefore(t, farthest) }
+
+// jumpBefore returns the first jump in (t, end], or +Inf. If the search gives up, the
+// time that it got to stands for a jump, so that the next search goes on from there.
+func (e *Expr) jumpBefore(t, end float64) float64 {
+	jump := math.Inf(1)
+	for _, step := range e.inTime {
+		find := search{node: step, box: box{wide: timeVar}, sign: 1, limit: 1, cells: timeCells}
+		complete := find.run(max(math.Nextafter(t, end), nearest), min(jump, end))
+		jump = slices.Min(append(find.found, jump, complete))
+	}
+	return jump
+}
+
+// Switches appends one number for each comparison or bend in the state.
+func (e *Expr) Switches(dst []float64, s model.State) []float64 {
+	for _, step := range e.inState {
+		x := step.args[0].eval(s, 0)
+		if step.op == opLess {
+			dst = append(dst, x-step.args[1].eval(s, 0))
+			continue
+		}
+		// A triangle wave, which is negative exactly where floor(x) is odd.
+		distance := math.Abs(x - math.Round(x))
+		if math.Mod(math.Floor(x), 2) != 0 {
+			distance = -max(distance, math.SmallestNonzeroFloat64)
+		}
+		dst = append(dst, distance)
+	}
+	return dst
+}
