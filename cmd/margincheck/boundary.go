@@ -109,7 +109,7 @@ func addBoundaryFlags(c *command) *boundaryFlags {
 	addFlag(c, "score", word, &f.reader.Score, "column of scores, by name or by number from 1")
 	addFlag(c, "uncertainty", word, &f.reader.Uncertainty, "column of uncertainties")
 	addFlag(c, "label", word, &f.reader.Label, "column of labels")
-	addFlag(c, "positive", word, &f.reader.Positive, "label of the positive class (default: the second in order)")
+	addFlag(c, "positive", word, &f.reader.Positive, "label of the positive class (default: 1, yes or the like)")
 	addTableFlags(c.Flags(), &f.reader.Layout)
 	c.addOutputFlags("each boundary, and recall against the number of bins,")
 	return f

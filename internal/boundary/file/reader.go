@@ -2,6 +2,8 @@ package file
 
 import (
 	"cmp"
+	"strconv"
+	"strings"
 
 	"github.com/margincheck/margincheck/internal/boundary"
 	"github.com/margincheck/margincheck/internal/fail"
@@ -15,34 +17,68 @@ type Reader struct {
 	Warnings []error // a command must show these
 }
 
-func (r *Reader) guessed(param string, guess error) {
-	r.Warnings = append(r.Warnings, fail.Suggest(guess, "to choose it", param))
-}
-
-// ToFit reads the rows to fit and, if test names a file, those to try the fit
-// on. The first table settles which class is positive.
+// ToFit reads the rows to fit and, if test names a file, those to try the fit on.
 func (r *Reader) ToFit(path, test string) (rows, testRows []boundary.Row, _ error) {
-	first, err := r.labelled(path)
+	t, err := table.Read(path, r.Layout)
+	if err != nil {
+		return nil, nil, err
+	}
+	first, err := r.read(t, true)
 	if err != nil {
 		return nil, nil, err
 	}
 	if boundary.Total(first.Rows).TP == 0 {
-		err := fail.NoAnswer("%s: no row has the positive label %s, so there is no recall", path, table.Quote(first.positive))
+		err := fail.NoAnswer("%s: no row has the positive label %s, so there is no recall", path, table.Quote(r.Positive))
 		return nil, nil, fail.Suggest(err, "to choose that label", "positive")
 	}
-	if r.Positive = first.positive; test == "" {
+	// Other tables may have the same columns in another order, so a column chosen by number is kept by its name.
+	chosen := r.Columns
+	for i, ref := range r.refs() {
+		name := t.Name(first.columns[i])
+		if _, err := strconv.Atoi(name); *ref != "" && name != "" && err != nil && len(t.Named(name)) == 1 {
+			*ref = name
+		}
+	}
+	if test == "" {
 		return first.Rows, nil, nil
 	}
-	second, err := r.labelled(test)
-	return first.Rows, second.Rows, err
+	testRows, err = r.readTest(test, first, chosen)
+	return first.Rows, testRows, err
 }
 
-func (r *Reader) labelled(path string) (Scores, error) {
+// readTest takes a column as it was chosen only if the table lacks the name that it had in the first table.
+func (r *Reader) readTest(path string, first Scores, chosen Columns) ([]boundary.Row, error) {
 	t, err := table.Read(path, r.Layout)
 	if err != nil {
-		return Scores{}, err
+		return nil, err
 	}
-	return r.read(t, true)
+	defer func(named Columns) { r.Columns = named }(r.Columns)
+	for i, ref := range r.refs() {
+		if t.Named(*ref) == nil {
+			*ref = *chosen.refs()[i]
+		}
+	}
+	second, err := r.read(t, true)
+	if err != nil {
+		return nil, err
+	}
+	ours, theirs := first.negative(r.Positive), second.negative(r.Positive)
+	same := theirs == "" || table.FindClass(first.classes, theirs) >= 0
+	if !same && !(arePlainPair(r.Positive, theirs) && (ours == "" || arePlainPair(r.Positive, ours))) {
+		return nil, fail.Invalid("the two files have different labels: %s has %s, and %s has %s",
+			first.table.Path, table.List(first.classes), path, table.List(second.classes))
+	}
+	return second.Rows, nil
+}
+
+// negative returns the label that is not the positive one, or "" if no row has one.
+func (s Scores) negative(positive string) string {
+	for c, name := range s.classes {
+		if c != table.FindClass(s.classes, positive) {
+			return name
+		}
+	}
+	return ""
 }
 
 // ToApply reads new rows, which need not have labels. The columns of the fitted table are its defaults.
@@ -55,6 +91,15 @@ func (r *Reader) ToApply(path string, fitted Columns) (Scores, error) {
 		r.Label = cmp.Or(r.Label, fitted.Label)
 	}
 	r.Score, r.Uncertainty = cmp.Or(r.Score, fitted.Score), cmp.Or(r.Uncertainty, fitted.Uncertainty)
+	inherited := r.Positive == ""
 	r.Positive = cmp.Or(r.Positive, fitted.Positive)
-	return r.read(t, false)
+	s, err := r.read(t, false)
+	// A saved file has only the positive label. If that is 1, the labels 1 and 2 may be a recoding of 0 and 1.
+	negative := s.negative(r.Positive)
+	if inherited && negative != "" && opposites[strings.ToLower(r.Positive)] != nil && !arePlainPair(r.Positive, negative) {
+		err = fail.Invalid("%s has the label %s, so its positive label may not be the saved one, %s",
+			path, table.Quote(negative), table.Quote(r.Positive))
+		return s, fail.Suggest(err, "to choose it", "positive")
+	}
+	return s, err
 }

@@ -20,13 +20,16 @@ type Columns struct {
 	Positive    string `json:"positive,omitempty"` // the label of the positive class
 }
 
+func (c *Columns) refs() []*string { return []*string{&c.Score, &c.Uncertainty, &c.Label} }
+
 // Scores is a table as rows, in the file's order.
 type Scores struct {
 	Rows     []boundary.Row
 	Labelled bool
 
-	positive string // the positive class, if there are labels
-	table    *table.Table
+	table   *table.Table
+	columns [len(roles)]int
+	classes []string
 }
 
 // A role is one of the three columns.
@@ -48,15 +51,15 @@ const (
 )
 
 // read takes the rows from a table. Labels may be absent unless they are needed.
-func (r *Reader) read(t *table.Table, needLabels bool) (s Scores, _ error) {
+func (r *Reader) read(t *table.Table, needLabels bool) (s Scores, err error) {
 	for _, note := range t.Notes {
 		r.Warnings = append(r.Warnings, fmt.Errorf("%s: %s", t.Path, note))
 	}
-	s.table = t
 	cols, err := r.findColumns(t, needLabels)
 	if err != nil {
 		return s, err
 	}
+	s.table, s.columns = t, cols
 	s.Rows = make([]boundary.Row, t.Rows())
 	for i := range s.Rows {
 		if s.Rows[i].Score, err = t.Number(i, cols[scoreRole]); err != nil {
@@ -66,8 +69,9 @@ func (r *Reader) read(t *table.Table, needLabels bool) (s Scores, _ error) {
 			return s, err
 		}
 	}
-	if s.Labelled = needLabels || cols[labelRole] != absent && !t.AllMissing(cols[labelRole]); s.Labelled {
-		err = r.readLabels(&s, cols[labelRole])
+	s.Labelled = needLabels || cols[labelRole] != absent && !t.AllMissing(cols[labelRole])
+	if s.Labelled {
+		err = r.readLabels(&s)
 	}
 	return s, err
 }
@@ -82,74 +86,85 @@ func (r role) find(t *table.Table, ref string) (int, error) {
 		case 1:
 			return cols[0], nil
 		default:
-			return 0, fail.Suggest(fail.Invalid("%s: columns %d and %d are both named %s", t.Path, cols[0]+1, cols[1]+1, name), "to choose by number", r.param)
+			err := fail.Invalid("%s: columns %d and %d are both named %s", t.Path, cols[0]+1, cols[1]+1, name)
+			return 0, fail.Suggest(err, "to choose by number", r.param)
 		}
 	}
 	return absent, nil
 }
 
-// findColumns goes by the reader's Columns, then by name. A table with no other columns of data
-// is then read in the order score, uncertainty, label, if nothing found so far is out of that order.
+// findColumns goes by the reader's Columns, then by name. A table with no header and no other
+// columns is read in the order score, uncertainty, label, if no chosen column is out of that order.
 func (r *Reader) findColumns(t *table.Table, needLabels bool) (cols [len(roles)]int, err error) {
 	data := t.DataColumns()
-	inOrder := len(data) == len(roles) || len(data) == labelRole && !needLabels
-	for i, ref := range []string{r.Score, r.Uncertainty, r.Label} {
-		if cols[i], err = roles[i].find(t, ref); err != nil {
+	inOrder := t.Names == nil && (len(data) == len(roles) || len(data) == labelRole && !needLabels)
+	for i, ref := range r.refs() {
+		if cols[i], err = roles[i].find(t, *ref); err != nil {
 			return cols, err
 		}
 		if other := slices.Index(cols[:i], cols[i]); other >= 0 && cols[i] != absent {
-			return cols, fail.Invalid("%s: %s cannot be both the %s and the %s", t.Path, t.Describe(cols[i]), roles[other].param, roles[i].param)
+			return cols, fail.Invalid("%s: %s cannot be both the %s and the %s",
+				t.Path, t.Describe(cols[i]), roles[other].param, roles[i].param)
 		}
 		inOrder = inOrder && (cols[i] == absent || slices.Index(data, cols[i]) == i)
 	}
 	for i, role := range roles {
-		optional := i == labelRole && !needLabels
 		switch {
 		case cols[i] != absent:
-		case optional && (t.Names != nil || len(data) != len(roles) || !inOrder):
-		case inOrder:
-			if cols[i] = data[i]; t.Names != nil {
-				r.guessed(role.param, fmt.Errorf("%s: taking %s as the %s", t.Path, t.Describe(cols[i]), role.param))
-			}
+		case inOrder && i < len(data):
+			cols[i] = data[i]
+		case i == labelRole && !needLabels:
 		case t.Names == nil:
-			return cols, fail.Suggest(fail.Invalid("%s has no header, and is %d wide", t.Path, t.Columns()), "for the number of the "+role.param+"'s column", role.param)
+			err := fail.Invalid("%s has no header, and is %d columns wide", t.Path, t.Columns())
+			return cols, fail.Suggest(err, "for the number of the "+role.param+"'s column", role.param)
 		default:
-			return cols, fail.Suggest(fail.Invalid("%s has no column named %s", t.Path, role.param), "to choose one of "+table.List(t.Names), role.param)
+			err := fail.Invalid("%s has no column named %s", t.Path, role.param)
+			return cols, fail.Suggest(err, "to choose one of "+table.List(t.Names), role.param)
 		}
 	}
 	return cols, nil
 }
 
-// plainPairs are the labels whose positive class needs no remark.
-var plainPairs = []string{"0 1", "-1 1", "no yes", "n y", "f t", "neg pos", "negative positive"}
+// opposites maps each label that is plainly positive to the labels that plainly go with it.
+var opposites = map[string][]string{
+	"1": {"0", "-1"}, "yes": {"no"}, "y": {"n"}, "t": {"f"}, "pos": {"neg"}, "positive": {"negative"},
+}
 
-func (r *Reader) readLabels(s *Scores, col int) error {
-	t, positive := s.table, r.Positive
-	labels, err := t.Labels(col)
+func arePlainPair(positive, negative string) bool {
+	return table.FindClass(opposites[strings.ToLower(positive)], negative) >= 0
+}
+
+// readLabels also settles the reader's positive class, if the labels leave no doubt.
+func (r *Reader) readLabels(s *Scores) error {
+	t, col := s.table, s.columns[labelRole]
+	labels, err := t.Labels(col, false)
 	if err != nil {
 		return err
 	}
+	for _, note := range labels.Notes {
+		r.Warnings = append(r.Warnings, fmt.Errorf("%s: %s", t.Path, note))
+	}
 	names := labels.Names
-	if len(names) > 2 {
-		third := slices.Sorted(slices.Values(labels.FirstLine))[2]
-		return fail.Invalid("%s: line %d, %s: a third label, where two classes are needed; the column has %s", t.Path, third, t.Describe(col), table.List(names))
-	}
 	switch {
-	case positive != "":
-		if len(names) == 2 && labels.Find(positive) < 0 {
-			return fail.Param("positive", positive, "the labels of %s are %s", t.Path, table.List(names))
-		}
+	case len(names) > 2:
+		return fail.Invalid("%s: line %d, %s: a third label, where two classes are needed; the column has %s",
+			t.Path, slices.Sorted(slices.Values(labels.FirstLine))[2], t.Describe(col), table.List(names))
+	case r.Positive != "":
 	case len(names) == 1:
-		positive = "1"
+		r.Positive = "1"
+	case arePlainPair(names[1], names[0]):
+		r.Positive = names[1]
 	default:
-		if positive = names[1]; !slices.Contains(plainPairs, strings.ToLower(strings.Join(names, " "))) {
-			r.guessed("positive", fmt.Errorf("%s: taking %s as positive and %s as negative", t.Path, table.Quote(names[1]), table.Quote(names[0])))
-		}
+		err := fail.Invalid("%s: either of the labels %s may be the positive one", t.Path, table.List(names))
+		return fail.Suggest(err, "", "positive "+names[0], "positive "+names[1])
 	}
-	s.positive = positive
-	class := labels.Find(positive)
+	positive := table.FindClass(names, r.Positive)
+	if len(names) == 2 && positive < 0 {
+		return fail.Param("positive", r.Positive, "the labels of %s are %s", t.Path, table.List(names))
+	}
 	for i := range s.Rows {
-		s.Rows[i].Positive = labels.Class[i] == class
+		s.Rows[i].Positive = labels.Class[i] == positive
 	}
+	s.classes = names
 	return nil
 }

@@ -1,7 +1,6 @@
 package dataset
 
 import (
-	"bytes"
 	"encoding/binary"
 	"math"
 	"slices"
@@ -44,12 +43,14 @@ func (a *array) checkSize() error {
 	values := 1
 	for _, n := range a.shape {
 		if n < 0 || n > files.MaxValues/values {
-			return fail.Invalid("the header gives the shape %v, which is past the limit of %d values", a.shape, files.MaxValues)
+			return fail.Invalid("the header gives the shape %v, which is past the limit of %d values",
+				a.shape, files.MaxValues)
 		}
 		values *= n
 	}
 	if want := int64(values) * int64(a.size); want != int64(len(a.data)) {
-		return fail.Invalid("the header gives the shape %v, which takes %d bytes, but %d follow; the file is cut short or damaged", a.shape, want, len(a.data))
+		return fail.Invalid("the header gives the shape %v, which takes %d bytes, but %d follow; "+
+			"the file is cut short or damaged", a.shape, want, len(a.data))
 	}
 	return nil
 }
@@ -111,16 +112,16 @@ func halfFloat(bits uint16) float64 {
 	return math.NaN()
 }
 
-func (a *array) text(b []byte) []byte {
+func (a *array) text(b []byte) string {
 	switch a.kind {
 	case 'S':
-		return bytes.Trim(b, "\x00 ")
+		return strings.Trim(string(b), "\x00 ")
 	case 'U':
 		var text strings.Builder
 		for code := range slices.Chunk(b, 4) {
 			text.WriteRune(rune(a.order.Uint32(code)))
 		}
-		return []byte(strings.Trim(text.String(), "\x00 "))
+		return strings.Trim(text.String(), "\x00 ")
 	}
-	return strconv.AppendFloat(nil, a.number(b), 'g', -1, 64)
+	return strconv.FormatFloat(a.number(b), 'g', -1, 64)
 }

@@ -16,17 +16,19 @@ func (a *array) checkFeatures() error {
 		return fail.Invalid("the array holds text, but features must be numbers")
 	}
 	if len(a.shape) == 1 {
-		return fail.Invalid("the array has one axis, as labels do, but features need two; one feature has the shape (%d, 1)", a.rows())
+		return fail.Invalid("the array has one axis, as labels do, but features need two; "+
+			"one feature has the shape (%d, 1)", a.rows())
 	}
 	return nil
 }
 
-// readRow converts the columns that are not skipped. Skip may be nil.
-func (a *array) readRow(row int, dst []float64, skip []bool, opts Options) error {
-	width, j := a.width(), 0
-	for col := range width {
-		if skip != nil && skip[col] {
-			continue
+// readRow converts these columns, or all if there are none.
+func (a *array) readRow(row int, dst []float64, columns []int, opts Options) error {
+	width := a.width()
+	for j := range dst {
+		col := j
+		if columns != nil {
+			col = columns[j]
 		}
 		v := a.number(a.element(row, col, width))
 		if math.IsInf(v, 0) {
@@ -36,7 +38,6 @@ func (a *array) readRow(row int, dst []float64, skip []bool, opts Options) error
 			return missingValue(fmt.Sprintf("row %d, column %d", row+1, col+1))
 		}
 		dst[j] = v
-		j++
 	}
 	return nil
 }
@@ -60,31 +61,25 @@ func openArray(path string, data []byte, opts Options) (*source, error) {
 		}
 		return n - 1, nil
 	}
-	skip, err := ignoredColumns(opts.Ignore, a.width(), find)
-	if err != nil {
+	s := &source{format: a.format, rows: a.rows()}
+	if s.layout, err = opts.layout(nil, a.width(), a.width(), find); err != nil {
 		return nil, err
 	}
-	s := &source{format: a.format, rows: a.rows()}
-	if opts.Label != "" {
-		col, err := find("label", opts.Label)
-		if err != nil {
+	if s.label != noLabel && opts.Task != Unlabelled {
+		var c table.Classifier
+		if err := a.addColumn(&c, s.label); err != nil {
 			return nil, err
 		}
-		if skip[col] = true; opts.Task != Unlabelled {
-			var c table.Classifier
-			if err := a.addColumn(&c, col); err != nil {
-				return nil, err
-			}
-			s.labels = new(c.Labels())
+		s.labels = new(c.Labels())
+	}
+	for col, ignored := range s.ignored {
+		if !ignored && col != s.label {
+			s.columns = append(s.columns, col)
 		}
 	}
-	for _, skipped := range skip {
-		if !skipped {
-			s.features++
-		}
-	}
+	s.features = len(s.columns)
 	s.read = func(row int, dst []float64) error {
-		if err := a.readRow(row, dst, skip, opts); err != nil {
+		if err := a.readRow(row, dst, s.columns, opts); err != nil {
 			return files.Named(path, err)
 		}
 		return nil

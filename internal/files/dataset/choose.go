@@ -1,6 +1,7 @@
 package dataset
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -42,8 +43,10 @@ func (d *Data) choose(path string, s *source, opts Options) ([]int, error) {
 			return nil, err
 		}
 		d.note(len(rows)-len(complete), "rows dropped for a missing value")
-		if rows = complete; len(rows) == 0 {
-			return nil, fail.Suggest(fail.Invalid("%s: every row has a missing value", path), "", "ignore", "missing mean")
+		rows = complete
+		if len(rows) == 0 {
+			err := fail.Invalid("%s: every row has a missing value", path)
+			return nil, fail.Suggest(err, "", "ignore", "missing mean")
 		}
 	}
 	if classOf == nil {
@@ -53,7 +56,8 @@ func (d *Data) choose(path string, s *source, opts Options) ([]int, error) {
 		d.Class = append(d.Class, classOf(row))
 	}
 	if c := slices.Index(d.Counts(), 0); c >= 0 {
-		return nil, fail.Suggest(fail.Invalid("%s: every row of class %s has a missing value", path, table.Quote(d.ClassNames[c])), "", "ignore", "missing mean")
+		err := fail.Invalid("%s: no complete row has the class %s", path, table.Quote(d.ClassNames[c]))
+		return nil, fail.Suggest(err, "", "ignore", "missing mean")
 	}
 	if opts.Balance {
 		rows = d.balance(rows, opts.Seed)
@@ -64,26 +68,34 @@ func (d *Data) choose(path string, s *source, opts Options) ([]int, error) {
 // chooseClasses sets the names of the classes, and returns the new index of
 // each class of the file, or −1.
 func (d *Data) chooseClasses(path string, labels table.Labels, opts Options) ([]int, error) {
-	rank := slices.Repeat([]int{-1}, len(labels.Names))
+	rank, chosen := slices.Repeat([]int{-1}, len(labels.Names)), strings.Join(opts.Classes, ",")
+	merged := ""
+	for _, note := range labels.Notes {
+		d.Notes = append(d.Notes, fail.Suggest(errors.New(note), "to choose both spellings as classes", "classes"))
+		merged = "; " + labels.Notes[0]
+	}
 	for i, name := range opts.Classes {
-		c := labels.Find(name)
+		c := table.FindClass(labels.Names, name)
 		if c < 0 {
-			return nil, fail.Param("classes", strings.Join(opts.Classes, ","), "%s has no class %s; it has %s", path, table.Quote(name), table.List(labels.Names))
+			return nil, fail.Param("classes", chosen, "%s has no class %s; it has %s",
+				path, table.Quote(name), table.List(labels.Names))
 		}
 		if rank[c] >= 0 {
-			return nil, fail.Param("classes", strings.Join(opts.Classes, ","), "names one class twice")
+			return nil, fail.Param("classes", chosen, "names one class twice")
 		}
 		rank[c], d.ClassNames = i, append(d.ClassNames, labels.Names[c])
 	}
-	switch k := len(labels.Names); {
+	switch k, list := len(labels.Names), table.List(labels.Names); {
 	case len(opts.Classes) > 0:
 		return rank, nil
 	case k < 2:
-		return nil, fail.Invalid("%s: every row has the label %s, and two classes are needed", path, table.List(labels.Names))
+		return nil, fail.Invalid("%s: every row has the label %s, and two classes are needed%s", path, list, merged)
 	case k > MaxClasses:
-		return nil, fail.Suggest(fail.Invalid("%s: %d different labels are more than the limit of %d classes", path, k, MaxClasses), "", "label", "classes")
+		err := fail.Invalid("%s: %d different labels are more than the limit of %d classes", path, k, MaxClasses)
+		return nil, fail.Suggest(err, "", "label", "classes")
 	case k > 2 && opts.Task == Binary:
-		return nil, fail.Suggest(fail.Invalid("%s: %d classes (%s)%s", path, k, table.List(labels.Names), rarestClass(labels)), "to choose two", "classes A,B")
+		err := fail.Invalid("%s: %d classes (%s)%s%s", path, k, list, rarestClass(labels), merged)
+		return nil, fail.Suggest(err, "to choose two", "classes A,B")
 	}
 	for c := range rank {
 		rank[c] = c
@@ -94,7 +106,7 @@ func (d *Data) chooseClasses(path string, labels table.Labels, opts Options) ([]
 
 // rarestClass says where the rarest class is, since it may be a typing error.
 func rarestClass(labels table.Labels) string {
-	if labels.FirstLine == nil {
+	if labels.FirstLine[0] == 0 {
 		return ""
 	}
 	counts := (&Data{Class: labels.Class, ClassNames: labels.Names}).Counts()

@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"math"
 	"os"
+	"slices"
 
 	"github.com/margincheck/margincheck/internal/fail"
 	"github.com/margincheck/margincheck/internal/files"
@@ -30,11 +31,21 @@ type Data struct {
 
 	Notes []error // what was inferred or left out; a command must show these
 
+	layout     layout
 	firstIndex int // of a libsvm file: 0 or 1
 }
 
 // Row returns the features of row i, as a view of X.
 func (d *Data) Row(i int) []float64 { return d.X[i*d.Features : (i+1)*d.Features : (i+1)*d.Features] }
+
+// Column returns a copy of feature j.
+func (d *Data) Column(j int) []float64 {
+	values := make([]float64, d.Rows)
+	for i := range values {
+		values[i] = d.Row(i)[j]
+	}
+	return values
+}
 
 // Counts returns the number of rows in each class.
 func (d *Data) Counts() []int {
@@ -51,9 +62,12 @@ type source struct {
 	format         string
 	rows, features int
 	firstIndex     int
-	names          []string
 	notes          []error
 	labels         *table.Labels // nil if the file has none
+
+	layout               // of a table or an array
+	columns []int        // those that are features
+	table   *table.Table // nil for other formats
 
 	// read writes one row into dst, which starts as zeros. It writes NaN for a
 	// missing value, unless the options make that an error.
@@ -87,7 +101,8 @@ func open(path string, opts Options) (*source, error) {
 	return openBytes(path, data, opts)
 }
 
-var errSciPySparse = fail.Invalid("a SciPy sparse matrix or Matrix Market file, which is not read; save it with numpy.save after toarray(), or as libsvm text")
+var errSciPySparse = fail.Invalid("a SciPy sparse matrix or Matrix Market file, which is not read; " +
+	"save it with numpy.save after toarray(), or as libsvm text")
 
 func openBytes(path string, data []byte, opts Options) (src *source, err error) {
 	switch {
@@ -116,23 +131,40 @@ func (s *source) load(path string, opts Options) (*Data, error) {
 	if err := opts.checkApplies(s.format); err != nil {
 		return nil, err
 	}
-	if err := s.attachLabels(path, opts); err != nil {
-		return nil, err
+	if opts.LabelFile != "" {
+		if err := s.attachLabels(path, opts); err != nil {
+			return nil, err
+		}
+	}
+	if s.labels == nil && opts.Task != Unlabelled {
+		return nil, fail.Suggest(fail.Invalid("%s holds no labels", path), "to name their file", "label-file")
 	}
 	if s.features == 0 {
-		return nil, fail.Suggest(fail.Invalid("%s: no column is left as a feature", path), "to read it another way", "label", "ignore", "delimiter")
+		err := fail.Invalid("%s: no column is left as a feature", path)
+		return nil, fail.Suggest(err, "to read it another way", "label", "ignore", "delimiter")
 	}
-	d := &Data{Format: s.format, Features: s.features, FeatureNames: s.names, Notes: s.notes, firstIndex: s.firstIndex}
+	d := &Data{Format: s.format, Features: s.features, Notes: s.notes, layout: s.layout, firstIndex: s.firstIndex}
+	if s.names != nil {
+		for _, col := range s.columns {
+			d.FeatureNames = append(d.FeatureNames, s.names[col])
+		}
+	}
 	rows, err := d.choose(path, s, opts)
 	if err != nil {
 		return nil, err
 	}
-	if d.Rows = len(rows); d.Rows > files.MaxValues/d.Features {
+	d.Rows = len(rows)
+	if d.Rows > files.MaxValues/d.Features {
 		return nil, files.Named(path, tooManyValues(d.Rows, d.Features))
 	}
 	d.X = make([]float64, d.Rows*d.Features)
 	for i, row := range rows {
 		if err := s.read(row, d.Row(i)); err != nil {
+			return nil, err
+		}
+	}
+	if opts.Like == nil && slices.Contains(formatsWithColumns, s.format) {
+		if err := d.refuseIdentifiers(path, s.columns); err != nil {
 			return nil, err
 		}
 	}
@@ -145,7 +177,8 @@ func (s *source) load(path string, opts Options) (*Data, error) {
 }
 
 func tooManyValues(rows, features int) error {
-	return fail.Invalid("%d rows of %d features are more than the limit of %d values", rows, features, files.MaxValues)
+	return fail.Invalid("%d rows of %d features are more than the limit of %d values",
+		rows, features, files.MaxValues)
 }
 
 func missingValue(place string) error {
@@ -164,7 +197,8 @@ func (d *Data) fillMeans(path string) error {
 	for i, v := range d.X {
 		if j := i % d.Features; math.IsNaN(v) {
 			if known[j] == 0 {
-				return fail.Suggest(fail.Invalid("%s: feature %d has no values, so no mean", path, j+1), "to leave its column out", "ignore")
+				err := fail.Invalid("%s: feature %d has no values, so no mean", path, j+1)
+				return fail.Suggest(err, "to leave its column out", "ignore")
 			}
 			d.X[i] = means[j]
 			filled++

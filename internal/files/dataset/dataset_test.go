@@ -146,7 +146,7 @@ func TestBalanceKeepsRowsWithTheirClasses(t *testing.T) {
 	}
 	var kept [3][]float64
 	for i, seed := range []uint64{1, 1, 2} {
-		d, err := input{file: file, opts: Options{Task: Multiclass, Balance: true, Seed: seed}}.load(t)
+		d, err := input{file: file, opts: Options{Task: Multiclass, Balance: true, Seed: seed, Keep: []string{"x"}}}.load(t)
 		if err != nil || !cmp.Equal(d.Counts(), []int{10, 10, 10}) {
 			t.Fatalf("got %+v, %v", d, err)
 		}
@@ -194,7 +194,14 @@ var refusals = map[string]input{
 	`the arrays are "a", "b"`:                   {file: npz("a", npyX, "b", npyY)},
 	"line 2 is not libsvm":                      {file: "1 1:1\n1,0.7,3\n0 1:2\n", opts: Options{Classes: []string{"0", "1"}}},
 	"line 3 is not libsvm":                      {file: "1:1\n1:2\nend\n", opts: Options{Task: Unlabelled}},
-	`it starts with "1,2"`:                      {file: "1 1:1\n1,2 1:2\n"},
+	"line 1 of this libsvm file has a list":     {file: "0,2 1:1 2:3\n1,2,3 1:2\n"},
+	"same order [match index, match position]":  {file: ",a\n2,5\n0,1\n1,3\n", labels: ",label\n0,1\n1,0\n2,1\n"},
+	`column 2 ("name") of`:                      {file: "a,name\n5,r\n1,p\n", labels: "name,label\np,1\nr,0\n", opts: Options{Ignore: []string{"name"}}},
+	`has no label for "7"`:                      {file: ",a\n7,5\n0,1\n", labels: ",label\n0,1\n1,0\n", opts: Options{Match: "index"}},
+	`"0" has two labels`:                        {file: ",a\n1,5\n0,1\n", labels: ",label\n0,1\n0,0\n", opts: Options{Match: "index"}},
+	`the label "b" is read as "B"`:              {file: "a,label\n1,B\n2,b\n"},
+	`3 classes ("A", "a", "b")`:                 {file: arffHead + "1,2,a\n3,0,A\n5,6,b\n"},
+	`a list of labels, "1,2"`:                   {file: "1 1:1\n1,2 1:2\n"},
 	"a SciPy sparse matrix":                     {file: npz("indices", npyY, "indptr", npyY, "format", "", "shape", npyY, "data", npyY), labels: npyY},
 	"Matrix Market":                             {file: "%%MatrixMarket matrix coordinate integer general\n2 2 2\n1 1 1\n2 2 2\n", opts: Options{Label: "3"}},
 	"sparse ARFF":                               {file: "@relation r\n@attribute a real\n@attribute label {0,1}\n@data\n{0 2, 1 1}\n"},

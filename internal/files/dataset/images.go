@@ -30,8 +30,9 @@ func openImages(root string, opts Options) (*source, error) {
 		s.note("files skipped as not PNG or JPEG: %d, such as %s", len(others), table.Quote(others[0]))
 	}
 	if opts.Task != Unlabelled {
-		if images, err = s.chooseSplits(images, opts); err == nil {
-			s.labels, err = folderLabels(images)
+		images, err = s.chooseSplits(images, opts)
+		if err == nil {
+			s.labels, err = folderLabels(images, opts)
 		}
 		if err != nil {
 			return nil, files.Named(root, err)
@@ -118,13 +119,14 @@ func (s *source) chooseSplits(images []imageFile, opts Options) ([]imageFile, er
 }
 
 // folderLabels refuses deeper folders: in cat/masks the files are not examples at all.
-func folderLabels(images []imageFile) (*table.Labels, error) {
-	var c table.Classifier
+func folderLabels(images []imageFile, opts Options) (*table.Labels, error) {
+	c := table.Classifier{MatchCase: opts.matchesCase()}
 	for _, f := range images {
 		if f.folder == "" || strings.Contains(f.folder, "/") {
-			return nil, fail.Invalid("%s is not directly in a class's sub-folder; give the folder that has one sub-folder of images for each class, or train, val and test folders that do", f.path)
+			return nil, fail.Invalid("%s is not directly in a class's sub-folder; give the folder that has "+
+				"one sub-folder of images for each class, or train, val and test folders that do", f.path)
 		}
-		if err := c.Add([]byte(f.folder)); err != nil {
+		if err := c.Add(f.folder, 0); err != nil {
 			return nil, fail.Invalid("the folder %s cannot name a class: %w", table.Quote(f.folder), err)
 		}
 	}

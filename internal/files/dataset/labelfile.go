@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/margincheck/margincheck/internal/fail"
@@ -11,73 +12,144 @@ import (
 	"github.com/margincheck/margincheck/internal/files/table"
 )
 
-// attachLabels makes sure that a source has labels, if the task needs them.
+// attachLabels gives a source the labels of the options' file.
 func (s *source) attachLabels(path string, opts Options) error {
-	if opts.LabelFile == "" {
-		if s.labels == nil && opts.Task != Unlabelled {
-			return fail.Suggest(fail.Invalid("%s holds no labels", path), "to name their file", "label-file")
-		}
-		return nil
+	data, err := files.Read(opts.LabelFile)
+	isArray := bytes.HasPrefix(data, npyMagic) || isIDX(data)
+	switch {
+	case opts.Match == byIndex && (isArray || s.table == nil):
+		return fail.Param("match", opts.Match, "needs the features and the labels in tables, since an array has no index")
+	case err == nil && isArray:
+		s.labels, err = arrayLabels(data, opts)
+	case err == nil:
+		data, err = files.Decode(data, opts.Table.Encoding)
 	}
-	labels, err := s.readLabelFile(opts.LabelFile, opts.Table)
 	if err != nil {
-		return err
+		return files.Named(opts.LabelFile, err)
 	}
-	if n := len(labels.Class); n != s.rows {
-		err := fail.Param("label-file", opts.LabelFile, "has %d labels, but %s has %d rows", n, path, s.rows)
-		switch {
-		case n != s.rows+1 || labels.FirstLine == nil:
+	if !isArray {
+		if err := s.textLabels(data, opts); err != nil {
 			return err
-		case s.format == "table" && s.names == nil: // The option would cost this table a row.
-			return fmt.Errorf("%w; if the first label is a header, remove it", err)
 		}
-		return fail.Suggest(err, "if the first label is a header", "header yes")
 	}
-	s.labels = &labels
-	return nil
-}
-
-func (s *source) readLabelFile(path string, opts table.Options) (table.Labels, error) {
-	data, err := files.Read(path)
-	if err != nil {
-		return table.Labels{}, files.Named(path, err)
+	n := len(s.labels.Class)
+	err = fail.Param("label-file", opts.LabelFile, "has %d labels, but %s has %d rows", n, path, s.rows)
+	switch {
+	case n == s.rows:
+		return nil
+	case n != s.rows+1 || isArray:
+		return err
+	case s.table != nil && s.names == nil: // The option would cost this table a row.
+		return fmt.Errorf("%w; if the first label is a header, remove it", err)
 	}
-	if !bytes.HasPrefix(data, npyMagic) && !isIDX(data) {
-		return s.textLabels(path, data, opts.StatesHeader())
-	}
-	var c table.Classifier
-	a, err := parseArray(data)
-	if err == nil {
-		err = a.addLabels(&c)
-	}
-	if err != nil {
-		return table.Labels{}, files.Named(path, err)
-	}
-	return c.Labels(), nil
+	return fail.Suggest(err, "if the first label is a header", "header yes")
 }
 
 // textLabels reads a table with one column of data, or with a column named as a label.
-func (s *source) textLabels(path string, data []byte, headerStated bool) (table.Labels, error) {
-	t, err := table.Parse(path, bytes.Clone(data), table.Options{})
-	if err == nil && t.Rows() == s.rows+1 && (headerStated || startsWithName(t)) {
-		if t, err = table.Parse(path, data, table.Options{Header: "yes"}); err == nil && namedLabels(t) == nil {
-			s.note("the first line of %s is taken as a header", path)
+func (s *source) textLabels(text []byte, opts Options) error {
+	t, err := table.Parse(opts.LabelFile, text, table.Options{Comments: opts.Table.Comments})
+	if err != nil {
+		return table.WithoutOptions(err)
+	}
+	unnamed := t.Names == nil || text[0] == '#' // A comment of one word passes for the name of one column.
+	if unnamed && t.Rows() == s.rows+1 && (opts.Table.StatesHeader() || startsWithName(t)) {
+		t.TakeHeader()
+		if namedLabels(t) == nil {
+			s.note("the first line of %s is taken as a header", t.Path)
 		}
 	}
-	if err != nil {
-		return table.Labels{}, table.WithoutOptions(err)
-	}
-	cols := t.DataColumns()
+	cols, index := t.DataColumns(), t.ColumnsOf(table.Index)
 	if named := namedLabels(t); len(named) == 1 {
 		cols = named
-	} else if len(cols) == 2 && countsRows(t, cols[0]) {
-		cols = cols[1:]
+	} else if len(cols) == 2 && countsRows(t, cols[:1]) {
+		index, cols = cols[:1], cols[1:]
 	}
 	if len(cols) != 1 {
-		return table.Labels{}, fail.Param("label-file", path, "has %d columns; it must have one beside any index, or a column named label", t.Columns())
+		return fail.Param("label-file", t.Path,
+			"has %d columns; it must have one beside any index, or a column named label", t.Columns())
 	}
-	labels, err := t.Labels(cols[0])
-	return labels, table.WithoutOptions(err)
+	labels, err := t.Labels(cols[0], opts.matchesCase())
+	if err != nil {
+		return table.WithoutOptions(err)
+	}
+	s.labels = &labels
+	if s.table == nil || opts.Match == byPosition {
+		return nil
+	}
+	return s.matchRows(t, cols[0], index, opts)
+}
+
+// matchRows compares the names that the two tables give their rows: a column that both have, or else their indexes.
+// If these differ, only the user knows whether the rows were reordered or renamed.
+func (s *source) matchRows(t *table.Table, label int, theirs []int, opts Options) error {
+	ours := s.table.ColumnsOf(table.Index)
+	for _, col := range t.DataColumns() {
+		if shared := indexOfName(s.names, t.Name(col)); col != label && t.Name(col) != "" && shared >= 0 {
+			ours, theirs = []int{shared}, []int{col}
+			break
+		}
+	}
+	if ours == nil || theirs == nil {
+		if opts.Match == byIndex {
+			return fail.Param("match", opts.Match, "%s and %s share no index or column", s.table.Path, t.Path)
+		}
+		return nil
+	}
+	ourKeys, theirKeys := rowKeys(s.table, ours), rowKeys(t, theirs)
+	// R counts rows from 1, and pandas from 0.
+	counted := func(t *table.Table, cols []int) bool {
+		return countsRows(t, cols) && (t.Text(0, cols[0]) == "0" || t.Text(0, cols[0]) == "1")
+	}
+	if slices.Equal(ourKeys, theirKeys) || opts.Match == "" && counted(s.table, ours) && counted(t, theirs) {
+		return nil
+	}
+	if opts.Match == "" {
+		err := fail.Invalid("%s of %s and %s of %s do not name the same rows in the same order",
+			s.table.Describe(ours[0]), s.table.Path, t.Describe(theirs[0]), t.Path)
+		return fail.Suggest(err, "to say which label goes with which row", "match index", "match position")
+	}
+	classOf := map[string]int{}
+	for row, key := range theirKeys {
+		if class, seen := classOf[key]; seen && class != s.labels.Class[row] {
+			return t.Errorf(row, theirs[0], "%s has two labels, so rows cannot be matched by index", table.Quote(key))
+		}
+		classOf[key] = s.labels.Class[row]
+	}
+	s.labels.Class = nil
+	for row, key := range ourKeys {
+		class, ok := classOf[key]
+		if !ok {
+			return s.table.Errorf(row, ours[0], "%s has no label for %s", t.Path, table.Quote(key))
+		}
+		s.labels.Class = append(s.labels.Class, class)
+	}
+	return nil
+}
+
+// rowKeys joins the cells of these columns, for each row. pandas may write the index 7 as 7.0.
+func rowKeys(t *table.Table, cols []int) []string {
+	keys := make([]string, t.Rows())
+	for row := range keys {
+		var cells []string
+		for _, col := range cols {
+			cells = append(cells, strings.TrimSuffix(t.Text(row, col), ".0"))
+		}
+		keys[row] = strings.Join(cells, ", ")
+	}
+	return keys
+}
+
+// countsRows reports whether the columns rise by 1 from each row to the next.
+func countsRows(t *table.Table, cols []int) bool {
+	for _, col := range cols {
+		start, _ := t.Number(0, col)
+		for row := range t.Rows() {
+			if v, err := t.Number(row, col); err != nil || v != start+float64(row) {
+				return false
+			}
+		}
+	}
+	return true
 }
 
 // startsWithName reports whether the first row cannot be a label's: it starts with

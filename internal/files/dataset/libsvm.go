@@ -12,8 +12,8 @@ import (
 	"github.com/margincheck/margincheck/internal/files/table"
 )
 
-// libsvmStart matches a label, if any, and then a query's number or an entry index:value.
-var libsvmStart = regexp.MustCompile(`^(?:[^\s:,;]+\s+)?(?:qid:\d+(?:\s|$)|\d+:[^\s:,;]+(?:\s+\d+:|$))`)
+// libsvmStart matches a label or a list of them, if any, and then a query's number or an entry index:value.
+var libsvmStart = regexp.MustCompile(`^(?:[^\s:,;]+\s+|\d+(?:,\d+)+\s+)?(?:qid:\d+(?:\s|$)|\d+:[^\s:,;]+(?:\s+\d+:|$))`)
 
 // uncommented returns a line without its comment and outer spaces.
 func uncommented(line []byte) []byte {
@@ -68,7 +68,8 @@ func (r sparseRow) each(allowMissing bool, visit func(index int, value float64))
 }
 
 func notLibSVM(line int, start []byte) error {
-	return fail.Invalid("line %d is not libsvm, which has one label and then index:value; it starts with %s", line, table.Quote(string(start)))
+	return fail.Invalid("line %d is not libsvm, which has one label and then index:value; it starts with %s",
+		line, table.Quote(string(start)))
 }
 
 // checkBareLabels tells a stray word from a row of zeros, whose label is a number or is that of a row with entries.
@@ -93,11 +94,12 @@ func checkBareLabels(rows []sparseRow) error {
 // openLibSVM counts features from 1, or from 0 if that index occurs, as scikit-learn writes them.
 func openLibSVM(text []byte, opts Options) (*source, error) {
 	var rows []sparseRow
-	var classes table.Classifier
+	classes := table.Classifier{MatchCase: opts.matchesCase()}
 	base, top, number := 1, 0, 0
 	for line := range bytes.Lines(text) {
 		number++
-		if line = uncommented(line); len(line) == 0 {
+		line = uncommented(line)
+		if len(line) == 0 {
 			continue
 		}
 		label := line
@@ -107,19 +109,25 @@ func openLibSVM(text []byte, opts Options) (*source, error) {
 		if bytes.IndexByte(label, ':') >= 0 {
 			label = nil
 		}
+		if bytes.ContainsAny(label, ",") && libsvmStart.Match(line) {
+			return nil, fail.Invalid("line %d of this libsvm file has a list of labels, %s, and a row may have only one",
+				number, table.Quote(string(label)))
+		}
 		if bytes.ContainsAny(label, ",;") {
 			return nil, notLibSVM(number, label)
 		}
 		if opts.Task != Unlabelled {
-			if err := classes.AddLine(label, number); err != nil {
+			if err := classes.Add(string(label), number); err != nil {
 				return nil, fail.Invalid("line %d, label: %w", number, err)
 			}
 		}
 		row := sparseRow{label, line[len(label):], number}
-		if err := row.each(!opts.refusesMissing(), func(index int, _ float64) { base, top = min(base, index), max(top, index) }); err != nil {
+		widen := func(index int, _ float64) { base, top = min(base, index), max(top, index) }
+		if err := row.each(!opts.refusesMissing(), widen); err != nil {
 			return nil, err
 		}
-		if rows = append(rows, row); len(rows) > files.MaxValues/max(top, 1) {
+		rows = append(rows, row)
+		if len(rows) > files.MaxValues/max(top, 1) {
 			return nil, fail.Invalid("line %d: %w", number, tooManyValues(len(rows), top))
 		}
 	}
@@ -130,7 +138,8 @@ func openLibSVM(text []byte, opts Options) (*source, error) {
 	if like := opts.Like; like != nil {
 		if like.Format == "libsvm" {
 			if base < like.firstIndex {
-				return nil, fail.Invalid("it uses index 0, and the file that it must match counts from 1; save both the same way")
+				return nil, fail.Invalid("it uses index 0, and the file that it must match counts from 1; " +
+					"save both the same way")
 			}
 			base = like.firstIndex
 		}

@@ -26,7 +26,7 @@ func openNPZ(path string, data []byte, opts Options) (*source, error) {
 	s := &source{format: "npz"}
 	s.noteUnread(members, parts, opts)
 	var arrays []*array
-	var classes table.Classifier
+	classes := table.Classifier{MatchCase: opts.matchesCase()}
 	var read []string
 	budget := int64(files.MaxBytes)
 	for _, part := range parts {
@@ -38,7 +38,9 @@ func openNPZ(path string, data []byte, opts Options) (*source, error) {
 			return nil, files.Named(part.features.Name, err)
 		}
 		if len(arrays) > 0 && x.width() != s.features {
-			return nil, fail.Suggest(fail.Invalid("%s has %d features, but %s has %d", part.features.Name, x.width(), parts[0].features.Name, s.features), "to choose one", "split")
+			err := fail.Invalid("%s has %d features, but %s has %d",
+				part.features.Name, x.width(), parts[0].features.Name, s.features)
+			return nil, fail.Suggest(err, "to choose one", "split")
 		}
 		arrays, read = append(arrays, x), append(read, part.split)
 		s.rows, s.features = s.rows+x.rows(), x.width()
@@ -65,7 +67,8 @@ func openNPZ(path string, data []byte, opts Options) (*source, error) {
 
 func (p npzPart) addLabels(classes *table.Classifier, rows int, budget *int64) error {
 	if p.labels == nil {
-		return fail.Suggest(fail.Invalid("%s has no array of labels (y or labels) beside it", p.features.Name), "", "label-file", "split")
+		err := fail.Invalid("%s has no array of labels (y or labels) beside it", p.features.Name)
+		return fail.Suggest(err, "", "label-file", "split")
 	}
 	y, err := readMember(p.labels, budget)
 	if err != nil {

@@ -31,19 +31,30 @@ const (
 	fillMean = "mean"
 )
 
+// Values of Options.Match.
+const (
+	byIndex    = "index"
+	byPosition = "position"
+)
+
+// formatsWithColumns are those whose columns the options may choose.
+var formatsWithColumns = []string{"table", "npy"}
+
 // Options say how to read a data set. The zero value reads two classes, and
 // detects all that it can.
 type Options struct {
 	Task Task
 	Seed uint64 // picks the rows that Balance keeps
-	// Like gives a libsvm file the width and the first index of another file.
-	// Since it leaves zeros out, it may show neither.
+	// Like is a file that this one must match. It settles Label and Keep, and Ignore if that is nil.
+	// A libsvm file takes its width and its first index, since it leaves zeros out and may show neither.
 	Like *Data
 
 	Label     string
 	LabelFile string
+	Match     string // how the rows of LabelFile go with those of a table
 	Classes   []string
 	Ignore    []string
+	Keep      []string // features that look like identifiers
 	Missing   string
 	Split     string
 	ImageSize int
@@ -53,11 +64,18 @@ type Options struct {
 
 func (o Options) refusesMissing() bool { return o.Missing == "" || o.Missing == refuse }
 
+// matchesCase reports whether labels that differ only in letter case are different classes.
+func (o Options) matchesCase() bool {
+	return table.DifferInCase(o.Classes) || o.Like != nil && table.DifferInCase(o.Like.ClassNames)
+}
+
 func (o Options) check() error {
 	classes := strings.Join(o.Classes, ",")
 	switch {
 	case !o.refusesMissing() && o.Missing != dropRow && o.Missing != fillMean:
 		return fail.Param("missing", o.Missing, "must be error, drop or mean")
+	case o.Match != "" && o.Match != byIndex && o.Match != byPosition:
+		return fail.Param("match", o.Match, "must be index or position")
 	case o.ImageSize < 0 || o.ImageSize > MaxImageSize:
 		return fail.Param("image-size", o.ImageSize, "must be from 1 to %d", MaxImageSize)
 	case o.Task == Unlabelled && (len(o.Classes) > 0 || o.Balance || o.LabelFile != ""):
@@ -65,7 +83,8 @@ func (o Options) check() error {
 	case len(o.Classes) == 1, o.Task == Binary && len(o.Classes) > 2:
 		return fail.Param("classes", classes, "must name two classes, as A,B")
 	case o.Label != "" && o.LabelFile != "":
-		return fail.Suggest(fail.Param("label", o.Label, "cannot go with a file of labels"), "to leave the column out", "ignore "+o.Label)
+		err := fail.Param("label", o.Label, "cannot go with a file of labels")
+		return fail.Suggest(err, "to leave the column out", "ignore "+o.Label)
 	}
 	return nil
 }
@@ -76,17 +95,19 @@ func (o Options) checkApplies(format string) error {
 		name, value string
 		formats     []string
 	}{
-		{"label", o.Label, []string{"table", "npy"}},
-		{"ignore", strings.Join(o.Ignore, ","), []string{"table", "npy"}},
+		{"label", o.Label, formatsWithColumns},
+		{"ignore", strings.Join(o.Ignore, ","), formatsWithColumns},
+		{"keep", strings.Join(o.Keep, ","), formatsWithColumns},
 		{"split", o.Split, []string{"npz", "images"}},
 		{"label-file", o.LabelFile, []string{"table", "npy", "npz", "idx"}},
 	} {
 		if option.value != "" && !slices.Contains(option.formats, format) {
-			return fail.Param(option.name, option.value, "does not apply to the %s format, only to: %s", format, strings.Join(option.formats, ", "))
+			return fail.Param(option.name, option.value, "does not apply to the %s format, only to: %s",
+				format, strings.Join(option.formats, ", "))
 		}
 	}
 	if o.ImageSize != 0 && format != "images" {
-		return fail.Param("image-size", o.ImageSize, "does not apply to the %s format, only to a folder of images", format)
+		return fail.Param("image-size", o.ImageSize, "applies only to a folder of images, not to %s", format)
 	}
 	return nil
 }

@@ -5,7 +5,7 @@ import (
 	"errors"
 	"image"
 	"image/jpeg"
-	"image/png"
+	_ "image/png" // for image.Decode
 
 	"golang.org/x/image/draw"
 
@@ -18,11 +18,7 @@ const MaxPixels = 1 << 26
 // readImage writes the grey levels, from 0 to 255, of the image stretched to a
 // square. The filter widens with the scale, so shrinking averages all pixels.
 func readImage(data []byte, side int, dst []float64) error {
-	measure, decode := jpeg.DecodeConfig, jpeg.Decode
-	if bytes.HasPrefix(data, []byte("\x89PNG")) {
-		measure, decode = png.DecodeConfig, png.Decode
-	}
-	size, err := measure(bytes.NewReader(data))
+	size, _, err := image.DecodeConfig(bytes.NewReader(data))
 	if err != nil {
 		return undecodable(err)
 	}
@@ -33,7 +29,7 @@ func readImage(data []byte, side int, dst []float64) error {
 	if int64(max(size.Width, side))*int64(size.Height) > MaxPixels {
 		return fail.Invalid("%d × %d pixels are past the limit of %d", size.Width, size.Height, MaxPixels)
 	}
-	img, err := decode(bytes.NewReader(data))
+	img, _, err := image.Decode(bytes.NewReader(data))
 	if err != nil {
 		return undecodable(err)
 	}

@@ -5,19 +5,16 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/margincheck/margincheck/internal/fail"
 	"github.com/margincheck/margincheck/internal/files/table"
 )
 
-var labelNames = []string{"label", "labels", "class", "target"}
-
 // namedLabels returns the columns whose names say that they are labels.
 // Beside x, or a better name, y is a coordinate.
 func namedLabels(t *table.Table) []int {
-	if cols := t.Named(labelNames...); cols != nil || t.Named("x") != nil {
+	if cols := t.Named("label", "labels", "class", "target"); cols != nil || t.Named("x") != nil {
 		return cols
 	}
 	return t.Named("y")
@@ -28,27 +25,35 @@ func openTable(path string, text []byte, opts Options) (*source, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &source{format: "table"}
+	s := &source{format: "table", table: t}
 	for _, note := range t.Notes {
 		s.note("%s", note)
 	}
-	ignored, err := ignoredColumns(opts.Ignore, t.Columns(), t.Find)
-	if err != nil {
+	if s.layout, err = opts.layout(t.Names, t.Columns(), len(t.DataColumns()), t.Find); err != nil {
 		return nil, err
 	}
-	label, err := s.labelColumn(t, ignored, opts)
-	if err != nil {
+	if err := s.findLabel(opts); err != nil {
 		return nil, err
 	}
-	if label >= 0 && opts.Task != Unlabelled {
-		if err := s.readLabels(t, label, opts); err != nil {
+	if s.label != noLabel && opts.Task != Unlabelled {
+		if err := s.readLabels(opts); err != nil {
 			return nil, err
 		}
 	}
-	cols := s.featureColumns(t, label, ignored)
-	s.rows, s.features = t.Rows(), len(cols)
+	for col, kind := range t.Kinds() {
+		switch {
+		case col == s.label || s.ignored[col]:
+		case kind == table.Empty:
+			s.note("%s is empty, and is left out", t.Describe(col))
+		case kind == table.Index && !s.kept[col]:
+			s.note("%s is an index of the rows, and is left out", t.Describe(col))
+		default:
+			s.columns = append(s.columns, col)
+		}
+	}
+	s.rows, s.features = t.Rows(), len(s.columns)
 	s.read = func(row int, dst []float64) (err error) {
-		for j, col := range cols {
+		for j, col := range s.columns {
 			switch dst[j], err = t.Number(row, col); {
 			case err == nil:
 			case errors.Is(err, table.ErrMissing) && !opts.refusesMissing():
@@ -66,17 +71,18 @@ func openTable(path string, text []byte, opts Options) (*source, error) {
 	return s, nil
 }
 
-// readLabels also drops the rows with no label from t, if the options say so.
-func (s *source) readLabels(t *table.Table, col int, opts Options) error {
+// readLabels also drops the rows with no label from the table, if the options say so.
+func (s *source) readLabels(opts Options) error {
+	t := s.table
 	if opts.Missing == dropRow {
-		if n := t.DropUnlabelled(col); n > 0 {
+		if n := t.DropUnlabelled(s.label); n > 0 {
 			s.note("rows dropped for a missing label: %d", n)
 		}
 		if t.Rows() == 0 {
-			return fail.Suggest(fail.Invalid("%s: %s holds no labels", t.Path, t.Describe(col)), "to take another", "label")
+			return fail.Suggest(fail.Invalid("%s: %s holds no labels", t.Path, t.Describe(s.label)), "to take another", "label")
 		}
 	}
-	labels, err := t.Labels(col)
+	labels, err := t.Labels(s.label, opts.matchesCase())
 	if errors.Is(err, table.ErrMissing) {
 		return fail.Suggest(err, "to leave out rows with no label", "missing drop")
 	}
@@ -87,57 +93,29 @@ func (s *source) readLabels(t *table.Table, col int, opts Options) error {
 // ignore is the setting that leaves a column out.
 func ignore(col int) string { return fmt.Sprint("ignore ", col+1) }
 
-// ignoredColumns resolves names, numbers and ranges such as 3-7.
-func ignoredColumns(refs []string, width int, find func(param, ref string) (int, error)) ([]bool, error) {
-	ignored := make([]bool, width)
-	for _, ref := range refs {
-		col, err := find("ignore", ref)
-		if err == nil {
-			ignored[col] = true
-			continue
-		}
-		from, to, _ := strings.Cut(strings.TrimSpace(ref), "-")
-		first, err1 := strconv.Atoi(from)
-		last, err2 := strconv.Atoi(to)
-		if err1 != nil || err2 != nil {
-			return nil, err
-		}
-		if first < 1 || first > last || last > width {
-			return nil, fail.Param("ignore", ref, "a range must rise, within columns 1 to %d", width)
-		}
-		for col := first - 1; col < last; col++ {
-			ignored[col] = true
-		}
+// findLabel finds the label's column by its name, if no option chose it. The table may not need one.
+func (s *source) findLabel(opts Options) error {
+	t, named := s.table, []int{s.label}
+	if s.label == noLabel {
+		named = slices.DeleteFunc(namedLabels(t), func(col int) bool { return s.ignored[col] || s.kept[col] })
 	}
-	return ignored, nil
-}
-
-// labelColumn returns −1 if the table need not have one, and has none.
-func (s *source) labelColumn(t *table.Table, ignored []bool, opts Options) (int, error) {
-	if opts.Label != "" {
-		col, err := t.Find("label", opts.Label)
-		if err == nil && ignored[col] {
-			err = fail.Param("label", opts.Label, "this column is also among those ignored")
-		}
-		return col, err
-	}
-	named := slices.DeleteFunc(namedLabels(t), func(col int) bool { return ignored[col] })
-	elsewhere := opts.Task == Unlabelled || opts.LabelFile != ""
 	switch {
 	case len(named) > 1:
-		return 0, fail.Suggest(fail.Invalid("%s: both %s and %s may be the label", t.Path, t.Describe(named[0]), t.Describe(named[1])), "to choose", "label")
+		err := fail.Invalid("%s: both %s and %s may be the label", t.Path, t.Describe(named[0]), t.Describe(named[1]))
+		return fail.Suggest(err, "to choose", "label")
 	case len(named) == 1 && opts.LabelFile != "":
-		return 0, fail.Suggest(fail.Param("label-file", opts.LabelFile, "%s has its own labels in %s", t.Path, t.Describe(named[0])), "to replace them", ignore(named[0]))
+		err := fail.Param("label-file", opts.LabelFile, "%s has its own labels in %s", t.Path, t.Describe(named[0]))
+		return fail.Suggest(err, "to replace them", ignore(named[0]))
 	case len(named) == 1:
-		if elsewhere || table.FoldName(t.Names[named[0]]) != "label" {
-			s.note("%s is taken as the label, and is not a feature", t.Describe(named[0]))
+		s.label = named[0]
+		if opts.Task == Unlabelled || opts.Label == "" && table.FoldName(t.Name(s.label)) != "label" {
+			s.note("%s is taken as the label, and is not a feature", t.Describe(s.label))
 		}
-		return named[0], nil
-	case elsewhere:
-		return -1, nil
+	case opts.Task != Unlabelled && opts.LabelFile == "":
+		err := fail.Invalid("%s: no column is named as the label%s", t.Path, suggestLabels(t))
+		return fail.Suggest(err, fmt.Sprintf("to choose it by name or by number from 1 to %d", t.Columns()), "label")
 	}
-	return 0, fail.Suggest(fail.Invalid("%s: no column is named as the label%s", t.Path, suggestLabels(t)),
-		fmt.Sprintf("to choose it by name or by number from 1 to %d", t.Columns()), "label")
+	return nil
 }
 
 // suggestLabels lists the first few columns that have exactly two values.
@@ -156,47 +134,4 @@ func suggestLabels(t *table.Table) string {
 		return ""
 	}
 	return ", though there are two values in " + strings.Join(found, ", ")
-}
-
-func (s *source) featureColumns(t *table.Table, label int, ignored []bool) []int {
-	var cols []int
-	for col, kind := range t.Kinds() {
-		switch {
-		case col == label || ignored[col]:
-			continue
-		case kind == table.Empty:
-			s.note("%s is empty, and is left out", t.Describe(col))
-			continue
-		case kind == table.Index:
-			s.note("%s is an index of the rows, and is left out", t.Describe(col))
-			continue
-		case looksLikeIdentifier(t, col, cols == nil):
-			s.notes = append(s.notes, fail.Suggest(fmt.Errorf("%s looks like an identifier but is used as a feature", t.Describe(col)), "to leave it out", ignore(col)))
-		}
-		if cols = append(cols, col); t.Names != nil {
-			s.names = append(s.names, t.Names[col])
-		}
-	}
-	return cols
-}
-
-// looksLikeIdentifier spots a column that would leak the label of sorted rows, but may be a true feature.
-func looksLikeIdentifier(t *table.Table, col int, first bool) bool {
-	switch table.FoldName(t.Name(col)) {
-	case "id", "index":
-		return true
-	}
-	// R's read.csv calls an index X.
-	return first && (t.Rows() >= 50 || t.Name(col) == "X") && t.IsSerial(col) || t.Rows() >= 10 && countsRows(t, col)
-}
-
-// countsRows reports whether a column rises by 1 from each row to the next.
-func countsRows(t *table.Table, col int) bool {
-	start, _ := t.Number(0, col)
-	for row := range t.Rows() {
-		if v, err := t.Number(row, col); err != nil || v != start+float64(row) {
-			return false
-		}
-	}
-	return true
 }

@@ -1,7 +1,6 @@
 package table
 
 import (
-	"bytes"
 	"regexp"
 	"strings"
 
@@ -16,43 +15,44 @@ var (
 	arffEscape = strings.NewReplacer(`\\`, `\`, `\'`, `'`, `\%`, `%`, `\"`, `""`, `"`, `""`)
 )
 
-// arffLayout reads Weka's format, whose attributes name the columns. Their types play no part.
-func arffLayout(s scanner, delimiter byte) (layout, error) {
-	var names []string
-	for s.rest = arffAsCSV(s.rest); len(s.rest) > 0; {
-		line, _, _ := bytes.Cut(s.rest, []byte("\n"))
-		line = bytes.TrimSpace(line)
-		s.skipLine()
-		if name := arffAttribute.FindSubmatch(line); name != nil {
-			names = append(names, strings.ReplaceAll(string(name[1]), `""`, `"`)+string(name[2]))
+// parseARFF reads Weka's format, whose attributes name the columns. Their types play no part.
+func (t *Table) parseARFF(body splitter) error {
+	body.text, body.noComments = arffAsCSV(body.text), true
+	for line := ""; t.Names == nil || !strings.EqualFold(line, "@data"); {
+		if body.text == "" {
+			return fail.Invalid("an ARFF file needs lines of @attribute, and then the line @data")
 		}
-		if names == nil || !bytes.EqualFold(line, []byte("@data")) {
-			continue
+		line = strings.TrimSpace(body.nextLine())
+		if name := arffAttribute.FindStringSubmatch(line); name != nil {
+			t.Names = append(t.Names, strings.ReplaceAll(name[1], `""`, `"`)+name[2])
 		}
-		if bytes.HasPrefix(bytes.TrimSpace(s.rest), []byte("{")) {
-			return layout{}, fail.Invalid("sparse ARFF is not read; save it as dense ARFF, or as libsvm")
-		}
-		if s.delimiter = delimiter; delimiter == 0 {
-			s.delimiter = detectDelimiter(s)
-		}
-		return layout{body: s, width: len(names), names: names}, nil
 	}
-	return layout{}, fail.Invalid("an ARFF file needs lines of @attribute, and then the line @data")
+	if strings.HasPrefix(strings.TrimSpace(body.text), "{") {
+		return fail.Invalid("sparse ARFF is not read; save it as dense ARFF, or as libsvm")
+	}
+	if body.delimiter == "" {
+		body.delimiter = findDelimiter(body)
+	}
+	t.width, t.arff = len(t.Names), true
+	return t.readRows(body, sample{}, Options{})
 }
 
 // arffAsCSV drops the comments and quotes as CSV does, line for line.
-func arffAsCSV(text []byte) []byte {
-	out := make([]byte, 0, len(text))
-	for line := range bytes.Lines(text) {
-		if bytes.ContainsAny(line, `'"%`) {
-			line = arffToken.ReplaceAllFunc(line, func(token []byte) []byte {
-				if token[0] == '%' {
-					return nil
+func arffAsCSV(text string) string {
+	var out strings.Builder
+	for line := range strings.Lines(text) {
+		if strings.ContainsAny(line, `'"%`) {
+			line = arffToken.ReplaceAllStringFunc(line, func(token string) string {
+				switch {
+				case token[0] == '%':
+					return ""
+				case token[1:len(token)-1] == "?": // Single quotes keep it apart from a missing value.
+					return `'?'`
 				}
-				return []byte(`"` + arffEscape.Replace(string(token[1:len(token)-1])) + `"`)
+				return `"` + arffEscape.Replace(token[1:len(token)-1]) + `"`
 			})
 		}
-		out = append(out, line...)
+		out.WriteString(line)
 	}
-	return out
+	return out.String()
 }

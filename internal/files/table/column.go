@@ -39,7 +39,8 @@ func (t *Table) Find(param, ref string) (int, error) {
 	case 1:
 		return cols[0], nil
 	}
-	return 0, fail.Param(param, ref, "columns %d and %d of %s both have this name; give a number", cols[0]+1, cols[1]+1, t.Path)
+	return 0, fail.Param(param, ref, "columns %d and %d of %s both have this name; give a number",
+		cols[0]+1, cols[1]+1, t.Path)
 }
 
 // Named returns the columns that have any of these names, without regard to
@@ -77,11 +78,14 @@ func (t *Table) Name(col int) string {
 }
 
 // Describe names a column for a message: `column 3 ("score")`.
-func (t *Table) Describe(col int) string {
-	if t.Name(col) == "" {
+func (t *Table) Describe(col int) string { return Describe(col, t.Name(col)) }
+
+// Describe is [Table.Describe] for a column of any file. Its name may be empty.
+func Describe(col int, name string) string {
+	if name == "" {
 		return fmt.Sprintf("column %d", col+1)
 	}
-	return fmt.Sprintf("column %d (%s)", col+1, Quote(t.Names[col]))
+	return fmt.Sprintf("column %d (%s)", col+1, Quote(name))
 }
 
 // Quote makes a file's text fit a one-line message.

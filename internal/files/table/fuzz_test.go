@@ -32,7 +32,7 @@ func FuzzParse(f *testing.F) {
 	})
 }
 
-// FuzzQuoting checks the scanner against the standard library's writer.
+// FuzzQuoting checks the reader against the standard library's writer.
 func FuzzQuoting(f *testing.F) {
 	f.Add(`a "b", c`, "two\nlines")
 	f.Fuzz(func(t *testing.T, a, b string) {
@@ -60,13 +60,13 @@ func BenchmarkMillionRows(b *testing.B) {
 	b.SetBytes(int64(len(text)))
 	b.ReportAllocs()
 	for b.Loop() {
-		tab, err := Parse("f.csv", bytes.Clone(text), Options{})
+		tab, err := Parse("f.csv", text, Options{})
 		if err != nil {
 			b.Fatal(err)
 		}
 		_, err1 := numbers(tab, 0)
 		_, err2 := numbers(tab, 1)
-		_, err3 := tab.Labels(2)
+		_, err3 := tab.Labels(2, false)
 		if err := errors.Join(err1, err2, err3); err != nil {
 			b.Fatal(err)
 		}

@@ -3,6 +3,7 @@ package table
 import (
 	"regexp"
 	"strconv"
+	"strings"
 )
 
 var (
@@ -10,6 +11,8 @@ var (
 	noName = regexp.MustCompile(`^(?:|Unnamed: \d+(?:\.\d+)*|\.\.\.\d+)$`)
 	// indexName matches what pandas and R call their names of rows, wherever the column has moved.
 	indexName = regexp.MustCompile(`^(?:Unnamed: 0(?:\.\d+)*|\.\.\.1|__index_level_\d+__|[Rr]ow[._]?names?)$`)
+	// resetName matches the names that pandas' reset_index gives, which a true feature may have too.
+	resetName = regexp.MustCompile(`^(?:index|level_\d+)$`)
 )
 
 // A Kind says whether a column holds data, or was added by the program that saved the table.
@@ -25,13 +28,15 @@ const (
 // Kinds returns the kind of each column.
 func (t *Table) Kinds() []Kind {
 	kinds := make([]Kind, t.width)
-	leading := t.Names != nil
+	leading, resetEnd := t.Names != nil, 0
 	for col := range kinds {
-		name := t.Name(col)
-		switch unnamed := noName.MatchString(name); {
+		if leading && col >= resetEnd {
+			resetEnd = t.resetIndexEnd(col)
+		}
+		switch unnamed := noName.MatchString(t.Name(col)); {
 		case unnamed && t.AllMissing(col):
 			kinds[col] = Empty
-		case leading && (unnamed || (name == "index" || name == "level_0") && t.IsSerial(col)), indexName.MatchString(name):
+		case leading && unnamed, col < resetEnd, indexName.MatchString(t.Name(col)):
 			kinds[col] = Index
 		default:
 			leading = false
@@ -40,10 +45,34 @@ func (t *Table) Kinds() []Kind {
 	return kinds
 }
 
+// resetIndexEnd returns the end of the columns, from start on, that pandas' reset_index made: they have its
+// names, the last holds whole numbers, and together they tell the rows apart. If there are none it returns start.
+func (t *Table) resetIndexEnd(start int) int {
+	end := start
+	for end < t.width && resetName.MatchString(t.Names[end]) {
+		end++
+	}
+	if end == start {
+		return start
+	}
+	seen := map[string]bool{}
+	for _, row := range t.rows {
+		key := strings.Join(row.cells[start:end], "\x00")
+		if _, err := strconv.Atoi(row.cells[end-1]); err != nil || seen[key] {
+			return start
+		}
+		seen[key] = true
+	}
+	return end
+}
+
 // DataColumns returns the columns of the kind [Data].
-func (t *Table) DataColumns() (cols []int) {
+func (t *Table) DataColumns() []int { return t.ColumnsOf(Data) }
+
+// ColumnsOf returns the columns of one kind.
+func (t *Table) ColumnsOf(wanted Kind) (cols []int) {
 	for col, kind := range t.Kinds() {
-		if kind == Data {
+		if kind == wanted {
 			cols = append(cols, col)
 		}
 	}
@@ -56,19 +85,6 @@ func (t *Table) AllMissing(col int) bool {
 		if !t.Missing(row, col) {
 			return false
 		}
-	}
-	return true
-}
-
-// IsSerial reports whether a column starts with whole numbers that all differ.
-func (t *Table) IsSerial(col int) bool {
-	seen := map[int]bool{}
-	for row := range min(t.Rows(), 1000) {
-		n, err := strconv.Atoi(t.Text(row, col))
-		if err != nil || seen[n] {
-			return false
-		}
-		seen[n] = true
 	}
 	return true
 }

@@ -13,72 +13,47 @@ type Options struct {
 	Delimiter string // comma, semicolon, tab, space, or one character
 	Decimal   string // point or comma
 	Header    string // yes or no
-	Skip      int    // lines to pass over at the top
+	Comments  string // yes or no: whether a line that starts as a comment does is one
+	Skip      int    // lines to leave out at the top
 }
 
 // StatesHeader reports whether the options say that there is a header.
-func (o Options) StatesHeader() bool {
-	set, _ := o.settings()
-	return set.header == yes
-}
+func (o Options) StatesHeader() bool { return answers[strings.ToLower(o.Header)] == "yes" }
 
-// WithoutOptions drops from an error the options that it suggests, for a file that takes none.
+// WithoutOptions drops from an error the options that it suggests, for a file that takes none but the encoding.
 func WithoutOptions(err error) error {
-	if _, ok := errors.AsType[*fail.Remedy](err); ok {
+	if remedy, ok := errors.AsType[*fail.Remedy](err); ok && remedy.Settings[0] != "encoding" {
 		return fail.Invalid("%v", err)
 	}
 	return err
 }
 
-type choice int
-
-const (
-	detect choice = iota
-	yes
-	no
+// These map the spellings of an option to one.
+var (
+	answers    = map[string]string{"yes": "yes", "true": "yes", "no": "no", "false": "no"}
+	decimals   = map[string]string{"point": "point", "dot": "point", ".": "point", "comma": "comma", ",": "comma"}
+	delimiters = map[string]string{
+		"comma": ",", "semicolon": ";", "tab": "\t", `\t`: "\t", "space": blanks, "whitespace": blanks, "pipe": "|",
+		",": ",", ";": ";", "\t": "\t", " ": blanks, "|": "|",
+		":": ":", "~": "~", "^": "^", "!": "!", "&": "&", "/": "/", "@": "@",
+	}
 )
 
-// settings are Options once checked.
-type settings struct {
-	delimiter byte // 0 to detect
-	marks     marks
-	header    choice
-	skip      int
-}
-
-var delimiterNames = map[string]byte{
-	"": 0, "auto": 0, "comma": ',', "semicolon": ';', "tab": '\t', `\t`: '\t', "space": ' ', "whitespace": ' ', "pipe": '|',
-}
-
-func (o Options) settings() (settings, error) {
-	set := settings{skip: o.Skip}
-	var named bool
-	if set.delimiter, named = delimiterNames[strings.ToLower(o.Delimiter)]; !named {
-		if len(o.Delimiter) != 1 || !strings.Contains(",;\t |:~^!&/@", o.Delimiter) {
-			return set, fail.Param("delimiter", o.Delimiter, "must be comma, semicolon, tab, space or one of , ; | : ~ ^ ! & / @")
+// canonical checks the options, and gives each one spelling.
+func (o Options) canonical() (_ Options, err error) {
+	respell := func(name string, value *string, spellings map[string]string, allowed string) {
+		canonical, ok := spellings[strings.ToLower(*value)]
+		if !ok && *value != "" && !strings.EqualFold(*value, "auto") {
+			err = fail.Param(name, *value, "must be %s", allowed)
 		}
-		set.delimiter = o.Delimiter[0]
+		*value = canonical
 	}
-	switch strings.ToLower(o.Decimal) {
-	case "", "auto":
-	case "point", "dot", ".":
-		set.marks = marks{point: true, stated: true}
-	case "comma", ",":
-		set.marks = marks{comma: true, stated: true}
-	default:
-		return set, fail.Param("decimal", o.Decimal, "must be point or comma")
-	}
-	switch strings.ToLower(o.Header) {
-	case "", "auto":
-	case "yes", "true":
-		set.header = yes
-	case "no", "false":
-		set.header = no
-	default:
-		return set, fail.Param("header", o.Header, "must be yes or no")
-	}
+	respell("delimiter", &o.Delimiter, delimiters, "comma, semicolon, tab, space or one of , ; | : ~ ^ ! & / @")
+	respell("decimal", &o.Decimal, decimals, "point or comma")
+	respell("header", &o.Header, answers, "yes or no")
+	respell("comments", &o.Comments, answers, "yes or no")
 	if o.Skip < 0 {
-		return set, fail.Param("skip", o.Skip, "must not be negative")
+		err = fail.Param("skip", o.Skip, "must not be negative")
 	}
-	return set, nil
+	return o, err
 }

@@ -1,16 +1,16 @@
 // Package table reads delimited text as people and spreadsheets save it.
 //
-// [Read] works out the encoding, the delimiter, the header and the decimal
-// mark. Where the file leaves one of them open, it returns an error that names
-// the line and suggests the option that settles it. Cells stay text until a caller asks
-// for them, by [Table.Number], [Table.Labels] or [Table.Text].
+// [Read] works out the delimiter, the header and the decimal mark. Where the file leaves one of
+// them open, it returns an error that names the line and suggests the option that settles it.
+// Cells stay text until a caller asks for them, by [Table.Number], [Table.Labels] or [Table.Text].
 package table
 
 import (
-	"bytes"
 	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/margincheck/margincheck/internal/fail"
 	"github.com/margincheck/margincheck/internal/files"
@@ -24,14 +24,17 @@ type Table struct {
 	Notes []string // what was left out, for the user to see
 
 	width int
-	text  []byte   // all cells, end to end
-	ends  []uint32 // cell i is text[ends[i]:ends[i+1]]
-	lines []uint32
+	rows  []row
 	marks marks
+	arff  bool
 }
 
-// Read reads a file, gzipped or not. Every error of this package is bad input,
-// and names the file or the option.
+type row struct {
+	cells []string
+	line  int
+}
+
+// Read reads a file, gzipped or not. Every error of this package is bad input, and names the file or the option.
 func Read(path string, opts Options) (*Table, error) {
 	data, err := files.Read(path)
 	if err == nil {
@@ -43,123 +46,146 @@ func Read(path string, opts Options) (*Table, error) {
 	return Parse(path, data, opts)
 }
 
-// Parse reads a table from data, which it overwrites and keeps.
-func Parse(path string, data []byte, opts Options) (*Table, error) {
-	set, err := opts.settings()
+// Parse reads a table from text as [files.Decode] returns it.
+func Parse(path string, text []byte, opts Options) (*Table, error) {
+	opts, err := opts.canonical()
 	if err != nil {
 		return nil, err
 	}
 	t := &Table{Path: path}
-	if err := t.parse(data, set); err != nil {
+	if err := t.parse(string(text), opts); err != nil {
 		return nil, files.Named(path, err)
 	}
+	t.marks = t.findMarks(opts.Decimal)
 	return t, nil
 }
 
 // Rows returns the number of rows of data.
-func (t *Table) Rows() int { return len(t.lines) }
+func (t *Table) Rows() int { return len(t.rows) }
 
 // Columns returns the number of columns.
 func (t *Table) Columns() int { return t.width }
 
 // Line returns the line of the file on which a row starts.
-func (t *Table) Line(row int) int { return int(t.lines[row]) }
+func (t *Table) Line(row int) int { return t.rows[row].line }
 
 // Text returns a cell without its quotes and outer spaces.
-func (t *Table) Text(row, col int) string { return string(t.cell(row, col)) }
-
-func (t *Table) cell(row, col int) []byte {
-	i := row*t.width + col
-	return t.text[t.ends[i]:t.ends[i+1]]
-}
+func (t *Table) Text(row, col int) string { return t.rows[row].cells[col] }
 
 // Errorf returns an error about one cell, which names the file, line and column.
 func (t *Table) Errorf(row, col int, format string, args ...any) error {
 	return fail.Invalid("%s: line %d, %s: %w", t.Path, t.Line(row), t.Describe(col), fmt.Errorf(format, args...))
 }
 
-func (t *Table) parse(data []byte, set settings) error {
-	data, err := files.Text(data)
+// TakeHeader makes the first of two or more rows the header.
+func (t *Table) TakeHeader() { t.Names, t.rows = t.rows[0].cells, t.rows[1:] }
+
+// sepLine matches the first line by which Excel states the delimiter.
+var sepLine = regexp.MustCompile(`^"?(?i:sep)=([,;\t |:~^!&/@])[,;\t "]*\n`)
+
+func (t *Table) parse(text string, opts Options) error {
+	body := splitter{text: text, delimiter: opts.Delimiter, noComments: opts.Comments == "no"}
+	if sep := sepLine.FindStringSubmatch(text); sep != nil {
+		body.delimiter = cmp.Or(body.delimiter, sep[1])
+		body.nextLine()
+	}
+	for body.skipped < opts.Skip && body.text != "" {
+		body.nextLine()
+	}
+	if arffStart.MatchString(body.text) {
+		return t.parseARFF(body)
+	}
+	if body.delimiter == "" {
+		body.delimiter = findDelimiter(body)
+	}
+	s := newSample(body)
+	header, first, err := s.findHeader(opts.Header)
 	if err != nil {
 		return err
 	}
-	lay, err := detectLayout(data, set)
-	if err != nil {
-		return err
+	if first >= len(s.records) {
+		return noRows(body)
 	}
-	t.Names, t.Notes, t.width = lay.names, lay.notes, lay.width
-	if err := t.fill(lay.body); err != nil {
-		return err
+	t.width = s.width
+	titles := s.records[:first]
+	if header != noHeader {
+		if t.Names, err = s.names(s.records[header]); err != nil {
+			return err
+		}
+		t.width, titles = len(t.Names), s.records[:header]
 	}
-	t.marks = set.marks
-	if !t.marks.stated {
-		t.marks = t.detectMarks()
+	if len(titles) > 0 {
+		t.noteSkipped(len(titles), "line", "above the table", titles[0].line)
+	}
+	// The body starts below any title, header and units, so that it has the comments above the first row.
+	for first > 0 && body.skipped < s.records[first-1].lastLine {
+		body.nextLine()
+	}
+	return t.readRows(body, s, opts)
+}
+
+func (t *Table) readRows(body splitter, s sample, opts Options) error {
+	lines := 0
+	for line := range strings.Lines(body.text) {
+		if len(line) >= t.width { // A row has a byte for each cell, and a blank line has not.
+			lines++
+		}
+	}
+	if lines > files.MaxValues/t.width {
+		return fail.Invalid("%d rows of %d columns are more than the limit of %d values", lines, t.width, files.MaxValues)
+	}
+	var comments, headers []int
+	var above record
+	for r := range body.records {
+		switch {
+		case r.comment && opts.Comments == "" && s.mayBeRow(r):
+			err := fail.Invalid("line %d starts as a comment does, but has the cells of a row", r.line)
+			return fail.Suggest(err, "", "comments yes", "comments no")
+		case r.comment && t.rows == nil:
+			above = r
+		case r.comment:
+			comments = append(comments, r.line)
+		case r.err != nil:
+			return r.err
+		case len(r.cells) < t.width || r.filled() > t.width:
+			return misfit("line %d has %s, but the table has %d", r.line, count(len(r.cells), "column"), t.width)
+		case t.repeatsHeader(r):
+			headers = append(headers, r.line)
+		default:
+			if t.Names == nil && opts.Header == "" && above.line == r.line-1 {
+				t.Names = s.namesInComment(above.text, body.delimiter)
+			}
+			t.rows = append(t.rows, row{r.cells[:t.width], r.line})
+		}
+	}
+	if comments != nil {
+		t.noteSkipped(len(comments), "comment", "among the rows", comments[0])
+	}
+	if headers != nil {
+		t.noteSkipped(len(headers), "repeated header", "among the rows", headers[0])
+	}
+	if t.rows == nil {
+		return noRows(body)
 	}
 	return nil
 }
 
-// fill packs the cells over the text that the scanner has already passed, so
-// that a table costs its file's size, and four bytes a cell and a row.
-func (t *Table) fill(s scanner) error {
-	// Blank lines are not rows; a row has a byte for each of its cells.
-	rows := 0
-	for line := range bytes.Lines(s.rest) {
-		if len(line) >= t.width {
-			rows++
-		}
-	}
-	if rows > files.MaxValues/t.width {
-		return fail.Invalid("%d rows of %d columns are more than the limit of %d values", rows, t.width, files.MaxValues)
-	}
-	t.text = s.rest[:0]
-	t.ends = make([]uint32, 1, rows*t.width+1)
-	t.lines = make([]uint32, 0, rows)
-	var comments, headers passedOver
-	for s.next() {
-		if s.comment {
-			comments.add(s.start)
-			continue
-		}
-		if len(s.cells) < t.width || filledWidth(s.cells) > t.width {
-			return misfit("line %d has %s, but the table has %d", s.start, count(len(s.cells), "column"), t.width)
-		}
-		cells := s.cells[:t.width]
-		if t.repeatsHeader(cells) {
-			headers.add(s.start)
-			continue
-		}
-		for _, c := range cells {
-			t.text = append(t.text, c...)
-			t.ends = append(t.ends, uint32(len(t.text)))
-		}
-		t.lines = append(t.lines, uint32(s.start))
-	}
-	t.Notes = slices.Concat(t.Notes, comments.note("comment"), headers.note("repeated header"))
-	if s.err == nil && t.Rows() == 0 {
-		return errNoRows()
-	}
-	return s.err
-}
-
 // repeatsHeader spots where files were joined. One number is no sign of that, as pandas names a lone column 0.
-func (t *Table) repeatsHeader(cells [][]byte) bool {
-	return slices.EqualFunc(cells, t.Names, func(c []byte, name string) bool { return string(c) == name }) &&
-		(t.width > 1 || !looksNumeric(cells[0]))
+func (t *Table) repeatsHeader(r record) bool {
+	return slices.Equal(r.cells[:t.width], t.Names) && (t.width > 1 || len(r.numbers()) == 0)
 }
 
-// passedOver counts lines of one sort that are not rows.
-type passedOver struct{ lines, first int }
+func (t *Table) noteSkipped(n int, noun, where string, line int) {
+	t.Notes = append(t.Notes, fmt.Sprintf("skipped %s %s, from line %d", count(n, noun), where, line))
+}
 
-func (p *passedOver) add(line int) { p.lines, p.first = p.lines+1, cmp.Or(p.first, line) }
-
-func (p passedOver) note(noun string) []string {
-	if p.lines == 0 {
-		return nil
+func noRows(body splitter) error {
+	err := fail.Invalid("no rows of data")
+	if !body.noComments && strings.Contains(body.text, "\n#") {
+		return fail.Suggest(err, "if the rows start with #", "comments no")
 	}
-	return []string{fmt.Sprintf("skipped %s among the rows, from line %d", count(p.lines, noun), p.first)}
+	return err
 }
-
-func errNoRows() error { return fail.Invalid("no rows of data") }
 
 func count(n int, noun string) string {
 	if n == 1 {

@@ -9,6 +9,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/margincheck/margincheck/internal/fail"
+	"github.com/margincheck/margincheck/internal/files"
 	"github.com/margincheck/margincheck/model"
 )
 
@@ -37,6 +38,8 @@ var spellings = map[string]string{
 	"commented header":   "# " + clean,
 	"titles":             "Trial 7\n\"Best\" run\nExported,2024\n\n" + clean,
 	"padded titles":      "Trial 7,,\nYear,2024,\n,,\n" + clean,
+	"title above text":   "Run 7,,,\n,,,\nitem,score,size,label\na,0.5,-12.25,B\nb,0.07,1500,M\n",
+	"row struck out":     "score,size,label\n#0.1,3,B\n0.5,-12.25,B\n# 0.2,4,M\n0.07,1500,M\n",
 	"title with commas":  "One, two, three\n" + clean,
 	"quotes":             "\"score\", \"size\" ,\"label\"\n\"0.5\",\"-12.25\",\"B\"\n0.07,1500,\" M\"\n",
 	"letter case":        "SCORE,Size,Label\n0.5,-12.25,b\n0.07,1500,m\n",
@@ -50,9 +53,17 @@ var spellings = map[string]string{
 	"free text":          "note,score,size,label\n\"a, \"\"b\"\"\nc\",0.5,-12.25,B\n5\" nail; bent,0.07,1500,M\n",
 }
 
+func decodeAndParse(text string, opts Options) (*Table, error) {
+	data, err := files.Decode([]byte(text), opts.Encoding)
+	if err != nil {
+		return nil, files.Named("f.csv", err)
+	}
+	return Parse("f.csv", data, opts)
+}
+
 func parse(t *testing.T, text string, opts Options) *Table {
 	t.Helper()
-	tab, err := Parse("f.csv", []byte(text), opts)
+	tab, err := decodeAndParse(text, opts)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -80,8 +91,8 @@ func TestSpellingsGiveTheCleanTable(t *testing.T) {
 					t.Errorf("%s = %v, %v; want %v", name, got, err, want)
 				}
 			}
-			labels, err := tab.Labels(tab.Columns() - 1)
-			if err != nil || !cmp.Equal(labels.Class, []int{0, 1}) || labels.Find("M") != 1 {
+			labels, err := tab.Labels(tab.Columns()-1, false)
+			if err != nil || !cmp.Equal(labels.Class, []int{0, 1}) || FindClass(labels.Names, "M") != 1 {
 				t.Errorf("labels = %v, %v", labels, err)
 			}
 		})
@@ -90,7 +101,7 @@ func TestSpellingsGiveTheCleanTable(t *testing.T) {
 
 // firstError reads every cell as a number.
 func firstError(text string, opts Options) error {
-	tab, err := Parse("f.csv", []byte(text), opts)
+	tab, err := decodeAndParse(text, opts)
 	for col := 0; err == nil && col < tab.Columns(); col++ {
 		_, err = numbers(tab, col)
 	}
@@ -121,12 +132,17 @@ var refusals = []struct {
 	{text: "0,1,2\n3,4,5\n", want: "[header yes, header no]"},
 	{text: "a;b\n1,234;2\n5,678;3\n", want: "line 2, column 1 (\"a\"): \"1,234\" may be a decimal or a number of thousands [decimal"},
 	{text: "a;b\n1.234;2,5\n", want: "[decimal"},
-	{text: "a,b\n1,2\n\"3,4\n", want: "line 3: a quote is opened"},
-	{text: "a,b\n1,2\n\"3\"x,4\n", want: "line 3: text follows a closing quote"},
+	{text: "a,b\n1,2\n\"3,4\n", want: "line 3: a quote is never closed"},
+	{text: "a,b\n1,2\n\"3\"x,4\n", want: "or text follows it"},
 	{text: "a\x00,\x00b\x00", want: "save it as UTF-8 text, and a table as CSV"},
 	{text: "a,b\n1,\x00\x00", want: "line 2: binary data"},
 	{text: strings.Repeat("1,", MaxColumns+1), opts: Options{Delimiter: ","}, want: "limit of 1048576 columns"},
 	{text: "a;b\n1,5;2\n", opts: Options{Decimal: "point"}, want: "decimal mark that was given"},
+	{text: "k,a,b\nham,1,2\n#spam,3,4\nham,5,6\n", want: "line 3 starts as a comment does"},
+	{text: "#spam,3,4\nham,1,2\n", want: "[comments yes, comments no]"},
+	{text: "k,a\n#1,2\n#2,3\n", want: "[comments no]"},
+	{text: "400,412,431,1\n" + strings.Repeat("0.5,0.4,0.6,0\n0.1,0.7,0.2,1\n", 5), want: "[header yes, header no]"},
+	{text: "2019,2020,2021,1\n" + strings.Repeat("9,4000,70,0\n5000,3,6000,1\n", 5), want: "[header yes, header no]"},
 	{text: clean, opts: Options{Skip: 9}, want: "no rows"},
 	{text: clean, opts: Options{Skip: -1}, want: "skip"},
 	{text: clean, opts: Options{Header: "maybe"}, want: "yes or no"},
@@ -167,6 +183,7 @@ func TestFirstColumn(t *testing.T) {
 		{"1,234;2\n", Options{Decimal: "point"}, []float64{1234}},
 		{"1,234;0,5\n", Options{}, []float64{1.234}},
 		{"1.234;2\n", Options{}, []float64{1.234}},
+		{"a,b\n1,2\n#x,3\n", Options{Comments: "yes"}, []float64{1}},
 		{"1:2\n", Options{Delimiter: ":"}, []float64{1}},
 	} {
 		if got, err := numbers(parse(t, c.text, c.opts), 0); !cmp.Equal(got, c.want) {

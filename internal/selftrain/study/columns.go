@@ -17,13 +17,14 @@ func matchColumns(source, d *dataset.Data, path string) error {
 		return matchNames(source.FeatureNames, d, path)
 	}
 	if d.Features != source.Features {
-		return fail.Invalid("%s: its columns do not match the source's: it has %d features, and the source has %d", path, d.Features, source.Features)
+		return mismatch(path, "it has %d features, and the source has %d", d.Features, source.Features)
 	}
 	if source.FeatureNames != nil || d.FeatureNames != nil {
-		d.Notes = append(d.Notes, errors.New("columns are matched to the source's by position, since only one of the two files names them"))
+		d.Notes = append(d.Notes, errors.New("columns are matched by position, since only one file names them"))
 	}
-	if d.Format == "libsvm" && !slices.ContainsFunc(column(d, d.Features-1), func(x float64) bool { return x != 0 }) {
-		d.Notes = append(d.Notes, fmt.Errorf("feature %d of %[1]d never occurs, and is taken as 0; check that indices start where the source's do", d.Features))
+	if d.Format == "libsvm" && !slices.ContainsFunc(d.Column(d.Features-1), func(x float64) bool { return x != 0 }) {
+		d.Notes = append(d.Notes, fmt.Errorf("feature %d of %[1]d never occurs, and is taken as 0; "+
+			"check that indices start where the source's do", d.Features))
 	}
 	return nil
 }
@@ -37,7 +38,7 @@ func matchNames(names []string, d *dataset.Data, path string) error {
 	for j, name := range names {
 		key := table.FoldName(name)
 		if len(unused[key]) == 0 {
-			return fail.Invalid("%s: its columns do not match the source's: it lacks %s", path, table.Quote(name))
+			return mismatch(path, "it lacks %s", table.Quote(name))
 		}
 		// Names that fold alike, as x and X do, are told apart by their spelling if possible.
 		at := max(slices.IndexFunc(unused[key], func(c int) bool { return d.FeatureNames[c] == name }), 0)
@@ -46,7 +47,7 @@ func matchNames(names []string, d *dataset.Data, path string) error {
 	}
 	for _, name := range d.FeatureNames {
 		if len(unused[table.FoldName(name)]) > 0 {
-			return fail.Invalid("%s: its columns do not match the source's: %s is not a feature of the source", path, table.Quote(name))
+			return mismatch(path, "%s is not a feature of the source", table.Quote(name))
 		}
 	}
 	if slices.IsSorted(order) {
@@ -63,10 +64,6 @@ func matchNames(names []string, d *dataset.Data, path string) error {
 	return nil
 }
 
-func column(d *dataset.Data, j int) []float64 {
-	values := make([]float64, d.Rows)
-	for i := range values {
-		values[i] = d.Row(i)[j]
-	}
-	return values
+func mismatch(path, format string, args ...any) error {
+	return fail.Invalid("%s: its columns do not match the source's: %s", path, fmt.Sprintf(format, args...))
 }

@@ -35,13 +35,15 @@ func (f Files) Load() (d Data, err error) {
 		return d, err
 	}
 	if c := slices.Index(d.Source.Counts(), 1); c >= 0 {
-		d.Source.Notes = append(d.Source.Notes, fmt.Errorf("class %s has only one row; check its spelling", table.Quote(d.Source.ClassNames[c])))
+		note := fmt.Errorf("class %s has only one row; check its spelling", table.Quote(d.Source.ClassNames[c]))
+		d.Source.Notes = append(d.Source.Notes, note)
 	}
 	d.note(f.Source, d.Source)
-	// What selects the source's rows does not apply to the other files.
-	others := f.Read
-	others.Like, others.Classes, others.LabelFile, others.Balance, others.Split = d.Source, nil, "", false, ""
-	if d.Target, err = f.loadTarget(d.Source, others); err != nil {
+	others := dataset.Options{
+		Task: dataset.Multiclass, Like: d.Source, Ignore: f.TargetIgnore,
+		Match: f.Read.Match, Missing: f.Read.Missing, ImageSize: f.Read.ImageSize, Table: f.Read.Table,
+	}
+	if d.Target, err = f.loadTarget(others); err != nil {
 		return d, err
 	}
 	d.note(f.Target, d.Target)
@@ -49,7 +51,7 @@ func (f Files) Load() (d Data, err error) {
 		return d, nil
 	}
 	path := cmp.Or(f.HeldOut, f.Target)
-	if d.HeldOut, err = f.loadHeldOut(path, d.Source, others); err != nil {
+	if d.HeldOut, err = f.loadHeldOut(path, others); err != nil {
 		return d, err
 	}
 	d.note(path, d.HeldOut)
@@ -65,29 +67,42 @@ func (d *Data) note(path string, file *dataset.Data) {
 	}
 }
 
-func (f Files) loadTarget(source *dataset.Data, opts dataset.Options) (*dataset.Data, error) {
+// loadLike reads a file with the source's features, in the source's order.
+func loadLike(path string, opts dataset.Options) (*dataset.Data, error) {
+	d, err := dataset.Load(path, opts)
+	if err == nil {
+		err = matchColumns(opts.Like, d, path)
+	}
+	return d, fail.Rename(err, "ignore", "target-ignore")
+}
+
+func (f Files) loadTarget(opts dataset.Options) (*dataset.Data, error) {
 	opts.Task = dataset.Unlabelled
-	target, err := f.loadLike(source, f.Target, opts)
+	target, err := loadLike(f.Target, opts)
 	if err != nil || !f.KeepRows || opts.Missing != "drop" {
 		return target, err
 	}
 	opts.Missing = "mean"
-	if whole, err := f.loadLike(source, f.Target, opts); err != nil || whole.Rows != target.Rows {
-		return nil, fail.Suggest(fail.Param("missing", "drop", "would drop rows of %s, so the predictions would not line up with it", f.Target), "", "missing mean")
+	if whole, err := loadLike(f.Target, opts); err != nil || whole.Rows != target.Rows {
+		err := fail.Param("missing", "drop", "would drop rows of %s, so the predictions would not line up", f.Target)
+		return nil, fail.Suggest(err, "", "missing mean")
 	}
 	return target, nil
 }
 
-func (f Files) loadHeldOut(path string, source *dataset.Data, opts dataset.Options) (*dataset.Data, error) {
+func (f Files) loadHeldOut(path string, opts dataset.Options) (*dataset.Data, error) {
 	opts.LabelFile = f.HeldOutLabels
-	d, err := f.loadLike(source, path, opts)
+	d, err := loadLike(path, opts)
 	if err != nil {
 		return nil, fail.Rename(err, "label-file", "heldout-labels")
 	}
+	source := opts.Like
 	classOf := make([]int, len(d.ClassNames))
 	for c, name := range d.ClassNames {
-		if classOf[c] = (table.Labels{Names: source.ClassNames}).Find(name); classOf[c] < 0 && f.Read.Classes == nil {
-			return nil, fail.Invalid("%s: the source has no class %s; it has %s", cmp.Or(f.HeldOutLabels, path), table.Quote(name), table.List(source.ClassNames))
+		classOf[c] = table.FindClass(source.ClassNames, name)
+		if classOf[c] < 0 && f.Read.Classes == nil {
+			return nil, fail.Invalid("%s: the source has no class %s; it has %s",
+				cmp.Or(f.HeldOutLabels, path), table.Quote(name), table.List(source.ClassNames))
 		}
 	}
 	kept := 0

@@ -38,14 +38,14 @@ const strayFactor = 10
 func standardise(source, target *dataset.Data) (s scaling, constant, stray int) {
 	s = identity(source.Features)
 	for j := range source.Features {
-		values := column(source, j)
+		values := source.Column(j)
 		mean, sd := stat.PopMeanStdDev(values, nil)
 		if slices.Min(values) == slices.Max(values) || !(sd > 1/maxValue) {
 			s.factor[j] = 0
 			constant++
 			continue
 		}
-		distance := stats.Of(column(target, j)).RMS(mean)
+		distance := stats.Of(target.Column(j)).RMS(mean)
 		if distance > strayFactor*sd {
 			stray++
 		}
