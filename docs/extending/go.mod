@@ -1,3 +1,0 @@
-module example.com/research
-
-go 1.26.0
