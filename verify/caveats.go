@@ -35,7 +35,7 @@ func coarseStart(p model.Problem, d int) string {
 	eta, _ := p.EtaAt(0) // The runs would have failed on a bad rate.
 	step := eta * max(math.Abs(rule.Gain(-margin)), math.Abs(rule.Gain(margin)))
 	if least := step * step / p.Q0; float64(d) < least {
-		return fmt.Sprintf("at d = %d one update is longer than the student's start, so the runs cannot be extrapolated; "+
+		return fmt.Sprintf("at d = %d one update is longer than the student's start; "+
 			"a larger q0, or dimensions well above %.2g, would settle it", d, least)
 	}
 	return ""

@@ -82,7 +82,8 @@ func Run(ctx context.Context, claims []Claim, env Env, done func(Result)) ([]Res
 			return nil
 		})
 	if err == nil && statistical > evidence.MaxChecks {
-		err = fmt.Errorf("%d statistical checks ran, and the false-alarm budget covers %d", statistical, evidence.MaxChecks)
+		err = fmt.Errorf("%d statistical checks ran, and the false-alarm budget covers %d",
+			statistical, evidence.MaxChecks)
 	}
 	return results, err
 }

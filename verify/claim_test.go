@@ -27,12 +27,18 @@ func runOne(t *testing.T, claim verify.Claim) verify.Result {
 func TestAVerdictFollowsFromTheNumbers(t *testing.T) {
 	nan, inf := math.NaN(), math.Inf(1)
 	for want, checks := range map[verify.Verdict][]verify.Check{
-		pass:       {{Got: 1, Want: 1, Tolerance: 1e-9}, {Verdict: pass}, {Got: -5, OneSided: true}, {Got: 2, Want: 3, Tolerance: 1}},
+		pass: {
+			{Got: 1, Want: 1, Tolerance: 1e-9}, {Verdict: pass},
+			{Got: -5, OneSided: true}, {Got: 2, Want: 3, Tolerance: 1},
+		},
 		unresolved: {{Got: 1, Tolerance: 2, Verdict: unresolved}, {Got: 9, Tolerance: inf, Verdict: unresolved}},
 		fail: {
-			{}, {Got: nan, Verdict: pass}, {Want: nan, Tolerance: inf, Verdict: unresolved}, {Got: inf, Want: inf, Verdict: pass},
-			{Tolerance: nan, Verdict: unresolved}, {Tolerance: inf, Verdict: pass}, {Got: -inf, OneSided: true, Verdict: pass},
-			{Got: -5, Tolerance: 1, Verdict: pass}, {Got: 5, Tolerance: 1, Verdict: unresolved}, {Verdict: fail}, {Verdict: "fine"},
+			{}, {Got: nan, Verdict: pass}, {Want: nan, Tolerance: inf, Verdict: unresolved},
+			{Got: inf, Want: inf, Verdict: pass},
+			{Tolerance: nan, Verdict: unresolved}, {Tolerance: inf, Verdict: pass},
+			{Got: -inf, OneSided: true, Verdict: pass},
+			{Got: -5, Tolerance: 1, Verdict: pass}, {Got: 5, Tolerance: 1, Verdict: unresolved},
+			{Verdict: fail}, {Verdict: "fine"},
 		},
 	} {
 		for _, c := range checks {
@@ -76,11 +82,13 @@ func TestTheWorstCheck(t *testing.T) {
 func TestARunHoldsAtMost4000StatisticalChecks(t *testing.T) {
 	half := claimOf(slices.Repeat([]verify.Check{{Statistical: true}, {Name: "not statistical"}}, 2000), nil)
 	claims, reported := []verify.Claim{half, half}, 0
-	if _, err := verify.Run(t.Context(), claims, verify.Env{}, func(verify.Result) { reported++ }); err != nil || reported != 2 {
+	_, err := verify.Run(t.Context(), claims, verify.Env{}, func(verify.Result) { reported++ })
+	if err != nil || reported != 2 {
 		t.Errorf("got %v, and %d results", err, reported)
 	}
 	claims = append(claims, claimOf([]verify.Check{{Statistical: true}}, nil))
-	if _, err := verify.Run(t.Context(), claims, verify.Env{}, nil); err == nil || !strings.Contains(err.Error(), "4001 statistical checks ran, and the false-alarm budget covers 4000") {
+	_, err = verify.Run(t.Context(), claims, verify.Env{}, nil)
+	if err == nil || !strings.Contains(err.Error(), "4001 statistical checks ran") {
 		t.Errorf("got %v", err)
 	}
 }

@@ -22,13 +22,15 @@ func TestDriftIsTheMeanChangeInOneStep(t *testing.T) {
 	const d, steps, runs = 1 << 36, 400, 100
 	z := stats.Critical(1e-3/(1000*6), runs) // shared among up to 1000 draws of 6 quantities
 	rapid.Check(t, func(t *rapid.T) {
-		p := modeltest.Problem(model.Flips|model.Probit|model.VaryingRate|model.Decaying|model.StatefulRule).Draw(t, "problem")
+		const features = model.Flips | model.Probit | model.VaryingRate | model.Decaying | model.StatefulRule
+		p := modeltest.Problem(features).Draw(t, "problem")
 		want, err := theory.Drift(p, p.Start())
 		if err != nil {
 			t.Fatal(err)
 		}
 		const span = float64(steps) / d
-		got, err := sim.Ensemble(t.Context(), p, sim.Options{D: d, Runs: runs, Times: []float64{0, span}, Seed: rapid.Uint64().Draw(t, "seed")})
+		got, err := sim.Ensemble(t.Context(), p,
+			sim.Options{D: d, Runs: runs, Times: []float64{0, span}, Seed: rapid.Uint64().Draw(t, "seed")})
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -85,8 +85,8 @@ func (s series) extrapolate() (fit intercept, moving bool) {
 	switch {
 	case math.Abs(second) <= s.z*math.Hypot(se[1], se[2])+rounding:
 	case math.Abs(second) > ratio(fallingSlope)*math.Abs(first):
-		moving = true
-		fit.systematic = max(fit.systematic, math.Abs(mean[2]+rest(fallingSlope)-fit.Value), math.Abs(rest(fallingSlope)))
+		toCome := rest(fallingSlope)
+		fit.systematic, moving = max(fit.systematic, math.Abs(mean[2]+toCome-fit.Value), math.Abs(toCome)), true
 	case second/first > ratio(lawSlope):
 		fit.systematic = max(fit.systematic, math.Abs(mean[2]+rest(stats.RiseExponent(d, mean))-fit.Value))
 	}

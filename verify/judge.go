@@ -122,7 +122,7 @@ func (s Series) validate() error {
 	seen := map[int]bool{}
 	for _, sample := range s.Samples {
 		if sample.D < 1 || sample.Runs.N() == 0 || seen[sample.D] {
-			return fail.Invalid("%s: the sample at d = %d needs a run, and a positive d of its own", s.label(), sample.D)
+			return fail.Invalid("%s: d = %d must be positive, appear once, and have a run", s.label(), sample.D)
 		}
 		seen[sample.D] = true
 	}

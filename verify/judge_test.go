@@ -27,22 +27,26 @@ func TestTheLimitIsTestedAtZStandardErrors(t *testing.T) {
 	requireNear(t, "the tolerance", c.Tolerance, z*pairSE)
 	// The weighted mean of the two is a + b/250, so b/250 counts as the error of the fit.
 	edge := z*pairSE + 0.1/250
-	expect(t, map[string]expectation{
-		"inside":                    {pair(0.98*z*pairSE, 0), "limit of q", pass, ""},
-		"above":                     {pair(1.02*z*pairSE, 0), "limit of q", fail, "another value: their bias is 0.0088 at d = 100, and still 0.0088 at d = 400"},
-		"below":                     {pair(-1.02*z*pairSE, 0), "limit of q", fail, "another value"},
-		"inside the fit's error":    {pair(0.99*edge, -0.1), "limit of q", pass, ""},
-		"outside it":                {pair(1.01*edge, -0.1), "limit of q", fail, "another value"},
-		"a large 1/d² term":         {newWorld(q, regular(0, 5, 900, 0.1)), "limit of q", pass, ""},
-		"which hides no error":      {newWorld(q, regular(-0.02, 5, 900, 0.1)), "limit of q", fail, "another value"},
-		"wild below d = 32":         {newWorld(q, regular(0, 0, 0, 1), 31, 100, 400).with(wildBelow(32)), "limit of q", pass, ""},
-		"d = 32 is judged":          {newWorld(q, regular(0, 0, 0, 1), 16, 32, 400).with(wildBelow(32)), "limit of q", pass, ""},
-		"wild at d = 32":            {newWorld(q, regular(0, 0, 0, 1), 32, 400).with(wildBelow(33)), "limit of q", unresolved, "settle"},
-		"one dimension from 32 up":  {newWorld(q, regular(0, 0, 0, 1), 31, 400), "limit of q", unresolved, "2 dimensions of at least 32"},
-		"two dimensions from 32 up": {newWorld(q, regular(0, 0, 0, 1), 32, 400), "limit of q", pass, ""},
-		"an infinite run":           {newWorld(q, regular(math.Inf(1), 0, 0, 1)), "limit of q", fail, "not finite"},
-		"19 runs":                   {newWorld(q, regular(1, 0, 0, 0)).with(runs(19)), "limit of q", unresolved, "20 are the least"},
-		"20 runs":                   {newWorld(q, regular(1, 0, 0, 0)).with(runs(20)), "limit of q", fail, "another value"},
+	expect(t, []expectation{
+		{"inside", pair(0.98*z*pairSE, 0), "limit of q", pass, ""},
+		{"above", pair(1.02*z*pairSE, 0), "limit of q", fail,
+			"another value: their bias is 0.0088 at d = 100, and still 0.0088 at d = 400"},
+		{"below", pair(-1.02*z*pairSE, 0), "limit of q", fail, "another value"},
+		{"inside the fit's error", pair(0.99*edge, -0.1), "limit of q", pass, ""},
+		{"outside it", pair(1.01*edge, -0.1), "limit of q", fail, "another value"},
+		{"a large 1/d² term", newWorld(q, regular(0, 5, 900, 0.1)), "limit of q", pass, ""},
+		{"which hides no error", newWorld(q, regular(-0.02, 5, 900, 0.1)), "limit of q", fail, "another value"},
+		{"wild below d = 32", newWorld(q, regular(0, 0, 0, 1), 31, 100, 400).with(wildBelow(32)), "limit of q", pass,
+			""},
+		{"d = 32 is judged", newWorld(q, regular(0, 0, 0, 1), 16, 32, 400).with(wildBelow(32)), "limit of q", pass, ""},
+		{"wild at d = 32", newWorld(q, regular(0, 0, 0, 1), 32, 400).with(wildBelow(33)), "limit of q", unresolved,
+			"settle"},
+		{"one dimension from 32 up", newWorld(q, regular(0, 0, 0, 1), 31, 400), "limit of q", unresolved,
+			"2 dimensions of at least 32"},
+		{"two dimensions from 32 up", newWorld(q, regular(0, 0, 0, 1), 32, 400), "limit of q", pass, ""},
+		{"an infinite run", newWorld(q, regular(math.Inf(1), 0, 0, 1)), "limit of q", fail, "not finite"},
+		{"19 runs", newWorld(q, regular(1, 0, 0, 0)).with(runs(19)), "limit of q", unresolved, "at least 20"},
+		{"20 runs", newWorld(q, regular(1, 0, 0, 0)).with(runs(20)), "limit of q", fail, "another value"},
 	})
 }
 
@@ -107,9 +111,9 @@ func TestAPassMustSeeItsResolutionOnTheQuantitysScale(t *testing.T) {
 	blunt := func(limitError float64) *world {
 		return newWorld(q, regular(0, 0, 0, 100), 100, 400).with(func(w *world) { w.limitError = limitError })
 	}
-	expect(t, map[string]expectation{
-		"noise":            {blunt(0), "limit of q", unresolved, "about 17000 runs would settle it"},
-		"systematic error": {blunt(0.46), "limit of q", unresolved, "larger dimensions"},
+	expect(t, []expectation{
+		{"noise", blunt(0), "limit of q", unresolved, "about 17000 runs would settle it"},
+		{"systematic error", blunt(0.46), "limit of q", unresolved, "larger dimensions"},
 	})
 }
 
@@ -118,7 +122,8 @@ func TestTheErrorOfTheODECounts(t *testing.T) {
 		return newWorld(q, regular(bias, 0, 0, 0), 100, 400).with(func(w *world) { w.limitError = 1e-3 })
 	}
 	exact := off(0).with(func(w *world) { w.laws[q] = regular(1e-3, -0.04, 0, 0) }).study(t)
-	if o, c := exact.Orders[q], exact.Checks[q]; !o.Exact || o.Verdict != pass || o.Extrapolated != 9 || o.ExtrapolatedSE != 0 {
+	if o, c := exact.Orders[q], exact.Checks[q]; !o.Exact || o.Verdict != pass || o.Extrapolated != 9 ||
+		o.ExtrapolatedSE != 0 {
 		t.Errorf("%+v", o)
 	} else {
 		requireNear(t, "the gap", c.Got-c.Want, 0.9e-3)
@@ -186,7 +191,8 @@ func TestAJumpMayFallBetweenTwoSteps(t *testing.T) {
 		"a count that is nil": {model.Queries, func(w *world) { w.limit.Queries = 0 }, poisson(1)},
 	} {
 		w := newWorld(c.quantity, regular(0, 1e-3, 0, 0), 100, 400).with(c.change)
-		if got := w.check(t, "limit of "+c.quantity.String()).Tolerance; !(math.Abs(got-c.tolerance) < 1e-8+1e-4*c.tolerance) {
+		got := w.check(t, "limit of "+c.quantity.String()).Tolerance
+		if !(math.Abs(got-c.tolerance) < 1e-8+1e-4*c.tolerance) {
 			t.Errorf("%s: the tolerance is %g, want %g", name, got, c.tolerance)
 		}
 	}
@@ -199,16 +205,17 @@ func TestASwitchWithinTheSpreadExcusesAFailure(t *testing.T) {
 		return w.with(policy(switchesAt{quantity, w.limit.Get(quantity) + 0.01*deviations}))
 	}
 	within := newWorld(q, regular(0, 0, 0, 1), 100, 400).with(policy(switchesAt{q, 8.99}))
-	requireNear(t, "the tolerance, which has no allowance for a step", within.check(t, "limit of q").Tolerance, z*pairSE)
+	requireNear(t, "the tolerance, which has no allowance for a step", within.check(t, "limit of q").Tolerance,
+		z*pairSE)
 	nearZero := newWorld(model.Queries, regular(0.5, 0, 0, 10)).with(policy(switchesAt{model.Queries, -0.1}))
-	expect(t, map[string]expectation{
-		"just ahead":     {near(model.Queries, 1.9), "limit of queries", unresolved, "another horizon"},
-		"just behind":    {near(model.Error, -1.9), "limit of error", unresolved, "another horizon"},
-		"its slope too":  {near(q, -1.9), "slope of q", unresolved, "another horizon"},
-		"clear ahead":    {near(model.Queries, 2.1), "limit of queries", fail, "another value"},
-		"clear behind":   {near(model.Error, -2.1), "limit of error", fail, "another value"},
-		"out of range":   {nearZero, "limit of queries", fail, "another value"},
-		"others pass on": {near(q, 1).with(func(w *world) { w.laws[m] = regular(0, 0, 0, 1) }), "limit of m", pass, ""},
+	expect(t, []expectation{
+		{"just ahead", near(model.Queries, 1.9), "limit of queries", unresolved, "another horizon"},
+		{"just behind", near(model.Error, -1.9), "limit of error", unresolved, "another horizon"},
+		{"its slope too", near(q, -1.9), "slope of q", unresolved, "another horizon"},
+		{"clear ahead", near(model.Queries, 2.1), "limit of queries", fail, "another value"},
+		{"clear behind", near(model.Error, -2.1), "limit of error", fail, "another value"},
+		{"out of range", nearZero, "limit of queries", fail, "another value"},
+		{"others pass on", near(q, 1).with(func(w *world) { w.laws[m] = regular(0, 0, 0, 1) }), "limit of m", pass, ""},
 	})
 }
 
@@ -221,57 +228,64 @@ func TestTheSlope(t *testing.T) {
 	requireNear(t, "the reach of its interval downwards", o.Slope-o.Low, 1.96*se)
 	requireNear(t, "and upwards", o.High-o.Slope, 1.96*se)
 
-	if reason := newWorld(q, falling(-0.5)).check(t, "slope of q").Reason; !strings.HasPrefix(reason, "4.0 standard errors, plus the tilt from a term 8/d") {
+	reason := newWorld(q, falling(-0.5)).check(t, "slope of q").Reason
+	if !strings.HasPrefix(reason, "4.0 standard errors, plus the tilt from a term 8/d") {
 		t.Errorf("got the reason %q", reason)
 	}
 
 	slope := func(power float64, dims ...int) *world { return newWorld(q, falling(power), dims...) }
 	count := func(events float64) *world { return newWorld(model.Mistakes, regular(0, 0, 0, events/10)) }
-	expect(t, map[string]expectation{
-		"the law":        {slope(-0.5), "slope of q", pass, ""},
-		"faster":         {slope(-1), "slope of q", pass, ""},
-		"just within":    {slope(-0.5 + 0.98*(z*se+tilt)), "slope of q", pass, ""},
-		"just beyond":    {slope(-0.5 + 1.02*(z*se+tilt)), "slope of q", unresolved, "goes as d^(-0.43) so far"},
-		"−0.27":          {slope(-0.27), "slope of q", unresolved, "goes as d^(-0.27) so far"},
-		"barely falling": {slope(-0.1 + 0.98*z*se), "slope of q", unresolved, "so far"},
-		"not falling":    {slope(-0.1 + 1.02*z*se), "slope of q", fail, "does not fall"},
+	expect(t, []expectation{
+		{"the law", slope(-0.5), "slope of q", pass, ""},
+		{"faster", slope(-1), "slope of q", pass, ""},
+		{"just within", slope(-0.5 + 0.98*(z*se+tilt)), "slope of q", pass, ""},
+		{"just beyond", slope(-0.5 + 1.02*(z*se+tilt)), "slope of q", unresolved, "goes as d^(-0.43) so far"},
+		{"−0.27", slope(-0.27), "slope of q", unresolved, "goes as d^(-0.27) so far"},
+		{"barely falling", slope(-0.1 + 0.98*z*se), "slope of q", unresolved, "so far"},
+		{"not falling", slope(-0.1 + 1.02*z*se), "slope of q", fail, "does not fall"},
 		// From d = 100 to 160 the noise is 7 × 0.061 and the tilt 0.064, which just fit in ½.
-		"sharp":                 {slope(-0.5, 100, 160), "slope of q", pass, ""},
-		"blunt":                 {slope(-0.5, 100, 158), "slope of q", unresolved, "about 1500 runs"},
-		"steep enough to see":   {slope(-0.6, 100, 158), "slope of q", pass, ""},
-		"a count that varies":   {count(0.52), "slope of mistakes", pass, ""},
-		"one that seldom does":  {count(0.48), "slope of mistakes", "", ""},
-		"a bias with no spread": {newWorld(q, regular(0, 1, 0, 0)), "slope of q", "", ""},
+		{"sharp", slope(-0.5, 100, 160), "slope of q", pass, ""},
+		{"blunt", slope(-0.5, 100, 158), "slope of q", unresolved, "about 1500 runs"},
+		{"steep enough to see", slope(-0.6, 100, 158), "slope of q", pass, ""},
+		{"a count that varies", count(0.52), "slope of mistakes", pass, ""},
+		{"one that seldom does", count(0.48), "slope of mistakes", "", ""},
+		{"a bias with no spread", newWorld(q, regular(0, 1, 0, 0)), "slope of q", "", ""},
 	})
 }
 
 func TestFewEventsLeaveNoSlope(t *testing.T) {
 	rare := func(quantity model.Quantity, kurtosis, n int, bias float64) *world {
-		return newWorld(quantity, regular(bias, 0, 0, 0.1)).with(func(w *world) { w.kurtosis, w.design.Sim.Runs = kurtosis, n })
+		return newWorld(quantity, regular(bias, 0, 0, 0.1)).with(func(w *world) {
+			w.kurtosis, w.design.Sim.Runs = kurtosis, n
+		})
 	}
 	blind := func(w *world) { w.design.Fluctuations = unpredicted }
 	still := func() *world { return newWorld(q, regular(-1e-6, 0, 0, 0)).with(blind) }
-	expect(t, map[string]expectation{
+	expect(t, []expectation{
 		// n runs hold n/(kurtosis − 3) events.
-		"19 events":                  {rare(q, 64, 1152, 0), "slope of q", unresolved, "too few updates"},
-		"21 events":                  {rare(q, 50, 1000, 0), "slope of q", pass, ""},
-		"just under 20":              {rare(q, 31, 541, 0), "slope of q", unresolved, "too few updates"},
-		"just over 20":               {rare(q, 31, 539, 0), "slope of q", pass, ""},
-		"a count":                    {rare(model.Mistakes, 100, 1200, 0), "slope of mistakes", unresolved, "too few updates"},
-		"few runs, mildly peaked":    {rare(q, 4, 24, 0), "slope of q", unresolved, "runs would settle it"},
-		"few runs, sharply peaked":   {rare(q, 6, 24, 0), "slope of q", unresolved, "too few updates"},
-		"a predicted spread":         {rare(q, 100, 1200, 0.5), "limit of q", fail, "another value"},
-		"none to fall back on":       {rare(q, 100, 1200, 0.5).with(blind), "limit of q", unresolved, "too few updates"},
-		"none, but many events":      {rare(q, 3, 1200, 0.5).with(blind), "limit of q", fail, "another value"},
-		"no run has moved":           {still(), "limit of q", unresolved, "too few updates"},
-		"and none can, in the ODE":   {still().with(func(w *world) { w.limit.Queries = 0 }), "limit of q", fail, "another value"},
-		"a count that does not vary": {newWorld(model.Mistakes, regular(0.1, 0, 0, 0)).with(blind), "limit of mistakes", fail, "another value"},
+		{"19 events", rare(q, 64, 1152, 0), "slope of q", unresolved, "too few updates"},
+		{"21 events", rare(q, 50, 1000, 0), "slope of q", pass, ""},
+		{"just under 20", rare(q, 31, 541, 0), "slope of q", unresolved, "too few updates"},
+		{"just over 20", rare(q, 31, 539, 0), "slope of q", pass, ""},
+		{"a count", rare(model.Mistakes, 100, 1200, 0), "slope of mistakes", unresolved, "too few updates"},
+		{"few runs, mildly peaked", rare(q, 4, 24, 0), "slope of q", unresolved, "runs would settle it"},
+		{"few runs, sharply peaked", rare(q, 6, 24, 0), "slope of q", unresolved, "too few updates"},
+		{"a predicted spread", rare(q, 100, 1200, 0.5), "limit of q", fail, "another value"},
+		{"none to fall back on", rare(q, 100, 1200, 0.5).with(blind), "limit of q", unresolved, "too few updates"},
+		{"none, but many events", rare(q, 3, 1200, 0.5).with(blind), "limit of q", fail, "another value"},
+		{"no run has moved", still(), "limit of q", unresolved, "too few updates"},
+		{"and none can, in the ODE", still().with(func(w *world) { w.limit.Queries = 0 }), "limit of q", fail,
+			"another value"},
+		{"a count that does not vary", newWorld(model.Mistakes, regular(0.1, 0, 0, 0)).with(blind),
+			"limit of mistakes", fail, "another value"},
 	})
 }
 
 func TestSlowConvergenceIsNoWrongLimit(t *testing.T) {
 	slow := func(size, power, s float64, dims ...int) *world {
-		return newWorld(q, func(d float64) (float64, float64) { return size * math.Pow(d/100, power), s / math.Sqrt(d) }, dims...)
+		return newWorld(q, func(d float64) (float64, float64) {
+			return size * math.Pow(d/100, power), s / math.Sqrt(d)
+		}, dims...)
 	}
 	// The spread of m is that of a run that has not yet begun to concentrate.
 	beside := func(power float64) *world {
@@ -282,36 +296,42 @@ func TestSlowConvergenceIsNoWrongLimit(t *testing.T) {
 			return map[float64]float64{100: 0.4, 400: middle, 1600: 0.2}[d], 1 / math.Sqrt(d)
 		})
 	}
-	expect(t, map[string]expectation{
-		"d^(−0.2)":                   {slow(1, -0.2, 1), "limit of q", unresolved, "falls, but as d^(-0.20)"},
-		"from below":                 {slow(-1, -0.2, 1), "limit of q", unresolved, "falls, but as d^(-0.20)"},
-		"two dimensions":             {slow(1, -0.11, 1, 100, 400), "limit of q", unresolved, "d^(-0.11)"},
-		"too flat to be a fall":      {slow(1, -0.09, 1), "limit of q", fail, "another value"},
-		"a fall of 3.3 errors":       {slow(0.048, -0.2, 1, 100, 400), "limit of q", unresolved, "d^(-0.20)"},
-		"a fall of 2.7 errors":       {slow(0.034, -0.2, 1, 100, 400), "limit of q", fail, "another value"},
-		"nearer a power than 1/d":    {roughly(0.27), "limit of q", unresolved, "falls, but"},
-		"nearer 1/d than a power":    {roughly(0.25), "limit of q", fail, "another value"},
-		"which a power fits, χ² = 5": {newWorld(q, regular(0.02, 2, 0, 1)), "limit of q", unresolved, "falls, but"},
-		"or does not, χ² = 11":       {newWorld(q, regular(0.03, 3, 0, 1)), "limit of q", fail, "another value"},
-		"a wrong limit under 1/d":    {newWorld(q, regular(0.1, 20, 0, 1)), "limit of q", fail, "another value"},
-		"a bias that changes sign":   {newWorld(q, regular(-0.47, 87, 0, 1), 100, 400), "limit of q", fail, "another value"},
-		"a slow spread beside it":    {beside(-0.42), "limit of q", unresolved, "the spread of m goes as d^(-0.42)"},
-		"a lawful one":               {beside(-0.44), "limit of q", fail, "another value"},
+	expect(t, []expectation{
+		{"d^(−0.2)", slow(1, -0.2, 1), "limit of q", unresolved, "falls, but as d^(-0.20)"},
+		{"from below", slow(-1, -0.2, 1), "limit of q", unresolved, "falls, but as d^(-0.20)"},
+		{"two dimensions", slow(1, -0.11, 1, 100, 400), "limit of q", unresolved, "d^(-0.11)"},
+		{"too flat to be a fall", slow(1, -0.09, 1), "limit of q", fail, "another value"},
+		{"a fall of 3.3 errors", slow(0.048, -0.2, 1, 100, 400), "limit of q", unresolved, "d^(-0.20)"},
+		{"a fall of 2.7 errors", slow(0.034, -0.2, 1, 100, 400), "limit of q", fail, "another value"},
+		{"nearer a power than 1/d", roughly(0.27), "limit of q", unresolved, "falls, but"},
+		{"nearer 1/d than a power", roughly(0.25), "limit of q", fail, "another value"},
+		{"which a power fits, χ² = 5", newWorld(q, regular(0.02, 2, 0, 1)), "limit of q", unresolved, "falls, but"},
+		{"or does not, χ² = 11", newWorld(q, regular(0.03, 3, 0, 1)), "limit of q", fail, "another value"},
+		{"a wrong limit under 1/d", newWorld(q, regular(0.1, 20, 0, 1)), "limit of q", fail, "another value"},
+		{"a bias that changes sign", newWorld(q, regular(-0.47, 87, 0, 1), 100, 400), "limit of q", fail,
+			"another value"},
+		{"a slow spread beside it", beside(-0.42), "limit of q", unresolved, "the spread of m goes as d^(-0.42)"},
+		{"a lawful one", beside(-0.44), "limit of q", fail, "another value"},
 	})
 }
 
 func TestALeapFromTheStartExcusesAFailure(t *testing.T) {
 	from := func(rule model.Rule, eta, q0 float64) *world {
-		return newWorld(q, regular(0.5, 0, 0, 1), 10, 100, 400).with(func(w *world) { w.problem.Rule, w.problem.Eta, w.problem.Q0 = rule, eta, q0 })
+		return newWorld(q, regular(0.5, 0, 0, 1), 10, 100, 400).with(func(w *world) {
+			w.problem.Rule, w.problem.Eta, w.problem.Q0 = rule, eta, q0
+		})
 	}
-	expect(t, map[string]expectation{
-		"a short start":     {from(model.Perceptron{}, 2, 0.039), "limit of q", unresolved, "at d = 100 one update is longer"},
-		"a longer one":      {from(model.Perceptron{}, 2, 0.041), "limit of q", fail, "another value"},
-		"a large rate":      {from(model.Adatron{}, 11, 1e-4), "limit of q", unresolved, "well above 1.2e+02"},
-		"a smaller one":     {from(model.Adatron{}, 9, 1e4), "limit of q", fail, "another value"},
-		"negative gains":    {from(sidedRule{-11, 0}, 1, 1), "limit of q", unresolved, "one update"},
-		"on either side":    {from(sidedRule{0, -11}, 1, 1), "limit of q", unresolved, "one update"},
-		"a rate that falls": {from(model.Adatron{}, 11, 1).with(func(w *world) { w.problem.Rate = model.Anneal{Tau: 1, Power: 1} }), "limit of q", unresolved, "one update"},
+	expect(t, []expectation{
+		{"a short start", from(model.Perceptron{}, 2, 0.039), "limit of q", unresolved,
+			"at d = 100 one update is longer"},
+		{"a longer one", from(model.Perceptron{}, 2, 0.041), "limit of q", fail, "another value"},
+		{"a large rate", from(model.Adatron{}, 11, 1e-4), "limit of q", unresolved, "well above 1.2e+02"},
+		{"a smaller one", from(model.Adatron{}, 9, 1e4), "limit of q", fail, "another value"},
+		{"negative gains", from(sidedRule{-11, 0}, 1, 1), "limit of q", unresolved, "one update"},
+		{"on either side", from(sidedRule{0, -11}, 1, 1), "limit of q", unresolved, "one update"},
+		{"a rate that falls", from(model.Adatron{}, 11, 1).with(func(w *world) {
+			w.problem.Rate = model.Anneal{Tau: 1, Power: 1}
+		}), "limit of q", unresolved, "one update"},
 	})
 }
 

@@ -62,8 +62,8 @@ func (s series) checkLimit(order *Order) Check {
 	switch first, last := s.rows[0], s.last(); {
 	case !agrees(fit):
 		c.Verdict = Fail
-		c.Note = fmt.Sprintf("the runs seem to tend to another value: their bias is %.2g at d = %d, and still %.2g at d = %d",
-			first.Bias, first.D, last.Bias, last.D)
+		c.Note = fmt.Sprintf("the runs seem to tend to another value: "+
+			"their bias is %.2g at d = %d, and still %.2g at d = %d", first.Bias, first.D, last.Bias, last.D)
 	case noise <= room:
 		c.Verdict = Pass
 	case room <= 0:

@@ -56,7 +56,8 @@ func newSeries(given Series, resolution, alpha float64) series {
 	s.Scale = cmp.Or(s.Scale, max(math.Abs(size), math.Abs(s.last().Mean)/10, spread/10), 1)
 	s.z, s.roundoff = stats.Critical(alpha, s.runs), 1e-11*s.Scale
 	s.limitError += s.roundoff
-	if s.Limit != nil && size > s.limitError && !s.varies() { // A count that is the same in every run is a whole number.
+	// A count that is the same in every run is a whole number.
+	if s.Limit != nil && size > s.limitError && !s.varies() {
 		s.Rounding = max(s.Rounding, s.Event)
 	}
 	return s
@@ -93,7 +94,7 @@ func (s series) warnings() (warnings []string) {
 			warnings = append(warnings,
 				fmt.Sprintf("dimensions below %d are shown but not judged: the expansion in 1/d is poor there", minDim))
 		case r.Runs < minRuns && s.runs >= minRuns:
-			warnings = append(warnings, fmt.Sprintf("d = %d is shown but not judged: it has fewer than %d runs", r.D, minRuns))
+			warnings = append(warnings, fmt.Sprintf("d = %d is not judged: it has under %d runs", r.D, minRuns))
 		}
 	}
 	return warnings
@@ -164,7 +165,7 @@ func (s series) checks(order *Order, caveat string) []Check {
 	// The estimates above are still worth showing, but they cannot carry a verdict.
 	switch {
 	case s.runs < minRuns:
-		whole.markUnresolved(fmt.Sprintf("too few runs: %d are the least, and about 1000 would settle most studies", minRuns))
+		whole.markUnresolved(fmt.Sprintf("too few runs: a verdict takes at least %d at each dimension", minRuns))
 	case !order.Exact && (s.rows[0].D < minDim || len(s.rows) < s.dimsNeeded()):
 		whole.markUnresolved(fmt.Sprintf("%d dimensions of at least %d would settle it", s.dimsNeeded(), minDim))
 	default:

@@ -52,12 +52,13 @@ func TestExactQuantitiesPassWhenTheStepsAreNotWhole(t *testing.T) {
 func TestWeakStudiesAreUnresolved(t *testing.T) {
 	for note, design := range map[string]verify.Design{
 		"too few runs":           smallDesign(1, 100, 400),
-		"20 are the least":       smallDesign(5, 100, 400),
+		"at least 20":            smallDesign(5, 100, 400),
 		"runs would settle it":   smallDesign(25, 100, 200),
 		"dimensions of at least": smallDesign(2000, 2, 3, 8),
 	} {
 		study := mustConverge(t, adatronWith(model.Inner{K: 1}), design)
-		if got := study.Orders[model.Mistakes].Note; study.Verdict != verify.Unresolved || !strings.Contains(got, note) {
+		got := study.Order("mistakes").Note
+		if study.Verdict != verify.Unresolved || !strings.Contains(got, note) {
 			t.Errorf("verdict %s with the note %q; want unresolved with %q", study.Verdict, got, note)
 		}
 	}
@@ -91,7 +92,7 @@ func TestAnotherDimensionChangesNoOtherRow(t *testing.T) {
 
 func TestLostRunsAreAnError(t *testing.T) {
 	design := smallDesign(30, 40, 160)
-	design.Simulate = func(ctx context.Context, p model.Problem, o sim.Options, use func(int, []model.Point) error) error {
+	design.Simulate = func(ctx context.Context, p model.Problem, o sim.Options, use receiver) error {
 		o.Runs--
 		return sim.Each(ctx, p, o, use)
 	}
@@ -104,7 +105,8 @@ func TestSparsePoliciesAreUnresolved(t *testing.T) {
 	design := verify.Design{Dims: []int{100, 400, 1600}, Sim: sim.Options{Runs: 100, Times: []float64{1}}}
 	for design.Sim.Seed = range uint64(20) {
 		study := mustConverge(t, adatronWith(model.Random{P: 0.001}), design)
-		if note := study.Orders[model.Norm2].Note; study.Verdict != verify.Unresolved || !strings.Contains(note, "too few updates") {
+		note := study.Order("q").Note
+		if study.Verdict != verify.Unresolved || !strings.Contains(note, "too few updates") {
 			t.Errorf("seed %d: verdict %s with the note %q", design.Sim.Seed, study.Verdict, note)
 		}
 	}
@@ -117,14 +119,17 @@ func TestAnUnstableStartIsNoWrongLimit(t *testing.T) {
 		t.Fatal(err)
 	}
 	study := mustConverge(t, p, smallDesign(1000, 50, 200, 800))
-	if note := study.Orders[model.Queries].Note; study.Verdict != verify.Unresolved || !strings.Contains(note, "the bias falls, but as d^(-0.2") {
+	note := study.Order("queries").Note
+	if study.Verdict != verify.Unresolved || !strings.Contains(note, "the bias falls, but as d^(-0.2") {
 		t.Errorf("verdict %s with the note %q", study.Verdict, note)
 	}
 }
 
 func TestEachDimensionHasTheLimitOfItsOwnGroups(t *testing.T) {
 	p := adatronWith(model.All{})
-	p.Spectrum = &model.Spectrum{Groups: []model.Group{{Variance: 2, Share: 1, Teacher: 1}, {Variance: 1, Share: 2, Teacher: 1}}}
+	p.Spectrum = &model.Spectrum{Groups: []model.Group{
+		{Variance: 2, Share: 1, Teacher: 1}, {Variance: 1, Share: 2, Teacher: 1},
+	}}
 	design, solved := smallDesign(2, 40, 60, 80), 0
 	design.Fluctuations = unpredicted
 	design.Limit = func(_ context.Context, p model.Problem, times []float64) (theory.Trajectory, error) {
@@ -136,7 +141,8 @@ func TestEachDimensionHasTheLimitOfItsOwnGroups(t *testing.T) {
 	for k, want := range []float64{13. / 40, 20. / 60, 27. / 80} {
 		requireNear(t, "the share that the limit saw", study.Rows[k].Limit, want)
 	}
-	if requireNear(t, "the share at d = ∞", study.Orders[0].Limit, 1./3); solved != 3 {
+	requireNear(t, "the share at d = ∞", study.Orders[0].Limit, 1./3)
+	if solved != 3 {
 		t.Errorf("the limit was solved %d times, want 3", solved)
 	}
 }
@@ -157,7 +163,8 @@ func TestBadDesignsAreRefused(t *testing.T) {
 		{func(d *verify.Design) { d.Dims = []int{40} }, "at least two"},
 		{func(d *verify.Design) { d.Dims = []int{40, 80, 40} }, "all different"},
 		{func(d *verify.Design) { d.Dims = []int{40, 1} }, "dims 1: each must be at least 2"},
-		{func(d *verify.Design) { d.Dims, d.Sim.Times = []int{40, 4}, []float64{0, 0.1} }, "dims 4: a run to t = 0.1 takes no step"},
+		{func(d *verify.Design) { d.Dims, d.Sim.Times = []int{40, 4}, []float64{0, 0.1} },
+			"dims 4: a run to t = 0.1 takes no step"},
 		{func(d *verify.Design) { d.Sim.Times = []float64{0, 0.025} }, ""},
 		{func(d *verify.Design) { d.Resolution = 1 }, "resolution"},
 		{func(d *verify.Design) { d.Resolution = -0.1 }, "resolution"},
@@ -166,13 +173,16 @@ func TestBadDesignsAreRefused(t *testing.T) {
 		{short(0, 1), "one point and one error"},
 		{short(1, 0), "one point and one error"},
 		{func(d *verify.Design) {
-			d.Fluctuations = func(context.Context, model.Problem, []float64) ([]theory.Covariance, error) { return nil, nil }
+			d.Fluctuations = func(context.Context, model.Problem, []float64) ([]theory.Covariance, error) {
+				return nil, nil
+			}
 		}, "one covariance"},
 	} {
 		design := verify.Design{Dims: []int{40, 80}, Sim: sim.Options{Runs: 2, Times: []float64{1}}}
 		c.change(&design)
 		_, err := verify.Converge(t.Context(), adatronWith(model.None{}), design)
-		if c.want == "" && err != nil || c.want != "" && !(errors.Is(err, model.ErrInvalid) && strings.Contains(err.Error(), c.want)) {
+		refused := errors.Is(err, model.ErrInvalid) && strings.Contains(err.Error(), c.want)
+		if c.want == "" && err != nil || c.want != "" && !refused {
 			t.Errorf("got %v, want %q", err, c.want)
 		}
 	}
@@ -191,14 +201,15 @@ func TestProgressFollowsTheWork(t *testing.T) {
 	var seen []float64
 	design := smallDesign(1, 40, 160)
 	design.Sim.Progress = func(fraction float64) { seen = append(seen, fraction) }
-	design.Simulate = func(_ context.Context, _ model.Problem, o sim.Options, use func(int, []model.Point) error) error {
+	design.Simulate = func(_ context.Context, _ model.Problem, o sim.Options, use receiver) error {
 		o.Progress(0.5)
 		o.Progress(1.01)
 		return use(0, []model.Point{{Norm2: 1}})
 	}
 	plans := mustConverge(t, adatronWith(model.None{}), design).Plans
 	first := plans[0].Work / (plans[0].Work + plans[1].Work)
-	if diff := cmp.Diff([]float64{first / 2, 1.01 * first, (1 + first) / 2, 1}, seen, cmpopts.EquateApprox(1e-12, 0)); diff != "" {
+	want := []float64{first / 2, 1.01 * first, (1 + first) / 2, 1}
+	if diff := cmp.Diff(want, seen, cmpopts.EquateApprox(1e-12, 0)); diff != "" {
 		t.Error(diff)
 	}
 }
@@ -206,7 +217,8 @@ func TestProgressFollowsTheWork(t *testing.T) {
 func TestAStudySurvivesJSON(t *testing.T) {
 	want := newWorld(q, falling(-0.27)).with(func(w *world) { w.design.Fluctuations = unpredicted }).study(t)
 	data, err := json.Marshal(want)
-	if err != nil || !bytes.Contains(data, []byte(`"PredictedSD":null`)) || !bytes.Contains(data, []byte(`"Tolerance":"+Inf"`)) {
+	if err != nil || !bytes.Contains(data, []byte(`"PredictedSD":null`)) ||
+		!bytes.Contains(data, []byte(`"Tolerance":"+Inf"`)) {
 		t.Fatalf("got %s, %v", data, err)
 	}
 	var got verify.Study

@@ -26,6 +26,8 @@ type world struct {
 	kurtosis int
 }
 
+type receiver = func(index int, run []model.Point) error
+
 // law gives the bias and the standard deviation at a dimension.
 type law func(d float64) (bias, sd float64)
 
@@ -61,13 +63,14 @@ func (w *world) study(t *testing.T) verify.Study {
 	t.Helper()
 	e := w.limitError
 	w.design.Limit = func(_ context.Context, _ model.Problem, times []float64) (limit theory.Trajectory, _ error) {
+		errors := model.Point{Overlap: e, Norm2: e, Error: e, Queries: e, Mistakes: e, Cost: e}
 		for range times {
 			limit.Points = append(limit.Points, w.limit)
-			limit.Errors = append(limit.Errors, model.Point{Overlap: e, Norm2: e, Error: e, Queries: e, Mistakes: e, Cost: e})
+			limit.Errors = append(limit.Errors, errors)
 		}
 		return limit, nil
 	}
-	w.design.Simulate = func(_ context.Context, _ model.Problem, o sim.Options, use func(int, []model.Point) error) (err error) {
+	w.design.Simulate = func(_ context.Context, _ model.Problem, o sim.Options, use receiver) (err error) {
 		for i := 0; i < o.Runs && err == nil; i++ {
 			score := math.Sqrt(float64(w.kurtosis)) * map[int]float64{0: 1, 1: -1}[i%(2*w.kurtosis)]
 			point := w.limit
@@ -95,21 +98,23 @@ func (w *world) check(t *testing.T, name string) verify.Check {
 
 // expectation is what one check of a world must say.
 type expectation struct {
+	name    string
 	world   *world
 	check   string
 	verdict verify.Verdict // empty if there must be no such check
 	note    string
 }
 
-func expect(t *testing.T, cases map[string]expectation) {
+func expect(t *testing.T, cases []expectation) {
 	t.Helper()
-	for name, e := range cases {
+	for _, e := range cases {
 		c := e.world.check(t, e.check)
-		if c.Verdict != e.verdict || !strings.Contains(c.Note, e.note) || (c.Note == "") != (c.Verdict == verify.Pass || c.Verdict == "") {
-			t.Errorf("%s: got %q with the note %q, want %q with %q", name, c.Verdict, c.Note, e.verdict, e.note)
+		silent := c.Verdict == verify.Pass || c.Verdict == ""
+		if c.Verdict != e.verdict || !strings.Contains(c.Note, e.note) || (c.Note == "") != silent {
+			t.Errorf("%s: got %q with the note %q, want %q with %q", e.name, c.Verdict, c.Note, e.verdict, e.note)
 		}
 		if c.Verdict != "" && verify.Overall([]verify.Check{c}) != c.Verdict {
-			t.Errorf("%s: the numbers do not support the verdict: %+v", name, c)
+			t.Errorf("%s: the numbers do not support the verdict: %+v", e.name, c)
 		}
 	}
 }

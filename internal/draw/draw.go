@@ -61,7 +61,9 @@ func (s Source) withRule(p model.Problem, stateful bool) model.Problem {
 		fmt.Sprintf("expr:1/(1 + exp(h/%g))", corner),
 	}
 	if stateful {
-		rules = []string{fmt.Sprintf("expr:(h < 0)/(1 + t/%g)", corner), fmt.Sprintf("expr:max(%g*sqrt(q) - h, 0)/2", corner/4)}
+		rules = []string{
+			fmt.Sprintf("expr:(h < 0)/(1 + t/%g)", corner), fmt.Sprintf("expr:max(%g*sqrt(q) - h, 0)/2", corner/4),
+		}
 		if p.M0 > 0.1*math.Sqrt(p.Q0) && p.Eta <= 1 {
 			rules = append(rules, "kinouchi-caticha")
 		}
@@ -77,7 +79,8 @@ func (s Source) withRule(p model.Problem, stateful bool) model.Problem {
 func (s Source) spectrum() *model.Spectrum {
 	groups := []model.Group{{Variance: 1, Share: 1, Teacher: 1}}
 	for range OneOf(s, 1, 2, 3) {
-		groups = append(groups, model.Group{Variance: s.scale(1, 0.05), Share: s.scale(1, 0.3), Teacher: s.scale(1, OneOf(s, 0.1, 10))})
+		groups = append(groups,
+			model.Group{Variance: s.scale(1, 0.05), Share: s.scale(1, 0.3), Teacher: s.scale(1, OneOf(s, 0.1, 10))})
 	}
 	return &model.Spectrum{Groups: groups}
 }
@@ -85,7 +88,11 @@ func (s Source) spectrum() *model.Spectrum {
 func (s Source) mixture() *model.Mixture {
 	weight := s.scale(0.5, 0.1)
 	mean := func() []float64 { return []float64{s.between(0, 1), s.between(-1, 1)} }
-	return &model.Mixture{Variances: []float64{1, s.scale(1, 0.1)}, Weights: []float64{weight, 1 - weight}, Means: [][]float64{mean(), mean()}}
+	return &model.Mixture{
+		Variances: []float64{1, s.scale(1, 0.1)},
+		Weights:   []float64{weight, 1 - weight},
+		Means:     [][]float64{mean(), mean()},
+	}
 }
 
 // withPolicy draws policies that are dense or sparse, sharp or smooth, and that read the time or the state.

@@ -82,7 +82,7 @@ func (s Sampled) sharpened(c verify.Check, resolution float64) verify.Check {
 	if c.Verdict == verify.Pass && !(noise <= room) {
 		c.Verdict, c.Note = verify.Unresolved, evidence.RunsAdvice(s.Runs, noise, room)
 	}
-	c.Reason += fmt.Sprintf("; must see a gap of %.2g", resolution)
+	c.Reason += fmt.Sprintf("; must detect a gap of %.2g", resolution)
 	return c
 }
 

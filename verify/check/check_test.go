@@ -21,17 +21,21 @@ func TestVerdicts(t *testing.T) {
 	for want, checks := range map[verify.Verdict][]verify.Check{
 		verify.Pass: {
 			Close("inside", 1, 1.5, 0.5, ""), AtMost("under", -9, 0, 0, ""), Below("under", 0, 1, 0.5, ""),
-			sampled(4, 1).Agrees("four errors", 0, 9), sampled(-99, 1).AtMost("under", 0, 9), sampled(-6, 1).Below("under", 0),
+			sampled(4, 1).Agrees("four errors", 0, 9), sampled(-99, 1).AtMost("under", 0, 9),
+			sampled(-6, 1).Below("under", 0),
 			SameLaw("same", ramp(5000, 0), ramp(4000, 0), 0.1), SameMean("same", ramp(5000, 0), ramp(5000, 0.02), 0.2),
 		},
 		verify.Unresolved: {
-			sampled(0, 1).Agrees("blunt", 0, 7), sampled(-4, 1).Below("near", 0), SameLaw("few", ramp(50, 0), ramp(50, 0), 0.1),
-			Sampled{SE: 0.01, Runs: 1000, Systematic: 1}.Agrees("biased", 0, 1), SameMean("few", ramp(50, 0), ramp(50, 0), 0.2),
+			sampled(0, 1).Agrees("blunt", 0, 7), sampled(-4, 1).Below("near", 0),
+			SameLaw("few", ramp(50, 0), ramp(50, 0), 0.1),
+			Sampled{SE: 0.01, Runs: 1000, Systematic: 1}.Agrees("biased", 0, 1),
+			SameMean("few", ramp(50, 0), ramp(50, 0), 0.2),
 		},
 		verify.Fail: {
 			Close("low", 0, 1, 0.5, ""), Close("NaN", nan, 0, 1, ""), Close("no tolerance", 0, 0, inf, ""),
 			AtMost("NaN", nan, 0, 1, ""), AtMost("infinite", -inf, 0, 1, ""), Below("tie", 1, 1, 0, ""),
-			sampled(-6, 1).Agrees("six errors", 0, 99), sampled(0, nan).Agrees("NaN", 0, 9), sampled(6, 1).Below("over", 0),
+			sampled(-6, 1).Agrees("six errors", 0, 99), sampled(0, nan).Agrees("NaN", 0, 9),
+			sampled(6, 1).Below("over", 0),
 			SameLaw("shifted", ramp(5000, 0), ramp(5000, 0.1), 0.1), SameLaw("empty", nil, ramp(5, 0), 0.1),
 			SameMean("shifted", ramp(5000, 0), ramp(5000, 0.04), 0.2),
 		},
@@ -61,7 +65,8 @@ func TestTheLinesBetweenVerdicts(t *testing.T) {
 		want  verify.Verdict
 		says  string
 	}{
-		{at(0.999*tolerance).Agrees("", 0, 1.001*seen), verify.Pass, "5.2 standard errors of 1000000 runs, plus a systematic error of 0.5; must see a gap of 17"},
+		{at(0.999*tolerance).Agrees("", 0, 1.001*seen), verify.Pass,
+			"5.2 standard errors of 1000000 runs, plus a systematic error of 0.5; must detect a gap of 17"},
 		{at(1.001*tolerance).Agrees("", 0, 1), verify.Fail, ""},
 		{at(0).Agrees("", 0, 0.999*seen), verify.Unresolved, "about 1300000 runs"},
 		{at(-99).AtMost("", 0, 0.999*seen), verify.Unresolved, ""},

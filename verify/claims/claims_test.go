@@ -16,7 +16,8 @@ func TestEveryClaimIsComplete(t *testing.T) {
 			t.Errorf("the id %q is malformed, or used twice", c.ID)
 		}
 		seen[c.ID] = true
-		if !strings.HasSuffix(c.Statement, ".") || c.Source == "" || c.Sides[0] == "" || c.Sides[1] == "" || c.Test == nil {
+		if !strings.HasSuffix(c.Statement, ".") || c.Source == "" || c.Sides[0] == "" || c.Sides[1] == "" ||
+			c.Test == nil {
 			t.Errorf("%s needs a sentence, a source, two sides and a test", c.ID)
 		}
 		if len(c.Faults) == 0 {

@@ -22,7 +22,8 @@ func Convergence(p Problem, runs int, study verify.Study) *Result {
 		regret := report.WithError(cost.Extrapolated-rate*cost.T, cost.ExtrapolatedSE)
 		r.Notes = slices.Insert(r.Notes, len(r.Notes)-1, fmt.Sprintf(
 			"The regret is the cost less %.6g t, the least that this noise allows. "+
-				"At t = %g its limit is %.6g, and the runs extrapolate to %s.", rate, cost.T, cost.Limit-rate*cost.T, regret))
+				"At t = %g its limit is %.6g, and the runs extrapolate to %s.",
+			rate, cost.T, cost.Limit-rate*cost.T, regret))
 	}
 	return r
 }
@@ -115,7 +116,8 @@ func rowsBehind(study verify.Study, o verify.Order) (rows []verify.Row) {
 func ConvergenceTables(study verify.Study) (tables []report.Table) {
 	for _, orders := range ordersByTime(study) {
 		rows := rowTable(study, orders)
-		rows.Title = fmt.Sprintf("At t = %s. Brackets hold the standard error of the last digit.", report.Number(orders[0].T))
+		rows.Title = fmt.Sprintf("At t = %s. Brackets hold the standard error of the last digit.",
+			report.Number(orders[0].T))
 		tables = append(tables, rows, orderTable(study, orders))
 	}
 	return tables

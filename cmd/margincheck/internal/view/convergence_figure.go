@@ -17,8 +17,9 @@ func convergenceFigure(title string, study verify.Study) chart.Figure {
 		for _, o := range orders {
 			if !slices.Contains(names, o.Name) {
 				names = append(names, o.Name)
-				figure.Panels = append(figure.Panels,
-					chart.Panel{Title: o.Name + " (exact)", XLabel: "d", YLabel: "rms distance from the limit", LogX: true})
+				figure.Panels = append(figure.Panels, chart.Panel{
+					Title: o.Name + " (exact)", XLabel: "d", YLabel: "rms distance from the limit", LogX: true,
+				})
 			}
 			panel := &figure.Panels[slices.Index(names, o.Name)]
 			curve := func(name string, style chart.Style) chart.Series {

@@ -3,6 +3,7 @@ package view
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -12,17 +13,22 @@ import (
 
 // ClaimList describes claims that have not been run.
 func ClaimList(claims []verify.Claim) *Result {
-	rows := report.Table{Columns: []string{"id", "statement", "verdict", "tier", "source"}}
-	view := report.Table{Columns: []string{"id", "tier", "statement"}}
+	r := &Result{}
+	r.Set("verdict", nil)
 	for _, c := range claims {
 		tier := report.Text("quick")
 		if c.FullOnly {
 			tier = report.Text("full")
 		}
-		rows.Add(report.Text(c.ID), report.Text(c.Statement), report.Value{}, tier, report.Text(c.Source))
-		view.Add(report.Text(c.ID), tier, report.Text(c.Statement))
+		row := r.Rows.Row()
+		row.Add("id", report.Text(c.ID))
+		row.Show("tier", tier)
+		row.Add("statement", report.Text(c.Statement))
+		row.Data("verdict", report.Value{})
+		row.Data("tier", tier)
+		row.Data("source", report.Text(c.Source))
 	}
-	return &Result{Report: report.Report{Rows: rows, View: []report.Table{view}, Extra: []report.Field{{Name: "verdict"}}}}
+	return r
 }
 
 // ClaimResults has a row for each claim that ran. People see a line for each area
@@ -30,31 +36,27 @@ func ClaimList(claims []verify.Claim) *Result {
 // pass. Details add every comparison and every convergence table.
 func ClaimResults(results []verify.Result, eachClaim, details bool) *Result {
 	r := &Result{Verdict: verify.Pass}
-	r.Rows.Columns = []string{"id", "statement", "verdict", "check", "got", "want", "tolerance", "reason", "note"}
-	checks := report.Table{Columns: []string{"id", "check", "got", "want", "tolerance", "one_sided", "reason", "verdict", "note"}}
-	listed := report.Table{Columns: []string{"claim", "verdict", "statement"}}
-	var headlines, evidence []report.Table
+	var listed report.Table
+	var checks, headlines, evidence []report.Table
 	counts := map[verify.Verdict]int{}
 	for _, result := range results {
-		id, statement, outcome := report.Text(result.Claim.ID), report.Text(result.Claim.Statement), report.Text(string(result.Verdict))
 		r.Verdict = r.Verdict.And(result.Verdict)
 		counts[result.Verdict]++
-		r.Rows.Add(append([]report.Value{id, statement, outcome}, worstCells(result)...)...)
+		addClaim(r.Rows.Row(), result)
+		if eachClaim || result.Verdict != verify.Pass {
+			addClaim(listed.Row(), result)
+		}
 		for _, c := range result.Checks {
-			checks.Add(id, report.Text(c.Name), report.Number(c.Got), report.Number(c.Want), report.Number(c.Tolerance),
-				report.Bool(c.OneSided), report.Text(c.Reason), report.Text(string(c.Verdict)), report.Text(c.Note))
 			if c.Headline != nil {
 				headlines = append(headlines, headlineTable(result, *c.Headline))
 			}
 		}
-		if eachClaim || result.Verdict != verify.Pass {
-			listed.Add(id, outcome, statement)
-		}
 		if details || eachClaim && len(evidence) == 0 {
 			evidence = append(evidence, studyTables(result)...)
 		}
+		checks = append(checks, checkTable(result))
 		if details && len(result.Checks) > 0 {
-			evidence = append(evidence, checkTable(result.Claim.ID+":", result.Checks))
+			evidence = append(evidence, checkTable(result))
 		}
 		if result.Verdict != verify.Pass {
 			r.Notes = append(r.Notes, whyNot(result))
@@ -62,16 +64,37 @@ func ClaimResults(results []verify.Result, eachClaim, details bool) *Result {
 	}
 	r.View = slices.Concat([]report.Table{listed}, headlines, evidence)
 	if !eachClaim {
-		r.Heading = "Each claim computes one result in two independent ways. For a line on each, give a pattern: margincheck verify laws/. " +
-			"Brackets hold the standard error of the last digit."
-		if r.View = append([]report.Table{areaTable(results)}, headlines...); listed.Rows != nil {
+		r.Heading = "Each claim computes one result in two independent ways. For a line on each, give a pattern: " +
+			"margincheck verify laws/. Brackets hold the standard error of the last digit."
+		r.View = append([]report.Table{areaTable(results)}, headlines...)
+		if listed.Rows != nil {
 			r.View = append(r.View, listed)
 		}
 	}
+	all := report.Concat(checks...)
 	r.Notes = append(r.Notes, fmt.Sprintf("Verdict: %s (%d passed, %d failed, %d unresolved; %d comparisons)",
-		r.Verdict, counts[verify.Pass], counts[verify.Fail], counts[verify.Unresolved], len(checks.Rows)))
-	r.Extra = []report.Field{{Name: "verdict", Value: report.Text(string(r.Verdict))}, {Name: "checks", Value: checks.Objects()}}
+		r.Verdict, counts[verify.Pass], counts[verify.Fail], counts[verify.Unresolved], len(all.Rows)))
+	r.Set("verdict", r.Verdict)
+	r.Set("checks", all)
 	return r
+}
+
+// addClaim fills a row with a claim's verdict and its worst check.
+func addClaim(row report.Row, result verify.Result) {
+	worst := result.Worst()
+	if result.Err != nil || len(result.Checks) == 0 {
+		worst = verify.Check{Got: math.NaN(), Want: math.NaN(), Tolerance: math.NaN(), Note: whyNot(result)}
+	}
+	row.AddAs("id", "claim", report.Text(result.Claim.ID))
+	row.Show("verdict", report.Text(string(result.Verdict)))
+	row.Add("statement", report.Text(result.Claim.Statement))
+	row.Data("verdict", report.Text(string(result.Verdict)))
+	row.Data("check", report.Text(worst.Name))
+	row.Data("got", report.Number(worst.Got))
+	row.Data("want", report.Number(worst.Want))
+	row.Data("tolerance", report.Number(worst.Tolerance))
+	row.Data("reason", report.Text(worst.Reason))
+	row.Data("note", report.Text(worst.Note))
 }
 
 // areaSubjects says what each area of claims is about, in at most 45 letters.
@@ -102,7 +125,8 @@ func areaTable(results []verify.Result) report.Table {
 	for _, result := range results {
 		area, _, _ := strings.Cut(result.Claim.ID, "/")
 		areas, verdicts[area] = append(areas, area), result.Verdict.And(cmp.Or(verdicts[area], verify.Pass))
-		if claims[area]++; result.Verdict == verify.Pass {
+		claims[area]++
+		if result.Verdict == verify.Pass {
 			passed[area]++
 		}
 	}
@@ -115,28 +139,16 @@ func areaTable(results []verify.Result) report.Table {
 }
 
 func headlineTable(result verify.Result, h verify.Headline) report.Table {
-	t := report.Table{Title: fmt.Sprintf("%s (%s: %s).", h.Title, result.Claim.ID, result.Verdict), Columns: []string{"SGD at"}}
-	for _, d := range h.Dims {
-		t.Columns = append(t.Columns, fmt.Sprintf("d = %d", d))
-	}
-	t.Columns = append(t.Columns, "theory")
+	t := report.Table{Title: fmt.Sprintf("%s (%s: %s).", h.Title, result.Claim.ID, result.Verdict)}
 	for _, trend := range h.Rows {
-		row := []report.Value{report.Text(trend.Name)}
-		for i, got := range trend.Got {
-			row = append(row, report.WithError(got, trend.SE[i]))
+		row := t.Row()
+		row.Show("SGD at", report.Text(trend.Name))
+		for i, d := range h.Dims {
+			row.Show(fmt.Sprintf("d = %d", d), report.WithError(trend.Got[i], trend.SE[i]))
 		}
-		t.Add(append(row, report.Digits(trend.Want, 4))...)
+		row.Show("theory", report.Digits(trend.Want, 4))
 	}
 	return t
-}
-
-func worstCells(result verify.Result) []report.Value {
-	if result.Err != nil || len(result.Checks) == 0 {
-		return []report.Value{{}, {}, {}, {}, {}, report.Text(whyNot(result))}
-	}
-	c := result.Worst()
-	return []report.Value{report.Text(c.Name), report.Number(c.Got), report.Number(c.Want),
-		report.Number(c.Tolerance), report.Text(c.Reason), report.Text(c.Note)}
 }
 
 // studyTables returns the convergence tables behind a result's checks.
@@ -154,16 +166,25 @@ func studyTables(result verify.Result) (tables []report.Table) {
 }
 
 // checkTable shows both sides of each comparison.
-func checkTable(title string, checks []verify.Check) report.Table {
-	table := report.Table{Title: title, Columns: []string{"check", "got", "want", "within", "verdict"}}
-	for _, c := range checks {
+func checkTable(result verify.Result) report.Table {
+	t := report.Table{Title: result.Claim.ID + ":"}
+	for _, c := range result.Checks {
 		want := report.Number(c.Want)
 		if c.OneSided {
 			want = want.Shown("≤ " + want.String())
 		}
-		table.Add(report.Text(c.Name), report.Number(c.Got), want, report.Digits(c.Tolerance, 2), report.Text(string(c.Verdict)))
+		row := t.Row()
+		row.Data("id", report.Text(result.Claim.ID))
+		row.Add("check", report.Text(c.Name))
+		row.Add("got", report.Number(c.Got))
+		row.Add("want", want)
+		row.AddAs("tolerance", "within", report.Digits(c.Tolerance, 2))
+		row.Data("one_sided", report.Bool(c.OneSided))
+		row.Data("reason", report.Text(c.Reason))
+		row.Add("verdict", report.Text(string(c.Verdict)))
+		row.Data("note", report.Text(c.Note))
 	}
-	return table
+	return t
 }
 
 // whyNot says in one sentence why a claim did not pass.

@@ -24,7 +24,8 @@ func seldom(name string, count, n int, chance, resolution float64) verify.Check 
 		allowed++
 	}
 	c := check.AtMost(name, float64(count), 0, allowed,
-		fmt.Sprintf("the binomial tail of %d studies with the chance %.2g; must rule out %.2g with 95%% confidence", n, chance, resolution))
+		fmt.Sprintf("the binomial tail of %d studies with the chance %.2g; "+
+			"must rule out %.2g with 95%% confidence", n, chance, resolution))
 	c.Statistical = true
 	if c.Verdict == verify.Pass && (distuv.Binomial{N: float64(n), P: resolution}).CDF(float64(count)) > 0.05 {
 		c.Verdict, c.Note = verify.Unresolved, "more studies would settle it"

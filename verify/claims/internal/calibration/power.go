@@ -11,17 +11,19 @@ import (
 	"github.com/margincheck/margincheck/sim"
 	"github.com/margincheck/margincheck/verify"
 	"github.com/margincheck/margincheck/verify/check"
+	"github.com/margincheck/margincheck/verify/claims/internal/study"
 )
 
 func power() verify.Claim {
 	return verify.Claim{
-		ID:        "calibration/power",
-		Statement: "On drawn problems, a limit that is wrong by the resolution does not pass, and one that is wrong by 10% mostly fails.",
-		Source:    "derived here",
-		Sides:     [2]string{"the stated chance", "verdicts on limits that are off by 1, 3 and 10%"},
-		FullOnly:  true,
-		Test:      countMisses(1),
-		Faults:    []verify.Fault{{Name: "a resolution nine times too coarse", Test: countMisses(9)}},
+		ID: "calibration/power",
+		Statement: "On drawn problems, a limit that is wrong by the resolution does not pass, " +
+			"and one that is wrong by 10% mostly fails.",
+		Source:   "derived here",
+		Sides:    [2]string{"the stated chance", "verdicts on limits that are off by 1, 3 and 10%"},
+		FullOnly: true,
+		Test:     countMisses(1),
+		Faults:   []verify.Fault{{Name: "a resolution nine times too coarse", Test: countMisses(9)}},
 	}
 }
 
@@ -40,7 +42,9 @@ type tally map[verify.Verdict]int
 func countMisses(coarser float64) verify.Test {
 	return func(ctx context.Context, env verify.Env) (checks []verify.Check, _ error) {
 		const problems = 60
-		trials, err := eachTrial(ctx, env, problems, func(ctx context.Context, t trial) ([]tally, error) { return t.tallies(ctx, coarser) })
+		trials, err := eachTrial(ctx, env, problems, func(ctx context.Context, t trial) ([]tally, error) {
+			return t.tallies(ctx, coarser)
+		})
 		for i, c := range cells {
 			var missed, caught, judged int
 			for _, t := range trials {
@@ -49,10 +53,12 @@ func countMisses(coarser float64) verify.Test {
 			}
 			name, share := fmt.Sprintf("%d runs, off by %g%%", c.runs, 100*c.error), float64(caught)/float64(judged)
 			chance := float64(len(model.Quantities())) * numeric.NormalCDF(-evidence.Power)
-			checks = append(checks, seldom(fmt.Sprintf("%s (%.0f%% of %d quantities fail): studies in which one passes", name, 100*share, judged),
-				missed, len(trials), chance, 0.2))
+			passes := fmt.Sprintf("%s (%.0f%% of %d quantities fail): studies in which one passes", name, 100*share,
+				judged)
+			checks = append(checks, seldom(passes, missed, len(trials), chance, 0.2))
 			if i == len(cells)-1 {
-				checks = append(checks, check.Below(name+": the share that does not fail", 1-share, 0.5, 0, "most must fail"))
+				checks = append(checks,
+					check.Below(name+": the share that does not fail", 1-share, 0.5, 0, "most must fail"))
 			}
 		}
 		return checks, err
@@ -61,9 +67,10 @@ func countMisses(coarser float64) verify.Test {
 
 // tallies judges one set of runs for each cell, at the dimensions that the converge command takes by default.
 func (t trial) tallies(ctx context.Context, coarser float64) ([]tally, error) {
-	t.design.Dims, t.design.Sim.Runs, t.design.Sim.Seed = []int{100, 400, 1600}, cells[len(cells)-1].runs, t.source.Uint64()
+	t.design.Dims = []int{100, 400, 1600}
+	t.design.Sim.Runs, t.design.Sim.Seed = cells[len(cells)-1].runs, t.source.Uint64()
 	runs := map[int][]model.Point{}
-	t.design.Simulate = func(ctx context.Context, p model.Problem, o sim.Options, use func(int, []model.Point) error) error {
+	t.design.Simulate = func(ctx context.Context, p model.Problem, o sim.Options, use study.Receiver) error {
 		return sim.Each(ctx, p, o, func(i int, run []model.Point) error {
 			runs[o.D] = append(runs[o.D], run[0])
 			return use(i, run)
@@ -77,7 +84,7 @@ func (t trial) tallies(ctx context.Context, coarser float64) ([]tally, error) {
 	for i, c := range cells {
 		t.design.Sim.Runs, t.design.Resolution = c.runs, coarser*c.error
 		// Moving the runs, and not the limit, leaves the policy's switches where they are.
-		t.design.Simulate = func(_ context.Context, _ model.Problem, o sim.Options, use func(int, []model.Point) error) (err error) {
+		t.design.Simulate = func(_ context.Context, _ model.Problem, o sim.Options, use study.Receiver) (err error) {
 			for k := 0; k < o.Runs && err == nil; k++ {
 				point := runs[o.D][k]
 				for j, order := range right.Orders {

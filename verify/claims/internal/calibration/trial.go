@@ -40,11 +40,14 @@ func newTrial(seed uint64, index int) trial {
 }
 
 func (t trial) String() string {
-	return fmt.Sprintf("%+v, with %d runs to t = %g at d = %v and the seed %d", t.problem, t.design.Sim.Runs, t.design.Sim.Times[0], t.design.Dims, t.design.Sim.Seed)
+	return fmt.Sprintf("%+v, with %d runs to t = %g at d = %v and the seed %d",
+		t.problem, t.design.Sim.Runs, t.design.Sim.Times[0], t.design.Dims, t.design.Sim.Seed)
 }
 
+type solver[T any] = func(context.Context, model.Problem, []float64) (T, error)
+
 // once remembers a solver's answers for one trial, whose problems differ only in how the spectrum rounds.
-func once[T any](solve func(context.Context, model.Problem, []float64) (T, error)) func(context.Context, model.Problem, []float64) (T, error) {
+func once[T any](solve solver[T]) solver[T] {
 	answers := map[string]func() (T, error){}
 	return func(ctx context.Context, p model.Problem, times []float64) (T, error) {
 		key := fmt.Sprint(p.Spectrum)
@@ -57,7 +60,9 @@ func once[T any](solve func(context.Context, model.Problem, []float64) (T, error
 
 // eachTrial returns what study finds on each of n drawn problems. It leaves out
 // any that the theory refuses, since those get no verdict.
-func eachTrial[T any](ctx context.Context, env verify.Env, n int, study func(context.Context, trial) (T, error)) ([]T, error) {
+func eachTrial[T any](
+	ctx context.Context, env verify.Env, n int, study func(context.Context, trial) (T, error),
+) ([]T, error) {
 	found, err := parallel.Map(ctx, n, env.Workers, func(ctx context.Context, i int) ([]T, error) {
 		t := newTrial(env.Seed, i)
 		result, err := study(ctx, t)

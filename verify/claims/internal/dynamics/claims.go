@@ -17,7 +17,8 @@ const (
 // Claims returns the claims of this area.
 func Claims() []verify.Claim {
 	return slices.Concat(limitClaims(), []verify.Claim{singleRunClaim(), conservedNormClaim()}, rateClaims(),
-		spreadClaims(), engineClaims(), engineSettingClaims(), settingClaims(), sharedClaims(), sharedSettingClaims(), referenceClaims())
+		spreadClaims(), engineClaims(), engineSettingClaims(), settingClaims(),
+		sharedClaims(), sharedSettingClaims(), referenceClaims())
 }
 
 // problem is a problem that starts from m = 0 and q = 1, with Δ = 0.1.

@@ -43,7 +43,9 @@ func conservedNorm(eta float64) verify.Test {
 		order, rows := s.Order("q"), s.RowsOf("q")
 		// A term c/d² of the size of b²/d² moves the intercept of a straight line by about b²/(d₁d₂).
 		curvature := rows[0].Bias * rows[len(rows)-1].Bias
-		mean := check.Sampled{Value: order.Extrapolated, SE: order.ExtrapolatedSE, Runs: rows[0].Runs, Systematic: curvature}
+		mean := check.Sampled{
+			Value: order.Extrapolated, SE: order.ExtrapolatedSE, Runs: rows[0].Runs, Systematic: curvature,
+		}
 		return append(checks,
 			mean.Agrees("q of SGD, extrapolated", q0, 0.005*q0),
 			slopeOf(rows, distance).Agrees("slope of the distance of q", -1, 0.4)), nil

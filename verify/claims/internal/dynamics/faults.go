@@ -71,7 +71,8 @@ func limitWithEtaSquared(weight float64) func(context.Context, model.Problem, []
 					return err
 				}
 				twice, err := theory.Drift(doubled, state(t, y))
-				copy(dy, []float64{once.Overlap, once.Norm2 - (1-weight)*(twice.Norm2/2-once.Norm2), once.Queries, once.Mistakes})
+				quadratic := twice.Norm2/2 - once.Norm2
+				copy(dy, []float64{once.Overlap, once.Norm2 - (1-weight)*quadratic, once.Queries, once.Mistakes})
 				return err
 			},
 			Tolerance: func(y, dst []float64) { copy(dst, slices.Repeat([]float64{1e-8}, len(y))) },

@@ -52,8 +52,10 @@ func limitClaims() []verify.Claim {
 
 	adatron, perceptron := model.Adatron{}, model.Perceptron{}
 	return []verify.Claim{
-		headlineCase().ClaimWith(verify.Claim{ID: "limit/adatron-inner", Statement: "Adatron under inner:1 concentrates on its ODE.", Source: paper},
-			withHeadline, study.WrongEta(2), withoutEtaSquared(), queriedMistakes(), wrongSign(), oneNaN(), growingError()),
+		headlineCase().ClaimWith(verify.Claim{
+			ID: "limit/adatron-inner", Statement: "Adatron under inner:1 concentrates on its ODE.", Source: paper,
+		}, withHeadline, study.WrongEta(2), withoutEtaSquared(), queriedMistakes(),
+			wrongSign(), oneNaN(), growingError()),
 		claim("adatron-band", "Adatron under a band of margins concentrates on its ODE.",
 			concentration(from(0.3, 2, problem(adatron, 1, model.Band{Lo: 0.5, Hi: 1.5})), 1, 3),
 			shiftedTimes(), study.WrongEta(3)),
@@ -65,7 +67,8 @@ func limitClaims() []verify.Claim {
 			fewMistakes, study.WrongEta(3)),
 		claim("adatron-myopic", "Adatron under the state-dependent myopic rule concentrates on its ODE.",
 			concentration(from(0.5, 1, problem(adatron, 1, model.MyopicCost(0.25))), 4), study.WrongEta(3)),
-		claim("perceptron-cesa-bianchi", "The perceptron under the randomised rule B/(B + |ω|) concentrates on its ODE.",
+		claim("perceptron-cesa-bianchi",
+			"The perceptron under the randomised rule B/(B + |ω|) concentrates on its ODE.",
 			concentration(problem(perceptron, 1, model.CesaBianchi{B: 0.5}), 3), study.WrongEta(3)),
 		claim("perceptron-exp", "The perceptron under the randomised rule exp(−G|ω|) concentrates on its ODE.",
 			concentration(problem(perceptron, 0.5, model.Exp{G: 2}), 4), study.WrongEta(3)),

@@ -12,21 +12,31 @@ import (
 	"github.com/margincheck/margincheck/verify/check"
 )
 
+// referenceTest compares the theory, with its η multiplied by a factor, with values from elsewhere.
+type referenceTest func(ctx context.Context, etaFactor float64) ([]verify.Check, error)
+
+func (t referenceTest) at(etaFactor float64) verify.Test {
+	return func(ctx context.Context, _ verify.Env) ([]verify.Check, error) { return t(ctx, etaFactor) }
+}
+
 func referenceClaims() []verify.Claim {
-	// Each test takes a factor for η: 1, or a fault.
-	claim := func(id, statement, source string, test func(etaFactor float64) verify.Test, fault float64) verify.Claim {
+	claim := func(id, statement, source string, test referenceTest, fault float64) verify.Claim {
 		return verify.Claim{
 			ID: "reference/" + id, Statement: statement, Source: source,
-			Sides:  [2]string{"our integrator", "values computed elsewhere"},
-			Test:   test(1),
-			Faults: []verify.Fault{{Name: fmt.Sprintf("η off by %g%% on one side", fault), Test: test(1 + fault/100)}},
+			Sides: [2]string{"our integrator", "values computed elsewhere"},
+			Test:  test.at(1),
+			Faults: []verify.Fault{
+				{Name: fmt.Sprintf("η off by %g%% on one side", fault), Test: test.at(1 + fault/100)},
+			},
 		}
 	}
-	settings := claim("settings", "Under label noise, rate schedules, decay and spectra, the ODE matches an independent implementation to 1e-8.",
-		"golden/reference/noise.json and structured.json", func(f float64) verify.Test { return referenceLimit(reference.SettingLimits, f) }, 0.0001)
+	settings := claim("settings",
+		"Under label noise, rate schedules, decay and spectra, the ODE matches an independent implementation to 1e-8.",
+		"golden/reference/noise.json and structured.json", referenceLimit(reference.SettingLimits), 0.0001)
 	settings.FullOnly = true // The tests of package golden compare the same values.
 	return []verify.Claim{
-		claim("limit", "The ODE matches an independent implementation to 1e-8.", "golden/reference/limit.json", func(f float64) verify.Test { return referenceLimit(plainLimits, f) }, 0.0001),
+		claim("limit", "The ODE matches an independent implementation to 1e-8.", "golden/reference/limit.json",
+			referenceLimit(plainLimits), 0.0001),
 		settings,
 		claim("fluctuations", "The predicted spreads match an independent implementation to 1e-4.",
 			"golden/reference/fluctuations.json and noise.json", referenceFluctuations, 0.1),
@@ -44,8 +54,8 @@ func plainLimits() ([]reference.LimitCase, error) {
 	return reference.Load[[]reference.LimitCase]("limit.json")
 }
 
-func referenceLimit(load func() ([]reference.LimitCase, error), etaFactor float64) verify.Test {
-	return func(ctx context.Context, _ verify.Env) (checks []verify.Check, _ error) {
+func referenceLimit(load func() ([]reference.LimitCase, error)) referenceTest {
+	return func(ctx context.Context, etaFactor float64) (checks []verify.Check, _ error) {
 		cases, err := load()
 		if err != nil {
 			return nil, err
@@ -63,7 +73,8 @@ func referenceLimit(load func() ([]reference.LimitCase, error), etaFactor float6
 				for _, q := range model.Quantities()[:model.Cost] {
 					want := row[q.String()]
 					checks = append(checks, check.Close(fmt.Sprintf("%v: %s at t = %g", c.Setting, q, row["t"]),
-						limit.Points[i].Get(q), want, max(1e-8*math.Abs(want), 1e-10), "ten times the reference's accuracy"))
+						limit.Points[i].Get(q), want, max(1e-8*math.Abs(want), 1e-10),
+						"ten times the reference's accuracy"))
 				}
 			}
 		}
@@ -71,63 +82,59 @@ func referenceLimit(load func() ([]reference.LimitCase, error), etaFactor float6
 	}
 }
 
-func referenceFluctuations(etaFactor float64) verify.Test {
-	return func(ctx context.Context, _ verify.Env) (checks []verify.Check, _ error) {
-		cases, err := reference.Fluctuations()
+func referenceFluctuations(ctx context.Context, etaFactor float64) (checks []verify.Check, _ error) {
+	cases, err := reference.Fluctuations()
+	if err != nil {
+		return nil, err
+	}
+	for _, c := range cases {
+		p, err := referenceProblem(ctx, c.Setting, etaFactor)
 		if err != nil {
 			return nil, err
 		}
-		for _, c := range cases {
-			p, err := referenceProblem(ctx, c.Setting, etaFactor)
-			if err != nil {
-				return nil, err
-			}
-			spreads, err := theory.Fluctuations(ctx, p, []float64{c.T})
-			if err != nil {
-				return nil, err
-			}
-			for _, q := range model.Quantities()[:model.Cost] {
-				checks = append(checks, check.Close(fmt.Sprintf("%v: √d sd of %s", c.Setting, q),
-					spreads[0].SD(q, 1), c.Spread[q.String()], 1e-4, "the reference's accuracy"))
-			}
+		spreads, err := theory.Fluctuations(ctx, p, []float64{c.T})
+		if err != nil {
+			return nil, err
 		}
-		return checks, nil
+		for _, q := range model.Quantities()[:model.Cost] {
+			checks = append(checks, check.Close(fmt.Sprintf("%v: √d sd of %s", c.Setting, q),
+				spreads[0].SD(q, 1), c.Spread[q.String()], 1e-4, "the reference's accuracy"))
+		}
 	}
+	return checks, nil
 }
 
-func referencePublished(etaFactor float64) verify.Test {
-	return func(ctx context.Context, _ verify.Env) (checks []verify.Check, _ error) {
-		tables, err := reference.Load[reference.Published]("published.json")
+func referencePublished(ctx context.Context, etaFactor float64) (checks []verify.Check, _ error) {
+	tables, err := reference.Load[reference.Published]("published.json")
+	if err != nil {
+		return nil, err
+	}
+	type cell struct {
+		setting         reference.Setting
+		quantity        model.Quantity
+		want, eulerBias float64
+	}
+	var cells []cell
+	s := tables.Setting
+	for _, row := range tables.Error {
+		s.Policy = fmt.Sprint("random:", row.Budget)
+		cells = append(cells, cell{s, model.Error, row.Published["random"], 3e-4})
+	}
+	for _, row := range tables.Cost {
+		s.Policy, s.Delta = "myopic-cost", row.Delta
+		cells = append(cells, cell{s, model.Cost, row.Published["myopic"], 4e-3})
+	}
+	for _, c := range cells {
+		p, err := referenceProblem(ctx, c.setting, etaFactor)
 		if err != nil {
 			return nil, err
 		}
-		type cell struct {
-			setting         reference.Setting
-			quantity        model.Quantity
-			want, eulerBias float64
+		limit, err := theory.Limit(ctx, p, []float64{tables.Horizon})
+		if err != nil {
+			return nil, err
 		}
-		var cells []cell
-		s := tables.Setting
-		for _, row := range tables.Error {
-			s.Policy = fmt.Sprint("random:", row.Budget)
-			cells = append(cells, cell{s, model.Error, row.Published["random"], 3e-4})
-		}
-		for _, row := range tables.Cost {
-			s.Policy, s.Delta = "myopic-cost", row.Delta
-			cells = append(cells, cell{s, model.Cost, row.Published["myopic"], 4e-3})
-		}
-		for _, c := range cells {
-			p, err := referenceProblem(ctx, c.setting, etaFactor)
-			if err != nil {
-				return nil, err
-			}
-			limit, err := theory.Limit(ctx, p, []float64{tables.Horizon})
-			if err != nil {
-				return nil, err
-			}
-			checks = append(checks, check.Close(fmt.Sprintf("%s of %s at Δ = %g", c.quantity, c.setting.Policy, p.Delta),
-				limit.Points[0].Get(c.quantity), c.want, c.eulerBias, "the bias of the paper's 2000 Euler steps"))
-		}
-		return checks, nil
+		checks = append(checks, check.Close(fmt.Sprintf("%s of %s at Δ = %g", c.quantity, c.setting.Policy, p.Delta),
+			limit.Points[0].Get(c.quantity), c.want, c.eulerBias, "the bias of the paper's 2000 Euler steps"))
 	}
+	return checks, nil
 }

@@ -21,7 +21,8 @@ func settingClaims() (claims []verify.Claim) {
 			Full:  study.Size{Dims: []int{60, 240, 960}, Runs: 10000, Resolution: 0.02},
 		}
 		claims = append(claims,
-			c.Claim(verify.Claim{ID: "limit/" + d.id, Statement: "Under " + d.name + ", SGD concentrates on its ODE.", Source: derived},
+			c.Claim(verify.Claim{ID: "limit/" + d.id, Statement: "Under " + d.name + ", SGD concentrates on its ODE.",
+				Source: derived},
 				study.WrongProblem(d.slipName, d.slip)),
 			spreadClaim(d.id, "myopic SGD under "+d.name, p, spreadSize{quickD: 200, fullD: 400, horizon: horizon}))
 	}

@@ -49,7 +49,9 @@ func singleRun(lag int) verify.Test {
 				check.Below("q has fallen"+at, now.Norm2, before.Norm2, 2*errs.Norm2, "the error of the ODE"))
 			for _, q := range []model.Quantity{model.Overlap, model.Norm2, model.Error} {
 				// The spread is known, not estimated, as if from endless runs. The bias is below 1/d.
-				one := check.Sampled{Value: run.Mean[i].Get(q), SE: spreads[i].SD(q, d), Runs: math.MaxInt32, Systematic: 1.0 / d}
+				one := check.Sampled{
+					Value: run.Mean[i].Get(q), SE: spreads[i].SD(q, d), Runs: math.MaxInt32, Systematic: 1.0 / d,
+				}
 				c := one.Agrees(q.String()+at, limit.Points[i-lag].Get(q), visibleGap)
 				c.Reason = "5 predicted standard deviations of one run, plus 1/d for the bias"
 				checks = append(checks, c)

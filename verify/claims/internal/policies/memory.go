@@ -38,7 +38,9 @@ func extrapolationClaim() verify.Claim {
 			"and that of all for adaptive-b, whose bias falls as d^(-1/2).",
 		Source: derived,
 		Sides:  [2]string{"runs at three dimensions, extrapolated", "the ODE of the twin without memory"},
-		Test:   extrapolationTest(func(o verify.Order, _ verify.Row) (float64, float64) { return o.Extrapolated, o.Tolerance }),
+		Test: extrapolationTest(func(o verify.Order, _ verify.Row) (float64, float64) {
+			return o.Extrapolated, o.Tolerance
+		}),
 		Faults: []verify.Fault{{Name: "the largest d taken for the limit", Test: extrapolationTest(
 			func(_ verify.Order, last verify.Row) (float64, float64) { return last.Mean, 5 * last.SE })}},
 	}

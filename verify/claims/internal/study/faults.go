@@ -35,7 +35,7 @@ func WrongEta(percent float64) Fault {
 // WrongRuns passes each simulated run through spoil.
 func WrongRuns(name string, spoil func(o sim.Options, index int, run []model.Point)) Fault {
 	return Fault{name, func(d *verify.Design) {
-		d.Simulate = func(ctx context.Context, p model.Problem, o sim.Options, use func(int, []model.Point) error) error {
+		d.Simulate = func(ctx context.Context, p model.Problem, o sim.Options, use Receiver) error {
 			return sim.Each(ctx, p, o, func(index int, run []model.Point) error {
 				spoil(o, index, run)
 				return use(index, run)

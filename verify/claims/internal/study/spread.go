@@ -24,7 +24,7 @@ type Spread struct {
 }
 
 // Against makes a check for each quantity, with the prediction multiplied by factor.
-func (s Spread) Against(ctx context.Context, predicted theory.Covariance, factor float64) (checks []verify.Check, _ error) {
+func (s Spread) Against(ctx context.Context, predicted theory.Covariance, factor float64) ([]verify.Check, error) {
 	main, err := s.ratios(ctx, s.Sim.D, predicted)
 	if err != nil {
 		return nil, err
@@ -33,6 +33,7 @@ func (s Spread) Against(ctx context.Context, predicted theory.Covariance, factor
 	if err != nil {
 		return nil, err
 	}
+	var checks []verify.Check
 	for _, q := range model.Quantities() {
 		if q == model.Norm2 && s.ConservesNorm { // limit/conserved-norm covers it.
 			continue

@@ -34,7 +34,9 @@ func (c Case) Run(ctx context.Context, env verify.Env, faults ...Fault) (verify.
 	size := check.ByTier(env, c.Quick, c.Full)
 	design := verify.Design{
 		Dims: size.Dims, Resolution: size.Resolution, Alpha: evidence.Alpha,
-		Sim: sim.Options{Runs: size.Runs, Times: c.Times, Engine: c.Engine, Kernel: c.Kernel, Seed: env.Seed, Workers: env.Workers},
+		Sim: sim.Options{
+			Runs: size.Runs, Times: c.Times, Engine: c.Engine, Kernel: c.Kernel, Seed: env.Seed, Workers: env.Workers,
+		},
 	}
 	if c.Adjust != nil {
 		c.Adjust(&design)
@@ -50,8 +52,10 @@ func (c Case) Claim(claim verify.Claim, faults ...Fault) verify.Claim {
 	return c.ClaimWith(claim, func(s verify.Study, _ verify.Env) []verify.Check { return s.Checks }, faults...)
 }
 
+type checker = func(verify.Study, verify.Env) []verify.Check
+
 // ClaimWith completes a claim whose checks judge makes from the study.
-func (c Case) ClaimWith(claim verify.Claim, judge func(verify.Study, verify.Env) []verify.Check, faults ...Fault) verify.Claim {
+func (c Case) ClaimWith(claim verify.Claim, judge checker, faults ...Fault) verify.Claim {
 	test := func(faults ...Fault) verify.Test {
 		return func(ctx context.Context, env verify.Env) ([]verify.Check, error) {
 			s, err := c.Run(ctx, env, faults...)

@@ -9,7 +9,10 @@ import (
 )
 
 // Simulator is [sim.Each], or a stand-in for it.
-type Simulator func(context.Context, model.Problem, sim.Options, func(int, []model.Point) error) error
+type Simulator func(context.Context, model.Problem, sim.Options, Receiver) error
+
+// Receiver takes each run of a simulation.
+type Receiver = func(index int, run []model.Point) error
 
 // Values holds each quantity of every run, at one time.
 type Values map[model.Quantity][]float64
