@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -92,6 +93,12 @@ func solveBound(ctx context.Context, row view.BoundRow, method bounds.Method, mi
 		row.Epsilon, row.Err = b.Epsilon(int64(row.N), row.Tail)
 	default:
 		row.Tail, row.Err = b.Tail(int64(row.N), row.Epsilon)
+	}
+	// Rounding the mistakes down would give a bound that is too tight.
+	mistakes := math.Round(float64(row.N) * row.Risk)
+	if method == bounds.ClopperPearson && missing != "n" && row.Err == nil && mistakes/float64(row.N) != row.Risk {
+		row.Err = fail.NoAnswer("an observed risk of %g is no whole number of mistakes in %d samples; "+
+			"give --risk as a fraction, such as %.0f/%[2]d", row.Risk, row.N, mistakes)
 	}
 	return row
 }

@@ -2,7 +2,6 @@ package study
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -46,13 +45,19 @@ func (d Data) Adapt(ctx context.Context, o Options, standardised bool) (Adaptati
 		}
 	}
 	t := trial{
-		Options: o, classes: len(a.classes), order: rng.New(o.Seed, rng.Key("selftrain")).Uint64(),
+		Options: o, sourceDescent: sourceDescent, classes: len(a.classes),
+		order:  rng.New(o.Seed, rng.Key("selftrain")).Uint64(),
 		source: scale.sample(d.Source), target: scale.sample(d.Target), test: scale.sample(d.HeldOut),
 	}
 	if d.HeldOut != nil && slices.Equal(d.HeldOut.X, d.Target.X) {
 		t.target.labels = d.HeldOut.Class
 	}
-	a.checkSteps(t, standardised)
+	if !standardised { // Large features would make the source's step overshoot.
+		t.sourceDescent.Step *= min(1, 2*safeMoment/largestMoment(t.source.points))
+	}
+	if largest := sourceDescent.Step * 2 * safeMoment / largestMoment(t.target.points); t.Step > largest {
+		a.warn("the target's features are so large that a step above %.1g may overshoot; check their units", largest)
+	}
 	models, err := t.run(ctx)
 	if err != nil {
 		return a, err
@@ -75,23 +80,11 @@ func (d Data) validate(o Options) error {
 		}
 	}
 	work := o.work(d.Source.Rows, d.Target.Rows, d.Source.Features, len(d.Source.ClassNames))
-	return o.allow(work, "use fewer rows or epochs, or leave out the methods the nrc methods")
+	return o.allow(work, "use fewer rows or epochs, or leave out the nrc methods")
 }
 
 func (a *Adaptation) warn(format string, args ...any) {
 	a.Warnings = append(a.Warnings, fmt.Errorf(format, args...))
-}
-
-// checkSteps warns of a step that is not sure to descend.
-func (a *Adaptation) checkSteps(t trial, standardised bool) {
-	const limit = 2 * safeMoment
-	if !standardised && largestMoment(t.source.points) > limit {
-		overshoot := errors.New("the source's features are large enough for its training to overshoot")
-		a.Warnings = append(a.Warnings, fail.Suggest(overshoot, "to scale them", "preprocess standardise"))
-	}
-	if largest := sourceDescent.Step * limit / largestMoment(t.target.points); t.Step > largest {
-		a.warn("the target's features are large enough for a step above %.1g to overshoot; check their units and outliers", largest)
-	}
 }
 
 func (a *Adaptation) gather(scores []Score) {

@@ -25,6 +25,9 @@ func identity(features int) scaling {
 	return scaling{make([]float64, features), slices.Repeat([]float64{1}, features)}
 }
 
+// roundoff is the spread, relative to the mean, below which a feature is a constant with rounding errors.
+const roundoff = 1e-13
+
 // strayFactor is how many of the source's standard deviations make a feature of the target suspect.
 const strayFactor = 10
 
@@ -40,7 +43,7 @@ func standardise(source, target *dataset.Data) (s scaling, constant, stray int) 
 	for j := range source.Features {
 		values := source.Column(j)
 		mean, sd := stat.PopMeanStdDev(values, nil)
-		if slices.Min(values) == slices.Max(values) || !(sd > 1/maxValue) {
+		if slices.Min(values) == slices.Max(values) || !(sd > max(roundoff*math.Abs(mean), 1/maxValue)) {
 			s.factor[j] = 0
 			constant++
 			continue

@@ -1,7 +1,12 @@
 package study
 
 import (
+	"encoding/csv"
 	"math"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -112,5 +117,75 @@ func TestNearlyConstantFeatureStaysSmall(t *testing.T) {
 	got := s.sample(target).points[0]
 	if constant != 1 || stray != 1 || !cmp.Equal(got, []float64{math.Sqrt2, 0, 1}, cmpopts.EquateApprox(0, 1e-9)) {
 		t.Errorf("%d constant, %d stray, point %v; want 1, 1 and (√2, 0, 1)", constant, stray, got)
+	}
+}
+
+func TestRoundingErrorsAreNoFeature(t *testing.T) {
+	source := &dataset.Data{Rows: 2, Features: 2, X: []float64{0.3, 1, math.Nextafter(0.3, 1), 2}}
+	if _, constant, _ := standardise(source, source); constant != 1 {
+		t.Errorf("%d constant features, want 1", constant)
+	}
+}
+
+// With a step of 0.5 on these features the source's descent would not settle.
+func TestUnscaledFeaturesTrainTheSource(t *testing.T) {
+	large := func(_ int, x float64) float64 { return 30*x + 60 }
+	source := asData(newDomain(0, 1).draw(200, rng.New(1)), large)
+	o := DefaultOptions()
+	o.Methods, o.Epochs = nil, 1
+	a, err := Data{Source: source, Target: source, HeldOut: source}.Adapt(t.Context(), o, false)
+	if err != nil || !(a.Rows[0].Accuracy.Mean() > 0.9) {
+		t.Errorf("accuracy %g, %v; the best possible is about 0.94", a.Rows[0].Accuracy.Mean(), err)
+	}
+}
+
+func TestRowsAreWhatThePredictionsGive(t *testing.T) {
+	const n = 200
+	r := rng.New(2)
+	target := asData(newDomain(1, 4).draw(n, r), sameUnit)
+	d := Data{Source: asData(newDomain(0, 1).draw(n, r), sameUnit), Target: target, HeldOut: target}
+	a, err := d.Adapt(t.Context(), DefaultOptions(), true)
+	path := filepath.Join(t.TempDir(), "predictions.csv")
+	if err != nil || a.SavePredictions(path) != nil {
+		t.Fatal("no predictions:", err)
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer file.Close()
+	records, err := csv.NewReader(file).ReadAll()
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, row := range a.Rows {
+		col := slices.Index(records[0], string(row.Method))
+		share := func(holds func(record []string, truth string) bool) (share float64) {
+			for i, record := range records[1:] {
+				if holds(record, target.ClassNames[target.Class[i]]) {
+					share += 1.0 / n
+				}
+			}
+			return share
+		}
+		accuracy := share(func(record []string, truth string) bool { return record[col] == truth })
+		vanilla := share(func(record []string, truth string) bool { return record[3] == truth })
+		changed := share(func(record []string, _ string) bool { return record[col] != record[1] })
+		var confidence, top float64
+		for _, record := range records[1:] {
+			c, _ := strconv.ParseFloat(record[col+1], 64)
+			confidence += c / n
+		}
+		for _, class := range target.ClassNames {
+			top = max(top, share(func(record []string, _ string) bool { return record[col] == class }))
+		}
+		got := []float64{
+			row.Accuracy.Mean(), row.Accuracy.SE(), row.Gain.Mean(),
+			row.Changed.Mean(), row.Confidence.Mean(), row.TopShare.Mean(),
+		}
+		want := []float64{accuracy, math.Sqrt(accuracy * (1 - accuracy) / (n - 1)), accuracy - vanilla, changed, confidence, top}
+		if diff := cmp.Diff(want, got, cmpopts.EquateApprox(0, 1e-12)); diff != "" {
+			t.Error(row.Method, diff)
+		}
 	}
 }

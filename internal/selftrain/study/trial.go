@@ -23,6 +23,7 @@ type sample struct {
 type trial struct {
 	Options
 	source, target, test sample
+	sourceDescent        selftrain.Descent
 	classes              int
 	order                uint64 // seeds the order of the batches, which all methods share
 }
@@ -35,7 +36,7 @@ type adapted struct {
 	votes  *ballot // nil unless the method votes
 }
 
-// epoch describes the target after one pass. What does not exist is NaN.
+// epoch describes the target after one epoch. What does not exist is NaN.
 type epoch struct {
 	labelAccuracy, ensembleAccuracy float64
 	voted                           float64 // the share of points that hold a vote
@@ -44,7 +45,7 @@ type epoch struct {
 
 // run returns the source model, then each method's.
 func (t trial) run(ctx context.Context) ([]adapted, error) {
-	start, err := sourceDescent.Fit(ctx, t.source.points, t.source.labels, t.classes, sourceSteps)
+	start, err := t.sourceDescent.Fit(ctx, t.source.points, t.source.labels, t.classes, sourceSteps)
 	if err != nil {
 		return nil, err
 	}

@@ -61,14 +61,11 @@ func (b BoundRow) given() string {
 
 // caveats says what a solved row could be mistaken for.
 func (b BoundRow) caveats(solved string) []string {
-	switch n := float64(b.N); {
+	switch {
 	case b.Method == bounds.Hoeffding && (b.Tail >= 1 || b.Epsilon >= 1):
 		return []string{"Hoeffding's bound says nothing here: no risk or probability exceeds 1."}
 	case b.Method == bounds.Binomial && solved == "epsilon" && b.Epsilon > 0:
 		return []string{"The binomial tail falls in steps, and its epsilon lies just past one."}
-	case b.Method == bounds.ClopperPearson && solved != "n" && math.Round(n*b.Risk)/n != b.Risk:
-		return []string{"The risk is no whole number of mistakes in n, so clopper-pearson rounds them down. " +
-			"Give an observed risk as a fraction, such as 7/300."}
 	}
 	return nil
 }
