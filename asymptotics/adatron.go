@@ -11,7 +11,7 @@ import (
 
 // AdatronLaw holds the limits as t → ∞ of Adatron under the threshold
 // κ = Z √q tan θ. The norm q tends to a positive q∞, which is q0 at η = 2.
-// Under [Flips], Mistakes and Cost are those beyond the teacher's, M − ρt and R − ρt.
+// Under flips, Mistakes and Cost are those beyond the teacher's, M − ρt and R − ρt.
 type AdatronLaw struct {
 	Z float64
 	C float64 // dθ/dt → −C θ²
@@ -25,14 +25,14 @@ type AdatronLaw struct {
 	LogErrorPerQuery float64 // d ln ε/dQ → −C/(c₀ Z)
 }
 
-// AdatronMyopic returns the law of Adatron under the myopic rule, whose
-// Threshold is K°. There is one if 0 < Δ < ½ and C > 0, as for every η < 3.
-func AdatronMyopic(eta, delta float64) (AdatronLaw, error) { return Flips(0).AdatronMyopic(eta, delta) }
-
-// AdatronMyopic is [AdatronMyopic] under flips, for ρ < Δ < ½ and
+// AdatronMyopic returns the law of Adatron under the myopic rule, whose Threshold is K°,
+// when a label is flipped with the chance ρ. There is one if ρ < Δ < ½ and
 //
-//	C = η c₀ (k I₁ − η (k I₂ + ρz³/3)/2) > 0.
-func (rho Flips) AdatronMyopic(eta, delta float64) (AdatronLaw, error) {
+//	C = η c₀ (k I₁ − η (k I₂ + ρz³/3)/2) > 0,
+//
+// as for every η < 3 without flips.
+func AdatronMyopic(eta, delta, flip float64) (AdatronLaw, error) {
+	rho := flips(flip)
 	z, err := rho.myopicWidth(eta, delta)
 	if err != nil {
 		return AdatronLaw{}, err
@@ -44,7 +44,7 @@ func (rho Flips) AdatronMyopic(eta, delta float64) (AdatronLaw, error) {
 	return rho.adatronLaw(eta, delta, z), nil
 }
 
-func (rho Flips) adatronLaw(eta, delta, z float64) AdatronLaw {
+func (rho flips) adatronLaw(eta, delta, z float64) AdatronLaw {
 	c := rho.contraction(eta, z)
 	queries, regret := c0*z/c, c0*rho.excess(delta, z)/c
 	return AdatronLaw{
@@ -55,14 +55,14 @@ func (rho Flips) adatronLaw(eta, delta, z float64) AdatronLaw {
 
 // excess returns the rate of regret under the threshold z √q tan θ, over c₀θ: the
 // mistakes outside it, and what the labels inside cost beyond the teacher's mistakes.
-func (rho Flips) excess(delta, z float64) float64 {
+func (rho flips) excess(delta, z float64) float64 {
 	return rho.clean()*missed(z) + (delta-float64(rho))*z
 }
 
 // moments returns the pull k I₁ and the scatter k I₂ + ρz³/3 of the steps, where
 // I₁ = ∫ aφ(a) da and I₂ = ∫ a²Φ(−a) da, from 0 to z. Their textbook forms cancel
 // at small z; these are sums of positive terms.
-func (rho Flips) moments(z float64) (pull, scatter float64) {
+func (rho flips) moments(z float64) (pull, scatter float64) {
 	const peak = c0 / 2 // φ(0)
 	i1, i2 := -peak*math.Expm1(-z*z/2), 2*peak/3
 	if tail := numeric.NormalCDF(-z); tail > 0 {
@@ -72,47 +72,36 @@ func (rho Flips) moments(z float64) (pull, scatter float64) {
 }
 
 // contraction returns C(z).
-func (rho Flips) contraction(eta, z float64) float64 {
+func (rho flips) contraction(eta, z float64) float64 {
 	pull, scatter := rho.moments(z)
 	return eta * c0 * (pull - eta*scatter/2)
 }
 
 // criticalEta returns the η at which C(z) is 0.
-func (rho Flips) criticalEta(z float64) float64 {
+func (rho flips) criticalEta(z float64) float64 {
 	pull, scatter := rho.moments(z)
 	return 2 * pull / scatter
 }
 
 // contractionSlope returns dC/dz.
-func (rho Flips) contractionSlope(eta, z float64) float64 {
+func (rho flips) contractionSlope(eta, z float64) float64 {
 	return eta * c0 * z * (rho.clean()*numeric.NormalPDF(z) - eta*z*rho.likelihood(-z)/2)
 }
 
 // likelihood returns L(a) = ρ + kΦ(a), the chance of the label that gives the signed margin a.
-func (rho Flips) likelihood(a float64) float64 {
+func (rho flips) likelihood(a float64) float64 {
 	return float64(rho) + rho.clean()*numeric.NormalCDF(a)
 }
 
-// AdatronConstantCost returns the limit of dR/dt under a constant threshold,
-//
-//	Δ erf(k/√2),  k = κ/√q∞ > 0,  η < 3.
-//
-// The error vanishes but the queries go on, so the cost is linear.
-func AdatronConstantCost(eta, delta, k float64) (float64, error) {
-	if err := Flips(0).validateScaled(eta, delta, k); err != nil {
-		return 0, err
-	}
+// constantThreshold returns the law of Adatron under a constant threshold, given k = κ/√q∞.
+// The error vanishes but the queries go on, so dR/dt → Δ erf(k/√2).
+func constantThreshold(eta, delta, k float64) (Law, error) {
 	if eta >= 3 {
-		return 0, errOvershoot(eta)
+		return Law{}, errOvershoot(eta)
 	}
-	return delta * math.Erf(k/math.Sqrt2), nil
-}
-
-func (rho Flips) validateScaled(eta, delta, k float64) error {
-	if !(k > 0 && numeric.Finite(k)) {
-		return fail.Param("k", k, "must be finite and above 0")
-	}
-	return rho.validate(eta, delta)
+	return Law{"The queries never thin out, so the cost is linear.", []Constant{
+		{"cost_per_t", delta * math.Erf(k/math.Sqrt2)}, {"cost_exponent", 1},
+	}}, nil
 }
 
 func errOvershoot(eta float64) error {

@@ -51,7 +51,7 @@ func TestAdatronConstantsMatchQuadrature(t *testing.T) {
 	c0 := math.Sqrt(2 / math.Pi)
 	rapid.Check(t, func(t *rapid.T) {
 		eta, delta := logDraw(t, "eta", 1e-3, 2.9), drawDelta(t)
-		law := must(asymptotics.AdatronMyopic(eta, delta))
+		law := must(asymptotics.AdatronMyopic(eta, delta, 0))
 		near(t, "erf(z/√2)", math.Erf(law.Z/math.Sqrt2), 1-2*delta, 1e-12)
 		near(t, "Φ(−z)", numeric.NormalCDF(-law.Z), delta, 1e-12)
 		c := c0 * integral(func(a float64) float64 {
@@ -67,42 +67,30 @@ func TestAdatronConstantsMatchQuadrature(t *testing.T) {
 	})
 }
 
-func TestKOverTOrderings(t *testing.T) {
-	const rounding = 1 + 1e-12
-	rapid.Check(t, func(t *rapid.T) {
-		eta, delta := logDraw(t, "eta", 1e-2, 30), drawDelta(t)
-		critical, best := must(asymptotics.CriticalKOverT(eta, delta)), must(asymptotics.BestKOverT(eta, delta))
-		k := critical.Threshold * (1 + logDraw(t, "excess", 1e-4, 100))
-		other := must(asymptotics.KOverT(eta, delta, k))
-		near(t, "t κ", other.Threshold, k, 1e-10)
-		if !(best.Z > critical.Z && other.Z > critical.Z && 0 < best.Cost && best.Cost <= other.Cost*rounding) {
-			t.Fatalf("critical %+v, best %+v, other %+v", critical, best, other)
-		}
-		myopic, err := asymptotics.AdatronMyopic(eta, delta)
-		if err == nil && !(critical.Threshold <= myopic.Threshold*rounding && best.Cost <= myopic.Cost*rounding) {
-			t.Fatalf("critical %+v, best %+v, myopic %+v", critical, best, myopic)
-		}
-	})
+func logisticLaw(eta, delta float64) (asymptotics.Law, error) {
+	return asymptotics.Of(myopic(model.Logistic{}, eta, delta, model.Noise{}), nil)
 }
 
 func TestLogisticScaleSolvesItsEquation(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		eta, delta := logDraw(t, "eta", 1e-2, 100), drawDelta(t)
-		law := must(asymptotics.LogisticMyopic(eta, delta))
+		law := must(logisticLaw(eta, delta))
+		scale, z := law.Value("s"), -numeric.NormalQuantile(delta)
 		excess := func(s float64) float64 {
 			return s*(1-2*delta) - eta*integral(func(a float64) float64 {
 				return math.Pow(model.Logistic{}.Gain(s*a), 2) * numeric.NormalCDF(a)
-			}, -law.Z, 0, law.Z/8, law.Z)
+			}, -z, 0, z/8, z)
 		}
 		// The sides cross at S, and nowhere else on a wide grid.
 		for _, factor := range []float64{1 + 1e-10, 1.1, 2, 10} {
-			if !(excess(law.S/factor) < 0 && excess(law.S*factor) > 0) {
-				t.Fatalf("no sign change within a factor %g of S = %g", factor, law.S)
+			if !(excess(scale/factor) < 0 && excess(scale*factor) > 0) {
+				t.Fatalf("no sign change within a factor %g of S = %g", factor, scale)
 			}
 		}
-		near(t, "cost", law.Cost, law.Mistakes+delta*law.Queries, 1e-13)
+		mistakes := law.Value("mistakes_coefficient")
+		near(t, "cost", law.Value("cost_coefficient"), mistakes+delta*law.Value("queries_coefficient"), 1e-13)
 		// The mistakes are part of all wrong predictions, ∫ε dt.
-		if !(law.Norm > 0 && 0 < law.Mistakes && law.Mistakes < 1.5*law.Error) {
+		if !(law.Value("norm_coefficient") > 0 && 0 < mistakes && mistakes < 1.5*law.Value("error_coefficient")) {
 			t.Fatalf("out of order: %+v", law)
 		}
 	})
@@ -111,10 +99,10 @@ func TestLogisticScaleSolvesItsEquation(t *testing.T) {
 func TestExtremesGiveNumbersOrReasons(t *testing.T) {
 	for _, eta := range []float64{1e-30, 1e-6, 2, 3, 3.0001, 1e6, 1e30} {
 		for _, delta := range []float64{1e-300, 1e-30, 0.1, math.Nextafter(0.5, 0)} {
-			best, errBest := asymptotics.BestKOverT(eta, delta)
-			logistic, errLogistic := asymptotics.LogisticMyopic(eta, delta)
-			if err := errors.Join(errBest, errLogistic); err != nil || !(best.Cost > 0 && logistic.Cost > 0) ||
-				!numeric.Finite(best.Cost+logistic.Cost) {
+			best, errBest := asymptotics.BestKOverT(eta, delta, 0)
+			logistic, errLogistic := logisticLaw(eta, delta)
+			err, cost := errors.Join(errBest, errLogistic), logistic.Value("cost_coefficient")
+			if err != nil || !(best.Cost > 0 && cost > 0) || !numeric.Finite(best.Cost+cost) {
 				t.Errorf("η = %g, Δ = %g: %+v, %+v, %v", eta, delta, best, logistic, err)
 			}
 		}
@@ -124,20 +112,24 @@ func TestExtremesGiveNumbersOrReasons(t *testing.T) {
 func second[T any](_ T, err error) error { return err }
 
 func TestNoLawSaysWhy(t *testing.T) {
+	lawUnder := func(rule model.Rule, policy model.Policy) error {
+		p := model.Problem{Rule: rule, Policy: policy, Eta: 3, Delta: 0.1, Q0: 1}
+		return second(asymptotics.Of(p, func() (float64, error) { return 1, nil }))
+	}
 	for _, c := range []struct {
 		err, kind error
 		reason    string
 	}{
-		{second(asymptotics.AdatronMyopic(1, 0.5)), model.ErrNoAnswer, "never queries"},
-		{second(asymptotics.LogisticMyopic(1, 0)), model.ErrNoAnswer, "labels are free"},
-		{second(asymptotics.AdatronMyopic(6, 0.1)), model.ErrNoAnswer, "is not positive"},
-		{second(asymptotics.KOverT(2, 0.1, 7.8)), model.ErrNoAnswer, "stalls"},
-		{second(asymptotics.BestKOverT(2, 0)), model.ErrNoAnswer, "labels are free"},
-		{second(asymptotics.AdatronConstantCost(3, 0.1, 1)), model.ErrNoAnswer, "overshoots"},
-		{second(asymptotics.PassiveError(model.Logistic{}, 1)), model.ErrNoAnswer, "logistic"},
-		{second(asymptotics.AdatronMyopic(math.NaN(), 0.1)), model.ErrInvalid, "eta"},
-		{second(asymptotics.CriticalKOverT(1, -1)), model.ErrInvalid, "delta"},
-		{second(asymptotics.KOverT(1, 0.1, math.Inf(1))), model.ErrInvalid, "finite"},
+		{second(asymptotics.AdatronMyopic(1, 0.5, 0)), model.ErrNoAnswer, "never queries"},
+		{second(logisticLaw(1, 0)), model.ErrNoAnswer, "labels are free"},
+		{second(asymptotics.AdatronMyopic(6, 0.1, 0)), model.ErrNoAnswer, "is not positive"},
+		{second(asymptotics.KOverT(2, 0.1, 0, 7.8)), model.ErrNoAnswer, "stalls"},
+		{second(asymptotics.BestKOverT(2, 0, 0)), model.ErrNoAnswer, "labels are free"},
+		{lawUnder(model.Adatron{}, model.Inner{K: 1}), model.ErrNoAnswer, "overshoots"},
+		{lawUnder(model.Logistic{}, model.All{}), model.ErrNoAnswer, "logistic"},
+		{second(asymptotics.AdatronMyopic(math.NaN(), 0.1, 0)), model.ErrInvalid, "eta"},
+		{second(asymptotics.CriticalKOverT(1, -1, 0)), model.ErrInvalid, "delta"},
+		{second(asymptotics.KOverT(1, 0.1, 0, math.Inf(1))), model.ErrInvalid, "finite"},
 	} {
 		if !errors.Is(c.err, c.kind) || !strings.Contains(c.err.Error(), c.reason) {
 			t.Errorf("got %v, want %v with %q", c.err, c.kind, c.reason)
@@ -146,8 +138,9 @@ func TestNoLawSaysWhy(t *testing.T) {
 }
 
 func ExampleBestKOverT() {
-	myopic, _ := asymptotics.AdatronMyopic(2, 0.4)
-	best, _ := asymptotics.BestKOverT(2, 0.4)
-	fmt.Printf("the myopic rule costs %.3f ln t, and |ω| < %.3f/t costs %.4f ln t\n", myopic.Cost, best.Threshold, best.Cost)
+	myopic, _ := asymptotics.AdatronMyopic(2, 0.4, 0)
+	best, _ := asymptotics.BestKOverT(2, 0.4, 0)
+	fmt.Printf("the myopic rule costs %.3f ln t, and |ω| < %.3f/t costs %.4f ln t\n",
+		myopic.Cost, best.Threshold, best.Cost)
 	// Output: the myopic rule costs 18.759 ln t, and |ω| < 8.094/t costs 2.7829 ln t
 }

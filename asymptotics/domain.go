@@ -11,20 +11,20 @@ import (
 // c0 is √(2/π), the density of |ω|/√q at 0.
 const c0 = math.Sqrt2 / math.SqrtPi
 
-// Flips is the chance ρ that a label is flipped, from 0 to below ½. Its methods are
-// the laws of Adatron under such labels, of which the functions of the same names are the case 0.
-type Flips float64
+// flips is the chance ρ that a label is flipped, from 0 to below ½.
+type flips float64
 
 // clean returns k = 1 − 2ρ, the share of the signal that the flips leave.
-func (rho Flips) clean() float64 { return 1 - 2*float64(rho) }
+func (rho flips) clean() float64 { return 1 - 2*float64(rho) }
 
 // validate holds ρ, η and Δ to the ranges of a problem.
-func (rho Flips) validate(eta, delta float64) error {
-	return model.Problem{Rule: model.Adatron{}, Eta: eta, Delta: delta, Q0: 1, Noise: model.Noise{Flip: float64(rho)}}.ValidateLearner()
+func (rho flips) validate(eta, delta float64) error {
+	noise := model.Noise{Flip: float64(rho)}
+	return model.Problem{Rule: model.Adatron{}, Eta: eta, Delta: delta, Q0: 1, Noise: noise}.ValidateLearner()
 }
 
 // myopicWidth returns z, the threshold of the myopic rule in units of √q S/cos θ.
-func (rho Flips) myopicWidth(eta, delta float64) (float64, error) {
+func (rho flips) myopicWidth(eta, delta float64) (float64, error) {
 	if err := rho.validate(eta, delta); err != nil {
 		return 0, err
 	}
@@ -33,18 +33,18 @@ func (rho Flips) myopicWidth(eta, delta float64) (float64, error) {
 		return 0, fail.NoAnswer("no law at Δ = %g: for Δ ≥ ½ a label costs at least as much as a guess, "+
 			"so once m ≥ 0 the myopic rule never queries, and the cost is linear", delta)
 	case delta <= float64(rho):
-		return 0, rho.errCheap(delta, "the myopic rule queries everything and has no threshold; the laws of the policy all apply")
+		return 0, rho.errCheap(delta, "the myopic rule queries everything; see the law of the policy \"all\"")
 	}
 	return -numeric.NormalQuantile((delta - float64(rho)) / rho.clean()), nil
 }
 
 // errCheap explains what follows from Δ ≤ ρ.
-func (rho Flips) errCheap(delta float64, consequence string) error {
+func (rho flips) errCheap(delta float64, consequence string) error {
 	if rho == 0 {
 		return fail.NoAnswer("no law at Δ = 0: labels are free, so %s", consequence)
 	}
-	return fail.NoAnswer("no law at Δ = %g, ρ = %g: for Δ ≤ ρ a label costs no more than even the teacher's guess, so %s",
-		delta, rho, consequence)
+	return fail.NoAnswer("no law at Δ = %g, ρ = %g: for Δ ≤ ρ a label costs no more than even the teacher's guess, "+
+		"so %s", delta, rho, consequence)
 }
 
 // missed returns φ(z) − zΦ(−z) = ∫ Φ(−a) da from z to ∞: the mistakes outside the threshold.

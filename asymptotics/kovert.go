@@ -2,21 +2,18 @@ package asymptotics
 
 import (
 	"github.com/margincheck/margincheck/internal/fail"
+	"github.com/margincheck/margincheck/internal/num/numeric"
 )
 
 // Under the threshold K/t, a 1/t solution needs a z with z/C(z) = K/√q∞. The
 // left side has one minimum. Above it there are two roots, and the larger is stable.
 
 // CriticalKOverT returns the law at the least K/√q∞, its Threshold, at which
-// Adatron keeps learning under the rule |ω| < K/t. Below that it stalls.
+// Adatron keeps learning under the rule |ω| < K/t. Below that it stalls. It needs Δ ≥ ρ.
 //
 // K° reproduces the myopic rule only if the myopic Z exceeds this law's Z.
-func CriticalKOverT(eta, delta float64) (AdatronLaw, error) {
-	return Flips(0).CriticalKOverT(eta, delta)
-}
-
-// CriticalKOverT is [CriticalKOverT] under flips, for Δ ≥ ρ.
-func (rho Flips) CriticalKOverT(eta, delta float64) (AdatronLaw, error) {
+func CriticalKOverT(eta, delta, flip float64) (AdatronLaw, error) {
+	rho := flips(flip)
 	if err := rho.validate(eta, delta); err != nil {
 		return AdatronLaw{}, err
 	}
@@ -33,15 +30,13 @@ func (rho Flips) CriticalKOverT(eta, delta float64) (AdatronLaw, error) {
 	return rho.adatronLaw(eta, delta, z), nil
 }
 
-// KOverT returns the law of Adatron under the rule |ω| < K/t, given k = K/√q∞.
-func KOverT(eta, delta, k float64) (AdatronLaw, error) { return Flips(0).KOverT(eta, delta, k) }
-
-// KOverT is [KOverT] under flips, for Δ ≥ ρ.
-func (rho Flips) KOverT(eta, delta, k float64) (AdatronLaw, error) {
-	if err := rho.validateScaled(eta, delta, k); err != nil {
-		return AdatronLaw{}, err
+// KOverT returns the law of Adatron under the rule |ω| < K/t, given k = K/√q∞, for Δ ≥ ρ.
+func KOverT(eta, delta, flip, k float64) (AdatronLaw, error) {
+	rho := flips(flip)
+	if !(k > 0 && numeric.Finite(k)) {
+		return AdatronLaw{}, fail.Param("k", k, "must be finite and above 0")
 	}
-	critical, err := rho.CriticalKOverT(eta, delta)
+	critical, err := CriticalKOverT(eta, delta, flip)
 	if err != nil {
 		return AdatronLaw{}, err
 	}
@@ -61,12 +56,10 @@ func (rho Flips) KOverT(eta, delta, k float64) (AdatronLaw, error) {
 }
 
 // BestKOverT returns the law of the rule |ω| < K/t with the least Cost, for
-// Δ > 0. Its Threshold is the best K/√q∞, which is always above the critical one.
-func BestKOverT(eta, delta float64) (AdatronLaw, error) { return Flips(0).BestKOverT(eta, delta) }
-
-// BestKOverT is [BestKOverT] under flips, for Δ > ρ.
-func (rho Flips) BestKOverT(eta, delta float64) (AdatronLaw, error) {
-	critical, err := rho.CriticalKOverT(eta, delta)
+// Δ > ρ. Its Threshold is the best K/√q∞, which is always above the critical one.
+func BestKOverT(eta, delta, flip float64) (AdatronLaw, error) {
+	rho := flips(flip)
+	critical, err := CriticalKOverT(eta, delta, flip)
 	if err != nil {
 		return AdatronLaw{}, err
 	}

@@ -73,8 +73,9 @@ func is[R model.Rule](p model.Problem) bool {
 	return model.SameRule(p.Rule, rule)
 }
 
-var errUnknown = fail.NoAnswer("no law is known for this rule and policy: there are laws for adatron, logistic, perceptron and hebb " +
-	"under myopic-cost and all, for adatron under k-over-t:K and inner:K, and for kinouchi-caticha under all")
+var errUnknown = fail.NoAnswer("no law is known for this rule and policy: there are laws for adatron, logistic, " +
+	"perceptron and hebb under myopic-cost and all, for adatron under k-over-t:K and inner:K, " +
+	"and for kinouchi-caticha under all")
 
 func choose(p model.Problem, finalNorm2 func() (float64, error)) (Law, error) {
 	if rule, ok := p.Rule.(model.KinouchiCaticha); ok {
@@ -88,30 +89,40 @@ func choose(p model.Problem, finalNorm2 func() (float64, error)) (Law, error) {
 	case !all && !myopic:
 		return fixedThreshold(p, finalNorm2)
 	case p.Rate != nil && !annealingCovered(p):
-		return Law{}, fail.NoAnswer("no law is known under this rate schedule: there are laws for anneal:TAU with adatron, or logistic " +
-			"without decay, under myopic-cost and probit noise, and for a perceptron that levels off, with a POWER up to 1")
+		return Law{}, fail.NoAnswer("no law is known under this rate schedule: there are laws for anneal:TAU " +
+			"with adatron, or logistic without decay, under myopic-cost and probit noise, " +
+			"and for a perceptron that levels off, with a POWER up to 1")
 	case all:
 		return passive(p)
 	}
-	rho := Flips(p.Noise.Flip)
-	z, err := rho.myopicWidth(p.Eta, p.Delta)
+	z, err := flips(p.Noise.Flip).myopicWidth(p.Eta, p.Delta)
 	switch probit := p.Noise.Sigma > 0; {
 	case err != nil:
 		return Law{}, err
 	case p.Rate != nil && !is[model.Perceptron](p):
 		return annealed(p, z, p.Eta*p.Rate.(model.Anneal).Tau)
 	case !probit && is[model.Adatron](p): // Decay leaves its angle alone.
-		law, err := rho.AdatronMyopic(p.Eta, p.Delta)
-		if err != nil {
-			return Law{}, err
-		}
-		return logarithmic(p, law, "The threshold and the error fall as 1/t")
+		return adatronUnderMyopic(p, z)
 	case !probit && p.Decay == 0:
-		return twoThirds(p)
+		return twoThirds(p, z)
 	case is[model.Hebb](p) && p.Decay == 0:
 		return hebbUnderProbit(p, z)
 	}
 	return plateau(p, z)
+}
+
+// adatronUnderMyopic returns the law on either side of the critical η of flipped labels.
+func adatronUnderMyopic(p model.Problem, z float64) (Law, error) {
+	if critical := flips(p.Noise.Flip).criticalEta(z); p.Noise.Flip > 0 && p.Eta > critical {
+		law, err := plateau(p, z)
+		law.add("critical_eta", critical)
+		return law, err
+	}
+	law, err := AdatronMyopic(p.Eta, p.Delta, p.Noise.Flip)
+	if err != nil {
+		return Law{}, err
+	}
+	return logarithmic(p, law, "The threshold and the error fall as 1/t")
 }
 
 // annealingCovered reports whether a law covers the problem's rate. The perceptron's norm
@@ -136,7 +147,7 @@ func fixedThreshold(p model.Problem, finalNorm2 func() (float64, error)) (Law, e
 	case falls:
 		err = p.Only("the law of k-over-t", model.Flips)
 	case p.Delta == 0:
-		err = Flips(0).errCheap(0, "the cost of a constant threshold is not linear")
+		err = flips(0).errCheap(0, "the cost of a constant threshold is not linear")
 	default:
 		err = p.Only("the law of a constant threshold", 0)
 	}
@@ -151,18 +162,17 @@ func fixedThreshold(p model.Problem, finalNorm2 func() (float64, error)) (Law, e
 		return Law{}, err
 	}
 	if !falls {
-		rate, err := AdatronConstantCost(p.Eta, p.Delta, constant.K/math.Sqrt(norm2))
-		return Law{"The queries never thin out, so the cost is linear.", []Constant{{"cost_per_t", rate}, {"cost_exponent", 1}}}, err
+		return constantThreshold(p.Eta, p.Delta, constant.K/math.Sqrt(norm2))
 	}
-	law, err := Flips(p.Noise.Flip).KOverT(p.Eta, p.Delta, falling.K/math.Sqrt(norm2))
+	law, err := KOverT(p.Eta, p.Delta, p.Noise.Flip, falling.K/math.Sqrt(norm2))
 	if err != nil {
 		return Law{}, err
 	}
 	return logarithmic(p, law, "The error falls as 1/t")
 }
 
-// spent names what grows slowly. Under flips the mistakes and the cost are linear, and the regret takes their place.
-func spent(p model.Problem) string {
+// costName names what grows slowly. Under flips the cost is linear, and the regret takes its place.
+func costName(p model.Problem) string {
 	if p.Noise.Flip > 0 {
 		return "regret"
 	}
@@ -170,9 +180,10 @@ func spent(p model.Problem) string {
 }
 
 func logarithmic(p model.Problem, l AdatronLaw, opening string) (Law, error) {
-	rho, cost := Flips(p.Noise.Flip), spent(p)
+	rho, cost := flips(p.Noise.Flip), costName(p)
 	law := Law{opening + ", and the " + cost + " grows as ln t.", []Constant{
-		{"z", l.Z}, {"t_error", l.Error}, {"t_threshold_over_sqrt_q", l.Threshold}, {"queries_per_log_t", l.Queries},
+		{"z", l.Z}, {"t_error", l.Error}, {"t_threshold_over_sqrt_q", l.Threshold},
+		{"queries_per_log_t", l.Queries},
 	}}
 	if rho == 0 {
 		law.add("mistakes_per_log_t", l.Mistakes)
@@ -187,33 +198,13 @@ func logarithmic(p model.Problem, l AdatronLaw, opening string) (Law, error) {
 	if p.Decay > 0 { // The norm vanishes, so K/t has no law.
 		return law, nil
 	}
-	critical, err := rho.CriticalKOverT(p.Eta, p.Delta)
+	critical, err := CriticalKOverT(p.Eta, p.Delta, p.Noise.Flip)
 	law.add("critical_k_over_sqrt_q", critical.Threshold)
 	if err != nil || p.Delta == p.Noise.Flip { // No K is best.
 		return law, err
 	}
-	best, err := rho.BestKOverT(p.Eta, p.Delta)
+	best, err := BestKOverT(p.Eta, p.Delta, p.Noise.Flip)
 	law.add("best_"+cost+"_per_log_t", best.Cost)
 	law.add("best_k_over_sqrt_q", best.Threshold)
-	return law, err
-}
-
-func twoThirds(p model.Problem) (Law, error) {
-	l, err := Flips(p.Noise.Flip).growingNorm(p.Rule, p.Eta, p.Delta)
-	cost := spent(p)
-	law := Law{"A conjecture, not a theorem: the threshold tends to a nonzero limit, " +
-		"the error falls as t^(-1/3), and the " + cost + " grows as t^(2/3).", nil}
-	if p.Noise.Flip > 0 {
-		law.add("z", l.Z)
-	}
-	law.Constants = append(law.Constants, []Constant{
-		{"s", l.S}, {"threshold", l.Threshold}, {"norm_coefficient", l.Norm}, {"error_coefficient", l.Error}, {"queries_coefficient", l.Queries},
-	}...)
-	if p.Noise.Flip == 0 {
-		law.add("mistakes_coefficient", l.Mistakes)
-	}
-	law.add(cost+"_coefficient", l.Cost)
-	law.add("error_exponent", -1.0/3)
-	law.add(cost+"_exponent", 2.0/3)
 	return law, err
 }

@@ -66,6 +66,9 @@ func TestPlateausAreZerosOfTheDrift(t *testing.T) {
 		}
 		if rapid.Bool().Draw(t, "all") {
 			p.Policy = model.All{}
+		} else if p.Rule == (model.Adatron{}) && p.Noise.Flip > 0 { // Flips alone stop it above a critical η.
+			p = myopic(p.Rule, 0.01, p.Delta, model.Noise{Flip: p.Noise.Flip})
+			p.Eta = must(asymptotics.Of(p, nil)).Value("critical_eta") * (1 + logDraw(t, "excess", 1e-2, 10))
 		}
 		law := must(asymptotics.Of(p, nil))
 		err, norm2 := law.Value("plateau_error"), law.Value("plateau_q")
@@ -129,17 +132,23 @@ func TestAnnealingIsBestAtTwiceItsCriticalConstant(t *testing.T) {
 	})
 }
 
-func TestFlippedKOverTOrderings(t *testing.T) {
+func TestKOverTOrderings(t *testing.T) {
 	const rounding = 1 + 1e-11
 	rapid.Check(t, func(t *rapid.T) {
-		rho, eta := asymptotics.Flips(logDraw(t, "rho", 1e-4, 0.49)), logDraw(t, "eta", 1e-2, 30)
-		delta := float64(rho) + (0.5-float64(rho))*logDraw(t, "price", 1e-4, 0.999)
-		critical, best := must(rho.CriticalKOverT(eta, delta)), must(rho.BestKOverT(eta, delta))
-		other := must(rho.KOverT(eta, delta, critical.Threshold*(1+logDraw(t, "excess", 1e-4, 100))))
+		rho, eta := 0.0, logDraw(t, "eta", 1e-2, 30)
+		if rapid.Bool().Draw(t, "flips") {
+			rho = logDraw(t, "rho", 1e-4, 0.49)
+		}
+		delta := rho + (0.5-rho)*logDraw(t, "price", 1e-4, 0.999)
+		critical := must(asymptotics.CriticalKOverT(eta, delta, rho))
+		best := must(asymptotics.BestKOverT(eta, delta, rho))
+		k := critical.Threshold * (1 + logDraw(t, "excess", 1e-4, 100))
+		other := must(asymptotics.KOverT(eta, delta, rho, k))
+		near(t, "t κ", other.Threshold, k, 1e-9)
 		if !(best.Z > critical.Z && other.Z > critical.Z && 0 < best.Cost && best.Cost <= other.Cost*rounding) {
 			t.Fatalf("critical %+v, best %+v, other %+v", critical, best, other)
 		}
-		myopic, err := rho.AdatronMyopic(eta, delta)
+		myopic, err := asymptotics.AdatronMyopic(eta, delta, rho)
 		if err == nil && !(critical.Threshold <= myopic.Threshold*rounding && best.Cost <= myopic.Cost*rounding) {
 			t.Fatalf("critical %+v, best %+v, myopic %+v", critical, best, myopic)
 		}
@@ -175,7 +184,6 @@ func TestAProblemWithoutALawSaysWhy(t *testing.T) {
 		problem model.Problem
 		reason  string
 	}{
-		{myopic(model.Adatron{}, 3, 0.25, flips), "below the critical 2.92831"},
 		{myopic(model.Logistic{}, 20, 0.11, flips), "A = -253 is not positive"},
 		{myopic(model.Hebb{}, 1, 0.1, flips), "for Δ ≤ ρ"},
 		{myopic(model.Hebb{}, 1, 0.5, probit), "never queries"},

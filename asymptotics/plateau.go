@@ -10,7 +10,7 @@ import (
 // plateau returns the law of a problem that stops at a zero of its drift, when it
 // queries |a| < z. Were there several, it would take the one with the largest error.
 func plateau(p model.Problem, z float64) (Law, error) {
-	st := strip{Flips: Flips(p.Noise.Flip), rule: p.Rule, z: z}
+	st := strip{flips: flips(p.Noise.Flip), rule: p.Rule, z: z}
 	sigma, scaleFree := p.Noise.Sigma, model.GainDegree(p.Rule) == 1
 	var s float64
 	// worsening has the sign of the error's drift. A bounded gain takes the norm at which
@@ -40,10 +40,13 @@ func plateau(p model.Problem, z float64) (Law, error) {
 		}, 0, math.Atan2(wider, 1+st.width*sigma))
 		law.Summary = "The error levels off, and the regret is linear."
 		law.add("regret_rate", 2*st.clean()*owen)
+		law.add("regret_exponent", 1)
 	}
 	return law, st.err
 }
 
 func levelsOff(angle float64) Law {
-	return Law{"With every label bought, the error levels off.", []Constant{{"plateau_error", angle / math.Pi}}}
+	return Law{"With every label bought, the error levels off.", []Constant{
+		{"plateau_error", angle / math.Pi}, {"error_exponent", 0},
+	}}
 }

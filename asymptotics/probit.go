@@ -16,15 +16,16 @@ func bayesRate(delta float64, noise model.Noise) (float64, error) {
 	if delta <= noise.Flip || noise.Sigma == 0 {
 		return min(delta, noise.Flip), nil
 	}
-	st, sigma := strip{Flips: Flips(noise.Flip)}, noise.Sigma
+	st, sigma := strip{flips: flips(noise.Flip)}, noise.Sigma
 	z := -numeric.NormalQuantile(min((delta-noise.Flip)/st.clean(), 0.5))
-	guessed := st.integral(func(a float64) float64 { return 2 * sigma * numeric.NormalPDF(a*sigma) * numeric.NormalCDF(-a) },
-		z, z+farthest/math.Hypot(1, sigma))
+	guessed := st.integral(func(a float64) float64 {
+		return 2 * sigma * numeric.NormalPDF(a*sigma) * numeric.NormalCDF(-a)
+	}, z, z+farthest/math.Hypot(1, sigma))
 	return noise.Flip + (delta-noise.Flip)*math.Erf(z*sigma/math.Sqrt2) + st.clean()*guessed, st.err
 }
 
 func teachersStrip(p model.Problem, z float64) strip {
-	return strip{Flips: Flips(p.Noise.Flip), rule: p.Rule, z: z, width: p.Noise.Sigma}
+	return strip{flips: flips(p.Noise.Flip), rule: p.Rule, z: z, width: p.Noise.Sigma}
 }
 
 // hebbUnderProbit needs no schedule: the norm grows as V η t, which anneals the steps.
@@ -59,7 +60,8 @@ func annealed(p model.Problem, z, n float64) (Law, error) {
 // rootLaw is the law at which tθ² tends to spread.
 func (st *strip) rootLaw(spread float64) Law {
 	sigma := st.width
-	return Law{"The error falls as t^(-1/2), and the regret grows as ln t, though the queries never thin out.", []Constant{
+	const summary = "The error falls as t^(-1/2), and the regret grows as ln t, though the queries never thin out."
+	return Law{summary, []Constant{
 		{"z", st.z},
 		{"sqrt_t_error", math.Sqrt(spread) / math.Pi},
 		{"regret_per_log_t", spread * st.clean() * math.Exp(-st.z*st.z*(1+sigma*sigma)/2) / (2 * math.Pi * sigma)},

@@ -12,7 +12,7 @@ import (
 // its own uncertainty: ω/√q = a·width, and width = S/cos θ. The gain there is g(sa),
 // with the scale s = √q·width.
 type strip struct {
-	Flips
+	flips
 	rule  model.Rule
 	z     float64 // +Inf if every label is bought
 	width float64 // 0 stands for the limit θ → 0 without probit noise
@@ -32,7 +32,9 @@ func (st *strip) mean(s float64, f func(a, gain float64) float64) float64 {
 		}
 	}
 	slices.Sort(breaks)
-	return st.integral(func(a float64) float64 { return 2 * numeric.NormalPDF(a*st.width) * f(a, st.rule.Gain(s*a)) }, slices.Compact(breaks)...)
+	return st.integral(func(a float64) float64 {
+		return 2 * numeric.NormalPDF(a*st.width) * f(a, st.rule.Gain(s*a))
+	}, slices.Compact(breaks)...)
 }
 
 func (st *strip) integral(f func(float64) float64, breaks ...float64) float64 {

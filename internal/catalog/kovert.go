@@ -16,9 +16,9 @@ func kOverTEntry() entry {
 	return entry{"k-over-t:K", func(_ context.Context, r *request) error {
 		switch strings.ToLower(strings.TrimSpace(r.argument)) {
 		case "myopic":
-			return r.kFromLaw(asymptotics.Flips.AdatronMyopic)
+			return r.kFromLaw(asymptotics.AdatronMyopic)
 		case "best":
-			return r.kFromLaw(asymptotics.Flips.BestKOverT)
+			return r.kFromLaw(asymptotics.BestKOverT)
 		}
 		x, err := r.numbers()
 		if err != nil {
@@ -30,16 +30,16 @@ func kOverTEntry() entry {
 }
 
 // kFromLaw takes K from a large-time law of Adatron, at q∞ = q0.
-func (r *request) kFromLaw(solve func(rho asymptotics.Flips, eta, delta float64) (asymptotics.AdatronLaw, error)) error {
-	p, rho := r.problem, asymptotics.Flips(r.problem.Noise.Flip)
+func (r *request) kFromLaw(solve func(eta, delta, rho float64) (asymptotics.AdatronLaw, error)) error {
+	p, rho := r.problem, r.problem.Noise.Flip
 	if err := p.Only(r.text, model.Flips); err != nil {
 		return err
 	}
-	law, err := solve(rho, p.Eta, p.Delta)
+	law, err := solve(p.Eta, p.Delta, rho)
 	if err != nil {
 		return fmt.Errorf("%s: %w", r.text, err)
 	}
-	critical, err := rho.CriticalKOverT(p.Eta, p.Delta)
+	critical, err := asymptotics.CriticalKOverT(p.Eta, p.Delta, rho)
 	if err != nil {
 		return err
 	}

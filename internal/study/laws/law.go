@@ -39,6 +39,7 @@ func constantsOf(p model.Problem, law asymptotics.Law) (constants []Constant) {
 		c.Implied = c.Name == "log_error_per_query" || c.Exponent && p.Policy != model.All{}
 		switch {
 		case c.Estimate == nil, c.Name == "regret_exponent": // One run's regret need not even rise.
+		case c.Exponent && law.Value("plateau_error") > 0: // The plateau itself is the sharper test.
 		case c.Name == "regret_per_log_t":
 			c.Until = regretVisible
 		default:

@@ -69,9 +69,9 @@ func neverQueriesClaim() verify.Claim {
 		checks := s.Checks
 		for _, row := range s.Rows {
 			switch {
-			case row.Quantity == model.Queries:
+			case row.Name == "queries":
 				checks = append(checks, check.Close("queries of SGD and the ODE together", row.Mean+row.Limit, 0, 0, "there must be none"))
-			case row.Quantity == model.Cost && row.D == s.Rows[0].D:
+			case row.Name == "cost" && row.D == s.Rows[0].D:
 				checks = append(checks, check.Close("cost of the ODE", row.Limit, horizon*math.Acos(overlap)/math.Pi, 1e-9,
 					"the ODE's error, against t arccos(m0)/π"))
 			}

@@ -36,7 +36,7 @@ func kOverTProblem(k float64) model.Problem {
 
 func bracketCritical(factor float64) verify.Test {
 	return func(ctx context.Context, env verify.Env) (checks []verify.Check, _ error) {
-		critical, err := asymptotics.CriticalKOverT(2, 0.1)
+		critical, err := asymptotics.CriticalKOverT(2, 0.1, 0)
 		if err != nil {
 			return nil, err
 		}
