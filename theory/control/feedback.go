@@ -77,3 +77,6 @@ func (p *feedback) Reach(s model.State) (omega, until float64) {
 
 func (*feedback) Blind() bool      { return false }
 func (p *feedback) String() string { return p.name }
+
+// NextJump declares that the costates are continuous in time.
+func (*feedback) NextJump(float64) float64 { return math.Inf(1) }

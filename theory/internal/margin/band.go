@@ -102,3 +102,5 @@ func (s *Student) ByEdge(u float64) Vector {
 	density := 2 * numeric.NormalPDF(u)
 	return Vector{Angle: density * angle, Norm: density * norm, Queries: density, Mistakes: -density * m.Wrong.Chance}
 }
+
+func (s *Student) maxUsefulMargin() float64 { return s.lastLesson() }
