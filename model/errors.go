@@ -39,7 +39,6 @@ type ProbError struct {
 // explained is a formula, which can name the term that gave a NaN.
 type explained interface {
 	Explain(s State, margin float64) string
-	ExplainRate(variable int, s State, margin float64, queried, wrong bool) string
 }
 
 // NewProbError returns the error of a policy, or a [Selector], that gave prob at this state and margin.

@@ -89,6 +89,11 @@ func CheckMemory(policy Policy, s State) error {
 	return nil
 }
 
+// explainedRates is a formula, which can name the term that made a rate NaN.
+type explainedRates interface {
+	ExplainRate(variable int, s State, margin float64, queried, wrong bool) string
+}
+
 // RatesError returns an [ErrInvalid] that names the first rate at this sample that is not finite, or nil.
 func RatesError(policy Remembering, s State, margin float64, queried, wrong bool) error {
 	rates := policy.Rates(s, margin, queried, wrong)
@@ -97,7 +102,7 @@ func RatesError(policy Remembering, s State, margin float64, queried, wrong bool
 			continue
 		}
 		var cause string
-		if f, ok := policy.(explained); ok {
+		if f, ok := policy.(explainedRates); ok {
 			cause = f.ExplainRate(i, s, margin, queried, wrong)
 		}
 		return invalid(fmt.Sprintf("the rate of the policy's variable %s is %g at t = %.6g and margin = %.6g%s: "+

@@ -39,7 +39,12 @@ func (p Problem) EtaAt(t float64) (float64, error) {
 	}
 	eta := p.Eta * p.Rate.Factor(t)
 	if !(0 <= eta && eta <= maxScale) {
-		return 0, require(false, "eta-schedule", p.Rate, fmt.Sprintf("the rate is %.6g at t = %.6g, and must be from 0 to 1e30", eta, t))
+		var cause string
+		if f, ok := p.Rate.(explained); ok {
+			cause = f.Explain(State{T: t}, 0)
+		}
+		reason := fmt.Sprintf("the rate is %.6g at t = %.6g%s, and must be from 0 to 1e30", eta, t, because(cause))
+		return 0, require(false, "eta-schedule", p.Rate, reason)
 	}
 	return eta, nil
 }

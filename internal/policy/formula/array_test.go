@@ -30,7 +30,7 @@ func TestArraysHaveTheBitsOfClosures(t *testing.T) {
 			}
 			program.Run(len(states))
 			for i, s := range states {
-				want := p.Prob(s, in.Margin[i])
+				want := p.root.eval(s, in.Margin[i])
 				if got[i] != want && !(math.IsNaN(got[i]) && math.IsNaN(want)) || p.Condition() && want*(1-want) > 0 {
 					t.Fatalf("%s = %g at %+v and the margin %g, but the array has %g", text, want, s, in.Margin[i], got[i])
 				}

@@ -25,6 +25,7 @@ const (
 type Expr struct {
 	text  string
 	root  *node
+	reads variables // with those of any rates
 	signs []float64 // the signs of the margin that can differ
 
 	// The stepwise nodes that change where the formula jumps, bends or levels off.
@@ -33,12 +34,17 @@ type Expr struct {
 	inState  []*node // the rest
 }
 
-func newExpr(text string, root *node) *Expr {
-	e := &Expr{text: text, root: root, signs: []float64{1, -1}}
-	if root.even() {
-		e.signs = e.signs[:1]
+// newExpr returns a formula that also knows where these rates jump.
+func newExpr(text string, root *node, rates ...*node) *Expr {
+	e := &Expr{text: text, root: root, signs: []float64{1}}
+	seen := map[string]bool{}
+	for _, n := range append([]*node{root}, rates...) {
+		e.reads |= n.reads
+		if !n.even() {
+			e.signs = []float64{1, -1}
+		}
+		e.collect(n, seen)
 	}
-	e.collect(root, map[string]bool{})
 	return e
 }
 
@@ -94,6 +100,8 @@ func (n *node) steps() []*node {
 			}
 		}
 		return steps
+	case opXlogy:
+		return crossings(n.args[1], 0)
 	case opTan:
 		return crossings(apply(opCos, n.args[0]), 0)
 	case opPow:
@@ -106,9 +114,12 @@ func (n *node) steps() []*node {
 }
 
 // Blind reports whether the formula does without m and error.
-func (e *Expr) Blind() bool { return e.root.reads&(overlapVar|errorVar) == 0 }
+func (e *Expr) Blind() bool { return e.reads&(overlapVar|errorVar) == 0 }
 
 func (e *Expr) String() string { return "expr:" + e.text }
+
+// Explain names the term that makes the formula NaN here, or returns "".
+func (e *Expr) Explain(s model.State, margin float64) string { return e.root.explain(s, margin) }
 
 // Edges appends the margins at which a comparison turns, or a function bends or levels off.
 func (e *Expr) Edges(dst []float64, s model.State) []float64 {
@@ -145,7 +156,7 @@ func (n *node) hardToSearch() bool {
 
 // edgesBetween also returns the size up to which it has found them all, or +Inf.
 func (e *Expr) edgesBetween(dst []float64, s model.State, from, to float64) (_ []float64, complete float64) {
-	find := search{box: box{state: s, wide: marginVar}, found: dst, limit: len(dst) + maxEdges}
+	find := bisection{box: box{state: s, wide: marginVar}, found: dst, limit: len(dst) + maxEdges}
 	complete = math.Inf(1)
 	for _, step := range e.inMargin {
 		if threshold := step.threshold(); threshold != nil {
@@ -178,7 +189,7 @@ func (e *Expr) NextJump(t float64) float64 { return e.jumpBefore(t, farthest) }
 func (e *Expr) jumpBefore(t, end float64) float64 {
 	jump := math.Inf(1)
 	for _, step := range e.inTime {
-		find := search{node: step, box: box{wide: timeVar}, sign: 1, limit: 1, cells: timeCells}
+		find := bisection{node: step, box: box{wide: timeVar}, sign: 1, limit: 1, cells: timeCells}
 		complete := find.run(max(math.Nextafter(t, end), nearest), min(jump, end))
 		jump = slices.Min(append(find.found, jump, complete))
 	}

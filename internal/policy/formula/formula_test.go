@@ -37,6 +37,8 @@ func TestValues(t *testing.T) {
 		"normcdf(norminv(delta))": 0.2, "normpdf(0)*sqrt(2*pi)": 1, "log2(8) + log10(100) + log1p(0)": 5,
 		"0 < 2 == 2": 1, "(0 < 2) == 2": 0, "2 == 2 < 3": 1, "3 == 3 == 3": 1, "1 < t < (5) != 1": 1, "t == 4 > 1": 1, "t != 3 != 1": 1,
 		"t < 1 == false": 1, "(t < 5) == (q < 5)": 1, "(1 < t < 5) == 1": 1, "t < 5 == q + 1 < 6": 1, "t/T": 0.5, "t/2 + h; h = 1": 3,
+		"a + b; a = b*b; b = t/k; k = 2": 6, "near ? d : 0; near = abs(margin) < 1; d = 2e-1": 0.2,
+		"sigmoid(-1e4) + softplus(-1e4) + xlogy(0, 0)": 0, "sigmoid(1e4) + softplus(1e4)": 10001, "1 + 4e-16": 1,
 		"k*t + a; k = 1/8; a = -pi;": 0.5 - math.Pi, " κ ; κ=2": 2,
 		"sqrt(margin) < 1": math.NaN(), "not (log(margin) < 1)": math.NaN(), "margin > 0 and sqrt(margin) < 1": 0,
 	} {
@@ -47,52 +49,120 @@ func TestValues(t *testing.T) {
 	}
 }
 
+// The values are from the Python module math, and from statistics.NormalDist.
+func TestEachFunction(t *testing.T) {
+	for text, want := range map[string]float64{
+		"abs(-x)":          0.3,
+		"sign(-x)":         -1.0,
+		"floor(-x)":        -1.0,
+		"ceil(x)":          1.0,
+		"sqrt(x)":          0.547722557505166,
+		"pow(x, 3)":        0.027,
+		"exp(x)":           1.349858807576,
+		"log(x)":           -1.20397280432594,
+		"log1p(x)":         0.262364264467491,
+		"log2(x)":          -1.73696559416621,
+		"log10(x)":         -0.522878745280338,
+		"sin(x)":           0.29552020666134,
+		"cos(x)":           0.955336489125606,
+		"tan(x)":           0.309336249609623,
+		"asin(x)":          0.304692654015398,
+		"acos(x)":          1.2661036727795,
+		"atan(x)":          0.291456794477867,
+		"tanh(x)":          0.291312612451591,
+		"erf(x)":           0.328626759459127,
+		"erfc(x)":          0.671373240540873,
+		"normpdf(x)":       0.381387815460524,
+		"normcdf(x)":       0.617911422188953,
+		"norminv(x)":       -0.524400512708041,
+		"sigmoid(x)":       0.574442516811659,
+		"softplus(x)":      0.854355244468527,
+		"softplus(-x)":     0.554355244468527,
+		"xlogy(2, x)":      -2.40794560865187,
+		"max(0.1, x, 0.2)": 0.3,
+		"min(1, x, 2)":     0.3,
+		"1 % x":            0.1,
+	} {
+		if got := mustCompile(t, text+"; x = margin").Prob(someState, 0.3); math.Abs(got/want-1) > 1e-14 {
+			t.Errorf("%s = %.15g at x = 0.3, want %.15g", text, got, want)
+		}
+	}
+}
+
+func TestANaNIsTracedToItsTerm(t *testing.T) {
+	for text, want := range map[string]string{
+		"0.5 - p*log(p); p = sigmoid(1e4*margin)":      "because p * log(p) is NaN, from 0 and -Inf:",
+		"t < 1 ? log(-t) : (sqrt(margin) < 1 ? 1 : 0)": "because sqrt(margin) is NaN, from -1:",
+		"1/(1 + t % (t - 4))":                          "because t % (t - 4) is NaN:",
+		"t/k; k = 2":                                   "margin = -1: a probability",
+	} {
+		p := mustCompile(t, text)
+		if err := model.NewProbError(p, someState, -1, p.Prob(someState, -1)); !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %q, want %q", text, err, want)
+		}
+	}
+}
+
 func TestErrorsNameTheColumnAndTheCause(t *testing.T) {
 	for text, want := range map[string][2]string{
-		"":                               {"empty", ""},
-		"abs(margin) < * 2":              {"column 15 ", "unexpected"},
-		"abs(margin":                     {"column 11 ", "missing"},
-		"κ + κκ; κ = 1":                  {"column 5 ", "unknown name κκ"},
-		"Abs(margin) < 1":                {"column 1 ", "unknown function Abs"},
-		"|margin| < 1":                   {"column 1 ", "abs(x)"},
-		"np.abs(margin) < 1":             {"column 1 ", "write abs for np.abs"},
-		"1.5*math.exp(-t)":               {"column 5 ", "write exp for math.exp"},
-		"scipy.stats.norm.cdf(t)":        {"column 1 ", "write normcdf for"},
-		"1 if t < 1 else 0":              {"column 3 ", "c ? a : b"},
-		"abs(margin) ≤ 1":                {"column 13 ", "write <= for ≤"},
-		"abs(ω) < 1":                     {"column 5 ", "write margin for ω"},
-		"maximum(t, 1)":                  {"column 1 ", "max(a, b)"},
-		"t = 1":                          {"column 2 ", "write == to compare"},
-		"t² < 1":                         {"column 2 ", "x^2"},
-		"t // 2 < 1":                     {"column 3 ", "floor"},
-		"not abs(margin) < 1":            {"column 1 ", "not (a < b)"},
-		"t < 1 and 0.5":                  {"column 7 ", "multiply"},
-		"t ? 1 : 0":                      {"column 1 ", "needs a condition"},
-		"t < 1 ?: 0":                     {"column 3 ", "a : b"},
-		"min(t)":                         {"column 1 ", "two or more"},
-		"t in 1..2":                      {"column 7 ", "no operator"},
-		`"1"`:                            {"column 1 ", "only numbers"},
-		"k; k = 1; k = 2":                {"column 11 ", "twice"},
-		"1; k = 1":                       {"column 4 ", "does not use k"},
-		"t/T; T = 2":                     {"column 6 ", "built in"},
-		"t; t = 1":                       {"column 4 ", "built in"},
-		"k; k = 2*t":                     {"column 10 ", "cannot depend on t"},
-		"k; k = 1/0":                     {"column 4 ", "finite"},
-		"k; k = []":                      {"column 4 ", "at least one"},
-		"k; k":                           {"column 4 ", "k = 0.5"},
-		"k; k = 0.1..1e2":                {"column 4 ", "a range of values"},
-		"k; k = 2..1":                    {"column 9 ", "LO < HI"},
-		"k; k = 1...2":                   {"column 9 ", "LO..HI"},
-		"k; k = 1..":                     {"column 9 ", "LO..HI"},
-		"k; k = 1..t":                    {"column 11 ", "cannot depend on t"},
-		"k; k = np.linspace(0, 1, 3)":    {"column 8 ", "write linspace for"},
-		"k; k = [1, 2]":                  {"column 4 ", "grid of 2 values"},
-		"k; k = geomspace(0, 1, 5)":      {"column 8 ", "above 0"},
-		"k; k = linspace(0, 1, 1e9)":     {"column 8 ", "2 to 1000"},
-		strings.Repeat("1+", 1000) + "1": {"2001 characters", "2000"},
-		strings.Repeat("-", 101) + "t":   {"nested", "100"},
-		"t" + strings.Repeat("%q", 60):   {"operations", "1000"},
-		strings.Repeat("(", 1999) + "t":  {"column 2001 ", "missing"},
+		"":                                    {"empty", ""},
+		"abs(margin) < * 2":                   {"column 15 ", "unexpected"},
+		"abs(margin":                          {"column 11 ", "missing"},
+		"κ + κκ; κ = 1":                       {"column 5 ", "unknown name κκ"},
+		"Abs(margin) < 1":                     {"column 1 ", "unknown function Abs"},
+		"|margin| < 1":                        {"column 1 ", "abs(x)"},
+		"np.abs(margin) < 1":                  {"column 1 ", "write abs for np.abs"},
+		"1.5*math.exp(-t)":                    {"column 5 ", "write exp for math.exp"},
+		"scipy.stats.norm.cdf(t)":             {"column 1 ", "write normcdf for"},
+		"1 if t < 1 else 0":                   {"column 3 ", "c ? a : b"},
+		"abs(margin) ≤ 1":                     {"column 13 ", "write <= for ≤"},
+		"abs(ω) < 1":                          {"column 5 ", "write margin for ω"},
+		"maximum(t, 1)":                       {"column 1 ", "max(a, b)"},
+		"t = 1":                               {"column 2 ", "write == to compare"},
+		"t² < 1":                              {"column 2 ", "x^2"},
+		"t // 2 < 1":                          {"column 3 ", "floor"},
+		"not abs(margin) < 1":                 {"column 1 ", "not (a < b)"},
+		"t < 1 and 0.5":                       {"column 7 ", "multiply"},
+		"t ? 1 : 0":                           {"column 1 ", "needs a condition"},
+		"t < 1 ?: 0":                          {"column 3 ", "a : b"},
+		"min(t)":                              {"column 1 ", "two or more"},
+		"t in 1..2":                           {"column 7 ", "no operator"},
+		`"1"`:                                 {"column 1 ", "only numbers"},
+		"k; k = 1; k = 2":                     {"column 11 ", "twice"},
+		"1; k = 1":                            {"column 4 ", "does not use k"},
+		"t/T; T = 2":                          {"column 6 ", "built in"},
+		"t; t = 1":                            {"column 4 ", "built in"},
+		"k; k = [1, 2*t]":                     {"column 14 ", "cannot depend on t"},
+		"a; a = 2*b; b = c + t; c = 1 - a":    {"column 32 ", "a → b → c → a"},
+		"a; a = t + x":                        {"column 12 ", "unknown name x"},
+		"1; a = 2*t":                          {"column 4 ", "does not use a"},
+		"s; ds/dt = 1":                        {"column 4 ", "s has no start"},
+		"s; s(0) = 1":                         {"column 4 ", "s has no rate"},
+		"s; s(0) = 1; s = 2; ds/dt = 1":       {"column 14 ", "twice"},
+		"s; s(0) = 1; ds/dt = 2; ds/dt = 1":   {"column 25 ", "twice"},
+		"s; s(0) = q; ds/dt = 1":              {"column 4 ", "only parameters and constants"},
+		"s; s(0) = 1/0; ds/dt = 1":            {"s starts at +Inf", ""},
+		"s; s(0) = 0.1..1; ds/dt = 1":         {"column 10 ", "only a parameter takes a range"},
+		"s; s(0) = 1; s' = 1":                 {"column 14 ", "ds/dt"},
+		"q; q(0) = 1; dq/dt = 1":              {"column 4 ", "built in"},
+		"s; s(0) = 1; ds/dt = d; d = 2":       {"column 25 ", "built in"},
+		"s*w; w = wrong; s(0) = 1; ds/dt = w": {"column 10 ", "only the rate of a variable can read wrong"},
+		"k; k = 1/0":                          {"column 4 ", "finite"},
+		"k; k = []":                           {"column 4 ", "at least one"},
+		"k; k":                                {"column 4 ", "k = 0.5"},
+		"k; k = 0.1..1e2":                     {"column 4 ", "a range of values"},
+		"k; k = 2..1":                         {"column 9 ", "LO < HI"},
+		"k; k = 1...2":                        {"column 9 ", "LO..HI"},
+		"k; k = 1..":                          {"column 9 ", "LO..HI"},
+		"k; k = 1..t":                         {"column 11 ", "cannot depend on t"},
+		"k; k = np.linspace(0, 1, 3)":         {"column 8 ", "write linspace for"},
+		"k; k = [1, 2]":                       {"column 4 ", "grid of 2 values"},
+		"k; k = geomspace(0, 1, 5)":           {"column 8 ", "above 0"},
+		"k; k = linspace(0, 1, 1e9)":          {"column 8 ", "2 to 1000"},
+		strings.Repeat("1+", 1000) + "1":      {"2001 characters", "2000"},
+		strings.Repeat("-", 101) + "t":        {"nested", "100"},
+		"t" + strings.Repeat("%q", 60):        {"operations", "1000"},
+		strings.Repeat("(", 1999) + "t":       {"column 2001 ", "missing"},
 		strings.Repeat("(", 30) + "t" + strings.Repeat("==q)", 30): {"operations", "1000"},
 	} {
 		_, err := Compile(text, testConstants)
@@ -129,17 +199,19 @@ func TestARangeExpandsToAGrid(t *testing.T) {
 
 func TestBind(t *testing.T) {
 	for text, want := range map[string]string{
-		"abs(margin) < k_0":          "abs(margin) < k_0; k_0 = 2",
-		"k_0/t^a; k_0 = 1..3; a = 1": "k_0/t^a; a = 1; k_0 = 2",
-		"K_0/t; K_0 = 1":             "",
-		"kk_0 + k_0(t)":              "",
+		"abs(margin) < k_0":                    "abs(margin) < k_0; k_0 = 2",
+		"k_0/t^a; k_0 = 1..3; a = 1":           "k_0/t^a; a = 1; k_0 = 2",
+		"K_0/t; K_0 = 1":                       "",
+		"s; s(0) = k_0; ds/dt = k_0 ; k_0 = 1": "s; s(0) = k_0; ds/dt = k_0 ; k_0 = 2",
+		"k_0; k_0(0) = 1; dk_0/dt = 1":         "",
+		"kk_0 + k_0(t)":                        "",
 	} {
 		if got, ok := Bind(text, "k_0", "2"); ok != (want != "") || ok && got != want {
 			t.Errorf("%s became %q, want %q", text, got, want)
 		}
 	}
-	for _, name := range []string{"t", "and", "e3"} {
-		if got, ok := Bind("t < 1e3 and t > 1", name, "2"); ok {
+	for _, name := range []string{"t", "and", "e3", "d", "dt", "ds", "s"} {
+		if got, ok := Bind("t < 1e3 and t > s; s(0) = 1; ds/dt = d", name, "2"); ok {
 			t.Errorf("%s is no parameter, but gave %s", name, got)
 		}
 	}
@@ -275,7 +347,8 @@ func TestBlind(t *testing.T) {
 func FuzzCompile(f *testing.F) {
 	for _, seed := range []string{
 		"abs(margin) < k/(1+t); k = 3", "queries < 2 and not (m > 0) ? normcdf(-margin) : t % 2 == 0",
-		"a^b; a = linspace(0, 1, 3); b = [1, 2]", "let x = 1; x", "if t < 1 { 1 } else { 0 }", "\xff|", "sum(1..3, #)",
+		"a^b; a = linspace(0, 1, 3); b = [1, 2]", "abs(margin) < s; s(0) = a; ds/dt = wrong - p; p = sigmoid(s); a = 1..2",
+		"let x = 1; x", "if t < 1 { 1 } else { 0 }", "\xff|", "sum(1..3, #)",
 	} {
 		f.Add(seed)
 	}
@@ -290,7 +363,15 @@ func FuzzCompile(f *testing.F) {
 		if len(choices[0].Text) > maxLength { // Written out, the values can be longer than their grids.
 			return
 		}
-		p := mustCompile(t, choices[0].Text)
+		p, err := Compile(choices[0].Text, testConstants)
+		if err != nil && strings.Contains(err.Error(), "must start within") {
+			return
+		} else if err != nil {
+			t.Fatal(err)
+		}
+		someState := someState
+		someState.Memory = model.StartMemory(p)
+		p.Rates(someState, 1, true, false)
 		p.Edges(nil, someState)
 		p.Switches(nil, someState)
 		if jump := p.NextJump(someState.T); !(jump > someState.T) {

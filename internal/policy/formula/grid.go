@@ -14,37 +14,38 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/margincheck/margincheck/internal/num/numeric"
+	"github.com/margincheck/margincheck/internal/num/search"
 )
 
 // maxGrid limits the combinations of a formula's parameters.
 const maxGrid = 1000
 
-// parameter is a [Parameter] with its place in the text.
+// parameter is a [search.Parameter] with its place in the text.
 type parameter struct {
-	Parameter
-	at clause
+	search.Parameter
+	declaration
 }
 
-func (p parameter) reject(format string, args ...any) error {
-	return p.at.errorAt(len(p.at.text)-len(strings.TrimLeft(p.at.text, " \t\r\n")), format, args...)
-}
-
-var assignment = regexp.MustCompile(`^\s*([\pL_][\pL\d_]*)\s*=`)
-
-func parseParameter(c clause) (parameter, error) {
-	p := parameter{at: c}
-	match := assignment.FindStringSubmatch(c.text)
-	if match == nil {
-		return p, p.reject("write a parameter as k = 0.5, k = 0.1..10, k = [0.1, 0.3, 1] or k = geomspace(0.01, 10, 13)")
+// isTerm reports whether the value reads a name other than pi, and is no range or grid.
+func (d declaration) isTerm() bool {
+	text := strings.TrimSpace(d.value.text)
+	if strings.Contains(text, "..") || strings.HasPrefix(text, "[") || spacing.MatchString(text) {
+		return false
 	}
-	p.Name = match[1]
+	return slices.ContainsFunc(namesIn(text), func(name string) bool { return name != "pi" })
+}
+
+var spacing = regexp.MustCompile(`(lin|geom)space\s*\(`)
+
+func parseParameter(d declaration) (parameter, error) {
+	p := parameter{search.Parameter{Name: d.name}, d}
 	t := translator{
-		clause: clause{c.text[len(match[0]):], c.offset + utf8.RuneCountInString(match[0])},
+		clause: d.value,
 		lookUp: func(name string) (*node, error) {
 			if name == "pi" {
 				return constant(math.Pi), nil
 			}
-			return nil, fmt.Errorf("the value of a parameter cannot depend on %s", name)
+			return nil, fmt.Errorf("a range or a grid cannot depend on %s", name)
 		},
 	}
 	var err error

@@ -13,9 +13,12 @@ var (
 	}
 	otherFunctions = map[string]string{
 		"ln": "log(x)", "fabs": "abs(x)", "absolute": "abs(x)", "power": "pow(x, y)", "square": "x^2",
-		"maximum": "max(a, b)", "minimum": "min(a, b)", "arcsin": "asin(x)", "arccos": "acos(x)", "arctan": "atan(x)",
-		"where": "c ? a : b", "ifelse": "c ? a : b", "clip": "min(max(x, lo), hi)", "relu": "max(x, 0)", "heaviside": "(x > 0)",
-		"sigmoid": "1/(1 + exp(-x))", "expit": "1/(1 + exp(-x))", "Phi": "normcdf(x)", "Φ": "normcdf(x)", "phi": "normpdf(x)", "φ": "normpdf(x)",
+		"maximum": "max(a, b)", "minimum": "min(a, b)",
+		"arcsin": "asin(x)", "arccos": "acos(x)", "arctan": "atan(x)",
+		"where": "c ? a : b", "ifelse": "c ? a : b",
+		"clip": "min(max(x, lo), hi)", "relu": "max(x, 0)", "heaviside": "(x > 0)",
+		"expit": "sigmoid(x)", "logistic": "sigmoid(x)",
+		"Phi": "normcdf(x)", "Φ": "normcdf(x)", "phi": "normpdf(x)", "φ": "normpdf(x)",
 	}
 	otherForms = []struct {
 		pattern *regexp.Regexp
@@ -46,7 +49,8 @@ var (
 func (c clause) hint() error {
 	for _, form := range otherForms {
 		if match := form.pattern.FindStringSubmatchIndex(c.text); match != nil {
-			return c.errorAt(utf8.RuneCountInString(c.text[:match[0]]), "%s", form.pattern.ExpandString(nil, form.hint, c.text, match))
+			hint := form.pattern.ExpandString(nil, form.hint, c.text, match)
+			return c.errorAt(utf8.RuneCountInString(c.text[:match[0]]), "%s", hint)
 		}
 	}
 	return nil

@@ -9,10 +9,10 @@ import (
 // grain is the number of adjacent floats, a few roundings, below which a search does not look for a band.
 const grain = 1 << 4
 
-// search finds where a stepwise node changes along one variable. It bisects the bit
+// bisection finds where a stepwise node changes along one variable. It halves the bit
 // patterns of positive floats, so it is as quick at 1e-30 as at 1. It leaves a cell alone
 // if its ends agree and interval arithmetic shows the node constant or monotone there.
-type search struct {
+type bisection struct {
 	node  *node
 	box   box     // its wide variable is the one searched
 	sign  float64 // of that variable
@@ -25,13 +25,13 @@ type search struct {
 
 // run appends the changes between the sizes from and to, in increasing order. If it
 // runs out of cells or reaches its limit, it returns the size that it got to, and otherwise +Inf.
-func (s *search) run(from, to float64) (complete float64) {
+func (s *bisection) run(from, to float64) (complete float64) {
 	s.complete = math.Inf(1)
 	s.bisect(from, to, s.at(from), s.at(to))
 	return s.complete
 }
 
-func (s *search) at(size float64) float64 {
+func (s *bisection) at(size float64) float64 {
 	state := s.box.state
 	if s.box.wide == timeVar {
 		state.T = size
@@ -40,7 +40,7 @@ func (s *search) at(size float64) float64 {
 }
 
 // turnsAtMostOnce reports whether the node is constant or monotone between two sizes.
-func (s *search) turnsAtMostOnce(from, to float64) bool {
+func (s *bisection) turnsAtMostOnce(from, to float64) bool {
 	s.box.time = interval.New(from, to)
 	s.box.margin = interval.New(min(s.sign*from, s.sign*to), max(s.sign*from, s.sign*to))
 	if s.node.enclose(&s.box).Single() {
@@ -53,7 +53,7 @@ func (s *search) turnsAtMostOnce(from, to float64) bool {
 	return !slope.NaN && (slope.Lo >= 0 || slope.Hi <= 0)
 }
 
-func (s *search) bisect(from, to, atFrom, atTo float64) {
+func (s *bisection) bisect(from, to, atFrom, atTo float64) {
 	if from >= to {
 		return
 	}

@@ -12,7 +12,7 @@ const sizeKey = "(abs margin)"
 // engine need no search for those, or else p itself.
 func (p *Policy) Lowered() model.Policy {
 	builtIn := lower(p.root)
-	if builtIn == nil {
+	if builtIn == nil || len(p.variables) > 0 {
 		return p
 	}
 	if checked, ok := builtIn.(interface{ Validate() error }); ok && checked.Validate() != nil {

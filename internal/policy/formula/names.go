@@ -14,17 +14,21 @@ type Constants struct{ Delta, Eta, Horizon float64 }
 
 // subject is what a formula describes, which decides the names that it may read.
 type subject struct {
-	example string
-	names   []string
+	example   string
+	names     []string
+	remembers bool // it may have variables with memory
 }
 
 var (
-	policySubject = subject{"abs(margin) < 1", strings.Fields("t margin q queries m error delta eta T pi")}
-	gainSubject   = subject{"max(1 - h, 0)", strings.Fields("h t q queries m error delta eta T pi")}
-	rateSubject   = subject{"eta/(1 + t)", strings.Fields("t eta delta T pi")}
+	policySubject = subject{"abs(margin) < 1", strings.Fields("t margin q queries m error delta eta T pi"), true}
+	gainSubject   = subject{"max(1 - h, 0)", strings.Fields("h t q queries m error delta eta T pi"), false}
+	rateSubject   = subject{"eta/(1 + t)", strings.Fields("t eta delta T pi"), false}
 )
 
-// lookUp returns the node of a name that is no parameter.
+// rateNames are those that only the rate of a variable may read.
+var rateNames = []string{"queried", "wrong", "d"}
+
+// lookUp returns the node of a name that the formula does not declare.
 func (s subject) lookUp(name string, c Constants) (*node, error) {
 	if !slices.Contains(s.names, name) {
 		return nil, s.unknown(name)
@@ -49,6 +53,6 @@ func (s subject) unknown(name string) error {
 		return fmt.Errorf("write %s for %s", form, name)
 	}
 	last := len(s.names) - 1
-	return fmt.Errorf("unknown name %s; use %s or %s, or end the formula with \"; %[1]s = VALUE\", or with \"; %[1]s = LO..HI\" to tune it",
-		name, strings.Join(s.names[:last], ", "), s.names[last])
+	return fmt.Errorf(`unknown name %s; use %s or %s, or end the formula with "; %[1]s = VALUE", `+
+		`or with "; %[1]s = LO..HI" to tune it`, name, strings.Join(s.names[:last], ", "), s.names[last])
 }

@@ -1,15 +1,18 @@
 package formula
 
 import (
+	"fmt"
 	"math"
+	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/margincheck/margincheck/internal/policy/formula/interval"
 	"github.com/margincheck/margincheck/model"
 )
 
 // variables is a set of the inputs that change during a run.
-type variables uint8
+type variables uint16
 
 const (
 	timeVar variables = 1 << iota
@@ -18,8 +21,14 @@ const (
 	queriesVar
 	overlapVar
 	errorVar
+	memoryVar // any variable with memory
 
-	allVars = errorVar<<1 - 1
+	// A rate gets a value for each of these, by [node.with], before it is evaluated.
+	queriedVar
+	wrongVar
+	dimensionVar
+
+	allVars = dimensionVar<<1 - 1
 )
 
 // evaluator takes its inputs by value, so that they stay in registers.
@@ -37,6 +46,8 @@ type node struct {
 	condition bool              // true or false, where the rest are numbers
 	size      int               // nodes visited by an evaluation, at most
 	key       string            // equal for nodes that compute alike
+	index     int               // of a variable with memory
+	term      fmt.Stringer      // what the user wrote for it, or nil
 }
 
 func constant(x float64) *node {
@@ -54,7 +65,7 @@ func asCondition(n *node) *node {
 	return &marked
 }
 
-// variable returns the input with this name, or nil.
+// variable returns the input with this name.
 func variable(name string) *node {
 	// The spans end far past any value that a run can reach.
 	const far = model.MaxNorm2
@@ -75,10 +86,64 @@ func variable(name string) *node {
 	case "error":
 		n.reads, n.eval = errorVar, func(s model.State, _ float64) float64 { return s.Angle() / math.Pi }
 		n.span.Hi = 1
-	default:
-		return nil
+	case "queried":
+		n.reads, n.condition = queriedVar, true
+	case "wrong":
+		n.reads, n.condition = wrongVar, true
+	case "d":
+		n.reads = dimensionVar
 	}
 	return n
+}
+
+// remembered returns the variable with memory that has this index.
+func remembered(i int) *node {
+	return &node{
+		reads: memoryVar, index: i, size: 1, key: "$" + strconv.Itoa(i), span: interval.New(-farthest, farthest),
+		eval: func(s model.State, _ float64) float64 { return s.Memory[i] },
+	}
+}
+
+// with returns the node with a number in place of one input.
+func (n *node) with(input variables, value float64) *node {
+	if n.reads&input == 0 {
+		return n
+	}
+	if n.op == nil {
+		return constant(value)
+	}
+	args := make([]*node, len(n.args))
+	for i, arg := range n.args {
+		args[i] = arg.with(input, value)
+	}
+	fixed := apply(n.op, args...)
+	fixed.term = n.term
+	return fixed
+}
+
+// explain names the innermost term that is NaN although its arguments are not. It returns "" if the node is a number.
+func (n *node) explain(s model.State, margin float64) string {
+	if !math.IsNaN(n.eval(s, margin)) {
+		return ""
+	}
+	args := n.args
+	if n.op == opChoose && args[0].eval(s, margin) == 0 {
+		args = args[2:] // The other branch plays no part.
+	}
+	var values []string
+	for _, arg := range args {
+		if cause := arg.explain(s, margin); cause != "" {
+			return cause
+		}
+		values = append(values, fmt.Sprintf("%.6g", arg.eval(s, margin)))
+	}
+	switch {
+	case n.term == nil:
+		return ""
+	case len(values) == 0 || slices.Contains(values, "NaN"): // The NaN arose inside a function that is written out.
+		return fmt.Sprintf("%v is NaN", n.term)
+	}
+	return fmt.Sprintf("%v is NaN, from %s", n.term, strings.Join(values, " and "))
 }
 
 // apply returns op(args), worked out at once if the arguments are constants.

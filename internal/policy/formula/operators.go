@@ -30,6 +30,8 @@ var (
 	opMin = &operator{name: "min", binary: func(x, y float64) float64 { return min(x, y) }, binaryRange: interval.Min}
 	opMax = &operator{name: "max", binary: func(x, y float64) float64 { return max(x, y) }, binaryRange: interval.Max}
 
+	opXlogy = &operator{name: "xlogy", binary: interval.TimesLog, binaryRange: interval.Xlogy}
+
 	opLess   = &operator{name: "<", binaryRange: interval.Less}
 	opChoose = &operator{name: "?"}
 
@@ -40,6 +42,15 @@ var (
 	opNot   = monotone("not", func(x float64) float64 { return 1 - x }, interval.Reals())
 	opFloor = monotone("floor", math.Floor, interval.Reals())
 )
+
+var opExp = monotone("exp", math.Exp, interval.Reals(), -40, -8, 8, 40).withDerivative(expSlope)
+
+// sigmoid returns 1/(1 + e⁻ˣ), which is 0 where e⁻ˣ overflows.
+func sigmoid(x []*node) *node {
+	return apply(opDiv, constant(1), apply(opAdd, constant(1), apply(opExp, apply(opNeg, x[0]))))
+}
+
+func softplus(x float64) float64 { return max(x, 0) + math.Log1p(math.Exp(-math.Abs(x))) }
 
 var zero = []float64{0}
 
@@ -92,11 +103,14 @@ func listFunctions() []function {
 		{"ceil", 1, func(x []*node) *node { return apply(opNeg, apply(opFloor, apply(opNeg, x[0]))) }},
 		unary(monotone("sqrt", math.Sqrt, positive, 0).withDerivative(sqrtSlope)),
 		{"pow", 2, func(x []*node) *node { return apply(opPow, x...) }},
-		unary(monotone("exp", math.Exp, reals, -40, -8, 8, 40).withDerivative(expSlope)),
+		unary(opExp),
 		unary(monotone("log", math.Log, positive, 0).withDerivative(logSlope)),
 		unary(monotone("log1p", math.Log1p, interval.New(-1, math.Inf(1)), -1)),
 		unary(monotone("log2", math.Log2, positive, 0)),
 		unary(monotone("log10", math.Log10, positive, 0)),
+		{"sigmoid", 1, sigmoid},
+		unary(monotone("softplus", softplus, reals, -40, -8, 8, 40).withDerivative(softplusSlope)),
+		{"xlogy", 2, func(x []*node) *node { return apply(opXlogy, x...) }},
 		unary(&operator{name: "sin", unary: math.Sin, unaryRange: interval.Sin}),
 		unary(opCos), unary(opTan),
 		unary(monotone("asin", math.Asin, unit)),

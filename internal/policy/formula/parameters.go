@@ -8,18 +8,12 @@ import (
 	"strings"
 
 	"github.com/margincheck/margincheck/internal/fail"
+	"github.com/margincheck/margincheck/internal/num/search"
 )
-
-// Parameter is a name with one value, a grid of them, or a range.
-type Parameter struct {
-	Name   string
-	Values []float64 // in increasing order
-	Range  bool      // it may be anything between its two Values
-}
 
 // At returns the value that lies a share u, from 0 to 1, along a range. The scale
 // is logarithmic, except within a thirtieth of its size from a 0 that it holds.
-func (p Parameter) At(u float64) float64 {
+func at(p search.Parameter, u float64) float64 {
 	lo, hi := p.Values[0], p.Values[1]
 	switch {
 	case u <= 0:
@@ -34,27 +28,22 @@ func (p Parameter) At(u float64) float64 {
 }
 
 // Grid returns the parameter with n ≥ 2 values, which a user can retype, in place of a range.
-func (p Parameter) Grid(n int) Parameter {
+func gridOf(p search.Parameter, n int) search.Parameter {
 	if !p.Range {
 		return p
 	}
 	values := slices.Repeat(p.Values[:1], n)
 	for i := 1; i < n-1; i++ {
-		x := p.At(float64(i) / float64(n-1))
+		x := at(p, float64(i)/float64(n-1))
 		values[i] = Shorten(x, (x-values[i-1])/100)
 	}
 	values[n-1] = p.Values[1]
-	return Parameter{Name: p.Name, Values: values}
-}
-
-// AtEdge reports whether x is an end of a range, or of a grid of three or more.
-func (p Parameter) AtEdge(x float64) bool {
-	return (p.Range || len(p.Values) > 2) && (x == p.Values[0] || x == p.Values[len(p.Values)-1])
+	return search.Parameter{Name: p.Name, Values: values}
 }
 
 // Combinations returns every choice of values from the grids, the last varying
 // fastest. A range counts as its lower end.
-func Combinations(parameters []Parameter) ([][]float64, error) {
+func Combinations(parameters []search.Parameter) ([][]float64, error) {
 	choices := [][]float64{nil}
 	for _, p := range parameters {
 		if p.Range {
@@ -75,50 +64,64 @@ func Combinations(parameters []Parameter) ([][]float64, error) {
 }
 
 // Grids returns the parameters with a grid in place of each range, coarser the more ranges there are.
-func Grids(parameters []Parameter) []Parameter {
+func Grids(parameters []search.Parameter) []search.Parameter {
 	sizes := []int{25, 9, 5, 3}
-	ranges := len(slices.DeleteFunc(slices.Clone(parameters), func(p Parameter) bool { return !p.Range }))
+	ranges := len(slices.DeleteFunc(slices.Clone(parameters), func(p search.Parameter) bool { return !p.Range }))
 	grids := slices.Clone(parameters)
 	for i, p := range grids {
-		grids[i] = p.Grid(sizes[min(max(ranges, 1), len(sizes))-1])
+		grids[i] = gridOf(p, sizes[min(max(ranges, 1), len(sizes))-1])
 	}
 	return grids
 }
 
-// Template is a policy's formula whose parameters may be still to choose.
+// Template is a formula whose parameters may be still to choose.
 type Template struct {
-	Parameters []Parameter
-	text, body string
+	Parameters []search.Parameter
+	text       string
+	rest       string // the text without its parameters
 }
 
 // Parse checks a policy's formula, and returns its parameters.
-func Parse(text string) (Template, error) {
-	s, err := policySubject.split(text)
-	if err == nil {
-		_, err = s.root(Constants{})
+func Parse(text string) (Template, error) { return policySubject.parse(text) }
+
+// ParseRule is [Parse] for a gain.
+func ParseRule(text string) (Template, error) { return gainSubject.parse(text) }
+
+func (of subject) parse(text string) (Template, error) {
+	s, err := of.split(text)
+	if err != nil {
+		return Template{}, err
 	}
-	t := Template{text: text, body: strings.TrimSpace(s.body.text)}
+	if _, err := s.translate(Constants{}); err != nil {
+		return Template{}, err
+	}
+	t := Template{text: text, rest: strings.TrimSpace(s.body.text)}
+	for _, d := range inOrder(s.terms, s.starts, s.rates) {
+		t.rest += "; " + strings.TrimSpace(d.whole.text)
+	}
+	combinations := 1
 	for _, p := range s.parameters {
 		t.Parameters = append(t.Parameters, p.Parameter)
+		if !p.Range {
+			combinations *= len(p.Values)
+		}
+		if combinations > maxGrid {
+			return Template{}, fail.Invalid("the grids have more than %d combinations", maxGrid)
+		}
 	}
-	return t, err
+	return t, nil
 }
 
 // With returns the formula with a value for each parameter. One with no choice comes back as it was typed.
 func (t Template) With(values []float64) string {
-	if !slices.ContainsFunc(t.Parameters, func(p Parameter) bool { return len(p.Values) > 1 }) {
+	if !slices.ContainsFunc(t.Parameters, func(p search.Parameter) bool { return len(p.Values) > 1 }) {
 		return t.text
 	}
-	return t.body + Assignments(t.Parameters, values)
-}
-
-// Assignments returns "; a = 1; b = 2".
-func Assignments(parameters []Parameter, values []float64) string {
-	var text strings.Builder
-	for i, p := range parameters {
-		fmt.Fprintf(&text, "; %s = %g", p.Name, values[i])
+	text := t.rest
+	for i, p := range t.Parameters {
+		text += fmt.Sprintf("; %s = %g", p.Name, values[i])
 	}
-	return text.String()
+	return text
 }
 
 // Choice is one combination of values of a formula's parameters.
@@ -149,22 +152,38 @@ func Expand(text string) ([]Choice, error) {
 }
 
 // token matches a number or a name, and the bracket that makes it a call.
-var token = regexp.MustCompile(`[\pL\d_]+(\s*\()?`)
+var token = regexp.MustCompile(`[\pL\d_.]+(\s*\()?`)
+
+// namesIn returns the words of a text that are no number, function or keyword.
+func namesIn(text string) []string {
+	return slices.DeleteFunc(token.FindAllString(text, -1), func(word string) bool {
+		return strings.ContainsAny(word[:1], "0123456789.") || strings.HasSuffix(word, "(") ||
+			slices.Contains(strings.Fields("and or not true false"), word)
+	})
+}
 
 // Bind returns a formula with this value for a parameter, in place of any that it
-// had. It reports whether the formula reads it.
+// had. It reports whether the formula reads the name, and could have it as a parameter.
 func Bind(text, name, value string) (_ string, reads bool) {
 	clauses := strings.Split(text, ";")
-	taken := slices.Concat(policySubject.names, gainSubject.names, strings.Fields("and or not true false"))
-	for _, word := range token.FindAllString(clauses[0], -1) {
-		defines := func(clause string) bool {
-			match := assignment.FindStringSubmatch(clause)
-			return match != nil && match[1] == word
+	reads = slices.Contains(namesIn(clauses[0]), name)
+	builtIn := slices.Contains(slices.Concat(policySubject.names, gainSubject.names), name)
+	kept, declared := clauses[:1], false
+	for _, part := range clauses[1:] {
+		c := clause{text: part}
+		_, right, _ := strings.Cut(part, "=")
+		reads = reads || slices.Contains(namesIn(right), name)
+		if d, ok := c.declares(rateOf); ok && (d.name == name || slices.Contains(rateNames, name)) {
+			return text, false
 		}
-		if word == name && (!slices.Contains(taken, word) || slices.ContainsFunc(clauses[1:], defines)) {
-			others := slices.DeleteFunc(clauses[1:], defines)
-			return strings.Join(slices.Concat(clauses[:1], others, []string{" " + word + " = " + value}), ";"), true
+		if d, ok := c.declares(assignment); ok && d.name == name {
+			declared = true
+		} else {
+			kept = append(kept, part)
 		}
 	}
-	return text, false
+	if !reads || builtIn && !declared {
+		return text, false
+	}
+	return strings.Join(append(kept, " "+name+" = "+value), ";"), true
 }

@@ -13,6 +13,7 @@ import (
 	symbols "github.com/expr-lang/expr/parser/operator"
 
 	"github.com/margincheck/margincheck/internal/fail"
+	"github.com/margincheck/margincheck/model"
 )
 
 // Limits on a formula.
@@ -22,7 +23,7 @@ const (
 	maxSize   = 1000 // operations in all, once sign, % and == are written out
 )
 
-// clause is the formula proper, or the value of one parameter.
+// clause is the formula proper, or a part of the text after it.
 type clause struct {
 	text   string
 	offset int // characters before it in the whole text
@@ -94,6 +95,9 @@ func (t *translator) translate(tree ast.Node) (*node, error) {
 	if err == nil && n.size > maxSize {
 		return nil, t.reject(tree, "the formula has more than %d operations", maxSize)
 	}
+	if err == nil && n.term == nil {
+		n.term = tree
+	}
 	t.done[tree] = n
 	return n, err
 }
@@ -111,10 +115,10 @@ func (t *translator) dispatch(tree ast.Node) (*node, error) {
 		return truth(0), nil
 	case *ast.IdentifierNode:
 		n, err := t.lookUp(x.Value)
-		if err != nil {
+		if err != nil && !errors.Is(err, model.ErrInvalid) { // An error inside a named term has its own column.
 			return nil, t.reject(x, "%v", err)
 		}
-		return n, nil
+		return n, err
 	case *ast.UnaryNode:
 		return t.prefix(x)
 	case *ast.BinaryNode:

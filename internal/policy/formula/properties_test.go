@@ -35,7 +35,7 @@ var (
 
 // wildForms use every operator and function, on any argument.
 func wildForms() []string {
-	forms := append([]string{"(%s) / (%s)", "(%s) ^ (%s)", "(%s) %% (%s)"}, finiteForms...)
+	forms := append([]string{"(%s) / (%s)", "(%s) ^ (%s)", "(%s) %% (%s)", "xlogy(%s, %s)"}, finiteForms...)
 	for _, f := range functions {
 		if f.arity == 1 {
 			forms = append(forms, f.name+"(%s) + 0.1*(%s)")
@@ -87,7 +87,7 @@ func TestClosuresAgreeWithExprsMachine(t *testing.T) {
 			"tanh": math.Tanh, "sqrt": math.Sqrt, "sin": math.Sin,
 			"normcdf": func(x float64) float64 { return math.Erfc(-x/math.Sqrt2) / 2 },
 		})
-		if got := mustCompile(t, text).Prob(s, margin); err != nil || got != want {
+		if got := mustCompile(t, text).root.eval(s, margin); err != nil || got != want {
 			t.Fatalf("%s = %g, but the machine gives %v, %v", text, got, want, err)
 		}
 	})
@@ -103,7 +103,7 @@ func TestBoundsEncloseTheValues(t *testing.T) {
 		for range 20 {
 			s.T = spread(t, b.time.Lo, b.time.Hi)
 			margin := spread(t, b.margin.Lo, b.margin.Hi)
-			if value := p.Prob(s, margin); !bound.Contains(value) {
+			if value := p.root.eval(s, margin); !bound.Contains(value) {
 				t.Fatalf("%s = %g at t = %g and margin = %g, outside %v", text, value, s.T, margin, bound)
 			}
 		}

@@ -14,10 +14,11 @@ import (
 // CompileRule returns the rule whose gain is the formula in h. It is
 // [model.Stateful] if the formula reads the state.
 func CompileRule(text string, c Constants) (model.Rule, error) {
-	f, err := gainSubject.compile(text, c)
+	t, err := gainSubject.compile(text, c)
 	if err != nil {
 		return nil, err
 	}
+	f := newExpr(text, t.root)
 	if f.root.reads&^marginVar != 0 {
 		return &statefulRule{f}, nil
 	}
@@ -100,7 +101,11 @@ func (g gain) check() error {
 		for _, size := range [...]float64{sizes[i], (sizes[i-1] + sizes[i]) / 2, sizes[i-1]} {
 			for _, h := range [...]float64{size, 0 - size} {
 				if value := g.Gain(h); !numeric.Finite(value) {
-					return fail.Invalid("the gain is %g at h = %.6g, and must be a finite number", value, h)
+					err := fail.Invalid("the gain is %g at h = %.6g, and must be a finite number", value, h)
+					if cause := g.formula.Explain(g.state, h); cause != "" {
+						return fmt.Errorf("%w: %s", err, cause)
+					}
+					return err
 				}
 			}
 		}

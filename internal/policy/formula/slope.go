@@ -43,6 +43,8 @@ func (n *node) slope(b *box) interval.Interval {
 		return interval.Add(interval.Mul(dx, y), interval.Mul(x, dy))
 	case n.op == opDiv:
 		return interval.Div(interval.Sub(dx, interval.Mul(value, dy)), y)
+	case n.op == opXlogy:
+		return interval.Add(interval.Xlogy(dx, y), interval.Mul(interval.Div(x, y), dy))
 	case n.op == opMin || n.op == opMax:
 		return interval.Hull(dx, dy)
 	case n.op == opPow && y.Single():
@@ -66,4 +68,8 @@ func absSlope(x, _ interval.Interval) interval.Interval {
 
 func tanhSlope(_, f interval.Interval) interval.Interval {
 	return interval.Sub(interval.Point(1), interval.Pow(f, interval.Point(2)))
+}
+
+func softplusSlope(_, f interval.Interval) interval.Interval {
+	return interval.Monotone(func(f float64) float64 { return -math.Expm1(-f) }, interval.Reals(), f)
 }

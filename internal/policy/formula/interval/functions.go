@@ -51,6 +51,19 @@ func Pow(a, b Interval) Interval {
 	return corners(Power, a, b)
 }
 
+// TimesLog returns x ln y, which is 0 if x is 0 and y is not NaN.
+func TimesLog(x, y float64) float64 {
+	if x == 0 && !math.IsNaN(y) {
+		return 0
+	}
+	return x * math.Log(y)
+}
+
+// Xlogy bounds [TimesLog].
+func Xlogy(a, b Interval) Interval {
+	return corners(TimesLog, a, b).OrNaN(a.unbounded() && b.Contains(1))
+}
+
 // Sin bounds sin x.
 func Sin(a Interval) Interval { return wave(math.Sin, math.Pi/2, a) }
 
