@@ -70,6 +70,9 @@ func (f *problemFlags) settleLearner(horizon float64) (err error) {
 		}
 	}
 	f.Problem, err = catalog.WithSetting(f.Problem, f.setting)
+	if f.Spectrum != nil {
+		f.Spectrum.Name = f.setting.Spectrum
+	}
 	return err
 }
 

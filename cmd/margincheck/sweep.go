@@ -68,7 +68,7 @@ func sweepRunCommand() *command {
 		if c.given("shard") && (c.given("plot") || c.given("output")) {
 			return fail.Invalid("a shard has no table to write or draw; give --plot and --output to sweep merge")
 		}
-		if err := s.open(args[0], c.plot); err != nil {
+		if err := s.open(c, args[0]); err != nil {
 			return err
 		}
 		cells = share.Of(s.cells)
@@ -116,7 +116,7 @@ partition, account and time limit to sbatch itself.`,
 	addFlag(c, "workers", count, &cores, "cores for each task")
 
 	c.prepare = func(ctx context.Context, args []string) error {
-		if err := s.open(args[0], ""); err != nil {
+		if err := s.open(c, args[0]); err != nil {
 			return err
 		}
 		_, err := s.check(ctx, s.cells, 1) // A login node is shared.
@@ -124,10 +124,12 @@ partition, account and time limit to sbatch itself.`,
 	}
 	c.run = func(context.Context) (*view.Result, error) {
 		const usualLimit = 1001
-		if shards = min(shards, len(s.cells)); shards > usualLimit {
-			c.warn(fmt.Sprintf("the array has %d tasks, and Slurm refuses more than %d unless its MaxArraySize is raised; lower --shards if sbatch does", shards, usualLimit))
+		shards = min(shards, len(s.cells))
+		if shards > usualLimit {
+			c.warn(fmt.Sprintf("the array has %d tasks, and Slurm refuses more than %d "+
+				"unless its MaxArraySize is raised; lower --shards if sbatch does", shards, usualLimit))
 		}
-		script, err := s.store.WriteJob(s.file, s.cells, shards, cores)
+		script, err := s.store.WriteJob(s.file, shards, cores)
 		if err != nil {
 			return nil, err
 		}
@@ -148,7 +150,7 @@ func sweepMergeCommand() *command {
 	s := addSweepFlags(c, false)
 	c.addOutputFlags(sweepPlot)
 	c.prepare = func(_ context.Context, args []string) error {
-		err := s.open(args[0], c.plot)
+		err := s.open(c, args[0])
 		if err == nil && s.store.Version == "" {
 			return fail.Param("out", s.out, "no sweep has begun in this folder")
 		}

@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -70,7 +71,8 @@ func TestSweepResumesToTheSameBytes(t *testing.T) {
 	command := []string{"sweep", "run", file, "--out", broken, "--format", "json", "--workers", "1"}
 
 	// A limit on the size of files stands in for a full disk.
-	output, err := exec.Command("sh", append([]string{"-c", `ulimit -f 1; exec margincheck "$@"`, "sh"}, command...)...).CombinedOutput()
+	limited := append([]string{"-c", `ulimit -f 1; exec margincheck "$@"`, "sh"}, command...)
+	output, err := exec.Command("sh", limited...).CombinedOutput()
 	if err == nil || !strings.Contains(string(output), "the same command resumes") || len(storedCells(broken)) != 0 {
 		t.Fatalf("with a full disk: %v: %s", err, output)
 	}
@@ -128,35 +130,46 @@ func TestSweepRefusesAnotherVersion(t *testing.T) {
 	dir := t.TempDir()
 	file := filepath.Join(dir, "s.toml")
 	writeTestFile(t, file, []byte(testSweep))
-	if err := (&sweep.Store{Dir: dir, Build: sweep.Build{Version: "0.0.1", Kernel: "portable"}}).Begin(); err != nil {
+	store := sweep.Store{Dir: dir, Build: sweep.Build{Version: "0.0.1", Kernel: "portable"}}
+	if err := store.Begin(); err != nil {
 		t.Fatal(err)
 	}
 	var stderr bytes.Buffer
-	if status := run(t.Context(), []string{"sweep", "run", file, "--out", dir}, &stderr, &stderr); status != exitBadInput ||
-		!strings.Contains(stderr.String(), "0.0.1 began this sweep") {
+	status := run(t.Context(), []string{"sweep", "run", file, "--out", dir}, &stderr, &stderr)
+	if status != exitBadInput || !strings.Contains(stderr.String(), "0.0.1 began this sweep") {
 		t.Errorf("status %d: %s", status, &stderr)
 	}
 }
 
-func TestAStoredSweepOfVersion1MergesAndPlots(t *testing.T) {
-	dir := t.TempDir()
-	if err := os.CopyFS(dir, os.DirFS("internal/sweep/testdata/v1")); err != nil {
-		t.Fatal(err)
-	}
-	before := folderContents(t, dir)
-	for _, verb := range []string{"merge", "run"} {
-		plot := filepath.Join(t.TempDir(), "plot.svg")
-		var got, stderr strings.Builder
-		args := []string{"sweep", verb, filepath.Join(dir, "sweep.toml"), "--out", filepath.Join(dir, "results"), "--format=csv", "--plot", plot}
-		if status := run(t.Context(), args, &got, &stderr); status != exitFailed { // One stored cell diverged.
-			t.Errorf("%s: status %d: %s", verb, status, &stderr)
+// The folders in testdata were written by releases, v1 by 0.1.0 and v1-league by 0.2.0. Never rewrite them.
+func TestStoredSweepsMergeAndPlot(t *testing.T) {
+	for _, sample := range []string{"v1", "v1-league"} {
+		dir := t.TempDir()
+		if err := os.CopyFS(dir, os.DirFS("internal/sweep/testdata/"+sample)); err != nil {
+			t.Fatal(err)
 		}
-		if diff := cmp.Diff(before["merged.csv"], got.String()); diff != "" || !strings.Contains(folderContents(t, filepath.Dir(plot))["plot.svg"], "<svg") {
-			t.Errorf("%s draws no plot, or (-stored +now):\n%s", verb, diff)
+		before := folderContents(t, dir)
+		for _, verb := range []string{"merge", "run"} {
+			out := t.TempDir()
+			args := []string{
+				"sweep", verb, filepath.Join(dir, "sweep.toml"), "--out", filepath.Join(dir, "results"), "--format=csv",
+				"--plot", filepath.Join(out, "plot.svg"), "--output", filepath.Join(out, "all.json"),
+			}
+			var got, stderr strings.Builder
+			if status := run(t.Context(), args, &got, &stderr); status != exitFailed { // Each holds a failure.
+				t.Errorf("%s of %s: status %d: %s", verb, sample, status, &stderr)
+			}
+			if diff := cmp.Diff(before["merged.csv"], got.String()); diff != "" {
+				t.Errorf("%s of %s (-stored +now):\n%s", verb, sample, diff)
+			}
+			written := folderContents(t, out)
+			if !strings.Contains(written["plot.svg"], "<svg") || !strings.Contains(written["all.json"], `"schema": 1`) {
+				t.Errorf("%s of %s draws no plot, or does not give the schema of its cells", verb, sample)
+			}
 		}
-	}
-	if diff := cmp.Diff(before, folderContents(t, dir)); diff != "" {
-		t.Errorf("the folder changed:\n%s", diff)
+		if diff := cmp.Diff(before, folderContents(t, dir)); diff != "" {
+			t.Errorf("the folder %s changed:\n%s", sample, diff)
+		}
 	}
 }
 
@@ -164,7 +177,8 @@ func TestAQueuedJobSeesNoLaterEdit(t *testing.T) {
 	dir := t.TempDir()
 	file, out := filepath.Join(dir, "s.toml"), filepath.Join(dir, "out")
 	mustExecute(t, "optimize", "--family=random", "--horizon=1", "--save", filepath.Join(dir, "plan.json"))
-	const text = "# $HOME `pwd` \\\r\n# END_OF_SWEEP\r\ncommand = 'limit'\r\ngrid.eta = [1, 2]\r\nflags = { times = 1, policy = 'schedule:plan.json' }"
+	const text = "# $HOME `pwd` \\\r\n# END_OF_SWEEP\r\n" +
+		"command = 'limit'\r\ngrid.eta = [1, 2]\r\nflags = { times = 1, policy = 'schedule:plan.json' }"
 	writeTestFile(t, file, []byte(text))
 	queued, err := exec.Command("margincheck", "sweep", "sbatch", file, "--out", out, "--shards=1").Output()
 	if err != nil {
@@ -177,7 +191,24 @@ func TestAQueuedJobSeesNoLaterEdit(t *testing.T) {
 		t.Fatalf("%v: %s", err, output)
 	}
 	writeTestFile(t, file, []byte(text))
-	if table := mustExecute(t, "sweep", "merge", file, "--out", out, "--format=csv"); strings.Count(table, ",done") != 2 {
+	table := mustExecute(t, "sweep", "merge", file, "--out", out, "--format=csv")
+	if strings.Count(table, ",done") != 2 {
 		t.Errorf("the job left the table\n%s", table)
+	}
+}
+
+func TestSweepFileInAnotherEncoding(t *testing.T) {
+	dir := t.TempDir()
+	file := filepath.Join(dir, "s.toml")
+	writeTestFile(t, file, []byte("command = 'limit'\nplot = { title = 'd\xe9j\xe0', x = 't', y = 'q' }"))
+	args := []string{"sweep", "run", file, "--out", dir, "--plot", filepath.Join(dir, "plot.svg")}
+	var stderr strings.Builder
+	status := run(t.Context(), args, &stderr, &stderr)
+	if text := stderr.String(); status != exitBadInput || !regexp.MustCompile("line 2.*--encoding").MatchString(text) {
+		t.Errorf("status %d: %s", status, text)
+	}
+	mustExecute(t, append(args, "--encoding", "latin1")...)
+	if !strings.Contains(folderContents(t, dir)["plot.svg"], "déjà") {
+		t.Error("the title is garbled")
 	}
 }

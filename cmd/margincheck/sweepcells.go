@@ -11,6 +11,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/spf13/pflag"
+
 	"github.com/margincheck/margincheck/cmd/margincheck/internal/report"
 	"github.com/margincheck/margincheck/cmd/margincheck/internal/sweep"
 	"github.com/margincheck/margincheck/cmd/margincheck/internal/view"
@@ -24,17 +26,18 @@ import (
 
 // openSweep is a sweep file with its folder.
 type openSweep struct {
-	out, kernel string
+	out, kernel, encoding string
 
 	file  *sweep.File
 	cells []sweep.Cell
 	store *sweep.Store
-	takes []string // the flags of the command that it runs
+	kinds map[string]string // of the flags that a cell may set
 }
 
 func addSweepFlags(c *command, computes bool) *openSweep {
 	s := &openSweep{kernel: "auto"}
 	addFlag(c, "out", word, &s.out, "folder that holds the sweep's results (required)")
+	addEncodingFlag(c.Flags(), &s.encoding)
 	if computes {
 		addFlag(c, "kernel", oneOf("auto", "portable", "avx2", "avx512"), &s.kernel,
 			"instruction set; auto is the folder's, or else this CPU's widest")
@@ -42,25 +45,30 @@ func addSweepFlags(c *command, computes bool) *openSweep {
 	return s
 }
 
-func (s *openSweep) open(path, plot string) (err error) {
+// open reads the sweep file and its folder, and checks the outputs of c against the files that they name.
+func (s *openSweep) open(c *command, path string) (err error) {
 	if s.out == "" {
 		return fail.Invalid("--out is required: the folder that holds the sweep's results")
 	}
-	if s.file, err = sweep.Load(path); err != nil {
+	if s.file, err = sweep.Load(path, s.encoding); err != nil {
 		return err
 	}
-	s.takes = s.command().flagNames()
-	allowed := slices.DeleteFunc(slices.Clone(s.takes), func(name string) bool { return !decidesResult(s.command().Flag(name)) })
-	if err := s.file.CheckKeys(allowed); err != nil {
+	if p := s.file.Plot; c.plot != "" && (p.X == "" || p.Y.Items() == nil) {
+		return s.file.Errorf("", "a figure needs a [plot] table that names the columns x and y")
+	}
+	if s.store, err = sweep.Open(s.out); err != nil {
 		return err
 	}
-	if plot != "" && !s.file.HasPlot() {
-		return s.file.Errorf("", "--plot needs a [plot] table that names the columns x and y")
+	s.kinds = map[string]string{}
+	s.command().Flags().VisitAll(func(flag *pflag.Flag) {
+		if decidesResult(flag) {
+			s.kinds[flag.Name] = itemKind(flag)
+		}
+	})
+	if s.cells, err = s.file.Cells(s.store.Build, s.kinds); err != nil {
+		return err
 	}
-	if s.cells, err = s.file.Cells(); err == nil {
-		s.store, err = sweep.Open(s.out)
-	}
-	return err
+	return c.checkPaths(append(s.store.Files(), s.file.Inputs()...)...)
 }
 
 // command returns a fresh copy of the command that the file names.
@@ -70,7 +78,7 @@ func (s *openSweep) command() *command {
 }
 
 func (s *openSweep) suppliesKernel() bool {
-	return slices.Contains(s.takes, "kernel") && !s.cells[0].Sets("kernel")
+	return s.kinds["kernel"] != "" && !s.cells[0].Sets("kernel")
 }
 
 // check finds the bad input of the cells that are still to do, and returns those cells. It leaves the folder alone.
@@ -87,7 +95,8 @@ func (s *openSweep) check(ctx context.Context, cells []sweep.Cell, workers int) 
 	if err != nil {
 		return nil, err
 	}
-	_, err = parallel.Map(ctx, len(pending), s.share(workers, len(pending)).cells, func(ctx context.Context, i int) (none struct{}, _ error) {
+	atOnce := s.share(workers, len(pending)).cells
+	_, err = parallel.Map(ctx, len(pending), atOnce, func(ctx context.Context, i int) (none struct{}, _ error) {
 		err := s.prepare(ctx, s.command(), pending[i], 1)
 		if !errors.Is(err, model.ErrInvalid) { // Any other error is the cell's result.
 			return none, nil
@@ -104,7 +113,10 @@ func (s *openSweep) check(ctx context.Context, cells []sweep.Cell, workers int) 
 // prepare gives a command the flags of a cell, and prepares it.
 func (s *openSweep) prepare(ctx context.Context, c *command, cell sweep.Cell, workers int) error {
 	c.inSweep = true
-	settings := []sweep.Param{{Name: "workers", Args: []string{strconv.Itoa(workers)}}, {Name: "kernel", Args: []string{"auto"}}}
+	settings := []sweep.Param{
+		{Name: "workers", Args: []string{strconv.Itoa(workers)}},
+		{Name: "kernel", Args: []string{"auto"}},
+	}
 	for _, p := range append(settings, cell.Params...) {
 		flag, values := c.Flag(p.Name), p.Args
 		switch {
@@ -136,7 +148,8 @@ type coreShare struct{ cells, workers int }
 func (s *openSweep) share(workers, cells int) coreShare {
 	const mostAtOnce = 8
 	cores := runtime.GOMAXPROCS(0)
-	if workers = min(cmp.Or(workers, cores), cores); workers == cores && slices.Contains(s.takes, "workers") {
+	workers = min(cmp.Or(workers, cores), cores)
+	if workers == cores && s.command().Flag("workers") != nil {
 		return coreShare{min(cores, mostAtOnce), 0}
 	}
 	return coreShare{workers, max(workers/max(cells, 1), 1)}

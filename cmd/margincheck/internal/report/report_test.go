@@ -73,7 +73,7 @@ func TestMachineFormatsKeepEveryDigit(t *testing.T) {
 	if err := json.Unmarshal([]byte(render(t, "json")), &decoded); err != nil {
 		t.Fatal(err)
 	}
-	if row := decoded.Rows[0]; decoded.Schema != 1 || row.Name != hostile || *row.Value != -1.0/3 || row.None != nil {
+	if row := decoded.Rows[0]; decoded.Schema != 2 || row.Name != hostile || *row.Value != -1.0/3 || row.None != nil {
 		t.Errorf("JSON: %+v", decoded)
 	}
 }

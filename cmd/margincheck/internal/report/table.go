@@ -37,6 +37,13 @@ func (t *Table) Row() Row {
 // Add sets a cell that every format holds.
 func (r Row) Add(name string, v Value) { r.set(name, look{}, v) }
 
+// AddFields calls [Row.Add] with each field.
+func (r Row) AddFields(fields Fields) {
+	for _, f := range fields {
+		r.Add(f.Name, f.Value)
+	}
+}
+
 // AddAs is [Row.Add] for a column that people see under another heading.
 func (r Row) AddAs(name, head string, v Value) { r.set(name, look{head: head}, v) }
 

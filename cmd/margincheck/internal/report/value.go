@@ -82,6 +82,9 @@ func ListOf[T any](items []T, value func(T) Value) Value {
 	return List(values...)
 }
 
+// Missing reports whether there is no value.
+func (v Value) Missing() bool { return v.data == nil }
+
 // String returns the value as a person sees it, without escaping.
 func (v Value) String() string {
 	if v.data == nil && v.shown == "" {
@@ -120,6 +123,22 @@ func (v Value) exact() string {
 // MarshalJSON implements [json.Marshaler].
 func (v Value) MarshalJSON() ([]byte, error) { return marshal(v.data) }
 
+// UnmarshalJSON implements [json.Unmarshaler].
+func (v *Value) UnmarshalJSON(raw []byte) error {
+	var data any
+	err := json.Unmarshal(raw, &data)
+	*v = Value{data: json.RawMessage(bytes.Clone(raw)), shown: string(raw)}
+	switch data := data.(type) {
+	case nil:
+		*v = Value{}
+	case string:
+		*v = Text(data)
+	case float64:
+		v.shown = Number(data).shown
+	}
+	return err
+}
+
 // marshal is [json.Marshal] without the escapes for HTML, which would garble the < of a formula.
 func marshal(data any) ([]byte, error) {
 	var out bytes.Buffer
@@ -150,6 +169,19 @@ func (fields Fields) MarshalJSON() ([]byte, error) {
 		members[i] = string(name) + ":" + string(value)
 	}
 	return []byte("{" + strings.Join(members, ",") + "}"), nil
+}
+
+// UnmarshalJSON reads an object, with its order and every digit.
+func (fields *Fields) UnmarshalJSON(data []byte) error {
+	decoder := json.NewDecoder(bytes.NewReader(data))
+	_, err := decoder.Token() // the opening brace
+	for err == nil && decoder.More() {
+		name, _ := decoder.Token() // The caller has checked the syntax.
+		f := Field{Name: fmt.Sprint(name)}
+		err = decoder.Decode(&f.Value)
+		*fields = append(*fields, f)
+	}
+	return err
 }
 
 // Object returns the fields as one value.

@@ -6,11 +6,13 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/margincheck/margincheck/cmd/margincheck/internal/report"
 )
 
 // Cell is one point of the grid.
@@ -61,13 +63,21 @@ func (c Cell) String() string {
 	return strings.Join(parts, " ")
 }
 
-// Cells returns every point of the grid. It reads the files that they name.
-func (f *File) Cells() ([]Cell, error) {
+// place returns the cell's values of the keys of the grid.
+func (c Cell) place() (fields report.Fields) {
+	for _, p := range c.Params[:c.axes] {
+		fields = append(fields, report.Field{Name: p.Name, Value: p.Value.shown})
+	}
+	return fields
+}
+
+// cells returns every point of the grid. It reads the files that they name.
+func (f *File) cells() ([]Cell, error) {
 	count := 1
 	for _, s := range f.Grid {
 		count *= len(s.Values)
 	}
-	files := inputs{file: f, digests: map[string]string{}}
+	files := inputs{file: f}
 	settings := f.Settings()
 	cells := make([]Cell, count)
 	for i := range cells {
@@ -87,7 +97,7 @@ func (f *File) Cells() ([]Cell, error) {
 			}
 			c.Params = append(c.Params, p)
 		}
-		c.bindParameters(f.parameters)
+		c.bindParameters(f.kinds)
 	}
 	return cells, files.err
 }
@@ -99,30 +109,40 @@ func (c Cell) Sets(name string) bool {
 
 // inputs ties cells to the contents of the files that they read.
 type inputs struct {
-	file    *File
-	digests map[string]string
-	err     error
+	file *File
+	err  error
 }
 
+// schedulePrefix finds the start of a policy that is read from a file, after any name that it is given.
+var schedulePrefix = regexp.MustCompile(`(?i)^([^=:]*=)?\s*schedule\s*:`)
+
+// resolve returns an item of a flag with the full name of any file in it.
 func (in *inputs) resolve(c *Cell, p Param, item string) string {
-	if p.Name == "label-file" || p.Name == "mixture" {
+	if p.Name == "label-file" || in.file.kinds[p.Name] == "file" {
 		return in.use(c, item, p.Name)
 	}
-	if kind, name, _ := strings.Cut(item, ":"); p.Name == "policy" && strings.EqualFold(strings.TrimSpace(kind), "schedule") {
-		return kind + ":" + in.use(c, name, p.Name)
+	prefix := schedulePrefix.FindString(item)
+	if p.Name != "policy" || prefix == "" {
+		return item
 	}
-	return item
+	name, rule := item[len(prefix):], ""
+	_, err := os.Stat(in.file.locate(name))
+	if at := strings.LastIndex(name, "@"); at >= 0 && err != nil { // A file's own name may hold an @.
+		name, rule = name[:at], name[at:]
+	}
+	return prefix + in.use(c, name, p.Name) + rule
 }
 
 func (in *inputs) use(c *Cell, name, key string) (full string) {
-	full = in.file.locate(name)
-	if _, known := in.digests[name]; !known && in.err == nil {
+	f := in.file
+	full = f.locate(name)
+	if _, known := f.digests[full]; !known && in.err == nil {
 		var err error
-		if in.digests[name], err = digest(full); err != nil {
-			in.err = in.file.Errorf(key, "%v", err)
+		if f.digests[full], err = digest(full); err != nil {
+			in.err = f.Errorf(key, "%v", err)
 		}
 	}
-	c.identity.Files[name] = in.digests[name]
+	c.identity.Files[name] = f.digests[full]
 	return full
 }
 
@@ -139,7 +159,7 @@ func digest(path string) (string, error) {
 		case info.Mode().IsRegular():
 			return copyFile(hash, path)
 		case !info.IsDir():
-			return &fs.PathError{Op: "read", Path: path, Err: fmt.Errorf("a sweep reads it many times, so it must be a plain file")}
+			return fmt.Errorf("%s must be a plain file, since a sweep reads it many times", path)
 		case depth == deepest:
 			return nil
 		}

@@ -3,17 +3,14 @@
 package sweep
 
 import (
-	"errors"
 	"fmt"
-	"io"
-	"os"
+	"maps"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/margincheck/margincheck/internal/fail"
-	"github.com/margincheck/margincheck/internal/files"
 )
 
 // FileVersion is the version of the sweep files that this build reads.
@@ -39,8 +36,9 @@ type File struct {
 	Flags   []Setting // each has one value
 	Plot    Plot
 
-	text       string
-	parameters []string // the keys that are no flags, but parameters of formulas
+	text    string
+	kinds   map[string]string // of the flags that a cell may set
+	digests map[string]string // SHA-256 of each file that the cells read, by its full name
 }
 
 // Setting gives values to one flag of the command.
@@ -51,10 +49,13 @@ type Setting struct {
 
 // Plot says which columns of the merged table to draw.
 type Plot struct {
-	Title, X   string
-	Y, By      []string
-	LogX, LogY bool
+	Title, X string
+	Y, By    Value // a column, or a list of them
+	LogX     bool  `toml:"log_x"`
+	LogY     bool  `toml:"log_y"`
 }
+
+const plotKeys = "title, x, y, by, log_x and log_y"
 
 // Errorf returns an error of bad input, at the line that sets a key if there is one.
 func (f *File) Errorf(key, format string, args ...any) error {
@@ -71,57 +72,58 @@ func (f *File) errorAt(line int, message string) error {
 // lineOf searches the text for a key, since the parser keeps no positions. It returns 0 if there is none.
 func (f *File) lineOf(key string) int {
 	name := strings.ReplaceAll(regexp.QuoteMeta(key), "-", "[-_]")
-	found := regexp.MustCompile(`(?im)^([^#\n]*?[ \t{,.[])?["']?` + name + `["']?[ \t]*[=.\]]`).FindStringIndex(f.text)
+	found := regexp.MustCompile(`(?m)^([^#\n]*?[ \t{,.[])?["']?` + name + `["']?[ \t]*[=.\]]`).FindStringIndex(f.text)
 	if key == "" || found == nil {
 		return 0
 	}
 	return 1 + strings.Count(f.text[:found[0]], "\n")
 }
 
-// StandardInput is the path that stands for it. The files that such a sweep names are found from the working folder.
-const StandardInput = "-"
-
-// Load reads a sweep file. It checks the form, but not the names of the flags.
-func Load(path string) (_ *File, err error) {
-	f := &File{Path: path}
-	if f.text, err = readText(path); err != nil {
-		return nil, files.Named(path, err)
+// Cells returns every point of the grid, for a folder that this build began. kinds gives the
+// kind of each flag that the command lets a sweep set. Any other key must be a parameter of a formula.
+func (f *File) Cells(build Build, kinds map[string]string) ([]Cell, error) {
+	f.kinds = kinds
+	for _, settings := range [][]Setting{f.Grid, f.Flags} {
+		for i, s := range settings {
+			if build.foldedKeys() { // Nothing will be computed, so the keys need only match the stored ones.
+				settings[i].Name = strings.ToLower(s.Name)
+			} else if err := f.checkKey(s.Name); err != nil {
+				return nil, err
+			}
+		}
 	}
-	if err := f.decode(); err != nil {
+	if err := f.checkSettings(); err != nil {
 		return nil, err
 	}
-	return f, f.validate()
+	return f.cells()
 }
 
-func readText(path string) (_ string, err error) {
-	tooLarge := errors.New("a sweep file holds at most 1 MiB")
-	var data []byte
-	if path == StandardInput {
-		if data, err = io.ReadAll(io.LimitReader(os.Stdin, maxFileBytes+1)); len(data) > maxFileBytes {
-			err = tooLarge
+func (f *File) checkKey(key string) error {
+	known := func(key string) bool { return f.kinds[key] != "" || f.inFormula(key) }
+	if known(key) {
+		return nil
+	}
+	for _, other := range []string{strings.ToLower(key), strings.ToUpper(key)} {
+		if known(other) {
+			return f.Errorf(key, "unknown key %q; keys are case-sensitive, so write %s", key, other)
 		}
-	} else if info, missing := os.Stat(path); missing == nil && info.Size() > maxFileBytes {
-		err = tooLarge
-	} else {
-		data, err = files.Read(path)
 	}
-	if err != nil {
-		return "", err
-	}
-	data, err = files.Text(data)
-	return string(data), err
+	return f.Errorf(key, "unknown key %q; a sweep of %s takes %s, and the parameters of its formulas",
+		key, f.Command, strings.Join(slices.Sorted(maps.Keys(f.kinds)), ", "))
 }
 
-func (f *File) validate() error {
-	if f.Command == "" {
-		return f.Errorf("", "it needs a line such as command = \"simulate\", above the first [table]")
-	}
-	if f.Data != "" && f.Command != "stream" {
-		return f.Errorf("", "only stream reads a data file, and the command is %s", f.Command)
-	}
+func (f *File) checkSettings() error {
 	cells := 1
 	for _, s := range f.Grid {
-		if cells *= len(s.Values); cells > MaxCells {
+		seen := map[string]bool{}
+		for _, v := range s.Values {
+			if seen[v.text] {
+				return f.Errorf(s.Name, "%s lists %s twice", s.Name, v)
+			}
+			seen[v.text] = true
+		}
+		cells *= len(s.Values)
+		if cells > MaxCells {
 			return f.Errorf(s.Name, "the grid has more than %d cells", MaxCells)
 		}
 	}
@@ -134,23 +136,8 @@ func (f *File) validate() error {
 	return nil
 }
 
-// CheckKeys refuses a setting that is neither among the flags that its command allows
-// nor a parameter of one of the file's formulas. Call it before [File.Cells].
-func (f *File) CheckKeys(allowed []string) error {
-	for _, s := range f.Settings() {
-		switch {
-		case slices.Contains(allowed, s.Name):
-		case f.inFormula(s.Name):
-			f.parameters = append(f.parameters, s.Name)
-		default:
-			return f.Errorf(s.Name, "unknown key %q; a sweep of %s takes %s, and the parameters of its formulas", s.Name, f.Command, strings.Join(allowed, ", "))
-		}
-	}
-	return nil
-}
-
-// HasPlot reports whether the file says what to draw.
-func (f *File) HasPlot() bool { return f.Plot.X != "" && f.Plot.Y != nil }
+// Inputs returns the full names of the files that the cells read.
+func (f *File) Inputs() []string { return slices.Collect(maps.Keys(f.digests)) }
 
 // Settings returns the settings of the grid, and then the fixed ones.
 func (f *File) Settings() []Setting { return slices.Concat(f.Grid, f.Flags) }

@@ -1,27 +1,33 @@
 package sweep
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/margincheck/margincheck/internal/policy/formula"
 )
 
-// formulaFlags may hold a formula.
-var formulaFlags = []string{"policy", "rule", "eta-schedule"}
+// formulaPrefix finds the start of a formula, after any name that a policy is given.
+var formulaPrefix = regexp.MustCompile(`(?i)^([^=:]*=)?\s*expr\s*:`)
 
-// bind gives a value to the parameter that a key names, if the item of this flag is a formula that reads it.
+// bind gives a value to the parameter that a key names, wherever an item of this flag has a formula that reads it.
 func bind(flag, item, key string, v Value) (_ string, reads bool) {
-	kind, text, _ := strings.Cut(item, ":")
-	if !slices.Contains(formulaFlags, flag) || !strings.EqualFold(strings.TrimSpace(kind), "expr") {
+	if !slices.Contains([]string{"policy", "rule", "eta-schedule"}, flag) {
 		return item, false
 	}
 	value := v.text
 	if v.items != nil {
 		value = "[" + value + "]"
 	}
-	text, reads = formula.Bind(text, strings.ReplaceAll(key, "-", "_"), value)
-	return kind + ":" + text, reads
+	parts := strings.Split(item, "@") // POLICY@RULE may hold two formulas.
+	for i, part := range parts {
+		if prefix := formulaPrefix.FindString(part); prefix != "" {
+			text, found := formula.Bind(part[len(prefix):], strings.ReplaceAll(key, "-", "_"), value)
+			parts[i], reads = prefix+text, reads || found
+		}
+	}
+	return strings.Join(parts, "@"), reads
 }
 
 // inFormula reports whether one of the file's formulas reads a parameter of this name.
@@ -38,10 +44,10 @@ func (f *File) inFormula(key string) bool {
 	return false
 }
 
-// bindParameters moves the values of these keys into the cell's formulas.
-func (c *Cell) bindParameters(keys []string) {
+// bindParameters moves the values of the keys that are no flags into the cell's formulas.
+func (c *Cell) bindParameters(kinds map[string]string) {
 	for i, parameter := range c.Params {
-		if !slices.Contains(keys, parameter.Name) {
+		if kinds[parameter.Name] != "" {
 			continue
 		}
 		c.Params[i].Args = nil

@@ -2,117 +2,101 @@ package sweep
 
 import (
 	"errors"
+	"io"
+	"os"
 	"slices"
 	"strings"
 
 	"github.com/BurntSushi/toml"
+
+	"github.com/margincheck/margincheck/internal/files"
 )
 
-// decode fills the file from its text, key by key in the order written. Keys may have any letter case.
+// Load reads a sweep file, or standard input for "-". It checks the form, but not the names of the flags.
+func Load(path, encoding string) (_ *File, err error) {
+	f := &File{Path: path, digests: map[string]string{}}
+	if f.text, err = readText(path, encoding); err != nil {
+		return nil, files.Named(path, err)
+	}
+	return f, f.decode()
+}
+
+func readText(path, encoding string) (_ string, err error) {
+	var data []byte
+	if path == "-" {
+		data, err = io.ReadAll(io.LimitReader(os.Stdin, maxFileBytes+1))
+	} else {
+		data, err = files.Read(path)
+	}
+	if err != nil {
+		return "", err
+	}
+	if len(data) > maxFileBytes {
+		return "", errors.New("a sweep file holds at most 1 MiB")
+	}
+	data, err = files.Decode(data, encoding)
+	return string(data), err
+}
+
+// decode fills the file from its text. The settings keep the order in which they are written.
 func (f *File) decode() error {
-	var top map[string]any
-	meta, err := toml.Decode(f.text, &top)
-	if syntax, ok := errors.AsType[toml.ParseError](err); ok {
-		return f.errorAt(syntax.Position.Line, syntax.Message)
-	} else if err != nil {
-		return f.Errorf("", "%v", err)
+	// The version is read alone first, since a later one may have keys that this one lacks.
+	header := struct{ Version float64 }{FileVersion}
+	if _, err := toml.Decode(f.text, &header); err != nil {
+		return f.explain(err)
 	}
-	for key, value := range top { // A later version may have keys that this one lacks.
-		if strings.EqualFold(key, "version") && value != int64(FileVersion) && value != float64(FileVersion) {
-			return f.Errorf(key, "this build of margincheck reads only version = %d, without quotes", FileVersion)
+	if header.Version != FileVersion {
+		return f.Errorf("version", "this build of margincheck reads only version = %d", FileVersion)
+	}
+	var document struct {
+		Version       float64
+		Command, File string
+		Grid, Flags   map[string]Value
+		Plot          Plot
+	}
+	meta, err := toml.Decode(f.text, &document)
+	if err != nil {
+		return f.explain(err)
+	}
+	if unknown := meta.Undecoded(); len(unknown) > 0 {
+		key := unknown[0][len(unknown[0])-1]
+		if strings.EqualFold(unknown[0][0], "plot") {
+			return f.Errorf(key, "unknown key %q; [plot] takes %s", key, plotKeys)
 		}
+		return f.Errorf(key, "unknown key %q; the keys here are version, command and file, "+
+			"and the tables are [grid], [flags] and [plot]", key)
 	}
+	f.Command, f.Data, f.Plot = strings.ToLower(document.Command), document.File, document.Plot
 	for _, path := range meta.Keys() {
-		name, value := strings.ToLower(path[0]), top[path[0]]
-		table, isTable := value.(map[string]any)
+		table, key := strings.ToLower(path[0]), path[len(path)-1]
+		name := strings.ReplaceAll(key, "_", "-")
 		switch {
-		case !slices.Contains([]string{"grid", "flags", "plot"}, name):
-			err = f.readTop(name, value)
-		case !isTable:
-			err = f.Errorf(name, "%s must be a table, headed [%[1]s]", name)
+		case table != "grid" && table != "flags":
+		case len(path) == 1 && meta.Type(key) != "Hash":
+			return f.Errorf(key, "%s must be a table, headed [%[1]s]", key)
 		case len(path) == 1:
-		case name == "plot":
-			err = f.readPlot(strings.ToLower(path[1]), table[path[1]])
+		case table == "grid":
+			f.Grid = append(f.Grid, Setting{name, document.Grid[key].list()})
 		default:
-			err = f.readSetting(name == "grid", strings.ToLower(path[1]), table[path[1]])
+			f.Flags = append(f.Flags, Setting{name, []Value{document.Flags[key]}})
 		}
-		if err != nil {
-			return err
-		}
+	}
+	switch {
+	case f.Command == "":
+		return f.Errorf("", `it needs a line such as command = "simulate", above the first [table]`)
+	case !slices.Contains(Commands(), f.Command):
+		return f.Errorf("command", "command must be one of %s", strings.Join(Commands(), ", "))
+	case f.Data != "" && f.Command != "stream":
+		return f.Errorf("file", "only stream reads a data file, and the command is %s", f.Command)
 	}
 	return nil
 }
 
-func assign[T any](f *File, key string, value any, target *T, form string) error {
-	var ok bool
-	if *target, ok = value.(T); !ok {
-		return f.Errorf(key, "%s must be %s", key, form)
+// explain words an error of the TOML library, with its line.
+func (f *File) explain(err error) error {
+	if bad, ok := errors.AsType[toml.ParseError](err); ok {
+		message := strings.Replace(bad.Message, errValue.Error(), bad.LastKey+" "+errValue.Error(), 1)
+		return f.errorAt(bad.Position.Line, message)
 	}
-	return nil
-}
-
-func (f *File) readTop(key string, value any) error {
-	switch key {
-	case "version":
-		return nil
-	case "command":
-		name, _ := value.(string)
-		if f.Command = strings.ToLower(name); !slices.Contains(Commands(), f.Command) {
-			return f.Errorf(key, "command must be one of %s, in quotes", strings.Join(Commands(), ", "))
-		}
-		return nil
-	case "file":
-		return assign(f, key, value, &f.Data, "the name of a data file, in quotes")
-	}
-	return f.Errorf(key, "unknown key %q; the keys here are version, command and file, and the tables are [grid], [flags] and [plot]", key)
-}
-
-func (f *File) readSetting(axis bool, key string, value any) error {
-	var v Value
-	if !v.set(value) {
-		return f.Errorf(key, "%s must be a finite number, a text in quotes, true or false, or a list of them", key)
-	}
-	s := Setting{Name: strings.ReplaceAll(key, "_", "-"), Values: []Value{v}}
-	if !axis {
-		f.Flags = append(f.Flags, s)
-		return nil
-	}
-	if v.items != nil {
-		s.Values = v.items
-	}
-	seen := map[string]bool{}
-	for _, item := range s.Values {
-		if seen[item.text] {
-			return f.Errorf(key, "%s lists %s twice", key, item)
-		}
-		seen[item.text] = true
-	}
-	f.Grid = append(f.Grid, s)
-	return nil
-}
-
-func (f *File) readPlot(key string, value any) error {
-	columns := func(target *[]string) error {
-		var v Value
-		if !v.set(value) {
-			return f.Errorf(key, "%s must be a column's name in quotes, or a list of them", key)
-		}
-		*target = v.Items()
-		return nil
-	}
-	switch p := &f.Plot; key {
-	case "title":
-		return assign(f, key, value, &p.Title, "a text in quotes")
-	case "x":
-		return assign(f, key, value, &p.X, "a column's name in quotes")
-	case "y":
-		return columns(&p.Y)
-	case "by":
-		return columns(&p.By)
-	case "log_x":
-		return assign(f, key, value, &p.LogX, "true or false")
-	case "log_y":
-		return assign(f, key, value, &p.LogY, "true or false")
-	}
-	return f.Errorf(key, "unknown key %q; [plot] takes title, x, y, by, log_x and log_y", key)
+	return f.Errorf("", "%s", strings.TrimPrefix(err.Error(), "toml: "))
 }

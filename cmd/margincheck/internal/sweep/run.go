@@ -39,7 +39,9 @@ func (s *Store) Pending(cells []Cell) (pending []Cell, _ error) {
 
 // Run computes cells, several at a time, and stores each as soon as it ends.
 // It reports the fraction finished so far.
-func (s *Store) Run(ctx context.Context, cells []Cell, workers int, progress func(float64), compute func(context.Context, Cell) Outcome) error {
+func (s *Store) Run(ctx context.Context, cells []Cell, workers int, progress func(float64),
+	compute func(context.Context, Cell) Outcome,
+) error {
 	return parallel.Ordered(ctx, len(cells), workers,
 		func(ctx context.Context, i int) (struct{}, error) {
 			outcome := compute(ctx, cells[i])

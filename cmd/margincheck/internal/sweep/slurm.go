@@ -6,7 +6,6 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/margincheck/margincheck/internal/files"
@@ -19,7 +18,7 @@ const JobName = "job.sbatch"
 // and returns the script. It puts a copy of this program in the folder too: the nodes
 // share that folder, and the original may be rebuilt, or vanish after go run. The sweep
 // file goes into the script, which Slurm copies, so that a queued job sees no later edit.
-func (s *Store) WriteJob(f *File, cells []Cell, shards, cores int) (string, error) {
+func (s *Store) WriteJob(f *File, shards, cores int) (string, error) {
 	dir, err := filepath.Abs(s.Dir)
 	if err != nil {
 		return "", err
@@ -30,19 +29,23 @@ func (s *Store) WriteJob(f *File, cells []Cell, shards, cores int) (string, erro
 	}
 
 	var script strings.Builder
-	fmt.Fprintf(&script, "#!/bin/sh\n#SBATCH --job-name=margincheck\n#SBATCH --array=0-%d\n#SBATCH --cpus-per-task=%d\n", shards-1, cores)
-	if !strings.ContainsAny(logs, "\"\\%\n\r") { // A directive cannot quote these; the logs then go where Slurm puts them.
+	fmt.Fprintf(&script, "#!/bin/sh\n#SBATCH --job-name=margincheck\n#SBATCH --array=0-%d\n", shards-1)
+	fmt.Fprintf(&script, "#SBATCH --cpus-per-task=%d\n", cores)
+	// A directive cannot quote these characters. The logs then go where Slurm puts them.
+	if !strings.ContainsAny(logs, "\"\\%\n\r") {
 		fmt.Fprintf(&script, "#SBATCH --output=\"%s/%%A_%%a.log\"\n", logs)
 	}
-	if slices.ContainsFunc(cells, func(c Cell) bool { return len(c.identity.Files) > 0 }) {
+	if len(f.Inputs()) > 0 {
 		fmt.Fprintf(&script, "cd %s || exit 1\n", ShellQuote(f.locate(".")))
 	}
 	end := "END_OF_SWEEP"
 	for strings.Contains(f.text, end) {
 		end += "_"
 	}
-	fmt.Fprintf(&script, "exec %s sweep run %s --out %s --shard \"$SLURM_ARRAY_TASK_ID/%d\" --workers \"${SLURM_CPUS_PER_TASK:-%d}\" <<'%s'\n%s\n%[6]s\n",
-		ShellQuote(pinned), StandardInput, ShellQuote(dir), shards, cores, end, strings.TrimRight(strings.ReplaceAll(f.text, "\r\n", "\n"), "\n"))
+	fmt.Fprintf(&script, `exec %s sweep run - --out %s --shard "$SLURM_ARRAY_TASK_ID/%d"`,
+		ShellQuote(pinned), ShellQuote(dir), shards)
+	fmt.Fprintf(&script, ` --workers "${SLURM_CPUS_PER_TASK:-%d}"`, cores)
+	fmt.Fprintf(&script, " <<'%s'\n%s\n%[1]s\n", end, strings.TrimRight(f.text, "\n"))
 	return script.String(), files.Write(filepath.Join(dir, JobName), []byte(script.String()))
 }
 

@@ -2,6 +2,7 @@ package sweep
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -24,6 +25,9 @@ type Build struct {
 	Version string `json:"version"`
 	Kernel  string `json:"kernel"`
 }
+
+// foldedKeys reports whether this build stored its cells under the sweep file's keys in lower case.
+func (b Build) foldedKeys() bool { return b.Version == "0.1.0" || b.Version == "0.2.0" }
 
 // Outcome is what came of running one cell.
 type Outcome struct {
@@ -65,11 +69,12 @@ func load[T any](path string) (content T, _ error) {
 	}
 	var e envelope
 	var compact bytes.Buffer // Reindenting a file does not damage it.
-	if json.Unmarshal(data, &e) != nil || json.Compact(&compact, e.Content) != nil ||
-		checksum(compact.Bytes()) != e.SHA256 || e.Format != StoreFormat || json.Unmarshal(compact.Bytes(), &content) != nil {
-		if e.Format > StoreFormat && filepath.Base(path) == manifestName {
-			return content, fail.Invalid("%s has format %d, and this build reads format %d: use a later margincheck", path, e.Format, StoreFormat)
-		}
+	err = cmp.Or(json.Unmarshal(data, &e), json.Compact(&compact, e.Content), json.Unmarshal(compact.Bytes(), &content))
+	if e.Format > StoreFormat && filepath.Base(path) == manifestName {
+		return content, fail.Invalid("%s has format %d, and this build reads format %d: use a later margincheck",
+			path, e.Format, StoreFormat)
+	}
+	if err != nil || e.Format != StoreFormat || checksum(compact.Bytes()) != e.SHA256 {
 		return content, errDamaged
 	}
 	return content, nil
@@ -97,8 +102,10 @@ func Open(dir string) (*Store, error) {
 			return &Store{dir, r.Build}, nil
 		}
 	}
-	if data, _ := os.ReadFile(filepath.Join(dir, manifestName)); json.Valid(data) && !bytes.Contains(data, []byte(`"sha256"`)) {
-		return nil, fail.Param("out", dir, "it holds a %s that margincheck did not write; choose another folder", manifestName)
+	data, _ := os.ReadFile(filepath.Join(dir, manifestName))
+	if json.Valid(data) && !bytes.Contains(data, []byte(`"sha256"`)) {
+		return nil, fail.Param("out", dir, "it holds a %s that margincheck did not write; choose another folder",
+			manifestName)
 	}
 	return &Store{Dir: dir}, nil
 }
@@ -108,18 +115,21 @@ func Open(dir string) (*Store, error) {
 // have its kernel if the cells need it.
 func (s *Store) Settle(wanted string, available []string, needed bool) error {
 	if s.Version == "" {
-		if s.Build = (Build{report.Version, wanted}); wanted == "auto" {
+		s.Build = Build{report.Version, wanted}
+		if wanted == "auto" {
 			s.Kernel = available[len(available)-1]
 		}
 	}
 	var err error
 	switch {
 	case s.Version != report.Version:
-		err = fail.Param("out", s.Dir, "margincheck %s began this sweep, and this is %s; use that version", s.Version, report.Version)
+		err = fail.Param("out", s.Dir, "margincheck %s began this sweep, and this is %s; use that version",
+			s.Version, report.Version)
 	case wanted != "auto" && wanted != s.Kernel:
 		err = fail.Param("kernel", wanted, "this sweep began with the %s kernel; use that one", s.Kernel)
 	case needed && !slices.Contains(available, s.Kernel):
-		err = fail.Param("kernel", s.Kernel, "this sweep uses that kernel, and this CPU or build lacks it; use another machine, or the portable kernel")
+		err = fail.Param("kernel", s.Kernel, "this sweep uses that kernel, and this CPU or build lacks it; "+
+			"use another machine, or the portable kernel")
 	default:
 		return nil
 	}
@@ -136,6 +146,11 @@ func (s *Store) Begin() error {
 		return nil
 	}
 	return save(path, s.Build)
+}
+
+// Files returns the paths in the folder that are the sweep's own.
+func (s *Store) Files() []string {
+	return []string{filepath.Join(s.Dir, manifestName), filepath.Join(s.Dir, cellFolder)}
 }
 
 func (s *Store) identify(c Cell) identity {

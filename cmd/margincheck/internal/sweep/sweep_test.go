@@ -1,13 +1,12 @@
 package sweep
 
 import (
+	"context"
 	"errors"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
-
-	"github.com/google/go-cmp/cmp"
 
 	"github.com/margincheck/margincheck/model"
 )
@@ -19,62 +18,72 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-func loadText(t *testing.T, text string) (*File, error) {
+func cellsOf(t *testing.T, text string) ([]Cell, error) {
 	path := filepath.Join(t.TempDir(), "s.toml")
 	if err := os.WriteFile(path, []byte(text), 0o666); err != nil {
 		t.Fatal(err)
 	}
-	return Load(path)
+	f, err := Load(path, "")
+	if err != nil {
+		return nil, err
+	}
+	return f.Cells(Build{}, map[string]string{
+		"d": "int", "eta": "number", "q0": "number", "times": "number", "policy": "text", "spectrum": "text",
+	})
 }
 
 func TestSpellingDoesNotChangeTheCells(t *testing.T) {
-	keys := func(text string) (keys []string) {
-		for _, c := range must(must(loadText(t, text)).Cells()) {
-			keys = append(keys, c.identity.key())
-		}
-		return keys
+	store := &Store{Dir: t.TempDir()}
+	cells := must(cellsOf(t, "command = 'simulate'\n[grid]\nd = [100, 1000]\n[flags]\neta = 2\n"))
+	done := func(context.Context, Cell) Outcome { return Outcome{Output: []byte("{}")} }
+	if err := errors.Join(store.Begin(), store.Run(t.Context(), cells, 1, func(float64) {}, done)); err != nil {
+		t.Fatal(err)
 	}
-	want := keys("command = 'simulate'\n[grid]\nd = [100, 1000]\n[flags]\neta = 2\n")
-	for _, text := range []string{
-		"\ufeffVersion = 1\r\nCommand = \"Simulate\"\r\n\r\n[Grid]\r\nD = [1e2, 1_000] # sizes\r\neta = 2.0\r\n",
-		"command = 'simulate'\nflags.eta = 2\ngrid = { d = [100.0, 1e3] }\n",
+	for text, want := range map[string]int{
+		"\ufeffVersion = 1\r\nCommand = \"Simulate\"\r\n\r\n[Grid]\r\nd = [1e2, 1_000] # sizes\r\neta = 2.0\r\n": 0,
+		"command = 'simulate'\nflags.eta = 2\ngrid = { d = [100.0, 1e3, 7] }\n":                                  1,
 	} {
-		if got := keys(text); !cmp.Equal(got, want) || want[0] == want[1] {
-			t.Errorf("%q has the keys %v, want %v", text, got, want)
+		if pending := must(store.Pending(must(cellsOf(t, text)))); len(pending) != want {
+			t.Errorf("%q leaves %v to compute, want %d cells", text, pending, want)
 		}
 	}
 }
 
 func TestBadFileNamesItsLine(t *testing.T) {
 	const head = "command = 'limit'\n"
-	thousand := "[" + strings.Repeat("1,", 1000) + "]"
-	for text, want := range map[string]string{
-		"# empty":                                    "needs a line such as command",
-		"comand = 'limit'":                           `line 1: unknown key "comand"`,
-		"command = 'verify'":                         "line 1: command must be one of",
-		"shiny = 1\nversion = 2":                     "line 2: this build of margincheck reads only version = 1",
-		head + "\n[gird]\neta = [1]":                 `line 3: unknown key "gird"`,
-		head + "grid = 3":                            "line 2: grid must be a table",
-		head + "[grid]\neta = [.5]":                  "line 3:",
-		head + "[grid]\neta = [nan]":                 "line 3: eta must be a finite number",
-		head + "[grid]\neta = []":                    "line 3: eta must be",
-		head + "[grid]\neta = " + thousand:           "line 3: eta lists 1 twice",
-		head + "[plot]\nlogx = true":                 `line 3: unknown key "logx"`,
-		head + "file = 'x.csv'":                      "only stream reads a data file",
-		head + "[grid]\neta = [1]\n[flags]\neta = 2": "line 3: eta is set here, and again",
-		head + "# eta = 1\n[grid]\nbeta = 1 # eta = 2\n\n'Eta' = []":                                   "line 6: eta must be",
-		head + "grid.d = 2\nflags = { runs = 1, max_events = nan }":                                    "line 3: max_events must be",
-		head + "[grid.eta]\nlow = 1":                                                                   "line 2: eta must be",
-		head + "[grid]" + strings.ReplaceAll("\na=X\nb=X\nc=X\nd=X\ne=X\nf=X", "X", "[1,2,3,4,5,6,7]"): "line 8: the grid has more than",
+	var huge strings.Builder
+	for _, key := range strings.Fields("d eta q0 times policy spectrum") {
+		huge.WriteString("\n" + key + " = [1, 2, 3, 4, 5, 6, 7]")
+	}
+	for _, c := range [][2]string{
+		{"# empty", "needs a line such as command"},
+		{"comand = 'limit'", `line 1: unknown key "comand"`},
+		{"command = 'verify'", "line 1: command must be one of"},
+		{"shiny = 1\nversion = 2", "line 2: this build of margincheck reads only version = 1"},
+		{head + "\n[gird]\neta = [1]", `line 3: unknown key "gird"`},
+		{head + "grid = 3", "line 2: grid must be a table"},
+		{head + "[grid]\neta = [.5]", "line 3:"},
+		{head + "[grid]\neta = [nan]", "line 3: grid.eta must be a finite number"},
+		{head + "[grid]\neta = []", "line 3: grid.eta must be"},
+		{head + "[grid]\neta = [1, 1.0]", "line 3: eta lists 1 twice"},
+		{head + "[grid]\nD = [1]", `line 3: unknown key "D"; keys are case-sensitive, so write d`},
+		{head + "grid.k = 1\nflags.policy = 'expr:K'", "line 2: unknown key \"k\"; keys are case-sensitive, so write K"},
+		{head + "[plot]\nlogx = true", `line 3: unknown key "logx"`},
+		{head + "[plot]\nlog_x = 'yes'", "line 3"},
+		{head + "file = 'x.csv'", "only stream reads a data file"},
+		{head + "[grid]\neta = [1]\n[flags]\neta = 2", "line 3: eta is set here, and again"},
+		{head + "grid.d = 2\nflags = { runs = 1, max_events = nan }", "line 3: flags.max_events must be"},
+		{head + "[grid.eta]\nlow = 1", "line 2: grid.eta must be"},
+		{head + "[grid]" + huge.String(), "line 8: the grid has more than"},
 	} {
-		if _, err := loadText(t, text); !errors.Is(err, model.ErrInvalid) || !strings.Contains(err.Error(), want) {
-			t.Errorf("%.60q: got %v, want %q", text, err, want)
+		if _, err := cellsOf(t, c[0]); !errors.Is(err, model.ErrInvalid) || !strings.Contains(err.Error(), c[1]) {
+			t.Errorf("%.60q: got %v, want %q", c[0], err, c[1])
 		}
 	}
 }
 
 func TestShardsCoverEachCellOnce(t *testing.T) {
-	cells := must(must(loadText(t, "command = 'limit'\n[grid]\neta = [1, 2, 3]\nq0 = [4, 5]")).Cells())
+	cells := must(cellsOf(t, "command = 'limit'\n[grid]\neta = [1, 2, 3]\nq0 = [4, 5]"))
 	for count := 1; count <= 8; count++ {
 		seen, total := map[string]bool{}, 0
 		for index := range count {

@@ -1,6 +1,7 @@
 package sweep
 
 import (
+	"errors"
 	"math"
 	"strconv"
 	"strings"
@@ -17,8 +18,10 @@ type Value struct {
 	items []Value // of a list
 }
 
-// set takes a number, a text, a truth value, or a list that is not empty, and refuses the rest.
-func (v *Value) set(data any) bool {
+var errValue = errors.New("must be a finite number, a text in quotes, true or false, or a list of them")
+
+// UnmarshalTOML implements the library's Unmarshaler.
+func (v *Value) UnmarshalTOML(data any) error {
 	switch data := data.(type) {
 	case string:
 		v.text, v.shown = data, report.Text(data)
@@ -28,28 +31,28 @@ func (v *Value) set(data any) bool {
 		v.text, v.shown = strconv.FormatInt(data, 10), report.Int(data)
 	case float64:
 		if !numeric.Finite(data) {
-			return false
+			return errValue
 		}
 		if data == math.Trunc(data) && math.Abs(data) < 1<<63 {
-			return v.set(int64(data))
+			return v.UnmarshalTOML(int64(data))
 		}
 		v.text, v.shown = strconv.FormatFloat(data, 'g', -1, 64), report.Digits(data, -1)
 	case []any:
 		if len(data) == 0 {
-			return false
+			return errValue
 		}
 		v.items = make([]Value, len(data))
 		for i, item := range data {
-			if !v.items[i].set(item) {
-				return false
+			if err := v.items[i].UnmarshalTOML(item); err != nil {
+				return err
 			}
 		}
 		v.text = strings.Join(v.Items(), ",")
 		v.shown = report.ListOf(v.items, Value.Shown)
 	default:
-		return false
+		return errValue
 	}
-	return true
+	return nil
 }
 
 // String returns the value as it is typed after a flag.
@@ -58,13 +61,18 @@ func (v Value) String() string { return v.text }
 // Shown returns the value for a report.
 func (v Value) Shown() report.Value { return v.shown }
 
-// Items returns the items of a list, or else the value alone.
-func (v Value) Items() (items []string) {
-	if v.items == nil {
-		return []string{v.text}
+// list returns the items of a list, or else the value alone. The zero Value has none.
+func (v Value) list() []Value {
+	if v.items == nil && !v.shown.Missing() {
+		return []Value{v}
 	}
-	for _, item := range v.items {
-		items = append(items, item.text)
+	return v.items
+}
+
+// Items returns the texts of a list, or else of the value alone.
+func (v Value) Items() (texts []string) {
+	for _, item := range v.list() {
+		texts = append(texts, item.text)
 	}
-	return items
+	return texts
 }

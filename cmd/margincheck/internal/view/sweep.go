@@ -14,32 +14,32 @@ import (
 // Sweep shows the merged sweep with its parameters. It names no folder, so
 // that a sweep gives the same bytes wherever it ran.
 func Sweep(f *sweep.File, build sweep.Build, m sweep.Merged) *Result {
-	var grid, flags []report.Field
-	for _, setting := range f.Grid {
-		grid = append(grid, report.Field{Name: setting.Name, Value: report.ListOf(setting.Values, sweep.Value.Shown)})
+	var grid, flags report.Fields
+	for _, s := range f.Grid {
+		grid = append(grid, report.Field{Name: s.Name, Value: report.ListOf(s.Values, sweep.Value.Shown)})
 	}
-	for _, setting := range f.Flags {
-		flags = append(flags, report.Field{Name: setting.Name, Value: setting.Values[0].Shown()})
+	for _, s := range f.Flags {
+		flags = append(flags, report.Field{Name: s.Name, Value: s.Values[0].Shown()})
 	}
-	params := []report.Field{
+	r := &Result{Warnings: m.Problems, Verdict: m.Verdict}
+	r.Command, r.Rows = "sweep", m.Table
+	r.Params = report.Fields{
 		{Name: "command", Value: report.Text(f.Command)},
-		{Name: "grid", Value: report.Object(grid...)}, {Name: "flags", Value: report.Object(flags...)},
+		{Name: "grid", Value: report.JSON(grid)}, {Name: "flags", Value: report.JSON(flags)},
 		{Name: "version", Value: report.Text(build.Version)}, {Name: "kernel", Value: report.Text(build.Kernel)},
 	}
 	if f.Data != "" {
-		params = append(params, report.Field{Name: "file", Value: report.Text(f.Data)})
+		r.Params = append(r.Params, report.Field{Name: "file", Value: report.Text(f.Data)})
 	}
-	r := report.Report{
-		Command: "sweep", Params: params, Rows: m.Table,
-		Extra: []report.Field{{Name: "cells", Value: report.List(m.Cells...)}},
-	}
-	return &Result{Report: r, Warnings: m.Problems, Verdict: m.Verdict, Figure: func() (chart.Figure, error) { return sweepFigure(f, m.Table) }}
+	r.Set("cells", m.Cells)
+	r.Figure = func() (chart.Figure, error) { return sweepFigure(f, m.Table) }
+	return r
 }
 
 // sweepFigure draws the merged table: a panel for each y, and a curve for each value of the by columns.
 func sweepFigure(f *sweep.File, table report.Table) (chart.Figure, error) {
 	p := f.Plot
-	for _, name := range slices.Concat([]string{p.X}, p.Y, p.By) {
+	for _, name := range slices.Concat([]string{p.X}, p.Y.Items(), p.By.Items()) {
 		if !slices.Contains(table.Columns, name) {
 			return chart.Figure{}, f.Errorf("", "[plot] names the column %q, and the columns are %s", name, strings.Join(table.Columns, ", "))
 		}
@@ -49,7 +49,7 @@ func sweepFigure(f *sweep.File, table report.Table) (chart.Figure, error) {
 		return cmp.Compare(cell(a, p.X).Float(), cell(b, p.X).Float())
 	})
 	figure := chart.Figure{Title: p.Title}
-	for _, y := range p.Y {
+	for _, y := range p.Y.Items() {
 		panel := chart.Panel{XLabel: p.X, YLabel: y, LogX: p.LogX, LogY: p.LogY}
 		errorColumn := strings.TrimPrefix(y+"_se", "mean_")
 		hasError := slices.Contains(table.Columns, errorColumn)
@@ -59,7 +59,7 @@ func sweepFigure(f *sweep.File, table report.Table) (chart.Figure, error) {
 		curves := map[string]int{}
 		for _, row := range rows {
 			var parts []string
-			for _, name := range p.By {
+			for _, name := range p.By.Items() {
 				parts = append(parts, name+" = "+cell(row, name).String())
 			}
 			name := strings.Join(parts, ", ")
