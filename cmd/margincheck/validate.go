@@ -5,7 +5,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/margincheck/margincheck/cmd/margincheck/internal/report"
 	"github.com/margincheck/margincheck/cmd/margincheck/internal/view"
 	"github.com/margincheck/margincheck/internal/fail"
 	"github.com/margincheck/margincheck/internal/files"
@@ -73,33 +72,25 @@ tell. The rank plays no part in it.`,
 		return request.Check(ctx)
 	}
 	c.run = func(ctx context.Context) (*view.Result, error) {
-		v, err := validation.Run(ctx, request)
+		league, err := validation.Run(ctx, request)
 		if err != nil {
 			return nil, err
 		}
 		var plans []sim.Plan
-		for _, result := range v.Results {
+		for _, result := range league.Policies {
 			for _, study := range result.Studies {
 				plans = append(plans, study.Plans...)
 			}
 		}
 		recordPlans(&request.Design.Sim, plans...)
-		c.omit("policy")
-		r, repeated := view.Validation(v), c.params()
-		r.Params = append(c.params(), textParam("policy", v.Last().Given))
-		if len(*policies) > 1 {
-			r.Params = append(r.Params, report.Field{Name: "policies", Value: report.ListOf(*policies, report.Text)})
-		}
-		if c.inSweep || len(*policies) > 1 && c.format == "csv" {
-			r.Rows = view.Policies(v)
+		r := view.Validation(league)
+		if c.inSweep {
+			r.Rows = view.Policies(league)
 		}
 		if page == "" {
 			return r, nil
 		}
-		for _, text := range *policies {
-			repeated = append(repeated, textParam("policy", text))
-		}
-		html, err := view.ValidationPage(v, repeated)
+		html, err := view.ValidationPage(league, c.params(), *policies)
 		if err == nil {
 			err = files.Write(page, html)
 		}

@@ -56,7 +56,8 @@ func (e Entry) internal(task control.Task) (validation.Entry, error) {
 	}
 	entry.Build = func(_ context.Context, x []float64) (model.Problem, []string, error) {
 		p := task.Problem
-		if p.Policy, p.Adaptive = nil, nil; e.Policy != nil {
+		p.Policy, p.Adaptive = nil, nil
+		if e.Policy != nil {
 			p.Policy = e.Policy(slices.Clone(x))
 		}
 		if e.Adaptive != nil {
@@ -110,9 +111,9 @@ func Validate(ctx context.Context, task control.Task, design verify.Design, entr
 	if err != nil {
 		return Report{}, err
 	}
-	r := Report{Verdict: l.Verdict(), Warnings: l.Warnings, league: l}
-	for _, x := range l.Results {
-		r.Results = append(r.Results, Result{x.Policy, x.Tuning.Best.Values, l.Value(x), l.Gap(x), l.VerdictOf(x)})
+	r := Report{Verdict: l.Verdict, Warnings: l.Warnings, league: l}
+	for _, x := range l.Policies {
+		r.Results = append(r.Results, Result{x.Policy, x.Tuning.Best.Values, x.Value, x.Gap, x.Verdict})
 	}
 	return r, nil
 }
@@ -121,27 +122,25 @@ var errEmpty = fail.Invalid("the report is empty: it must come from Validate")
 
 // Write writes the tables as "table", "markdown", "latex", "csv" or "json".
 func (r Report) Write(w io.Writer, format string) error {
-	if r.league.Results == nil {
+	if r.league.Policies == nil {
 		return errEmpty
 	}
 	if !slices.Contains(report.Formats(), format) {
 		return fail.Param("format", format, "must be one of %s", strings.Join(report.Formats(), ", "))
 	}
 	tables := view.Validation(r.league)
-	if tables.Command = "validate"; format == "csv" {
-		tables.Rows = view.Policies(r.league)
-	}
+	tables.Command = "validate"
 	return tables.Write(w, format)
 }
 
 // Save writes the page to an .html file, or the figure to an .svg, .png or .pdf file.
 // Any panels, named as for the command, are the only ones of the figure.
 func (r Report) Save(path string, panels ...string) error {
-	if r.league.Results == nil {
+	if r.league.Policies == nil {
 		return errEmpty
 	}
 	if strings.HasSuffix(strings.ToLower(path), ".html") {
-		page, err := view.ValidationPage(r.league, nil)
+		page, err := view.ValidationPage(r.league, nil, nil)
 		if err != nil {
 			return err
 		}

@@ -51,7 +51,7 @@ func TestAPolicyInGoRanksAsItsFormula(t *testing.T) {
 		t.Errorf("in Go it gives %+v, and as a formula %+v", inGo, typed)
 	}
 	var table strings.Builder
-	if err := r.Write(&table, "markdown"); err != nil || !math.IsNaN(gambling.Value) || r.Verdict != verify.Fail || !strings.Contains(table.String(), "SGD has no limit") {
+	if err := r.Write(&table, "markdown"); err != nil || !math.IsNaN(gambling.Value) || r.Verdict != verify.Fail || !strings.Contains(table.String(), "SGD does not concentrate on a limit") {
 		t.Errorf("runs that never agree give %+v, error %v and\n%s", gambling, err, &table)
 	}
 	for name, start := range map[string]string{"page.html": "<!DOCTYPE", "figure.pdf": "%PDF"} {

@@ -26,7 +26,7 @@ type Late struct {
 
 func unknownGrowth(why string) Late {
 	nan := math.NaN()
-	g := verify.Growth{Kind: verify.GrowthUnresolved, Exponent: nan, Coefficient: nan, ExponentSE: nan, CoefficientSE: nan, Note: why}
+	g := verify.Growth{Kind: verify.GrowthUnresolved, Exponent: nan, Coefficient: nan, Note: why}
 	return Late{CostGrowth: g, RegretGrowth: g}
 }
 

@@ -4,73 +4,96 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"math"
 	"slices"
 
 	"github.com/margincheck/margincheck/model"
-	"github.com/margincheck/margincheck/theory"
 	"github.com/margincheck/margincheck/theory/control"
 )
 
-// Ranking holds what a policy is measured against.
-type Ranking struct {
-	Families []control.Result // the tuned families that have a policy, best first
-	// Best is the optimum if the task has that family, and otherwise the best of the others.
-	// Its Value is NaN if there is neither.
-	Best     control.Result
-	BestPath []model.Point
-	warnings []string
-}
-
-// Global reports whether no policy can do better than Best, or by at most the 0.2% of a narrow bound.
-func (r Ranking) Global() bool {
-	return r.Best.Family == control.Optimum && r.Best.Stop != control.BestFound
-}
-
-// certificate reports whether Best.Lower, and not Best.Value, is what no policy can beat.
-func (r Ranking) certificate() bool {
-	return r.Best.Stop == control.Certified || r.Best.Stop == control.BestFound
-}
-
-// BestName says what a gap is measured from.
-func (r Ranking) BestName() string {
-	if r.Global() {
-		return "the global optimum"
-	}
-	if r.certificate() {
-		return "the best policy found"
-	}
-	return "the best schedule found"
-}
-
-func rank(ctx context.Context, task control.Task, times []float64) (Ranking, error) {
-	results, err := control.Optimize(ctx, task)
-	r := Ranking{Best: control.Result{Value: math.NaN(), Lower: math.NaN()}}
+// addRivals enters the best policy of each family of package control.
+func (l *League) addRivals(ctx context.Context) error {
+	results, err := control.Optimize(ctx, l.Task)
 	if errors.Is(err, model.ErrNoAnswer) {
-		r.warnings = append(r.warnings, "no family is in the ranking: "+err.Error())
-	} else if err != nil {
-		return Ranking{}, err
+		l.Warnings = append(l.Warnings, "the ranking has no rivals: "+err.Error())
+		return nil
 	}
-	for _, result := range results {
+	for _, found := range results {
+		l.addRival(found)
+	}
+	if err != nil || l.Best == nil {
+		return err
+	}
+	return l.Best.follow(ctx, l.Task)
+}
+
+func (l *League) addRival(found control.Result) {
+	if found.Err != nil {
+		l.Warnings = append(l.Warnings, "left out of the ranking: "+found.Err.Error())
+		return
+	}
+	rival := &Result{
+		Name: string(found.Family), Policy: fmt.Sprint(found.Policy), Family: found.Family,
+		Problem: l.Task.Problem, Final: found.Final, Value: found.Value, Low: math.NaN(), High: math.NaN(),
+	}
+	rival.Problem.Policy = found.Policy
+	l.Ranking = append(l.Ranking, rival)
+	if found.Family == control.Optimum {
+		l.Best, l.Global, l.Lower = rival, found.Stop != control.BestFound, found.Lower
+	} else if l.Best == nil || rival.Value < l.Best.Value {
+		l.Best = rival
+	}
+}
+
+// accuracy returns the difference from this value of the objective that means nothing.
+func (l League) accuracy(value float64) float64 {
+	const relative = 1e-5 // what package control vouches for
+	if l.Task.Objective == control.Cost {
+		return relative*value + 1e-10*l.Task.Horizon
+	}
+	// Each side may miss the budget by its slack. The error goes roughly as
+	// exp(−cQ), so its elasticity in Q is about its own logarithm.
+	elasticity := 1 - math.Log(value+1e-300)
+	return value * (relative + 2*elasticity*budgetSlack/l.Task.Budget)
+}
+
+// overspends reports whether a policy buys more labels than the budget allows, beyond any doubt.
+func (l League) overspends(r *Result) bool {
+	return overspend(l.Task, r.Final.Queries-r.tolerance.Queries) > 0
+}
+
+// rank puts the policies among their rivals, and gives each row its gap.
+func (l *League) rank() {
+	// Among equals the optimum goes first, then a policy, and then another rival.
+	key := func(r *Result) float64 {
 		switch {
-		case result.Err != nil:
-			r.warnings = append(r.warnings, "left out of the ranking: "+result.Err.Error())
-		case result.Family == control.Optimum:
-			r.Best = result
-		default:
-			r.Families = append(r.Families, result)
+		case math.IsNaN(r.Value) || l.overspends(r):
+			return math.Inf(1)
+		case r.Family == control.Optimum:
+			return r.Value - 2*l.accuracy(r.Value)
+		case r.Family == "":
+			return r.Value - l.accuracy(r.Value)
+		}
+		return r.Value
+	}
+	l.Ranking = append(l.Ranking, l.Policies...)
+	slices.SortStableFunc(l.Ranking, func(a, b *Result) int { return cmp.Compare(key(a), key(b)) })
+	for i, r := range l.Ranking {
+		r.Regret, r.Gap = r.Final.Cost-r.Final.T*l.BayesRate, math.NaN()
+		if math.IsInf(key(r), 1) {
+			continue
+		}
+		r.Rank = i + 1
+		if l.Best != nil {
+			r.Gap = l.gap(r.Value)
 		}
 	}
-	slices.SortStableFunc(r.Families, func(a, b control.Result) int { return cmp.Compare(a.Value, b.Value) })
-	if r.Best.Family != control.Optimum {
-		if len(r.Families) == 0 {
-			return r, nil
-		}
-		r.Best = r.Families[0]
+}
+
+func (l League) gap(value float64) float64 {
+	if math.Abs(value-l.Best.Value) <= l.accuracy(value) {
+		return 0
 	}
-	p := task.Problem
-	p.Policy = r.Best.Policy
-	limit, err := theory.Limit(ctx, p, times)
-	r.BestPath = limit.Points
-	return r, err
+	return value/l.Best.Value - 1
 }

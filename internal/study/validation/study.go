@@ -4,30 +4,27 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/margincheck/margincheck/internal/evidence"
 	"github.com/margincheck/margincheck/internal/fail"
-	"github.com/margincheck/margincheck/internal/num/timegrid"
-	"github.com/margincheck/margincheck/internal/study/extrapolation"
 	"github.com/margincheck/margincheck/model"
 	"github.com/margincheck/margincheck/sim"
+	"github.com/margincheck/margincheck/theory"
 	"github.com/margincheck/margincheck/verify"
 )
 
-// Study is a convergence study with one law of the inputs. That of a policy with
-// memory has only its Plans and Verdict, and an Extrapolation in place of the rest.
+// Study is a convergence study with one law of the inputs.
 type Study struct {
 	Inputs sim.Inputs
 	verify.Study
-	Extrapolation *extrapolation.Study
 }
 
 // designs returns the design of each study of one policy, and refuses any that is too much work.
 func (r Request) designs(p model.Problem) ([]verify.Design, error) {
 	gaussian := r.Design
 	gaussian.Sim.Times, gaussian.Sim.Inputs = []float64{r.Task.Horizon}, sim.Gaussian
-	gaussian.Resolution = cmp.Or(gaussian.Resolution, verify.DefaultResolution)
 	designs := []verify.Design{gaussian}
 	for _, inputs := range r.Inputs {
 		if !slices.ContainsFunc(designs, func(d verify.Design) bool { return d.Sim.Inputs == inputs }) {
@@ -53,27 +50,52 @@ func (r Request) designs(p model.Problem) ([]verify.Design, error) {
 // study runs the studies of the entry with this index.
 func (r Request) study(ctx context.Context, p model.Problem, index int) ([]Study, error) {
 	designs, err := r.designs(p)
-	studies := make([]Study, len(designs))
+	var studies []Study
 	for i, design := range designs {
 		if progress := design.Sim.Progress; progress != nil {
 			design.Sim.Progress = func(f float64) {
 				progress((float64(index) + (float64(i)+f)/float64(len(designs))) / float64(len(r.Entries)))
 			}
 		}
-		s := &studies[i]
-		if s.Inputs = design.Sim.Inputs; p.Adaptive == nil {
-			s.Study, err = verify.Converge(ctx, p, design)
-		} else {
-			design.Sim.Times, s.Extrapolation = timegrid.Readable(r.Task.Horizon), new(extrapolation.Study)
-			*s.Extrapolation, err = extrapolation.Run(ctx, p, design)
-			s.Plans, s.Verdict = s.Extrapolation.Plans, s.Extrapolation.Verdict
-		}
+		study, err := verify.Converge(ctx, p, design)
 		if err != nil && i > 0 {
-			err = fmt.Errorf("with %s inputs: %w", s.Inputs, err)
+			err = fmt.Errorf("with %s inputs: %w", design.Sim.Inputs, err)
 		}
 		if err != nil {
-			break
+			return nil, err
 		}
+		studies = append(studies, Study{design.Sim.Inputs, study})
 	}
 	return studies, err
+}
+
+// extrapolate takes the limit of a policy without an ODE from its study, and its path from a few more runs.
+func (r Request) extrapolate(ctx context.Context, result *Result) error {
+	const pathRuns = 100
+	study, horizon := result.Studies[0], r.Task.Horizon
+	// A run has a limit as a whole, or none.
+	missing := slices.ContainsFunc(study.Orders, func(o verify.Order) bool { return math.IsNaN(o.Extrapolated) })
+	for _, q := range []model.Quantity{model.Error, model.Queries, model.Cost} {
+		order := study.Order(q.String())
+		if missing {
+			order.Extrapolated, order.ExtrapolatedLow, order.ExtrapolatedHigh = math.NaN(), math.NaN(), math.NaN()
+		}
+		result.Final.Set(q, order.Extrapolated)
+		result.tolerance.Set(q, order.Tolerance)
+		if q.String() == string(r.Task.Objective) {
+			result.Value, result.Low, result.High = order.Extrapolated, order.ExtrapolatedLow, order.ExtrapolatedHigh
+		}
+	}
+	result.Final.T, result.Final.Queries = horizon, min(result.Final.Queries, horizon)
+	result.Late = unknownGrowth("the policy has no ODE to follow")
+
+	o, largest := r.Design.Sim, study.Rows[len(study.Rows)-1]
+	o.D, o.Runs, o.Times, o.Progress = largest.D, min(largest.Runs, pathRuns), pathTimes(r.Task), nil
+	runs, err := sim.Ensemble(ctx, result.Problem, o)
+	result.PathD = o.D
+	bayesRate := theory.BayesRate(result.Problem.Delta, result.Problem.Noise)
+	for _, at := range runs.Mean {
+		result.Path = append(result.Path, Step{Point: at, Regret: at.Cost - at.T*bayesRate})
+	}
+	return err
 }

@@ -18,10 +18,11 @@ import (
 	"github.com/margincheck/margincheck/verify"
 )
 
-// Trial is one choice of parameters, with its limit at the horizon.
+// Trial is one choice of parameters, with its objective and its query rate at the horizon.
 type Trial struct {
-	Values []float64
-	Final  model.Point
+	Values           []float64
+	Value, QueryRate float64
+	score            float64
 }
 
 // Tuning is how the parameters of a policy were chosen.
@@ -29,31 +30,27 @@ type Tuning struct {
 	Parameters []search.Parameter
 	Trials     []Trial // in the order tried; empty if there was nothing to choose
 	Best       Trial
-	// Runs and D are those of each trial of a policy with memory, and 0 on the ODE.
+	// Runs and D are those of each trial of a policy without an ODE, and otherwise 0.
 	Runs, D int
 }
 
-// Continuous reports whether a parameter had a range.
-func (t Tuning) Continuous() bool {
-	return slices.ContainsFunc(t.Parameters, func(p search.Parameter) bool { return p.Range })
+// Leaders returns up to n of the best trials, best first. Those over the budget come last.
+func (t Tuning) Leaders(n int) []Trial {
+	trials := slices.SortedStableFunc(slices.Values(t.Trials), func(a, b Trial) int {
+		return cmp.Compare(a.score, b.score)
+	})
+	return trials[:min(n, len(trials))]
 }
 
 // budgetSlack is the query rate by which a policy that was tuned to a budget may miss it.
 const budgetSlack = 5e-7
 
 // overspend returns the query rate in excess of the task's budget, or 0.
-func overspend(task control.Task, final model.Point) float64 {
-	if over := final.Queries/task.Horizon - task.Budget; task.Objective == control.Error && over > budgetSlack {
+func overspend(task control.Task, queries float64) float64 {
+	if over := queries/task.Horizon - task.Budget; task.Objective == control.Error && over > budgetSlack {
 		return over
 	}
 	return 0
-}
-
-// Sorted returns the trials by their objective. Those over the budget come last.
-func Sorted(task control.Task, trials []Trial) []Trial {
-	return slices.SortedStableFunc(slices.Values(trials), func(a, b Trial) int {
-		return cmp.Or(cmp.Compare(overspend(task, a.Final), overspend(task, b.Final)), cmp.Compare(task.Value(a.Final), task.Value(b.Final)))
-	})
 }
 
 func needsBudget(reason string) error {
@@ -147,7 +144,7 @@ func (t *tuner) index(x []float64) int {
 // try finds the limit at each point, and keeps it among the trials.
 func (t *tuner) try(ctx context.Context, points [][]float64, exact bool) ([]search.Outcome, error) {
 	unsolved := make([]error, len(points))
-	finals, err := parallel.Map(ctx, len(points), t.design.Sim.Workers, func(ctx context.Context, i int) (model.Point, error) {
+	solve := func(ctx context.Context, i int) (model.Point, error) {
 		final, err := t.limit(ctx, points[i], exact)
 		if err == nil {
 			return final, nil
@@ -159,21 +156,24 @@ func (t *tuner) try(ctx context.Context, points [][]float64, exact bool) ([]sear
 			unsolved[i], err = err, nil
 		}
 		return final, err
-	})
+	}
+	finals, err := parallel.Map(ctx, len(points), t.design.Sim.Workers, solve)
 	outcomes := make([]search.Outcome, len(finals))
 	for i, final := range finals {
-		outcomes[i] = search.Outcome{Value: t.task.Value(final), Excess: math.Inf(-1)}
+		trial := Trial{Values: points[i], Value: t.task.Value(final), QueryRate: final.Queries / t.task.Horizon}
+		outcomes[i] = search.Outcome{Value: trial.Value, Excess: math.Inf(-1)}
 		if t.task.Objective == control.Error {
-			outcomes[i].Excess = math.Log(max(final.Queries/t.task.Horizon/t.task.Budget, 1e-12))
+			outcomes[i].Excess = math.Log(max(trial.QueryRate/t.task.Budget, 1e-12))
 		}
+		trial.score = outcomes[i].Score()
 		switch earlier := t.index(points[i]); {
 		case unsolved[i] != nil:
 			outcomes[i].Value = math.NaN()
 			t.unsolved = append(t.unsolved, unsolved[i])
 		case earlier >= 0:
-			t.Trials[earlier].Final = final
+			t.Trials[earlier] = trial
 		default:
-			t.Trials = append(t.Trials, Trial{points[i], final})
+			t.Trials = append(t.Trials, trial)
 		}
 	}
 	return outcomes, err

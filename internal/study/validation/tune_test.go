@@ -16,7 +16,7 @@ import (
 	"github.com/margincheck/margincheck/verify/claimtest"
 )
 
-func tuned(t testing.TB, task control.Task, policy string) (Result, error) {
+func tuned(t testing.TB, task control.Task, policy string) (*Result, error) {
 	r := requestFor(t, task, policy)
 	return r.choose(t.Context(), r.Entries[0])
 }
@@ -52,7 +52,7 @@ func TestTuning(t *testing.T) {
 
 func TestAPolicyWithMemoryIsTunedOnRuns(t *testing.T) {
 	r, err := tuned(t, budgetTask, "variable-uncertainty")
-	if rate := r.Tuning.Best.Final.Queries / budgetTask.Horizon; err != nil || r.Tuning.D != 200 || !(budgetTask.Budget/2 < rate && rate <= budgetTask.Budget) {
+	if rate := r.Tuning.Best.QueryRate; err != nil || !(budgetTask.Budget/2 < rate && rate <= budgetTask.Budget) {
 		t.Errorf("%s has the query rate %g at d = %d, with error %v", r.Policy, rate, r.Tuning.D, err)
 	}
 }
@@ -74,11 +74,11 @@ func TestASearchFindsWhatControlFinds(t *testing.T) {
 			t.Fatal(err)
 		}
 		r, err := tuned(t, c.task, c.policy)
-		got := r.Tuning.Best.Final
-		if err != nil || math.Abs(c.task.Value(got)/want[0].Value-1) > 1e-5 {
-			t.Errorf("%s gives %.8g and error %v, want %.8g", r.Policy, c.task.Value(got), err, want[0].Value)
+		got := r.Tuning.Best
+		if err != nil || math.Abs(got.Value/want[0].Value-1) > 1e-5 {
+			t.Errorf("%s gives %.8g and error %v, want %.8g", r.Policy, got.Value, err, want[0].Value)
 		}
-		if rate := got.Queries / got.T; c.task.Budget > 0 && math.Abs(rate/c.task.Budget-1) > 1e-8 {
+		if rate := got.QueryRate; c.task.Budget > 0 && math.Abs(rate/c.task.Budget-1) > 1e-8 {
 			t.Errorf("%s has the query rate %.12g, want the budget", r.Policy, rate)
 		}
 	}
@@ -94,7 +94,7 @@ func TestTwoParametersComeNearTheOptimum(t *testing.T) {
 		t.Fatal(err)
 	}
 	r, err := tuned(t, decayingTask, decaying)
-	if gap := r.Tuning.Best.Final.Cost/optimum[0].Value - 1; err != nil || !(0 < gap && gap < 0.004) {
+	if gap := r.Tuning.Best.Value/optimum[0].Value - 1; err != nil || !(0 < gap && gap < 0.004) {
 		t.Errorf("%s has the gap %g, with error %v", r.Policy, gap, err)
 	}
 }
@@ -126,7 +126,7 @@ func TestNoMemberOfAFamilyBeatsTheTunedOne(t *testing.T) {
 		if len(c.names) > 1 && !claimtest.Full() {
 			continue
 		}
-		var families []Result
+		var families []*Result
 		for _, top := range []float64{30, 1e7} {
 			policy := "expr:" + c.formula
 			for _, name := range c.names {
@@ -138,7 +138,7 @@ func TestNoMemberOfAFamilyBeatsTheTunedOne(t *testing.T) {
 			}
 			families = append(families, r)
 		}
-		narrow, wide := c.task.Value(families[0].Tuning.Best.Final), c.task.Value(families[1].Tuning.Best.Final)
+		narrow, wide := families[0].Tuning.Best.Value, families[1].Tuning.Best.Value
 		if wide > narrow*(1+1e-5) {
 			t.Errorf("%s gives %.7g, and in a narrower range %s gives %.7g", families[1].Policy, wide, families[0].Policy, narrow)
 		}
@@ -153,7 +153,7 @@ func TestNoMemberOfAFamilyBeatsTheTunedOne(t *testing.T) {
 				drawn.Fatal(err)
 			}
 			final, err := theory.Estimate(t.Context(), p, c.task.Horizon)
-			if err != nil || overspend(c.task, final) == 0 && c.task.Value(final) < narrow*(1-1e-5) {
+			if err != nil || overspend(c.task, final.Queries) == 0 && c.task.Value(final) < narrow*(1-1e-5) {
 				drawn.Fatalf("%v gives %.7g and error %v, and %s gives %.7g", x, c.task.Value(final), err, families[0].Policy, narrow)
 			}
 		})

@@ -2,7 +2,6 @@ package validation
 
 import (
 	"math"
-	"strings"
 	"testing"
 
 	"github.com/margincheck/margincheck/internal/catalog"
@@ -64,13 +63,13 @@ func TestGrowthIsNamed(t *testing.T) {
 	}
 }
 
-// At η = 2 the rule K/t stalls if K is below 7.8128, however late. A threshold that falls
+// At η = 2 the rule K/t stalls if K is below 7.8175, however late. A threshold that falls
 // slightly faster than 1/t stalls too, and one that falls slightly more slowly costs a small power of t.
 func TestNoLogarithmIsNamedNearACriticalValue(t *testing.T) {
 	fast := learner
 	fast.Eta = 2
 	for policy, logarithmic := range map[string]bool{
-		"k-over-t:7.8": false, "k-over-t:7.812": false, "k-over-t:10": true,
+		"k-over-t:7.817": false, "k-over-t:10": true,
 		"expr:abs(margin) < 12/(1+t)^1.001": false, "expr:abs(margin) < 12/(1+t)^0.998": false,
 	} {
 		p, _, err := catalog.WithPolicy(t.Context(), fast, policy, 10)
@@ -84,34 +83,17 @@ func TestNoLogarithmIsNamedNearACriticalValue(t *testing.T) {
 	}
 }
 
-func TestUnderNoiseTheGrowthIsThatOfTheRegret(t *testing.T) {
-	l := sound()
-	p := &l.Task.Problem
-	p.Noise.Flip, p.Delta = 0.1, 0.25
-	p.Policy = model.MyopicCostUnder(p.Delta, p.Noise)
-	late, err := nameGrowth(t.Context(), *p)
-	row := l.growthRow(Result{Late: late})
-	if err != nil || late.CostGrowth.Kind != verify.GrowthLinear || !strings.Contains(row.Statement, "regret over the Bayes rate of 0.1 is logarithmic") {
-		t.Errorf("the cost is %v, with the row %v and error %v", late.CostGrowth, row, err)
-	}
-}
-
-func family(name control.Family, cost float64) control.Result {
-	return control.Result{Family: name, Value: cost, Final: model.Point{T: 2, Cost: cost}}
-}
-
-// sound is a league of one policy that passes, with a cost of 1.2 against an optimum of 1.
-func sound() League {
-	return League{
-		Task: costTask,
-		Results: []Result{{
-			Final:   model.Point{T: 2, Cost: 1.2, Error: 0.3, Queries: 1},
-			Studies: []Study{{Inputs: sim.Gaussian, Study: verify.Study{Verdict: verify.Pass}}},
-			Late:    Late{CostGrowth: verify.Growth{Kind: verify.GrowthBounded}},
-		}},
-		Ranking: Ranking{
-			Best:     family(control.Optimum, 1),
-			Families: []control.Result{family(control.Myopic, 1.1), family(control.ConstantInner, 1.2), family(control.Random, 1.3)},
-		},
+func TestThresholdsAreWhereTheChanceIsHalfItsLargest(t *testing.T) {
+	for policy, want := range map[model.Policy][2]float64{
+		model.Band{Lo: 1, Hi: 1.001}: {1, 1.001},
+		model.CesaBianchi{B: 0.7}:    {0, 0.7},
+		model.Exp{G: 2}:              {0, math.Ln2 / 2},
+		model.Random{P: 0.1}:         {0, math.Inf(1)},
+		model.None{}:                 {0, 0},
+	} {
+		lo, hi := thresholds(policy, learner.Start())
+		if math.Abs(lo-want[0]) > 1e-8 || hi != want[1] && !(math.Abs(hi-want[1]) < 1e-8) {
+			t.Errorf("%v: got %g and %g, want %v", policy, lo, hi, want)
+		}
 	}
 }

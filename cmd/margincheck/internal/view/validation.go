@@ -4,244 +4,178 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strings"
 
 	"github.com/margincheck/margincheck/cmd/margincheck/internal/chart"
 	"github.com/margincheck/margincheck/cmd/margincheck/internal/report"
 	"github.com/margincheck/margincheck/internal/num/numeric"
 	"github.com/margincheck/margincheck/internal/num/search"
-	"github.com/margincheck/margincheck/internal/policy/formula"
-	"github.com/margincheck/margincheck/internal/study/extrapolation"
 	"github.com/margincheck/margincheck/internal/study/validation"
-	"github.com/margincheck/margincheck/model"
 	"github.com/margincheck/margincheck/theory/control"
-	"github.com/margincheck/margincheck/verify"
 )
-
-// ownName is a lone policy's name among the families.
-const ownName = "this policy"
 
 // league lays out a validation of one policy or several.
 type league struct{ validation.League }
 
-func (l league) lone() bool { return len(l.Results) == 1 }
+func (l league) lone() bool { return len(l.Policies) == 1 }
 
-// name is what tables and figures call the result with this index.
-func (l league) name(index int) string {
-	if l.lone() {
-		return ownName
+// name is what tables and figures call a row.
+func (l league) name(r *validation.Result) string {
+	if l.lone() && r.Family == "" {
+		return "this policy"
 	}
-	return l.Results[index].Policy
+	return r.Name
 }
 
-// Validation shows one policy with its checks and its ranking, or several in one ranked table.
+// Validation shows one policy with its ranking and its checks, or several in one ranked table.
 func Validation(v validation.League) *Result {
 	l := league{v}
-	r := &Result{Warnings: l.Warnings, Verdict: l.Verdict()}
-	r.Rows, r.Extra = l.checks(l.Last()), l.fields()
+	r := &Result{Warnings: l.Warnings, Verdict: l.Verdict}
+	r.Heading, r.Rows = l.title()+": "+l.setting(), l.ranking(l.Ranking)
+	r.View = []report.Table{r.Rows}
 	r.Figure = func() (chart.Figure, error) { return l.figure(r.Heading), nil }
-	if last := l.Last(); l.lone() {
-		r.Heading = fmt.Sprintf("Validation to t = %g: %s", l.Task.Horizon, Problem{l.Task.Problem, last.Policy})
-		r.View = slices.Concat([]report.Table{r.Rows, l.ranking()}, l.tuning(last, 5), extrapolationTables(last.Studies[0].Extrapolation))
-		r.Notes = []string{l.Answer(0)}
+	l.setFields(&r.Report)
+	if policy := l.Policies[0]; l.lone() {
+		r.View = slices.Concat(r.View, []report.Table{findingTable(policy.Checks)}, l.tuning(policy.Tuning))
+		if policy.Extrapolated() {
+			r.View = append(r.View, ConvergenceTables(policy.Studies[0].Study)...)
+		}
+		r.Notes = []string{l.Answer(policy)}
 	} else {
-		r.Heading = fmt.Sprintf("A league of %d policies to t = %g: %s", len(l.Results), l.Task.Horizon, l.setting())
-		r.View, r.Notes = []report.Table{l.ranking()}, l.remarks()
+		r.Notes = l.remarks()
 	}
 	r.Notes = append(r.Notes, "Verdict: "+string(r.Verdict))
 	return r
+}
+
+// Policies returns the ranking's row for each policy that was entered, in the order given.
+func Policies(v validation.League) report.Table { return league{v}.ranking(v.Policies) }
+
+func (l league) title() string {
+	if l.lone() {
+		return fmt.Sprintf("Validation of %s to t = %g", l.Policies[0].Policy, l.Task.Horizon)
+	}
+	return fmt.Sprintf("A league of %d policies to t = %g", len(l.Policies), l.Task.Horizon)
 }
 
 func (l league) setting() string {
 	return setting(l.Task.Problem, fmt.Sprintf("Δ = %g", l.Task.Problem.Delta))
 }
 
-func (l league) checks(r validation.Result) report.Table {
-	t := report.Table{Columns: []string{"id", "statement", "verdict"}}
-	for _, row := range l.Rows(r) {
-		t.Add(report.Text(row.ID), report.Text(row.Statement), report.Text(string(row.Verdict)))
+func findingTable(checks []validation.Check) (t report.Table) {
+	for _, check := range checks {
+		row := t.Row()
+		row.AddAs("id", "check", report.Text(check.ID))
+		row.AddAs("statement", "finding", report.Text(check.Statement))
+		row.Add("verdict", report.Text(string(check.Verdict)))
 	}
 	return t
 }
 
-// growing names the regret, which without noise is the cost.
-func (l league) growing() string {
-	if l.Noisy() {
-		return "regret"
-	}
-	return "cost"
-}
-
 // remarks holds what a league's table has no room for: each policy's growth, and its checks that did not pass.
 func (l league) remarks() (notes []string) {
-	for _, row := range l.Standings() {
-		if row.Index < 0 {
-			continue
-		}
-		r := l.Results[row.Index]
-		note := fmt.Sprintf("Rank %d:", row.Rank)
-		if row.Rank == 0 {
-			note = r.Policy + ":"
-		}
-		if low, high := l.Interval(r); !r.HasMemory() {
-			note += fmt.Sprintf(" the growth of its %s is %s.", l.growing(), r.Late.RegretGrowth)
-		} else if row.Rank > 0 {
-			note += fmt.Sprintf(" it has memory, so its %s is extrapolated in d (95%% interval %.3g to %.3g).", l.Task.Objective, low, high)
-		}
-		for _, check := range l.Rows(r) {
-			if explained := check.ID == validation.GrowthID || check.ID == "optimum" && row.Rank == 0; !explained && check.Verdict != verify.Pass && check.Verdict != validation.Info {
+	for _, r := range l.Policies {
+		note := r.Name + ":"
+		for _, check := range r.Checks {
+			if check.Doubtful() || check.ID == "growth" && !r.Extrapolated() {
 				note += " " + check.Statement
 			}
+		}
+		if r.Extrapolated() {
+			note += " " + l.Answer(r)
 		}
 		notes = append(notes, note)
 	}
 	return notes
 }
 
-// ranking lists the optimum, the tuned families and the policies, best first.
-func (l league) ranking() report.Table {
-	terms := fmt.Sprintf("Δ = %g", l.Task.Problem.Delta)
+func (l league) rankingTitle() string {
+	title := fmt.Sprintf("The cost at t = %g with Δ = %g", l.Task.Horizon, l.Task.Problem.Delta)
 	if l.Task.Objective == control.Error {
-		terms = fmt.Sprintf("a budget of %.4g", l.Task.Budget)
+		title = fmt.Sprintf("The error at t = %g with a budget of %.4g", l.Task.Horizon, l.Task.Budget)
+	} else if l.BayesRate > 0 {
+		title += fmt.Sprintf(", the regret over the Bayes rate of %.5g", l.BayesRate)
 	}
-	title := fmt.Sprintf("The %s at t = %g with %s", l.Task.Objective, l.Task.Horizon, terms)
-	t := report.Table{Columns: []string{"rank", "policy", string(l.Task.Objective), "gap", "query rate"}}
-	withRegret := l.Noisy() && l.Task.Objective == control.Cost
-	if withRegret {
-		title += fmt.Sprintf(", the regret over the Bayes rate of %.5g", l.BayesRate())
-		t.Columns = slices.Insert(t.Columns, 3, "regret")
+	if l.Best != nil {
+		title += ", and the gap to " + l.BestName()
 	}
-	if t.Title = title + ", and the gap to " + l.Ranking.BestName() + ":"; math.IsNaN(l.Ranking.Best.Value) {
-		t.Title = title + ":"
-	}
-	if !l.lone() {
-		t.Columns = append(t.Columns, "verdict")
-	}
-	for _, row := range l.Standings() {
-		name, verdict, digits := string(row.Family.Family), report.Text(""), 5
-		if row.Index >= 0 {
-			r := l.Results[row.Index]
-			if name, verdict = l.name(row.Index), report.Text(string(l.VerdictOf(r))); r.HasMemory() {
-				name, digits = name+" ("+map[string]string{"extrapolated": "extrapolated", "none": "no limit seen"}[l.limitKind(r)]+")", 3
-			}
-		}
-		cells := []report.Value{
-			rankValue(row.Rank), report.Text(name), report.Digits(l.Task.Value(row.Final), digits),
-			gapValue(row.Gap, digits-3), report.Digits(row.Final.Queries/row.Final.T, digits-1), verdict,
-		}
-		if withRegret {
-			cells = slices.Insert(cells, 3, report.Digits(l.Regret(row.Final), digits-1))
-		}
-		t.Add(cells[:len(t.Columns)]...)
+	return title + ":"
+}
+
+func (l league) ranking(results []*validation.Result) report.Table {
+	t := report.Table{Title: l.rankingTitle()}
+	for _, r := range results {
+		l.fill(t.Row(), r)
 	}
 	return t
 }
 
-// limitKind says where a policy's value comes from.
-func (l league) limitKind(r validation.Result) string {
-	switch {
-	case !r.HasMemory():
-		return "ode"
-	case math.IsNaN(l.Value(r)):
-		return "none"
+// fill writes one row of the ranking.
+func (l league) fill(row report.Row, r *validation.Result) {
+	name, limit, digits := l.name(r), "ode", 5
+	if math.IsNaN(r.Value) {
+		name, limit = name+" (no limit seen)", "none"
+	} else if r.Extrapolated() {
+		name, limit, digits = name+" (extrapolated)", "extrapolated", 4
 	}
-	return "extrapolated"
+	var rank report.Value
+	if r.Rank > 0 {
+		rank = report.Int(r.Rank)
+	}
+	gap := report.Number(r.Gap)
+	if numeric.Finite(r.Gap) {
+		gap = gap.Shown(fmt.Sprintf("%.2f%%", 100*r.Gap))
+	}
+	row.Show("rank", rank)
+	row.Show("policy", report.Text(name))
+	row.Data("policy", report.Text(r.Policy))
+	row.AddAs("value", string(l.Task.Objective), report.Digits(r.Value, digits))
+	if l.BayesRate > 0 && l.Task.Objective == control.Cost {
+		row.Show("regret", report.Digits(r.Regret, digits))
+	}
+	row.Add("gap", gap)
+	row.Data("verdict", textOrNull(r.Verdict))
+	row.Data("rank", rank)
+	row.AddAs("query_rate", "query rate", report.Digits(r.QueryRate(), digits-1))
+	if !l.lone() {
+		row.Show("verdict", report.Text(string(r.Verdict)))
+	}
+	row.Data("regret", report.Number(r.Regret))
+	row.Data("limit", report.Text(limit))
+	row.Data("low", report.Number(r.Low))
+	row.Data("high", report.Number(r.High))
+	row.Data("family", textOrNull(r.Family))
 }
 
-func rankValue(rank int) report.Value {
-	if rank == 0 {
+func textOrNull[T ~string](text T) report.Value {
+	if text == "" {
 		return report.Value{}
 	}
-	return report.Int(rank)
+	return report.Text(string(text))
 }
 
-func gapValue(gap float64, decimals int) report.Value {
-	if !numeric.Finite(gap) {
-		return report.Value{}
-	}
-	return report.Number(gap).Shown(fmt.Sprintf("%.*f%%", decimals, 100*gap))
-}
-
-// tuning lists the best policies of a grid, or the steps by which a search improved.
-func (l league) tuning(r validation.Result, most int) []report.Table {
-	tuning := r.Tuning
-	if len(tuning.Trials) == 0 {
+// tuning lists the best policies of a grid. Those of a search on the ODE would all be nearly the same.
+func (l league) tuning(tuning validation.Tuning) []report.Table {
+	const most = 5
+	searched := slices.ContainsFunc(tuning.Parameters, func(p search.Parameter) bool { return p.Range })
+	if tuning.Trials == nil || searched && tuning.Runs == 0 {
 		return nil
 	}
-	trials := validation.Sorted(l.Task, tuning.Trials)[:min(most, len(tuning.Trials))]
-	t := report.Table{
-		Title:   fmt.Sprintf("The best %d of the grid's %d policies:", len(trials), len(tuning.Trials)),
-		Columns: []string{"parameters", string(l.Task.Objective), "query rate"},
-	}
-	digits := 6
+	t := l.trials(tuning.Parameters, tuning.Leaders(most))
+	t.Title = fmt.Sprintf("The best of the %d policies tried:", len(tuning.Trials))
 	if tuning.Runs > 0 {
-		t.Title, digits = fmt.Sprintf("%s, by %d runs at d = %d:", strings.TrimSuffix(t.Title, ":"), tuning.Runs, tuning.D), 3
-	} else if tuning.Continuous() {
-		t.Title, trials = fmt.Sprintf("The best policy so far, along a search of %d:", len(tuning.Trials)), nil
-		for i := 1; i < most; i++ {
-			trials = append(trials, validation.Sorted(l.Task, tuning.Trials[:1+(len(tuning.Trials)-1)*i/most])[0])
-		}
-		trials = append(slices.CompactFunc(trials, func(a, b validation.Trial) bool { return slices.Equal(a.Values, b.Values) }), tuning.Best)
-	}
-	for i, trial := range trials {
-		values := slices.Clone(trial.Values)
-		for k := range values {
-			if tuning.Continuous() && i < len(trials)-1 {
-				values[k] = formula.Shorten(values[k], 5e-4*math.Abs(values[k]))
-			}
-		}
-		parameters := search.Assignments(tuning.Parameters, values)
-		t.Add(report.Text(parameters), report.Digits(l.Task.Value(trial.Final), digits), queryRate(trial.Final))
+		t.Title = fmt.Sprintf("The best of the %d policies tried, each by the mean of %d runs at d = %d:",
+			len(tuning.Trials), tuning.Runs, tuning.D)
 	}
 	return []report.Table{t}
 }
 
-// extrapolationTables returns the runs of a policy with memory by dimension, and their limits.
-func extrapolationTables(s *extrapolation.Study) []report.Table {
-	if s == nil {
-		return nil
-	}
-	runs := report.Table{Title: "The runs as d grows. Brackets hold the standard error of the last digit.", Columns: []string{"quantity", "d", "mean", "sd"}}
-	limits := report.Table{Columns: []string{"quantity", "slope of sd", "extrapolated", "95% interval", "verdict"}}
-	for _, l := range s.Limits {
-		name := report.Text(l.Quantity.String())
-		for _, at := range l.Samples {
-			runs.Add(name, report.Int(at.D), report.WithError(at.Mean(), at.SE()), supported(at.SD(), at.SD()*at.LogSDError()))
-		}
-		var interval report.Value
-		low, high := l.Interval(extrapolation.Z95)
-		if !math.IsNaN(l.Value) {
-			interval = interval.Shown(fmt.Sprintf("%s to %s", report.Noisy(low, (high-low)/4), report.Noisy(high, (high-low)/4)))
-		}
-		limits.Add(name, report.WithError(l.Slope.Value, l.Slope.SE), report.Noisy(l.Value, (high-low)/4), interval, report.Text(string(l.Verdict)))
-	}
-	return []report.Table{runs, limits}
-}
-
-// Policies returns a row for each policy of a validation, in the order given, for a program to read.
-func Policies(v validation.League) report.Table {
-	l, t := league{v}, report.Table{}
-	for i := range l.Results {
-		var row []report.Value
-		for _, field := range l.summary(i) {
-			if row = append(row, field.Value); i == 0 {
-				t.Columns = append(t.Columns, field.Name)
-			}
-		}
-		t.Add(row...)
+func (l league) trials(parameters []search.Parameter, trials []validation.Trial) (t report.Table) {
+	for _, trial := range trials {
+		values := parameterValues(parameters, trial)
+		row := t.Row()
+		row.Add("parameters", values.Shown(search.Assignments(parameters, trial.Values)))
+		row.AddAs("value", string(l.Task.Objective), report.Digits(trial.Value, 5))
+		row.AddAs("query_rate", "query rate", report.Digits(trial.QueryRate, 4))
 	}
 	return t
-}
-
-// summary holds the plain values of one policy.
-func (l league) summary(index int) []report.Field {
-	r := l.Results[index]
-	rank, _ := l.Rank(index)
-	low, high := l.Interval(r)
-	return []report.Field{
-		textField("policy", r.Policy), numberField("value", l.Value(r)), numberField("gap", l.Gap(r)),
-		textField("verdict", l.VerdictOf(r)), {Name: "rank", Value: rankValue(rank)},
-		numberField("query_rate", r.Final.Get(model.Queries)/l.Task.Horizon), numberField("regret", l.Regret(r.Final)),
-		textField("limit", l.limitKind(r)), numberField("low", low), numberField("high", high),
-	}
 }

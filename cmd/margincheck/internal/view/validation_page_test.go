@@ -12,21 +12,24 @@ import (
 
 func TestTheUsersTextStaysText(t *testing.T) {
 	const text = `schedule:</title><b id="x">it's`
-	path := []model.Point{{Norm2: 1}, {T: 1, Norm2: 1, Cost: 1}}
+	path := []validation.Step{{Point: model.Point{Norm2: 1}}, {Point: model.Point{T: 1, Norm2: 1, Cost: 1}}}
+	policy := &validation.Result{
+		Problem: model.Problem{Policy: model.All{}}, Name: text, Policy: text, Path: path, Final: path[1].Point,
+	}
 	v := validation.League{
 		Task: control.Task{Objective: control.Cost, Horizon: 1}, Warnings: []string{text},
-		Results: []validation.Result{{Problem: model.Problem{Policy: model.All{}}, Policy: text, Path: path, Final: path[1]}},
+		Policies: []*validation.Result{policy}, Ranking: []*validation.Result{policy},
 	}
 	params := []report.Field{
 		{Name: "force", Value: report.Bool(false)}, {Name: "input_dims", Value: report.List(report.Int(2), report.Int(3))},
 		{Name: "policy", Value: report.Text(text)},
 	}
-	page, err := ValidationPage(v, params)
+	page, err := ValidationPage(v, params, []string{text})
 	if err != nil || strings.Contains(string(page), "<b ") || strings.Count(string(page), "&lt;b id=") != 6 {
 		t.Errorf("error %v; want the text escaped in the title, headings, answer, warning and command", err)
 	}
 	want := `margincheck validate --input-dims 2,3 --policy 'schedule:</title><b id="x">it'\''s'`
-	if got := strings.Join(commandLine(params), " "); got != want {
+	if got := strings.Join(commandLine(params, []string{text}), " "); got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
 }

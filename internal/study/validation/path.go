@@ -1,0 +1,72 @@
+package validation
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"github.com/margincheck/margincheck/internal/num/numeric"
+	"github.com/margincheck/margincheck/internal/num/timegrid"
+	"github.com/margincheck/margincheck/model"
+	"github.com/margincheck/margincheck/theory"
+	"github.com/margincheck/margincheck/theory/control"
+)
+
+// Step is a policy at one time.
+type Step struct {
+	model.Point
+	Regret float64
+	// The policy's thresholds: the least and the greatest |ω| at which its probability is at
+	// least half its largest. Both are 0 if it queries nothing, or has no ODE. Hi may be +Inf.
+	Lo, Hi float64
+}
+
+func pathTimes(task control.Task) []float64 { return timegrid.Dense([]float64{0, task.Horizon}) }
+
+// follow solves the ODE of a result's problem, for its path.
+func (r *Result) follow(ctx context.Context, task control.Task) error {
+	limit, err := theory.Limit(ctx, r.Problem, pathTimes(task))
+	for i, at := range limit.Points {
+		lo, hi := thresholds(r.Problem.Policy, at.State())
+		r.Path = append(r.Path, Step{Point: at, Regret: limit.Regret[i], Lo: lo, Hi: hi})
+	}
+	return err
+}
+
+func thresholds(policy model.Policy, s model.State) (lo, hi float64) {
+	const nearest, farthest, growth = 1e-12, 12, 1.2 // in standard deviations of the margin
+	root := math.Sqrt(s.Norm2)
+	var sizes []float64
+	for u := nearest; u < farthest; u *= growth {
+		sizes = append(sizes, u*root)
+	}
+	if edged, ok := policy.(model.Edged); ok {
+		for _, edge := range edged.Edges(nil, s) {
+			if size := math.Abs(edge); nearest*root < size && size < farthest*root {
+				sizes = append(sizes, size*(1-1e-9), size*(1+1e-9))
+			}
+		}
+	}
+	slices.Sort(sizes)
+	prob := func(size float64) float64 { return max(policy.Prob(s, size), policy.Prob(s, -size)) }
+	half := 0.0
+	for _, size := range sizes {
+		half = max(half, prob(size)/2)
+	}
+	if !(half > 0) {
+		return 0, 0
+	}
+	// edge returns where the probability first reaches half, or else the given end if it starts there.
+	edge := func(end float64) float64 {
+		excess := func(size float64) float64 { return prob(size) - half }
+		i := slices.IndexFunc(sizes, func(size float64) bool { return excess(size) >= 0 })
+		if i <= 0 {
+			return end
+		}
+		size, _ := numeric.Root(excess, sizes[i-1], sizes[i], 1e-10*sizes[i]) // They bracket it.
+		return size
+	}
+	lo = edge(0)
+	slices.Reverse(sizes)
+	return lo, edge(math.Inf(1))
+}
