@@ -40,15 +40,10 @@ func NewFamily(text string, p model.Problem, horizon float64) (Family, error) {
 	switch {
 	case name == "expr":
 		template, err := formula.Parse(argument)
-		if err == nil {
-			_, err = formula.Combinations(template.Parameters)
-		}
 		if err != nil {
 			return f, formulaError("policy", text, err)
 		}
-		for _, p := range template.Parameters {
-			f.Parameters = append(f.Parameters, search.Parameter{Name: p.Name, Values: p.Values, Range: p.Range})
-		}
+		f.Parameters = template.Parameters
 		f.Text = func(x []float64) string { return "expr:" + template.With(x) }
 	case known.tune != nil && !strings.Contains(text, ":"):
 		start, step := math.Sqrt(cmp.Or(p.Q0, 1)), cmp.Or(p.Eta, 1)

@@ -17,7 +17,7 @@ func buildFormula(_ context.Context, r *request) error {
 	if err != nil {
 		return formulaError("policy", r.text, err)
 	}
-	r.problem.Policy = policy.Lowered()
+	policy.Assign(&r.problem)
 	return nil
 }
 
