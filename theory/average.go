@@ -50,7 +50,7 @@ func newAverager(p model.Problem) *averager {
 
 // moveTo sets the state at which averages are taken.
 func (av *averager) moveTo(s model.State) error {
-	if err := av.Check(s); err != nil {
+	if err := cmp.Or(av.Check(s), av.Problem.CheckEdges(s)); err != nil {
 		return err
 	}
 	av.state, av.student = s, av.At(s)
@@ -94,7 +94,7 @@ func (av *averager) describe(u float64) {
 		omega := sign * student.Root * u
 		prob := av.Problem.Policy.Prob(av.state, omega)
 		if !(0 <= prob && prob <= 1) {
-			av.failure = cmp.Or[error](av.failure, &model.ProbError{T: av.state.T, Margin: omega, Prob: prob})
+			av.failure = cmp.Or[error](av.failure, model.NewProbError(av.Problem.Policy, av.state, omega, prob))
 			prob = math.NaN() // It ends the refinement.
 		}
 		mean += prob

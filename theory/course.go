@@ -108,11 +108,11 @@ func (c *course) meter(from, to float64) visitor {
 // solver starts a solution at a point.
 func (c *course) solver(tol float64, visit visitor, t float64, y []float64) *ode.Solver {
 	system := c.system(tol)
-	system.Visit = visit
+	system.Visit, system.MaxStep = visit, longestStep(c.problem, c.horizon)
 	return ode.NewSolver(system, t, y)
 }
 
-// solve returns the solution at each time.
+// solve returns the solution at each time or, with an error, at the times before it.
 func (c *course) solve(ctx context.Context, tol float64, visit visitor, times []float64) (points []model.Point, regrets []float64, _ error) {
 	solver := c.solver(tol, visit, 0, c.start())
 	for _, t := range times {
@@ -125,7 +125,7 @@ func (c *course) solve(ctx context.Context, tol float64, visit visitor, times []
 			prob.T = margin.ShownTime(prob.T)
 		}
 		if err != nil {
-			return nil, nil, err
+			return points, regrets, err
 		}
 		point, regret := c.measure(t, solver.Y)
 		points, regrets = append(points, point), append(regrets, regret)

@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/margincheck/margincheck/internal/fail"
+	"github.com/margincheck/margincheck/internal/num/ode"
 	"github.com/margincheck/margincheck/model"
 	"github.com/margincheck/margincheck/theory/internal/margin"
 )
@@ -106,7 +107,13 @@ func (f *flow) driftAt(s model.State, y, rates []float64) error {
 	if f.spectrum == nil {
 		rates[margin.Angle], rates[margin.Norm] = f.student.Drift(momentsOf(sum))
 	} else {
-		f.spectrum.Drift(rates, &f.student, momentsOf(sum), y, f.spectrum.Sums(y))
+		sums := f.spectrum.Sums(y)
+		f.spectrum.Drift(rates, &f.student, momentsOf(sum), y, sums)
+		f.cancellation = f.spectrum.Cancellation(&f.student, momentsOf(sum), sums, s.T)
+		if f.cancellation > maxCancellation {
+			return ode.Final(fail.NoAnswer("at t = %.4g the spectrum is too stiff to solve: its fastest and slowest groups "+
+				"learn at rates more than %.0e apart; use closer variances or a shorter horizon", s.T, maxCancellation))
+		}
 	}
 	rates[margin.Norm] -= 2 * f.Problem.Decay
 	rates[margin.Queries] = sum[queried] / (sum[queried] + sum[skipped]) // Exactly 1 when nothing is skipped.

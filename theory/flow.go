@@ -16,6 +16,9 @@ const covered = model.Flips | model.Probit | model.VaryingRate | model.Decaying 
 // smallCount is the Q, M or regret below which their tolerance is absolute.
 const smallCount = 1e-3
 
+// maxCancellation is the [margin.Spectrum.Cancellation] past which too few digits are left.
+const maxCancellation = 2e8
+
 // flow is the [equations] of a problem with a teacher. Its coordinates are the axes of package margin, and
 // then the shape of a spectrum. The regret or the covariance may follow them.
 type flow struct {
@@ -26,6 +29,8 @@ type flow struct {
 	switches func(dst []float64, t float64, y []float64) []float64
 
 	sum [driftTerms]float64 // the integrals of the last drift
+	// cancellation is that of a spectrum, in the last drift.
+	cancellation float64
 	// noise is the error that the rounding of the policy has lately been able to cause in a step.
 	noise struct{ student, queries, mistakes, regret float64 }
 }
@@ -83,6 +88,8 @@ func (f *flow) system(tol float64) ode.System {
 }
 
 func (f *flow) setTolerances(dst, y []float64, tol float64) {
+	// A solution that checks another must stay coarser than it.
+	tol = max(tol, 0x1p-53*f.cancellation*min(tol/fineTolerance, 100))
 	margin.SetTolerances(dst, y, tol, smallCount, smallCount)
 	dst[margin.Angle] += f.noise.student
 	dst[margin.Norm] += f.noise.student

@@ -67,7 +67,7 @@ func (o Options) Fluctuations(ctx context.Context, p model.Problem, times []floa
 	s, watch := spread{flow: f}, c.watch(ctx, c.meter(0, 1))
 	solver := ode.NewSolver(ode.System{
 		F: s.rates, Tolerance: s.setTolerances, MinStep: singularStep, Explicit: f.size > mostImplicitSpread,
-		Switches: f.switches, Cross: f.crossSwitch,
+		Switches: f.switches, Cross: f.crossSwitch, MaxStep: longestStep(p, c.horizon),
 		Visit: func(t float64, y []float64) error { return watch(t, y[:f.size]) },
 	}, 0, append(f.start(), make([]float64, triangleSize(f.size))...))
 	result := make([]Covariance, len(times))

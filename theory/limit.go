@@ -2,6 +2,7 @@ package theory
 
 import (
 	"context"
+	"errors"
 	"math"
 
 	"github.com/margincheck/margincheck/model"
@@ -32,7 +33,7 @@ const fineTolerance, coarseTolerance = 1e-12, 1e-10
 //
 // It returns [model.ErrNoAnswer] for a policy with memory, for a path that slides along
 // a switch or lies on one that runs would leave, and past the limit on work of
-// [Options]. It returns [model.ErrDiverged] if q runs away.
+// [Options]. If q runs away, it returns [model.ErrDiverged] with the points before that.
 func Limit(ctx context.Context, p model.Problem, times []float64) (Trajectory, error) {
 	return Options{}.Limit(ctx, p, times)
 }
@@ -49,22 +50,26 @@ func (o Options) Limit(ctx context.Context, p model.Problem, times []float64) (T
 	}
 	const fineShare = 0.7 // of the work
 	var result Trajectory
-	if result.Points, result.Regret, err = c.solve(ctx, fineTolerance, c.watch(ctx, c.meter(0, fineShare)), times); err != nil {
+	var failure error
+	result.Points, result.Regret, failure = c.solve(ctx, fineTolerance, c.watch(ctx, c.meter(0, fineShare)), times)
+	if failure != nil && !errors.Is(failure, model.ErrDiverged) {
+		return Trajectory{}, failure
+	}
+	if result.Errors, _, err = c.solve(ctx, coarseTolerance, c.meter(fineShare, 1), times[:len(result.Points)]); err != nil {
 		return Trajectory{}, err
 	}
-	if result.Errors, _, err = c.solve(ctx, coarseTolerance, c.meter(fineShare, 1), times); err != nil {
-		return Trajectory{}, err
-	}
+	result.Warnings = scanWarnings(p, c.horizon)
 	for i, point := range result.Points {
 		for _, q := range model.Quantities() {
 			value := point.Get(q)
-			result.Errors[i].Set(q, math.Abs(result.Errors[i].Get(q)-value)+coarseTolerance*math.Abs(value))
+			estimate := math.Abs(result.Errors[i].Get(q)-value) + coarseTolerance*math.Abs(value)
+			if estimate == 0 && result.Warnings != nil { // A scan that finds nothing does not show that nothing is there.
+				estimate = scanMass * point.T
+			}
+			result.Errors[i].Set(q, estimate)
 		}
 	}
-	if _, ok := p.Policy.(model.Edged); !ok {
-		result.Warnings = append(result.Warnings, scanWarning)
-	}
-	return result, nil
+	return result, failure
 }
 
 func equationsOf(p model.Problem) (equations, error) {

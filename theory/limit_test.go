@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/margincheck/margincheck/internal/num/numeric"
 	"github.com/margincheck/margincheck/internal/reference"
 	"github.com/margincheck/margincheck/model"
 	"github.com/margincheck/margincheck/theory"
@@ -71,16 +72,16 @@ func TestDriftIsTheSlopeOfTheLimitAndEstimateItsValue(t *testing.T) {
 	}
 }
 
-func TestPolicyWithoutEdgesIsScannedWithAWarning(t *testing.T) {
+func TestPolicyThatDeclaresNothingIsScannedWithWarnings(t *testing.T) {
 	p := adatronWith(when(func(_ model.State, margin float64) bool { return math.Abs(margin) < 1 }))
 	limit, err := theory.Limit(t.Context(), p, []float64{3})
-	if err != nil || len(limit.Warnings) != 1 {
+	if err != nil || len(limit.Warnings) != 2 {
 		t.Fatalf("warnings %q, error %v", limit.Warnings, err)
 	}
 	requireClose(t, limit.Points[0], limitAt(t, adatronWith(model.Inner{K: 1}), 3), model.Quantities()...)
 }
 
-// The warning promises any band of 0.02·√q. Near a margin of 0 the scan is finer.
+// The scan promises any band that holds 0.1% of the samples, or is 0.02·√q wide. Near a margin of 0 the scan is finer.
 func TestScanFindsWhatItPromises(t *testing.T) {
 	const root = 3
 	rate := func(policy model.Policy) float64 {
@@ -92,7 +93,7 @@ func TestScanFindsWhatItPromises(t *testing.T) {
 		return drift.Queries
 	}
 	for lo := 1e-12; lo < 4; lo *= 1.3 {
-		hi := lo + min(0.0201, 0.51*lo)
+		hi := lo + min(0.0201, 0.51*lo, 1.01e-3*math.Sqrt(math.Pi/2)*math.Exp(lo*lo/2))
 		got := rate(when(func(_ model.State, margin float64) bool { return root*lo < -margin && -margin < root*hi }))
 		if want := (math.Erf(hi/math.Sqrt2) - math.Erf(lo/math.Sqrt2)) / 2; !(math.Abs(got/want-1) < 1e-8) {
 			t.Errorf("from u = %g to %g the query rate is %g, want %g", -hi, -lo, got, want)
@@ -102,6 +103,44 @@ func TestScanFindsWhatItPromises(t *testing.T) {
 	if got, want := rate(model.PolicyFunc(steep.Prob)), math.Sqrt(2/math.Pi)/(root*steep.G); !(math.Abs(got/want-1) < 1e-8) {
 		t.Errorf("under %v the query rate is %g, want %g", steep, got, want)
 	}
+}
+
+// window is 1 between two times. As a policy it declares that it has no edges, and nothing else.
+type window struct{ from, to float64 }
+
+func (w window) Factor(t float64) float64                   { return numeric.Indicator(w.from < t && t < w.to) }
+func (w window) Prob(s model.State, _ float64) float64      { return w.Factor(s.T) }
+func (window) Edges(dst []float64, _ model.State) []float64 { return dst }
+
+func TestAnUndeclaredWindowInTimeIsFound(t *testing.T) {
+	for from := 0.013; from < 9; from *= 1.7 {
+		w := window{from, from + 0.0061*(1+from)}
+		want := limitAt(t, adatronWith(model.All{}), w.to-w.from)
+		requireClose(t, limitAt(t, adatronWith(w), 10), want, model.Overlap, model.Norm2, model.Queries)
+		p := adatronWith(model.All{})
+		p.Rate = w
+		requireClose(t, limitAt(t, p, 10), want, model.Overlap, model.Norm2)
+	}
+}
+
+func TestAScanThatFindsNothingClaimsNoExactAnswer(t *testing.T) {
+	narrow := when(func(_ model.State, margin float64) bool { return 1 < margin && margin < 1+1e-9 })
+	for _, policy := range []model.Policy{narrow, window{3, 3 + 1e-9}} {
+		limit, err := theory.Limit(t.Context(), adatronWith(policy), []float64{10})
+		if err != nil || !(limit.Points[0].Queries+limit.Errors[0].Queries > 1e-9) {
+			t.Errorf("got %+v, with the error %v", limit, err)
+		}
+	}
+}
+
+func TestADivergenceKeepsThePointsBeforeIt(t *testing.T) {
+	p := adatronWith(model.All{})
+	p.Eta = 4
+	limit, err := theory.Limit(t.Context(), p, []float64{1, 100, 1000})
+	if !errors.Is(err, model.ErrDiverged) || len(limit.Points) != 2 || len(limit.Errors) != 2 {
+		t.Fatalf("got %+v, with the error %v", limit, err)
+	}
+	requireClose(t, limit.Points[1], limitAt(t, p, 100), model.Quantities()...)
 }
 
 func TestAPolicyTooRoughToIntegrateIsRefused(t *testing.T) {

@@ -172,6 +172,23 @@ func TestStiffSpectrumTakesLittleWork(t *testing.T) {
 	requireClose(t, limit.Points[1], limit.Points[0], model.Overlap, model.Norm2, model.Error)
 }
 
+// As one variance grows, with its share of q fixed, the limit settles like 1/v.
+func TestAVeryStiffSpectrumIsSolvedOrRefusedWithLittleWork(t *testing.T) {
+	t.Parallel()
+	solve := func(spectrum string) (theory.Trajectory, error) {
+		p := problemOf(t, reference.Setting{Policy: "inner:1", Spectrum: spectrum})
+		return theory.Options{MaxWork: 2e7}.Limit(t.Context(), p, []float64{10})
+	}
+	mild, err := solve("1e5:1e-5,1:1")
+	stiff, err2 := solve("1e7:1e-7,1:1")
+	if err != nil || err2 != nil || !(math.Abs(stiff.Points[0].Error-mild.Points[0].Error) < 1e-5) {
+		t.Errorf("got %v and %v, with the errors %v and %v", mild.Points, stiff.Points, err, err2)
+	}
+	if _, err := solve("1e11:1e-11,1:1"); !errors.Is(err, model.ErrNoAnswer) || !strings.Contains(err.Error(), "too stiff") {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestRegretKeepsItsDigitsAtLargeTimes(t *testing.T) {
 	t.Parallel()
 	file, err := reference.Load[struct {

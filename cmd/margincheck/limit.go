@@ -2,11 +2,13 @@ package main
 
 import (
 	"context"
+	"errors"
 
 	"github.com/spf13/cobra"
 
 	"github.com/margincheck/margincheck/cmd/margincheck/internal/view"
 	"github.com/margincheck/margincheck/internal/num/timegrid"
+	"github.com/margincheck/margincheck/model"
 	"github.com/margincheck/margincheck/theory"
 )
 
@@ -25,15 +27,20 @@ func limitCommand() *command {
 	c.prepare = func(ctx context.Context, _ []string) error { return f.settle(ctx, c) }
 	c.run = func(ctx context.Context) (*view.Result, error) {
 		solver := theory.Options{Progress: c.progress}
-		limit, err := solver.Limit(ctx, f.Problem, f.times)
-		var smooth theory.Trajectory // Solved apart, so that a plot changes no digit of the table.
-		if err == nil && c.plot != "" {
+		limit, failure := solver.Limit(ctx, f.Problem, f.times)
+		if len(limit.Points) == 0 {
+			return nil, failure
+		}
+		times := f.times[:len(limit.Points)] // A divergence leaves the rows before it.
+		var smooth theory.Trajectory         // Solved apart, so that a plot changes no digit of the table.
+		if c.drawn() {
+			var err error
 			smooth, err = solver.Limit(ctx, f.Problem, timegrid.Dense(f.times))
+			if err != nil && !errors.Is(err, model.ErrDiverged) {
+				return nil, err
+			}
 		}
-		if err != nil {
-			return nil, err
-		}
-		return view.Limit(f.named(), f.times, limit, smooth.Points), nil
+		return view.Limit(f.named(), times, limit, smooth.Points), failure
 	}
 	return c
 }

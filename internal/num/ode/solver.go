@@ -26,6 +26,8 @@ type System struct {
 	// MinStep, if above 0, ends the integration with a [*StallError] once the
 	// error control asks for a step below MinStep·t. That detects a singularity.
 	MinStep float64
+	// MaxStep, if above 0, limits a step to MaxStep·(1 + t).
+	MaxStep float64
 	// Explicit rules out the implicit method, for a system with so many
 	// components and so cheap an F that its linear algebra would never pay.
 	Explicit bool
@@ -48,6 +50,13 @@ type System struct {
 type StallError struct{ T float64 }
 
 func (e *StallError) Error() string { return fmt.Sprintf("the integrator stalled at t = %.6g", e.T) }
+
+// Final marks an error of F that ends the integration even if it comes from a trial point.
+func Final(err error) error { return finalError{err} }
+
+type finalError struct{ error }
+
+func (e finalError) Unwrap() error { return e.error }
 
 var errNotFinite = errors.New("the derivative is not finite")
 
@@ -142,12 +151,13 @@ func (s *Solver) f(t float64, y, dy []float64) error {
 // attempt tries one step, and chooses the size and the method of the next.
 func (s *Solver) attempt(to float64) error {
 	cost := cmp.Or(s.system.ImplicitCost, implicitCost)
-	if float64(s.sinceTrial) >= trialPeriod*cost/implicitCost && !s.system.Explicit && s.T+cost*s.h < to {
+	longest := min(to-s.T, cmp.Or(s.system.MaxStep, math.Inf(1))*(1+s.T))
+	if float64(s.sinceTrial) >= trialPeriod*cost/implicitCost && !s.system.Explicit && cost*s.h < longest {
 		s.stiff, s.sinceTrial = true, 0
 		s.explicitH, s.h = s.h, cost*s.h
 	}
 	shortest := 0x1p-49*s.T + 1e-100
-	h := min(max(s.h, shortest), to-s.T)
+	h := min(max(s.h, shortest), longest)
 	if s.system.Switches != nil {
 		var err error
 		if h, err = s.approach(h, shortest); h == 0 {
@@ -159,6 +169,9 @@ func (s *Solver) attempt(to float64) error {
 		step, order = s.implicit.step, 7
 	}
 	failure := step(s, h)
+	if _, final := errors.AsType[finalError](failure); final {
+		return failure
+	}
 	excess := math.Inf(1)
 	if failure == nil {
 		excess = s.excess()

@@ -17,6 +17,7 @@ type Spectrum struct {
 	groups  []group
 	teacher float64 // βᵀCβ = Σ vβ²
 	trace   float64 // Σ f v²
+	ratio   float64 // of the largest variance to the least
 }
 
 type group struct {
@@ -27,12 +28,15 @@ type group struct {
 // NewSpectrum needs a valid spectrum.
 func NewSpectrum(spectrum model.Spectrum) *Spectrum {
 	s := new(Spectrum)
+	least, most := math.Inf(1), 0.0
 	for _, g := range spectrum.Normalised() {
 		power := g.Share * g.Variance
 		s.groups = append(s.groups, group{g.Variance, math.Sqrt(power * g.Teacher), power})
 		s.teacher += g.Variance * power * g.Teacher
 		s.trace += g.Variance * power
+		least, most = min(least, g.Variance), max(most, g.Variance)
 	}
+	s.ratio = most / least
 	return s
 }
 
@@ -113,6 +117,14 @@ func (s *Spectrum) Drift(rates []float64, student *Student, m Moments, y []float
 		rates[Axes+2*j] = damping*x + g.beta*(p.teacher*(g.v-s.teacher)-p.across*sums[mixed]+stretch*sums[lean])
 		rates[Axes+2*j+1] = 2*damping*pi + g.power*g.v*p.square
 	}
+}
+
+// Cancellation returns the factor by which the terms of [Spectrum.Drift] at time t exceed the slowest change
+// that they add up to. A step loses that factor of its precision, however short it is.
+func (s *Spectrum) Cancellation(student *Student, m Moments, sums Sums, t float64) float64 {
+	p := student.push(m)
+	fastest := (math.Abs(p.stretch(sums)) + p.square*s.trace + math.Abs(p.teacher)*s.teacher/student.Cosec)
+	return min(t*fastest, s.ratio)
 }
 
 // Linearise sets the parts of a Jacobian that belong to the shape, whose hubs are the [Sums].

@@ -1,6 +1,7 @@
 package mixture
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -29,7 +30,7 @@ func (e *Equations) Drift(edges Edges, t float64, y, dy []float64) error {
 // policyForces returns those at the observed margin. The policy is asked at ω = ±h, since the two labels are equally likely.
 func (e *Equations) policyForces(edges Edges, s model.State) (forces, error) {
 	step, err := e.stepAt(s)
-	if err != nil {
+	if err := cmp.Or(err, e.problem.CheckEdges(s)); err != nil {
 		return forces{}, err
 	}
 	const damping, diffusion, queried, missed, pull = 0, 1, 2, 3, 4
@@ -82,7 +83,7 @@ func (e *Equations) chance(s model.State, h float64) (mean float64, _ error) {
 	for _, omega := range [...]float64{h, -h} {
 		prob := e.problem.Policy.Prob(s, omega)
 		if !(0 <= prob && prob <= 1) {
-			return 0, &model.ProbError{T: s.T, Margin: omega, Prob: prob}
+			return 0, model.NewProbError(e.problem.Policy, s, omega, prob)
 		}
 		mean += prob / 2
 	}

@@ -135,6 +135,7 @@ func (thrifty) Prob(s model.State, margin float64) float64 {
 	return 1 / (1 + s.Queries*math.Exp(2*margin)/s.Norm2)
 }
 func (thrifty) Edges(dst []float64, _ model.State) []float64 { return dst }
+func (thrifty) NextJump(float64) float64                     { return math.Inf(1) }
 func (thrifty) Blind() bool                                  { return true }
 
 // fromZeroClaim gives both sides the start q0 = 1e-12 behind the judge's back. The judge
