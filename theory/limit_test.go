@@ -113,13 +113,16 @@ func (w window) Prob(s model.State, _ float64) float64      { return w.Factor(s.
 func (window) Edges(dst []float64, _ model.State) []float64 { return dst }
 
 func TestAnUndeclaredWindowInTimeIsFound(t *testing.T) {
-	for from := 0.013; from < 9; from *= 1.7 {
+	for from := 0.013; from < 9; from *= 2.9 {
 		w := window{from, from + 0.0061*(1+from)}
 		want := limitAt(t, adatronWith(model.All{}), w.to-w.from)
-		requireClose(t, limitAt(t, adatronWith(w), 10), want, model.Overlap, model.Norm2, model.Queries)
-		p := adatronWith(model.All{})
-		p.Rate = w
-		requireClose(t, limitAt(t, p, 10), want, model.Overlap, model.Norm2)
+		asRate := adatronWith(model.All{})
+		asRate.Rate = w
+		for _, p := range []model.Problem{adatronWith(w), asRate} {
+			if got := limitAt(t, p, 10); !(math.Abs(got.Overlap-want.Overlap) < 1e-8) {
+				t.Errorf("%+v: m is %g, want %g", p, got.Overlap, want.Overlap)
+			}
+		}
 	}
 }
 

@@ -3,6 +3,7 @@ package ode
 import (
 	"errors"
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -73,6 +74,7 @@ func (r *radau) step(s *Solver, h float64) (err error) {
 
 	copy(s.next, s.Y)
 	half := make([]float64, stages*n)
+	var firstHalf []float64
 	for _, from := range []float64{0, 0.5} {
 		for k, c := range radauNodes {
 			for i := range n {
@@ -83,10 +85,41 @@ func (r *radau) step(s *Solver, h float64) (err error) {
 			return err
 		}
 		floats.Add(s.next, half[(stages-1)*n:])
+		if from == 0 {
+			firstHalf = slices.Clone(half)
+		}
 	}
 	for i := range n {
 		// On a stiff problem the order can fall to 5, and halving then gains a factor of 32.
 		s.errors[i] = (s.Y[i] + whole[(stages-1)*n+i] - s.next[i]) / 31
+	}
+	return r.addEarlyJump(s, h, whole, firstHalf)
+}
+
+// addEarlyJump adds the error of a jump of F before the first node, which no stage sees. It shows as a gap
+// between F and the slope of the collocation polynomial at the start that halving the step does not shrink.
+func (r *radau) addEarlyJump(s *Solver, h float64, whole, firstHalf []float64) error {
+	n := len(s.Y)
+	start := make([]float64, n)
+	if err := s.f(s.T, s.Y, start); err != nil {
+		return err
+	}
+	// missed returns what the gap does before the first node, once the stiff components have damped it.
+	missed := func(z []float64, length float64) []float64 {
+		gap := slices.Clone(start)
+		for k, node := range radauNodes {
+			floats.AddScaled(gap, -basis(k, 0)/(node*length), z[k*n:(k+1)*n])
+		}
+		floats.Scale(radauNodes[0]*h/2, gap)
+		response := slices.Repeat(gap, stages)
+		r.newton.solve(response)
+		return response[(stages-1)*n:]
+	}
+	long, short := missed(whole, h), missed(firstHalf, h/2)
+	for i, size := range short {
+		if math.Abs(long[i]-size) < math.Abs(size)/4 {
+			s.errors[i] = math.Abs(s.errors[i]) + math.Abs(size)
+		}
 	}
 	return nil
 }
