@@ -13,6 +13,7 @@ import (
 )
 
 func TestGrowthOfNamesKnownCurves(t *testing.T) {
+	const unresolved = verify.GrowthUnresolved
 	nan := math.NaN()
 	times := []float64{0, 1, 1e3, 2e6, 3e7, 1e9, 5e9, 1e10, 1e11, 1e12}
 	for name, c := range map[string]struct {
@@ -20,22 +21,24 @@ func TestGrowthOfNamesKnownCurves(t *testing.T) {
 		kind        verify.GrowthKind
 		coefficient float64
 	}{
-		"zero":               {func(float64) float64 { return 0 }, verify.GrowthBounded, nan},
-		"slow plateau":       {func(t float64) float64 { return 5 - math.Pow(1+t, -0.2) }, verify.GrowthBounded, nan},
-		"logarithm":          {func(t float64) float64 { return 40 + 0.8*math.Log1p(t) }, verify.GrowthLogarithmic, 0.8},
-		"power on an offset": {func(t float64) float64 { return 1e6 + 2*math.Pow(t, 0.25) }, verify.GrowthPower, 2},
-		"line":               {func(t float64) float64 { return 0.1*t + math.Log1p(t) }, verify.GrowthLinear, 0.1},
-		"squared logarithm":  {func(t float64) float64 { return math.Pow(math.Log1p(t), 2) }, verify.GrowthUnresolved, nan},
-		"double logarithm":   {func(t float64) float64 { return math.Log1p(math.Log1p(t)) }, verify.GrowthUnresolved, nan},
-		"late stall":         {func(t float64) float64 { return math.Log1p(t) + 1e-11*t }, verify.GrowthUnresolved, nan},
-		"falling":            {func(t float64) float64 { return -t }, verify.GrowthUnresolved, nan},
+		"zero":         {func(float64) float64 { return 0 }, verify.GrowthBounded, nan},
+		"slow plateau": {func(t float64) float64 { return 5 - math.Pow(1+t, -0.2) }, verify.GrowthBounded, nan},
+		"logarithm": {func(t float64) float64 { return 40 + 0.8*math.Log1p(t) },
+			verify.GrowthLogarithmic, 0.8},
+		"offset power":      {func(t float64) float64 { return 1e6 + 2*math.Pow(t, 0.25) }, verify.GrowthPower, 2},
+		"line":              {func(t float64) float64 { return 0.1*t + math.Log1p(t) }, verify.GrowthLinear, 0.1},
+		"squared logarithm": {func(t float64) float64 { return math.Pow(math.Log1p(t), 2) }, unresolved, nan},
+		"double logarithm":  {func(t float64) float64 { return math.Log1p(math.Log1p(t)) }, unresolved, nan},
+		"late stall":        {func(t float64) float64 { return math.Log1p(t) + 1e-11*t }, unresolved, nan},
+		"falling":           {func(t float64) float64 { return -t }, unresolved, nan},
 	} {
 		values := make([]float64, len(times))
 		for i, t := range times {
 			values[i] = c.curve(t)
 		}
 		g, err := verify.GrowthOf(times, values)
-		matches := math.Abs(g.Coefficient/c.coefficient-1) < 1e-6 || math.IsNaN(g.Coefficient) && math.IsNaN(c.coefficient)
+		matches := math.Abs(g.Coefficient/c.coefficient-1) < 1e-6 ||
+			math.IsNaN(g.Coefficient) && math.IsNaN(c.coefficient)
 		if err != nil || g.Kind != c.kind || !matches {
 			t.Errorf("%s: got %v, %v; want %s with the coefficient %g", name, g, err, c.kind, c.coefficient)
 		}
@@ -43,7 +46,8 @@ func TestGrowthOfNamesKnownCurves(t *testing.T) {
 }
 
 func TestGrowthNeedsEnoughSoundPoints(t *testing.T) {
-	if g, err := verify.GrowthOf([]float64{1, 10, 100}, []float64{1, 10, 100}); err != nil || g.Kind != verify.GrowthUnresolved {
+	if g, err := verify.GrowthOf([]float64{1, 10, 100}, []float64{1, 10, 100}); err != nil ||
+		g.Kind != verify.GrowthUnresolved {
 		t.Errorf("two decades: got %v, %v; want unresolved", g, err)
 	}
 	for _, c := range [][2][]float64{{{1, 2}, {1}}, {{2, 1}, {1, 2}}, {{1, 2}, {1, math.NaN()}}} {
@@ -147,7 +151,8 @@ func TestGrowthOfDrawsItsLines(t *testing.T) {
 		{-1.1e9, []float64{0, 0, 0}, "bounded"},
 		{1.1e9, []float64{1, 1, -2}, "bounded"},
 	} {
-		if g, err := verify.GrowthOf(withExponents(c.offset, c.local...)); err != nil || !strings.HasPrefix(g.String(), c.want) {
+		if g, err := verify.GrowthOf(withExponents(c.offset, c.local...)); err != nil ||
+			!strings.HasPrefix(g.String(), c.want) {
 			t.Errorf("exponents %v on the offset %g: got %v, %v; want %s", c.local, c.offset, g, err, c.want)
 		}
 	}
@@ -187,7 +192,8 @@ func TestFitGrowthNeedsANarrowInterval(t *testing.T) {
 		}
 	}
 	for _, times := range [][]float64{{1, 2}, {0, 1, 2}, {1, 1, 2}, {1, 2, math.Inf(1)}} {
-		if _, err := verify.FitGrowth(times, [][]float64{make([]float64, len(times)), make([]float64, len(times))}); !errors.Is(err, model.ErrInvalid) {
+		run := make([]float64, len(times))
+		if _, err := verify.FitGrowth(times, [][]float64{run, run}); !errors.Is(err, model.ErrInvalid) {
 			t.Errorf("the times %v: got %v, want bad input", times, err)
 		}
 	}

@@ -17,7 +17,8 @@ func TestHelpListsThePoliciesThatACommandRuns(t *testing.T) {
 				continue
 			}
 			policy := regexp.MustCompile(`:[A-Z]\w*$`).ReplaceAllString(samples.Replace(form), ":1")
-			runs := run(t.Context(), []string{c.Name(), "--policy", policy, "--times", "0.01"}, io.Discard, io.Discard) == exitDone
+			args := []string{c.Name(), "--policy", policy, "--times", "0.01"}
+			runs := run(t.Context(), args, io.Discard, io.Discard) == exitDone
 			if listed := strings.Contains(c.Flag("policy").Usage, " "+form); listed != runs {
 				t.Errorf("%s: that it lists %s is %t, and that it runs it %t", c.Name(), policy, listed, runs)
 			}

@@ -34,23 +34,30 @@ tell. The rank plays no part in it.`,
 	policies := c.Flags().StringArray("policy", []string{"inner:1"},
 		"a query policy, tuned if it has no parameter; repeat the flag for a league: "+policyForms())
 	f.addInputFlags(c)
-	request := validation.Request{Task: control.Task{Objective: control.Cost, Horizon: 10}, InputDims: []int{64, 128, 256}}
+	request := validation.Request{InputDims: []int{64, 128, 256}}
+	request.Task = control.Task{Objective: control.Cost, Horizon: 10}
 	task, page := &request.Task, ""
 	rate := number.where(func(x float64) bool { return 0 < x && x <= 1 }, "must be a query rate, above 0 and at most 1")
 	addHorizonFlag(c, &task.Horizon)
-	addFlag(c, "objective", oneOf(control.Cost, control.Error), &task.Objective, "what to rank by: cost, or error under a budget")
-	addFlag(c, "budget", rate, &task.Budget, "query rate allowed; it implies --objective error (default the last policy's own)")
+	addFlag(c, "objective", oneOf(control.Cost, control.Error), &task.Objective,
+		"what to rank by: cost, or error under a budget")
+	addFlag(c, "budget", rate, &task.Budget,
+		"query rate allowed; it implies --objective error (default the last policy's own)")
 	addDesignFlags(c, &request.Design, validation.DefaultRuns)
-	addFlag(c, "inputs", listOf(oneOf(sim.Gaussian, sim.Sign, sim.Uniform)), &request.Inputs, "repeat the study with these inputs: sign (±1), uniform, or both")
-	addFlag(c, "input-dims", listOf(whole), &request.InputDims, "dimensions for --inputs, which need the slower vector engine")
+	addFlag(c, "inputs", listOf(oneOf(sim.Gaussian, sim.Sign, sim.Uniform)), &request.Inputs,
+		"repeat the study with these inputs: sign (±1), uniform, or both")
+	addFlag(c, "input-dims", listOf(whole), &request.InputDims,
+		"dimensions for --inputs, which need the slower vector engine")
 	addFlag(c, "report", outputFile, &page, "write the tables and figures to this self-contained HTML file")
 	c.addOutputFlags("the policies over the optimum")
 
 	c.prepare = func(ctx context.Context, _ []string) error {
-		if task.Objective = objective(c, task.Objective); task.Budget == 0 {
+		task.Objective = objective(c, task.Objective)
+		if task.Budget == 0 {
 			c.omit("budget")
 		} else if task.Objective == control.Cost {
-			return fail.Param("budget", task.Budget, "goes with --objective error; the cost has a price, --delta, in its place")
+			return fail.Param("budget", task.Budget,
+				"goes with --objective error; the cost has a price, --delta, in its place")
 		}
 		if request.Inputs == nil {
 			if err := c.refuse("needs --inputs", "input-dims"); err != nil {

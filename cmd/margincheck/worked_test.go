@@ -36,7 +36,8 @@ func TestTheWorkedExample(t *testing.T) {
 		t.Errorf("the page's table is not in the output:\n%s", output)
 	}
 	written := folderContents(t, shell.Dir)
-	for name, want := range map[string]string{"league.tex": `\begin{tabular}`, "league.pdf": "%PDF", "league.html": "A league of 3 policies"} {
+	for name, want := range map[string]string{"league.tex": `\begin{tabular}`, "league.pdf": "%PDF",
+		"league.html": "A league of 3 policies"} {
 		if !strings.Contains(written[name], want) {
 			t.Errorf("%s lacks %s", name, want)
 		}

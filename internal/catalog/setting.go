@@ -11,10 +11,10 @@ import (
 	"github.com/margincheck/margincheck/model"
 )
 
-// Setting holds, as text, the parts of a problem that are no plain numbers. An
+// Setting holds, as text, the parts of a problem that are not plain numbers. An
 // empty field leaves that part as it is.
 type Setting struct {
-	Rule        string // as for [Rule]; it learns of the problem's noise
+	Rule        string // a name, or a gain such as "expr:max(1 - h, 0)"
 	LabelNoise  string // "none", "flip:RHO", "probit:SIGMA", or both with a comma
 	EtaSchedule string // "constant", "anneal:TAU[,POWER]" or "expr:TEXT", the rate in t and eta
 	Spectrum    string // "V:F[:B],…" or "power:ALPHA,N"
@@ -24,7 +24,7 @@ type Setting struct {
 
 // WithSetting returns the problem in this setting. Set its numbers first, since a formula may
 // read them, and call [WithPolicy] after, since a policy may depend on the setting.
-// That, like every method, checks the ranges.
+// It is WithPolicy that checks the ranges of the numbers.
 func WithSetting(p model.Problem, s Setting) (_ model.Problem, err error) {
 	if s.LabelNoise != "" {
 		p.Noise, err = parseNoise(s.LabelNoise)
@@ -54,14 +54,16 @@ func ruleFor(p model.Problem, name string, horizon float64) (model.Rule, error) 
 	}
 	var names []string
 	for _, rule := range []model.Rule{
-		model.Adatron{}, model.Perceptron{}, model.Hebb{}, model.Logistic{}, model.Hinge{}, model.KinouchiCaticha{Noise: p.Noise},
+		model.Adatron{}, model.Perceptron{}, model.Hebb{}, model.Logistic{},
+		model.Hinge{}, model.KinouchiCaticha{Noise: p.Noise},
 	} {
 		if strings.EqualFold(fmt.Sprint(rule), strings.TrimSpace(name)) {
 			return rule, nil
 		}
 		names = append(names, fmt.Sprint(rule))
 	}
-	return nil, fail.Param("rule", strconv.Quote(name), "unknown; the rules are %s, expr:TEXT", strings.Join(names, ", "))
+	return nil, fail.Param("rule", strconv.Quote(name),
+		"unknown; the rules are %s, expr:TEXT", strings.Join(names, ", "))
 }
 
 // cutName splits "name:argument", and puts the name in lower case.
@@ -91,9 +93,11 @@ func parseNoise(text string) (noise model.Noise, _ error) {
 		name, argument := cutName(part)
 		x := splitNumbers(argument, ",")
 		if unset[name] == nil || len(x) != 1 {
-			return noise, fail.Param("label-noise", strconv.Quote(text), "write it as none, flip:RHO, probit:SIGMA or flip:RHO,probit:SIGMA")
+			return noise, fail.Param("label-noise", strconv.Quote(text),
+				"write it as none, flip:RHO, probit:SIGMA or flip:RHO,probit:SIGMA")
 		}
-		*unset[name], unset[name] = x[0], nil
+		*unset[name] = x[0]
+		delete(unset, name)
 	}
 	return noise, nil
 }
@@ -118,7 +122,8 @@ func parseSpectrum(text string) (*model.Spectrum, error) {
 	if name, argument := cutName(text); name == "power" {
 		x := splitNumbers(argument, ",")
 		if len(x) != 2 || x[1] < 1 || x[1] > 1e4 || x[1] != math.Floor(x[1]) {
-			return nil, fail.Param("spectrum", quoted, "write it as power:ALPHA,N, with a whole number N of groups from 1 to 256")
+			return nil, fail.Param("spectrum", quoted,
+				"write it as power:ALPHA,N, with a whole number N of groups from 1 to 256")
 		}
 		return powerLaw(x[0], int(x[1])), nil
 	}
@@ -126,7 +131,8 @@ func parseSpectrum(text string) (*model.Spectrum, error) {
 	for part := range strings.SplitSeq(text, ",") {
 		x := splitNumbers(part, ":")
 		if len(x) != 2 && len(x) != 3 {
-			return nil, fail.Param("spectrum", quoted, "write it as power:ALPHA,N, or as V:F[:B],… for groups of variance V, share F and teacher's mean square B")
+			return nil, fail.Param("spectrum", quoted, "write it as power:ALPHA,N, or as V:F[:B],… "+
+				"for groups of variance V, share F and teacher's mean square B")
 		}
 		x = append(x, 1)
 		s.Groups = append(s.Groups, model.Group{Variance: x[0], Share: x[1], Teacher: x[2]})

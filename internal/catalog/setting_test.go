@@ -21,7 +21,8 @@ func TestWithSetting(t *testing.T) {
 	want := plainLearner
 	want.Noise, want.Rate = model.Noise{Flip: 0.1, Sigma: 0.5}, model.Anneal{Tau: 20, Power: 1}
 	want.Rule = model.KinouchiCaticha{Noise: want.Noise}
-	want.Spectrum = &model.Spectrum{Groups: []model.Group{{Variance: 4.0 / 3, Share: 0.5, Teacher: 1}, {Variance: 2.0 / 3, Share: 0.5, Teacher: 1}}}
+	want.Spectrum = &model.Spectrum{Groups: []model.Group{{Variance: 4.0 / 3, Share: 0.5, Teacher: 1},
+		{Variance: 2.0 / 3, Share: 0.5, Teacher: 1}}}
 	if diff := cmp.Diff(want, got, cmpopts.EquateApprox(1e-15, 0)); err != nil || diff != "" {
 		t.Error(err, diff)
 	}

@@ -25,13 +25,15 @@ var ErrUnresolved = errors.New("unresolved")
 // TestPolicy is [TestProblem] for Adatron with η = 1, Δ = 0.1, m0 = 0 and q0 = 1,
 // and the default design. It takes about a second.
 func TestPolicy(ctx context.Context, policy model.Policy) error {
-	return TestProblem(ctx, model.Problem{Rule: model.Adatron{}, Policy: policy, Eta: 1, Delta: 0.1, Q0: 1}, verify.Design{})
+	p := model.Problem{Rule: model.Adatron{}, Policy: policy, Eta: 1, Delta: 0.1, Q0: 1}
+	return TestProblem(ctx, p, verify.Design{})
 }
 
 // TestRule is [TestProblem] for a rule that gets every label, with η = 0.5, Δ = 0.1,
 // m0 = 0.5 and q0 = 1, and the default design.
 func TestRule(ctx context.Context, rule model.Rule) error {
-	return TestProblem(ctx, model.Problem{Rule: rule, Policy: model.All{}, Eta: 0.5, Delta: 0.1, M0: 0.5, Q0: 1}, verify.Design{})
+	p := model.Problem{Rule: rule, Policy: model.All{}, Eta: 0.5, Delta: 0.1, M0: 0.5, Q0: 1}
+	return TestProblem(ctx, p, verify.Design{})
 }
 
 // TestProblem tests that the problem's rule has a gain that is finite, pure and
@@ -90,7 +92,8 @@ func converges(ctx context.Context, p model.Problem, design verify.Design) error
 		case c.Verdict == verify.Unresolved:
 			faults = append(faults, fmt.Errorf("convergence: %s: %w: %s", c.Name, ErrUnresolved, c.Note))
 		default:
-			faults = append(faults, fmt.Errorf("convergence: %s: got %.4g, want %.4g ± %.2g: %s", c.Name, c.Got, c.Want, c.Tolerance, c.Note))
+			faults = append(faults, fmt.Errorf("convergence: %s: got %.4g, want %.4g ± %.2g: %s",
+				c.Name, c.Got, c.Want, c.Tolerance, c.Note))
 		}
 	}
 	for _, warning := range study.Warnings {

@@ -74,19 +74,23 @@ func TestEachBrokenPromiseIsNamed(t *testing.T) {
 		policy model.Policy
 		want   []string
 	}{
-		"above 1 in a far tail": {model.PolicyFunc(func(_ model.State, w float64) float64 { return math.Abs(w) / 9 }), []string{"at t = 0 and margin = 9"}},
-		"NaN":                   {model.PolicyFunc(func(s model.State, _ float64) float64 { return s.Queries / s.T }), []string{"gave NaN at t = 0 "}},
-		"draws its own coin":    {model.PolicyFunc(func(model.State, float64) float64 { return when(rand.IntN(2) == 0) }), []string{"pure:"}},
-		"short reach":           {shortReach{model.Inner{K: 1}}, []string{"reach:"}},
-		"reach that lapses":     {widening{}, []string{"reach:"}},
-		"missing edge":          {oneEdge{band}, []string{"edges:", "margin = 0.5,"}},
-		"does not append":       {overwriting{model.Inner{K: 1}}, []string{"did not append"}},
-		"oracle":                {peeking{model.MyopicCost(0.1)}, []string{"blind:"}},
-		"jump at another time":  {stopping{func(t float64) float64 { return 4 * (math.Floor(t/4) + 1) }}, []string{"jumps:", "t = 3,"}},
-		"jump in the past":      {stopping{func(float64) float64 { return 3 }}, []string{"not later"}},
-		"switch elsewhere":      {budgeted{2.1}, []string{"jumps:", "Queries:2 "}},
-		"two faults":            {twoFaults{oneEdge{band}}, []string{"edges:", "\nreach:"}},
-		"no policy":             {nil, []string{"policy"}},
+		"above 1 in a far tail": {model.PolicyFunc(func(_ model.State, w float64) float64 { return math.Abs(w) / 9 }),
+			[]string{"at t = 0 and margin = 9"}},
+		"NaN": {model.PolicyFunc(func(s model.State, _ float64) float64 { return s.Queries / s.T }),
+			[]string{"gave NaN at t = 0 "}},
+		"draws its own coin": {model.PolicyFunc(func(model.State, float64) float64 { return when(rand.IntN(2) == 0) }),
+			[]string{"pure:"}},
+		"short reach":       {shortReach{model.Inner{K: 1}}, []string{"reach:"}},
+		"reach that lapses": {widening{}, []string{"reach:"}},
+		"missing edge":      {oneEdge{band}, []string{"edges:", "margin = 0.5,"}},
+		"does not append":   {overwriting{model.Inner{K: 1}}, []string{"did not append"}},
+		"oracle":            {peeking{model.MyopicCost(0.1)}, []string{"blind:"}},
+		"jump at another time": {stopping{func(t float64) float64 { return 4 * (math.Floor(t/4) + 1) }},
+			[]string{"jumps:", "t = 3,"}},
+		"jump in the past": {stopping{func(float64) float64 { return 3 }}, []string{"not later"}},
+		"switch elsewhere": {budgeted{2.1}, []string{"jumps:", "Queries:2 "}},
+		"two faults":       {twoFaults{oneEdge{band}}, []string{"edges:", "\nreach:"}},
+		"no policy":        {nil, []string{"policy"}},
 	} {
 		err := TestPolicy(t.Context(), c.policy)
 		for _, want := range c.want {
@@ -158,10 +162,13 @@ func TestEachBrokenRuleIsNamed(t *testing.T) {
 		rule model.Rule
 		want string
 	}{
-		"another loss":     {written{logistic.Gain, func(h float64) float64 { return 42 * h }}, "not −Loss′"},
-		"off by 0.1%":      {written{logistic.Gain, func(h float64) float64 { return 1.001 * logistic.Loss(h) }}, "not −Loss′"},
-		"the wrong sign":   {written{logistic.Gain, func(h float64) float64 { return -logistic.Loss(h) }}, "not −Loss′"},
-		"another margin":   {written{hinge.Gain, func(h float64) float64 { return hinge.Loss(h + 0.01) }}, "not −Loss′"},
+		"another loss": {written{logistic.Gain, func(h float64) float64 { return 42 * h }}, "not −Loss′"},
+		"off by 0.1%": {written{logistic.Gain, func(h float64) float64 { return 1.001 * logistic.Loss(h) }},
+			"not −Loss′"},
+		"the wrong sign": {written{logistic.Gain, func(h float64) float64 { return -logistic.Loss(h) }},
+			"not −Loss′"},
+		"another margin": {written{hinge.Gain, func(h float64) float64 { return hinge.Loss(h + 0.01) }},
+			"not −Loss′"},
 		"no loss":          {written{hinge.Gain, func(float64) float64 { return math.NaN() }}, "not −Loss′"},
 		"a NaN gain":       {written{math.Sqrt, hinge.Loss}, "is NaN"},
 		"a random gain":    {written{func(float64) float64 { return rand.Float64() }, hinge.Loss}, "and later"},
@@ -193,7 +200,8 @@ func TestSoundRulesKeepTheirPromises(t *testing.T) {
 func TestSettingsThatNeedALargeDimensionAreProbed(t *testing.T) {
 	decaying, thin := problem(shortReach{model.Inner{K: 1}}), problem(shortReach{model.Inner{K: 1}})
 	decaying.Decay = 1500
-	thin.Spectrum = &model.Spectrum{Groups: []model.Group{{Variance: 1, Share: 1, Teacher: 1}, {Variance: 2, Share: 1e-3, Teacher: 1}}}
+	thin.Spectrum = &model.Spectrum{Groups: []model.Group{{Variance: 1, Share: 1, Teacher: 1},
+		{Variance: 2, Share: 1e-3, Teacher: 1}}}
 	for _, p := range []model.Problem{decaying, thin} {
 		design := verify.Design{Dims: []int{4000, 8000}, Sim: sim.Options{Times: []float64{0.01}}}
 		if err := TestProblem(t.Context(), p, design); err == nil || !strings.HasPrefix(err.Error(), "reach:") {

@@ -33,10 +33,12 @@ func (gambler) Start(_ int, r *rand.Rand) model.Selector {
 }
 func (gambler) Observe(bool, bool) {}
 
-var task = control.Task{Problem: model.Problem{Rule: model.Adatron{}, Eta: 1, Delta: 0.4, Q0: 1}, Objective: control.Cost, Horizon: 2}
+var task = control.Task{Problem: model.Problem{Rule: model.Adatron{}, Eta: 1, Delta: 0.4, Q0: 1},
+	Objective: control.Cost, Horizon: 2}
 
 func TestAPolicyInGoRanksAsItsFormula(t *testing.T) {
-	r, err := workbench.Validate(t.Context(), task, verify.Design{Dims: []int{40, 160}, Sim: sim.Options{Runs: 1000}, Resolution: 0.2},
+	r, err := workbench.Validate(t.Context(), task,
+		verify.Design{Dims: []int{40, 160}, Sim: sim.Options{Runs: 1000}, Resolution: 0.2},
 		workbench.Entry{
 			Name: "shrinking", Ranges: []workbench.Range{{Name: "k", Lo: 0.1, Hi: 10}},
 			Policy: func(x []float64) model.Policy { return shrinking{x[0]} },
@@ -47,11 +49,13 @@ func TestAPolicyInGoRanksAsItsFormula(t *testing.T) {
 		t.Fatal(err)
 	}
 	inGo, typed, gambling := r.Results[0], r.Results[1], r.Results[2]
-	if !(math.Abs(inGo.Gap-typed.Gap) < 1e-6 && inGo.Gap > 0 && math.Abs(inGo.Tuned[0]-typed.Tuned[0]) < 0.01) || inGo.Verdict != verify.Pass {
+	if !(math.Abs(inGo.Gap-typed.Gap) < 1e-6 && inGo.Gap > 0 && math.Abs(inGo.Tuned[0]-typed.Tuned[0]) < 0.01) ||
+		inGo.Verdict != verify.Pass {
 		t.Errorf("in Go it gives %+v, and as a formula %+v", inGo, typed)
 	}
 	var table strings.Builder
-	if err := r.Write(&table, "markdown"); err != nil || !math.IsNaN(gambling.Value) || r.Verdict != verify.Fail || !strings.Contains(table.String(), "SGD does not concentrate on a limit") {
+	if err := r.Write(&table, "markdown"); err != nil || !math.IsNaN(gambling.Value) || r.Verdict != verify.Fail ||
+		!strings.Contains(table.String(), "SGD does not concentrate on a limit") {
 		t.Errorf("runs that never agree give %+v, error %v and\n%s", gambling, err, &table)
 	}
 	for name, start := range map[string]string{"page.html": "<!DOCTYPE", "figure.pdf": "%PDF"} {
@@ -66,9 +70,11 @@ func TestAPolicyInGoRanksAsItsFormula(t *testing.T) {
 func TestBadEntriesAreRefused(t *testing.T) {
 	all := func([]float64) model.Policy { return model.All{} }
 	for _, entries := range [][]workbench.Entry{
-		nil, {{Name: "unknown"}}, {{Name: "no builder", Ranges: []workbench.Range{{Hi: 1}}}}, {{Policy: all, Ranges: []workbench.Range{{Lo: 1}}}},
+		nil, {{Name: "unknown"}}, {{Name: "no builder", Ranges: []workbench.Range{{Hi: 1}}}},
+		{{Policy: all, Ranges: []workbench.Range{{Lo: 1}}}},
 	} {
-		if _, err := workbench.Validate(t.Context(), task, verify.Design{}, entries...); !errors.Is(err, model.ErrInvalid) {
+		_, err := workbench.Validate(t.Context(), task, verify.Design{}, entries...)
+		if !errors.Is(err, model.ErrInvalid) {
 			t.Errorf("%v: got %v", entries, err)
 		}
 	}

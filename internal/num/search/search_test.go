@@ -61,14 +61,16 @@ func TestAValleyAtTheFootOfAPlateauIsFoundInAnyRange(t *testing.T) {
 
 func TestScanFindsTwoScalesOfEitherSign(t *testing.T) {
 	f := func(x []float64) float64 { return 2 - math.Exp(-math.Pow(x[0]/3-1, 2)-math.Pow(x[1]/0.02+1, 2)) + x[2] }
-	best := scan(t, f, search.Between("a", 0, 1e4), search.Between("b", -1e3, 1e3), search.Parameter{Values: []float64{0, 1}})
+	best := scan(t, f, search.Between("a", 0, 1e4), search.Between("b", -1e3, 1e3),
+		search.Parameter{Values: []float64{0, 1}})
 	if best.Value > 1.01 {
 		t.Errorf("got %v, want the value 1 at 3, -0.02, 0", best)
 	}
 }
 
 func TestScanWithoutAnyValueSaysSo(t *testing.T) {
-	if best := scan(t, func([]float64) float64 { return math.NaN() }, search.Between("x", 0, 1)); !math.IsNaN(best.Value) {
+	best := scan(t, func([]float64) float64 { return math.NaN() }, search.Between("x", 0, 1))
+	if !math.IsNaN(best.Value) {
 		t.Errorf("got %v", best)
 	}
 }

@@ -75,7 +75,8 @@ func (s Study) finding() string {
 	if s.Verdict == verify.Fail {
 		return fmt.Sprintf("SGD does not concentrate on %s: for %s, %s.", limit, worst.Name, worst.Note)
 	}
-	return fmt.Sprintf("SGD may concentrate on %s, but the study cannot tell: for %s, %s.", limit, worst.Name, worst.Note)
+	return fmt.Sprintf("SGD may concentrate on %s, but the study cannot tell: for %s, %s.",
+		limit, worst.Name, worst.Note)
 }
 
 func (l League) budgetFinding(r *Result) (string, verify.Verdict) {

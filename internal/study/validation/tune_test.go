@@ -41,7 +41,8 @@ func TestTuning(t *testing.T) {
 	} {
 		r, err := tuned(t, c.task, c.policy)
 		warnings := strings.Join(r.warnings, "\n")
-		if err != nil || !strings.HasSuffix(r.Policy, c.best) || !strings.Contains(warnings, c.warning) || c.warning == "" && warnings != "" {
+		if err != nil || !strings.HasSuffix(r.Policy, c.best) || !strings.Contains(warnings, c.warning) ||
+			c.warning == "" && warnings != "" {
 			t.Errorf("%s: chose %s with warnings %q and error %v", c.policy, r.Policy, warnings, err)
 		}
 	}
@@ -86,7 +87,8 @@ func TestASearchFindsWhatControlFinds(t *testing.T) {
 
 const decaying = "expr:abs(margin) < a*sqrt(q)*exp(-queries/b); a = 0.1..10; b = 0.5..50"
 
-var decayingTask = control.Task{Problem: model.Problem{Rule: model.Adatron{}, Eta: 1, Delta: 0.2, Q0: 1}, Objective: control.Cost, Horizon: 10}
+var decayingTask = control.Task{Problem: model.Problem{Rule: model.Adatron{}, Eta: 1, Delta: 0.2, Q0: 1},
+	Objective: control.Cost, Horizon: 10}
 
 func TestTwoParametersComeNearTheOptimum(t *testing.T) {
 	optimum, err := control.Optimize(t.Context(), decayingTask, control.Optimum)
@@ -140,7 +142,8 @@ func TestNoMemberOfAFamilyBeatsTheTunedOne(t *testing.T) {
 		}
 		narrow, wide := families[0].Tuning.Best.Value, families[1].Tuning.Best.Value
 		if wide > narrow*(1+1e-5) {
-			t.Errorf("%s gives %.7g, and in a narrower range %s gives %.7g", families[1].Policy, wide, families[0].Policy, narrow)
+			t.Errorf("%s gives %.7g, and in a narrower range %s gives %.7g",
+				families[1].Policy, wide, families[0].Policy, narrow)
 		}
 		entry := requestFor(t, c.task, families[0].Given).Entries[0]
 		rapid.Check(t, func(drawn *rapid.T) {
@@ -154,7 +157,8 @@ func TestNoMemberOfAFamilyBeatsTheTunedOne(t *testing.T) {
 			}
 			final, err := theory.Estimate(t.Context(), p, c.task.Horizon)
 			if err != nil || overspend(c.task, final.Queries) == 0 && c.task.Value(final) < narrow*(1-1e-5) {
-				drawn.Fatalf("%v gives %.7g and error %v, and %s gives %.7g", x, c.task.Value(final), err, families[0].Policy, narrow)
+				drawn.Fatalf("%v gives %.7g and error %v, and %s gives %.7g",
+					x, c.task.Value(final), err, families[0].Policy, narrow)
 			}
 		})
 	}

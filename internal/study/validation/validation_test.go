@@ -40,7 +40,8 @@ func TestALeagueSharesOneChanceOfAFalseAlarm(t *testing.T) {
 		t.Fatal(designs, err)
 	}
 	checks := 2 * len(model.Quantities()) * len(designs) * len(r.Entries)
-	if total := designs[1].Alpha * float64(checks); math.Abs(total-1e-3) > 1e-15 || designs[0].Alpha != designs[1].Alpha {
+	if total := designs[1].Alpha * float64(checks); math.Abs(total-1e-3) > 1e-15 ||
+		designs[0].Alpha != designs[1].Alpha {
 		t.Errorf("%d checks have the chance %g in all, want 1e-3", checks, total)
 	}
 }

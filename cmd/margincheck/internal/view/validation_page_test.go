@@ -21,7 +21,8 @@ func TestTheUsersTextStaysText(t *testing.T) {
 		Policies: []*validation.Result{policy}, Ranking: []*validation.Result{policy},
 	}
 	params := []report.Field{
-		{Name: "force", Value: report.Bool(false)}, {Name: "input_dims", Value: report.List(report.Int(2), report.Int(3))},
+		{Name: "force", Value: report.Bool(false)},
+		{Name: "input_dims", Value: report.List(report.Int(2), report.Int(3))},
 		{Name: "policy", Value: report.Text(text)},
 	}
 	page, err := ValidationPage(v, params, []string{text})
