@@ -18,11 +18,12 @@ const (
 	Anisotropic                      // a Spectrum
 	Mixed                            // a Mixture
 	SlowMemory                       // a [Remembering] policy with variables
+	TwoLayer                         // a Network
 )
 
 var featureNames = [...]string{
 	"flipped labels", "probit noise", "a rate schedule", "weight decay", "a rule that reads the state",
-	"a spectrum", "a mixture", "a policy with variables",
+	"a spectrum", "a mixture", "a policy with variables", "a two-layer network",
 }
 
 // String lists the features in words.
@@ -41,7 +42,7 @@ func (p Problem) Features() (f Feature) {
 	_, stateful := p.Rule.(Stateful)
 	for i, has := range [len(featureNames)]bool{
 		p.Noise.Flip != 0, p.Noise.Sigma != 0, p.Rate != nil, p.Decay != 0, stateful,
-		p.Spectrum != nil, p.Mixture != nil, len(Variables(p.Policy)) > 0,
+		p.Spectrum != nil, p.Mixture != nil, len(Variables(p.Policy)) > 0, p.Network != nil,
 	} {
 		if has {
 			f |= 1 << i

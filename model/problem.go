@@ -30,6 +30,7 @@ type Problem struct {
 	Decay    float64 // γ from 0 to 1e6: w ← (1 − γ/d) w at every sample, once its margin is read
 	Spectrum *Spectrum
 	Mixture  *Mixture // in place of the teacher, so with no Noise, Spectrum or M0
+	Network  *Network // in place of the linear student, with its own start in place of M0 and Q0
 }
 
 // Validate returns a [*ParamError] for the first parameter out of range.
@@ -42,6 +43,7 @@ func (p Problem) Validate() error {
 		validateOwn(p.Adaptive),
 		validateVariables(p.Policy),
 		p.needsNoTeacher("policy", p.Policy, p.Adaptive),
+		p.validateNetworkPolicy(),
 	)
 }
 
@@ -54,10 +56,19 @@ func (p Problem) ValidateLearner() error {
 		validateDegree(p.Rule),
 		require(0 < p.Eta && p.Eta <= maxScale, "eta", p.Eta, "must be above 0 and at most 1e30"),
 		validateDelta(p.Delta),
-		require(1/maxScale <= p.Q0 && p.Q0 <= maxScale, "q0", p.Q0, "must be from 1e-30 to 1e30"),
-		require(p.M0*p.M0 < p.Q0, "m0", p.M0, fmt.Sprintf("must have m0² < q0, and q0 is %g", p.Q0)),
+		p.validateStudent(),
 		p.validateSetting(),
 		p.needsNoTeacher("rule", stateful),
+	)
+}
+
+func (p Problem) validateStudent() error {
+	if p.Network != nil {
+		return p.validateNetwork()
+	}
+	return cmp.Or(
+		require(1/maxScale <= p.Q0 && p.Q0 <= maxScale, "q0", p.Q0, "must be from 1e-30 to 1e30"),
+		require(p.M0*p.M0 < p.Q0, "m0", p.M0, fmt.Sprintf("must have m0² < q0, and q0 is %g", p.Q0)),
 	)
 }
 
@@ -91,6 +102,9 @@ func validateOwn(part any) error {
 
 // Start returns the state at t = 0: m = M0, q = Q0, no queries, and a fresh memory if the policy has one.
 func (p Problem) Start() State {
+	if p.Network != nil {
+		return p.Network.state(StartMemory(p.Policy))
+	}
 	perp := math.Sqrt(math.FMA(-p.M0, p.M0, p.Q0))
 	return State{Norm2: p.Q0, Overlap: p.M0, Perp: perp, Memory: StartMemory(p.Policy)}
 }

@@ -18,6 +18,7 @@ func TestEveryFieldBeyondThePaperIsAFeature(t *testing.T) {
 		model.Decaying:             func(p *model.Problem) { p.Decay = 0.1 },
 		model.Anisotropic:          func(p *model.Problem) { p.Spectrum = &model.Spectrum{} },
 		model.Mixed:                func(p *model.Problem) { p.Mixture = &model.Mixture{} },
+		model.TwoLayer:             func(p *model.Problem) { p.Network = &model.Network{} },
 	}
 	if got := reflect.TypeFor[model.Problem]().NumField(); got != paperFields+len(changes) {
 		t.Errorf("Problem has %d fields, and this test knows %d", got, paperFields+len(changes))
