@@ -37,6 +37,7 @@ var features = map[model.Feature]func(*model.Problem){
 	model.Anisotropic: func(p *model.Problem) {
 		p.Spectrum = &model.Spectrum{Groups: []model.Group{{Variance: 4, Share: 0.25, Teacher: 1}, {Variance: 0.25, Share: 0.75, Teacher: 1}}}
 	},
+	model.TwoLayer: func(p *model.Problem) { p.Network = &model.Network{Readout: []float64{1}, Activation: model.GeLU} },
 	model.Mixed: func(p *model.Problem) {
 		p.Mixture = &model.Mixture{Variances: []float64{1, 0.5}, Weights: []float64{1}, Means: [][]float64{{1, 0.3}}}
 	},

@@ -23,7 +23,8 @@ type problemFlags struct {
 	model.Problem
 	setting catalog.Setting
 	policy  string
-	mixture string // the name of its file
+	mixture string        // the name of its file
+	network *networkFlags // nil if the command takes none
 }
 
 // addLearnerFlags is the one place for a flag that every command with a problem takes.
@@ -68,6 +69,9 @@ func (f *problemFlags) settleLearner(horizon float64) (err error) {
 		if f.Mixture, err = mixturefile.Read(f.mixture); err != nil {
 			return err
 		}
+	}
+	if f.Network, err = f.network.optional(); err != nil {
+		return err
 	}
 	f.Problem, err = catalog.WithSetting(f.Problem, f.setting)
 	if f.Spectrum != nil {

@@ -9,29 +9,29 @@ import (
 	"github.com/margincheck/margincheck/internal/num/rng"
 )
 
-// Cloud is a sample of h ~ N(0, Ω) in order of |f|, over which the formula is averaged.
-type Cloud []point
+// Sample holds draws of h ~ N(0, Ω) in order of |f|, over which the formula is averaged.
+type Sample []point
 
 type point struct{ size, mistake float64 } // |f| and P(mistake | h)
 
 // Draw samples n ≥ 1 preactivations.
-func (p *Posterior) Draw(ctx context.Context, n int, source *rng.Source) (Cloud, error) {
-	cloud, z, h := make(Cloud, n), make([]float64, p.Units()), make([]float64, p.Units())
-	for i := range cloud {
+func (p *Student) Draw(ctx context.Context, n int, source *rng.Source) (Sample, error) {
+	sample, z, h := make(Sample, n), make([]float64, p.Units()), make([]float64, p.Units())
+	for i := range sample {
 		if i%1024 == 0 && ctx.Err() != nil {
 			return nil, ctx.Err()
 		}
 		source.FillNormal(z)
-		p.Colour(h, z)
+		alpha := p.Colour(h, z)
 		f := p.Output(h)
-		cloud[i] = point{math.Abs(f), p.mistake(h, f)}
+		sample[i] = point{math.Abs(f), mistake(f, alpha)}
 	}
-	slices.SortFunc(cloud, func(a, b point) int { return cmp.Compare(a.size, b.size) })
-	return cloud, nil
+	slices.SortFunc(sample, func(a, b point) int { return cmp.Compare(a.size, b.size) })
+	return sample, nil
 }
 
 // ErrorRate returns E P, the chance of a wrong prediction.
-func (c Cloud) ErrorRate() float64 {
+func (c Sample) ErrorRate() float64 {
 	var sum float64
 	for _, p := range c {
 		sum += p.mistake
@@ -48,19 +48,21 @@ type Comparison struct {
 	// Threshold is the κ that queries at the same rate.
 	Threshold float64
 	// Overlap is the intersection over union of the myopic region and that κ's,
-	// in probability. It is NaN if both are empty.
+	// in probability. It is NaN if both are empty, or if no κ has that rate because many outputs are equal.
 	Overlap float64
 }
 
 // Compare returns the comparison at the price Δ ≥ 0.
-func (c Cloud) Compare(delta float64) Comparison {
+func (c Sample) Compare(delta float64) Comparison {
 	var myopic, missed float64
 	var queried, shared int
 	best := delta * float64(len(c))
 	for i, p := range slices.Backward(c) {
 		myopic += min(p.mistake, delta)
 		missed += p.mistake
-		best = min(best, delta*float64(i)+missed) // The threshold that queries i samples.
+		if c.separates(i) {
+			best = min(best, delta*float64(i)+missed)
+		}
 		if p.mistake > delta {
 			queried++
 		}
@@ -76,9 +78,15 @@ func (c Cloud) Compare(delta float64) Comparison {
 	} else if queried < len(c) {
 		threshold = c[queried].size
 	}
+	overlap := math.NaN()
+	if c.separates(queried) {
+		overlap = float64(shared) / float64(2*queried-shared)
+	}
 	return Comparison{
 		MyopicCost: myopic / n, ThresholdCost: max(best, myopic) / n, // They cross only by rounding.
-		QueryRate: float64(queried) / n, Threshold: threshold,
-		Overlap: float64(shared) / float64(2*queried-shared),
+		QueryRate: float64(queried) / n, Threshold: threshold, Overlap: overlap,
 	}
 }
+
+// separates reports whether some threshold queries exactly the first i draws. None splits draws of equal |f|.
+func (c Sample) separates(i int) bool { return i == 0 || i == len(c) || c[i-1].size < c[i].size }

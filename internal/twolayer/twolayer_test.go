@@ -8,7 +8,6 @@ import (
 	"testing"
 
 	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/mat"
 	"pgregory.net/rapid"
 
 	"github.com/margincheck/margincheck/internal/num/rng"
@@ -31,16 +30,18 @@ func vectors(t *rapid.T, fewestUnits int) (rows [][]float64, teacher []float64) 
 	return rows[:k], rows[k]
 }
 
-func studentOf(rows [][]float64, teacher []float64) Student {
+func studentOf(rows [][]float64, teacher []float64) model.Network {
 	d := float64(len(teacher))
-	s := Student{Readout: slices.Repeat([]float64{1}, len(rows)), Activation: GeLU, Omega: mat.NewSymDense(len(rows), nil)}
-	for i, row := range rows {
-		s.Mu = append(s.Mu, floats.Dot(row, teacher)/floats.Norm(teacher, 2)/math.Sqrt(d))
-		for j := range i + 1 {
-			s.Omega.SetSym(i, j, floats.Dot(row, rows[j])/d)
+	n := model.Network{Readout: slices.Repeat([]float64{1}, len(rows)), Activation: model.GeLU}
+	for _, row := range rows {
+		n.Overlaps = append(n.Overlaps, floats.Dot(row, teacher)/floats.Norm(teacher, 2)/math.Sqrt(d))
+		var products []float64
+		for _, other := range rows {
+			products = append(products, floats.Dot(row, other)/d)
 		}
+		n.Gram = append(n.Gram, products)
 	}
-	return s
+	return n
 }
 
 func combine(dst []float64, rows [][]float64) {
@@ -71,18 +72,12 @@ func TestDegenerateStudentsAreRefused(t *testing.T) {
 	})
 }
 
-func TestMalformedStudentsAreRefused(t *testing.T) {
-	one := mat.NewSymDense(1, []float64{1})
-	for _, s := range []Student{{}, {[]float64{1, 1}, GeLU, one, []float64{0, 0}}, {[]float64{1}, GeLU, one, []float64{math.NaN()}}} {
-		if _, err := NewPosterior(s); !errors.Is(err, model.ErrInvalid) {
-			t.Errorf("%+v: got %v", s, err)
-		}
-	}
-}
-
-// Here Ω⁻¹μ = (0.2, 0.4) and μᵀΩ⁻¹μ = 0.32.
+// Here Ω⁻¹m = (0.2, 0.4) and mᵀΩ⁻¹m = 0.32.
 func TestWorkedExample(t *testing.T) {
-	p, err := NewPosterior(Student{[]float64{1, 1}, GeLU, mat.NewSymDense(2, []float64{2, 0.5, 0.5, 1}), []float64{0.6, 0.5}})
+	p, err := NewPosterior(model.Network{
+		Readout: []float64{1, 1}, Activation: model.GeLU,
+		Gram: [][]float64{{2, 0.5}, {0.5, 1}}, Overlaps: []float64{0.6, 0.5},
+	})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -102,18 +97,18 @@ func TestCompareMatchesEveryThreshold(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		cloud, err := p.Draw(t.Context(), 60, rng.New(1))
+		sample, err := p.Draw(t.Context(), 60, rng.New(1))
 		if err != nil {
 			t.Fatal(err)
 		}
 		delta := proptest.Uniform(0, 0.7).Draw(t, "delta")
-		got, best := cloud.Compare(delta), math.Inf(1)
-		for queried := range len(cloud) + 1 {
+		got, best := sample.Compare(delta), math.Inf(1)
+		for queried := range len(sample) + 1 {
 			cost := delta * float64(queried)
-			for _, point := range cloud[queried:] {
+			for _, point := range sample[queried:] {
 				cost += point.mistake
 			}
-			best = min(best, cost/float64(len(cloud)))
+			best = min(best, cost/float64(len(sample)))
 		}
 		if !(math.Abs(got.ThresholdCost-best) < 1e-14 && got.MyopicCost <= best+1e-14) {
 			t.Fatalf("got %+v, and the best threshold costs %g", got, best)
@@ -122,8 +117,17 @@ func TestCompareMatchesEveryThreshold(t *testing.T) {
 }
 
 func TestCompareByHand(t *testing.T) {
-	got := Cloud{{1, 0.5}, {2, 0.125}, {3, 0.75}, {4, 0}}.Compare(0.25)
-	if want := (Comparison{MyopicCost: 0.625 / 4, ThresholdCost: 0.75 / 4, QueryRate: 0.5, Threshold: 3, Overlap: 1.0 / 3}); got != want {
+	got := Sample{{1, 0.5}, {2, 0.125}, {3, 0.75}, {4, 0}}.Compare(0.25)
+	want := Comparison{MyopicCost: 0.625 / 4, ThresholdCost: 0.75 / 4, QueryRate: 0.5, Threshold: 3, Overlap: 1.0 / 3}
+	if got != want {
 		t.Errorf("got %+v, want %+v", got, want)
+	}
+}
+
+// A threshold buys all three draws with f = 0, or none of them.
+func TestNoThresholdSplitsEqualOutputs(t *testing.T) {
+	got := Sample{{0, 0.5}, {0, 0}, {0, 0}, {4, 0}}.Compare(0.25)
+	if got.ThresholdCost != 0.5/4 || !math.IsNaN(got.Overlap) {
+		t.Errorf("got %+v, want the cost of no queries, and no overlap", got)
 	}
 }

@@ -14,31 +14,26 @@ import (
 	"github.com/margincheck/margincheck/internal/parallel"
 	"github.com/margincheck/margincheck/internal/twolayer"
 	"github.com/margincheck/margincheck/internal/twolayer/network"
+	"github.com/margincheck/margincheck/model"
 )
 
 // Training describes how one network is made.
 type Training struct {
-	D, Steps int
-	Readout  []float64 // one for each unit
-	Linear   bool      // σ(h) = h in place of GeLU
-	Eta      float64
+	D, Steps      int
+	Eta           float64
+	model.Network // whose start is not used: the weights start standard normal
 }
 
 // Paper returns the illustration of Cui, Mignacco and Mori (arXiv:2610.23477).
-func Paper() Training { return Training{D: 500, Steps: 2000, Readout: []float64{1, 1}, Eta: 1} }
+func Paper() Training {
+	return Training{D: 500, Steps: 2000, Eta: 1, Network: model.Network{Readout: []float64{1, 1}, Activation: model.GeLU}}
+}
 
-// Train returns a trained network, and all that the formula may know of it.
-func (t Training) Train(ctx context.Context, source *rng.Source) (*network.Network, twolayer.Student, error) {
-	unit, student := network.GeLU, twolayer.Student{Readout: t.Readout, Activation: twolayer.GeLU}
-	if t.Linear {
-		unit, student.Activation = network.Linear, twolayer.Linear
-	}
-	net := network.New(t.D, t.Readout, unit, source)
-	if err := net.Train(ctx, t.Steps, t.Eta, source); err != nil {
-		return nil, student, err
-	}
-	student.Omega, student.Mu = net.Overlaps()
-	return net, student, nil
+// Train returns a network that has learnt from every label.
+func (t Training) Train(ctx context.Context, source *rng.Source) (*network.Network, error) {
+	net := network.New(t.Network, t.D)
+	net.Randomise(source)
+	return net, net.Train(ctx, t.Steps, t.Eta, source)
 }
 
 // Options describes a study of independent networks.
@@ -54,7 +49,6 @@ type Options struct {
 
 // Limits on a request. Options.Force lifts only maxWork.
 const (
-	MaxUnits   = 1000
 	maxWeights = 5e7
 	maxSamples = 1e7
 	maxWork    = 1e12 // multiplications, roughly
@@ -62,12 +56,12 @@ const (
 
 func (o Options) validate() error {
 	k, d := float64(len(o.Readout)), float64(o.D)
-	work := float64(o.Runs) * ((float64(o.Steps)+k)*(d+50)*(2*k+4) + float64(o.Samples)*(k*k+50*k+300+5*float64(len(o.Deltas))))
+	training := (float64(o.Steps) + k) * (d + 50) * (2*k + 4)
+	averaging := float64(o.Samples) * (k*k + 50*k + 300 + 5*float64(len(o.Deltas)))
+	work := float64(o.Runs) * (training + averaging)
 	switch {
 	case o.D < 2:
 		return fail.Param("d", o.D, "must be at least 2")
-	case k < 1 || k > MaxUnits:
-		return fail.Param("units", len(o.Readout), "must be from 1 to %d", MaxUnits)
 	case k > d:
 		return fail.Param("units", len(o.Readout), "must be below d = %d, or W cannot have full rank", o.D)
 	case k == d:
@@ -83,12 +77,8 @@ func (o Options) validate() error {
 	case o.Samples < 1000 || o.Samples > maxSamples:
 		return fail.Param("samples", o.Samples, "must be from 1000 to 1e7")
 	case work > maxWork && !o.Force:
-		return fail.TooMuchWork(fail.Invalid("this is %.1e operations, past the limit of %.0e; ask for fewer runs, steps or samples", work, maxWork))
-	}
-	for _, a := range o.Readout {
-		if size := math.Abs(a); !(1e-30 <= size && size <= 1e30) {
-			return fail.Param("readout", a, "each weight must have a size from 1e-30 to 1e30")
-		}
+		return fail.TooMuchWork(fail.Invalid(
+			"this is %.1e operations, past the limit of %.0e; ask for fewer runs, steps or samples", work, maxWork))
 	}
 	for _, delta := range o.Deltas {
 		if !(0 <= delta && delta <= 1e30) {
@@ -104,7 +94,7 @@ func (o Options) workers() int {
 	return min(cmp.Or(o.Workers, runtime.GOMAXPROCS(0)), max(1<<30/bytesEach, 1))
 }
 
-// Row summarises the networks at one price. Overlap leaves out any network that queries nothing.
+// Row summarises the networks at one price. Overlap leaves out the networks for which it does not exist.
 type Row struct {
 	Delta                                         float64
 	MyopicCost, ThresholdCost, Overlap, QueryRate stats.Moments
@@ -114,7 +104,6 @@ type Row struct {
 type Study struct {
 	Rows      []Row
 	ErrorRate stats.Moments
-	Warnings  []string
 	First     Measured // the network that the figure shows
 }
 
@@ -127,7 +116,7 @@ type Measured struct {
 
 // Run trains and measures the networks.
 func Run(ctx context.Context, o Options) (Study, error) {
-	if err := o.validate(); err != nil {
+	if err := cmp.Or(o.Network.Validate(), o.validate()); err != nil {
 		return Study{}, err
 	}
 	s := Study{Rows: make([]Row, len(o.Deltas))}
@@ -142,11 +131,7 @@ func Run(ctx context.Context, o Options) (Study, error) {
 			row.MyopicCost.Add(c.MyopicCost)
 			row.ThresholdCost.Add(c.ThresholdCost)
 			row.QueryRate.Add(c.QueryRate)
-			if c.QueryRate > 0 && c.Threshold == 0 {
-				s.Warnings = []string{"the output underflows to 0 on more samples than the threshold may query, so the overlap " +
-					"rests on ties broken at random; try a smaller η"}
-			}
-			if c.QueryRate > 0 {
+			if !math.IsNaN(c.Overlap) {
 				row.Overlap.Add(c.Overlap)
 			}
 		}
@@ -160,20 +145,20 @@ func Run(ctx context.Context, o Options) (Study, error) {
 
 func (o Options) measure(ctx context.Context, run int) (m Measured, err error) {
 	source := rng.New(o.Seed, uint64(run))
-	_, student, err := o.Train(ctx, source)
+	net, err := o.Train(ctx, source)
 	if err == nil {
-		m.Posterior, err = twolayer.NewPosterior(student)
+		m.Posterior, err = twolayer.NewPosterior(net.Overlaps())
 	}
 	if err != nil {
 		return m, fmt.Errorf("network %d: %w", run+1, err)
 	}
-	cloud, err := m.Posterior.Draw(ctx, o.Samples, source)
+	sample, err := m.Posterior.Draw(ctx, o.Samples, source)
 	if err != nil {
 		return m, err
 	}
-	m.errorRate = cloud.ErrorRate()
+	m.errorRate = sample.ErrorRate()
 	for _, delta := range o.Deltas {
-		m.Comparisons = append(m.Comparisons, cloud.Compare(delta))
+		m.Comparisons = append(m.Comparisons, sample.Compare(delta))
 	}
 	return m, nil
 }

@@ -5,45 +5,55 @@ import (
 	"math"
 	"slices"
 
-	"github.com/margincheck/margincheck/internal/twolayer/study"
-
 	"github.com/margincheck/margincheck/cmd/margincheck/internal/chart"
 	"github.com/margincheck/margincheck/cmd/margincheck/internal/report"
+	"github.com/margincheck/margincheck/internal/fail"
 	"github.com/margincheck/margincheck/internal/num/stats"
 	"github.com/margincheck/margincheck/internal/twolayer"
+	"github.com/margincheck/margincheck/internal/twolayer/study"
 )
 
-// TwoLayer shows the study of networks with this activation.
-func TwoLayer(o study.Options, activation string, s study.Study) *Result {
-	names := []string{"myopic_cost", "threshold_cost", "overlap", "query_rate"}
-	full, view := report.Table{Columns: []string{"delta"}}, report.Table{Columns: append([]string{"delta"}, names...)}
-	for _, name := range names {
-		full.Columns = append(full.Columns, name, name+"_sd")
-	}
-	for _, row := range s.Rows {
-		exact, shown := []report.Value{report.Number(row.Delta)}, []report.Value{report.Number(row.Delta)}
-		for _, m := range []stats.Moments{row.MyopicCost, row.ThresholdCost, row.Overlap, row.QueryRate} {
-			exact, shown = append(exact, report.Number(m.Mean()), report.Number(m.SD())), append(shown, withSpread(m))
+// TwoLayer shows a study of trained networks.
+func TwoLayer(o study.Options, s study.Study) *Result {
+	r := &Result{Figure: func() (chart.Figure, error) {
+		if err := CanDrawTwoLayer(o); err != nil {
+			return chart.Figure{}, err
 		}
-		full.Add(exact...)
-		view.Add(shown...)
+		return twoLayerFigure(s), nil
+	}}
+	r.Heading = fmt.Sprintf("%s of %s at d = %d, after %s at η = %g", Plural(o.Runs, "network"),
+		Plural(o.Units(), string(o.Activation)+" unit"), o.D, Plural(o.Steps, "logistic step"), o.Eta)
+	for _, at := range s.Rows {
+		row := r.Rows.Row()
+		add := func(name string, m stats.Moments) {
+			row.Add(name, withSpread(m))
+			row.Data(name+"_sd", report.Number(m.SD()))
+		}
+		row.Add("delta", report.Number(at.Delta))
+		add("myopic_cost", at.MyopicCost)
+		add("threshold_cost", at.ThresholdCost)
+		add("overlap", at.Overlap)
+		add("query_rate", at.QueryRate)
 	}
 	if s.ErrorRate.N() > 1 {
-		view.Title = "Mean ± the standard deviation of one network:"
+		r.Rows.Title = "Mean ± the standard deviation of one network:"
 	}
-	r := report.Report{
-		Heading: fmt.Sprintf("%s of %s at d = %d, after %s at η = %g",
-			Plural(o.Runs, "network"), Plural(len(o.Readout), activation+" unit"), o.D, Plural(o.Steps, "logistic step"), o.Eta),
-		Rows: full, View: []report.Table{view},
-		Extra: []report.Field{
-			{Name: "error", Value: report.Number(s.ErrorRate.Mean())},
-			{Name: "error_sd", Value: report.Number(s.ErrorRate.SD())},
-		},
-		Notes: []string{fmt.Sprintf("The error is %s. Costs are per sample, and threshold_cost is that of the best "+
-			"threshold on |f|. The overlap is the intersection over union of the myopic region and the threshold "+
-			"region with the same query rate.", withSpread(s.ErrorRate))},
+	r.Set("error", report.Float(s.ErrorRate.Mean()))
+	r.Set("error_sd", report.Float(s.ErrorRate.SD()))
+	r.Notes = []string{fmt.Sprintf("The test error is %s. Costs are per sample, and threshold_cost is that of the best "+
+		"threshold on the size of the output f. The overlap compares the myopic policy with the threshold that "+
+		"has the same query rate: of the samples that either queries, it is the share that both query. "+
+		"It is missing where nothing is queried, or no threshold has that rate.", withSpread(s.ErrorRate))}
+	return r
+}
+
+// CanDrawTwoLayer reports a study that has no figure.
+func CanDrawTwoLayer(o study.Options) error {
+	const mostPanels = 12
+	if o.Units() < 2 || len(o.Deltas) > mostPanels {
+		return fail.Invalid("the figure needs at least 2 units, for a plane, and at most %d prices", mostPanels)
 	}
-	return &Result{Report: r, Warnings: s.Warnings, Figure: func() (chart.Figure, error) { return twoLayerFigure(s), nil }}
+	return nil
 }
 
 func withSpread(m stats.Moments) report.Value {
@@ -57,13 +67,14 @@ func withSpread(m stats.Moments) report.Value {
 // a panel for each price. It needs two units, and holds any others at 0.
 func twoLayerFigure(s study.Study) chart.Figure {
 	p := s.First.Posterior
-	figure := chart.Figure{Title: "Where each rule buys a label, for one trained network"}
+	figure := chart.Figure{Title: "Where each policy buys a label, for one trained network"}
 	if p.Units() > 2 {
 		figure.Title += " (the other preactivations are 0)"
 	}
 	outline := ellipse(p)
 	right, top := 1.15*slices.Max(outline.X), 1.15*slices.Max(outline.Y)
-	frame := chart.Series{X: []float64{-right, right}, Low: []float64{-top, top}, High: []float64{-top, top}, Style: chart.Area} // It has no area, and only stretches the axes.
+	corners := []float64{-top, top} // An area between equal bounds draws nothing, and only stretches the axes.
+	frame := chart.Series{X: []float64{-right, right}, Low: corners, High: corners, Style: chart.Area}
 	h := make([]float64, p.Units())
 	at := func(x, y float64) []float64 {
 		h[0], h[1] = x, y
@@ -71,15 +82,17 @@ func twoLayerFigure(s study.Study) chart.Figure {
 	}
 	for i, c := range s.First.Comparisons {
 		delta := s.Rows[i].Delta
-		myopic := chart.Series{Name: "myopic rule: P(mistake | h) > Δ", Color: 0}
+		myopic := chart.Series{Name: "myopic policy: P(mistake | h) > Δ", Color: 0}
 		myopic.Boxes = region(right, top, func(x, y float64) bool { return p.Mistake(at(x, y)) > delta })
 		threshold := chart.Series{Name: "threshold on |f|, at the same query rate", Color: 1}
-		threshold.Boxes = region(right, top, func(x, y float64) bool { return math.Abs(p.Output(at(x, y))) < c.Threshold })
+		threshold.Boxes = region(right, top, func(x, y float64) bool {
+			return math.Abs(p.Output(at(x, y))) < c.Threshold
+		})
 		panel := chart.Panel{
 			Title: fmt.Sprintf("Δ = %g", delta), XLabel: "h₁", YLabel: "h₂",
 			Series: []chart.Series{frame, myopic, threshold, outline},
 		}
-		if c.QueryRate > 0 {
+		if !math.IsNaN(c.Overlap) {
 			panel.Title += fmt.Sprintf(": overlap %.2f", c.Overlap)
 		}
 		figure.Panels = append(figure.Panels, panel)
@@ -111,11 +124,13 @@ func ellipse(p *twolayer.Posterior) chart.Series {
 	const corners = 120
 	radius := math.Sqrt(-2 * math.Log(0.05))
 	outline := reference(chart.Series{Name: "95% of the samples"})
-	h := make([]float64, 2)
+	_, gram := p.Overlaps()
+	width := math.Sqrt(gram[0][0])
+	shear := gram[0][1] / width
+	height := math.Sqrt(gram[1][1] - shear*shear)
 	for i := range corners + 1 {
 		sin, cos := math.Sincos(2 * math.Pi * float64(i) / corners)
-		p.Colour(h, []float64{radius * cos, radius * sin})
-		outline.Add(h[0], h[1])
+		outline.Add(radius*width*cos, radius*(shear*cos+height*sin))
 	}
 	return outline
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/margincheck/margincheck/internal/twolayer"
 	"github.com/margincheck/margincheck/internal/twolayer/network"
 	"github.com/margincheck/margincheck/internal/twolayer/study"
+	"github.com/margincheck/margincheck/model"
 	"github.com/margincheck/margincheck/verify"
 )
 
@@ -22,20 +23,20 @@ func Claims() []verify.Claim {
 }
 
 // reading is what the formula is told of a network. A fault tells it something else.
-type reading func(twolayer.Student) twolayer.Student
+type reading func(model.Network) model.Network
 
-func faithfully(s twolayer.Student) twolayer.Student { return s }
+func faithfully(s model.Network) model.Network { return s }
 
-// withTeacherTimes scales μ.
+// withTeacherTimes scales the overlaps m.
 func withTeacherTimes(factor float64) reading {
-	return func(s twolayer.Student) twolayer.Student {
-		s.Mu = floats.ScaleTo(make([]float64, len(s.Mu)), factor, s.Mu)
+	return func(s model.Network) model.Network {
+		s.Overlaps = floats.ScaleTo(make([]float64, len(s.Overlaps)), factor, s.Overlaps)
 		return s
 	}
 }
 
-func withLinearUnits(s twolayer.Student) twolayer.Student {
-	s.Activation = twolayer.Linear
+func withLinearUnits(s model.Network) model.Network {
+	s.Activation = model.Linear
 	return s
 }
 
@@ -46,11 +47,11 @@ type trial struct {
 }
 
 func newTrial(ctx context.Context, t study.Training, read reading, samples int, source *rng.Source) (trial, error) {
-	net, student, err := t.Train(ctx, source)
+	net, err := t.Train(ctx, source)
 	if err != nil {
 		return trial{}, err
 	}
-	posterior, err := twolayer.NewPosterior(read(student))
+	posterior, err := twolayer.NewPosterior(read(net.Overlaps()))
 	if err != nil {
 		return trial{}, err
 	}
@@ -60,5 +61,7 @@ func newTrial(ctx context.Context, t study.Training, read reading, samples int, 
 
 // shrunk is the paper's network at another d, trained to the same time t = 4.
 func shrunk(d int, readout ...float64) study.Training {
-	return study.Training{D: d, Steps: 4 * d, Readout: readout, Eta: 1}
+	training := study.Paper()
+	training.D, training.Steps, training.Readout = d, 4*d, readout
+	return training
 }

@@ -7,8 +7,6 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/mat"
-
 	"github.com/margincheck/margincheck/internal/num/numeric"
 	"github.com/margincheck/margincheck/internal/num/rng"
 	"github.com/margincheck/margincheck/internal/num/stats"
@@ -22,11 +20,11 @@ import (
 func formulaClaims() []verify.Claim {
 	return []verify.Claim{{
 		ID: "twolayer/mistake-probability", Source: paper,
-		Statement: "Given h, a network errs with probability Φ(−sign(f) μᵀΩ⁻¹h/√(1 − μᵀΩ⁻¹μ)), at any K and d.",
-		Sides:     [2]string{"the formula in Ω and μ", "mistakes of trained networks on d-dimensional inputs"},
+		Statement: "Given h, a network errs with probability Φ(−sign(f) mᵀΩ⁻¹h/√(1 − mᵀΩ⁻¹m)), at any K and d.",
+		Sides:     [2]string{"the formula in Ω and m", "mistakes of trained networks on d-dimensional inputs"},
 		Test:      frequenciesTest(faithfully),
 		Faults: []verify.Fault{
-			{Name: "μ 10% short", Test: frequenciesTest(withTeacherTimes(0.9))},
+			{Name: "m 10% short", Test: frequenciesTest(withTeacherTimes(0.9))},
 			{Name: "the sign of a linear output", Test: frequenciesTest(withLinearUnits)},
 		},
 	}, {
@@ -35,7 +33,7 @@ func formulaClaims() []verify.Claim {
 		Sides:     [2]string{"the two-layer formula", "the policy myopic-cost"},
 		Test:      linearUnitTest(faithfully),
 		Faults: []verify.Fault{
-			{Name: "μ 2% short", Test: linearUnitTest(withTeacherTimes(0.98))},
+			{Name: "m 2% short", Test: linearUnitTest(withTeacherTimes(0.98))},
 			{Name: "a wrong sign", Test: linearUnitTest(withTeacherTimes(-1))},
 		},
 	}}
@@ -45,14 +43,17 @@ func frequenciesTest(read reading) verify.Test {
 	return func(ctx context.Context, env verify.Env) (checks []verify.Check, _ error) {
 		trainings := check.ByTier(env,
 			[]study.Training{shrunk(30, 1, 1), shrunk(30, 1, -1, 0.5, 2)},
-			[]study.Training{study.Paper(), shrunk(10, 1, 1), shrunk(100, 1), shrunk(100, 1, -1, 0.5, 2), shrunk(100, slices.Repeat([]float64{0.3, -0.3}, 5)...)})
+			[]study.Training{
+				study.Paper(), shrunk(10, 1, 1), shrunk(100, 1), shrunk(100, 1, -1, 0.5, 2),
+				shrunk(100, slices.Repeat([]float64{0.3, -0.3}, 5)...),
+			})
 		for i, training := range trainings {
 			t, err := newTrial(ctx, training, read, check.ByTier(env, 60_000, 600_000), rng.New(env.Seed, uint64(i)))
 			if err != nil {
 				return nil, err
 			}
 			for g, surplus := range t.surpluses() {
-				name := fmt.Sprintf("K = %d, d = %d: mistakes less P, in group %d", len(training.Readout), training.D, g+1)
+				name := fmt.Sprintf("K = %d, d = %d: mistakes less P, in group %d", training.Units(), training.D, g+1)
 				// No standard error exceeds 1/(2√n).
 				checks = append(checks, check.MeanOf(surplus).Agrees(name, 0, 5/math.Sqrt(float64(surplus.N()))))
 			}
@@ -91,10 +92,12 @@ func linearUnitTest(read reading) verify.Test {
 		states := check.ByTier(env, 400, 20_000)
 		for range states {
 			// Students on both sides of the teacher, and prices on both sides of ½.
-			length, angle, delta := math.Exp(3*source.Normal()), 0.01+(math.Pi-0.02)*source.Float64(), source.Float64()
+			length, angle := math.Exp(3*source.Normal()), 0.01+(math.Pi-0.02)*source.Float64()
+			delta := source.Float64()
 			s := model.State{Norm2: length * length, Overlap: length * math.Cos(angle), Perp: length * math.Sin(angle)}
-			posterior, err := twolayer.NewPosterior(read(twolayer.Student{
-				Readout: []float64{1}, Activation: twolayer.Linear, Omega: mat.NewSymDense(1, []float64{s.Norm2}), Mu: []float64{s.Overlap},
+			posterior, err := twolayer.NewPosterior(read(model.Network{
+				Readout: []float64{1}, Activation: model.Linear,
+				Gram: [][]float64{{s.Norm2}}, Overlaps: []float64{s.Overlap},
 			}))
 			if err != nil {
 				return nil, err
@@ -108,7 +111,8 @@ func linearUnitTest(read reading) verify.Test {
 		}
 		share := queries / float64(states*margins)
 		return []verify.Check{
-			check.Close("decisions that differ", disagreements, 0, 0, "a draw within rounding of an edge has a chance near 1e-15"),
+			check.Close("decisions that differ", disagreements, 0, 0,
+				"a draw within rounding of an edge has a chance near 1e-15"),
 			check.Close("share of the decisions that query", share, 0.5, 0.4, "both decisions must be tried"),
 		}, nil
 	}

@@ -23,15 +23,16 @@ func ruleClaims() []verify.Claim {
 		Sides:     [2]string{"averages of the formula over h", "what each rule pays on d-dimensional inputs"},
 		Test:      ruleTest(faithfully, costChecks),
 		Faults: []verify.Fault{
-			{Name: "μ 20% short", Test: ruleTest(withTeacherTimes(0.8), costChecks)},
+			{Name: "m 20% short", Test: ruleTest(withTeacherTimes(0.8), costChecks)},
 			{Name: "the sign of a linear output", Test: ruleTest(withLinearUnits, costChecks)},
 		},
 	}, {
 		ID: "twolayer/regions-differ", Source: paper,
-		Statement: "At one query rate the myopic region is no threshold on |f|: each holds samples that the other rightly omits.",
-		Sides:     [2]string{"the regions of the formula", "mistakes on the d-dimensional inputs in only one of them"},
-		Test:      ruleTest(faithfully, regionChecks),
-		Faults:    []verify.Fault{{Name: "a wrong sign", Test: ruleTest(withTeacherTimes(-1), regionChecks)}},
+		Statement: "At the same query rate, the myopic rule and a threshold on |f| query different samples, " +
+			"and where they differ the myopic rule makes the cheaper choice.",
+		Sides:  [2]string{"the regions of the formula", "mistakes on the d-dimensional inputs in only one of them"},
+		Test:   ruleTest(faithfully, regionChecks),
+		Faults: []verify.Fault{{Name: "a wrong sign", Test: ruleTest(withTeacherTimes(-1), regionChecks)}},
 	}}
 }
 
@@ -50,13 +51,15 @@ func ruleTest(read reading, judge func(pricing) []verify.Check) verify.Test {
 		if err != nil {
 			return nil, err
 		}
-		cloud, err := t.posterior.Draw(ctx, samples, source)
+		sample, err := t.posterior.Draw(ctx, samples, source)
 		if err != nil {
 			return nil, err
 		}
-		slices.SortFunc(t.outcomes, func(a, b network.Outcome) int { return cmp.Compare(math.Abs(a.Output), math.Abs(b.Output)) })
+		slices.SortFunc(t.outcomes, func(a, b network.Outcome) int {
+			return cmp.Compare(math.Abs(a.Output), math.Abs(b.Output))
+		})
 		for _, delta := range check.ByTier(env, []float64{0.3, 0.45}, []float64{0.1, 0.3, 0.45}) {
-			p := pricing{delta: delta, outcomes: t.outcomes, formula: cloud.Compare(delta)}
+			p := pricing{delta: delta, outcomes: t.outcomes, formula: sample.Compare(delta)}
 			for _, o := range t.outcomes {
 				p.myopic = append(p.myopic, t.posterior.Mistake(o.H) > delta)
 			}

@@ -9,6 +9,7 @@ import (
 	"github.com/margincheck/margincheck/internal/num/stats"
 	"github.com/margincheck/margincheck/internal/reference"
 	"github.com/margincheck/margincheck/internal/twolayer/study"
+	"github.com/margincheck/margincheck/model"
 	"github.com/margincheck/margincheck/verify"
 	"github.com/margincheck/margincheck/verify/check"
 )
@@ -16,7 +17,7 @@ import (
 func tableClaims() []verify.Claim {
 	halfTrained, linear := study.Paper(), study.Paper()
 	halfTrained.Steps /= 2
-	linear.Linear = true
+	linear.Activation = model.Linear
 	return []verify.Claim{{
 		ID: "twolayer/table", Source: paper, FullOnly: true,
 		Statement: "The paper's network has the error, costs and overlaps that an independent implementation measured.",
