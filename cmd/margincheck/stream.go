@@ -16,6 +16,8 @@ import (
 	"github.com/margincheck/margincheck/sim/stream"
 )
 
+const maxPrices = 2000
+
 type streamFlags struct {
 	*problemFlags
 	input    *streamInputFlags
@@ -79,6 +81,9 @@ func (f *streamFlags) prepare(ctx context.Context, c *command, args []string) er
 	} else if len(f.comparison.Deltas) > 1 {
 		return fail.Invalid("--budget ranks by the error, which no price changes, so give at most one --delta")
 	}
+	if n := len(f.comparison.Deltas); n > maxPrices {
+		return fail.Invalid("--delta takes at most %d prices, and has %d", maxPrices, n)
+	}
 	if err := f.openSource(c, args); err != nil {
 		return err
 	}
@@ -100,7 +105,7 @@ func (f *streamFlags) prepare(ctx context.Context, c *command, args []string) er
 	}) {
 		c.omit("q0") // No one value repeats the run.
 	}
-	if err = cmp.Or(f.checkForecasting(c, args), stream.Validate(f.comparison.Source, f.lineup.Contests, *o)); err == nil {
+	if err = cmp.Or(f.checkForecasting(c), stream.Validate(f.comparison.Source, f.lineup.Contests, *o)); err == nil {
 		c.warn(f.lineup.Warnings...)
 	}
 	return err

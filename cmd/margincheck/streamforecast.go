@@ -1,10 +1,8 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"fmt"
-	"strings"
 
 	"github.com/margincheck/margincheck/cmd/margincheck/internal/view"
 	"github.com/margincheck/margincheck/internal/fail"
@@ -32,8 +30,8 @@ func (f *streamFlags) needsModel() bool {
 	return f.forecast || f.saveMixture != "" || f.lineup.Undesigned != nil
 }
 
-func (f *streamFlags) checkForecasting(c *command, inputs []string) error {
-	if c.omit("save", "save-mixture"); !f.forecast {
+func (f *streamFlags) checkForecasting(c *command) error {
+	if !f.forecast {
 		c.omit("forecast")
 	}
 	if n := len(f.lineup.Undesigned); f.save != "" && n != 1 {
@@ -42,14 +40,7 @@ func (f *streamFlags) checkForecasting(c *command, inputs []string) error {
 	if !f.needsModel() {
 		return nil
 	}
-	others := append([]string{c.plot, f.input.reading.LabelFile}, inputs...)
-	for _, policy := range f.policies {
-		if _, path, ok := strings.Cut(policy, "schedule:"); ok {
-			others = append(others, path)
-		}
-	}
-	return cmp.Or(forecast.Check(f.comparison.Source),
-		spareFiles("save", f.save, append(others, f.saveMixture)...), spareFiles("save-mixture", f.saveMixture, others...))
+	return forecast.Check(f.comparison.Source)
 }
 
 // fitAndDesign gives each designed method its schedule.

@@ -3,18 +3,9 @@ package stream
 import (
 	"cmp"
 	"context"
-	"slices"
 
 	"github.com/margincheck/margincheck/internal/fail"
 )
-
-// Family is one query rule at each of the values that tuning may choose. A
-// family of one method is not tuned.
-type Family struct {
-	Grid []Method
-	// Edges lists the indices of the methods at the edge of the grid.
-	Edges []int
-}
 
 // Contest is a comparison of families at one price of a label.
 type Contest struct {
@@ -51,37 +42,27 @@ func Compare(ctx context.Context, source Source, contests []Contest, o Options) 
 	if err != nil {
 		return nil, err
 	}
-	totals, err := s.tune(ctx)
+	choices, err := s.tune(ctx, contests)
 	if err != nil {
 		return nil, err
 	}
-	var results []Result
-	var chosen []Method
-	for _, contest := range contests {
-		for _, family := range contest.Families {
-			result := family.choose(totals[len(results)], func(t total) float64 {
-				if o.Budget > 0 {
-					return t.error
-				}
-				return t.cost(contest.Delta)
-			})
-			results, chosen = append(results, result), append(chosen, result.Method)
-		}
-	}
-	records, err := s.measure(ctx, chosen)
+	records, err := s.measure(ctx, choices)
 	if err != nil {
 		return nil, err
 	}
-	byContest := make([][]Result, len(contests))
+	results := make([][]Result, len(contests))
 	for i, contest := range contests {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
 		n := len(contest.Families)
 		for k := range n {
-			results[k].summarise(records[k], contest.Delta, s.passes)
+			results[i] = append(results[i], s.summarise(choices[k], records[k], contest.Delta))
 		}
-		pair(results[:n], records, o.Budget > 0)
-		byContest[i], results, records = results[:n:n], results[n:], records[n:]
+		pair(results[i], records, o.Budget > 0)
+		choices, records = choices[n:], records[n:]
 	}
-	return byContest, nil
+	return results, nil
 }
 
 // Validate returns the error with which [Compare] would refuse a request, without running it.
@@ -135,8 +116,6 @@ func validateBudget(source Source, budget float64) error {
 // labelsWithin rounds down, but not for the rounding of a product such as 0.29 × 100.
 func labelsWithin(budget float64, rows int) int { return int(budget * float64(rows) * (1 + 1e-15)) }
 
-func (f Family) tuned() bool { return len(f.Grid) > 1 }
-
 func (f Family) validate(source Source, tuningShuffles int) error {
 	if len(f.Grid) == 0 {
 		return fail.Invalid("a family needs at least one method")
@@ -150,20 +129,4 @@ func (f Family) validate(source Source, tuningShuffles int) error {
 		}
 	}
 	return nil
-}
-
-// choose returns the method with the least loss. A tie goes to the edge of
-// the grid, so that a plateau which runs off the grid is reported.
-func (f Family) choose(totals []total, loss func(total) float64) Result {
-	if !f.tuned() {
-		return Result{Method: f.Grid[0]}
-	}
-	best := 0
-	for i := range totals {
-		value, least := loss(totals[i]), loss(totals[best])
-		if value < least || value == least && slices.Contains(f.Edges, i) {
-			best = i
-		}
-	}
-	return Result{Method: f.Grid[best], Tuned: true, AtEdge: slices.Contains(f.Edges, best)}
 }

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"slices"
+	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -35,7 +37,7 @@ func compare(t rapid.TB, source stream.Source, delta float64, o stream.Options, 
 	return results[0]
 }
 
-var sameOutcome = cmpopts.IgnoreFields(stream.Result{}, "Method", "Tuned", "AtEdge", "Excess")
+var sameOutcome = cmpopts.IgnoreFields(stream.Result{}, "Choice", "Excess")
 
 func TestResultIgnoresRivalsWorkersAndClassNames(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
@@ -60,7 +62,7 @@ func TestResultIgnoresRivalsWorkersAndClassNames(t *testing.T) {
 }
 
 func TestTuningFollowsEachPriceAndFlagsEdges(t *testing.T) {
-	grid := family(inner(0), inner(0.7), inner(100), inner(200))
+	grid := family(inner(0), inner(0.7), inner(200))
 	var contests []stream.Contest
 	for _, delta := range []float64{0, 0.3, 100} {
 		contests = append(contests, stream.Contest{Delta: delta, Families: []stream.Family{grid}})
@@ -70,7 +72,7 @@ func TestTuningFollowsEachPriceAndFlagsEdges(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for i, k := range []float64{200, 0.7, 0} { // At Δ = 0 the two widest tie.
+	for i, k := range []float64{200, 0.7, 0} {
 		got := results[i][0]
 		if got.Method != inner(k) || !got.Tuned || got.AtEdge != (k != 0.7) {
 			t.Errorf("Δ = %g: chose %s, at the edge: %v; want %s", contests[i].Delta, got.Method.Name, got.AtEdge, inner(k).Name)
@@ -78,6 +80,55 @@ func TestTuningFollowsEachPriceAndFlagsEdges(t *testing.T) {
 		if diff := cmp.Diff(compare(t, source, contests[i].Delta, o, family(inner(k)))[0], got, sameOutcome); diff != "" {
 			t.Errorf("the tuned policy differs from the same one given: %s", diff)
 		}
+	}
+}
+
+// ranged is the family of inner thresholds from lo to hi. Those for which fails holds have no probability.
+func ranged(lo, hi float64, fails func(k float64) bool) stream.Family {
+	return stream.Family{
+		Grid: []stream.Method{inner(hi)}, Parameters: []stream.Parameter{{Values: []float64{lo, hi}, Range: true}},
+		At: func(x []float64) (stream.Method, error) {
+			if fails(x[0]) {
+				return stream.Method{Policy: blindFunc{func(model.State, float64) float64 { return math.NaN() }}}, nil
+			}
+			return inner(x[0]), nil
+		},
+	}
+}
+
+func TestAWiderRangeIsTunedToTheSameValue(t *testing.T) {
+	never := func(float64) bool { return false }
+	o := stream.Options{Learner: adatron, Shuffles: 2, TuningShuffles: 10}
+	results := compare(t, stream.Gaussian{D: 10, Rows: 300}, 0.3, o,
+		ranged(0.01, 10, never), ranged(0, 1e4, never), ranged(1e-20, 1e20, never), ranged(0.001, 0.02, never))
+	for _, r := range results[1:3] {
+		if r.Method != results[0].Method || r.AtEdge {
+			t.Errorf("a wide range gives %+v, and a narrow one %s", r.Choice, results[0].Method.Name)
+		}
+	}
+	if short := results[3]; !short.AtEdge || !(short.Excess.Mean > 0) {
+		t.Errorf("a range that misses the best value gives %+v, with an excess of %g", short.Choice, short.Excess.Mean)
+	}
+}
+
+func TestAValueThatFailsIsLeftOut(t *testing.T) {
+	source, o := stream.Gaussian{D: 10, Rows: 300}, stream.Options{Learner: adatron, Shuffles: 2, TuningShuffles: 3}
+	results := compare(t, source, 0.3, o,
+		ranged(0, 10, func(float64) bool { return false }), ranged(0, 10, func(k float64) bool { return k == 0 }))
+	if got := results[1]; got.Method != results[0].Method || len(got.LeftOut) != 1 {
+		t.Errorf("got %+v, want %s with one value left out", got.Choice, results[0].Method.Name)
+	}
+	hopeless := stream.Contest{Families: []stream.Family{ranged(0, 10, func(float64) bool { return true })}}
+	if _, err := stream.Compare(t.Context(), source, []stream.Contest{hopeless}, o); !errors.Is(err, model.ErrInvalid) {
+		t.Errorf("a family of which no member runs gives %v", err)
+	}
+}
+
+func TestResultsThatWouldFillTheMemoryAreRefused(t *testing.T) {
+	contests := slices.Repeat([]stream.Contest{{Families: []stream.Family{{Grid: []stream.Method{all}}}}}, 1000)
+	err := stream.Validate(stream.Gaussian{D: 2, Rows: 4}, contests, stream.Options{Learner: adatron, Shuffles: 1e5})
+	if err == nil || !strings.Contains(err.Error(), "GB") {
+		t.Errorf("got %v", err)
 	}
 }
 

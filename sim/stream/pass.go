@@ -20,6 +20,7 @@ type Run struct {
 
 	history []tally // at each mark
 	error   float64 // of the final weights, if the pass was examined
+	failure error   // what stopped it, if anything
 }
 
 type tally struct{ queries, mistakes int }
@@ -42,7 +43,7 @@ func Pass(ctx context.Context, data Data, method Method, learner Learner, seed u
 	if err != nil {
 		return Run{}, err
 	}
-	return runs[0], nil
+	return runs[0], runs[0].failure
 }
 
 // sample is one row as every method sees it.
@@ -101,8 +102,11 @@ func (p passes) run(ctx context.Context, rows feed, methods []Method, seed uint6
 				return nil, err
 			}
 			for k, s := range students {
+				if runs[k].failure != nil {
+					continue
+				}
 				if err := s.see(block[:size], &counts[k], p.allowed); err != nil {
-					return nil, methods[k].failed(err)
+					runs[k].failure = methods[k].failed(err)
 				}
 			}
 		}

@@ -12,9 +12,9 @@ import (
 	"github.com/margincheck/margincheck/internal/fail"
 )
 
-// DefaultSteps is the preprocessing that suits the theory's scale. Rows of norm
-// √d also keep Adatron's q from blowing up at η = 2.
-const DefaultSteps = "standardise,unit"
+// DefaultSteps is the preprocessing that suits the theory's scale. The bias lets the boundary
+// miss the mean, and rows of norm √d keep Adatron's q from blowing up at η = 2.
+const DefaultSteps = "standardise,bias,unit"
 
 // Prepare returns a copy of the data after these steps, which are separated by commas:
 //
@@ -25,190 +25,145 @@ const DefaultSteps = "standardise,unit"
 //	bias         add a column of ones
 //	unit         scale each row to norm √d; a zero row stays zero
 //
-// The statistics are those of all the rows. No step reads the labels.
+// No step reads the labels.
 func Prepare(data Data, steps string) (Data, error) {
-	data.X = slices.Clone(data.X)
-	return (&sheet{data, len(data.Positive)}).prepare(steps)
+	_, prepared, err := FitScaler(data, steps)
+	return prepared, err
 }
 
-// Prepare is [Prepare] with the statistics of the streamed rows alone, applied to the test rows too.
-func (s Split) Prepare(steps string) (Split, error) {
-	if err := s.validateUpTo(math.MaxFloat64); err != nil {
-		return Split{}, err
+// FitScaler is [Prepare], and also returns the fitted steps, for other rows.
+func FitScaler(data Data, steps string) (Scaler, Data, error) {
+	if err := data.validateUpTo(math.MaxFloat64); err != nil {
+		return Scaler{}, Data{}, err
 	}
-	rows := len(s.Positive)
-	joined := sheet{Data{s.Features, slices.Concat(s.X, s.Test.X), slices.Concat(s.Positive, s.Test.Positive)}, rows}
-	all, err := joined.prepare(steps)
-	if err != nil {
-		return Split{}, err
-	}
-	end := rows * all.Features
-	return Split{Data{all.Features, all.X[:end:end], s.Positive}, Data{all.Features, all.X[end:], s.Test.Positive}}, nil
-}
-
-// sheet is rows that are changed in place. A step is fitted to the first few, and applied to all.
-type sheet struct {
-	Data
-	fitted int
-}
-
-func (d *sheet) fittedCells() []float64 { return d.X[:d.fitted*d.Features] }
-
-func (d *sheet) prepare(steps string) (Data, error) {
-	var parsed []step
+	f := fitting{Scaler: Scaler{Features: data.Features, Steps: []Step{}}, data: data}
 	for name := range strings.SplitSeq(steps, ",") {
-		s := parseStep(strings.ToLower(strings.TrimSpace(name)))
-		if s == nil {
-			return Data{}, fail.Param("preprocess", strconv.Quote(steps),
-				"%q is not a step; list any of centre, standardise, whiten, whiten:K, bias and unit, or give none", name)
-		}
-		parsed = append(parsed, s)
-	}
-	if err := d.validateUpTo(math.MaxFloat64); err != nil {
-		return Data{}, err
-	}
-	for _, s := range parsed {
-		if err := s(d); err != nil {
-			return Data{}, err
-		}
-	}
-	return d.Data, d.validate()
-}
-
-type step func(*sheet) error
-
-func parseStep(name string) step {
-	switch name {
-	case "none", "raw":
-		return func(*sheet) error { return nil }
-	case "centre", "center":
-		return func(d *sheet) error { return d.centre(false) }
-	case "standardise", "standardize":
-		return func(d *sheet) error { return d.centre(true) }
-	case "whiten":
-		return func(d *sheet) error { return d.whiten(math.MaxInt) }
-	case "bias":
-		return (*sheet).addBias
-	case "unit":
-		return (*sheet).scaleRows
-	}
-	count, whitens := strings.CutPrefix(name, "whiten:")
-	if components, err := strconv.Atoi(count); whitens && err == nil && components > 0 {
-		return func(d *sheet) error { return d.whiten(components) }
-	}
-	return nil
-}
-
-// column holds the statistics of one feature, in units of its largest size so
-// that no sum overflows.
-type column struct {
-	largest, mean, variance float64
-	drift                   float64 // the mean deviation: what rounding left out of the mean
-	varies                  bool
-}
-
-// isMean reports whether x differs from the mean by no more than the rounding of the data.
-func (c column) isMean(x float64) bool {
-	const rounding = 0x1p-50
-	return !c.varies || math.Abs(x/c.largest-c.mean-c.drift) <= min(rounding, 1e-3*math.Sqrt(c.variance))
-}
-
-func (d *sheet) columns() []column {
-	columns, rows := make([]column, d.Features), float64(d.fitted)
-	each := func(visit func(c *column, x, first float64)) {
-		for row := range slices.Chunk(d.fittedCells(), d.Features) {
-			for j, x := range row {
-				visit(&columns[j], x, d.X[j])
+		var err error
+		switch name = strings.ToLower(strings.TrimSpace(name)); name {
+		case "none", "raw":
+			f.data.X = slices.Clone(f.data.X)
+		case "centre", "center":
+			_, err = f.centre("centre")
+		case "standardise", "standardize":
+			_, err = f.centre("standardise")
+		case "whiten":
+			err = f.whiten(math.MaxInt)
+		case "bias", "unit":
+			f.add(Step{Name: name})
+		default:
+			count, whitens := strings.CutPrefix(name, "whiten:")
+			components, notNumber := strconv.Atoi(count)
+			if !whitens || notNumber != nil || components < 1 {
+				return Scaler{}, Data{}, fail.Param("preprocess", strconv.Quote(steps), "%q is not a step; "+
+					"list any of centre, standardise, whiten, whiten:K, bias and unit, or give none", name)
 			}
+			err = f.whiten(components)
+		}
+		if err != nil {
+			return Scaler{}, Data{}, err
 		}
 	}
-	each(func(c *column, x, first float64) {
-		c.largest, c.varies = max(c.largest, math.Abs(x)), c.varies || x != first
-	})
-	each(func(c *column, x, _ float64) { c.mean += x / c.largest / rows })
-	each(func(c *column, x, _ float64) {
-		deviation := x/c.largest - c.mean
-		c.variance += deviation * deviation / rows
-		c.drift += deviation / rows
-	})
-	return columns
+	return f.Scaler, f.data, f.data.validate()
 }
 
-func (d *sheet) centre(standardise bool) error {
-	columns := d.columns()
-	kept := d.X[:0] // Writing never overtakes reading.
-	for row := range slices.Chunk(d.X, d.Features) {
-		// The mean itself must become zero, or unit would blow its rounding up to a full row.
-		atMean := slices.EqualFunc(columns, row, column.isMean)
-		for j, c := range columns {
-			switch deviation := row[j]/c.largest - c.mean; {
-			case !c.varies:
-			case atMean:
-				kept = append(kept, 0)
-			case standardise:
-				kept = append(kept, deviation/math.Sqrt(c.variance))
-			default:
-				kept = append(kept, deviation*c.largest)
-			}
+// fitting holds the steps fitted so far, and the rows after them.
+type fitting struct {
+	Scaler
+	data Data
+}
+
+func (f *fitting) add(s Step) { f.Steps, f.data = append(f.Steps, s), s.apply(f.data) }
+
+// rounding is the relative spread that rounding alone can give a computed column: 64 units in the last place.
+const rounding = 0x1p-46
+
+// centre adds a step that keeps the columns which vary by more than their rounding.
+func (f *fitting) centre(name string) (Step, error) {
+	rows, d := f.data.Shape()
+	s, x, column := Step{Name: name}, mat.NewDense(rows, d, f.data.X), make([]float64, rows)
+	for j := range d {
+		mean, sd := meanAndSD(mat.Col(column, j, x))
+		if !(sd <= math.MaxFloat64) {
+			return s, fail.Invalid("feature %d is too large to be centred", j+1)
+		}
+		if sd > rounding*math.Abs(mean) {
+			s.Columns, s.Mean, s.SD = append(s.Columns, j), append(s.Mean, mean), append(s.SD, sd)
 		}
 	}
-	if len(kept) == 0 {
-		return fail.Invalid("every feature is constant, so there is nothing to learn from")
+	if s.Columns == nil {
+		return s, fail.Invalid("every feature is constant, so there is nothing to learn from")
 	}
-	d.X, d.Features = kept, len(kept)/len(d.Positive)
-	return nil
+	f.add(s)
+	return s, nil
 }
 
-func (d *sheet) scaleRows() error {
-	for row := range slices.Chunk(d.X, d.Features) {
-		setLength(row, math.Sqrt(float64(d.Features)))
+// meanAndSD centres x in place. It squares no value, so that none overflows or vanishes.
+func meanAndSD(x []float64) (mean, sd float64) {
+	n := float64(len(x))
+	for range 2 { // The second round removes the rounding error of the first.
+		var shift float64
+		for _, value := range x {
+			shift += value / n
+		}
+		floats.AddConst(-shift, x)
+		mean += shift
 	}
-	return nil
+	return mean, floats.Norm(x, 2) / math.Sqrt(n)
 }
 
-func (d *sheet) addBias() error {
-	wider := make([]float64, 0, len(d.X)+len(d.Positive))
-	for row := range slices.Chunk(d.X, d.Features) {
-		wider = append(append(wider, row...), 1)
+// whiten takes the singular vectors of the standardised rows, so that no component is lost to the
+// units of the columns. It leaves out only the components that rounding could have made.
+func (f *fitting) whiten(components int) error {
+	const maxFeatures = 2500 // The singular vectors take d³ operations.
+	if f.data.Features > maxFeatures {
+		return fail.Param("preprocess", "whiten", "takes at most %d features, and the data have %d",
+			maxFeatures, f.data.Features)
 	}
-	d.X, d.Features = wider, d.Features+1
-	return nil
-}
-
-// whiten leaves out the components whose variance is lost in rounding.
-func (d *sheet) whiten(components int) error {
-	const (
-		maxFeatures = 2500 // The eigenvectors take d³ operations.
-		negligible  = 1e-12
-	)
-	if d.Features > maxFeatures {
-		return fail.Param("preprocess", "whiten", "takes at most %d features, and the data have %d", maxFeatures, d.Features)
-	}
-	if err := d.centre(false); err != nil {
+	scaled, err := f.centre("standardise")
+	if err != nil {
 		return err
 	}
-	largest := floats.Norm(d.fittedCells(), math.Inf(1))
-	for i := range d.X { // To order 1, so that no square overflows or vanishes.
-		d.X[i] /= largest
+	rows, d := f.data.Shape()
+	values, vectors, err := singular(mat.NewDense(rows, d, f.data.X))
+	if err != nil {
+		return err
 	}
-	rows := len(d.Positive)
-	x := mat.NewDense(rows, d.Features, d.X)
-	var scatter mat.SymDense
-	scatter.SymOuterK(1, x.Slice(0, d.fitted, 0, d.Features).T())
-	var eigen mat.EigenSym
-	if floats.HasNaN(d.X) || !eigen.Factorize(&scatter, true) {
-		return fail.Param("preprocess", "whiten", "found no principal components; put standardise before it")
+	root, widest := math.Sqrt(float64(rows)), floats.Max(scaled.SD)
+	var basis, loadings []float64 // one row for each component: from the scaled columns, and back to the unscaled
+	for k, value := range values {
+		direction, noise := vectors.ColView(k), rounding*values[0]
+		for j := range d {
+			noise = math.Hypot(noise, rounding*root*direction.AtVec(j)*scaled.Mean[j]/scaled.SD[j])
+		}
+		for j := 0; j < d && value > noise; j++ {
+			basis = append(basis, direction.AtVec(j)*root/value)
+			loadings = append(loadings, direction.AtVec(j)*value*scaled.SD[j]/widest)
+		}
 	}
-	values, vectors := eigen.RawValues(), eigen.RawQ() // in ascending order
-	kept := 0
-	for kept < min(components, d.Features) && values[d.Features-1-kept] > negligible*values[d.Features-1] {
-		kept++
+	if basis == nil {
+		return fail.Invalid("the features vary only by rounding, so there is nothing to learn from")
 	}
-	basis := mat.NewDense(d.Features, kept, nil)
-	basis.Apply(func(i, k int, _ float64) float64 {
-		return vectors.At(i, d.Features-1-k) * math.Sqrt(float64(d.fitted)/values[d.Features-1-k])
-	}, basis)
-	d.X, d.Features = make([]float64, rows*kept), kept
-	mat.NewDense(rows, kept, d.X).Mul(x, basis)
+	if rank := len(basis) / d; components < rank {
+		// A rotation of white rows is white. This one puts first the components that are widest unscaled.
+		_, rotation, err := singular(mat.NewDense(rank, d, loadings).T())
+		if err != nil {
+			return err
+		}
+		var leading mat.Dense
+		leading.Mul(rotation.Slice(0, rank, 0, components).T(), mat.NewDense(rank, d, basis))
+		basis = leading.RawMatrix().Data
+	}
+	f.add(Step{Name: "project", Basis: slices.Collect(slices.Chunk(basis, d))})
 	return nil
+}
+
+// singular returns the singular values of a matrix, largest first, with its right singular vectors as columns.
+func singular(a mat.Matrix) (values []float64, vectors *mat.Dense, _ error) {
+	var svd mat.SVD
+	if !svd.Factorize(a, mat.SVDThinV) {
+		return nil, nil, fail.Param("preprocess", "whiten", "found no principal components")
+	}
+	vectors = new(mat.Dense)
+	svd.VTo(vectors)
+	return svd.Values(nil), vectors, nil
 }

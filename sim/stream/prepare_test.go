@@ -59,7 +59,7 @@ func TestOnlyTheMeanRowBecomesZero(t *testing.T) {
 			add(float64(1+i%7), float64(i%5), 0)
 			add(-float64(1+i%7), -float64(i%5), 0)
 		}
-		for _, steps := range []string{stream.DefaultSteps, "centre,unit", "whiten,unit"} {
+		for _, steps := range []string{"standardise,unit", "centre,unit", "whiten,unit"} {
 			got := prepare(t, data, steps)
 			if d := got.Features; floats.Norm(got.X[:d], 2) != 0 || floats.Norm(got.X[d:2*d], 2) == 0 {
 				t.Fatalf("%s: the first two rows are %v", steps, got.X[:2*d])
@@ -95,7 +95,7 @@ func TestWhiteningKeepsTheLeadingComponents(t *testing.T) {
 	for row := range slices.Chunk(data.X, 4) {
 		row[0], row[3] = 1000*row[0]+5, row[1]+row[2] // rank 3, with the first column far ahead
 	}
-	for steps, d := range map[string]int{"whiten": 3, "whiten:9": 3, "whiten:1": 1} {
+	for steps, d := range map[string]int{"whiten": 3, "whiten:9": 3, "whiten:2": 2, "whiten:1": 1} {
 		got := prepare(t, data, steps)
 		if got.Features != d {
 			t.Fatalf("%s kept %d components, want %d", steps, got.Features, d)
@@ -107,8 +107,10 @@ func TestWhiteningKeepsTheLeadingComponents(t *testing.T) {
 			t.Errorf("%s: XᵀX = %v, want %d I", steps, mat.Formatted(&scatter), rows)
 		}
 		first := mat.NewDense(rows, 4, prepare(t, data, "standardise").X).ColView(0)
-		if correlation := mat.Dot(x.ColView(0), first) / rows; !(math.Abs(correlation) > 0.9999) {
-			t.Errorf("%s: the leading component has correlation %g with the widest column", steps, correlation)
+		var correlations mat.VecDense
+		correlations.MulVec(x.T(), first)
+		if kept := correlations.Norm(2) / rows; !(kept > 0.9999) {
+			t.Errorf("%s: the components have correlation %g with the widest column", steps, kept)
 		}
 	}
 }
@@ -125,6 +127,58 @@ func TestPrepareRefusals(t *testing.T) {
 	} {
 		if _, err := stream.Prepare(data, steps); !errors.Is(err, model.ErrInvalid) {
 			t.Errorf("%q: got %v, want bad input", steps, err)
+		}
+	}
+}
+
+func TestWhiteningKeepsEveryRealComponentAndNoRounding(t *testing.T) {
+	const rows = 300
+	for name, c := range map[string]struct {
+		mix  func(x []float64)
+		rank int
+	}{
+		"units far apart":        {func(x []float64) { x[1], x[2] = 1e40*x[1], 1e-9*x[2] }, 3},
+		"a start and an end":     {func(x []float64) { x[0], x[1] = 1.7e9+1e8*x[1]+x[0], 1.7e9+1e8*x[1] }, 3},
+		"a sum with an offset":   {func(x []float64) { x[2] = 1e7 + x[0] + x[1] }, 2},
+		"the same in other unit": {func(x []float64) { x[2] = 1e12 / 3 * x[1] }, 2},
+	} {
+		data := noisy(1, rows, 3)
+		signal := mat.VecDenseCopyOf(mat.NewDense(rows, 3, prepare(t, data, "standardise").X).ColView(0))
+		for row := range slices.Chunk(data.X, 3) {
+			c.mix(row)
+		}
+		got := prepare(t, data, "whiten")
+		var correlations mat.VecDense
+		correlations.MulVec(mat.NewDense(rows, got.Features, got.X).T(), signal)
+		if kept := correlations.Norm(2) / rows; got.Features != c.rank || !(math.Abs(kept-1) < 1e-6) {
+			t.Errorf("%s: %d components hold %g of the first feature; want %d and all", name, got.Features, kept, c.rank)
+		}
+	}
+}
+
+func TestAColumnThatVariesOnlyByRoundingIsConstant(t *testing.T) {
+	data := noisy(1, 200, 3)
+	for row := range slices.Chunk(data.X, 3) {
+		row[1] = (row[0]/7 + 1e3) - row[0]/7*(1-1e-13) // 1000, to a few units in the last place
+		row[2] = 1e3 + 1e-8*row[2]                     // small, but far above rounding
+	}
+	for _, steps := range []string{"centre", "standardise", "whiten"} {
+		if got := prepare(t, data, steps).Features; got != 2 {
+			t.Errorf("%s keeps %d columns, want 2", steps, got)
+		}
+	}
+}
+
+func TestAScalerRepeatsItsStepsOnOtherRows(t *testing.T) {
+	data := noisy(1, 40, 5)
+	for _, steps := range []string{"none", stream.DefaultSteps, "centre,whiten:2,bias"} {
+		scaler, want, err := stream.FitScaler(data, steps)
+		if err != nil {
+			t.Fatal(err)
+		}
+		got, err := scaler.Apply(stream.Data{Features: 5, X: data.X[:10], Positive: data.Positive[:2]})
+		if err != nil || !slices.Equal(got.X, want.X[:2*want.Features]) {
+			t.Errorf("%s: two rows alone become %v (%v), and among the others %v", steps, got.X, err, want.X[:len(got.X)])
 		}
 	}
 }

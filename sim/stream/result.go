@@ -10,9 +10,7 @@ import (
 // Result is how one family did on the reported shuffles. Costs and counts are
 // per row of data. With one shuffle, the errors and intervals are NaN.
 type Result struct {
-	Method Method // the one that tuning chose
-	Tuned  bool
-	AtEdge bool // the choice is at the edge of its grid, so a better one may lie outside
+	Choice
 
 	Cost, Queries, Mistakes Estimate
 	// TestError is that of the final weights: on the test rows of a [Split], against
@@ -63,7 +61,8 @@ func estimate(n int, value func(shuffle int) float64) Estimate {
 	return Estimate{m.Mean(), m.SE(), m.Mean() - reach, m.Mean() + reach}
 }
 
-func (r *Result) summarise(rec record, delta float64, p passes) {
+func (p passes) summarise(choice Choice, rec record, delta float64) Result {
+	r := Result{Choice: choice}
 	n, d := p.source.Shape()
 	rows, shuffles := float64(n), len(rec.finals)
 	for _, final := range rec.finals {
@@ -90,6 +89,7 @@ func (r *Result) summarise(rec record, delta float64, p passes) {
 		se := func(a, b float64) float64 { return sum.se(a, b, float64(shuffles)) / rows }
 		r.CurveSE = append(r.CurveSE, Point{T: r.Curve[i+1].T, Cost: se(delta, 1), Queries: se(1, 0), Mistakes: se(0, 1)})
 	}
+	return r
 }
 
 // pair sets the Excess of each result of one contest.

@@ -65,7 +65,7 @@ func (s *sgd) see(block []sample, count *tally, allowed int) error {
 		}
 		prob := s.policy.Prob(s.state, margin)
 		if !(0 <= prob && prob <= 1) {
-			return &model.ProbError{T: s.state.T, Margin: margin, Prob: prob}
+			return model.NewProbError(s.policy, s.state, margin, prob)
 		}
 		queried, wrong := row.coin < prob && count.queries < allowed, row.label*stored <= 0
 		if s.selector != nil {

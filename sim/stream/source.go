@@ -45,6 +45,24 @@ func (d Data) Shape() (rows, features int) { return len(d.Positive), d.Features 
 
 func (d Data) row(i int) []float64 { return d.X[i*d.Features : (i+1)*d.Features] }
 
+// Draw picks this many rows of each class at random, and returns them and the rest, both in their order.
+func (d Data) Draw(wanted map[bool]int, seed uint64) (drawn, rest Data) {
+	drawn.Features, rest.Features = d.Features, d.Features
+	chosen, taken := make([]bool, len(d.Positive)), map[bool]int{}
+	for _, i := range rand.New(rng.New(seed)).Perm(len(d.Positive)) {
+		taken[d.Positive[i]]++
+		chosen[i] = taken[d.Positive[i]] <= wanted[d.Positive[i]]
+	}
+	for i, class := range d.Positive {
+		part := &rest
+		if chosen[i] {
+			part = &drawn
+		}
+		part.X, part.Positive = append(part.X, d.row(i)...), append(part.Positive, class)
+	}
+	return drawn, rest
+}
+
 // maxEntry keeps the squared norm of the weights finite after any one update.
 const maxEntry = 1e30
 
@@ -101,13 +119,11 @@ type Split struct {
 	Test Data
 }
 
-func (s Split) validate() error { return s.validateUpTo(maxEntry) }
-
-func (s Split) validateUpTo(largest float64) error {
+func (s Split) validate() error {
 	if s.Test.Features != s.Features {
 		return fail.Invalid("the test rows have %d features, and the others %d", s.Test.Features, s.Features)
 	}
-	return cmp.Or(s.Data.validateUpTo(largest), s.Test.validateUpTo(largest))
+	return cmp.Or(s.Data.validate(), s.Test.validate())
 }
 
 func (s Split) testError(rows feed, w []float64) float64 { return s.Test.trainingError(rows, w) }

@@ -5,10 +5,10 @@ import (
 	"context"
 	"reflect"
 	"runtime"
-	"slices"
 
 	"github.com/margincheck/margincheck/internal/fail"
 	"github.com/margincheck/margincheck/internal/num/rng"
+	"github.com/margincheck/margincheck/internal/num/search"
 	"github.com/margincheck/margincheck/internal/parallel"
 )
 
@@ -19,6 +19,8 @@ const MaxWork = 1e13
 const (
 	// maxRidgeBytes limits the matrices that all workers hold at once, by using fewer workers.
 	maxRidgeBytes = 2 << 30
+	// maxBytes limits the results. Each takes resultBytes for its curves, and up to shuffleBytes for a shuffle.
+	maxBytes, resultBytes, shuffleBytes = 1e9, 64 * curvePoints, 40
 	// batchCells limits the state of the methods that share one reading of a shuffle.
 	batchCells = 1 << 18
 	// curvePoints is the most times at which a reported pass records its counts.
@@ -29,22 +31,27 @@ const (
 type sweep struct {
 	passes
 	options     Options
-	candidates  roster
-	grids       [][]int // for each family that is tuned, its places among the candidates
 	work, spent float64
 }
 
 func newSweep(source Source, families []Family, o Options) (*sweep, error) {
-	s := &sweep{passes: passes{source: source, learner: o.Learner}, options: o, grids: make([][]int, len(families))}
+	s := &sweep{passes: passes{source: source, learner: o.Learner}, options: o}
 	rows, d := source.Shape()
 	s.allowed = labelsWithin(cmp.Or(o.Budget, 1), rows)
-	for k, family := range families {
-		if family.tuned() {
-			s.grids[k] = s.candidates.add(family.Grid)
+	var distinct roster
+	for _, family := range families {
+		known := len(distinct.methods)
+		distinct.add(family.Grid[:1])
+		epochs := float64(o.Shuffles)
+		if family.tuned() && len(distinct.methods) > known { // Otherwise another price has the same trials.
+			epochs += float64(o.TuningShuffles * search.Size(family.searchable().Parameters))
 		}
-		s.work += float64(o.Shuffles) * s.workOf(family.Grid[:1])
+		s.work += epochs * s.workOf(family.Grid[:1])
 	}
-	s.work += float64(o.TuningShuffles) * s.workOf(s.candidates.methods)
+	if size := float64(len(families)) * float64(resultBytes+shuffleBytes*o.Shuffles); size > maxBytes && !o.Force {
+		return nil, fail.TooMuchWork(fail.Invalid("%d results of %d shuffles each may take %.3g GB, past the limit "+
+			"of %g GB; ask for fewer prices, policies or shuffles", len(families), o.Shuffles, size/1e9, maxBytes/1e9))
+	}
 	if s.work > MaxWork && !o.Force {
 		return nil, fail.TooMuchWork(fail.Invalid("with %d rows of %d features this is %.1e multiply-adds, past the limit of %.0e; "+
 			"give the policies their parameters, ask for fewer policies or shuffles", rows, d, s.work, MaxWork))
@@ -71,31 +78,6 @@ func (s *sweep) workOf(methods []Method) (work float64) {
 	return work
 }
 
-// total sums the tuning passes of one method.
-type total struct {
-	tally
-	error float64 // only under a budget
-}
-
-// tune returns, for each family that is tuned, the total of each of its methods.
-func (s *sweep) tune(ctx context.Context) ([][]total, error) {
-	rows, _ := s.source.Shape()
-	s.marks = []int{rows}
-	if s.options.Budget > 0 {
-		s.examine = s.source.trainingError
-	}
-	totals := make([]total, len(s.candidates.methods))
-	err := s.each(ctx, "tuning", s.options.TuningShuffles, s.candidates.methods, func(k int, run Run) {
-		totals[k].add(run.history[0])
-		totals[k].error += run.error
-	})
-	byFamily := make([][]total, len(s.grids))
-	for k, places := range s.grids {
-		byFamily[k] = pick(totals, places)
-	}
-	return byFamily, err
-}
-
 // record is what the reported passes of one method left.
 type record struct {
 	finals []tally   // for each shuffle
@@ -105,7 +87,7 @@ type record struct {
 }
 
 // measure runs the methods on the reported shuffles.
-func (s *sweep) measure(ctx context.Context, methods []Method) ([]record, error) {
+func (s *sweep) measure(ctx context.Context, choices []Choice) ([]record, error) {
 	rows, _ := s.source.Shape()
 	s.examine = s.source.testError
 	s.marks = make([]int, min(rows, curvePoints))
@@ -114,24 +96,28 @@ func (s *sweep) measure(ctx context.Context, methods []Method) ([]record, error)
 		s.marks[i] = rows/n*(i+1) + rows%n*(i+1)/n
 	}
 	var distinct roster
-	places := distinct.add(methods)
+	var places []int
+	for _, choice := range choices {
+		places = append(places, distinct.add([]Method{choice.Method})...)
+	}
 	records := make([]record, len(distinct.methods))
 	for k := range records {
 		records[k].sums = make([]spread, len(s.marks))
 	}
-	err := s.each(ctx, "reported", s.options.Shuffles, distinct.methods, func(k int, run Run) {
+	err := s.each(ctx, "reported", s.options.Shuffles, distinct.methods, func(k int, run Run) error {
 		r := &records[k]
 		r.finals, r.norms = append(r.finals, tally{run.Queries, run.Mistakes}), append(r.norms, run.Norm2)
 		r.errors = append(r.errors, run.error)
 		for i, count := range run.history {
 			r.sums[i].include(count)
 		}
+		return run.failure
 	})
 	return pick(records, places), err
 }
 
 // each runs every method on every shuffle of a phase, and hands over the runs in the order of the shuffles.
-func (s *sweep) each(ctx context.Context, phase string, shuffles int, methods []Method, use func(k int, run Run)) error {
+func (s *sweep) each(ctx context.Context, phase string, shuffles int, methods []Method, use func(k int, run Run) error) error {
 	starts, workers := s.batches(methods)
 	batches := len(starts) - 1
 	batch := func(job int) []Method { return methods[starts[job%batches]:starts[job%batches+1]] }
@@ -142,7 +128,9 @@ func (s *sweep) each(ctx context.Context, phase string, shuffles int, methods []
 		},
 		func(job int, runs []Run) error {
 			for k, run := range runs {
-				use(starts[job%batches]+k, run)
+				if err := use(starts[job%batches]+k, run); err != nil {
+					return err
+				}
 			}
 			if s.spent += s.workOf(batch(job)); s.options.Progress != nil {
 				s.options.Progress(min(s.spent/s.work, 1))
@@ -173,27 +161,27 @@ func pick[T any](values []T, places []int) []T {
 	return picked
 }
 
-// roster is a list of methods without repeats. A method that holds a function
-// equals no other, so at worst it runs twice.
+// roster is a list of methods in which a repeat shares the place of the first with its name.
+// A method that holds a function equals no other, so at worst it runs twice.
 type roster struct {
 	methods []Method
-	byName  map[string][]int
+	first   map[string]int
 }
 
 // add includes the methods, and returns the place of each.
 func (r *roster) add(methods []Method) (places []int) {
-	if r.byName == nil {
-		r.byName = map[string][]int{}
+	if r.first == nil {
+		r.first = map[string]int{}
 	}
 	for _, m := range methods {
-		namesakes := r.byName[m.Name]
-		if i := slices.IndexFunc(namesakes, func(k int) bool { return reflect.DeepEqual(r.methods[k], m) }); i >= 0 {
-			places = append(places, namesakes[i])
-			continue
+		place, named := r.first[m.Name]
+		if !named {
+			r.first[m.Name] = len(r.methods)
 		}
-		places = append(places, len(r.methods))
-		r.byName[m.Name] = append(namesakes, len(r.methods))
-		r.methods = append(r.methods, m)
+		if !named || !reflect.DeepEqual(r.methods[place], m) {
+			place, r.methods = len(r.methods), append(r.methods, m)
+		}
+		places = append(places, place)
 	}
 	return places
 }

@@ -64,30 +64,48 @@ func (m Model) problem(l stream.Learner, delta, small float64) model.Problem {
 	}
 }
 
+// run returns the problem that a method poses, which must carry its learner and have an ODE.
+func (m Model) run(method stream.Method, delta float64) model.Problem {
+	const nearZero = 1e-8
+	p := m.problem(*method.Learner, delta, nearZero)
+	p.Policy = method.Policy
+	if m.Budget > 0 {
+		p.Policy = cutOff(method.Policy, m.Budget*m.horizon())
+	}
+	return p
+}
+
+func (m Model) perRow(at model.Point) stream.Point {
+	horizon := m.horizon()
+	return stream.Point{T: at.T, Cost: at.Cost / horizon, Queries: at.Queries / horizon, Mistakes: at.Mistakes / horizon}
+}
+
 // Curve returns the forecast of [stream.Result.Curve] for a method that carries its
-// learner. It is nil for a method with no ODE: one with memory, or of second order.
+// learner. It is nil for a method with no ODE: an adaptive one, or one of second order.
 func (m Model) Curve(ctx context.Context, method stream.Method, delta float64) ([]stream.Point, error) {
-	const points, nearZero = 24, 1e-8
+	const points = 24
 	if method.Policy == nil {
 		return nil, nil
 	}
-	p, horizon := m.problem(*method.Learner, delta, nearZero), m.horizon()
-	if p.Policy = method.Policy; m.Budget > 0 {
-		p.Policy = cutOff(method.Policy, m.Budget*horizon)
-	}
 	times := make([]float64, points+1)
 	for i := range times { // They crowd the start, where the curves bend.
-		times[i] = horizon * (float64(i*i) / (points * points))
+		times[i] = m.horizon() * (float64(i*i) / (points * points))
 	}
-	limit, err := theory.Limit(ctx, p, times)
+	limit, err := theory.Limit(ctx, m.run(method, delta), times)
 	if err != nil {
 		return nil, err
 	}
 	var curve []stream.Point
 	for _, at := range limit.Points {
-		curve = append(curve, stream.Point{T: at.T, Cost: at.Cost / horizon, Queries: at.Queries / horizon, Mistakes: at.Mistakes / horizon})
+		curve = append(curve, m.perRow(at))
 	}
 	return curve, nil
+}
+
+// Cost is a quick form of the last cost of [Model.Curve], for a method with an ODE.
+func (m Model) Cost(ctx context.Context, method stream.Method, delta float64) (float64, error) {
+	end, err := theory.Estimate(ctx, m.run(method, delta), m.horizon())
+	return m.perRow(end).Cost, err
 }
 
 // Forecast is the predicted curve of one result. Without one, Err may say why the ODE has no answer.

@@ -25,7 +25,7 @@ func TestMain(m *testing.M) { proptest.Main(m) }
 
 // twoClasses has correlated columns, with the second class shifted.
 func twoClasses(seed uint64, rows, d int) *dataset.Data {
-	random, file := rng.New(seed), &dataset.Data{Rows: rows, Features: d}
+	random, file := rng.New(seed), &dataset.Data{Rows: rows, Features: d, ClassNames: []string{"a", "b"}}
 	for i := range rows {
 		common := random.Normal()
 		for j := range d {
@@ -64,9 +64,12 @@ func TestAFitKeepsTheMomentsAndIgnoresTheFrame(t *testing.T) {
 			floats.AddScaled(fitted, weight, m.Means[k])
 			second += weight * floats.Dot(m.Means[k], m.Means[k])
 		}
-		got, want := []float64{floats.Norm(fitted, 2), second}, []float64{floats.Norm(mean, 2), floats.Dot(data.X, data.X) / float64(rows)}
-		if !floats.EqualApprox(got, want, 1e-9) {
-			r.Errorf("the length of the mean and the second moment are %v, want %v", got, want)
+		// A variance that would be negative is raised to 0, which can only add a little.
+		if want := floats.Dot(data.X, data.X) / float64(rows); !(want*(1-1e-9) < second && second < want*1.02) {
+			r.Errorf("the second moment is %v, want %v", second, want)
+		}
+		if got, most := floats.Norm(fitted, 2), floats.Norm(mean, 2); !(got <= most) {
+			r.Errorf("the mean has the length %v, and that of the rows only %v", got, most)
 		}
 
 		// Reverse the rows and the columns, swap the classes, reflect, and change the unit.
@@ -93,9 +96,58 @@ func TestAFitWorkedByHand(t *testing.T) {
 		data.X, data.Positive = append(data.X, z, -z), append(data.Positive, true, false)
 	}
 	m := must(forecast.Fit(data))(t)
+	// The mean is 12.5 and S is 1225/6, so the ridge's margins are 12.5 z/2S and its hat matrix has h = ½.
+	const second = 1225.0 / 6
+	residual := 48 * (1 - 0.75*12.5*12.5/second) / 47.25
+	signal := math.Sqrt(12.5*12.5 - residual*second/48)
+	variance := 0.25 + 12.5*12.5 - signal*signal
 	for k, mean := range m.Means {
-		if math.Abs(math.Abs(mean[0])-(1.5+2*float64(k))) > 1e-12 || m.Weights[k] != 1.0/12 || math.Abs(m.Variances[0]-0.25) > 1e-12 {
-			t.Fatalf("got %v, %v and %v; want twelfths at 1.5, 3.5, … with the variance 1/4", m.Weights, m.Means, m.Variances)
+		want := 1.5 + 2*float64(k) - (12.5 - signal)
+		got := []float64{math.Abs(mean[0]), m.Weights[k], m.Variances[0]}
+		if !floats.EqualApprox(got, []float64{want, 1.0 / 12, variance}, 1e-10) {
+			t.Fatalf("component %d has the mean, weight and variance %v; want %g, 1/12 and %g", k, got, want, variance)
+		}
+	}
+}
+
+// The best that can be done on coin flips is an error of ½.
+func TestAForecastFindsNoSignalInCoinFlips(t *testing.T) {
+	half := stream.Method{Policy: model.Random{P: 0.5}, Learner: &stream.Learner{Rule: model.Logistic{}, Eta: 2, Q0: 1}}
+	for _, shape := range [][2]int{{150, 100}, {60, 100}, {300, 20}} {
+		var mean float64
+		for seed := range uint64(8) {
+			random := rng.New(seed)
+			data := stream.Data{Features: shape[1], X: make([]float64, shape[0]*shape[1])}
+			random.FillNormal(data.X)
+			for range shape[0] {
+				data.Positive = append(data.Positive, random.Float64() < 0.5)
+			}
+			mean += 2 * must(must(forecast.New(data, 0))(t).Cost(t.Context(), half, 0))(t) / 8
+		}
+		if math.Abs(mean-0.5) > 0.02 {
+			t.Errorf("on %d rows of %d features the error is forecast as %.3f", shape[0], shape[1], mean)
+		}
+	}
+}
+
+// With no learning the error stays ½, so random:P costs PΔ + (1 − P)/2.
+func TestEachPriceHasItsOwnForecast(t *testing.T) {
+	still := &stream.Learner{Rule: model.Perceptron{}, Eta: 1e-12, Q0: 1}
+	deltas, shares := []float64{0.1, 0.7, 0.3}, []float64{0.2, 0.9}
+	results := make([][]stream.Result, len(deltas))
+	for i := range deltas {
+		for _, p := range shares {
+			method := stream.Method{Policy: model.Random{P: p / float64(i+1)}, Learner: still}
+			results[i] = append(results[i], stream.Result{Choice: stream.Choice{Method: method}})
+		}
+	}
+	m := must(forecast.New(stream.Gaussian{D: 10, Rows: 30}, 0))(t)
+	for i, forecasts := range must(m.Forecasts(t.Context(), results, deltas, 0))(t) {
+		for k, f := range forecasts {
+			p := shares[k] / float64(i+1)
+			if want := p*deltas[i] + (1-p)/2; !(math.Abs(f.Cost()-want) < 1e-8) {
+				t.Errorf("random:%g at Δ = %g is forecast to cost %g, want %g", p, deltas[i], f.Cost(), want)
+			}
 		}
 	}
 }
@@ -120,8 +172,7 @@ func TestNothingIsFittedOnTheTestRows(t *testing.T) {
 	changed := twoClasses(1, rows, d)
 	for i := range rows {
 		if slices.Contains(raw.Test.X, file.X[i*d]) {
-			floats.AddConst(1e3, changed.X[i*d:i*d+2])
-			changed.Class[i] = 1 - changed.Class[i]
+			floats.Scale(-1e3, changed.X[i*d:(i+1)*d])
 		}
 	}
 	for steps, budget := range map[string]float64{stream.DefaultSteps: 0.3, "whiten:3,bias": 0} {

@@ -3,7 +3,6 @@ package lineup
 import (
 	"cmp"
 	"math"
-	"math/rand/v2"
 	"slices"
 
 	"github.com/margincheck/margincheck/internal/fail"
@@ -21,27 +20,30 @@ func Data(file *dataset.Data, steps string) (stream.Data, error) {
 	return data, err
 }
 
-// Split is [Data] with this share of the rows held out. Which ones depends only on the seed and the number of rows.
+// Split is [Data] with this share of each class held out: at least one row of it, and never all.
+// The preprocessing is fitted to the other rows.
 func Split(file *dataset.Data, steps string, share float64, seed uint64) (stream.Split, error) {
-	held := int(math.Round(share * float64(file.Rows)))
-	if held < 1 || held > file.Rows-2 {
-		return stream.Split{}, fail.Param("test", share, "of %d rows this holds out %d, and must hold out at least 1 and leave at least 2", file.Rows, held)
+	if math.Round(share*float64(file.Rows)) < 1 {
+		return stream.Split{}, fail.Param("test", share, "of %d rows this holds out none", file.Rows)
 	}
-	all, split := labelled(file), stream.Split{}
-	split.Features, split.Test.Features = all.Features, all.Features
-	split.X = make([]float64, 0, (file.Rows-held)*all.Features)
-	for i, rank := range rand.New(rng.New(seed, rng.Key("test rows"))).Perm(file.Rows) {
-		part := &split.Data
-		if rank < held {
-			part = &split.Test
+	wanted := map[bool]int{}
+	for class, rows := range file.Counts() {
+		if rows < 2 {
+			return stream.Split{}, fail.Param("test", share,
+				"each class needs one row to learn from and one to test, and class %s has only one", file.ClassNames[class])
 		}
-		part.X, part.Positive = append(part.X, all.X[i*all.Features:(i+1)*all.Features]...), append(part.Positive, all.Positive[i])
+		wanted[class == 1] = min(max(int(math.Round(share*float64(rows))), 1), rows-1)
 	}
-	split, err := split.Prepare(steps)
-	if err == nil {
-		sortColumns(split.Data, split.Test)
+	test, rest := labelled(file).Draw(wanted, rng.New(seed, rng.Key("test rows")).Uint64())
+	scaler, streamed, err := stream.FitScaler(rest, steps)
+	if err != nil {
+		return stream.Split{}, err
 	}
-	return split, err
+	if test, err = scaler.Apply(test); err != nil {
+		return stream.Split{}, err
+	}
+	sortColumns(streamed, test)
+	return stream.Split{Data: streamed, Test: test}, nil
 }
 
 func labelled(file *dataset.Data) stream.Data {

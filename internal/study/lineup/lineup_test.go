@@ -135,7 +135,7 @@ func load(t *testing.T, name string, options dataset.Options) stream.Data {
 	if err != nil {
 		t.Fatal(err)
 	}
-	data, err := lineup.Data(file, stream.DefaultSteps)
+	data, err := lineup.Data(file, "standardise,unit") // as in the other implementation
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -165,6 +165,25 @@ func TestAnOwnLearnerIsTheSameAsASharedOne(t *testing.T) {
 		}
 		if end := got.CurveSE[len(got.CurveSE)-1]; math.Abs(end.Cost/got.Cost.SE-1) > 1e-9 {
 			t.Errorf("the band ends at %v, and the cost has the error %v", end.Cost, got.Cost.SE)
+		}
+	}
+}
+
+func TestEachClassIsHeldOutInProportion(t *testing.T) {
+	for _, c := range []struct{ rare, held int }{{2, 1}, {4, 1}, {10, 2}, {50, 10}} {
+		file := &dataset.Data{Rows: 100, Features: 1, X: make([]float64, 100), ClassNames: []string{"a", "b"}}
+		for i := range file.Rows {
+			file.Class = append(file.Class, 0)
+			if i < c.rare {
+				file.Class[i] = 1
+			}
+		}
+		for seed := range uint64(20) {
+			split, err := lineup.Split(file, "none", 0.2, seed)
+			held := len(slices.DeleteFunc(split.Test.Positive, func(positive bool) bool { return !positive }))
+			if err != nil || held != c.held {
+				t.Fatalf("of a class of %d rows, %d are held out (%v), want %d", c.rare, held, err, c.held)
+			}
 		}
 	}
 }

@@ -112,6 +112,10 @@ func (c Comparison) warnings() (warnings []string) {
 			fmt.Sprintf("at Δ = %g the best value is at the edge of its grid for ", delta),
 			"; where the parameter can go further, try that as NAME:VALUE")
 		for k, r := range c.Results[i] {
+			if r.LeftOut != nil {
+				warnings = append(warnings, fmt.Sprintf("tuning left out %s that could not run, such as %v",
+					Plural(len(r.LeftOut), "value"), r.LeftOut[0]))
+			}
 			if err := c.forecastOf(i, k).Err; err != nil {
 				warnings = append(warnings, fmt.Sprintf("at Δ = %g there is no forecast for %s: %v", delta, r.Method.Name, err))
 			}
@@ -126,5 +130,5 @@ func (c Comparison) warnings() (warnings []string) {
 	rows, _ := c.Source.Shape()
 	warn(all, func(l stream.Learner, r stream.Result) bool { return lineup.Starved(l, r, rows) },
 		"almost no label was bought under ", ": fewer than one a shuffle, so the cost is mostly that of the starting weights")
-	return warnings
+	return Distinct(warnings)
 }

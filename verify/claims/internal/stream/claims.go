@@ -13,6 +13,9 @@ import (
 const (
 	paper   = "Cui, Mignacco and Mori (arXiv:2610.23477)"
 	derived = "derived here"
+
+	// unitRows is preprocessing without a bias, so that d stays the number of features.
+	unitRows = "standardise,unit"
 )
 
 // Claims returns the claims of this area.

@@ -33,7 +33,7 @@ const fileHorizon = 4
 
 func fileClaim() verify.Claim {
 	p := model.Problem{Rule: model.Adatron{}, Policy: model.KOverT{K: 1}, Eta: 1, Delta: 0.2, Q0: 1}
-	right := fileStudy{problem: p, solved: p, steps: stream.DefaultSteps}
+	right := fileStudy{problem: p, solved: p, steps: unitRows}
 	wrongEta, unscaled, stale := right, right, right
 	wrongEta.solved.Eta, unscaled.steps, stale.staleLabels = 1.5, "centre,unit", true
 	return verify.Claim{

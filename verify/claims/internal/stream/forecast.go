@@ -1,6 +1,7 @@
 package stream
 
 import (
+	"cmp"
 	"context"
 	"math"
 
@@ -8,6 +9,8 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/margincheck/margincheck/internal/num/rng"
+	"github.com/margincheck/margincheck/internal/num/stats"
+	"github.com/margincheck/margincheck/internal/parallel"
 	"github.com/margincheck/margincheck/internal/study/forecast"
 	"github.com/margincheck/margincheck/model"
 	"github.com/margincheck/margincheck/sim/stream"
@@ -18,9 +21,10 @@ import (
 func forecastClaim() verify.Claim {
 	return verify.Claim{
 		ID: "stream/forecast", Source: derived,
-		Statement: "On rows drawn from a known mixture, the forecast from a fit to those rows is within 5% of the cost of passes over them.",
-		Sides:     [2]string{"the ODE of the fitted mixture", "passes over shuffles of the rows"},
-		Test:      forecastTest(func(*model.Mixture) {}),
+		Statement: "On rows drawn from a known mixture, the forecast from a fit to those rows is on average " +
+			"within 5% of their measured cost.",
+		Sides: [2]string{"the ODE of the fitted mixture", "epochs over shuffles of the rows"},
+		Test:  forecastTest(func(*model.Mixture) {}),
 		Faults: []verify.Fault{
 			{Name: "the same variance in every direction", Test: forecastTest(func(m *model.Mixture) {
 				mean := stat.Mean(m.Variances, nil)
@@ -28,44 +32,61 @@ func forecastClaim() verify.Claim {
 					m.Variances[i] = mean
 				}
 			})},
-			{Name: "means that are a third too short", Test: forecastTest(func(m *model.Mixture) {
+			{Name: "means that are a tenth too short", Test: forecastTest(func(m *model.Mixture) {
 				for _, mean := range m.Means {
-					floats.Scale(2.0/3, mean)
+					floats.Scale(0.9, mean)
 				}
 			})},
 		},
 	}
 }
 
+// forecastTest takes each set of rows as one observation, since its shuffles and its fit both depend on it.
 func forecastTest(spoil func(*model.Mixture)) verify.Test {
-	const delta, accuracy, shuffles = 0.1, 0.05, 200
-	return func(ctx context.Context, env verify.Env) ([]verify.Check, error) {
-		d := check.ByTier(env, 128, 384)
-		data := mixtureRows(rng.New(env.Seed), 5*d, d)
-		fitted, err := forecast.New(data, 0)
-		if err != nil {
-			return nil, err
-		}
-		spoil(fitted.Mixture)
-		methods := []stream.Method{
-			{Name: "random:0.3, logistic", Policy: model.Random{P: 0.3}, Learner: &stream.Learner{Rule: model.Logistic{}, Eta: 1, Q0: 1}},
-			{Name: "k-over-t:0.4, adatron", Policy: model.KOverT{K: 0.4}, Learner: &stream.Learner{Rule: model.Adatron{}, Eta: 2, Q0: 1}},
-		}
-		o := stream.Options{Learner: *methods[0].Learner, Shuffles: shuffles, Seed: env.Seed, Workers: env.Workers}
-		results, err := measure(ctx, data, delta, o, methods...)
-		if err != nil {
-			return nil, err
-		}
-		var checks []verify.Check
-		for _, r := range results {
-			curve, err := fitted.Curve(ctx, r.Method, delta)
+	const (
+		delta, accuracy = 0.2, 0.05
+		finiteSize      = 0.015 // the part of the accuracy that is allowed for the bias of a finite d
+	)
+	methods := []stream.Method{
+		{
+			Name: "random:0.3, logistic", Policy: model.Random{P: 0.3},
+			Learner: &stream.Learner{Rule: model.Logistic{}, Eta: 1, Q0: 1},
+		},
+		{
+			Name: "k-over-t:2, adatron", Policy: model.KOverT{K: 2},
+			Learner: &stream.Learner{Rule: model.Adatron{}, Eta: 1, Q0: 1},
+		},
+	}
+	return func(ctx context.Context, env verify.Env) (checks []verify.Check, _ error) {
+		d, sets := check.ByTier(env, 64, 128), 64
+		ratios, err := parallel.Map(ctx, sets, env.Workers, func(ctx context.Context, i int) ([]float64, error) {
+			random := rng.New(env.Seed, uint64(i))
+			data := mixtureRows(random, 10*d, d)
+			fitted, err := forecast.New(data, 0)
 			if err != nil {
 				return nil, err
 			}
-			// Given the rows, shuffles are independent. The accuracy is the statement's, and holds the bias of a finite d.
-			cost := check.Mean(r.Costs)
-			cost.Systematic = accuracy * cost.Value
-			checks = append(checks, cost.Agrees(r.Method.Name, curve[len(curve)-1].Cost, 4*accuracy*cost.Value))
+			spoil(fitted.Mixture)
+			o := stream.Options{Learner: *methods[0].Learner, Shuffles: 40, Seed: random.Uint64(), Workers: 1}
+			results, err := measure(ctx, data, delta, o, methods...)
+			var ratios []float64
+			for _, r := range results {
+				cost, failure := fitted.Cost(ctx, r.Method, delta)
+				ratios, err = append(ratios, cost/r.Cost.Mean), cmp.Or(err, failure)
+			}
+			return ratios, err
+		})
+		if err != nil {
+			return nil, err
+		}
+		for k, method := range methods {
+			var moments stats.Moments
+			for _, ratio := range ratios {
+				moments.Add(ratio[k])
+			}
+			ratio := check.MeanOf(moments)
+			ratio.Systematic = finiteSize
+			checks = append(checks, ratio.Agrees(method.Name+": forecast/cost", 1, accuracy))
 		}
 		return checks, nil
 	}

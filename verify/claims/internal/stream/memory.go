@@ -106,7 +106,7 @@ func budgetClaim() verify.Claim {
 func budgetTest(overspend float64) verify.Test {
 	const rows = 10_000
 	return func(ctx context.Context, env verify.Env) (checks []verify.Check, _ error) {
-		data, err := stream.Prepare(awkwardData(env.Seed, rows, 4), stream.DefaultSteps)
+		data, err := stream.Prepare(awkwardData(env.Seed, rows, 4), unitRows)
 		if err != nil {
 			return nil, err
 		}
@@ -140,7 +140,7 @@ func variableRateClaim() verify.Claim {
 func variableRateTest(rate func(step float64) float64) verify.Test {
 	const rows = 20_000
 	return func(ctx context.Context, env verify.Env) (checks []verify.Check, _ error) {
-		data, err := stream.Prepare(awkwardData(env.Seed, rows, 4), stream.DefaultSteps)
+		data, err := stream.Prepare(awkwardData(env.Seed, rows, 4), unitRows)
 		if err != nil {
 			return nil, err
 		}

@@ -15,10 +15,10 @@ func reflectionClaim() verify.Claim {
 		ID: "stream/unit-rows-conserve-q", Source: derived,
 		Statement: "On any data with rows of norm √d, Adatron at η = 2 is a reflection and leaves q exactly at q0.",
 		Sides:     [2]string{"the identity", "passes over noisy data"},
-		Test:      reflectionTest(stream.DefaultSteps, 2),
+		Test:      reflectionTest(unitRows, 2),
 		Faults: []verify.Fault{
 			{Name: "rows left at their own lengths", Test: reflectionTest("standardise", 2)},
-			{Name: "η off by 2%", Test: reflectionTest(stream.DefaultSteps, 2.04)},
+			{Name: "η off by 2%", Test: reflectionTest(unitRows, 2.04)},
 		},
 	}
 }

@@ -53,7 +53,7 @@ func ridgeTest(spoil func(*directRidge)) verify.Test {
 		} {
 			rows, d, steps := check.ByTier(env, 400, 3000), check.ByTier(env, 9, 33), "standardise"
 			if direct.method == stream.OriginalDGS() { // It buys every label, unless the rows are bounded and far outnumber d.
-				rows, d, steps = 3000, 2, stream.DefaultSteps
+				rows, d, steps = 3000, 2, unitRows
 			}
 			data, err := stream.Prepare(awkwardData(env.Seed, rows, d), steps)
 			if err != nil {

@@ -1,0 +1,179 @@
+package stream
+
+import (
+	"cmp"
+	"context"
+	"iter"
+	"math"
+	"slices"
+
+	"github.com/margincheck/margincheck/internal/num/search"
+)
+
+// Family is one query rule with the values of its parameters from which tuning may choose.
+type Family struct {
+	// Grid lists the methods. A family of one method is not tuned, unless it has an At.
+	Grid []Method
+	// Edges lists the indices of the methods at the edge of the grid.
+	Edges []int
+
+	// At, if set, returns the method for values of the Parameters, and tuning searches
+	// those. Grid then holds one example, which is checked before any work.
+	At         func(values []float64) (Method, error)
+	Parameters []Parameter
+	Complete   bool // no useful value lies outside the Parameters, so no choice is at an edge
+}
+
+// Parameter is a list of Values or, if Range is set, anything between its two Values.
+type Parameter = search.Parameter
+
+// Choice is the method that a family is reported with.
+type Choice struct {
+	Method Method
+	Tuned  bool
+	AtEdge bool // it is at the end of a grid or a range, so a better one may lie outside
+	// LeftOut holds the error of each method that tuning could not run.
+	LeftOut []error
+}
+
+// Loss is what tuning minimises, or the reason why a method has none.
+type Loss struct {
+	Value float64
+	Err   error
+}
+
+func (f Family) tuned() bool { return len(f.Grid) > 1 || f.At != nil }
+
+// searchable returns the family with its grid, if it has no At, as a parameter whose values are indices.
+func (f Family) searchable() Family {
+	if f.At != nil {
+		return f
+	}
+	indices := make([]float64, len(f.Grid))
+	for i := range indices {
+		indices[i] = float64(i)
+	}
+	return Family{
+		Parameters: []Parameter{{Values: indices}},
+		At:         func(x []float64) (Method, error) { return f.Grid[int(x[0])], nil },
+	}
+}
+
+// Tune returns the method of least loss. It asks for the losses of several methods
+// at a time, and fails only if that call does, or if no method has a loss.
+func (f Family) Tune(losses func([]Method) ([]Loss, error)) (Choice, error) {
+	const resolution = 0.1 // of a parameter, relatively
+	if !f.tuned() {
+		return Choice{Method: f.Grid[0]}, nil
+	}
+	space, choice := f.searchable(), Choice{Tuned: true}
+	trials, err := search.Scan(space.Parameters, resolution, func(points [][]float64) ([]float64, error) {
+		values := slices.Repeat([]float64{math.NaN()}, len(points))
+		var methods []Method
+		var places []int
+		for i, x := range points {
+			if method, err := space.At(x); err != nil {
+				choice.LeftOut = append(choice.LeftOut, err)
+			} else {
+				methods, places = append(methods, method), append(places, i)
+			}
+		}
+		found, err := losses(methods)
+		for k, loss := range found {
+			if loss.Err != nil {
+				choice.LeftOut = append(choice.LeftOut, loss.Err)
+			} else {
+				values[places[k]] = loss.Value
+			}
+		}
+		return values, err
+	})
+	if err != nil {
+		return Choice{}, err
+	}
+	best := trials[0]
+	if math.IsNaN(best.Value) {
+		return Choice{}, cmp.Or(choice.LeftOut...)
+	}
+	choice.AtEdge = f.At == nil && slices.Contains(f.Edges, int(best.X[0]))
+	for i, p := range f.Parameters {
+		choice.AtEdge = choice.AtEdge || p.AtEdge(best.X[i]) && !f.Complete
+	}
+	choice.Method, err = space.At(best.X)
+	return choice, err
+}
+
+// total sums the tuning epochs of one method.
+type total struct {
+	tally
+	error   float64 // of the final weights, only under a budget
+	failure error
+}
+
+// tune returns the choice of each family of each contest. The searches are coroutines that
+// advance in step, so that one reading of the shuffles serves them all, and no method runs twice.
+func (s *sweep) tune(ctx context.Context, contests []Contest) ([]Choice, error) {
+	var (
+		tried    roster
+		totals   []total
+		choices  []Choice
+		failure  error
+		searches []func() (struct{}, bool)
+	)
+	for _, contest := range contests {
+		for _, family := range contest.Families {
+			k := len(choices)
+			resume, stop := iter.Pull(func(yield func(struct{}) bool) {
+				choice, err := family.Tune(func(methods []Method) ([]Loss, error) {
+					places := tried.add(methods)
+					if !yield(struct{}{}) {
+						return nil, context.Canceled
+					}
+					return s.losses(pick(totals, places), contest.Delta), nil
+				})
+				choices[k], failure = choice, cmp.Or(failure, err)
+			})
+			defer stop()
+			choices, searches = append(choices, Choice{}), append(searches, resume)
+		}
+	}
+	for len(searches) > 0 && failure == nil {
+		searches = slices.DeleteFunc(searches, func(resume func() (struct{}, bool)) bool {
+			if ctx.Err() != nil {
+				return true
+			}
+			_, waiting := resume()
+			return !waiting
+		})
+		more, err := s.totals(ctx, tried.methods[len(totals):])
+		totals, failure = append(totals, more...), cmp.Or(failure, err, ctx.Err())
+	}
+	return choices, failure
+}
+
+// totals runs the methods on the tuning shuffles.
+func (s *sweep) totals(ctx context.Context, methods []Method) ([]total, error) {
+	rows, _ := s.source.Shape()
+	s.marks = []int{rows}
+	if s.options.Budget > 0 {
+		s.examine = s.source.trainingError
+	}
+	totals := make([]total, len(methods))
+	return totals, s.each(ctx, "tuning", s.options.TuningShuffles, methods, func(k int, run Run) error {
+		totals[k].add(run.history[0])
+		totals[k].error += run.error
+		totals[k].failure = cmp.Or(totals[k].failure, run.failure)
+		return nil
+	})
+}
+
+func (s *sweep) losses(totals []total, delta float64) (losses []Loss) {
+	for _, t := range totals {
+		loss := Loss{t.cost(delta), t.failure}
+		if s.options.Budget > 0 {
+			loss.Value = t.error
+		}
+		losses = append(losses, loss)
+	}
+	return losses
+}
