@@ -58,7 +58,7 @@ folder of images with a sub-folder for each class. Without it the rows are Gauss
 	o := &f.comparison.Options
 	c.Flags().StringArrayVar(&f.policies, "policy", nil,
 		"a query policy, tuned if it has no parameter; repeat the flag for more, and add @RULE[:ETA] for a learner of its own: "+
-			"baselines (the default: twelve of first order) designed "+policyForms(oracles...)+
+			"baselines (the default: twelve of first order) designed "+policyForms(catalog.Oracle)+
 			" bbq:KAPPA bbq-dogma:KAPPA dgs:ALPHA; and only without a file, myopic-cost myopic-budget:RATE")
 	rate := number.where(func(x float64) bool { return 0 < x && x <= 1 }, "must be a share of the rows, above 0 and at most 1")
 	addFlag(c, "delta", listOf(number), &f.comparison.Deltas, "prices Δ1,Δ2,… of a label, where a mistake costs 1")
@@ -89,7 +89,7 @@ func (f *streamFlags) prepare(ctx context.Context, c *command, args []string) er
 	}
 	// Defaults that depend on other flags are filled in, so that the report repeats the run.
 	if f.policies == nil {
-		f.policies = lineup.FirstOrder()
+		f.policies = catalog.Baselines()
 	}
 	var err error
 	f.lineup, err = lineup.New(ctx, lineup.Request{

@@ -16,17 +16,9 @@ import (
 	"github.com/margincheck/margincheck/sim/stream"
 )
 
-// FirstOrder returns the baselines whose cost for a row is of order d, each to be tuned.
-func FirstOrder() []string {
-	return []string{
-		"random", "first", "inner", "k-over-t", "cesa-bianchi", "exp", "adaptive-b", "halving",
-		"fixed-uncertainty", "variable-uncertainty", "random-uncertainty", "split",
-	}
-}
-
 // The names that only a lineup knows.
 const (
-	Baselines = "baselines" // stands for [FirstOrder]
+	Baselines = "baselines" // stands for [catalog.Baselines]
 	Designed  = "designed"  // a schedule that is optimised for the source
 )
 
@@ -104,7 +96,7 @@ func entries(policies []string) (list []entry) {
 		}
 		names := []string{e.policy}
 		if normal(e.policy) == Baselines {
-			names = FirstOrder()
+			names = catalog.Baselines()
 		}
 		for _, name := range names {
 			list = append(list, entry{name, e.learner})
@@ -134,31 +126,25 @@ type builder struct {
 	suffix  string // "@RULE[:ETA]", for a learner that is not the shared one
 }
 
-func (b *builder) family(ctx context.Context, text string) (family stream.Family, _ error) {
-	choices := b.grid(normal(text))
-	if choices == nil {
-		formulas, err := catalog.Expand(text)
-		if err != nil {
-			return family, err
-		}
-		for _, f := range formulas {
-			choices = append(choices, choice{f.Text, len(f.AtEdge) > 0})
-		}
+func (b *builder) family(ctx context.Context, text string) (stream.Family, error) {
+	named, err := catalog.NewFamily(text, b.problem, b.setting.Horizon)
+	if err != nil {
+		return stream.Family{}, err
 	}
-	for i, choice := range choices {
-		method, err := b.method(ctx, choice.text)
-		if err != nil {
-			return family, err
-		}
-		if method.Name += b.suffix; !method.SecondOrder() || b.suffix != "" {
+	at := func(values []float64) (stream.Method, error) {
+		method, err := b.method(ctx, named.Text(values))
+		method.Name += b.suffix
+		if !method.SecondOrder() || b.suffix != "" {
 			method.Learner = &b.learner
 		}
-		family.Grid = append(family.Grid, method)
-		if choice.atEdge {
-			family.Edges = append(family.Edges, i)
-		}
+		return method, err
 	}
-	return family, nil
+	example, err := at(named.First())
+	family := stream.Family{Grid: []stream.Method{example}}
+	if named.Tunable() {
+		family.At, family.Parameters, family.Complete = at, named.Parameters, named.BuiltIn
+	}
+	return family, err
 }
 
 func (b *builder) method(ctx context.Context, text string) (stream.Method, error) {

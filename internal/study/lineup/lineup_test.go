@@ -8,7 +8,11 @@ import (
 	"strings"
 	"testing"
 
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/margincheck/margincheck/internal/catalog"
 	"github.com/margincheck/margincheck/internal/files/dataset"
+	"github.com/margincheck/margincheck/internal/num/rng"
 	"github.com/margincheck/margincheck/internal/study/lineup"
 	"github.com/margincheck/margincheck/model"
 	"github.com/margincheck/margincheck/sim/stream"
@@ -31,27 +35,50 @@ func named(t *testing.T, source stream.Source, l stream.Learner, delta float64, 
 	return made
 }
 
-func TestEveryGridHoldsDistinctValidPolicies(t *testing.T) {
-	names := append(lineup.FirstOrder(), "band", "bbq", "bbq-dogma", "dgs", "expr:abs(margin) < k/t; k = geomspace(0.1, 10, 11)")
+func tune(t *testing.T, source stream.Source, l stream.Learner, policies ...string) []stream.Result {
+	t.Helper()
+	o := stream.Options{Learner: l, Shuffles: 10, TuningShuffles: 5}
+	results, err := stream.Compare(t.Context(), source, named(t, source, l, 0.2, policies...).Contests, o)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return results[0]
+}
+
+func TestEveryBuiltInPolicyCanBeTunedAtAnyScale(t *testing.T) {
+	names := append(catalog.Baselines(), "band", "bbq", "bbq-dogma", "dgs")
 	for _, q0 := range []float64{1e-30, 1, 1e30} {
-		learner := stream.Learner{Rule: model.Adatron{}, Eta: 1, Q0: q0}
-		contests := named(t, stream.Gaussian{D: 2, Rows: 6}, learner, 0.1, names...).Contests
-		families := contests[0].Families
-		if last := families[len(families)-1]; len(families) != len(names)+1 || last.Grid[0].Policy != (model.All{}) {
-			t.Fatalf("got %d families, ending in %v; want all to be added", len(families), last.Grid)
+		results := tune(t, stream.Gaussian{D: 2, Rows: 6}, stream.Learner{Rule: model.Adatron{}, Eta: 1, Q0: q0}, names...)
+		if last := results[len(results)-1]; len(results) != len(names)+1 || last.Method.Policy != (model.All{}) {
+			t.Fatalf("got %d results, ending in %s; want all to be added", len(results), last.Method.Name)
 		}
-		for k, name := range names {
-			distinct := map[string]bool{}
-			for _, m := range families[k].Grid {
-				distinct[m.Name] = true
-			}
-			if n, edges := len(families[k].Grid), families[k].Edges; n < 11 || len(distinct) != n || !slices.Contains(edges, 0) || !slices.Contains(edges, n-1) {
-				t.Errorf("%s at q0 = %g: %d values, %d distinct, with edges %v", name, q0, n, len(distinct), edges)
+		for _, r := range results[:len(names)] {
+			if !r.Tuned || r.AtEdge || r.LeftOut != nil {
+				t.Errorf("at q0 = %g: %+v", q0, r.Choice)
 			}
 		}
-		o := stream.Options{Learner: learner, Shuffles: 1, TuningShuffles: 1}
-		if _, err := stream.Compare(t.Context(), stream.Gaussian{D: 2, Rows: 6}, contests, o); err != nil {
-			t.Errorf("q0 = %g: %v", q0, err)
+	}
+}
+
+// From w = 0 the perceptron's margins are proportional to η and to the square of the rows' unit.
+func TestTunedCostsIgnoreTheScaleOfTheMargin(t *testing.T) {
+	costs := func(eta, unit float64) (costs []float64) {
+		random, data := rng.New(1), stream.Data{Features: 5, X: make([]float64, 5*300)}
+		random.FillNormal(data.X)
+		for row := range slices.Chunk(data.X, 5) {
+			data.Positive = append(data.Positive, floats.Sum(row) > 0)
+			floats.Scale(unit, row)
+		}
+		learner := stream.Learner{Rule: model.Perceptron{}, Eta: eta}
+		for _, r := range tune(t, data, learner, "inner", "k-over-t", "exp", "cesa-bianchi") {
+			costs = append(costs, r.Cost.Mean)
+		}
+		return costs
+	}
+	want := costs(1, 1)
+	for _, c := range [][2]float64{{1e-5, 1}, {1e4, 1}, {1, 1e-4}, {1, 1e3}} {
+		if got := costs(c[0], c[1]); !floats.EqualApprox(got, want, 0.005) {
+			t.Errorf("with η = %g and rows of size %g the costs are %.4f, want %.4f", c[0], c[1], got, want)
 		}
 	}
 }
