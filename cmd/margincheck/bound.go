@@ -36,7 +36,8 @@ func boundCommand() *command {
 		Use:   "bound",
 		Short: "Solve PAC and Hoeffding bounds for n, ε or the tail probability",
 		Long: `With probability at least 1 − tail, the risk R of a classifier is below R̂ + ε,
-where R̂ is its risk on n fresh samples. Give two of --n, --epsilon and --tail.`,
+where R is its chance of a mistake, and R̂ its share of mistakes on n fresh
+samples. Give two of --n, --epsilon and --tail, and the third is solved for.`,
 		Example: `  margincheck bound --n 100 --epsilon 0.1
   margincheck bound --epsilon 0.01 --tail 0.05 --class-size 1e6 --two-sided
   margincheck bound --n 300 --tail 0.05 --risk 7/300`,
@@ -51,7 +52,7 @@ where R̂ is its risk on n fresh samples. Give two of --n, --epsilon and --tail.
 	addFlag(c, "risk", boundRisk, &q.Risk, "risk, true or observed, at which the sharper bounds are taken")
 	c.Flags().BoolVar(&q.TwoSided, "two-sided", false, "bound |R − R̂|")
 	// Those who type the δ of PAC learning are pointed to its flag.
-	never := word.where(func(string) bool { return false }, "is the price of a label in other commands; the PAC δ is --tail")
+	never := word.where(func(string) bool { return false }, "is the price of a label; the PAC δ is --tail")
 	addFlag(c, "delta", never, new(string), "")
 	c.Flag("delta").Hidden = true
 	c.addOutputFlags("")
@@ -59,8 +60,9 @@ where R̂ is its risk on n fresh samples. Give two of --n, --epsilon and --tail.
 
 	var missing []string
 	c.prepare = func(context.Context, []string) error {
-		if missing = slices.DeleteFunc([]string{"n", "epsilon", "tail"}, c.given); len(missing) != 1 {
-			return fail.Invalid("give exactly two of --n, --epsilon and --tail, as in: margincheck bound --n 1000 --tail 0.05")
+		missing = slices.DeleteFunc([]string{"n", "epsilon", "tail"}, c.given)
+		if len(missing) != 1 {
+			return fail.Invalid("give exactly two of --n, --epsilon and --tail, such as --n 1000 --tail 0.05")
 		}
 		c.omit(missing...)
 		return nil
@@ -112,7 +114,9 @@ func boundCoverageCommand() *command {
 		Args: cobra.NoArgs,
 	})
 	f, horizon := addProblemFlags(c, "inner:1"), 10.0
-	o := coverage.Options{Dims: []int{10, 100, 1000}, Sizes: []int{100, 1000, 10000}, Tail: 0.05, Sim: sim.Options{Runs: 2000}}
+	o := coverage.Options{
+		Dims: []int{10, 100, 1000}, Sizes: []int{100, 1000, 10000}, Tail: 0.05, Sim: sim.Options{Runs: 2000},
+	}
 	addEngineFlags(c, &o.Sim)
 	addHorizonFlag(c, &horizon)
 	addFlag(c, "dims", listOf(whole), &o.Dims, "dimensions D1,D2,…")

@@ -30,22 +30,23 @@ func boundaryCommand() *command {
 		Short: "Fit decision boundaries in score and uncertainty",
 		Long: `Fit decision boundaries in score and uncertainty.
 
-FILE is a table with the columns score, uncertainty and label. Each method seeks
-the most recall that the bound on precision allows:
+FILE is a table with the columns score, uncertainty and label. Its rows are cut
+into levels of uncertainty, and each level into bins of score. Each method then
+selects rows, with the most recall that it can find at the given --precision:
 
   st    one threshold on the score
-  gmt   a threshold for each level of uncertainty, which meets the bound alone
+  gmt   a threshold for each level, such that each level has that precision
   mist  one threshold after isotonic regression in each level
   mono  the best thresholds that select no more bins as uncertainty rises
-  dp    the best thresholds
+  dp    the best thresholds, by dynamic programming
 
-The bound holds on the fitted rows. A warning says if it fails on unseen ones.`,
+The precision holds on the fitted rows. A warning says if unseen ones fall short.`,
 		Example: `  margincheck boundary docs/examples/scores.csv --precision 0.6 --plot cells.svg
   margincheck boundary train.csv --test test.csv --bins 50 --save boundary.json
   margincheck boundary new.csv --apply boundary.json --predictions selected.csv`,
 		Args: func(_ *cobra.Command, args []string) error {
 			if len(args) != 1 {
-				return fail.Invalid("boundary takes one FILE, a table of score, uncertainty and label; a second goes after --test")
+				return fail.Invalid("boundary takes one FILE of scores; a second goes after --test")
 			}
 			return nil
 		},
@@ -54,7 +55,7 @@ The bound holds on the fitted rows. A warning says if it fails on unseen ones.`,
 	var path string
 	c.prepare = func(_ context.Context, args []string) error {
 		path = args[0]
-		if err := f.check(c, path); err != nil {
+		if err := f.check(c); err != nil {
 			return err
 		}
 		err := f.read(c, path)
@@ -65,7 +66,7 @@ The bound holds on the fitted rows. A warning says if it fails on unseen ones.`,
 		if f.apply != "" {
 			r, err = f.applyModel()
 		} else {
-			r, err = f.fit(ctx, c.plot != "")
+			r, err = f.fit(ctx, c.drawn())
 		}
 		if err != nil {
 			return nil, err
@@ -88,7 +89,8 @@ var boundaryInputFile = inputFile.where(func(path string) bool { return path != 
 
 func addBoundaryFlags(c *command) *boundaryFlags {
 	f := &boundaryFlags{study: boundary.Study{Holdout: 0.25, Seed: 1}, settings: boundary.Settings{
-		Bound: boundary.Bound{Num: 7, Den: 10}, Scheme: boundary.UncScore, Levels: 3, Bins: 20, Methods: boundary.Methods(),
+		Bound: boundary.Bound{Num: 7, Den: 10}, Scheme: boundary.UncScore,
+		Levels: 3, Bins: 20, Methods: boundary.Methods(),
 	}}
 	s := &f.settings
 	addFlag(c, "precision", precisionBound, &s.Bound, "least precision allowed, read exactly: 0.7, 70% or 2/3")
@@ -104,7 +106,7 @@ func addBoundaryFlags(c *command) *boundaryFlags {
 	addFlag(c, "test", boundaryInputFile, &f.test, "second table, in place of held-out rows")
 	addFlag(c, "save", outputFile, &f.save, "write the boundaries to this JSON file")
 	addFlag(c, "apply", boundaryInputFile, &f.apply, "fit nothing, and apply this saved file to the rows")
-	addFlag(c, "predictions", outputFile, &f.predictions, "with --apply, write the rows and their decisions to this CSV file")
+	addFlag(c, "predictions", outputFile, &f.predictions, "with --apply, write the rows and decisions to this CSV file")
 
 	addFlag(c, "score", word, &f.reader.Score, "column of scores, by name or by number from 1")
 	addFlag(c, "uncertainty", word, &f.reader.Uncertainty, "column of uncertainties")
@@ -115,8 +117,8 @@ func addBoundaryFlags(c *command) *boundaryFlags {
 	return f
 }
 
-// check refuses flags that would be ignored, and outputs that would replace another file of the run.
-func (f *boundaryFlags) check(c *command, path string) error {
+// check refuses flags that would be ignored.
+func (f *boundaryFlags) check(c *command) error {
 	switch {
 	case f.apply != "":
 		forFitting := []string{"precision", "levels", "bins", "binning", "holdout", "seed", "test", "save", "force"}
@@ -129,13 +131,6 @@ func (f *boundaryFlags) check(c *command, path string) error {
 		return fail.Param("holdout", f.study.Holdout, "cannot go with --test; give one or the other")
 	case f.test != "":
 		c.omit("holdout", "seed")
-	}
-	files := []string{path, f.test, f.apply}
-	for _, out := range [][2]string{{"save", f.save}, {"predictions", f.predictions}, {"plot", c.plot}} {
-		if err := spareFiles(out[0], out[1], files...); err != nil {
-			return err
-		}
-		files = append(files, out[1])
 	}
 	return f.settings.Validate()
 }
@@ -152,7 +147,8 @@ func (f *boundaryFlags) read(c *command, path string) (err error) {
 	if !c.given("method") {
 		f.settings.Methods = saved.Model.Methods()
 	}
-	if f.model, err = saved.Model.Only(f.settings.Methods); err == nil {
+	f.model, err = saved.Model.Only(f.settings.Methods)
+	if err == nil {
 		f.scores, err = f.reader.ToApply(path, saved.Columns)
 	}
 	return err
@@ -177,7 +173,7 @@ func (f *boundaryFlags) fit(ctx context.Context, plotted bool) (*view.Result, er
 }
 
 func (f *boundaryFlags) applyModel() (*view.Result, error) {
-	r := view.BoundaryApplied(f.model, f.scores)
+	r := view.BoundaryApplied(f.model, f.scores, f.model.Evaluate(f.scores.Rows))
 	if f.predictions != "" {
 		return r, f.scores.WritePredictions(f.predictions, f.model)
 	}

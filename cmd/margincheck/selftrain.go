@@ -1,14 +1,13 @@
 package main
 
 import (
-	"cmp"
 	"context"
-	"fmt"
 
 	"github.com/spf13/cobra"
 
 	"github.com/margincheck/margincheck/cmd/margincheck/internal/report"
 	"github.com/margincheck/margincheck/cmd/margincheck/internal/view"
+	"github.com/margincheck/margincheck/internal/fail"
 	"github.com/margincheck/margincheck/internal/selftrain/study"
 )
 
@@ -32,7 +31,7 @@ and an unlabelled TARGET of the same features, it adapts from one to the other.`
   margincheck selftrain source.csv target.csv --predictions predictions.csv --heldout labelled.csv`,
 		Args: func(_ *cobra.Command, args []string) error {
 			if len(args) != 0 && len(args) != 2 {
-				return fmt.Errorf("selftrain takes a labelled source and an unlabelled target, or no file; it was given %d", len(args))
+				return fail.Invalid("give a labelled source and an unlabelled target, or no file")
 			}
 			return nil
 		},
@@ -48,13 +47,11 @@ and an unlabelled TARGET of the same features, it adapts from one to the other.`
 		if len(args) == 0 {
 			return c.refuse("applies only to files, given as selftrain SOURCE TARGET", forFiles...)
 		}
-		f.files.Source, f.files.Target, f.files.Read.Seed, f.files.KeepRows = args[0], args[1], f.Seed, f.predictions != ""
-		if err := cmp.Or(
-			c.refuse("applies only to the experiment, which takes no files", "runs", "shift", "imbalance"),
-			spareFiles("predictions", f.predictions, args[0], args[1], f.files.HeldOut, f.files.HeldOutLabels, f.files.Read.LabelFile),
-		); err != nil {
+		if err := c.refuse("applies only to the experiment, not to files", "runs", "shift", "imbalance"); err != nil {
 			return err
 		}
+		f.files.Source, f.files.Target = args[0], args[1]
+		f.files.Read.Seed, f.files.KeepRows = f.Seed, f.predictions != ""
 		data, err = f.files.Load()
 		c.warn(view.Explained(data.Notes)...)
 		return err
@@ -74,11 +71,15 @@ and an unlabelled TARGET of the same features, it adapts from one to the other.`
 
 func (f *selfTrainFlags) addFileFlags(c *command) {
 	addDataFlags(c.Flags(), &f.files.Read)
-	c.Flags().StringSliceVar(&f.files.TargetIgnore, "target-ignore", nil, "columns of the target and the held-out file that are not features, in place of --ignore")
+	c.Flags().StringSliceVar(&f.files.TargetIgnore, "target-ignore", nil,
+		"columns of the target and the held-out file that are not features, in place of --ignore")
 	addFlag(c, "heldout", inputFile, &f.files.HeldOut, "a labelled file from the target's domain, used only to score")
-	addFlag(c, "heldout-labels", inputFile, &f.files.HeldOutLabels, "a file of labels for --heldout or, without it, for the target; used only to score")
-	addFlag(c, "predictions", outputFile, &f.predictions, "write each method's class and confidence for the target's rows to this CSV file")
-	addFlag(c, "preprocess", oneOf("standardise", "standardize", "none"), &f.preprocess, "scaling of the files' features: standardise or none")
+	addFlag(c, "heldout-labels", inputFile, &f.files.HeldOutLabels,
+		"a file of labels for --heldout or, without it, for the target; used only to score")
+	addFlag(c, "predictions", outputFile, &f.predictions,
+		"write each method's class and confidence for the target's rows to this CSV file")
+	addFlag(c, "preprocess", oneOf("standardise", "standardize", "none"), &f.preprocess,
+		"scaling of the files' features: standardise or none")
 }
 
 func (f *selfTrainFlags) addTrainingFlags(c *command) {
@@ -87,7 +88,7 @@ func (f *selfTrainFlags) addTrainingFlags(c *command) {
 	addFlag(c, "method", listOf(oneOf(f.Methods...)), &f.Methods, "methods to run; vanilla always runs")
 	addFlag(c, "lambda", number, &f.Lambda, "weight λ of the ensemble in a point's target")
 	addFlag(c, "beta", number, &f.Beta, "memory β of the threshold on confidence")
-	addFlag(c, "epochs", whole, &f.Epochs, "passes over the target")
+	addFlag(c, "epochs", whole, &f.Epochs, "epochs of adaptation, each of which visits every target point once")
 	addFlag(c, "batch", whole, &f.Batch, "points in a batch")
 	addFlag(c, "step", number, &f.Step, "step size of adaptation")
 	addFlag(c, "bins", whole, &f.Bins, "bins of confidence, for the calibration error")
@@ -95,7 +96,7 @@ func (f *selfTrainFlags) addTrainingFlags(c *command) {
 
 	addFlag(c, "runs", whole, &f.Runs, "independent runs of the experiment")
 	addFlag(c, "shift", number, &f.Shift, "size of the experiment's shift, from 0 to 3")
-	addFlag(c, "imbalance", number, &f.Imbalance, "the first class's share of the experiment's target, over the last's")
+	addFlag(c, "imbalance", number, &f.Imbalance, "ratio of the first class to the last in the experiment's target")
 }
 
 func (f *selfTrainFlags) adapt(ctx context.Context, c *command, data study.Data) (*view.Result, error) {
@@ -110,6 +111,7 @@ func (f *selfTrainFlags) adapt(ctx context.Context, c *command, data study.Data)
 		}
 	}
 	r := view.SelfTrainFiles(data, a.Study)
-	r.Params = append([]report.Field{textParam("source", f.files.Source), textParam("target", f.files.Target)}, c.params()...)
+	r.Params = append([]report.Field{textParam("source", f.files.Source), textParam("target", f.files.Target)},
+		c.params()...)
 	return r, nil
 }

@@ -96,7 +96,7 @@ func split(rows []Row, size int, seed uint64) (train, test []Row) {
 }
 
 // Sweep repeats [Assess] at about eight numbers of bins, which rise from 1 to
-// those of the settings. The last is not computed again: it is whole.
+// those of the settings. The last of them is whole, which the caller has already computed.
 func Sweep(ctx context.Context, study Study, s Settings, whole Assessment) ([]Assessment, error) {
 	const points = 7
 	var sweep []Assessment

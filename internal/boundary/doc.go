@@ -4,6 +4,6 @@
 //
 // [NewBinning] cuts rows into a [Grid], on which [Greedy], [Isotonic],
 // [EqualWeight], [Monotone] and [General] search. [Fit] does both, and [Assess]
-// adds held-out rows. Package boundaryoracle is the second side of every result
+// adds held-out rows. Package oracle is the second side of every result
 // here, so neither imports the other.
 package boundary

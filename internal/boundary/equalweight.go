@@ -53,7 +53,8 @@ func EqualWeight(ctx context.Context, g Grid, bound Bound, force bool) (Heights,
 				return nil, err
 			}
 			for m, tp := range best {
-				if tp += int32(top.TP); tp > next[m+h] {
+				tp += int32(top.TP)
+				if tp > next[m+h] {
 					next[m+h], choices[i][m+h] = tp, int32(h)
 				}
 			}

@@ -91,6 +91,14 @@ func (m Model) Selects(rule Rule, row Row) bool {
 	return bin >= m.Binning.Bins-rule.Heights[level]
 }
 
+// LeastScore returns the score from which a rule selects within a level.
+func (b Binning) LeastScore(rule Rule, level int) float64 {
+	if rule.Method == ST {
+		return rule.Threshold
+	}
+	return b.ScoreEdges(level).Lower(b.Bins - rule.Heights[level])
+}
+
 // Only returns the model with the rules of these methods, in their order.
 func (m Model) Only(methods []Method) (Model, error) {
 	kept := make([]Rule, len(methods))

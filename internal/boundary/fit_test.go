@@ -26,7 +26,8 @@ const noTies = 1 << 52
 
 func drawStudy(t *rapid.T) (Study, Settings) {
 	seed := rapid.Uint64().Draw(t, "seed")
-	rows := sampleRows(seed, rapid.IntRange(1, 300).Draw(t, "rows"), rapid.SampledFrom([]float64{1, 4, 30, noTies}).Draw(t, "distinct"))
+	rows := sampleRows(seed, rapid.IntRange(1, 300).Draw(t, "rows"),
+		rapid.SampledFrom([]float64{1, 4, 30, noTies}).Draw(t, "distinct"))
 	return Study{Rows: rows, Holdout: 0.25, Seed: seed}, Settings{
 		Bound: drawBound(t), Scheme: rapid.SampledFrom(Schemes()).Draw(t, "scheme"), Methods: Methods(),
 		Levels: rapid.IntRange(1, 5).Draw(t, "levels"), Bins: rapid.IntRange(1, 12).Draw(t, "bins"),
@@ -52,7 +53,8 @@ func TestTalliesAreThoseOfTheRowsSelected(t *testing.T) {
 			}
 			in, out := a.InSample.Selected[rule.Method], a.HeldOut.Selected[rule.Method]
 			if in != count(study.Rows) || out != count(study.Test) || !s.Bound.Allows(in) {
-				t.Fatalf("%s reports %v and %v, and selects %v and %v", rule.Method, in, out, count(study.Rows), count(study.Test))
+				t.Fatalf("%s reports %v and %v, and selects %v and %v", rule.Method, in, out,
+					count(study.Rows), count(study.Test))
 			}
 		}
 	})
@@ -84,7 +86,8 @@ func TestEqualCellsStayEqualInTheSecondFit(t *testing.T) {
 		study.Rows = sampleRows(study.Seed, cells*rapid.IntRange(2, 9).Draw(t, "cell"), noTies)
 		a := assess(t, study, s)
 		_, scored := a.HeldOut.Selected[Mono]
-		if held := a.HeldOut.All.Count; !scored || held == 0 || math.Abs(float64(held)-float64(len(study.Rows))/4) > float64(cells) {
+		if held := a.HeldOut.All.Count; !scored || held == 0 ||
+			math.Abs(float64(held)-float64(len(study.Rows))/4) > float64(cells) {
 			t.Fatalf("%d of %d rows held out; mono scored: %v", held, len(study.Rows), scored)
 		}
 	})
@@ -108,7 +111,8 @@ func TestHeldOutRowsAreUnseen(t *testing.T) {
 func TestSpanEdgesAtTheEndsOfTheFloats(t *testing.T) {
 	for _, values := range [][]float64{{-math.MaxFloat64, 1e300, math.MaxFloat64}, {0, 5e-324, 1e-323}, {-1, 0, 1}} {
 		edges := spanEdges(values, 4)
-		if got := []int{edges.Bin(values[0]), edges.Bin(values[1]), edges.Bin(values[2])}; !slices.Equal(got, []int{0, 2, 3}) {
+		if got := []int{edges.Bin(values[0]), edges.Bin(values[1]), edges.Bin(values[2])}; !slices.Equal(got,
+			[]int{0, 2, 3}) {
 			t.Errorf("%v fall in bins %v, by edges %v", values, got, edges)
 		}
 	}
@@ -136,7 +140,8 @@ func TestSweepRisesToTheWholeFit(t *testing.T) {
 		for _, a := range sweep {
 			bins = append(bins, a.Binning.Bins)
 		}
-		if err != nil || bins[0] != 1 || bins[len(bins)-1] != s.Bins || !slices.IsSorted(bins) || len(slices.Compact(bins)) != len(sweep) {
+		if err != nil || bins[0] != 1 || bins[len(bins)-1] != s.Bins || !slices.IsSorted(bins) ||
+			len(slices.Compact(bins)) != len(sweep) {
 			t.Fatalf("bins %v (%v)", bins, err)
 		}
 	})

@@ -32,7 +32,8 @@ type Population struct {
 // 0 ≤ k ≤ n or the ranges of the fields, and where F overflows.
 func (p Population) Positivity(k, n float64) float64 {
 	b := p.Prior.weight()
-	if !(0 <= k && k <= n && 1 <= p.Tau && p.Tau <= 1e4 && p.Prior.Positive > 0 && p.Prior.Negative > 0 && numeric.Finite(n+b)) {
+	if !(0 <= k && k <= n && 1 <= p.Tau && p.Tau <= 1e4 && p.Prior.Positive > 0 && p.Prior.Negative > 0 &&
+		numeric.Finite(n+b)) {
 		return math.NaN()
 	}
 	a, c, z := k+p.Prior.Positive, n+b, 1-1/p.Tau

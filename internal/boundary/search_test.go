@@ -98,19 +98,23 @@ func TestProgrammesRefuseAndStop(t *testing.T) {
 	cancelled, cancel := context.WithCancel(t.Context())
 	cancel()
 	bound := Bound{1, 2}
-	for name, search := range map[string]programme{"EqualWeight": EqualWeight, "Monotone": Monotone, "General": General} {
+	for name, search := range map[string]programme{"EqualWeight": EqualWeight, "Monotone": Monotone,
+		"General": General} {
 		huge := uniform(300, 1000, Tally{10, 30})
-		if _, err := search(t.Context(), huge, bound, false); !errors.Is(err, model.ErrInvalid) || !strings.Contains(err.Error(), "limit") {
+		if _, err := search(t.Context(), huge, bound, false); !errors.Is(err, model.ErrInvalid) ||
+			!strings.Contains(err.Error(), "limit") {
 			t.Errorf("%s past the limit on work: %v", name, err)
 		}
 		if _, err := search(cancelled, uniform(2, 2, Tally{1, 2}), bound, false); !errors.Is(err, context.Canceled) {
 			t.Errorf("%s after cancellation: %v", name, err)
 		}
-		if _, err := search(t.Context(), Grid{{{1, 2}, {1, 3}}}, bound, false); errors.Is(err, model.ErrNoAnswer) == (name == "General") {
+		if _, err := search(t.Context(), Grid{{{1, 2}, {1, 3}}}, bound, false); errors.Is(err,
+			model.ErrNoAnswer) == (name == "General") {
 			t.Errorf("%s on unequal cells: %v", name, err)
 		}
 	}
-	if _, err := EqualWeight(cancelled, uniform(300, 1000, Tally{1, 2}), bound, true); !errors.Is(err, context.Canceled) {
+	if _, err := EqualWeight(cancelled, uniform(300, 1000, Tally{1, 2}), bound, true); !errors.Is(err,
+		context.Canceled) {
 		t.Errorf("force did not lift the limit: %v", err)
 	}
 }
@@ -138,7 +142,8 @@ func TestBoundIsExact(t *testing.T) {
 			t.Errorf("%s is written as %v, which reads back as %v", c.text, bound, again)
 		}
 	}
-	for _, text := range []string{"", ".", "0", "-0.5", "70", "1.01", "NaN", "0x1p-1", "1/0", "010/11", "0,7", "1e-30", "1e-999999999"} {
+	for _, text := range []string{"", ".", "0", "-0.5", "70", "1.01", "NaN", "0x1p-1", "1/0",
+		"010/11", "0,7", "1e-30", "1e-999999999"} {
 		if bound, err := ParseBound(text); !errors.Is(err, model.ErrInvalid) {
 			t.Errorf("ParseBound(%q) = %v, %v", text, bound, err)
 		}
@@ -173,7 +178,8 @@ func TestEntropyIsSymmetricNegativeAndFallsWithEvidence(t *testing.T) {
 func TestFormulasAreNaNOutsideTheirDomain(t *testing.T) {
 	for i, got := range []float64{
 		Population{Prior{1, 3}, 3}.Positivity(3, 2), Population{Prior{1, 3}, 0.5}.Positivity(1, 2),
-		Population{Prior{0, 3}, 3}.Positivity(1, 2), Population{Prior{1e4, 1}, 100}.Positivity(1, 2), Prior{-1, 1}.Entropy(),
+		Population{Prior{0, 3}, 3}.Positivity(1, 2), Population{Prior{1e4, 1}, 100}.Positivity(1,
+			2), Prior{-1, 1}.Entropy(),
 	} {
 		if !math.IsNaN(got) {
 			t.Errorf("case %d gives %g", i, got)

@@ -20,7 +20,7 @@ const (
 
 // Read returns the contents of a file or pipe, decompressed if it is gzipped.
 // Its errors leave the path to [Named].
-func Read(path string) ([]byte, error) { return read(path, MaxBytes) }
+func Read(path string) ([]byte, error) { return ReadAtMost(path, MaxBytes) }
 
 // Named puts the path in front of an error in reading it, and marks it as bad input.
 func Named(path string, err error) error {
@@ -30,7 +30,8 @@ func Named(path string, err error) error {
 	return fail.Invalid("%s: %w", path, err)
 }
 
-func read(path string, limit int64) ([]byte, error) {
+// ReadAtMost is [Read] with a limit of its own, in bytes.
+func ReadAtMost(path string, limit int64) ([]byte, error) {
 	f, err := os.Open(path)
 	if err != nil {
 		return nil, err
@@ -66,7 +67,7 @@ func read(path string, limit int64) ([]byte, error) {
 }
 
 func tooLarge(limit int64) error {
-	return fail.Invalid("holds more than the limit of %d MiB; use a part of the data", limit>>20)
+	return fail.Invalid("holds more than the limit of %d MiB", limit>>20)
 }
 
 // gunzip inflates at most n bytes.

@@ -35,9 +35,10 @@ func TestReadStopsAtTheLimit(t *testing.T) {
 		}
 		var before, after runtime.MemStats
 		runtime.ReadMemStats(&before)
-		data, err := read(path, limit)
+		data, err := ReadAtMost(path, limit)
 		runtime.ReadMemStats(&after)
-		if refused := err != nil && strings.Contains(err.Error(), "limit of 1 MiB"); refused != c.refused || !refused && len(data) != limit {
+		if refused := err != nil && strings.Contains(err.Error(), "limit of 1 MiB"); refused != c.refused ||
+			!refused && len(data) != limit {
 			t.Errorf("%s: got %d bytes, %v", name, len(data), err)
 		}
 		if used := after.TotalAlloc - before.TotalAlloc; used > 8*limit {

@@ -16,9 +16,6 @@ import (
 // lineEnds are rewritten in this order. Python's csv module writes the first on Windows.
 var lineEnds = [][]byte{[]byte("\r\r\n"), []byte("\r\n"), []byte("\r")}
 
-// Text is [Decode] with no encoding named.
-func Text(data []byte) ([]byte, error) { return Decode(data, "") }
-
 // Decode returns data as UTF-8 whose lines end in \n. A byte order mark settles the encoding.
 // Without one it is the named encoding, or UTF-8 if the name is empty. Errors leave the path to [Named].
 func Decode(data []byte, name string) ([]byte, error) {
@@ -26,7 +23,8 @@ func Decode(data []byte, name string) ([]byte, error) {
 	if name != "" {
 		named, err := htmlindex.Get(name)
 		if err != nil {
-			return nil, fail.Param("encoding", name, "must name an encoding, such as latin1, cp1251, shift_jis or utf-16le")
+			return nil, fail.Param("encoding", name,
+				"must name an encoding, such as latin1, cp1251, shift_jis or utf-16le")
 		}
 		decoder = named.NewDecoder()
 	}

@@ -16,7 +16,8 @@ type TailBounds struct {
 // Chernoff returns the bounds, which hold only for 0 < q ≤ p ≤ 1.
 func Chernoff(n int, p, q float64) (TailBounds, error) {
 	if !(n >= 1 && 0 < q && q <= p && p <= 1) {
-		return TailBounds{}, fail.Invalid("the Chernoff bound needs n ≥ 1 and 0 < q ≤ p ≤ 1, not n = %d, q = %g, p = %g", n, q, p)
+		return TailBounds{}, fail.Invalid("the Chernoff bound needs n ≥ 1 and 0 < q ≤ p ≤ 1, "+
+			"not n = %d, q = %g, p = %g", n, q, p)
 	}
 	first, second := q*math.Log(q/p), 0.0
 	if q < 1 {

@@ -22,7 +22,9 @@ const (
 
 // Methods returns every method.
 func Methods() []Method {
-	return []Method{Vanilla, UVTE, AnCon, AnConCounts, ELR, GCE, GCEAnCon, GCEAnConCounts, NRC, NRCAnCon, NRCAnConCounts}
+	return []Method{
+		Vanilla, UVTE, AnCon, AnConCounts, ELR, GCE, GCEAnCon, GCEAnConCounts, NRC, NRCAnCon, NRCAnConCounts,
+	}
 }
 
 // Votes reports whether the method keeps a temporal ensemble.

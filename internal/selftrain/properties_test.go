@@ -40,9 +40,11 @@ type problem struct {
 }
 
 func drawProblem(t *rapid.T, weightSize float64) problem {
-	n, width, classes := rapid.IntRange(1, 8).Draw(t, "n"), rapid.IntRange(3, 5).Draw(t, "width"), rapid.IntRange(2, 4).Draw(t, "classes")
+	n, width, classes := rapid.IntRange(1, 8).Draw(t, "n"), rapid.IntRange(3, 5).Draw(t,
+		"width"), rapid.IntRange(2, 4).Draw(t, "classes")
 	p := problem{
-		Settings: Defaults(), points: matrix(t, "points", n, width, 1), source: matrix(t, "source", classes, width, weightSize),
+		Settings: Defaults(), points: matrix(t, "points", n, width, 1),
+		source:     matrix(t, "source", classes, width, weightSize),
 		neighbours: rapid.IntRange(1, 5).Draw(t, "neighbours"),
 	}
 	p.Lambda, p.Beta, p.GCEPower = uniform(t, "lambda", 0, 1), uniform(t, "beta", 0.1, 1), uniform(t, "q", 0.1, 1)
@@ -74,7 +76,8 @@ func TestStepsFollowTheLoss(t *testing.T) {
 			trainer.Step(batch)
 			for k, row := range before {
 				for j := range row {
-					if got, want := (row[j]-trainer.W[k][j])/p.Step, loss.Slope(before, k, j, 1e-5); !(math.Abs(got-want) <= 2e-8) {
+					if got, want := (row[j]-trainer.W[k][j])/p.Step, loss.Slope(before, k, j,
+						1e-5); !(math.Abs(got-want) <= 2e-8) {
 						t.Fatalf("gradient %d, %d is %g, and the loss's slope %g", k, j, got, want)
 					}
 				}
@@ -105,12 +108,14 @@ func TestTargetsAreDistributionsThatFavourTheLabel(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		p := drawProblem(t, 0.1)
 		p.Step = 5 // Labels change often.
-		trainer := NewTrainer(rapid.SampledFrom([]Method{AnCon, UVTE}).Draw(t, "method"), p.Settings, p.source, p.points)
+		trainer := NewTrainer(rapid.SampledFrom([]Method{AnCon, UVTE}).Draw(t, "method"),
+			p.Settings, p.source, p.points)
 		for _, batch := range p.batches {
 			trainer.Step(batch)
 			for j, i := range batch {
 				target := trainer.batch.targets[j]
-				if !(math.Abs(floats.Sum(target)-1) <= rounding && slices.Min(target) >= 0 && target[trainer.Labels[i]] >= 1-p.Lambda) {
+				if !(math.Abs(floats.Sum(target)-1) <= rounding && slices.Min(target) >= 0 &&
+					target[trainer.Labels[i]] >= 1-p.Lambda) {
 					t.Fatalf("target %v for label %d", target, trainer.Labels[i])
 				}
 			}
@@ -132,7 +137,8 @@ func TestNearestMatchesSorting(t *testing.T) {
 func TestECEMatchesResiduals(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		correct, bins := rapid.SliceOfN(rapid.Bool(), 1, 30).Draw(t, "correct"), rapid.IntRange(1, 20).Draw(t, "bins")
-		confidence, halves := make([]float64, len(correct)), [2]Reliability{make(Reliability, bins), make(Reliability, bins)}
+		confidence, halves := make([]float64, len(correct)), [2]Reliability{make(Reliability, bins),
+			make(Reliability, bins)}
 		for i := range correct {
 			confidence[i] = uniform(t, "confidence", 0, 1)
 			halves[i%2].Add(confidence[i], correct[i])
@@ -153,7 +159,8 @@ func TestTailBelowBothBounds(t *testing.T) {
 		n, p := len(chances), stat.Mean(chances, nil)
 		q := p * uniform(t, "q/p", 0, 1)
 		b, err := Chernoff(n, p, q)
-		if tail := oracle.Tail(chances, int(q*float64(n))); err != nil || !(tail <= b.KL*(1+rounding) && b.KL <= b.Lemma*(1+rounding)) {
+		if tail := oracle.Tail(chances, int(q*float64(n))); err != nil ||
+			!(tail <= b.KL*(1+rounding) && b.KL <= b.Lemma*(1+rounding)) {
 			t.Fatalf("tail %g, bounds %+v, %v", tail, b, err)
 		}
 	})
@@ -172,7 +179,10 @@ func TestEnsembleBoundIsTheLemmaAtOneHalf(t *testing.T) {
 func TestNoiseMatchesEnumeration(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		n, size := rapid.IntRange(1, 4).Draw(t, "n"), proptest.LogUniform(1e-6, 1e6).Draw(t, "size")
-		b := oracle.Batches{A: matrix(t, "a", n, 2, size), G: matrix(t, "g", n, 2, size), Size: rapid.IntRange(1, 3).Draw(t, "b"), C: uniform(t, "c", 0.01, 2)}
+		b := oracle.Batches{
+			A: matrix(t, "a", n, 2, size), G: matrix(t, "g", n, 2, size), Size: rapid.IntRange(1, 3).Draw(t, "b"),
+			C: uniform(t, "c", 0.01, 2),
+		}
 		noise, lambda := NewNoise(b.A, b.G, b.Size, b.C), uniform(t, "lambda", -2, 2)
 		if got, want := noise.At(lambda), b.Noise(lambda); !(math.Abs(got-want) <= rounding*size*size) {
 			t.Fatalf("N(%g) = %g, want %g", lambda, got, want)

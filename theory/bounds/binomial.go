@@ -35,7 +35,8 @@ func (c coin) logAtMost(k, n int64) float64 {
 	case shortfall+c.p < 0.5: // The fraction wants the tail that lies beyond the mean.
 		return math.Log1p(-math.Exp(coin{c.q, c.qRest, c.p, c.pRest}.logAtMost(n-k-1, n)))
 	}
-	return c.logMass(heads, tails, shortfall) + math.Log(tails*c.p/betaFraction(tails, heads+1, c.q, c.p, shortfall+c.p))
+	return c.logMass(heads, tails, shortfall) +
+		math.Log(tails*c.p/betaFraction(tails, heads+1, c.q, c.p, shortfall+c.p))
 }
 
 // logMass returns the logarithm of the binomial probability of heads ≥ 1 and tails ≥ 1,

@@ -143,14 +143,15 @@ func (d deviation) logTail(fewest, most int64) float64 {
 			one = s.logExact(fewest, most)
 		}
 		larger, smaller := max(total, one), min(total, one)
-		if total = larger; !d.Method.observed() && !math.IsInf(smaller, -1) {
+		total = larger
+		if !d.Method.observed() && !math.IsInf(smaller, -1) {
 			total += math.Log1p(math.Exp(smaller - larger))
 		}
 	}
 	return logCount + total
 }
 
-// serves compares the very number that Tail returns, so that round trips are exact.
-func (d deviation) serves(fewest, most int64, tail float64) bool {
+// holds compares the very number that Tail returns, so that round trips are exact.
+func (d deviation) holds(fewest, most int64, tail float64) bool {
 	return math.Exp(d.logTail(fewest, most)) <= tail
 }

@@ -24,7 +24,8 @@ func drawBound(t *rapid.T, methods ...Method) Bound {
 		Method:    rapid.SampledFrom(methods).Draw(t, "method"),
 		ClassSize: rapid.SampledFrom([]float64{1, 7, 1e30}).Draw(t, "size"),
 		TwoSided:  rapid.Bool().Draw(t, "two-sided"),
-		Risk:      rapid.SampledFrom([]float64{small, 1 - small, across(t, "risk", 0.01, 1), 0.5, 0, 1}).Draw(t, "which"),
+		Risk: rapid.SampledFrom([]float64{small, 1 - small, across(t, "risk", 0.01, 1), 0.5, 0, 1}).Draw(t,
+			"which"),
 	}
 }
 
@@ -42,7 +43,8 @@ func TestSharperBoundsAreSharper(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		b, n := drawBound(t, Hoeffding), int64(across(t, "n", 1, 1e12))
 		epsilon := across(t, "z", 0.1, 40) * math.Sqrt((b.Risk*(1-b.Risk)+1/float64(n))/float64(n))
-		for _, pair := range [][2]Method{{Binomial, KL}, {KL, Hoeffding}, {ClopperPearson, KLInverse}, {KLInverse, Hoeffding}} {
+		for _, pair := range [][2]Method{{Binomial, KL}, {KL, Hoeffding}, {ClopperPearson, KLInverse},
+			{KLInverse, Hoeffding}} {
 			sharp, loose := b, b
 			sharp.Method, loose.Method = pair[0], pair[1]
 			if low, high := tailOrZero(t, sharp, n, epsilon), tailOrZero(t, loose, n, epsilon); low > high*(1+tol) {
@@ -54,7 +56,8 @@ func TestSharperBoundsAreSharper(t *testing.T) {
 
 func TestEpsilonIsTheLeastThatServes(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		b, n, tail := drawBound(t, Methods()...), int64(across(t, "n", 1, 1e12)), math.Exp(-across(t, "log tail", 0.1, 690))
+		b, n, tail := drawBound(t,
+			Methods()...), int64(across(t, "n", 1, 1e12)), math.Exp(-across(t, "log tail", 0.1, 690))
 		epsilon, err := b.Epsilon(n, tail)
 		if err != nil {
 			t.Fatal(err)
@@ -70,7 +73,8 @@ func TestEpsilonIsTheLeastThatServes(t *testing.T) {
 
 func TestSamplesRoundTrip(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		b, n, tail := drawBound(t, Hoeffding), int64(across(t, "n", 1, 1e12)), math.Exp(-across(t, "log tail", 0.1, 690))
+		b, n, tail := drawBound(t,
+			Hoeffding), int64(across(t, "n", 1, 1e12)), math.Exp(-across(t, "log tail", 0.1, 690))
 		epsilon, err := b.Epsilon(n, tail)
 		if err != nil {
 			t.Fatal(err)

@@ -6,13 +6,3 @@ import "math"
 // θ in [0, π] to the teacher, on Gaussian inputs whose labels are flipped with
 // probability f < ½. No classifier does better than the teacher's f.
 func HalfSpaceRisk(angle, flip float64) float64 { return flip + (1-2*flip)*angle/math.Pi }
-
-// Union returns min(1, Σ pᵢ), which bounds the probability that at least one of
-// some events happens, however they depend on each other.
-func Union(probabilities ...float64) float64 {
-	var sum float64
-	for _, p := range probabilities {
-		sum += p
-	}
-	return min(sum, 1)
-}

@@ -20,7 +20,9 @@ func (b Bound) Epsilon(n int64, tail float64) (float64, error) {
 	}
 	// Positive floats are in the order of their bits. No bound needs more than 27 widths.
 	low, high := int64(math.Float64bits(minEpsilon)), int64(math.Float64bits(27*b.width()))
-	bits := least(low, high, func(bits int64) bool { return b.at(math.Float64frombits(uint64(bits))).serves(n, n, tail) })
+	bits := least(low, high, func(bits int64) bool {
+		return b.at(math.Float64frombits(uint64(bits))).holds(n, n, tail)
+	})
 	if bits == low {
 		return 0, nil
 	}
@@ -29,7 +31,7 @@ func (b Bound) Epsilon(n int64, tail float64) (float64, error) {
 
 // Samples returns the least n from which on the tail at ε is at most the one given.
 // The tails of [Binomial] and [ClopperPearson] fall in a sawtooth, so a few smaller
-// n may serve too, and the search is long. It returns an error that wraps
+// n may be enough too, and the search is long. It returns an error that wraps
 // model.ErrNoAnswer if n passes 1e12, or that search its limit on work.
 func (b Bound) Samples(ctx context.Context, epsilon, tail float64) (int64, error) {
 	if err := cmp.Or(b.validate(), validateEpsilon(epsilon), validateTail(tail)); err != nil {
@@ -44,7 +46,7 @@ func (b Bound) Samples(ctx context.Context, epsilon, tail float64) (int64, error
 		smooth.Method = KLInverse
 	}
 	const farthest = 1 << 52 // Whole numbers up to here are exact as floats.
-	n := least(1, farthest, func(n int64) bool { return smooth.serves(n, n, tail) })
+	n := least(1, farthest, func(n int64) bool { return smooth.holds(n, n, tail) })
 	if b.Method.exact() && n < farthest {
 		var err error
 		if n, err = d.descend(ctx, n, tail); err != nil {
@@ -72,12 +74,13 @@ func least(low, high int64, holds func(int64) bool) int64 {
 	return high
 }
 
-// descend walks down from an n beyond which all serve, a range at a time, until it
-// meets one that does not. That takes several strides for each count in a standard
+// descend walks down from an n beyond which the bound always holds, a range at a time, until it
+// meets one at which it fails. That takes several strides for each count in a standard
 // deviation of the binomial.
 func (d deviation) descend(ctx context.Context, n int64, tail float64) (int64, error) {
 	const maxSpread, maxStrides = 1e4, 1e6
-	tooLong := fail.NoAnswer("the exact search for n is too long at so small an ε; the n of Chernoff's bound, %d, is enough", n)
+	tooLong := fail.NoAnswer("the exact search for n is too long at so small an ε; "+
+		"the n of Chernoff's bound, %d, is enough", n)
 	for _, s := range d.sides {
 		if math.Sqrt(float64(n)*s.coin.p*s.coin.q) > maxSpread {
 			return 0, tooLong
@@ -91,7 +94,7 @@ func (d deviation) descend(ctx context.Context, n int64, tail float64) (int64, e
 			return 0, ctx.Err()
 		}
 		switch next := max(n-stride, 1); {
-		case d.serves(next, n-1, tail):
+		case d.holds(next, n-1, tail):
 			n, stride = next, stride+stride/8+1
 		case stride == 1:
 			return n, nil

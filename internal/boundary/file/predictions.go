@@ -19,7 +19,8 @@ func (s Scores) WritePredictions(path string, m boundary.Model) error {
 	record := make([]string, t.Columns()+len(m.Rules))
 	cells, decisions := record[:t.Columns()], record[t.Columns():]
 	for col := range cells {
-		if cells[col] = fmt.Sprint("column_", col+1); t.Names != nil {
+		cells[col] = fmt.Sprint("column_", col+1)
+		if t.Names != nil {
 			cells[col] = files.Inert(t.Names[col])
 		}
 	}
@@ -29,12 +30,14 @@ func (s Scores) WritePredictions(path string, m boundary.Model) error {
 	_ = w.Write(record)
 	for row := range s.Rows {
 		for col := range cells {
-			if cells[col] = t.Text(row, col); files.Inert(cells[col]) != cells[col] && !isValue(t, row, col) {
+			cells[col] = t.Text(row, col)
+			if files.Inert(cells[col]) != cells[col] && !isValue(t, row, col) {
 				cells[col] = files.Inert(cells[col])
 			}
 		}
 		for i, rule := range m.Rules {
-			if decisions[i] = "0"; m.Selects(rule, s.Rows[row]) {
+			decisions[i] = "0"
+			if m.Selects(rule, s.Rows[row]) {
 				decisions[i] = "1"
 			}
 		}

@@ -28,7 +28,7 @@ func (r *Reader) ToFit(path, test string) (rows, testRows []boundary.Row, _ erro
 		return nil, nil, err
 	}
 	if boundary.Total(first.Rows).TP == 0 {
-		err := fail.NoAnswer("%s: no row has the positive label %s, so there is no recall", path, table.Quote(r.Positive))
+		err := fail.NoAnswer("%s: no row has the positive label %s", path, table.Quote(r.Positive))
 		return nil, nil, fail.Suggest(err, "to choose that label", "positive")
 	}
 	// Other tables may have the same columns in another order, so a column chosen by number is kept by its name.
@@ -52,13 +52,14 @@ func (r *Reader) readTest(path string, first Scores, chosen Columns) ([]boundary
 	if err != nil {
 		return nil, err
 	}
-	defer func(named Columns) { r.Columns = named }(r.Columns)
-	for i, ref := range r.refs() {
+	reader := Reader{Columns: r.Columns}
+	for i, ref := range reader.refs() {
 		if t.Named(*ref) == nil {
 			*ref = *chosen.refs()[i]
 		}
 	}
-	second, err := r.read(t, true)
+	second, err := reader.read(t, true)
+	r.Warnings = append(r.Warnings, reader.Warnings...)
 	if err != nil {
 		return nil, err
 	}
@@ -96,7 +97,8 @@ func (r *Reader) ToApply(path string, fitted Columns) (Scores, error) {
 	s, err := r.read(t, false)
 	// A saved file has only the positive label. If that is 1, the labels 1 and 2 may be a recoding of 0 and 1.
 	negative := s.negative(r.Positive)
-	if inherited && negative != "" && opposites[strings.ToLower(r.Positive)] != nil && !arePlainPair(r.Positive, negative) {
+	isCode := opposites[strings.ToLower(r.Positive)] != nil
+	if inherited && isCode && negative != "" && !arePlainPair(r.Positive, negative) {
 		err = fail.Invalid("%s has the label %s, so its positive label may not be the saved one, %s",
 			path, table.Quote(negative), table.Quote(r.Positive))
 		return s, fail.Suggest(err, "to choose it", "positive")

@@ -32,7 +32,8 @@ func TestVersion1KeepsItsMeaning(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if s.Model.Bound != (boundary.Bound{Num: 2, Den: 3}) || s.Columns != (Columns{Uncertainty: "spread", Positive: "yes"}) {
+	if s.Model.Bound != (boundary.Bound{Num: 2, Den: 3}) ||
+		s.Columns != (Columns{Uncertainty: "spread", Positive: "yes"}) {
 		t.Errorf("read %+v", s)
 	}
 	for _, c := range []struct {
@@ -54,12 +55,16 @@ func TestVersion1KeepsItsMeaning(t *testing.T) {
 func TestSavedBoundaryReadsBackExactly(t *testing.T) {
 	value := rapid.OneOf(rapid.Float64Range(-math.MaxFloat64, math.MaxFloat64), rapid.Just(0.5))
 	row := rapid.Custom(func(t *rapid.T) boundary.Row {
-		return boundary.Row{Score: value.Draw(t, "score"), Uncertainty: value.Draw(t, "uncertainty"), Positive: rapid.Bool().Draw(t, "label")}
+		return boundary.Row{
+			Score: value.Draw(t, "score"), Uncertainty: value.Draw(t, "uncertainty"),
+			Positive: rapid.Bool().Draw(t, "label"),
+		}
 	})
 	rapid.Check(t, func(t *rapid.T) {
 		f, err := boundary.Fit(t.Context(), rapid.SliceOfN(row, 1, 40).Draw(t, "rows"), boundary.Settings{
-			Bound: boundary.Bound{Num: 7, Den: 9}, Scheme: rapid.SampledFrom(boundary.Schemes()).Draw(t, "scheme"), Methods: boundary.Methods(),
-			Levels: rapid.IntRange(1, 4).Draw(t, "levels"), Bins: rapid.IntRange(1, 6).Draw(t, "bins"),
+			Bound: boundary.Bound{Num: 7, Den: 9}, Scheme: rapid.SampledFrom(boundary.Schemes()).Draw(t, "scheme"),
+			Methods: boundary.Methods(),
+			Levels:  rapid.IntRange(1, 4).Draw(t, "levels"), Bins: rapid.IntRange(1, 6).Draw(t, "bins"),
 		})
 		if err != nil {
 			t.Fatal(err)
@@ -82,8 +87,9 @@ func TestAnotherLibraryMaySaveItAgain(t *testing.T) {
 		t.Fatal(err)
 	}
 	for name, respell := range map[string]*strings.Replacer{
-		"one line":      strings.NewReplacer("\n  ", "", "\n", ""),
-		"only floats":   strings.NewReplacer(`"version": 1`, `"version": 1.0`, `"bins": 3`, `"bins": 3.0`, "[3, 1]", "[3e0, 1.0]"),
+		"one line": strings.NewReplacer("\n  ", "", "\n", ""),
+		"only floats": strings.NewReplacer(`"version": 1`, `"version": 1.0`, `"bins": 3`,
+			`"bins": 3.0`, "[3, 1]", "[3e0, 1.0]"),
 		"escaped slash": strings.NewReplacer("2/3", `2\/3`),
 	} {
 		text := respell.Replace(sampleText(t))
@@ -96,11 +102,11 @@ func TestAnotherLibraryMaySaveItAgain(t *testing.T) {
 func TestDamagedFilesAreRefused(t *testing.T) {
 	for _, c := range [][3]string{
 		{`"version": 1,`, `"version": 2, "new": true,`, "its version is 2"},
-		{"margincheck boundary", "margincheck policy", "not a boundary file"},
+		{"margincheck boundary", "margincheck policy", `"format": "margincheck boundary"`},
 		{`"bins": 3,`, `"bins": 3`, "line 9"},
 		{`"bins": 3`, `"bins": "3"`, "bins cannot hold this string"},
-		{`"bins": 3`, `"bins": 3.5`, "bins cannot hold this number"},
-		{`"version": 1`, `"version": "1"`, "version cannot hold this string"},
+		{`"bins": 3`, `"bins": 3.5`, "must be whole numbers"},
+		{`"version": 1`, `"version": "1"`, `"version": 1`},
 		{`"bins": 3`, `"bins": 2`, "fewer than 2 numbers"},
 		{`"levels": 2`, `"levels": 0`, "levels 0: must be from 1"},
 		{"threshold", "treshold", `unknown field "treshold"`},
@@ -109,11 +115,13 @@ func TestDamagedFilesAreRefused(t *testing.T) {
 		{"gmt", "dp", "given twice"},
 		{"[3, 1]", "[4, 1]", "one height from 0 to 3"},
 		{"[3, 1]", "[3]", "one height"},
-		{"[3, 1]", "[3, null]", "one height"},
+		{"[3, 1]", "[3, null]", "heights cannot hold this null"},
+		{"[3, 1]", "[3, 0.5]", "one height"},
 		{"[0.31, 0.82]", "[0.82, 0.31]", "ascending"},
-		{"[0.31, 0.82]", "[null, 0.82]", "list 1 of score_edges"},
+		{"[0.31, 0.82]", "[null, 0.82]", "score_edges cannot hold this null"},
 	} {
-		if _, err := decode([]byte(strings.Replace(sampleText(t), c[0], c[1], 1))); err == nil || !strings.Contains(err.Error(), c[2]) {
+		if _, err := decode([]byte(strings.Replace(sampleText(t), c[0], c[1], 1))); err == nil ||
+			!strings.Contains(err.Error(), c[2]) {
 			t.Errorf("%s for %s: %v, want %q", c[1], c[0], err, c[2])
 		}
 	}
@@ -127,7 +135,10 @@ func FuzzDecode(f *testing.F) {
 		if err != nil {
 			return
 		}
-		rows := []boundary.Row{{Score: -math.MaxFloat64, Uncertainty: -math.MaxFloat64}, {}, {Score: math.MaxFloat64, Uncertainty: math.MaxFloat64}}
+		rows := []boundary.Row{
+			{Score: -math.MaxFloat64, Uncertainty: -math.MaxFloat64}, {}, {Score: math.MaxFloat64,
+				Uncertainty: math.MaxFloat64},
+		}
 		if e := s.Model.Evaluate(rows); len(e.Selected) != len(s.Model.Rules) {
 			t.Errorf("%d results for %d rules", len(e.Selected), len(s.Model.Rules))
 		}

@@ -58,7 +58,8 @@ func gzipped(text string) string {
 
 func write(t *testing.T, path, contents string) string {
 	t.Helper()
-	if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, []byte(contents), 0o644)); err != nil {
+	if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o755),
+		os.WriteFile(path, []byte(contents), 0o644)); err != nil {
 		t.Fatal(err)
 	}
 	return path
@@ -86,29 +87,35 @@ var (
 )
 
 var sameData = map[string]input{
-	"0/1":              {file: "a,b,label\n1,2,1\n3,0,0\n5,6,1.0\n"},
-	"±1":               {file: "Class;a;b\n+1;1;2\n-1,0;3;0\n1;5;6\n"},
-	"1/2":              {file: "a,b,y\n1,2,2\n3,0,1\n5,6,2\n"},
-	"B/M":              {file: "7,M,1,2\n8,B,3,0\n9,m,5,6\n", opts: Options{Label: "2", Ignore: []string{"1"}}},
-	"range":            {file: "p,q,1,2,true\np,q,3,0,False\np,q,5,6,TRUE\n", opts: Options{Label: "5", Ignore: []string{"1-2"}}},
-	"pandas":           {file: ",a,b,target\n0,1,2,1\n1,3,0,0\n2,5,6,1\n"},
-	"chosen classes":   {file: "a,b,label\n1,2,ant\n9,?,bee\n3,0,cat\n5,6,ant\n", opts: Options{Classes: []string{"CAT", "ant"}}},
-	"dropped rows":     {file: "a,b,label\n1,2,1\n9,9,\n3,0,0\nNA,9,0\n5,6,1\n", opts: Options{Missing: "drop"}},
-	"mean":             {file: "a,b,label\n1,2,1\n,0,0\n5,6,1\n", opts: Options{Missing: "mean"}},
-	"gzip":             {file: gzipped("a,b,label\n1,2,1\n3,0,0\n5,6,1\n")},
-	"label file":       {file: "1 2\n3 0\n5 6\n", labels: "label\nvery ill\nfine\nvery ill\n"},
-	"libsvm":           {file: "# note\n+1 1:1 2:2 \r\n-1 qid:4 1:3 # why\n\n1\t1:5 2:6"},
-	"libsvm from 0":    {file: "1 0:1 1:2\n0 0:3\n1 0:5 1:6\n"},
-	"npy":              {file: npyX, labels: npyY},
-	"npy column":       {file: npy(">i2", "3, 3", false, []int16{1, 1, 2, -1, 3, 0, 1, 5, 6}), opts: Options{Label: "1"}},
-	"Fortran, text":    {file: npy("<f4", "3, 2", true, []float32{1, 3, 5, 2, 0, 6}), labels: npy("<U2", "3,", false, []rune("M\x00B\x00m\x00"))},
-	"float16, one-hot": {file: npy("<f2", "3, 2", false, []uint16{0x3c00, 0x4000, 0x4200, 0, 0x4500, 0x4600}), labels: npy("|b1", "3, 2", false, []byte{0, 1, 1, 0, 0, 1})},
-	"npz":              {file: npz("X", npyX, "y", npyY)},
-	"idx":              {file: gzipped(idxX), labels: "\x00\x00\x08\x01\x00\x00\x00\x03\x09\x07\x09"},
-	"one split":        {file: npz("x_train", "", "x_test", npyX, "y_test", npyY), opts: Options{Split: "test"}},
+	"0/1": {file: "a,b,label\n1,2,1\n3,0,0\n5,6,1.0\n"},
+	"±1":  {file: "Class;a;b\n+1;1;2\n-1,0;3;0\n1;5;6\n"},
+	"1/2": {file: "a,b,y\n1,2,2\n3,0,1\n5,6,2\n"},
+	"B/M": {file: "7,M,1,2\n8,B,3,0\n9,m,5,6\n", opts: Options{Label: "2", Ignore: []string{"1"}}},
+	"range": {file: "p,q,1,2,true\np,q,3,0,False\np,q,5,6,TRUE\n",
+		opts: Options{Label: "5", Ignore: []string{"1-2"}}},
+	"pandas": {file: ",a,b,target\n0,1,2,1\n1,3,0,0\n2,5,6,1\n"},
+	"chosen classes": {file: "a,b,label\n1,2,ant\n9,?,bee\n3,0,cat\n5,6,ant\n",
+		opts: Options{Classes: []string{"CAT", "ant"}}},
+	"dropped rows":  {file: "a,b,label\n1,2,1\n9,9,\n3,0,0\nNA,9,0\n5,6,1\n", opts: Options{Missing: "drop"}},
+	"mean":          {file: "a,b,label\n1,2,1\n,0,0\n5,6,1\n", opts: Options{Missing: "mean"}},
+	"gzip":          {file: gzipped("a,b,label\n1,2,1\n3,0,0\n5,6,1\n")},
+	"label file":    {file: "1 2\n3 0\n5 6\n", labels: "label\nvery ill\nfine\nvery ill\n"},
+	"libsvm":        {file: "# note\n+1 1:1 2:2 \r\n-1 qid:4 1:3 # why\n\n1\t1:5 2:6"},
+	"libsvm from 0": {file: "1 0:1 1:2\n0 0:3\n1 0:5 1:6\n"},
+	"npy":           {file: npyX, labels: npyY},
+	"npy column": {file: npy(">i2", "3, 3", false, []int16{1, 1, 2, -1, 3, 0, 1, 5, 6}),
+		opts: Options{Label: "1"}},
+	"Fortran, text": {file: npy("<f4", "3, 2", true, []float32{1, 3, 5, 2, 0, 6}),
+		labels: npy("<U2", "3,", false, []rune("M\x00B\x00m\x00"))},
+	"float16, one-hot": {file: npy("<f2", "3, 2", false, []uint16{0x3c00, 0x4000, 0x4200, 0, 0x4500, 0x4600}),
+		labels: npy("|b1", "3, 2", false, []byte{0, 1, 1, 0, 0, 1})},
+	"npz":       {file: npz("X", npyX, "y", npyY)},
+	"idx":       {file: gzipped(idxX), labels: "\x00\x00\x08\x01\x00\x00\x00\x03\x09\x07\x09"},
+	"one split": {file: npz("x_train", "", "x_test", npyX, "y_test", npyY), opts: Options{Split: "test"}},
 	"MedMNIST": {file: npz(
 		"test_images", npy("|u1", "1, 1, 2", false, []byte{5, 6}), "test_labels", npy("|u1", "1, 1", false, []byte{1}),
-		"train_images", npy("|u1", "2, 1, 2", false, []byte{1, 2, 3, 0}), "train_labels", npy("|u1", "2, 1", false, []byte{1, 0}))},
+		"train_images", npy("|u1", "2, 1, 2", false, []byte{1, 2, 3, 0}), "train_labels", npy("|u1",
+			"2, 1", false, []byte{1, 0}))},
 }
 
 func TestFormatsGiveTheSameData(t *testing.T) {
@@ -124,14 +131,16 @@ func TestFormatsGiveTheSameData(t *testing.T) {
 
 func TestFortranOrderWithThreeAxes(t *testing.T) {
 	// numpy.arange(12).reshape(2, 2, 3), stored with the first axis fastest.
-	d, err := input{file: npy("|u1", "2, 2, 3", true, []byte{0, 6, 3, 9, 1, 7, 4, 10, 2, 8, 5, 11}), opts: Options{Task: Unlabelled}}.load(t)
+	d, err := input{file: npy("|u1", "2, 2, 3", true, []byte{0, 6, 3, 9, 1, 7, 4, 10, 2, 8, 5, 11}),
+		opts: Options{Task: Unlabelled}}.load(t)
 	if err != nil || !cmp.Equal(d.X, []float64{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11}) {
 		t.Errorf("got %+v, %v", d, err)
 	}
 }
 
 func TestUnlabelled(t *testing.T) {
-	for _, file := range []string{"1,2\n3,0\n5,6\n", "a,b,label\n1,2,\n3,0,\n5,6,\n", "1:1 2:2\n1:3\n1:5 2:6\n", npyX, npz("X", npyX)} {
+	for _, file := range []string{"1,2\n3,0\n5,6\n", "a,b,label\n1,2,\n3,0,\n5,6,\n",
+		"1:1 2:2\n1:3\n1:5 2:6\n", npyX, npz("X", npyX)} {
 		d, err := input{file: file, opts: Options{Task: Unlabelled}}.load(t)
 		if err != nil || !cmp.Equal(d.X, wantX) || d.Class != nil {
 			t.Errorf("%q: got %+v, %v", file, d, err)
@@ -146,7 +155,8 @@ func TestBalanceKeepsRowsWithTheirClasses(t *testing.T) {
 	}
 	var kept [3][]float64
 	for i, seed := range []uint64{1, 1, 2} {
-		d, err := input{file: file, opts: Options{Task: Multiclass, Balance: true, Seed: seed, Keep: []string{"x"}}}.load(t)
+		d, err := input{file: file,
+			opts: Options{Task: Multiclass, Balance: true, Seed: seed, Keep: []string{"x"}}}.load(t)
 		if err != nil || !cmp.Equal(d.Counts(), []int{10, 10, 10}) {
 			t.Fatalf("got %+v, %v", d, err)
 		}
@@ -164,49 +174,61 @@ func TestBalanceKeepsRowsWithTheirClasses(t *testing.T) {
 
 // refusals maps a part of each message to its cause.
 var refusals = map[string]input{
-	"two values in column 2":                    {file: "7,M,1\n8,B,3\n9,M,5\n"},
-	"may be the label [label]":                  {file: "class,target,a\n1,0,1\n0,1,2\n"},
-	`"N", first on line 4 [classes A,B]`:        {file: "a,label\n1,B\n2,M\n3,N\n4,B\n5,M\n"},
-	"two classes are needed":                    {file: "a,label\n1,B\n2,b\n"},
-	`has no class "X"`:                          {file: "a,label\n1,B\n2,M\n", opts: Options{Classes: []string{"B", "X"}}},
-	"one class twice":                           {file: "a,label\n1,0\n2,1\n", opts: Options{Classes: []string{"1", "1.0"}}},
+	"two values in column 2":             {file: "7,M,1\n8,B,3\n9,M,5\n"},
+	"may be the label [label]":           {file: "class,target,a\n1,0,1\n0,1,2\n"},
+	`"N", first on line 4 [classes A,B]`: {file: "a,label\n1,B\n2,M\n3,N\n4,B\n5,M\n"},
+	"two classes are needed":             {file: "a,label\n1,B\n2,b\n"},
+	`has no class "X"`: {file: "a,label\n1,B\n2,M\n",
+		opts: Options{Classes: []string{"B", "X"}}},
+	"one class twice": {file: "a,label\n1,0\n2,1\n",
+		opts: Options{Classes: []string{"1", "1.0"}}},
 	`line 3, column 1 ("a"): missing value "?"`: {file: "a,label\n1,B\n?,M\n"},
 	"missing value [missing drop]":              {file: "a,label\n1,B\n2,\n3,M\n"},
 	"not a number [ignore 1]":                   {file: "name,a,label\nx,1,0\ny,2,1\n"},
 	"no column is left":                         {file: "label\n0\n1\n"},
-	"Git LFS pointer":                           {file: "version https://git-lfs.github.com/spec/v1\noid sha256:0\nsize 9\n"},
-	"incomplete gzip":                           {file: gzipped(npyX)[:30]},
-	"save the table as CSV":                     {file: npz()},
-	"incomplete npz":                            {file: npz("X", npyX)[:50]},
-	"line 2: \"1:2\" follows index 2":           {file: "1 1:1\n0 2:1 1:2\n"},
-	"limit of 1048576 features":                 {file: "1 99999999999:1\n"},
-	"line 129: 129 rows":                        {file: strings.Repeat("1 1048576:1\n", 200)},
-	"label 1: does not apply to the libsvm":     {file: "1 1:1\n0 1:2\n", opts: Options{Label: "1"}},
-	"holds no labels [label-file]":              {file: npyX},
-	"has 2 labels, but":                         {file: npyX, labels: "0\n1\n"},
-	"one axis":                                  {file: npyY},
-	"takes 800000 bytes, but 48 follow":         {file: npy("<f8", "1000, 100", false, wantX)},
-	"[4294967296 4294967296], which is past":    {file: npy("<f8", "4294967296, 4294967296", false, wantX)},
-	"[2147483647 28], which is past":            {file: "\x00\x00\x08\x02\x7f\xff\xff\xff\x00\x00\x00\x1c"},
-	"npy header is damaged":                     {file: "\x93NUMPY\x02\x00\xff\xff\xff\xff{}"},
-	"pickled":                                   {file: npy("|O", "3, 2", false, wantX)},
-	"row 2, column 1: missing value":            {file: npy("<f8", "2, 1", false, []float64{1, math.NaN()}), labels: "0\n1\n"},
-	`the arrays are "a", "b"`:                   {file: npz("a", npyX, "b", npyY)},
-	"line 2 is not libsvm":                      {file: "1 1:1\n1,0.7,3\n0 1:2\n", opts: Options{Classes: []string{"0", "1"}}},
-	"line 3 is not libsvm":                      {file: "1:1\n1:2\nend\n", opts: Options{Task: Unlabelled}},
-	"line 1 of this libsvm file has a list":     {file: "0,2 1:1 2:3\n1,2,3 1:2\n"},
-	"same order [match index, match position]":  {file: ",a\n2,5\n0,1\n1,3\n", labels: ",label\n0,1\n1,0\n2,1\n"},
-	`column 2 ("name") of`:                      {file: "a,name\n5,r\n1,p\n", labels: "name,label\np,1\nr,0\n", opts: Options{Ignore: []string{"name"}}},
-	`has no label for "7"`:                      {file: ",a\n7,5\n0,1\n", labels: ",label\n0,1\n1,0\n", opts: Options{Match: "index"}},
-	`"0" has two labels`:                        {file: ",a\n1,5\n0,1\n", labels: ",label\n0,1\n0,0\n", opts: Options{Match: "index"}},
-	`the label "b" is read as "B"`:              {file: "a,label\n1,B\n2,b\n"},
-	`3 classes ("A", "a", "b")`:                 {file: arffHead + "1,2,a\n3,0,A\n5,6,b\n"},
-	`a list of labels, "1,2"`:                   {file: "1 1:1\n1,2 1:2\n"},
-	"a SciPy sparse matrix":                     {file: npz("indices", npyY, "indptr", npyY, "format", "", "shape", npyY, "data", npyY), labels: npyY},
-	"Matrix Market":                             {file: "%%MatrixMarket matrix coordinate integer general\n2 2 2\n1 1 1\n2 2 2\n", opts: Options{Label: "3"}},
-	"sparse ARFF":                               {file: "@relation r\n@attribute a real\n@attribute label {0,1}\n@data\n{0 2, 1 1}\n"},
-	"and then the line @data":                   {file: "@relation r\n@attribute a real\n1\n"},
-	`line 6, column 1 ("a"): missing value "?"`: {file: "@relation r\n@attribute a real\n@attribute label {0,1}\n@data\n1,0\n?,1\n"},
+	"Git LFS pointer": {file: "version https://git-lfs.github.com/spec/v1\n" +
+		"oid sha256:0\nsize 9\n"},
+	"incomplete gzip":                        {file: gzipped(npyX)[:30]},
+	"save the table as CSV":                  {file: npz()},
+	"incomplete npz":                         {file: npz("X", npyX)[:50]},
+	"line 2: \"1:2\" follows index 2":        {file: "1 1:1\n0 2:1 1:2\n"},
+	"limit of 1048576 features":              {file: "1 99999999999:1\n"},
+	"line 129: 129 rows":                     {file: strings.Repeat("1 1048576:1\n", 200)},
+	"label 1: does not apply to the libsvm":  {file: "1 1:1\n0 1:2\n", opts: Options{Label: "1"}},
+	"holds no labels [label-file]":           {file: npyX},
+	"has 2 labels, but":                      {file: npyX, labels: "0\n1\n"},
+	"one axis":                               {file: npyY},
+	"takes 800000 bytes, but 48 follow":      {file: npy("<f8", "1000, 100", false, wantX)},
+	"[4294967296 4294967296], which is past": {file: npy("<f8", "4294967296, 4294967296", false, wantX)},
+	"[2147483647 28], which is past":         {file: "\x00\x00\x08\x02\x7f\xff\xff\xff\x00\x00\x00\x1c"},
+	"npy header is damaged":                  {file: "\x93NUMPY\x02\x00\xff\xff\xff\xff{}"},
+	"pickled":                                {file: npy("|O", "3, 2", false, wantX)},
+	"row 2, column 1: missing value": {file: npy("<f8", "2, 1", false, []float64{1, math.NaN()}),
+		labels: "0\n1\n"},
+	`the arrays are "a", "b"`: {file: npz("a", npyX, "b", npyY)},
+	"line 2 is not libsvm": {file: "1 1:1\n1,0.7,3\n0 1:2\n",
+		opts: Options{Classes: []string{"0", "1"}}},
+	"line 3 is not libsvm":                     {file: "1:1\n1:2\nend\n", opts: Options{Task: Unlabelled}},
+	"line 1 of this libsvm file has a list":    {file: "0,2 1:1 2:3\n1,2,3 1:2\n"},
+	"same order [match index, match position]": {file: ",a\n2,5\n0,1\n1,3\n", labels: ",label\n0,1\n1,0\n2,1\n"},
+	`column 2 ("name") of`: {file: "a,name\n5,r\n1,p\n", labels: "name,label\np,1\nr,0\n",
+		opts: Options{Ignore: []string{"name"}}},
+	`has no label for "7"`: {file: ",a\n7,5\n0,1\n", labels: ",label\n0,1\n1,0\n",
+		opts: Options{Match: "index"}},
+	`"0" has two labels`: {file: ",a\n1,5\n0,1\n", labels: ",label\n0,1\n0,0\n",
+		opts: Options{Match: "index"}},
+	`the label "b" is read as "B"`: {file: "a,label\n1,B\n2,b\n"},
+	`3 classes ("A", "a", "b")`:    {file: arffHead + "1,2,a\n3,0,A\n5,6,b\n"},
+	`a list of labels, "1,2"`:      {file: "1 1:1\n1,2 1:2\n"},
+	"a SciPy sparse matrix": {file: npz("indices", npyY, "indptr", npyY,
+		"format", "", "shape", npyY, "data", npyY), labels: npyY},
+	"Matrix Market": {file: "%%MatrixMarket matrix coordinate integer general\n" +
+		"2 2 2\n1 1 1\n2 2 2\n", opts: Options{Label: "3"}},
+	"sparse ARFF": {file: "@relation r\n@attribute a real\n" +
+		"@attribute label {0,1}\n@data\n{0 2, 1 1}\n"},
+	"and then the line @data": {file: "@relation r\n@attribute a real\n1\n"},
+	`line 6, column 1 ("a"): missing value "?"`: {file: "@relation r\n@attribute a real\n" +
+		"@attribute label {0,1}\n@data\n1,0\n?,1\n"},
 	"has 3 rows [header yes]":                   {file: npyX, labels: "0\n1\n0\n1\n"},
 	"if the first label is a header, remove it": {file: "1,2\n3,0\n5,6\n", labels: "no\nyes\nno\nyes\n"},
 	"has 2 columns; it must have one":           {file: npyX, labels: "7,1\n2,0\n4,1\n"},
@@ -244,13 +266,15 @@ func TestRealData(t *testing.T) {
 		{"breastmnist.npz", Options{}, 784, []int{210, 570}},
 		{"wdbc.data", Options{Label: "2", Ignore: []string{"1"}}, 30, []int{357, 212}},
 		{"heart_scale", Options{}, 13, []int{150, 120}},
-		{"t10k-images-idx3-ubyte.gz", Options{LabelFile: dir + "t10k-labels-idx1-ubyte.gz", Classes: []string{"7", "9"}}, 784, []int{1000, 1000}},
+		{"t10k-images-idx3-ubyte.gz",
+			Options{LabelFile: dir + "t10k-labels-idx1-ubyte.gz", Classes: []string{"7", "9"}}, 784, []int{1000, 1000}},
 	} {
 		d, err := Load(dir+c.file, c.opts)
 		if err != nil {
 			t.Error(err)
 		} else if d.Features != c.features || !cmp.Equal(d.Counts(), c.counts) {
-			t.Errorf("%s: %d features and classes of %v, want %d and %v", c.file, d.Features, d.Counts(), c.features, c.counts)
+			t.Errorf("%s: %d features and classes of %v, want %d and %v", c.file, d.Features,
+				d.Counts(), c.features, c.counts)
 		}
 	}
 }

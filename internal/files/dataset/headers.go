@@ -41,7 +41,9 @@ func parseNPY(data []byte) (*array, error) {
 		return nil, damaged
 	}
 	header := string(data[start : start+int(length)])
-	dtype, fortran, shape := npyType.FindStringSubmatch(header), npyFortran.FindStringSubmatch(header), npyShape.FindStringSubmatch(header)
+	dtype := npyType.FindStringSubmatch(header)
+	fortran := npyFortran.FindStringSubmatch(header)
+	shape := npyShape.FindStringSubmatch(header)
 	if dtype == nil || fortran == nil || shape == nil {
 		return nil, damaged
 	}

@@ -22,7 +22,8 @@ func openImages(root string, opts Options) (*source, error) {
 		return nil, files.Named(root, err)
 	}
 	if len(images) == 0 {
-		return nil, fail.Invalid("%s: no PNG or JPEG images; a folder needs one sub-folder of them for each class", root)
+		return nil, fail.Invalid("%s: no PNG or JPEG images; a folder needs one sub-folder of them for each class",
+			root)
 	}
 	side := cmp.Or(opts.ImageSize, DefaultImageSize)
 	s := &source{format: "images", features: side * side}

@@ -35,8 +35,9 @@ func red(_, _ int) color.Color { return color.RGBA{R: 255, A: 255} }
 func TestImageFolder(t *testing.T) {
 	root := t.TempDir()
 	for name, contents := range map[string]string{
-		"ill/a.PNG":    picture(false, 2, 2, func(x, y int) color.Color { return color.Gray{uint8(10*x + 100*y)} }),
-		"ill/b.png":    picture(false, 64, 48, func(x, y int) color.Color { return color.Gray{uint8(200 * ((x + y) % 2))} }),
+		"ill/a.PNG": picture(false, 2, 2, func(x, y int) color.Color { return color.Gray{uint8(10*x + 100*y)} }),
+		"ill/b.png": picture(false, 64, 48,
+			func(x, y int) color.Color { return color.Gray{uint8(200 * ((x + y) % 2))} }),
 		"fine/c.jpg":   picture(true, 9, 17, red),
 		"fine/._c.jpg": "resource fork",
 		"README.txt":   "text",
@@ -57,18 +58,21 @@ func TestImageFolder(t *testing.T) {
 func TestImageSplits(t *testing.T) {
 	root := t.TempDir()
 	for level, name := range []string{"train/a", "train/b", "Validation/a", "test/a", "test/b"} {
-		write(t, filepath.Join(root, name, "x.png"), picture(false, 1, 1, func(_, _ int) color.Color { return color.Gray{uint8(level)} }))
+		write(t, filepath.Join(root, name, "x.png"),
+			picture(false, 1, 1, func(_, _ int) color.Color { return color.Gray{uint8(level)} }))
 	}
 	for split, want := range map[string]Data{
 		"":     {X: []float64{0, 1, 2, 3, 4}, Class: []int{0, 1, 0, 0, 1}},
 		"test": {X: []float64{3, 4}, Class: []int{0, 1}},
 	} {
 		d, err := Load(root, Options{ImageSize: 1, Split: split})
-		if err != nil || !cmp.Equal(d.X, want.X) || !cmp.Equal(d.Class, want.Class) || strings.Contains(notes(d), "train, val, test") != (split == "") {
+		if err != nil || !cmp.Equal(d.X, want.X) || !cmp.Equal(d.Class, want.Class) ||
+			strings.Contains(notes(d), "train, val, test") != (split == "") {
 			t.Errorf("split %q: got %+v, %v", split, d, err)
 		}
 	}
-	if _, err := Load(filepath.Join(root, "train"), Options{Split: "test"}); err == nil || !strings.Contains(err.Error(), "no such split") {
+	if _, err := Load(filepath.Join(root, "train"), Options{Split: "test"}); err == nil ||
+		!strings.Contains(err.Error(), "no such split") {
 		t.Errorf("a folder with no splits: got %v", err)
 	}
 }
@@ -81,7 +85,8 @@ func TestImageRefusals(t *testing.T) {
 	for _, c := range []struct{ name, contents, want string }{
 		{"b/x.png", string(huge), "65536 × 65536 pixels are past the limit"},
 		{"b/x.png", good[:40], "x.png: cannot be decoded"},
-		{"b/x.jpg", strings.Replace(photo, "\xff\xc0", "\xff\xc9", 1), "a kind of JPEG that is not read"}, // arithmetic coding
+		// arithmetic coding
+		{"b/x.jpg", strings.Replace(photo, "\xff\xc0", "\xff\xc9", 1), "a kind of JPEG that is not read"},
 		{"b/x.jpg", strings.Replace(photo, "\x08\x00\x03\x00\x03", "\x08\x00\x00\x00\x03", 1), "no size in the header"},
 		{"train/b/x.png", good, "not directly in a class's sub-folder"},
 		{"b/x.jpg", "version https://git-lfs.github.com/spec/v1\n", "Git LFS"},

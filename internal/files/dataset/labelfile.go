@@ -18,7 +18,8 @@ func (s *source) attachLabels(path string, opts Options) error {
 	isArray := bytes.HasPrefix(data, npyMagic) || isIDX(data)
 	switch {
 	case opts.Match == byIndex && (isArray || s.table == nil):
-		return fail.Param("match", opts.Match, "needs the features and the labels in tables, since an array has no index")
+		return fail.Param("match", opts.Match,
+			"needs the features and the labels in tables, since an array has no index")
 	case err == nil && isArray:
 		s.labels, err = arrayLabels(data, opts)
 	case err == nil:

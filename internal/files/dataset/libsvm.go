@@ -110,7 +110,7 @@ func openLibSVM(text []byte, opts Options) (*source, error) {
 			label = nil
 		}
 		if bytes.ContainsAny(label, ",") && libsvmStart.Match(line) {
-			return nil, fail.Invalid("line %d of this libsvm file has a list of labels, %s, and a row may have only one",
+			return nil, fail.Invalid("line %d of this libsvm file has a list of labels, %s, where one is needed",
 				number, table.Quote(string(label)))
 		}
 		if bytes.ContainsAny(label, ",;") {

@@ -47,7 +47,8 @@ func listMembers(data []byte) (members []member, _ error) {
 	}
 	switch {
 	case members == nil:
-		return nil, fail.Invalid("a zip archive with no NumPy arrays; unpack it or, if it is a workbook, save the table as CSV")
+		return nil, fail.Invalid("a zip archive with no NumPy arrays; unpack it or, " +
+			"if it is a workbook, save the table as CSV")
 	case has("data") && (has("indptr") || has("format") && has("shape")):
 		return nil, errSciPySparse
 	}
@@ -88,9 +89,11 @@ func findParts(members []member, chosen string) (parts []npzPart, _ error) {
 	case parts != nil:
 		return parts, nil
 	case chosen != "":
-		return nil, fail.Param("split", chosen, "no such split (train, val, test or all) among the arrays %s", listNames(members))
+		return nil, fail.Param("split", chosen, "no such split (train, val, test or all) among the arrays %s",
+			listNames(members))
 	}
-	return nil, fail.Invalid("the arrays are %s; expected X and y, or train_images and train_labels", listNames(members))
+	return nil, fail.Invalid("the arrays are %s; expected X and y, or train_images and train_labels",
+		listNames(members))
 }
 
 // findMember returns the array that has one of these keys, or nil.
@@ -100,7 +103,8 @@ func findMember(members []member, keys []string, split string) (found *zip.File,
 			continue
 		}
 		if found != nil {
-			return nil, fail.Invalid("%s and %s could play the same part; save the file with only one of them", found.Name, m.Name)
+			return nil, fail.Invalid("%s and %s could play the same part; save the file with only one of them",
+				found.Name, m.Name)
 		}
 		found = m.File
 	}
@@ -118,7 +122,8 @@ func (s *source) noteUnread(members []member, parts []npzPart, opts Options) {
 		return
 	}
 	note := fmt.Errorf("arrays left unread: %s", listNames(unread))
-	if i := slices.IndexFunc(unread, func(m member) bool { return m.split != "" && slices.Contains(featureKeys, m.key) }); i >= 0 {
+	isSplit := func(m member) bool { return m.split != "" && slices.Contains(featureKeys, m.key) }
+	if i := slices.IndexFunc(unread, isSplit); i >= 0 {
 		note = fail.Suggest(note, "to read that split instead", "split "+unread[i].split)
 	}
 	s.notes = append(s.notes, note)

@@ -20,32 +20,49 @@ var savedBy = map[string]struct {
 	input
 	note string
 }{
-	"pandas, twice":       {input{file: ",Unnamed: 0,a,b,label\n0,0,1,2,1\n1,1,3,0,0\n2,2,5,6,1\n"}, `column 2 ("Unnamed: 0") is an index`},
-	"pandas, index moved": {input{file: "a,b,Unnamed: 0.1,label\n1,2,0,1\n3,0,1,0\n5,6,2,1\n"}, `column 3 ("Unnamed: 0.1") is an index`},
-	"pandas, concat":      {input{file: ",a,b,label\n0,1,2,1\n1,3,0,0\n0,5,6,1\n"}, "column 1 is an index"},
-	"pandas, reset_index": {input{file: "level_0,index,a,b,label\n0,7,1,2,1\n1,4,3,0,0\n2,9,5,6,1\n"}, `column 2 ("index") is an index`},
-	"pandas, two levels":  {input{file: "level_0,level_1,a,b,label\n1,0,1,2,1\n0,0,3,0,0\n1,1,5,6,1\n"}, `"level_0") is an index`},
-	"pandas, index kept":  {input{file: ",b,label\n1,2,1\n3,0,0\n5,6,1\n", opts: Options{Keep: []string{"1"}}}, ""},
-	"pandas, MultiIndex":  {input{file: ",,a,b,label\n1,0.5,1,2,1\n0,0.5,3,0,0\n1,1.5,5,6,1\n"}, "column 2 is an index"},
-	"pandas, to_string":   {input{file: "   a  b  label\n0  1  2      1\n1  3  0      0\n2  5  6      1"}, "column 1 is an index"},
-	"pandas, empty":       {input{file: "a,b,label,Unnamed: 3\n1,2,1,\n3,0,0,\n5,6,1,\n"}, `column 4 ("Unnamed: 3") is empty`},
-	"R, write.csv":        {input{file: "\"\",\"a\",\"b\",\"label\"\n\"s1\",1,2,1\n\"s2\",3,0,0\n\"s3\",5,6,1\n"}, "column 1 is an index"},
-	"R, write.table":      {input{file: "\"a\" \"b\" \"label\"\n\"s1\" 1 2 1\n\"s2\" 3 0 0\n\"s3\" 5 6 1\n"}, "column 1 is an index"},
-	"R, readr":            {input{file: "...1,a,b,label\n1,1,2,1\n2,3,0,0\n3,5,6,1\n"}, `column 1 ("...1") is an index`},
-	"Rdatasets":           {input{file: "rownames,a,b,label\n1,1,2,1\n2,3,0,0\n3,5,6,1\n"}, `column 1 ("rownames") is an index`},
-	"joined tables":       {input{file: "a,b,label\n1,2,1\na,b,label\n3,0,0\n5,6,1\n"}, "1 repeated header among the rows, from line 3"},
+	"pandas, twice": {input{file: ",Unnamed: 0,a,b,label\n0,0,1,2,1\n1,1,3,0,0\n2,2,5,6,1\n"},
+		`column 2 ("Unnamed: 0") is an index`},
+	"pandas, index moved": {input{file: "a,b,Unnamed: 0.1,label\n1,2,0,1\n3,0,1,0\n5,6,2,1\n"},
+		`column 3 ("Unnamed: 0.1") is an index`},
+	"pandas, concat": {input{file: ",a,b,label\n0,1,2,1\n1,3,0,0\n0,5,6,1\n"}, "column 1 is an index"},
+	"pandas, reset_index": {input{file: "level_0,index,a,b,label\n0,7,1,2,1\n1,4,3,0,0\n2,9,5,6,1\n"},
+		`column 2 ("index") is an index`},
+	"pandas, two levels": {input{file: "level_0,level_1,a,b,label\n1,0,1,2,1\n0,0,3,0,0\n1,1,5,6,1\n"},
+		`"level_0") is an index`},
+	"pandas, index kept": {input{file: ",b,label\n1,2,1\n3,0,0\n5,6,1\n", opts: Options{Keep: []string{"1"}}}, ""},
+	"pandas, MultiIndex": {input{file: ",,a,b,label\n1,0.5,1,2,1\n0,0.5,3,0,0\n1,1.5,5,6,1\n"},
+		"column 2 is an index"},
+	"pandas, to_string": {input{file: "   a  b  label\n0  1  2      1\n1  3  0      0\n2  5  6      1"},
+		"column 1 is an index"},
+	"pandas, empty": {input{file: "a,b,label,Unnamed: 3\n1,2,1,\n3,0,0,\n5,6,1,\n"},
+		`column 4 ("Unnamed: 3") is empty`},
+	"R, write.csv": {input{file: "\"\",\"a\",\"b\",\"label\"\n\"s1\",1,2,1\n\"s2\",3,0,0\n\"s3\",5,6,1\n"},
+		"column 1 is an index"},
+	"R, write.table": {input{file: "\"a\" \"b\" \"label\"\n\"s1\" 1 2 1\n\"s2\" 3 0 0\n\"s3\" 5 6 1\n"},
+		"column 1 is an index"},
+	"R, readr": {input{file: "...1,a,b,label\n1,1,2,1\n2,3,0,0\n3,5,6,1\n"},
+		`column 1 ("...1") is an index`},
+	"Rdatasets": {input{file: "rownames,a,b,label\n1,1,2,1\n2,3,0,0\n3,5,6,1\n"},
+		`column 1 ("rownames") is an index`},
+	"joined tables": {input{file: "a,b,label\n1,2,1\na,b,label\n3,0,0\n5,6,1\n"},
+		"1 repeated header among the rows, from line 3"},
 
 	"labels: pandas":            {input{file: features, labels: ",outcome\n0,1\n1,0\n2,1\n"}, ""},
 	"labels: pandas, no name":   {input{file: features, labels: ",0\n0,1\n1,0\n2,1\n"}, "is taken as a header"},
 	"labels: pandas, no header": {input{file: features, labels: "0,1\n1,0\n2,1\n"}, ""},
 	"labels: pandas, words":     {input{file: features, labels: "0\nyes\nno\nyes\n"}, "is taken as a header"},
-	"labels: pandas, header 0":  {input{file: features, labels: "0\n1\n0\n1\n", opts: Options{Table: table.Options{Header: "yes"}}}, "is taken as a header"},
-	"labels: none has a header": {input{file: features, labels: "1\n0\n1\n", opts: Options{Table: table.Options{Header: "yes"}}}, ""},
-	"labels: below a comment":   {input{file: features, labels: "# exported\noutcome\nyes\nno\nyes\n"}, "is taken as a header"},
-	"labels: R, write.csv":      {input{file: features, labels: "\"\",\"x\"\n\"1\",1\n\"2\",0\n\"3\",1\n"}, ""},
-	"labels: R, a factor":       {input{file: features, labels: "\"\",\"x\"\n\"1\",\"M\"\n\"2\",\"B\"\n\"3\",\"M\"\n"}, "is taken as a header"},
-	"labels: R, write.table":    {input{file: features, labels: "\"x\"\n\"1\" 1\n\"2\" 0\n\"3\" 1\n"}, ""},
-	"labels: in single quotes":  {input{file: "a,b,label\n1,2,'1'\n3,0,'-1'\n5,6,1\n", opts: Options{Classes: []string{"-1", "'1'"}}}, ""},
+	"labels: pandas, header 0": {input{file: features, labels: "0\n1\n0\n1\n",
+		opts: Options{Table: table.Options{Header: "yes"}}}, "is taken as a header"},
+	"labels: none has a header": {input{file: features, labels: "1\n0\n1\n",
+		opts: Options{Table: table.Options{Header: "yes"}}}, ""},
+	"labels: below a comment": {input{file: features, labels: "# exported\noutcome\nyes\nno\nyes\n"},
+		"is taken as a header"},
+	"labels: R, write.csv": {input{file: features, labels: "\"\",\"x\"\n\"1\",1\n\"2\",0\n\"3\",1\n"}, ""},
+	"labels: R, a factor": {input{file: features, labels: "\"\",\"x\"\n\"1\",\"M\"\n\"2\",\"B\"\n\"3\",\"M\"\n"},
+		"is taken as a header"},
+	"labels: R, write.table": {input{file: features, labels: "\"x\"\n\"1\" 1\n\"2\" 0\n\"3\" 1\n"}, ""},
+	"labels: in single quotes": {input{file: "a,b,label\n1,2,'1'\n3,0,'-1'\n5,6,1\n",
+		opts: Options{Classes: []string{"-1", "'1'"}}}, ""},
 	"labels: composed, and not": {input{file: "a,b,label\n1,2,b\u00e9nin\n3,0,aigu\n5,6,be\u0301nin\n"}, ""},
 	"labels: in two cases":      {input{file: "a,b,label\n1,2,Yes\n3,0,no\n5,6,yes\n"}, `"yes" is read as "Yes"`},
 	"labels: cases kept apart": {input{file: "a,b,label\n1,2,aa\n3,0,AA\n9,9,Aa\n5,6,aa\n",
@@ -58,25 +75,34 @@ var savedBy = map[string]struct {
 		opts: Options{Match: "index"}}, "is an index"},
 	"labels: by position": {input{file: ",a,b\n8,1,2\n3,3,0\n5,5,6\n", labels: ",label\n3,1\n5,0\n8,1\n",
 		opts: Options{Match: "position"}}, "is an index"},
-	"labels: R beside pandas":    {input{file: ",a,b\n0,1,2\n1,3,0\n2,5,6\n", labels: ",x\n1,1\n2,0\n3,1\n"}, "is an index"},
-	"labels: chosen, decomposed": {input{file: "a,b,label\n1,2,\u00e9\n3,0,z\n5,6,\u00e9\n", opts: Options{Classes: []string{"z", "e\u0301"}}}, ""},
+	"labels: R beside pandas": {input{file: ",a,b\n0,1,2\n1,3,0\n2,5,6\n", labels: ",x\n1,1\n2,0\n3,1\n"},
+		"is an index"},
+	"labels: chosen, decomposed": {input{file: "a,b,label\n1,2,\u00e9\n3,0,z\n5,6,\u00e9\n",
+		opts: Options{Classes: []string{"z", "e\u0301"}}}, ""},
 
-	"ARFF":                {input{file: "% it's a toy\n@relation toy\n\n@attribute a numeric\n@attribute b real\n@attribute label {no,yes}\n@data\n1,2,yes\n%row 2\n3,0,no\n5,6,yes\n%\n"}, ""},
+	"ARFF": {input{file: "% it's a toy\n@relation toy\n\n@attribute a numeric\n" +
+		"@attribute b real\n@attribute label {no,yes}\n@data\n1,2,yes\n%row 2\n3,0,no\n5,6,yes\n%\n"}, ""},
 	"ARFF, NA is a class": {input{file: arffHead + "1,2,NA\n3,0,EU\n5,6,NA\n"}, "taken as the label"},
-	"ARFF, a quoted ?":    {input{file: arffHead + "1,2,x\n3,0,'?'\n9,9,?\n5,6,x\n", opts: Options{Missing: "drop"}}, "label: 1"},
+	"ARFF, a quoted ?": {input{file: arffHead + "1,2,x\n3,0,'?'\n9,9,?\n5,6,x\n", opts: Options{Missing: "drop"}},
+		"label: 1"},
 	"ARFF, KEEL": {input{file: arffHead + "1,2,y\n3,0,n\n<null>,9,n\n9,9,<null>\n5,6,y\n",
 		opts: Options{Missing: "drop"}}, "value: 1"},
-	"ARFF, # is no comment": {input{file: "@relation r\n@attribute label string\n@attribute a real\n@attribute b real\n" +
+	"ARFF, # is no comment": {input{file: "@relation r\n@attribute label string\n" +
+		"@attribute a real\n@attribute b real\n" +
 		"@data\n#2,1,2\n#1,3,0\n#2,5,6\n"}, ""},
 	"ARFF, quoted": {input{
-		file: "@RELATION 'a toy'\n@ATTRIBUTE 'a\\'s, size'\tNUMERIC\n@ATTRIBUTE b NUMERIC % mm\n@ATTRIBUTE \"a remark\" STRING\n@ATTRIBUTE ill{'5% sure',\"it's, so\"}\n@DATA\n" +
+		file: "@RELATION 'a toy'\n@ATTRIBUTE 'a\\'s, size'\tNUMERIC\n@ATTRIBUTE b NUMERIC % mm\n" +
+			"@ATTRIBUTE \"a remark\" STRING\n@ATTRIBUTE ill{'5% sure',\"it's, so\"}\n@DATA\n" +
 			"1, 2, 'say \"x\"', 'it\\'s, so'\n3, 0, ?, '5% sure' % doubtful\n5, 6, x, \"it's, so\"\n",
 		opts: Options{Label: "ill", Ignore: []string{"a remark"}}}, ""},
-	"ARFF, header skipped": {input{file: "@relation toy\n@data\n1,2,yes\n3,0,no\n5,6,yes\n%\n%", opts: Options{Label: "3", Table: table.Options{Skip: 2}}}, "2 comments"},
+	"ARFF, header skipped": {input{file: "@relation toy\n@data\n1,2,yes\n3,0,no\n5,6,yes\n%\n%",
+		opts: Options{Label: "3", Table: table.Options{Skip: 2}}}, "2 comments"},
 
-	"npz, a split unread":  {input{file: npz("X", npyX, "y", npyY, "X_test", npyX, "y_test", npyY)}, `unread: "X_test", "y_test" [split test]`},
-	"npz, an array unread": {input{file: npz("X_train", npyX, "y_train", npyY, "X_test", "", "weights", ""), opts: Options{Split: "train"}}, `unread: "weights"`},
-	"npz, all read":        {input{file: npz("X", npyX, "y", npyY)}, ""},
+	"npz, a split unread": {input{file: npz("X", npyX, "y", npyY, "X_test", npyX, "y_test", npyY)},
+		`unread: "X_test", "y_test" [split test]`},
+	"npz, an array unread": {input{file: npz("X_train", npyX, "y_train", npyY, "X_test", "", "weights", ""),
+		opts: Options{Split: "train"}}, `unread: "weights"`},
+	"npz, all read": {input{file: npz("X", npyX, "y", npyY)}, ""},
 }
 
 func notes(d *Data) string {
@@ -92,7 +118,8 @@ func TestFilesOfOtherProgramsGiveTheSameData(t *testing.T) {
 		d, err := c.load(t)
 		if err != nil {
 			t.Errorf("%s: %v", name, err)
-		} else if !cmp.Equal(d.X, wantX) || !cmp.Equal(d.Class, []int{1, 0, 1}) || !strings.Contains(notes(d), c.note) || c.note == "" && d.Notes != nil {
+		} else if !cmp.Equal(d.X, wantX) || !cmp.Equal(d.Class, []int{1, 0, 1}) ||
+			!strings.Contains(notes(d), c.note) || c.note == "" && d.Notes != nil {
 			t.Errorf("%s: got %+v", name, d)
 		}
 	}

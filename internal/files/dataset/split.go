@@ -25,6 +25,7 @@ func (o Options) oneSplit() string {
 
 func (s *source) noteJoined(names []string, opts Options) {
 	if len(names) > 1 && opts.Split == "" {
-		s.notes = append(s.notes, fail.Suggest(fmt.Errorf("joined the splits %s", strings.Join(names, ", ")), "to read one", "split"))
+		s.notes = append(s.notes,
+			fail.Suggest(fmt.Errorf("joined the splits %s", strings.Join(names, ", ")), "to read one", "split"))
 	}
 }

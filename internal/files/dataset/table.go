@@ -79,7 +79,8 @@ func (s *source) readLabels(opts Options) error {
 			s.note("rows dropped for a missing label: %d", n)
 		}
 		if t.Rows() == 0 {
-			return fail.Suggest(fail.Invalid("%s: %s holds no labels", t.Path, t.Describe(s.label)), "to take another", "label")
+			return fail.Suggest(fail.Invalid("%s: %s holds no labels", t.Path, t.Describe(s.label)),
+				"to take another", "label")
 		}
 	}
 	labels, err := t.Labels(s.label, opts.matchesCase())

@@ -12,7 +12,8 @@ import (
 )
 
 var sample = model.Mixture{
-	Variances: []float64{2, 1, 0.5, 0.1}, Weights: []float64{0.7, 0.3}, Means: [][]float64{{1, 0.5, 0.3, 0.1}, {0.2, -0.4, 0.5, 0}},
+	Variances: []float64{2, 1, 0.5, 0.1}, Weights: []float64{0.7, 0.3},
+	Means: [][]float64{{1, 0.5, 0.3, 0.1}, {0.2, -0.4, 0.5, 0}},
 }
 
 func saved(t *testing.T, text string) string {
@@ -28,7 +29,8 @@ func TestEverySpellingOfVersion1ReadsTheSame(t *testing.T) {
 	if err := Write(written, sample); err != nil {
 		t.Fatal(err)
 	}
-	resaved := saved(t, "\ufeff{\r\n"+`"means": [[1.0, 5E-1, 0.3, 0.1], [0.2, -0.4, 0.5, 0.0]], "version": 1.0, "weights": [0.7, 0.3],
+	resaved := saved(t,
+		"\ufeff{\r\n"+`"means": [[1.0, 5E-1, 0.3, 0.1], [0.2, -0.4, 0.5, 0.0]], "version": 1.0, "weights": [0.7, 0.3],
 		"variances": [2.0, 1.0, 0.5, 0.10000000000000001], "format": "margincheck\u002dmixture"}`)
 	for _, path := range []string{"testdata/v1.json", written, resaved} {
 		if got, err := Read(path); err != nil || !reflect.DeepEqual(*got, sample) {
@@ -48,18 +50,18 @@ func TestBadFilesNameTheCause(t *testing.T) {
 		t.Fatal(err)
 	}
 	for cause, path := range map[string]string{
-		"its version is 2":               edited(`:1,`, `:2,"covariance":[],`),
-		"not a mixture":                  edited("-mixture", " boundary"),
-		"line 1: not JSON":               edited("-0.4", "NaN"),
-		"value 2 of row 2 of means is n": edited("-0.4", "null"),
-		"means cannot hold this string":  edited("-0.4", `"-0.4"`),
-		"weights cannot hold this numbe": edited("[0.7,0.3]", "1"),
-		"one value for each variance":    edited(",0]]", "]]"),
-		"their sum is 1.1":               edited("0.7", "0.8"),
-		"the variances must be":          edited("[2,", "[-2,"),
-		`unknown field "weight"`:         edited("weights", "weight"),
-		"at most 64 MiB":                 huge,
-		"the file is empty":              saved(t, ""),
+		"its version is 2":                edited(`:1,`, `:2,"covariance":[],`),
+		`"format": "margincheck-mixture"`: edited("-mixture", " boundary"),
+		"line 1: not JSON":                edited("-0.4", "NaN"),
+		"means cannot hold this null":     edited("-0.4", "null"),
+		"means cannot hold this string":   edited("-0.4", `"-0.4"`),
+		"weights cannot hold this numbe":  edited("[0.7,0.3]", "1"),
+		"one value for each variance":     edited(",0]]", "]]"),
+		"their sum is 1.1":                edited("0.7", "0.8"),
+		"the variances must be":           edited("[2,", "[-2,"),
+		`unknown field "weight"`:          edited("weights", "weight"),
+		"limit of 64 MiB":                 huge,
+		"the file is empty":               saved(t, ""),
 	} {
 		if _, err := Read(path); !errors.Is(err, model.ErrInvalid) || !strings.Contains(err.Error(), cause) {
 			t.Errorf("got %v, want bad input with %q", err, cause)

@@ -111,7 +111,10 @@ func (c *Classifier) parse(label string) (class, error) {
 		return class{name: strconv.FormatFloat(v, 'f', -1, 64), value: v}, nil
 	}
 	// As labels, "none" and the minus of +/- are classes. In ARFF so is NA, and any other mark but its own.
-	isWord := strings.EqualFold(name, "none") || name == "-" || c.arff && label != "?" && label != "<null>" && label != ""
+	isWord := strings.EqualFold(name, "none") || name == "-"
+	if c.arff {
+		isWord = label != "?" && label != "<null>" && label != ""
+	}
 	if isWord || errors.Is(err, ErrNotNumber) {
 		err = nil
 	}

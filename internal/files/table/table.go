@@ -132,7 +132,8 @@ func (t *Table) readRows(body splitter, s sample, opts Options) error {
 		}
 	}
 	if lines > files.MaxValues/t.width {
-		return fail.Invalid("%d rows of %d columns are more than the limit of %d values", lines, t.width, files.MaxValues)
+		return fail.Invalid("%d rows of %d columns are more than the limit of %d values",
+			lines, t.width, files.MaxValues)
 	}
 	var comments, headers []int
 	var above record

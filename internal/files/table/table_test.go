@@ -130,7 +130,8 @@ var refusals = []struct {
 	{text: "a,b\n1,2\n1e999,inf\n", want: "not finite"},
 	{text: "1,x\n3,4\n5,6\n", want: "[header yes]"},
 	{text: "0,1,2\n3,4,5\n", want: "[header yes, header no]"},
-	{text: "a;b\n1,234;2\n5,678;3\n", want: "line 2, column 1 (\"a\"): \"1,234\" may be a decimal or a number of thousands [decimal"},
+	{text: "a;b\n1,234;2\n5,678;3\n",
+		want: "line 2, column 1 (\"a\"): \"1,234\" may be a decimal or a number of thousands [decimal"},
 	{text: "a;b\n1.234;2,5\n", want: "[decimal"},
 	{text: "a,b\n1,2\n\"3,4\n", want: "line 3: a quote is never closed"},
 	{text: "a,b\n1,2\n\"3\"x,4\n", want: "or text follows it"},
@@ -160,7 +161,8 @@ func explain(err error) string {
 
 func TestRefusalsNameTheCause(t *testing.T) {
 	for _, c := range refusals {
-		if err := firstError(c.text, c.opts); !errors.Is(err, model.ErrInvalid) || !strings.Contains(explain(err), c.want) {
+		if err := firstError(c.text, c.opts); !errors.Is(err, model.ErrInvalid) ||
+			!strings.Contains(explain(err), c.want) {
 			t.Errorf("%.40q: got %v, want bad input with %q", c.text, err, c.want)
 		}
 	}

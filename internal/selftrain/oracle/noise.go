@@ -35,5 +35,6 @@ func (b Batches) meanSquare(lambda float64, i, left int, sum float64) (mean floa
 
 // Minimiser searches within ±1000 for the λ about which N is level.
 func (b Batches) Minimiser() (float64, error) {
-	return numeric.Root(func(lambda float64) float64 { return b.Noise(lambda+1) - b.Noise(lambda-1) }, -1000, 1000, 1e-14)
+	return numeric.Root(func(lambda float64) float64 { return b.Noise(lambda+1) - b.Noise(lambda-1) },
+		-1000, 1000, 1e-14)
 }

@@ -2,6 +2,7 @@ package study
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -34,14 +35,16 @@ func (d Data) Adapt(ctx context.Context, o Options, standardised bool) (Adaptati
 	scale := identity(d.Source.Features)
 	if standardised {
 		var constant, stray int
-		if scale, constant, stray = standardise(d.Source, d.Target); constant == d.Source.Features {
+		scale, constant, stray = standardise(d.Source, d.Target)
+		if constant == d.Source.Features {
 			return a, fail.Invalid("every feature of the source is constant")
 		}
 		if constant > 0 {
 			a.warn("features that are constant in the source, and are left out: %d", constant)
 		}
 		if stray > 0 {
-			a.warn("features of the target that lie over %d of the source's standard deviations away: %d; check their units", strayFactor, stray)
+			a.warn("%d features of the target lie over %d standard deviations from the source's mean; "+
+				"check their units", stray, strayFactor)
 		}
 	}
 	t := trial{
@@ -52,8 +55,10 @@ func (d Data) Adapt(ctx context.Context, o Options, standardised bool) (Adaptati
 	if d.HeldOut != nil && slices.Equal(d.HeldOut.X, d.Target.X) {
 		t.target.labels = d.HeldOut.Class
 	}
-	if !standardised { // Large features would make the source's step overshoot.
-		t.sourceDescent.Step *= min(1, 2*safeMoment/largestMoment(t.source.points))
+	if shrink := 2 * safeMoment / largestMoment(t.source.points); !standardised && shrink < 1 {
+		t.sourceDescent.Step *= shrink
+		slow := errors.New("the features are large, so the source model takes smaller steps and may be underconfident")
+		a.Warnings = append(a.Warnings, fail.Suggest(slow, "to scale them", "preprocess standardise"))
 	}
 	if largest := sourceDescent.Step * 2 * safeMoment / largestMoment(t.target.points); t.Step > largest {
 		a.warn("the target's features are so large that a step above %.1g may overshoot; check their units", largest)

@@ -31,7 +31,7 @@ func StandardExperiment() Experiment {
 // Replicate is one independent run.
 type Replicate struct {
 	Scores   []Score
-	Findings *Findings // nil unless AnCon ran
+	Findings Findings // nil unless AnCon ran
 }
 
 func (e Experiment) validate() error {
@@ -39,14 +39,15 @@ func (e Experiment) validate() error {
 	case e.Runs < 1:
 		return fail.Param("runs", e.Runs, "must be at least 1")
 	case !(0 <= e.Shift && e.Shift <= 3):
-		return fail.Param("shift", e.Shift, "must be from 0 (no shift) to 3, where the source's features say nothing of the class")
+		return fail.Param("shift", e.Shift, "must be from 0 (no shift) to 3")
 	case !(0.01 <= e.Imbalance && e.Imbalance <= 100):
 		return fail.Param("imbalance", e.Imbalance, "must be from 0.01 to 100, where 1 is balanced")
 	}
 	if err := e.Options.validate(); err != nil {
 		return err
 	}
-	return e.allow(float64(e.Runs)*e.work(2*trainingPoints, trainingPoints, domainFeatures, domainClasses), "ask for fewer runs or epochs")
+	work := e.work(2*trainingPoints, trainingPoints, domainFeatures, domainClasses)
+	return e.allow(float64(e.Runs)*work, "ask for fewer runs or epochs")
 }
 
 // Each hands the replicates to use, in order.
@@ -65,7 +66,9 @@ func (e Experiment) replicate(ctx context.Context, run int) (Replicate, error) {
 	r, shifted := rng.New(e.Seed, rng.Key("selftrain"), uint64(run)), newDomain(e.Shift, e.Imbalance)
 	t := trial{
 		Options: e.Options, sourceDescent: sourceDescent, classes: domainClasses, order: r.Uint64(),
-		source: newDomain(0, 1).draw(trainingPoints, r), target: shifted.draw(trainingPoints, r), test: shifted.draw(testPoints, r),
+		source: newDomain(0, 1).draw(trainingPoints, r),
+		target: shifted.draw(trainingPoints, r),
+		test:   shifted.draw(testPoints, r),
 	}
 	t.Workers, t.Progress = 1, nil
 	models, err := t.run(ctx)
@@ -100,7 +103,7 @@ func (e Experiment) Run(ctx context.Context) (Study, error) {
 			s.Findings = make([]stats.Moments, len(FindingColumns))
 		}
 		for i, column := range FindingColumns {
-			addKnown(&s.Findings[i], column.of(*r.Findings))
+			addKnown(&s.Findings[i], r.Findings[column.Name])
 		}
 	})
 	return s, err

@@ -15,53 +15,35 @@ import (
 // noiseScale is c in [selftrain.Noise].
 const noiseScale = 0.1
 
-// Findings hold the two theorems against the end of one AnCon run. A mean over no points is NaN.
-type Findings struct {
-	BayesAccuracy float64
-	Silent, Split float64 // shares of points with no vote, and with votes for several classes
-	Correlation   float64 // of a point's votes being right, in consecutive epochs
-
-	// Covered is the share of points that voted in every epoch, and rightly with
-	// mean chance above 1/2. The next three are means over them.
-	Covered         float64
-	Error           float64 // the ensemble's, by the true posterior
-	IndependentTail float64 // what independent votes would give
-	Exceeded        float64 // the share whose error is above the bound of Theorem 3.1
-
-	// N(λ)/N(0) of Theorem 3.2, for a gradient on pseudo labels and on true ones.
-	PseudoNoise, TrueNoise NoiseRatios
-}
+// Findings compare the two theorems with the end of one AnCon run, by name. A mean over no points is NaN.
+// Beside those of [FindingColumns] they hold bayes_accuracy, and the two noise ratios on true labels, after "true_".
+type Findings map[string]float64
 
 // FindingColumns names the findings that a [Study] averages.
-var FindingColumns = []struct {
-	Name, Meaning string
-	of            func(Findings) float64
-}{
-	{"no_vote", "points with no vote", func(f Findings) float64 { return f.Silent }},
-	{"split_votes", "points with votes for several classes", func(f Findings) float64 { return f.Split }},
-	{"vote_correlation", "correlation of consecutive votes (Theorem 3.1 assumes none)", func(f Findings) float64 { return f.Correlation }},
-	{"covered", "points that always voted, with a mean chance above 1/2", func(f Findings) float64 { return f.Covered }},
-	{"ensemble_error", "on those, the ensemble's error", func(f Findings) float64 { return f.Error }},
-	{"independent_tail", "on those, the tail of independent votes", func(f Findings) float64 { return f.IndependentTail }},
-	{"bound_exceeded", "of those, the share whose error breaks the bound", func(f Findings) float64 { return f.Exceeded }},
-	{"noise_ratio", "N(λ)/N(0) of Theorem 3.2", func(f Findings) float64 { return f.PseudoNoise.Used }},
-	{"best_noise_ratio", "the same at the best λ", func(f Findings) float64 { return f.PseudoNoise.Best }},
+var FindingColumns = []struct{ Name, Meaning string }{
+	{"no_vote", "share of points with no vote"},
+	{"split_votes", "share of points with votes for several classes"},
+	{"vote_correlation", "correlation of consecutive votes (Theorem 3.1 assumes none)"},
+	{"covered", "share of points that always voted, mostly rightly"},
+	{"ensemble_error", "at those, the ensemble's error"},
+	{"independent_tail", "at those, the error if the votes were independent"},
+	{"bound_exceeded", "share of those whose error breaks the bound"},
+	{"noise_ratio", "N(λ)/N(0) of Theorem 3.2"},
+	{"best_noise_ratio", "the same at the best λ"},
 }
 
-// NoiseRatios are N(λ)/N(0) at the best λ, and at the λ of the run.
-type NoiseRatios struct{ Best, Used float64 }
-
-func (t trial) examine(ancon adapted, bayes, optimum selftrain.Weights) *Findings {
+func (t trial) examine(ancon adapted, bayes, optimum selftrain.Weights) Findings {
 	labels, _ := bayes.Classify(t.test.points)
-	f := &Findings{BayesAccuracy: agreement(labels, t.test.labels), Correlation: ancon.votes.correlation()}
-	f.holdToBound(t, ancon.votes, bayes)
+	f := t.compareWithBound(ancon.votes, bayes)
+	f["bayes_accuracy"], f["vote_correlation"] = agreement(labels, t.test.labels), ancon.votes.correlation()
 	pseudo, _ := ancon.w.Classify(t.target.points)
-	f.PseudoNoise = t.noiseRatios(optimum, ancon.votes, pseudo, pseudo)
-	f.TrueNoise = t.noiseRatios(optimum, ancon.votes, pseudo, t.target.labels)
+	f["noise_ratio"], f["best_noise_ratio"] = t.noiseRatios(optimum, ancon.votes, pseudo, pseudo)
+	f["true_noise_ratio"], f["true_best_noise_ratio"] = t.noiseRatios(optimum, ancon.votes, pseudo, t.target.labels)
 	return f
 }
 
-func (f *Findings) holdToBound(t trial, b *ballot, bayes selftrain.Weights) {
+// compareWithBound covers the points that voted in every epoch, and rightly with a mean chance above 1/2.
+func (t trial) compareWithBound(b *voteHistory, bayes selftrain.Weights) Findings {
 	var silent, split, errs, tails, exceeded stats.Moments
 	posterior := make([]float64, t.classes)
 	for i, votes := range b.votes {
@@ -84,12 +66,15 @@ func (f *Findings) holdToBound(t trial, b *ballot, bayes selftrain.Weights) {
 		tails.Add(oracle.Tail(chances, total/2))
 		exceeded.Add(numeric.Indicator(1-posterior[b.winners[i]] > bound))
 	}
-	f.Silent, f.Split, f.Covered = silent.Mean(), split.Mean(), float64(errs.N())/float64(len(b.votes))
-	f.Error, f.IndependentTail, f.Exceeded = errs.Mean(), tails.Mean(), exceeded.Mean()
+	return Findings{
+		"no_vote": silent.Mean(), "split_votes": split.Mean(), "covered": float64(errs.N()) / float64(len(b.votes)),
+		"ensemble_error": errs.Mean(), "independent_tail": tails.Mean(), "bound_exceeded": exceeded.Mean(),
+	}
 }
 
-// noiseRatios takes aⱼ = (p*ⱼ − one-hot of labelsⱼ) xⱼᵀ and gⱼ = (fⱼ − one-hot of pseudoⱼ) xⱼᵀ.
-func (t trial) noiseRatios(optimum selftrain.Weights, b *ballot, pseudo, labels []int) NoiseRatios {
+// noiseRatios returns N(λ)/N(0) at the λ of the run, and at the best λ.
+// It takes aⱼ = (p*ⱼ − one-hot of labelsⱼ) xⱼᵀ and gⱼ = (fⱼ − one-hot of pseudoⱼ) xⱼᵀ.
+func (t trial) noiseRatios(optimum selftrain.Weights, b *voteHistory, pseudo, labels []int) (used, best float64) {
 	n, width := len(t.target.points), len(optimum[0])
 	a, g := selftrain.Zeros(n, t.classes*width), selftrain.Zeros(n, t.classes*width)
 	p, f := make([]float64, t.classes), make([]float64, t.classes)
@@ -104,6 +89,6 @@ func (t trial) noiseRatios(optimum selftrain.Weights, b *ballot, pseudo, labels 
 		}
 	}
 	noise := selftrain.NewNoise(a, g, min(t.Batch, n), noiseScale)
-	_, best := noise.Best()
-	return NoiseRatios{best, noise.At(t.Lambda) / noise.At(0)}
+	_, best = noise.Best()
+	return noise.At(t.Lambda) / noise.At(0), best
 }

@@ -88,7 +88,8 @@ func (o Options) work(labelled, unlabelled, features, classes int) float64 {
 
 func (o Options) allow(work float64, advice string) error {
 	if work > maxWork && !o.Force {
-		return fail.TooMuchWork(fail.Invalid("this is %.1e operations, past the limit of %.0e; %s", work, maxWork, advice))
+		return fail.TooMuchWork(fail.Invalid("this is %.1e operations, past the limit of %.0e; %s",
+			work, maxWork, advice))
 	}
 	return nil
 }

@@ -21,7 +21,8 @@ func (a Adaptation) SavePredictions(path string) error {
 	for i := range a.scores[0].labels {
 		record = append(record[:0], strconv.Itoa(i+1))
 		for _, s := range a.scores {
-			record = append(record, files.Inert(a.classes[s.labels[i]]), strconv.FormatFloat(s.confidence[i], 'g', -1, 64))
+			record = append(record, files.Inert(a.classes[s.labels[i]]),
+				strconv.FormatFloat(s.confidence[i], 'g', -1, 64))
 		}
 		_ = w.Write(record)
 	}

@@ -81,7 +81,8 @@ type EpochMeans struct{ LabelAccuracy, EnsembleAccuracy, Voted, Threshold stats.
 // add includes all of a trial but its accuracy, whose unit of sampling is the caller's to choose.
 func (s *Study) add(scores []Score) {
 	for i, score := range scores {
-		if bins := len(score.histogram); i == len(s.Rows) {
+		if i == len(s.Rows) {
+			bins := len(score.histogram)
 			s.Rows = append(s.Rows, Row{
 				Method: score.Method, Epochs: make([]EpochMeans, len(score.epochs)),
 				Reliability: make(selftrain.Reliability, bins), Histogram: make(selftrain.Reliability, bins),

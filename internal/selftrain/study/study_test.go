@@ -48,9 +48,9 @@ func TestBayesIsCalibrated(t *testing.T) {
 	}
 }
 
-func TestBallot(t *testing.T) {
+func TestVoteHistory(t *testing.T) {
 	votes := []selftrain.Votes{{0, 0}, {0, 0}, {0, 0}}
-	b, truth := newBallot(votes), []int{0, 0, 1}
+	b, truth := newVoteHistory(votes), []int{0, 0, 1}
 	var accuracy, voted float64
 	for _, labels := range [][]int{{0, 1, 0}, {1, 0, 0}, {0, 1, 1}} {
 		votes[0][labels[0]]++
@@ -64,7 +64,9 @@ func TestBallot(t *testing.T) {
 
 // asData drops the constant, and changes the unit of each feature.
 func asData(s sample, unit func(j int, x float64) float64) *dataset.Data {
-	d := &dataset.Data{Rows: len(s.points), Features: domainFeatures, Class: s.labels, ClassNames: []string{"a", "b", "c", "d", "e"}}
+	d := &dataset.Data{
+		Rows: len(s.points), Features: domainFeatures, Class: s.labels, ClassNames: []string{"a", "b", "c", "d", "e"},
+	}
 	for _, x := range s.points {
 		for j, value := range x[:domainFeatures] {
 			d.X = append(d.X, unit(j, value))
@@ -91,7 +93,8 @@ func sameUnit(_ int, x float64) float64 { return x }
 
 func requireSamePredictions(t *testing.T, want, got []Score, tolerance float64) {
 	for i := range want {
-		if !cmp.Equal(want[i].labels, got[i].labels) || !cmp.Equal(want[i].confidence, got[i].confidence, cmpopts.EquateApprox(0, tolerance)) {
+		if !cmp.Equal(want[i].labels, got[i].labels) ||
+			!cmp.Equal(want[i].confidence, got[i].confidence, cmpopts.EquateApprox(0, tolerance)) {
 			t.Errorf("the predictions of %s differ", want[i].Method)
 		}
 	}
@@ -106,7 +109,8 @@ func TestHeldOutLabelsOnlyScore(t *testing.T) {
 	blind, scored := adaptToShift(t, sameUnit, false), adaptToShift(t, sameUnit, true)
 	requireSamePredictions(t, blind, scored, 0)
 	if !math.IsNaN(blind[0].Accuracy) || !(scored[0].Accuracy > 0.4) {
-		t.Errorf("accuracy %g without labels and %g with them; want none, and twice that of chance", blind[0].Accuracy, scored[0].Accuracy)
+		t.Errorf("accuracy %g without labels and %g with them; want none, and twice that of chance",
+			blind[0].Accuracy, scored[0].Accuracy)
 	}
 }
 
@@ -127,15 +131,16 @@ func TestRoundingErrorsAreNoFeature(t *testing.T) {
 	}
 }
 
-// With a step of 0.5 on these features the source's descent would not settle.
+// With a step of 0.5 on these features the source's descent overshoots, to a calibration error of 0.1.
 func TestUnscaledFeaturesTrainTheSource(t *testing.T) {
-	large := func(_ int, x float64) float64 { return 30*x + 60 }
+	large := func(_ int, x float64) float64 { return 30 * x }
 	source := asData(newDomain(0, 1).draw(200, rng.New(1)), large)
+	fresh := asData(newDomain(0, 1).draw(2000, rng.New(2)), large)
 	o := DefaultOptions()
 	o.Methods, o.Epochs = nil, 1
-	a, err := Data{Source: source, Target: source, HeldOut: source}.Adapt(t.Context(), o, false)
-	if err != nil || !(a.Rows[0].Accuracy.Mean() > 0.9) {
-		t.Errorf("accuracy %g, %v; the best possible is about 0.94", a.Rows[0].Accuracy.Mean(), err)
+	a, err := Data{Source: source, Target: source, HeldOut: fresh}.Adapt(t.Context(), o, false)
+	if err != nil || !(a.Rows[0].ECE.Mean() < 0.05) {
+		t.Errorf("calibration error %g, %v; want below 0.05", a.Rows[0].ECE.Mean(), err)
 	}
 }
 
@@ -183,7 +188,9 @@ func TestRowsAreWhatThePredictionsGive(t *testing.T) {
 			row.Accuracy.Mean(), row.Accuracy.SE(), row.Gain.Mean(),
 			row.Changed.Mean(), row.Confidence.Mean(), row.TopShare.Mean(),
 		}
-		want := []float64{accuracy, math.Sqrt(accuracy * (1 - accuracy) / (n - 1)), accuracy - vanilla, changed, confidence, top}
+		want := []float64{
+			accuracy, math.Sqrt(accuracy * (1 - accuracy) / (n - 1)), accuracy - vanilla, changed, confidence, top,
+		}
 		if diff := cmp.Diff(want, got, cmpopts.EquateApprox(0, 1e-12)); diff != "" {
 			t.Error(row.Method, diff)
 		}

@@ -33,7 +33,7 @@ type adapted struct {
 	method selftrain.Method
 	w      selftrain.Weights
 	epochs []epoch
-	votes  *ballot // nil unless the method votes
+	votes  *voteHistory // nil unless the method votes
 }
 
 // epoch describes the target after one epoch. What does not exist is NaN.
@@ -69,7 +69,7 @@ func (t trial) adapt(ctx context.Context, method selftrain.Method, start selftra
 	trainer := selftrain.NewTrainer(method, t.Settings, start, t.target.points)
 	a := adapted{method: method, w: trainer.W}
 	if method.Votes() {
-		a.votes = newBallot(trainer.Anchor.Votes)
+		a.votes = newVoteHistory(trainer.Anchor.Votes)
 	}
 	r := rand.New(rng.New(t.order))
 	for range t.Epochs {

@@ -26,6 +26,9 @@ type Options struct {
 	Tail, Flip  float64 // Flip is the chance that a test label is wrong
 }
 
+// SE returns the standard error of a coverage that is as promised.
+func (o Options) SE() float64 { return math.Sqrt(o.Tail * (1 - o.Tail) / float64(o.Sim.Runs)) }
+
 // Methods returns the bounds that need only the observed risk.
 func Methods() []bounds.Method {
 	return []bounds.Method{bounds.Hoeffding, bounds.KLInverse, bounds.ClopperPearson}
@@ -57,14 +60,16 @@ func (o Options) Plans() (plans []sim.Plan, _ error) {
 	case !(0 <= o.Flip && o.Flip < 0.5):
 		return nil, fail.Param("flip", o.Flip, "must be at least 0 and below 0.5")
 	case runs*o.Tail < 10 || runs > maxRuns:
-		return nil, fail.Param("runs", o.Sim.Runs, "must be at least 10/tail = %.4g, to see the tail, and at most 1e7", 10/o.Tail)
+		return nil, fail.Param("runs", o.Sim.Runs, "must be at least 10/tail = %.4g, to see the tail, and at most 1e7",
+			10/o.Tail)
 	}
 	for _, n := range o.Sizes {
 		if n < 1 || n > 1e12 {
 			return nil, fail.Param("n", n, "must be from 1 to 1e12")
 		}
 		if work := float64(n) * runs * float64(len(o.Dims)); work > maxWork && !o.Sim.Force {
-			return nil, fail.TooMuchWork(fail.Param("n", n, "this is %.1e test samples, past the limit of %.0e; ask for less", work, maxWork))
+			return nil, fail.TooMuchWork(fail.Param("n", n,
+				"this is %.1e test samples, past the limit of %.0e; ask for less", work, maxWork))
 		}
 	}
 	for _, d := range o.Dims {
@@ -116,14 +121,15 @@ func Students(ctx context.Context, p model.Problem, o sim.Options) (students []m
 }
 
 func (o Options) test(ctx context.Context, students []model.Point, n int) (Row, error) {
-	mistakes, err := parallel.Map(ctx, len(students), o.Sim.Workers, func(ctx context.Context, i int) (count int, _ error) {
+	countMistakes := func(ctx context.Context, i int) (count int, _ error) {
 		const stride = 1 << 22 // between looks at the context
 		source := rng.New(o.Sim.Seed, rng.Key("test set"), uint64(o.Sim.D), uint64(n), uint64(i))
 		for left := n; left > 0 && ctx.Err() == nil; left -= stride {
 			count += holdout.StudentMistakes(students[i], min(left, stride), o.Flip, source)
 		}
 		return count, ctx.Err()
-	})
+	}
+	mistakes, err := parallel.Map(ctx, len(students), o.Sim.Workers, countMistakes)
 	if err != nil {
 		return Row{}, err
 	}

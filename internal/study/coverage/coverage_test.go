@@ -23,7 +23,9 @@ func TestRowOfAStudentThatNeverLearns(t *testing.T) {
 	}
 	// P(at most 9 mistakes) is 0.042 and P(at most 10) is 0.083, so the 5% point is at 10.
 	row, epsilon := rows[0], math.Sqrt(math.Log(20)/(2*n))
-	if needed := risk - 10.0/n; !(math.Abs(row.Risk-risk)+math.Abs(row.Needed-needed)+math.Abs(row.Bounds[0].Looseness-epsilon/needed) < 1e-9) {
+	needed := risk - 10.0/n
+	gap := math.Abs(row.Risk-risk) + math.Abs(row.Needed-needed) + math.Abs(row.Bounds[0].Looseness-epsilon/needed)
+	if !(gap < 1e-9) {
 		t.Errorf("got %+v, want the risk %g and a needed ε of %g", row, risk, needed)
 	}
 	law := holdout.CountsOf(n, risk)

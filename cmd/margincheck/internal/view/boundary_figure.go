@@ -10,10 +10,12 @@ import (
 
 // boundaryFigure draws what each rule selects over some of the rows and then, given a
 // sweep, recall and held-out precision against the number of bins.
-func boundaryFigure(heading string, m boundary.Model, rows []boundary.Row, labelled bool, sweep []boundary.Assessment) chart.Figure {
+func boundaryFigure(heading string, m boundary.Model, rows []boundary.Row, labelled bool,
+	sweep []boundary.Assessment) chart.Figure {
 	f := chart.Figure{Title: heading}
 	dots := scatter(rows)
-	if dots[0].Name = "a row"; labelled {
+	dots[0].Name = "a row"
+	if labelled {
 		dots[0].Name, dots[1].Name = "negative row", "positive row"
 	}
 	for _, rule := range m.Rules {
@@ -51,14 +53,15 @@ func selectedArea(b boundary.Binning, rule boundary.Rule) (a []chart.Box) {
 		return []chart.Box{{Left: rule.Threshold, Right: inf, Bottom: -inf, Top: inf}}
 	}
 	for level, height := range rule.Heights {
+		add := func(left, right float64, edges boundary.Edges) {
+			a = append(a, chart.Box{Left: left, Right: right, Bottom: edges.Lower(level), Top: edges.Lower(level + 1)})
+		}
 		if b.Scheme != boundary.ScoreUnc {
-			edges := b.UncertaintyEdges(0)
-			a = append(a, chart.Box{Left: leastScore(b, rule, level), Right: inf, Bottom: edges.Lower(level), Top: edges.Lower(level + 1)})
+			add(b.LeastScore(rule, level), inf, b.UncertaintyEdges(0))
 			continue
 		}
 		for bin := b.Bins - height; bin < b.Bins; bin++ {
-			scores, edges := b.ScoreEdges(level), b.UncertaintyEdges(bin)
-			a = append(a, chart.Box{Left: scores.Lower(bin), Right: scores.Lower(bin + 1), Bottom: edges.Lower(level), Top: edges.Lower(level + 1)})
+			add(b.ScoreEdges(level).Lower(bin), b.ScoreEdges(level).Lower(bin+1), b.UncertaintyEdges(bin))
 		}
 	}
 	return a
@@ -71,7 +74,8 @@ func binsPanels(m boundary.Model, sweep []boundary.Assessment) []chart.Panel {
 	for _, rule := range m.Rules {
 		color := slices.Index(boundary.Methods(), rule.Method)
 		fitted := chart.Series{Name: string(rule.Method), Style: chart.LinePoints, Color: color}
-		unseen, precise := chart.Series{Style: chart.Dashed, Color: color}, chart.Series{Style: chart.LinePoints, Color: color}
+		unseen := chart.Series{Style: chart.Dashed, Color: color}
+		precise := chart.Series{Style: chart.LinePoints, Color: color}
 		for _, a := range sweep {
 			bins := float64(a.Binning.Bins)
 			if t, ok := a.InSample.Selected[rule.Method]; ok {

@@ -3,12 +3,11 @@ package view
 import (
 	"fmt"
 
-	"github.com/margincheck/margincheck/internal/selftrain/study"
-
 	"github.com/margincheck/margincheck/cmd/margincheck/internal/chart"
 	"github.com/margincheck/margincheck/cmd/margincheck/internal/report"
 	"github.com/margincheck/margincheck/internal/num/stats"
 	"github.com/margincheck/margincheck/internal/selftrain"
+	"github.com/margincheck/margincheck/internal/selftrain/study"
 )
 
 // SelfTrainExperiment shows the study of an experiment.
@@ -19,7 +18,8 @@ func SelfTrainExperiment(e study.Experiment, s study.Study) *Result {
 
 // SelfTrainFiles shows the study of a user's data.
 func SelfTrainFiles(d study.Data, s study.Study) *Result {
-	heading := fmt.Sprintf("%d × %d source in %d classes, %d × %[2]d target", d.Source.Rows, d.Source.Features, len(d.Source.ClassNames), d.Target.Rows)
+	heading := fmt.Sprintf("%d × %d source in %d classes, %d × %[2]d target",
+		d.Source.Rows, d.Source.Features, len(d.Source.ClassNames), d.Target.Rows)
 	if d.HeldOut != nil {
 		heading += fmt.Sprintf(", %d held out", d.HeldOut.Rows)
 	}
@@ -27,87 +27,85 @@ func SelfTrainFiles(d study.Data, s study.Study) *Result {
 }
 
 func selfTraining(heading string, s study.Study) *Result {
-	methods, methodsView := methodTables(s)
-	epochs, epochsView := epochTables(s)
-	findings, findingsView := findingsReport(s)
-	r := report.Report{
-		Heading: heading, Rows: methods, View: []report.Table{methodsView},
-		Extra: []report.Field{
-			{Name: "epochs", Value: epochs.Objects()},
-			{Name: "reliability", Value: reliabilityTable(s).Objects()},
-			{Name: "ancon", Value: findings},
-		},
+	r := &Result{Figure: func() (chart.Figure, error) { return selfTrainFigure(s), nil }}
+	r.Heading, r.Rows = heading, methodTable(s)
+	r.View = []report.Table{r.Rows}
+	r.Set("epochs", epochTable(s, func(study.Row, int) bool { return true }))
+	r.Set("reliability", reliabilityTable(s))
+	// People see AnCon at epochs 1, 2, 4, 8, … and the last, if their accuracy is known.
+	shown := epochTable(s, func(r study.Row, i int) bool {
+		return r.Method == selftrain.AnCon && r.Epochs[i].LabelAccuracy.N() > 0 &&
+			(i&(i+1) == 0 || i == len(r.Epochs)-1)
+	})
+	if shown.Rows != nil {
+		r.View = append(r.View, shown)
 	}
-	for _, view := range []report.Table{epochsView, findingsView} {
-		if view.Rows != nil {
-			r.View = append(r.View, view)
-		}
-	}
+	addFindings(r, s)
+	const gain = "The gain is in accuracy over vanilla. Brackets hold the standard error of the last digit"
 	switch {
 	case s.Simulated:
-		r.Notes = []string{"The gain is in accuracy over vanilla; supervised sees the target's labels. Brackets hold the " +
-			"standard error of the last digit. A linear experiment neither reproduces nor refutes results on deep networks."}
+		r.Notes = []string{gain + ". The supervised model sees the target's labels. " +
+			"A linear experiment neither reproduces nor refutes results on deep networks."}
 	case scored(s):
-		r.Notes = []string{"The gain is in accuracy over vanilla. Brackets hold the standard error of the last digit, over the held-out rows."}
+		r.Notes = []string{gain + ", over the held-out rows."}
 	default:
-		r.Notes = []string{"With no labels there is no accuracy: give --heldout for it. Self-training raises confidence even " +
-			"where it is wrong, and a growing top share suggests a collapse onto one class."}
+		r.Notes = []string{"With no labels there is no accuracy: give --heldout for it. Self-training raises " +
+			"confidence even where it is wrong, and a growing top share suggests a collapse onto one class."}
 	}
-	return &Result{Report: r, Figure: func() (chart.Figure, error) { return selfTrainFigure(s), nil }}
+	return r
 }
 
 func scored(s study.Study) bool { return s.Rows[0].Accuracy.N() > 0 }
 
 func meanWithError(m stats.Moments) report.Value {
 	if !(m.SE() > 0) {
-		return fixed(m.Mean(), 3)
+		return toDecimals(m.Mean(), 3)
 	}
 	return report.WithError(m.Mean(), m.SE())
 }
 
-func methodTables(s study.Study) (full, view report.Table) {
-	full.Columns = []string{"method", "accuracy", "accuracy_se", "gain", "gain_se", "ece", "ece_se", "confidence", "changed", "top_share"}
-	view.Columns = []string{"method", "accuracy", "gain", "ece", "confidence", "changed", "top_share"}
+func methodTable(s study.Study) (t report.Table) {
 	for _, r := range s.Rows {
-		exact, shown := []report.Value{report.Text(string(r.Method))}, []report.Value{report.Text(string(r.Method))}
-		for _, m := range []stats.Moments{r.Accuracy, r.Gain, r.ECE} {
-			exact, shown = append(exact, report.Number(m.Mean()), report.Number(m.SE())), append(shown, meanWithError(m))
+		row := t.Row()
+		addMean := func(name, head string, m stats.Moments) {
+			row.AddAs(name, head, meanWithError(m))
+			row.Data(name+"_se", report.Number(m.SE()))
 		}
-		rest := shares(r.Confidence, r.Changed, r.TopShare)
-		full.Add(append(exact, rest...)...)
-		view.Add(append(shown, rest...)...)
+		row.Add("method", report.Text(string(r.Method)))
+		addMean("accuracy", "accuracy", r.Accuracy)
+		addMean("gain", "gain", r.Gain)
+		addMean("ece", "calibration error", r.ECE)
+		row.Add("confidence", toDecimals(r.Confidence.Mean(), 3))
+		row.Add("changed", toDecimals(r.Changed.Mean(), 3))
+		row.AddAs("top_share", "top share", toDecimals(r.TopShare.Mean(), 3))
 	}
-	return full, view
+	return t
 }
 
-func shares(means ...stats.Moments) (cells []report.Value) {
-	for _, m := range means {
-		cells = append(cells, fixed(m.Mean(), 3))
-	}
-	return cells
-}
-
-// epochTables shows people AnCon at epochs 1, 2, 4, 8, … and the last, if their accuracy is known.
-func epochTables(s study.Study) (full, view report.Table) {
-	full.Columns = []string{"method", "epoch", "label_accuracy", "ensemble_accuracy", "voted", "threshold"}
-	view = report.Table{Title: "AnCon's pseudo labels and ensemble on the target:", Columns: full.Columns[1:]}
+func epochTable(s study.Study, wanted func(r study.Row, epoch int) bool) report.Table {
+	t := report.Table{Title: "AnCon's pseudo labels and ensemble on the target:"}
 	for _, r := range s.Rows {
 		for i, e := range r.Epochs {
-			row := append([]report.Value{report.Text(string(r.Method)), report.Int(i + 1)}, shares(e.LabelAccuracy, e.EnsembleAccuracy, e.Voted, e.Threshold)...)
-			full.Add(row...)
-			if r.Method == selftrain.AnCon && e.LabelAccuracy.N() > 0 && (i&(i+1) == 0 || i == len(r.Epochs)-1) {
-				view.Add(row[1:]...)
+			if wanted(r, i) {
+				row := t.Row()
+				row.Data("method", report.Text(string(r.Method)))
+				row.Add("epoch", report.Int(i+1))
+				row.AddAs("label_accuracy", "label accuracy", toDecimals(e.LabelAccuracy.Mean(), 3))
+				row.AddAs("ensemble_accuracy", "ensemble accuracy", toDecimals(e.EnsembleAccuracy.Mean(), 3))
+				row.AddAs("voted", "share with a vote", toDecimals(e.Voted.Mean(), 3))
+				row.Add("threshold", toDecimals(e.Threshold.Mean(), 3))
 			}
 		}
 	}
-	return full, view
+	return t
 }
 
 func reliabilityTable(s study.Study) report.Table {
 	t := report.Table{Columns: []string{"method", "low", "high", "count", "confidence", "accuracy"}}
 	for _, r := range s.Rows {
+		bins := float64(len(r.Reliability))
 		for i, b := range r.Reliability {
-			if bins := float64(len(r.Reliability)); b.Count > 0 {
+			if b.Count > 0 {
 				t.Add(report.Text(string(r.Method)), report.Number(float64(i)/bins), report.Number(float64(i+1)/bins),
 					report.Int(b.Count), report.Number(b.Confidence()), report.Number(b.Accuracy()))
 			}
@@ -116,16 +114,18 @@ func reliabilityTable(s study.Study) report.Table {
 	return t
 }
 
-func findingsReport(s study.Study) (report.Value, report.Table) {
+func addFindings(r *Result, s study.Study) {
 	if s.Findings == nil {
-		return report.Value{}, report.Table{}
+		r.Set("ancon", nil)
+		return
 	}
-	view := report.Table{Title: "The theorems at the end of AnCon's run:", Columns: []string{"quantity", "value"}}
-	var fields []report.Field
+	t := report.Table{Title: "The theorems at the end of AnCon's run:", Columns: []string{"quantity", "value"}}
+	fields := map[string]report.Float{}
 	for i, m := range s.Findings {
 		column := study.FindingColumns[i]
-		fields = append(fields, report.Field{Name: column.Name, Value: report.Number(m.Mean())}, report.Field{Name: column.Name + "_se", Value: report.Number(m.SE())})
-		view.Add(report.Text(column.Meaning), meanWithError(m))
+		fields[column.Name], fields[column.Name+"_se"] = report.Float(m.Mean()), report.Float(m.SE())
+		t.Add(report.Text(column.Meaning), meanWithError(m))
 	}
-	return report.Object(fields...), view
+	r.Set("ancon", fields)
+	r.View = append(r.View, t)
 }

@@ -28,8 +28,8 @@ func selfTrainFigure(s study.Study) chart.Figure {
 		}
 	}
 	if scored(s) {
-		diagonal := []float64{0, 1}
-		reliability.Series = append(reliability.Series, reference(chart.Series{Name: "calibrated", X: diagonal, Y: diagonal}))
+		calibrated := chart.Series{Name: "calibrated", X: []float64{0, 1}, Y: []float64{0, 1}}
+		reliability.Series = append(reliability.Series, reference(calibrated))
 	}
 	f := chart.Figure{Title: "Self-training"}
 	if s.Simulated {

@@ -16,7 +16,8 @@ const (
 
 // Claims returns the claims of this area.
 func Claims() []verify.Claim {
-	return slices.Concat(positivityClaims(), rowClaims(), searchClaims(), exampleClaims(), referenceClaims(), experimentClaims())
+	claims := slices.Concat(positivityClaims(), rowClaims(), searchClaims(), exampleClaims())
+	return append(claims, referenceClaim(), experimentClaim())
 }
 
 func exactly(name string, got, want int) verify.Check {

@@ -6,81 +6,75 @@ import (
 	"math/rand/v2"
 
 	"github.com/margincheck/margincheck/internal/boundary"
-	oracle "github.com/margincheck/margincheck/internal/boundary/oracle"
+	"github.com/margincheck/margincheck/internal/boundary/oracle"
 	"github.com/margincheck/margincheck/verify"
+	"github.com/margincheck/margincheck/verify/claims/internal/sides"
 )
 
 func exampleClaims() []verify.Claim {
-	return []verify.Claim{{
-		ID: "boundary/rate-order", Source: paper,
-		Statement: "Ranking cells by rate is not optimal: the optimum is 11 of 24, where GMT and MIST stop at 10 of 20.",
-		Sides:     [2]string{"the searches", "every boundary"},
-		Test:      rateOrder(general),
-		Faults:    []verify.Fault{{Name: "cells are ranked by rate", Test: rateOrder(isotonic)}},
-	}, {
-		ID: "boundary/subset-sum", Source: reconstructed,
-		Statement: "The best boundary on unequal cells solves subset sum, so the problem is NP-hard.",
-		Sides:     [2]string{"the general DP on the reduction", "every subset"},
-		Test:      subsetSum(general),
-		Faults:    []verify.Fault{{Name: "the bound is strict", Test: subsetSum(general.strict())}},
-	}, {
-		ID: "boundary/threshold-beats-grid", Source: derived,
-		Statement: "A single threshold can beat the optimum of a coarse grid, because it may cut inside a bin.",
-		Sides:     [2]string{"ST and the DP", "a recount at every score, and every boundary"},
-		Test:      thresholdBeatsGrid(2),
-		Faults:    []verify.Fault{{Name: "each row has its own bin", Test: thresholdBeatsGrid(4)}},
-	}}
+	return []verify.Claim{
+		sides.Claim(verify.Claim{
+			ID: "boundary/rate-order", Source: paper,
+			Statement: "Ranking cells by their rate of positives is not optimal: " +
+				"on one grid it selects 10 positives in 20 rows, and the optimum 11 in 24.",
+			Sides: [2]string{"the searches", "every boundary"},
+		}, rateOrder, general, map[string]search{"cells are ranked by rate": isotonic}),
+		sides.Claim(verify.Claim{
+			ID: "boundary/subset-sum", Source: reconstructed,
+			Statement: "The best boundary on unequal cells solves subset sum, so the problem is NP-hard.",
+			Sides:     [2]string{"the general DP on the reduction", "every subset"},
+		}, onDraws("sets", subsetSum), general, map[string]search{"the bound is strict": general.strict()}),
+		sides.Claim(verify.Claim{
+			ID: "boundary/threshold-beats-grid", Source: derived,
+			Statement: "A single threshold can beat the optimum of a coarse grid, because it may cut inside a bin.",
+			Sides:     [2]string{"ST and the DP", "a recount at every score, and every boundary"},
+		}, thresholdBeatsGrid, 2, map[string]int{"each row has its own bin": 4}),
+	}
 }
 
-func rateOrder(exact search) verify.Test {
-	return func(ctx context.Context, _ verify.Env) ([]verify.Check, error) {
-		p := oracle.Problem{P: [][]int{{10}, {5}, {1}}, N: [][]int{{20}, {15}, {4}}, Sigma: oracle.Sigma{9, 20}}
-		dp, dpErr := exact.on(ctx, p)
-		gmt, gmtErr := greedy.on(ctx, p)
-		mist, mistErr := isotonic.on(ctx, p)
-		optimum := p.Optimum()
-		return []verify.Check{
-			exactly("positives of the optimum", optimum.TP, 11), exactly("rows of the optimum", optimum.Count, 24),
-			exactly("positives of the DP", dp.TP, optimum.TP), exactly("rows of the DP", dp.Count, optimum.Count),
-			exactly("positives of GMT", gmt.TP, 10), exactly("positives of MIST", mist.TP, 10),
-		}, errors.Join(dpErr, gmtErr, mistErr)
-	}
+func rateOrder(ctx context.Context, _ verify.Env, exact search) ([]verify.Check, error) {
+	p := oracle.Problem{P: [][]int{{10}, {5}, {1}}, N: [][]int{{20}, {15}, {4}}, Sigma: oracle.Sigma{9, 20}}
+	dp, dpErr := exact.on(ctx, p)
+	gmt, gmtErr := greedy.on(ctx, p)
+	mist, mistErr := isotonic.on(ctx, p)
+	optimum := p.Optimum()
+	return []verify.Check{
+		exactly("positives of the optimum", optimum.TP, 11), exactly("rows of the optimum", optimum.Count, 24),
+		exactly("positives of the DP", dp.TP, optimum.TP), exactly("rows of the DP", dp.Count, optimum.Count),
+		exactly("positives of GMT", gmt.TP, 10), exactly("positives of MIST", mist.TP, 10),
+	}, errors.Join(dpErr, gmtErr, mistErr)
 }
 
 // subsetSum has a one-bin level with a positives in 3a rows for each item a, and
 // one with T in T. At precision 1/2 the items chosen may then sum to at most T.
-func subsetSum(exact search) verify.Test {
-	return onDraws("sets", func(ctx context.Context, r *rand.Rand) (bool, error) {
-		target := 1 + r.IntN(200)
-		p := oracle.Problem{P: [][]int{{target}}, N: [][]int{{target}}, Sigma: oracle.Sigma{1, 2}}
-		items := make([]int, 1+r.IntN(10))
-		for i := range items {
-			items[i] = 1 + r.IntN(60)
-			p.P, p.N = append(p.P, []int{items[i]}), append(p.N, []int{3 * items[i]})
-		}
-		got, err := exact.on(ctx, p)
-		return got.TP == target+oracle.LargestSubsetSum(items, target), err
-	})
+func subsetSum(ctx context.Context, r *rand.Rand, exact search) (bool, error) {
+	target := 1 + r.IntN(200)
+	p := oracle.Problem{P: [][]int{{target}}, N: [][]int{{target}}, Sigma: oracle.Sigma{1, 2}}
+	items := make([]int, 1+r.IntN(10))
+	for i := range items {
+		items[i] = 1 + r.IntN(60)
+		p.P, p.N = append(p.P, []int{items[i]}), append(p.N, []int{3 * items[i]})
+	}
+	got, err := exact.on(ctx, p)
+	return got.TP == target+oracle.LargestSubsetSum(items, target), err
 }
 
 // thresholdBeatsGrid has the three highest of eight scores positive. Two levels
 // of two bins must take them with a negative, or leave one of them out.
-func thresholdBeatsGrid(bins int) verify.Test {
-	return func(ctx context.Context, _ verify.Env) ([]verify.Check, error) {
-		d := oracle.Data{
-			Score:       []float64{1, 2, 3, 4, 5, 6, 7, 8},
-			Uncertainty: []float64{1, 5, 2, 6, 3, 7, 4, 8},
-			Label:       []int{0, 0, 0, 0, 0, 1, 1, 1},
-		}
-		sigma := oracle.Sigma{9, 10}
-		f, err := boundary.Fit(ctx, rowsOf(d), boundary.Settings{
-			Bound: boundOf(sigma), Scheme: boundary.UncScore, Levels: 2, Bins: bins, Methods: boundary.Methods(),
-		})
-		st, dp := f.InSample.Selected[boundary.ST].TP, f.InSample.Selected[boundary.DP].TP
-		return []verify.Check{
-			exactly("positives of ST", st, d.BestThreshold(sigma).TP),
-			exactly("positives of the DP", dp, d.Problem("unc-score", 2, bins, sigma).Optimum().TP),
-			fewer("the DP against ST", dp, st),
-		}, err
+func thresholdBeatsGrid(ctx context.Context, _ verify.Env, bins int) ([]verify.Check, error) {
+	d := oracle.Data{
+		Score:       []float64{1, 2, 3, 4, 5, 6, 7, 8},
+		Uncertainty: []float64{1, 5, 2, 6, 3, 7, 4, 8},
+		Label:       []int{0, 0, 0, 0, 0, 1, 1, 1},
 	}
+	sigma := oracle.Sigma{9, 10}
+	f, err := boundary.Fit(ctx, rowsOf(d), boundary.Settings{
+		Bound: boundOf(sigma), Scheme: boundary.UncScore, Levels: 2, Bins: bins, Methods: boundary.Methods(),
+	})
+	st, dp := f.InSample.Selected[boundary.ST].TP, f.InSample.Selected[boundary.DP].TP
+	return []verify.Check{
+		exactly("positives of ST", st, d.BestThreshold(sigma).TP),
+		exactly("positives of the DP", dp, d.Problem("unc-score", 2, bins, sigma).Optimum().TP),
+		fewer("the DP against ST", dp, st),
+	}, err
 }

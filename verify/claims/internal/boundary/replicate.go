@@ -3,10 +3,11 @@ package boundary
 import (
 	"context"
 	"errors"
+	"fmt"
 	"math"
 
 	"github.com/margincheck/margincheck/internal/boundary"
-	oracle "github.com/margincheck/margincheck/internal/boundary/oracle"
+	"github.com/margincheck/margincheck/internal/boundary/oracle"
 	"github.com/margincheck/margincheck/internal/num/rng"
 )
 
@@ -21,37 +22,33 @@ const (
 // experimentBounds are the two bounds on precision, 0.5 and 0.7.
 var experimentBounds = [2]boundary.Bound{{Num: 1, Den: 2}, {Num: 7, Den: 10}}
 
-// onPositivity stands in for a scheme: the rows' scores are their exact expected positivity.
-const onPositivity boundary.Scheme = "exact positivity"
+// A column is one figure of a method, in per cent.
+type column int
 
-// A contender is one row of the table. Single thresholds have no scheme of their own.
-type contender struct {
-	scheme boundary.Scheme
-	method boundary.Method
+const (
+	recallAtHalf column = iota
+	heldOutAtHalf
+	precisionAtHalf
+	recallAtHigh
+	heldOutAtHigh
+)
+
+var columnNames = []string{
+	"recall at 0.5", "held-out recall at 0.5", "held-out precision at 0.5", "recall at 0.7", "held-out recall at 0.7",
 }
 
-func (c contender) String() string {
-	if c.scheme == "" {
-		return string(c.method)
-	}
-	return string(c.scheme) + " " + string(c.method)
-}
+// A replicate holds the columns of each method, whose name follows that of its binning.
+type replicate map[string][]float64
 
-// performance is in per cent.
-type performance struct{ recall, freshRecall, freshPrecision float64 }
-
-// replicate holds each contender's performance at each of the bounds.
-type replicate map[contender][2]performance
-
-// world draws the rows of the experiment.
-type world struct {
+// A generator draws the rows of the experiment.
+type generator struct {
 	population oracle.Population
 	// outputs[n][k] is what k positives among n labels give.
 	outputs [mostEvidence + 1][mostEvidence + 1]struct{ score, uncertainty, positivity float64 }
 }
 
-func newWorld(tau float64) *world {
-	w := &world{population: oracle.Population{B1: 1, B0: 3, Tau: tau}}
+func newGenerator(tau float64) *generator {
+	w := &generator{population: oracle.Population{B1: 1, B0: 3, Tau: tau}}
 	for n := range w.outputs {
 		for k := range n + 1 {
 			posterior := boundary.Prior{Positive: 1, Negative: 1}.Posterior(float64(k), float64(n))
@@ -64,13 +61,14 @@ func newWorld(tau float64) *world {
 }
 
 // draw returns rows, and the same rows with the exact positivity as their score.
-func (w *world) draw(source *rng.Source, size int) (rows, exact []boundary.Row) {
+func (w *generator) draw(source *rng.Source, size int) (rows, exact []boundary.Row) {
 	rows, exact = make([]boundary.Row, size), make([]boundary.Row, size)
 	for i := range rows {
 		n := int(math.Exp(math.Log(mostEvidence) * source.Float64()))
 		in := w.population.Draw(source, n)
 		out, noise := w.outputs[n][in.Positives], tieNoise*source.Float64()
-		rows[i] = boundary.Row{Score: out.score + noise, Uncertainty: out.uncertainty + tieNoise*source.Float64(), Positive: in.Label}
+		uncertainty := out.uncertainty + tieNoise*source.Float64()
+		rows[i] = boundary.Row{Score: out.score + noise, Uncertainty: uncertainty, Positive: in.Label}
 		exact[i] = boundary.Row{Score: out.positivity + noise, Positive: in.Label}
 	}
 	return rows, exact
@@ -82,7 +80,7 @@ func cutsEqually(rows []boundary.Row, scheme boundary.Scheme) bool {
 	return boundary.NewBinning(rows, scheme, gridLevels, gridBins).Grid(rows).Equal()
 }
 
-func (w *world) replicate(ctx context.Context, source *rng.Source) (replicate, error) {
+func (w *generator) replicate(ctx context.Context, source *rng.Source) (replicate, error) {
 	train, trainExact := w.draw(source, fittingRows)
 	for redraws := 0; !cutsEqually(train, boundary.UncScore) || !cutsEqually(train, boundary.ScoreUnc); redraws++ {
 		if redraws == 10 {
@@ -92,14 +90,14 @@ func (w *world) replicate(ctx context.Context, source *rng.Source) (replicate, e
 	}
 	fresh, freshExact := w.draw(source, freshRows)
 	r := replicate{}
-	for i, bound := range experimentBounds {
-		r.threshold(contender{"", boundary.ST}, i, bound, train, fresh)
-		r.threshold(contender{onPositivity, boundary.ST}, i, bound, trainExact, freshExact)
+	for _, bound := range experimentBounds {
+		r.threshold("st", bound, train, fresh)
+		r.threshold("exact positivity st", bound, trainExact, freshExact)
 	}
 	all := boundary.Total(fresh)
 	for _, scheme := range boundary.Schemes() {
 		var freshGrid boundary.Grid
-		for i, bound := range experimentBounds {
+		for _, bound := range experimentBounds {
 			f, err := boundary.Fit(ctx, train, boundary.Settings{
 				Bound: bound, Scheme: scheme, Levels: gridLevels, Bins: gridBins,
 				Methods: []boundary.Method{boundary.GMT, boundary.MIST, boundary.Mono, boundary.DP},
@@ -111,20 +109,20 @@ func (w *world) replicate(ctx context.Context, source *rng.Source) (replicate, e
 				freshGrid = f.Binning.Grid(fresh)
 			}
 			for _, rule := range f.Rules {
-				r.record(contender{scheme, rule.Method}, i, f.InSample.Selected[rule.Method], f.InSample.All, freshGrid.Selected(rule.Heights), all)
+				r.record(fmt.Sprintf("%s %s", scheme, rule.Method),
+					f.InSample.Selected[rule.Method], f.InSample.All, freshGrid.Selected(rule.Heights), all)
 			}
 		}
 	}
 	return r, nil
 }
 
-func (r replicate) threshold(c contender, i int, bound boundary.Bound, train, fresh []boundary.Row) {
+func (r replicate) threshold(name string, bound boundary.Bound, train, fresh []boundary.Row) {
 	t := boundary.SingleThreshold(train, bound)
-	r.record(c, i, boundary.AtLeast(train, t), boundary.Total(train), boundary.AtLeast(fresh, t), boundary.Total(fresh))
+	r.record(name, boundary.AtLeast(train, t), boundary.Total(train), boundary.AtLeast(fresh, t), boundary.Total(fresh))
 }
 
-func (r replicate) record(c contender, i int, inSample, train, heldOut, fresh boundary.Tally) {
-	both := r[c]
-	both[i] = performance{100 * inSample.Recall(train), 100 * heldOut.Recall(fresh), 100 * heldOut.Precision()}
-	r[c] = both
+// record appends the columns of the next bound.
+func (r replicate) record(name string, inSample, train, heldOut, fresh boundary.Tally) {
+	r[name] = append(r[name], 100*inSample.Recall(train), 100*heldOut.Recall(fresh), 100*heldOut.Precision())
 }

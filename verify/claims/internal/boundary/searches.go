@@ -5,10 +5,11 @@ import (
 	"fmt"
 	"math/rand/v2"
 
-	oracle "github.com/margincheck/margincheck/internal/boundary/oracle"
+	"github.com/margincheck/margincheck/internal/boundary/oracle"
 	"github.com/margincheck/margincheck/internal/num/rng"
 	"github.com/margincheck/margincheck/verify"
 	"github.com/margincheck/margincheck/verify/check"
+	"github.com/margincheck/margincheck/verify/claims/internal/sides"
 )
 
 var (
@@ -18,12 +19,12 @@ var (
 )
 
 // onDraws counts the drawn cases in which a statement fails. It must hold in every one.
-func onDraws(cases string, holds func(ctx context.Context, r *rand.Rand) (bool, error)) verify.Test {
-	return func(ctx context.Context, env verify.Env) ([]verify.Check, error) {
+func onDraws[Side any](cases string, holds func(context.Context, *rand.Rand, Side) (bool, error)) sides.Test[Side] {
+	return func(ctx context.Context, env verify.Env, side Side) ([]verify.Check, error) {
 		r := rand.New(rng.New(env.Seed))
 		draws, failures := check.ByTier(env, 400, 10_000), 0
 		for range draws {
-			ok, err := holds(ctx, r)
+			ok, err := holds(ctx, r, side)
 			if err != nil {
 				return nil, err
 			}
@@ -35,18 +36,18 @@ func onDraws(cases string, holds func(ctx context.Context, r *rand.Rand) (bool, 
 	}
 }
 
-// searchClaim pairs a search with a brute force. Its faults are a strict bound, and a rival search in its place.
-func searchClaim(c verify.Claim, grids shape, side search, want func(oracle.Problem) oracle.Outcome, rivalName string, rival search) verify.Claim {
-	test := func(side search) verify.Test {
-		return onDraws("grids", func(ctx context.Context, r *rand.Rand) (bool, error) {
-			p := grids.draw(r)
-			got, err := side.on(ctx, p)
-			return got == want(p), err
-		})
-	}
-	c.Test = test(side)
-	c.Faults = []verify.Fault{{Name: "the bound is strict", Test: test(side.strict())}, {Name: rivalName, Test: test(rival)}}
-	return c
+// against tests a search against brute force, on grids of this shape.
+func (s shape) against(want func(oracle.Problem) oracle.Outcome) sides.Test[search] {
+	return onDraws("grids", func(ctx context.Context, r *rand.Rand, side search) (bool, error) {
+		p := s.draw(r)
+		got, err := side.on(ctx, p)
+		return got == want(p), err
+	})
+}
+
+// faults returns the search with a strict bound, and a rival in its place.
+func (s search) faults(rivalName string, rival search) map[string]search {
+	return map[string]search{"the bound is strict": s.strict(), rivalName: rival}
 }
 
 func searchClaims() []verify.Claim {
@@ -55,67 +56,70 @@ func searchClaims() []verify.Claim {
 		return best
 	}
 	return []verify.Claim{
-		searchClaim(verify.Claim{
+		sides.Claim(verify.Claim{
 			ID: "boundary/gmt", Source: reconstructed,
 			Statement: "GMT finds the best threshold of each level taken alone.",
 			Sides:     [2]string{"one sweep a level", "brute force on each level"},
-		}, unequalGrids, greedy, oracle.Problem.LevelByLevel, "levels share their spare precision", general),
-		searchClaim(verify.Claim{
+		}, unequalGrids.against(oracle.Problem.LevelByLevel), greedy,
+			greedy.faults("levels share their spare precision", general)),
+		sides.Claim(verify.Claim{
 			ID: "boundary/mist", Source: reconstructed,
 			Statement: "MIST finds the best cut-off on the isotonic rates of all levels.",
 			Sides:     [2]string{"pooling of adjacent violators", "the min-max formula, and every cut-off"},
-		}, unequalGrids, isotonic, bestCutOff, "each level has its own cut-off", greedy),
-		searchClaim(verify.Claim{
+		}, unequalGrids.against(bestCutOff), isotonic,
+			isotonic.faults("each level has its own cut-off", greedy)),
+		sides.Claim(verify.Claim{
 			ID: "boundary/equal-weight-dp", Source: reconstructed,
 			Statement: "EW-DPMT finds the best boundary on a grid of equal cells.",
 			Sides:     [2]string{"the DP over bins", "every boundary"},
-		}, equalGrids, equalWeight, oracle.Problem.Optimum, "only monotone boundaries are tried", monotone),
-		searchClaim(verify.Claim{
+		}, equalGrids.against(oracle.Problem.Optimum), equalWeight,
+			equalWeight.faults("only monotone boundaries are tried", monotone)),
+		sides.Claim(verify.Claim{
 			ID: "boundary/monotone-dp", Source: reconstructed,
 			Statement: "The monotone DP finds the best boundary that selects no more bins as uncertainty rises.",
 			Sides:     [2]string{"the DP with suffix maxima", "every monotone boundary"},
-		}, equalGrids, monotone, oracle.Problem.BestMonotone, "the constraint is dropped", equalWeight),
-		searchClaim(verify.Claim{
+		}, equalGrids.against(oracle.Problem.BestMonotone), monotone,
+			monotone.faults("the constraint is dropped", equalWeight)),
+		sides.Claim(verify.Claim{
 			ID: "boundary/general-dp", Source: derived,
 			Statement: "The general DP finds the best boundary on a grid of unequal and empty cells.",
 			Sides:     [2]string{"the pruned DP over positives", "every boundary"},
-		}, unequalGrids, general, oracle.Problem.Optimum, "cells are ranked by rate", isotonic),
-		searchClaim(verify.Claim{
+		}, unequalGrids.against(oracle.Problem.Optimum), general,
+			general.faults("cells are ranked by rate", isotonic)),
+		sides.Claim(verify.Claim{
 			ID: "boundary/general-dp-large", Source: derived,
 			Statement: "Pruning costs the general DP nothing on grids too large for brute force.",
 			Sides:     [2]string{"the pruned DP over positives", "the full table over rows"},
-		}, largeGrids, general, oracle.Problem.OptimumByRows, "cells are ranked by rate", isotonic),
-		{
+		}, largeGrids.against(oracle.Problem.OptimumByRows), general,
+			general.faults("cells are ranked by rate", isotonic)),
+		sides.Claim(verify.Claim{
 			ID: "boundary/orderings", Source: derived,
-			Statement: "In sample, GMT, MIST and the monotone DP are at most the optimum, and MIST is within one group of it.",
-			Sides:     [2]string{"the searches", "every boundary"},
-			Test:      orderings(isotonic),
-			Faults:    []verify.Fault{{Name: "GMT is held to the guarantee of MIST", Test: orderings(greedy)}},
-		},
+			Statement: "In sample, GMT, MIST and the monotone DP never beat the optimum, " +
+				"and MIST falls short by less than the first group of cells that it leaves out.",
+			Sides: [2]string{"the searches", "every boundary"},
+		}, onDraws("grids", orderings), isotonic, map[string]search{"GMT is held to the guarantee of MIST": greedy}),
 	}
 }
 
-func orderings(mist search) verify.Test {
-	return onDraws("grids", func(ctx context.Context, r *rand.Rand) (bool, error) {
-		grids := equalGrids
-		grids.equal = r.IntN(2) == 0
-		p := grids.draw(r)
-		searches := []search{greedy, mist}
-		if grids.equal {
-			searches = append(searches, monotone)
+func orderings(ctx context.Context, r *rand.Rand, mist search) (bool, error) {
+	grids := equalGrids
+	grids.equal = r.IntN(2) == 0
+	p := grids.draw(r)
+	searches := []search{greedy, mist}
+	if grids.equal {
+		searches = append(searches, monotone)
+	}
+	optimum, holds := p.Optimum(), true
+	var found []int
+	for _, s := range searches {
+		o, err := s.on(ctx, p)
+		if err != nil {
+			return false, err
 		}
-		optimum, holds := p.Optimum(), true
-		var found []int
-		for _, s := range searches {
-			o, err := s.on(ctx, p)
-			if err != nil {
-				return false, err
-			}
-			found, holds = append(found, o.TP), holds && p.Sigma.Feasible(o) && o.TP <= optimum.TP
-		}
-		_, nextGroup := p.BestCutOff()
-		return holds && (len(p.P) > 1 || found[0] == optimum.TP) &&
-			optimum.TP < found[1]+max(nextGroup, 1) &&
-			(!grids.equal || p.BestConstant().TP <= found[2]), nil
-	})
+		found, holds = append(found, o.TP), holds && p.Sigma.Feasible(o) && o.TP <= optimum.TP
+	}
+	_, nextGroup := p.BestCutOff()
+	return holds && (len(p.P) > 1 || found[0] == optimum.TP) &&
+		optimum.TP < found[1]+max(nextGroup, 1) &&
+		(!grids.equal || p.BestConstant().TP <= found[2]), nil
 }

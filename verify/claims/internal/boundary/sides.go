@@ -5,7 +5,7 @@ import (
 	"math/rand/v2"
 
 	"github.com/margincheck/margincheck/internal/boundary"
-	oracle "github.com/margincheck/margincheck/internal/boundary/oracle"
+	"github.com/margincheck/margincheck/internal/boundary/oracle"
 )
 
 // The two sides share no type. This file translates between them, and draws their inputs.

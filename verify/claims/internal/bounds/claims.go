@@ -5,7 +5,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/margincheck/margincheck/internal/num/stats"
 	pac "github.com/margincheck/margincheck/theory/bounds"
 	"github.com/margincheck/margincheck/verify"
 )
@@ -55,17 +54,6 @@ func forOneClassifier(b pac.Bound, n int64, tail float64) (float64, error) {
 
 // withoutShrinking is a wrong risk, which forgets that a flip can also put a mistake right.
 func withoutShrinking(angle, flip float64) float64 { return flip + angle/math.Pi }
-
-// frequency counts how often something happens.
-type frequency struct{ stats.Moments }
-
-func (f *frequency) count(happened bool) {
-	if happened {
-		f.Add(1)
-	} else {
-		f.Add(0)
-	}
-}
 
 // logRatio returns ln(a/b), which is 0 if both are.
 func logRatio(a, b float64) float64 {

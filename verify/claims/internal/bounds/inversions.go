@@ -11,9 +11,13 @@ import (
 	pac "github.com/margincheck/margincheck/theory/bounds"
 	"github.com/margincheck/margincheck/verify"
 	"github.com/margincheck/margincheck/verify/check"
+	"github.com/margincheck/margincheck/verify/claims/internal/sides"
 )
 
-type samplesFunc func(b pac.Bound, ctx context.Context, epsilon, tail float64) (int64, error)
+type solvers struct {
+	samples func(b pac.Bound, ctx context.Context, epsilon, tail float64) (int64, error)
+	epsilon epsilonFunc
+}
 
 func inversionClaims() []verify.Claim {
 	oneMore := func(b pac.Bound, ctx context.Context, epsilon, tail float64) (int64, error) {
@@ -23,31 +27,31 @@ func inversionClaims() []verify.Claim {
 	wald := func(b pac.Bound, n int64, _ float64) (float64, error) {
 		return 1.645 * math.Sqrt(b.Risk*(1-b.Risk)/float64(n)), nil
 	}
-	return []verify.Claim{{
-		ID: "bounds/values", Source: "derived here",
-		Statement: "Every bound keeps 11 digits, for n up to 1e12 and tails down to 1e-300.",
-		Sides:     [2]string{"the formulas", "term-by-term sums in 60-digit arithmetic"},
-		Test:      valuesTest(pac.Bound.Tail),
-		Faults:    []verify.Fault{{Name: "ε off in its 12th digit", Test: valuesTest(withGap(1 - 1e-12))}},
-	}, {
-		ID: "bounds/inversions", Source: pacTheory,
-		Statement: "Any of n, ε and the tail follows from the other two, and n is the least from which on the bound holds.",
-		Sides:     [2]string{"the solvers", "enumeration of every n, and closed forms in 60-digit arithmetic"},
-		Test:      inversionsTest(pac.Bound.Samples, pac.Bound.Epsilon),
-		Faults: []verify.Fault{
-			{Name: "one sample too many", Test: inversionsTest(oneMore, pac.Bound.Epsilon)},
-			{Name: "ln |F| dropped", Test: inversionsTest(pac.Bound.Samples, forOneClassifier)},
-		},
-	}, {
-		ID: "bounds/clopper-pearson", Source: "Clopper and Pearson (1934)",
-		Statement: "The Clopper–Pearson limit fails with probability δ at worst, and lies within the KL and Hoeffding limits.",
-		Sides:     [2]string{"the limits", "their coverage, by enumeration"},
-		Test:      clopperPearsonTest(pac.Bound.Epsilon),
-		Faults: []verify.Fault{
-			{Name: "the normal approximation", Test: clopperPearsonTest(wald)},
-			{Name: "0.1% too wide", Test: clopperPearsonTest(scaled(1.001))},
-		},
-	}}
+	return []verify.Claim{
+		sides.Claim(verify.Claim{
+			ID: "bounds/values", Source: "derived here",
+			Statement: "Every bound keeps 11 digits, for n up to 1e12 and tails down to 1e-300.",
+			Sides:     [2]string{"the formulas", "term-by-term sums in 60-digit arithmetic"},
+		}, valuesTest, pac.Bound.Tail, map[string]tailFunc{"ε off in its 12th digit": withGap(1 - 1e-12)}),
+		sides.Claim(verify.Claim{
+			ID: "bounds/inversions", Source: pacTheory,
+			Statement: "Any of n, ε and the tail follows from the other two, " +
+				"and the bound holds at the solved n and at every larger one, but not at the one below.",
+			Sides: [2]string{"the solvers", "enumeration of every n, and closed forms in 60-digit arithmetic"},
+		}, inversionsTest, solvers{pac.Bound.Samples, pac.Bound.Epsilon}, map[string]solvers{
+			"one sample too many": {oneMore, pac.Bound.Epsilon},
+			"ln |F| dropped":      {pac.Bound.Samples, forOneClassifier},
+		}),
+		sides.Claim(verify.Claim{
+			ID: "bounds/clopper-pearson", Source: "Clopper and Pearson (1934)",
+			Statement: "The Clopper–Pearson limit fails with probability δ at worst, " +
+				"and lies within the KL and Hoeffding limits.",
+			Sides: [2]string{"the limits", "their coverage, by enumeration"},
+		}, clopperPearsonTest, pac.Bound.Epsilon, map[string]epsilonFunc{
+			"the normal approximation": wald,
+			"0.1% too wide":            scaled(1.001),
+		}),
+	}
 }
 
 // referenceValues is bounds.json.
@@ -74,54 +78,51 @@ func (c referenceCase) bound(m pac.Method) pac.Bound {
 	return pac.Bound{Method: m, Risk: c.Risk, ClassSize: c.ClassSize, TwoSided: c.TwoSided}
 }
 
-func valuesTest(formula tailFunc) verify.Test {
-	return func(context.Context, verify.Env) (checks []verify.Check, _ error) {
-		values, err := reference.Load[referenceValues]("bounds.json")
-		tails := tailsOf{formula, err}
-		for _, c := range values.Tails {
-			for _, m := range pac.Methods() {
-				checks = append(checks, check.Close(fmt.Sprintf("%s at n = %d, ε = %g, risk %g", m, c.N, c.Epsilon, c.Risk),
-					tails.at(c.bound(m), c.N, c.Epsilon), c.Tails[m], rounding*c.Tails[m], roundingReason))
-			}
+func valuesTest(_ context.Context, _ verify.Env, formula tailFunc) (checks []verify.Check, _ error) {
+	values, err := reference.Load[referenceValues]("bounds.json")
+	tails := tailsOf{formula, err}
+	for _, c := range values.Tails {
+		for _, m := range pac.Methods() {
+			checks = append(checks, check.Close(fmt.Sprintf("%s at n = %d, ε = %g, risk %g", m, c.N, c.Epsilon, c.Risk),
+				tails.at(c.bound(m), c.N, c.Epsilon), c.Tails[m], rounding*c.Tails[m], roundingReason))
 		}
-		return checks, tails.err
 	}
+	return checks, tails.err
 }
 
-func inversionsTest(samples samplesFunc, epsilonOf epsilonFunc) verify.Test {
+func inversionsTest(ctx context.Context, _ verify.Env, solve solvers) (checks []verify.Check, _ error) {
 	const whole = "a whole number"
-	return func(ctx context.Context, _ verify.Env) (checks []verify.Check, _ error) {
-		values, err := reference.Load[referenceValues]("bounds.json")
-		if err != nil {
+	values, err := reference.Load[referenceValues]("bounds.json")
+	if err != nil {
+		return nil, err
+	}
+	for _, c := range values.Sizes {
+		n, nErr := solve.samples(c.bound(pac.Hoeffding), ctx, c.Epsilon, c.Tail)
+		epsilon, epsilonErr := solve.epsilon(c.bound(pac.Hoeffding), c.N, c.Tail)
+		if err := cmp.Or(nErr, epsilonErr); err != nil {
 			return nil, err
 		}
-		for _, c := range values.Sizes {
-			n, nErr := samples(c.bound(pac.Hoeffding), ctx, c.Epsilon, c.Tail)
-			epsilon, epsilonErr := epsilonOf(c.bound(pac.Hoeffding), c.N, c.Tail)
-			if err := cmp.Or(nErr, epsilonErr); err != nil {
+		checks = append(checks,
+			check.Close(fmt.Sprintf("Hoeffding's n at ε = %g", c.Epsilon), float64(n), float64(c.N), 0, whole),
+			check.Close(fmt.Sprintf("Hoeffding's ε at n = %d", c.N), epsilon, c.EpsilonAtN,
+				1e-14*epsilon, "a few roundings"))
+	}
+	for _, risk := range []int{7, 50, 90} {
+		for _, m := range []pac.Method{pac.Binomial, pac.ClopperPearson} {
+			const gap = 6
+			n, err := solve.samples(pac.Bound{Method: m, Risk: float64(risk) / 100}, ctx, gap/100.0, tail)
+			if err != nil {
 				return nil, err
 			}
-			checks = append(checks,
-				check.Close(fmt.Sprintf("Hoeffding's n at ε = %g", c.Epsilon), float64(n), float64(c.N), 0, whole),
-				check.Close(fmt.Sprintf("Hoeffding's ε at n = %d", c.N), epsilon, c.EpsilonAtN, 1e-14*epsilon, "a few roundings"))
-		}
-		for _, risk := range []int{7, 50, 90} {
-			for _, m := range []pac.Method{pac.Binomial, pac.ClopperPearson} {
-				const gap = 6
-				n, err := samples(pac.Bound{Method: m, Risk: float64(risk) / 100}, ctx, gap/100.0, tail)
-				if err != nil {
-					return nil, err
-				}
-				truth := risk
-				if m == pac.ClopperPearson {
-					truth += gap
-				}
-				checks = append(checks, check.Close(fmt.Sprintf("n of %s at risk %d%%", m, risk),
-					float64(n), float64(lastFailure(truth, truth-gap)+1), 0, whole))
+			truth := risk
+			if m == pac.ClopperPearson {
+				truth += gap
 			}
+			checks = append(checks, check.Close(fmt.Sprintf("n of %s at risk %d%%", m, risk),
+				float64(n), float64(lastFailure(truth, truth-gap)+1), 0, whole))
 		}
-		return checks, nil
 	}
+	return checks, nil
 }
 
 // lastFailure returns the largest n at which an observed risk of at most cut percent
@@ -137,34 +138,32 @@ func lastFailure(risk, cut int) (last int) {
 	return last
 }
 
-func clopperPearsonTest(epsilonOf epsilonFunc) verify.Test {
-	return func(_ context.Context, env verify.Env) ([]verify.Check, error) {
-		n := check.ByTier(env, 21, 300)
-		limits := map[pac.Method][]float64{}
-		for _, m := range []pac.Method{pac.ClopperPearson, pac.KLInverse, pac.Hoeffding} {
-			for k := range n { // With n mistakes the limit is 1, which cannot fail.
-				observed := float64(k) / float64(n)
-				epsilon, err := epsilonOf(pac.Bound{Method: m, Risk: observed}, int64(n), tail)
-				if err != nil {
-					return nil, err
-				}
-				limits[m] = append(limits[m], observed+epsilon)
+func clopperPearsonTest(_ context.Context, env verify.Env, epsilonOf epsilonFunc) ([]verify.Check, error) {
+	n := check.ByTier(env, 21, 300)
+	limits := map[pac.Method][]float64{}
+	for _, m := range []pac.Method{pac.ClopperPearson, pac.KLInverse, pac.Hoeffding} {
+		for k := range n { // With n mistakes the limit is 1, which cannot fail.
+			observed := float64(k) / float64(n)
+			epsilon, err := epsilonOf(pac.Bound{Method: m, Risk: observed}, int64(n), tail)
+			if err != nil {
+				return nil, err
 			}
+			limits[m] = append(limits[m], observed+epsilon)
 		}
-		// The chance of failure peaks each time the risk reaches a limit.
-		exact := limits[pac.ClopperPearson]
-		lowest, highest, overKL, overHoeffding := 1.0, 0.0, math.Inf(-1), math.Inf(-1)
-		for k, risk := range exact {
-			peak := holdout.CountsOf(n, min(risk, 1)).Chance(func(j int) bool { return j < n && exact[j] <= risk })
-			lowest, highest = min(lowest, peak), max(highest, peak)
-			overKL = max(overKL, risk-limits[pac.KLInverse][k])
-			overHoeffding = max(overHoeffding, limits[pac.KLInverse][k]-limits[pac.Hoeffding][k])
-		}
-		return []verify.Check{
-			check.Close("highest peak of the chance of failure", highest, tail, rounding, roundingReason),
-			check.Close("lowest peak", lowest, tail, rounding, roundingReason),
-			check.AtMost("largest excess over the KL limit", overKL, 0, rounding, roundingReason),
-			check.AtMost("largest excess of that over Hoeffding's", overHoeffding, 0, rounding, roundingReason),
-		}, nil
 	}
+	// The chance of failure peaks each time the risk reaches a limit.
+	exact := limits[pac.ClopperPearson]
+	lowest, highest, overKL, overHoeffding := 1.0, 0.0, math.Inf(-1), math.Inf(-1)
+	for k, risk := range exact {
+		peak := holdout.CountsOf(n, min(risk, 1)).Chance(func(j int) bool { return j < n && exact[j] <= risk })
+		lowest, highest = min(lowest, peak), max(highest, peak)
+		overKL = max(overKL, risk-limits[pac.KLInverse][k])
+		overHoeffding = max(overHoeffding, limits[pac.KLInverse][k]-limits[pac.Hoeffding][k])
+	}
+	return []verify.Check{
+		check.Close("highest peak of the chance of failure", highest, tail, rounding, roundingReason),
+		check.Close("lowest peak", lowest, tail, rounding, roundingReason),
+		check.AtMost("largest excess over the KL limit", overKL, 0, rounding, roundingReason),
+		check.AtMost("largest excess of that over Hoeffding's", overHoeffding, 0, rounding, roundingReason),
+	}, nil
 }

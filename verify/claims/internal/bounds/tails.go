@@ -5,11 +5,14 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/margincheck/margincheck/internal/num/numeric"
 	"github.com/margincheck/margincheck/internal/num/rng"
+	"github.com/margincheck/margincheck/internal/num/stats"
 	"github.com/margincheck/margincheck/internal/oracle/holdout"
 	pac "github.com/margincheck/margincheck/theory/bounds"
 	"github.com/margincheck/margincheck/verify"
 	"github.com/margincheck/margincheck/verify/check"
+	"github.com/margincheck/margincheck/verify/claims/internal/sides"
 )
 
 func tailClaims() []verify.Claim {
@@ -27,27 +30,27 @@ func tailClaims() []verify.Claim {
 		}
 		return b.Tail(n, epsilon)
 	}
-	return []verify.Claim{{
-		ID: "bounds/hoeffding", Source: hoeffding,
-		Statement: "A mean of values in [a, b] strays by ε with probability at most exp(−2nε²/(b − a)²) on each side.",
-		Sides:     [2]string{"the formula", "enumerated binomial tails, and sampled bounded variables"},
-		Test:      hoeffdingTest(pac.Bound.Tail),
-		Faults: []verify.Fault{
-			{Name: "exponent doubled", Test: hoeffdingTest(withGap(math.Sqrt2))},
-			{Name: "exponent halved", Test: hoeffdingTest(withGap(1 / math.Sqrt2))},
-			{Name: "width not squared", Test: hoeffdingTest(widthNotSquared)},
-			{Name: "one side for two", Test: hoeffdingTest(oneSided)},
-		},
-	}, {
-		ID: "bounds/sharper", Source: "Chernoff (1952); " + hoeffding,
-		Statement: "Exact tail ≤ exp(−n KL) ≤ Hoeffding, and the KL bound is loose by a factor of at most √(2n).",
-		Sides:     [2]string{"the three formulas", "enumerated binomial tails"},
-		Test:      sharperTest(pac.Bound.Tail),
-		Faults: []verify.Fault{
-			{Name: "a tie left out", Test: sharperTest(withGap(1 + 1e-12))},
-			{Name: "Hoeffding in place of KL", Test: sharperTest(hoeffdingForKL)},
-		},
-	}}
+	return []verify.Claim{
+		sides.Claim(verify.Claim{
+			ID: "bounds/hoeffding", Source: hoeffding,
+			Statement: "A mean of values in [a, b] strays by ε " +
+				"with probability at most exp(−2nε²/(b − a)²) on each side.",
+			Sides: [2]string{"the formula", "enumerated binomial tails, and sampled bounded variables"},
+		}, hoeffdingTest, pac.Bound.Tail, map[string]tailFunc{
+			"exponent doubled":  withGap(math.Sqrt2),
+			"exponent halved":   withGap(1 / math.Sqrt2),
+			"width not squared": widthNotSquared,
+			"one side for two":  oneSided,
+		}),
+		sides.Claim(verify.Claim{
+			ID: "bounds/sharper", Source: "Chernoff (1952); " + hoeffding,
+			Statement: "Exact tail ≤ exp(−n KL) ≤ Hoeffding, and the KL bound is loose by a factor of at most √(2n).",
+			Sides:     [2]string{"the three formulas", "enumerated binomial tails"},
+		}, sharperTest, pac.Bound.Tail, map[string]tailFunc{
+			"a tie left out":           withGap(1 + 1e-12),
+			"Hoeffding in place of KL": hoeffdingForKL,
+		}),
+	}
 }
 
 // exactCase is a gap that can occur, and the enumerated chances of reaching it.
@@ -88,40 +91,38 @@ func (t *tailsOf) at(b pac.Bound, n int64, epsilon float64) float64 {
 	return value
 }
 
-func hoeffdingTest(formula tailFunc) verify.Test {
-	return func(_ context.Context, env verify.Env) ([]verify.Check, error) {
-		tails := tailsOf{formula: formula}
-		oneSide, twoSides := math.Inf(-1), math.Inf(-1)
-		for _, c := range exactCases() {
-			oneSide = max(oneSide, logRatio(c.below, tails.at(pac.Bound{}, c.n, c.epsilon)))
-			twoSides = max(twoSides, logRatio(c.either, tails.at(pac.Bound{TwoSided: true}, c.n, c.epsilon)))
-		}
-		const printed = "half a unit of the last digit given"
-		example := holdout.CountsOf(100, 0.5).Chance(func(k int) bool { return k <= 40 })
-		checks := []verify.Check{
-			check.AtMost("largest ln(exact/bound), one side", oneSide, 0, rounding, roundingReason),
-			check.AtMost("largest ln(exact/bound), two sides", twoSides, 0, rounding, roundingReason),
-			check.Close("exact tail at n = 100, p = ½, ε = 0.1", example, 0.02844, 5e-6, printed),
-			check.Close("its bound", tails.at(pac.Bound{}, 100, 0.1), 0.1353, 5e-5, printed),
-			check.Close("its bound on two sides", tails.at(pac.Bound{TwoSided: true}, 100, 0.1), 0.2707, 5e-5, printed),
-		}
-		for _, v := range boundedVariables() {
-			const n, low, high, epsilon = 10, -1.0, 7.0, 1.5
-			source := rng.New(env.Seed, rng.Key(v.name))
-			var strayed frequency
-			for range check.ByTier(env, 10_000, 1_000_000) {
-				var sum float64
-				for range n {
-					sum += low + (high-low)*v.shape(source.Float64())
-				}
-				strayed.count(sum/n-(low+(high-low)*v.mean) >= epsilon)
-			}
-			checks = append(checks, check.MeanOf(strayed.Moments).AtMost(
-				fmt.Sprintf("tail of %s values in [%g, %g]", v.name, low, high),
-				tails.at(pac.Bound{Width: high - low}, n, epsilon), check.ByTier(env, 0.05, 0.005)))
-		}
-		return checks, tails.err
+func hoeffdingTest(_ context.Context, env verify.Env, formula tailFunc) ([]verify.Check, error) {
+	tails := tailsOf{formula: formula}
+	oneSide, twoSides := math.Inf(-1), math.Inf(-1)
+	for _, c := range exactCases() {
+		oneSide = max(oneSide, logRatio(c.below, tails.at(pac.Bound{}, c.n, c.epsilon)))
+		twoSides = max(twoSides, logRatio(c.either, tails.at(pac.Bound{TwoSided: true}, c.n, c.epsilon)))
 	}
+	const printed = "half a unit of the last digit given"
+	example := holdout.CountsOf(100, 0.5).Chance(func(k int) bool { return k <= 40 })
+	checks := []verify.Check{
+		check.AtMost("largest ln(exact/bound), one side", oneSide, 0, rounding, roundingReason),
+		check.AtMost("largest ln(exact/bound), two sides", twoSides, 0, rounding, roundingReason),
+		check.Close("exact tail at n = 100, p = ½, ε = 0.1", example, 0.02844, 5e-6, printed),
+		check.Close("its bound", tails.at(pac.Bound{}, 100, 0.1), 0.1353, 5e-5, printed),
+		check.Close("its bound on two sides", tails.at(pac.Bound{TwoSided: true}, 100, 0.1), 0.2707, 5e-5, printed),
+	}
+	for _, v := range boundedVariables() {
+		const n, low, high, epsilon = 10, -1.0, 7.0, 1.5
+		source := rng.New(env.Seed, rng.Key(v.name))
+		var strayed stats.Moments
+		for range check.ByTier(env, 10_000, 1_000_000) {
+			var sum float64
+			for range n {
+				sum += low + (high-low)*v.shape(source.Float64())
+			}
+			strayed.Add(numeric.Indicator(sum/n-(low+(high-low)*v.mean) >= epsilon))
+		}
+		checks = append(checks, check.MeanOf(strayed).AtMost(
+			fmt.Sprintf("tail of %s values in [%g, %g]", v.name, low, high),
+			tails.at(pac.Bound{Width: high - low}, n, epsilon), check.ByTier(env, 0.05, 0.005)))
+	}
+	return checks, tails.err
 }
 
 // variable is a function of a uniform variate, with values in [0, 1].
@@ -139,28 +140,26 @@ func boundedVariables() []variable {
 	}
 }
 
-func sharperTest(formula tailFunc) verify.Test {
-	return func(context.Context, verify.Env) ([]verify.Check, error) {
-		tails := tailsOf{formula: formula}
-		var mismatch float64
-		exactOverKL, klOverHoeffding, looseness := math.Inf(-1), math.Inf(-1), math.Inf(-1)
-		for _, c := range exactCases() {
-			at := func(m pac.Method, twoSided bool) float64 {
-				return tails.at(pac.Bound{Method: m, Risk: c.risk, TwoSided: twoSided}, c.n, c.epsilon)
-			}
-			for twoSided, exact := range map[bool]float64{false: c.below, true: c.either} {
-				mismatch = max(mismatch, math.Abs(logRatio(at(pac.Binomial, twoSided), exact)))
-				exactOverKL = max(exactOverKL, logRatio(exact, at(pac.KL, twoSided)))
-				klOverHoeffding = max(klOverHoeffding, logRatio(at(pac.KL, twoSided), at(pac.Hoeffding, twoSided)))
-			}
-			// By Stirling's bounds, the mass at a whole count alone is at least exp(−n KL)/√(2n).
-			looseness = max(looseness, at(pac.KL, false)/c.below/math.Sqrt(2*float64(c.n)))
+func sharperTest(_ context.Context, _ verify.Env, formula tailFunc) ([]verify.Check, error) {
+	tails := tailsOf{formula: formula}
+	var mismatch float64
+	exactOverKL, klOverHoeffding, looseness := math.Inf(-1), math.Inf(-1), math.Inf(-1)
+	for _, c := range exactCases() {
+		at := func(m pac.Method, twoSided bool) float64 {
+			return tails.at(pac.Bound{Method: m, Risk: c.risk, TwoSided: twoSided}, c.n, c.epsilon)
 		}
-		return []verify.Check{
-			check.Close("largest |ln(binomial formula/enumeration)|", mismatch, 0, rounding, roundingReason),
-			check.AtMost("largest ln(exact/KL)", exactOverKL, 0, rounding, roundingReason),
-			check.AtMost("largest ln(KL/Hoeffding)", klOverHoeffding, 0, rounding, roundingReason),
-			check.AtMost("largest KL/exact, over √(2n)", looseness, 1, rounding, roundingReason),
-		}, tails.err
+		for twoSided, exact := range map[bool]float64{false: c.below, true: c.either} {
+			mismatch = max(mismatch, math.Abs(logRatio(at(pac.Binomial, twoSided), exact)))
+			exactOverKL = max(exactOverKL, logRatio(exact, at(pac.KL, twoSided)))
+			klOverHoeffding = max(klOverHoeffding, logRatio(at(pac.KL, twoSided), at(pac.Hoeffding, twoSided)))
+		}
+		// By Stirling's bounds, the mass at a whole count alone is at least exp(−n KL)/√(2n).
+		looseness = max(looseness, at(pac.KL, false)/c.below/math.Sqrt(2*float64(c.n)))
 	}
+	return []verify.Check{
+		check.Close("largest |ln(binomial formula/enumeration)|", mismatch, 0, rounding, roundingReason),
+		check.AtMost("largest ln(exact/KL)", exactOverKL, 0, rounding, roundingReason),
+		check.AtMost("largest ln(KL/Hoeffding)", klOverHoeffding, 0, rounding, roundingReason),
+		check.AtMost("largest KL/exact, over √(2n)", looseness, 1, rounding, roundingReason),
+	}, tails.err
 }

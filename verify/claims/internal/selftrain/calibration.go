@@ -7,12 +7,15 @@ import (
 
 	"github.com/margincheck/margincheck/internal/num/rng"
 	"github.com/margincheck/margincheck/internal/selftrain"
-	oracle "github.com/margincheck/margincheck/internal/selftrain/oracle"
+	"github.com/margincheck/margincheck/internal/selftrain/oracle"
 	"github.com/margincheck/margincheck/verify"
 	"github.com/margincheck/margincheck/verify/check"
+	"github.com/margincheck/margincheck/verify/claims/internal/sides"
 )
 
-func calibrationClaims() []verify.Claim {
+type eceFunc func(confidence []float64, correct []bool, bins int) float64
+
+func calibrationClaim() verify.Claim {
 	closedOnLeft := func(confidence []float64, correct []bool, bins int) float64 {
 		nudged := make([]float64, len(confidence))
 		for i, c := range confidence {
@@ -20,13 +23,13 @@ func calibrationClaims() []verify.Claim {
 		}
 		return binnedECE(nudged, correct, bins)
 	}
-	return []verify.Claim{{
+	return sides.Claim(verify.Claim{
 		ID: "selftrain/calibration", Source: derived,
-		Statement: "The calibration error of the reliability diagram is the summed size of each bin's residuals, over n.",
-		Sides:     [2]string{"weighted gaps between accuracy and confidence", "residuals summed between the bins' edges"},
-		Test:      calibration(binnedECE),
-		Faults:    []verify.Fault{{Name: "bins are closed on the left", Test: calibration(closedOnLeft)}},
-	}}
+		Statement: "The calibration error of the reliability diagram is Σ |sum of a bin's residuals| / n.",
+		Sides: [2]string{
+			"weighted gaps between accuracy and confidence", "residuals summed between the bins' edges",
+		},
+	}, calibration, binnedECE, map[string]eceFunc{"bins are closed on the left": closedOnLeft})
 }
 
 func binnedECE(confidence []float64, correct []bool, bins int) float64 {
@@ -37,20 +40,19 @@ func binnedECE(confidence []float64, correct []bool, bins int) float64 {
 	return diagram.ECE()
 }
 
-func calibration(ece func([]float64, []bool, int) float64) verify.Test {
-	return func(_ context.Context, env verify.Env) (checks []verify.Check, _ error) {
-		r := rng.New(env.Seed)
-		confidence, correct := make([]float64, 1000), make([]bool, 1000)
-		for i := range confidence {
-			if confidence[i] = r.Float64(); i%2 == 0 {
-				confidence[i] = math.Round(16*confidence[i]) / 16 // On edges, 0 and 1 included.
-			}
-			correct[i] = r.Float64() < 0.25+confidence[i]/2
+func calibration(_ context.Context, env verify.Env, ece eceFunc) (checks []verify.Check, _ error) {
+	r := rng.New(env.Seed)
+	confidence, correct := make([]float64, 1000), make([]bool, 1000)
+	for i := range confidence {
+		confidence[i] = r.Float64()
+		if i%2 == 0 {
+			confidence[i] = math.Round(16*confidence[i]) / 16 // On edges, 0 and 1 included.
 		}
-		for _, bins := range []int{1, 4, 10, 16, 2000} {
-			checks = append(checks, check.Close(fmt.Sprintf("%d bins", bins),
-				ece(confidence, correct, bins), oracle.ECE(confidence, correct, bins), rounding, "rounding"))
-		}
-		return checks, nil
+		correct[i] = r.Float64() < 0.25+confidence[i]/2
 	}
+	for _, bins := range []int{1, 4, 10, 16, 2000} {
+		checks = append(checks, check.Close(fmt.Sprintf("%d bins", bins),
+			ece(confidence, correct, bins), oracle.ECE(confidence, correct, bins), rounding, "rounding"))
+	}
+	return checks, nil
 }

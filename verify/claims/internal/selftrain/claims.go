@@ -19,7 +19,8 @@ const (
 
 // Claims returns the claims of this area.
 func Claims() []verify.Claim {
-	return slices.Concat(trainingClaims(), calibrationClaims(), tailClaims(), noiseClaims(), referenceClaims(), experimentClaims())
+	claims := slices.Concat(trainingClaims(), []verify.Claim{calibrationClaim()}, tailClaims())
+	return append(claims, noiseClaim(), referenceClaim(), experimentClaim())
 }
 
 // rounding is a relative error that covers some thousands of operations.

@@ -9,9 +9,10 @@ import (
 	"github.com/margincheck/margincheck/internal/num/numeric"
 	"github.com/margincheck/margincheck/internal/num/stats"
 	"github.com/margincheck/margincheck/internal/selftrain"
-	study "github.com/margincheck/margincheck/internal/selftrain/study"
+	"github.com/margincheck/margincheck/internal/selftrain/study"
 	"github.com/margincheck/margincheck/verify"
 	"github.com/margincheck/margincheck/verify/check"
+	"github.com/margincheck/margincheck/verify/claims/internal/sides"
 )
 
 // estimate is an outside mean and its standard error.
@@ -37,26 +38,25 @@ var outsideTable = []struct {
 	{study.Supervised, estimate{83.69, 0.08}, estimate{25.18, 0.58}, estimate{1.26, 0.05}},
 }
 
-func experimentClaims() []verify.Claim {
-	return []verify.Claim{{
+func experimentClaim() verify.Claim {
+	return sides.Claim(verify.Claim{
 		ID: "selftrain/experiment", Source: derived, FullOnly: true,
-		Statement: "On shifted Gaussians AnCon gains under a point on vanilla and costs NRC, and its votes break Theorem 3.1.",
-		Sides:     [2]string{"every method on simulated domains", "figures from an independent implementation"},
-		Test:      experiment(1, 160),
-		Faults:    []verify.Fault{{Name: "the shift is 10% too small", Test: experiment(0.9, 16)}},
-	}}
+		Statement: "On shifted Gaussians AnCon adds under one point of accuracy to vanilla self-training, " +
+			"lowers that of NRC, and breaks the bound of Theorem 3.1.",
+		Sides: [2]string{"every method on simulated domains", "figures from an independent implementation"},
+	}, experiment, study.Experiment{Shift: 1, Runs: 160}, map[string]study.Experiment{
+		"the shift is 10% too small": {Shift: 0.9, Runs: 16},
+	})
 }
 
-func experiment(shift float64, runs int) verify.Test {
-	return func(ctx context.Context, env verify.Env) ([]verify.Check, error) {
-		e := study.StandardExperiment()
-		e.Shift, e.Runs, e.Seed, e.Workers = shift, runs, env.Seed, env.Workers
-		var s sample
-		if err := e.Each(ctx, func(r study.Replicate) { s = append(s, r) }); err != nil {
-			return nil, err
-		}
-		return slices.Concat(s.againstTable(), s.againstFindings(), s.signs()), nil
+func experiment(ctx context.Context, env verify.Env, e study.Experiment) ([]verify.Check, error) {
+	e.Options, e.Imbalance = study.DefaultOptions(), 1
+	e.Seed, e.Workers = env.Seed, env.Workers
+	var s sample
+	if err := e.Each(ctx, func(r study.Replicate) { s = append(s, r) }); err != nil {
+		return nil, err
 	}
+	return slices.Concat(s.againstTable(), s.againstFindings(), s.signs()), nil
 }
 
 type sample []study.Replicate
@@ -80,8 +80,8 @@ func (s sample) gap(a, b selftrain.Method) check.Sampled {
 	})
 }
 
-func (s sample) finding(of func(*study.Findings) float64) check.Sampled {
-	return s.mean(func(r study.Replicate) float64 { return of(r.Findings) })
+func (s sample) finding(name string) check.Sampled {
+	return s.mean(func(r study.Replicate) float64 { return r.Findings[name] })
 }
 
 // agrees combines both standard errors, and allows half a unit of the outside value's last digit.
@@ -103,7 +103,8 @@ func (s sample) againstTable() (checks []verify.Check) {
 			agrees(fmt.Sprintf("%s: accuracy", row.method), accuracy, row.accuracy, unit),
 			agrees(fmt.Sprintf("%s: calibration error", row.method), ece, row.ece, unit))
 		if row.method != selftrain.Vanilla {
-			checks = append(checks, agrees(fmt.Sprintf("%s: gain on vanilla", row.method), s.gap(row.method, selftrain.Vanilla), row.gain, unit))
+			gain := s.gap(row.method, selftrain.Vanilla)
+			checks = append(checks, agrees(fmt.Sprintf("%s: gain on vanilla", row.method), gain, row.gain, unit))
 		}
 	}
 	topShare := func(s study.Score) float64 { return s.TopShare }
@@ -115,47 +116,46 @@ func (s sample) againstTable() (checks []verify.Check) {
 }
 
 func (s sample) againstFindings() (checks []verify.Check) {
-	type findings = *study.Findings
 	for _, row := range []struct {
 		name    string
-		of      func(findings) float64
 		outside estimate
 		unit    float64
 	}{
-		{"Bayes accuracy", func(f findings) float64 { return f.BayesAccuracy }, estimate{0.845}, 1e-3},
-		{"share with no vote", func(f findings) float64 { return f.Silent }, estimate{0.26}, 1e-2},
-		{"share with split votes", func(f findings) float64 { return f.Split }, estimate{0.0003}, 1e-4},
-		{"correlation of consecutive votes", func(f findings) float64 { return f.Correlation }, estimate{1}, 1e-3},
-		{"share that the theorem covers", func(f findings) float64 { return f.Covered }, estimate{0.40}, 1e-2},
-		{"the ensemble's error", func(f findings) float64 { return f.Error }, estimate{0.078}, 1e-3},
-		{"the tail of independent votes", func(f findings) float64 { return f.IndependentTail }, estimate{0.018}, 1e-3},
-		{"share that breaks the bound", func(f findings) float64 { return f.Exceeded }, estimate{0.494, 0.004}, 1e-3},
-		{"N(λ*)/N(0)", func(f findings) float64 { return f.PseudoNoise.Best }, estimate{0.984, 0.002}, 1e-3},
-		{"N(0.3)/N(0)", func(f findings) float64 { return f.PseudoNoise.Used }, estimate{0.995, 0.001}, 1e-3},
-		{"share of runs with N(0.3) > N(0)", func(f findings) float64 { return numeric.Indicator(f.PseudoNoise.Used > 1) }, ofRuns(3), 0},
-		{"true labels: N(λ*)/N(0)", func(f findings) float64 { return f.TrueNoise.Best }, estimate{0.9998, 0.0001}, 1e-4},
-		{"true labels: N(0.3)/N(0)", func(f findings) float64 { return f.TrueNoise.Used }, estimate{1.009, 0.002}, 1e-3},
-		{"true labels: share of runs with N(0.3) > N(0)", func(f findings) float64 { return numeric.Indicator(f.TrueNoise.Used > 1) }, ofRuns(32), 0},
+		{"bayes_accuracy", estimate{0.845}, 1e-3},
+		{"no_vote", estimate{0.26}, 1e-2},
+		{"split_votes", estimate{0.0003}, 1e-4},
+		{"vote_correlation", estimate{1}, 1e-3},
+		{"covered", estimate{0.40}, 1e-2},
+		{"ensemble_error", estimate{0.078}, 1e-3},
+		{"independent_tail", estimate{0.018}, 1e-3},
+		{"bound_exceeded", estimate{0.494, 0.004}, 1e-3},
+		{"best_noise_ratio", estimate{0.984, 0.002}, 1e-3},
+		{"noise_ratio", estimate{0.995, 0.001}, 1e-3},
+		{"true_best_noise_ratio", estimate{0.9998, 0.0001}, 1e-4},
+		{"true_noise_ratio", estimate{1.009, 0.002}, 1e-3},
 	} {
-		checks = append(checks, agrees(row.name, s.finding(row.of), row.outside, row.unit))
+		checks = append(checks, agrees(row.name, s.finding(row.name), row.outside, row.unit))
 	}
-	return checks
-}
-
-// ofRuns is a count of the outside runs, as a share.
-func ofRuns(count float64) estimate {
-	p := count / outsideRuns
-	return estimate{p, math.Sqrt(p * (1 - p) / outsideRuns)}
+	aboveOne := func(name string, outsideCount float64) verify.Check {
+		ours := s.mean(func(r study.Replicate) float64 { return numeric.Indicator(r.Findings[name] > 1) })
+		p := outsideCount / outsideRuns
+		return agrees("share of runs with "+name+" > 1", ours, estimate{p, math.Sqrt(p * (1 - p) / outsideRuns)}, 0)
+	}
+	return append(checks, aboveOne("noise_ratio", 3), aboveOne("true_noise_ratio", 32))
 }
 
 // signs are the unwelcome results that the documentation states.
 func (s sample) signs() []verify.Check {
+	tailGap := s.mean(func(r study.Replicate) float64 {
+		return r.Findings["independent_tail"] - r.Findings["ensemble_error"]
+	})
+	held := s.mean(func(r study.Replicate) float64 { return 1 - r.Findings["bound_exceeded"] })
 	return []verify.Check{
 		s.gap(selftrain.AnCon, selftrain.Vanilla).Below("ancon gains under a point on vanilla", 1),
 		s.gap(selftrain.NRCAnCon, selftrain.NRC).Below("nrc-ancon is below nrc", 0),
 		s.gap(selftrain.Vanilla, selftrain.GCEAnConCounts).Below("vanilla is below gce-ancon-counts", 0),
 		s.gap(selftrain.NRCAnConCounts, selftrain.NRCAnCon).Below("nrc-ancon-counts is below nrc-ancon", 0),
-		s.finding(func(f *study.Findings) float64 { return f.IndependentTail - f.Error }).Below("the tail of independent votes is below the error", 0),
-		s.finding(func(f *study.Findings) float64 { return 1 - f.Exceeded }).Below("the bound holds at under 60% of the points that it covers", 0.6),
+		tailGap.Below("the tail of independent votes is below the error", 0),
+		held.Below("the bound holds at under 60% of the points that it covers", 0.6),
 	}
 }

@@ -12,12 +12,14 @@ import (
 	"github.com/margincheck/margincheck/internal/num/rng"
 	"github.com/margincheck/margincheck/internal/num/stats"
 	"github.com/margincheck/margincheck/internal/selftrain"
-	oracle "github.com/margincheck/margincheck/internal/selftrain/oracle"
+	"github.com/margincheck/margincheck/internal/selftrain/oracle"
 	"github.com/margincheck/margincheck/verify"
 	"github.com/margincheck/margincheck/verify/check"
+	"github.com/margincheck/margincheck/verify/claims/internal/sides"
 )
 
 type (
+	tailFunc      func(chances []float64, most int) float64
 	tailBounds    func(n int, p, q float64) (selftrain.TailBounds, error)
 	ensembleBound func(votes int, p float64) (float64, error)
 )
@@ -25,34 +27,35 @@ type (
 func tailClaims() []verify.Claim {
 	doubled := func(n int, p, q float64) (selftrain.TailBounds, error) { return selftrain.Chernoff(2*n, p, q) }
 	strict := func(chances []float64, most int) float64 { return oracle.Tail(chances, max(most-1, 0)) }
+	ownDraw := func(r *rng.Source, _ float64) float64 { return r.Float64() }
+	sharedDraw := func(_ *rng.Source, shared float64) float64 { return shared }
 	unhalved := func(votes int, p float64) (float64, error) { return selftrain.EnsembleBound(2*votes, p) }
-	return []verify.Claim{{
-		ID: "selftrain/exact-tail", Source: derived,
-		Statement: "The Poisson-binomial recursion gives the lower tail of a sum of independent Bernoulli variables.",
-		Sides:     [2]string{"the recursion", "all 2ⁿ outcomes"},
-		Test:      exactTail(oracle.Tail),
-		Faults:    []verify.Fault{{Name: "the last term is left out", Test: exactTail(strict)}},
-	}, {
-		ID: "selftrain/chernoff", Source: paper,
-		Statement: "For q up to the mean chance, the exact tail is at most the KL bound, which is at most the lemma's bound.",
-		Sides:     [2]string{"the two bounds", "the exact Poisson-binomial tail"},
-		Test:      chain(selftrain.Chernoff),
-		Faults:    []verify.Fault{{Name: "the exponent is doubled", Test: chain(doubled)}},
-	}, {
-		ID: "selftrain/independent-votes", Source: paper + ", Theorem 3.1",
-		Statement: "With independent votes the ensemble errs at most as often as the exact tail, and so within the bound.",
-		Sides:     [2]string{"the exact tail and the bound", "simulated votes"},
-		Test:      independentVotes(func(r *rng.Source, _ float64) float64 { return r.Float64() }),
-		Faults: []verify.Fault{
-			{Name: "the votes share one draw", Test: independentVotes(func(_ *rng.Source, shared float64) float64 { return shared })},
-		},
-	}, {
-		ID: "selftrain/correlated-votes", Source: derived,
-		Statement: "Theorem 3.1 needs independence: copies of one vote that is right with chance 0.8 break it from 25 votes on.",
-		Sides:     [2]string{"the bound", "both outcomes of the ensemble"},
-		Test:      correlatedVotes(selftrain.EnsembleBound),
-		Faults:    []verify.Fault{{Name: "the exponent is not halved", Test: correlatedVotes(unhalved)}},
-	}}
+	return []verify.Claim{
+		sides.Claim(verify.Claim{
+			ID: "selftrain/exact-tail", Source: derived,
+			Statement: "The Poisson-binomial recursion gives the lower tail of a sum of " +
+				"independent Bernoulli variables.",
+			Sides: [2]string{"the recursion", "all 2ⁿ outcomes"},
+		}, exactTail, oracle.Tail, map[string]tailFunc{"the last term is left out": strict}),
+		sides.Claim(verify.Claim{
+			ID: "selftrain/chernoff", Source: paper,
+			Statement: "For q up to the mean chance, the exact tail is at most the KL bound, " +
+				"which is at most the lemma's bound.",
+			Sides: [2]string{"the two bounds", "the exact Poisson-binomial tail"},
+		}, chain, selftrain.Chernoff, map[string]tailBounds{"the exponent is doubled": doubled}),
+		sides.Claim(verify.Claim{
+			ID: "selftrain/independent-votes", Source: paper + ", Theorem 3.1",
+			Statement: "With independent votes the ensemble errs at most as often as the exact tail, " +
+				"and so within the bound.",
+			Sides: [2]string{"the exact tail and the bound", "simulated votes"},
+		}, independentVotes, ownDraw, map[string]uniform{"the votes share one draw": sharedDraw}),
+		sides.Claim(verify.Claim{
+			ID: "selftrain/correlated-votes", Source: derived,
+			Statement: "Theorem 3.1 needs independence: " +
+				"copies of one vote that is right with chance 0.8 break it from 25 votes on.",
+			Sides: [2]string{"the bound", "both outcomes of the ensemble"},
+		}, correlatedVotes, selftrain.EnsembleBound, map[string]ensembleBound{"the exponent is not halved": unhalved}),
+	}
 }
 
 func drawChances(r *rng.Source, n int) []float64 {
@@ -64,47 +67,45 @@ func drawChances(r *rng.Source, n int) []float64 {
 	return chances
 }
 
-func exactTail(tail func([]float64, int) float64) verify.Test {
-	return func(_ context.Context, env verify.Env) (checks []verify.Check, _ error) {
-		r := rng.New(env.Seed)
-		for _, n := range []int{1, 2, 7, 12} {
-			chances := drawChances(r, n)
-			for most := range n + 1 {
-				checks = append(checks, toRounding(fmt.Sprintf("at most %d of %d", most, n), tail(chances, most), oracle.EnumeratedTail(chances, most)))
-			}
+func exactTail(_ context.Context, env verify.Env, tail tailFunc) (checks []verify.Check, _ error) {
+	r := rng.New(env.Seed)
+	for _, n := range []int{1, 2, 7, 12} {
+		chances := drawChances(r, n)
+		for most := range n + 1 {
+			checks = append(checks, toRounding(fmt.Sprintf("at most %d of %d", most, n),
+				tail(chances, most), oracle.EnumeratedTail(chances, most)))
 		}
-		return checks, nil
 	}
+	return checks, nil
 }
 
-func chain(bounds tailBounds) verify.Test {
-	return func(_ context.Context, env verify.Env) (checks []verify.Check, _ error) {
-		r := rng.New(env.Seed)
-		for _, n := range []int{1, 5, 30, 200} {
-			var toKL, toLemma float64
-			for range check.ByTier(env, 100, 2000) {
-				chances := drawChances(r, n)
-				p := stat.Mean(chances, nil)
-				q := p * (1 - r.Float64())
-				b, err := bounds(n, p, q)
-				if err != nil {
-					return nil, err
-				}
-				toKL, toLemma = max(toKL, oracle.Tail(chances, int(q*float64(n)))/b.KL), max(toLemma, b.KL/b.Lemma)
-			}
-			// A bound that is merely large would pass the inequalities, but this one is attained.
-			b, err := bounds(n, 0.3, 1e-18)
+func chain(_ context.Context, env verify.Env, bounds tailBounds) (checks []verify.Check, _ error) {
+	r := rng.New(env.Seed)
+	for _, n := range []int{1, 5, 30, 200} {
+		var toKL, toLemma float64
+		for range check.ByTier(env, 100, 2000) {
+			chances := drawChances(r, n)
+			p := stat.Mean(chances, nil)
+			q := p * (1 - r.Float64())
+			b, err := bounds(n, p, q)
 			if err != nil {
 				return nil, err
 			}
-			checks = append(checks, check.Prefixed(fmt.Sprintf("n = %d", n), []verify.Check{
-				check.AtMost("largest ratio of the tail to the KL bound", toKL, 1, rounding, "rounding"),
-				check.AtMost("largest ratio of the KL bound to the lemma's", toLemma, 1, rounding, "rounding"),
-				toRounding("the KL bound as q → 0, at equal chances", b.KL, oracle.Tail(slices.Repeat([]float64{0.3}, n), 0)),
-			})...)
+			toKL, toLemma = max(toKL, oracle.Tail(chances, int(q*float64(n)))/b.KL), max(toLemma, b.KL/b.Lemma)
 		}
-		return checks, nil
+		// A bound that is merely large would pass the inequalities, but this one is attained.
+		b, err := bounds(n, 0.3, 1e-18)
+		if err != nil {
+			return nil, err
+		}
+		checks = append(checks, check.Prefixed(fmt.Sprintf("n = %d", n), []verify.Check{
+			check.AtMost("largest ratio of the tail to the KL bound", toKL, 1, rounding, "rounding"),
+			check.AtMost("largest ratio of the KL bound to the lemma's", toLemma, 1, rounding, "rounding"),
+			toRounding("the KL bound as q → 0, at equal chances", b.KL,
+				oracle.Tail(slices.Repeat([]float64{0.3}, n), 0)),
+		})...)
 	}
+	return checks, nil
 }
 
 // uniform returns the variate that decides one vote, given one that all votes of a point could share.
@@ -129,24 +130,22 @@ func ensembleErrors(r *rng.Source, draw uniform, chances []float64, classes, run
 	return check.MeanOf(errs)
 }
 
-func independentVotes(draw uniform) verify.Test {
-	return func(_ context.Context, env verify.Env) (checks []verify.Check, _ error) {
-		r, runs := rng.New(env.Seed), check.ByTier(env, 50_000, 800_000)
-		resolution := 6 / math.Sqrt(float64(runs)) // At least 12 standard errors.
-		for _, chances := range [][]float64{{0.9, 0.8, 0.7, 0.6, 0.55}, slices.Repeat([]float64{0.5, 0.6, 0.7, 0.8}, 5)} {
-			tail := oracle.Tail(chances, len(chances)/2)
-			bound, err := selftrain.EnsembleBound(len(chances), stat.Mean(chances, nil))
-			if err != nil {
-				return nil, err
-			}
-			checks = append(checks, check.Prefixed(fmt.Sprintf("%d votes", len(chances)), []verify.Check{
-				ensembleErrors(r, draw, chances, 2, runs).Agrees("error with two classes", tail, resolution),
-				ensembleErrors(r, draw, chances, 4, runs).AtMost("error with four classes", tail, resolution),
-				check.AtMost("the tail against the bound", tail, bound, rounding, "rounding"),
-			})...)
+func independentVotes(_ context.Context, env verify.Env, draw uniform) (checks []verify.Check, _ error) {
+	r, runs := rng.New(env.Seed), check.ByTier(env, 50_000, 800_000)
+	resolution := 6 / math.Sqrt(float64(runs)) // At least 12 standard errors.
+	for _, chances := range [][]float64{{0.9, 0.8, 0.7, 0.6, 0.55}, slices.Repeat([]float64{0.5, 0.6, 0.7, 0.8}, 5)} {
+		tail := oracle.Tail(chances, len(chances)/2)
+		bound, err := selftrain.EnsembleBound(len(chances), stat.Mean(chances, nil))
+		if err != nil {
+			return nil, err
 		}
-		return checks, nil
+		checks = append(checks, check.Prefixed(fmt.Sprintf("%d votes", len(chances)), []verify.Check{
+			ensembleErrors(r, draw, chances, 2, runs).Agrees("error with two classes", tail, resolution),
+			ensembleErrors(r, draw, chances, 4, runs).AtMost("error with four classes", tail, resolution),
+			check.AtMost("the tail against the bound", tail, bound, rounding, "rounding"),
+		})...)
 	}
+	return checks, nil
 }
 
 // copiesError returns how often an ensemble errs whose votes all copy one, which is right with chance p.
@@ -160,20 +159,18 @@ func copiesError(votes int, p float64) (chance float64) {
 	return chance
 }
 
-func correlatedVotes(bound ensembleBound) verify.Test {
+func correlatedVotes(_ context.Context, _ verify.Env, bound ensembleBound) (checks []verify.Check, _ error) {
 	const p, firstBroken = 0.8, 25
-	return func(context.Context, verify.Env) (checks []verify.Check, _ error) {
-		for _, votes := range []int{1, firstBroken - 1, firstBroken, 1000} {
-			b, err := bound(votes, p)
-			if err != nil {
-				return nil, err
-			}
-			c := check.Below("the error is below the bound", copiesError(votes, p), b, rounding, "rounding")
-			if votes >= firstBroken {
-				c = check.Below("the bound is below the error", b, copiesError(votes, p), rounding, "rounding")
-			}
-			checks = append(checks, check.Prefixed(fmt.Sprintf("%d copies", votes), []verify.Check{c})...)
+	for _, votes := range []int{1, firstBroken - 1, firstBroken, 1000} {
+		b, err := bound(votes, p)
+		if err != nil {
+			return nil, err
 		}
-		return checks, nil
+		c := check.Below("the error is below the bound", copiesError(votes, p), b, rounding, "rounding")
+		if votes >= firstBroken {
+			c = check.Below("the bound is below the error", b, copiesError(votes, p), rounding, "rounding")
+		}
+		checks = append(checks, check.Prefixed(fmt.Sprintf("%d copies", votes), []verify.Check{c})...)
 	}
+	return checks, nil
 }

@@ -11,16 +11,19 @@ import (
 
 	"github.com/margincheck/margincheck/internal/num/rng"
 	"github.com/margincheck/margincheck/internal/selftrain"
-	oracle "github.com/margincheck/margincheck/internal/selftrain/oracle"
+	"github.com/margincheck/margincheck/internal/selftrain/oracle"
 	"github.com/margincheck/margincheck/verify"
 	"github.com/margincheck/margincheck/verify/check"
+	"github.com/margincheck/margincheck/verify/claims/internal/sides"
 )
 
+type settings = selftrain.Settings
+
 // newTrainer is the side that the planted faults replace.
-type newTrainer func(selftrain.Method, selftrain.Settings, selftrain.Weights, [][]float64) *selftrain.Trainer
+type newTrainer func(selftrain.Method, settings, selftrain.Weights, [][]float64) *selftrain.Trainer
 
 func swapped(asked, run selftrain.Method) newTrainer {
-	return func(m selftrain.Method, s selftrain.Settings, w selftrain.Weights, x [][]float64) *selftrain.Trainer {
+	return func(m selftrain.Method, s settings, w selftrain.Weights, x [][]float64) *selftrain.Trainer {
 		if m == asked {
 			m = run
 		}
@@ -28,43 +31,44 @@ func swapped(asked, run selftrain.Method) newTrainer {
 	}
 }
 
-func altered(change func(*selftrain.Settings)) newTrainer {
-	return func(m selftrain.Method, s selftrain.Settings, w selftrain.Weights, x [][]float64) *selftrain.Trainer {
+func altered(change func(*settings)) newTrainer {
+	return func(m selftrain.Method, s settings, w selftrain.Weights, x [][]float64) *selftrain.Trainer {
 		change(&s)
 		return selftrain.NewTrainer(m, s, w, x)
 	}
 }
 
 func trainingClaims() []verify.Claim {
-	return []verify.Claim{{
-		ID: "selftrain/gradients", Source: reconstructed,
-		Statement: "Each step of both forms of AnCon, and of every baseline, follows the gradient of its scalar loss.",
-		Sides:     [2]string{"the trainer's steps", "finite differences of losses rebuilt from the whole history"},
-		Test:      gradients(selftrain.NewTrainer),
-		Faults: []verify.Fault{
-			{Name: "every prediction votes", Test: gradients(swapped(selftrain.AnCon, selftrain.UVTE))},
-			{Name: "the counts are normalised", Test: gradients(swapped(selftrain.AnConCounts, selftrain.AnCon))},
-			{Name: "GCE's counts are normalised", Test: gradients(swapped(selftrain.GCEAnConCounts, selftrain.GCEAnCon))},
-			{Name: "NRC's counts are normalised", Test: gradients(swapped(selftrain.NRCAnConCounts, selftrain.NRCAnCon))},
-			{Name: "ELR's regulariser has the wrong sign", Test: gradients(altered(func(s *selftrain.Settings) { s.ELRWeight *= -1 }))},
-			{Name: "GCE's power is off by 2%", Test: gradients(altered(func(s *selftrain.Settings) { s.GCEPower *= 1.02 }))},
-		},
-	}, {
-		ID: "selftrain/threshold", Source: paper,
-		Statement: "AnCon's threshold is a discounted mean of the batches' confidence, which starts at the first batch's.",
-		Sides:     [2]string{"the recursion", "the explicit sum"},
-		Test:      threshold(nil),
-		Faults:    []verify.Fault{{Name: "the threshold starts at 0", Test: threshold([]float64{0})}},
-	}, {
-		ID: "selftrain/reduces-to-vanilla", Source: derived,
-		Statement: "AnCon is vanilla self-training at λ = 0, or if no pseudo label changes; on raw counts only at λ = 0.",
-		Sides:     [2]string{"training with the ensemble", "training without it"},
-		Test:      reduction(selftrain.NewTrainer),
-		Faults: []verify.Fault{
-			{Name: "the votes are not normalised", Test: reduction(swapped(selftrain.AnCon, selftrain.AnConCounts))},
-			{Name: "λ weights the pseudo label", Test: reduction(altered(func(s *selftrain.Settings) { s.Lambda = 1 - s.Lambda }))},
-		},
-	}}
+	return []verify.Claim{
+		sides.Claim(verify.Claim{
+			ID: "selftrain/gradients", Source: reconstructed,
+			Statement: "Each step of both forms of AnCon, and of every baseline, " +
+				"follows the gradient of its scalar loss.",
+			Sides: [2]string{"the trainer's steps", "finite differences of losses rebuilt from the whole history"},
+		}, gradients, selftrain.NewTrainer, map[string]newTrainer{
+			"every prediction votes":               swapped(selftrain.AnCon, selftrain.UVTE),
+			"the counts are normalised":            swapped(selftrain.AnConCounts, selftrain.AnCon),
+			"GCE's counts are normalised":          swapped(selftrain.GCEAnConCounts, selftrain.GCEAnCon),
+			"NRC's counts are normalised":          swapped(selftrain.NRCAnConCounts, selftrain.NRCAnCon),
+			"ELR's regulariser has the wrong sign": altered(func(s *settings) { s.ELRWeight *= -1 }),
+			"GCE's power is off by 2%":             altered(func(s *settings) { s.GCEPower *= 1.02 }),
+		}),
+		sides.Claim(verify.Claim{
+			ID: "selftrain/threshold", Source: paper,
+			Statement: "AnCon's threshold is a discounted mean of the batches' confidence, " +
+				"which starts at the first batch's.",
+			Sides: [2]string{"the recursion", "the explicit sum"},
+		}, threshold, nil, map[string][]float64{"the threshold starts at 0": []float64{0}}),
+		sides.Claim(verify.Claim{
+			ID: "selftrain/reduces-to-vanilla", Source: derived,
+			Statement: "AnCon is vanilla self-training at λ = 0, or if no pseudo label changes; " +
+				"its form with raw counts is so only at λ = 0.",
+			Sides: [2]string{"training with the ensemble", "training without it"},
+		}, reduction, selftrain.NewTrainer, map[string]newTrainer{
+			"the votes are not normalised": swapped(selftrain.AnCon, selftrain.AnConCounts),
+			"λ weights the pseudo label":   altered(func(s *settings) { s.Lambda = 1 - s.Lambda }),
+		}),
+	}
 }
 
 // toy is a small problem whose pseudo labels often change.
@@ -78,7 +82,9 @@ const toyNeighbours = 3
 
 func drawToy(ctx context.Context, r *rng.Source) (t toy, err error) {
 	const points, width, classes, epochs, batch = 11, 4, 3, 4, 4
-	t = toy{Settings: selftrain.Defaults(), points: normals(r, points, width, 1), source: normals(r, classes, width, 0.4)}
+	t = toy{
+		Settings: selftrain.Defaults(), points: normals(r, points, width, 1), source: normals(r, classes, width, 0.4),
+	}
 	t.Descent, t.Lambda, t.Beta = selftrain.Descent{Step: 0.5, Decay: 0.01}, 0.1+0.8*r.Float64(), r.Float64()
 	for _, x := range t.points {
 		x[width-1] = 1
@@ -90,12 +96,12 @@ func drawToy(ctx context.Context, r *rng.Source) (t toy, err error) {
 	return t, err
 }
 
-func (t toy) train(build newTrainer, m selftrain.Method) []float64 {
+func (t toy) train(build newTrainer, m selftrain.Method) selftrain.Weights {
 	trainer := build(m, t.Settings, t.source, t.points)
 	for _, batch := range t.batches {
 		trainer.Step(batch)
 	}
-	return slices.Concat(trainer.W...)
+	return trainer.W
 }
 
 // gradientError returns the largest gap between a step's gradient and the loss's slope.
@@ -119,77 +125,73 @@ func (t toy) gradientError(build newTrainer, m selftrain.Method) (worst float64)
 	return worst
 }
 
-func gradients(build newTrainer) verify.Test {
-	return func(ctx context.Context, env verify.Env) (checks []verify.Check, _ error) {
-		worst := map[selftrain.Method]float64{}
-		for i := range check.ByTier(env, 4, 16) {
-			t, err := drawToy(ctx, rng.New(env.Seed, uint64(i)))
-			if err != nil {
-				return nil, err
-			}
-			for _, m := range selftrain.Methods() {
-				worst[m] = max(worst[m], t.gradientError(build, m))
-			}
-		}
-		for _, m := range selftrain.Methods() {
-			checks = append(checks, check.Close(fmt.Sprintf("%s: largest error of a gradient", m), worst[m], 0, 2e-8,
-				"central differences: h²/6 at h = 1e-5, times a third derivative below 1000"))
-		}
-		return checks, nil
-	}
-}
-
-// threshold feeds the recursion some batches that the sum does not see.
-func threshold(unseen []float64) verify.Test {
-	return func(_ context.Context, env verify.Env) (checks []verify.Check, _ error) {
-		r := rng.New(env.Seed)
-		for _, beta := range []float64{0, 0.5, 0.9, 0.999, 1} {
-			recursion := selftrain.Threshold{Beta: beta}
-			for _, mean := range unseen {
-				recursion.Update(mean)
-			}
-			var means []float64
-			var worst float64
-			for m := range 100 {
-				means = append(means, 0.2+0.8*r.Float64())
-				worst = max(worst, math.Abs(recursion.Update(means[m])-oracle.Threshold(beta, means)))
-			}
-			checks = append(checks, check.Close(fmt.Sprintf("β = %g: largest gap over 100 batches", beta), worst, 0, rounding, "rounding"))
-		}
-		return checks, nil
-	}
-}
-
-func reduction(build newTrainer) verify.Test {
-	return func(ctx context.Context, env verify.Env) (checks []verify.Check, _ error) {
-		free, err := drawToy(ctx, rng.New(env.Seed))
+func gradients(ctx context.Context, env verify.Env, build newTrainer) (checks []verify.Check, _ error) {
+	worst := map[selftrain.Method]float64{}
+	for i := range check.ByTier(env, 4, 16) {
+		t, err := drawToy(ctx, rng.New(env.Seed, uint64(i)))
 		if err != nil {
 			return nil, err
 		}
-		// Each point lies along the weights of one class, with a margin that these small steps cannot undo.
-		stable := free
-		stable.Step, stable.source = 0.01, [][]float64{{1, 0, 0, 0}, {0, 1, 0, 0}, {0, 0, 1, 0}}
-		stable.points = selftrain.Zeros(len(free.points), 4)
-		for i, x := range stable.points {
-			x[i%3], x[3] = 1+float64(i)/5, 1
+		for _, m := range selftrain.Methods() {
+			worst[m] = max(worst[m], t.gradientError(build, m))
 		}
-		free.Lambda = 0
-		distance := func(t toy, a, b selftrain.Method) float64 {
-			return floats.Distance(t.train(build, a), t.train(build, b), 2)
-		}
-		for _, pair := range [][2]selftrain.Method{
-			{selftrain.AnCon, selftrain.Vanilla}, {selftrain.UVTE, selftrain.Vanilla}, {selftrain.GCEAnCon, selftrain.GCE},
-			{selftrain.AnConCounts, selftrain.Vanilla}, {selftrain.NRCAnCon, selftrain.NRC},
-		} {
-			name := fmt.Sprintf("distance of %s from %s", pair[0], pair[1])
-			checks = append(checks, check.Close(name+" at λ = 0", distance(free, pair[0], pair[1]), 0, rounding, "rounding"))
-			name, gap := name+" with stable labels", distance(stable, pair[0], pair[1])
-			if pair[0] == selftrain.AnConCounts || pair[0] == selftrain.NRCAnCon {
-				checks = append(checks, check.Below("0 is below the "+name, 0, gap, rounding, "rounding"))
-			} else {
-				checks = append(checks, check.Close(name, gap, 0, rounding, "rounding"))
-			}
-		}
-		return checks, nil
 	}
+	for _, m := range selftrain.Methods() {
+		checks = append(checks, check.Close(fmt.Sprintf("%s: largest error of a gradient", m), worst[m], 0, 2e-8,
+			"central differences: h²/6 at h = 1e-5, times a third derivative below 1000"))
+	}
+	return checks, nil
+}
+
+// threshold feeds the recursion some batches that the sum does not see.
+func threshold(_ context.Context, env verify.Env, unseen []float64) (checks []verify.Check, _ error) {
+	r := rng.New(env.Seed)
+	for _, beta := range []float64{0, 0.5, 0.9, 0.999, 1} {
+		recursion := selftrain.Threshold{Beta: beta}
+		for _, mean := range unseen {
+			recursion.Update(mean)
+		}
+		var means []float64
+		var worst float64
+		for m := range 100 {
+			means = append(means, 0.2+0.8*r.Float64())
+			worst = max(worst, math.Abs(recursion.Update(means[m])-oracle.Threshold(beta, means)))
+		}
+		checks = append(checks,
+			check.Close(fmt.Sprintf("β = %g: largest gap over 100 batches", beta), worst, 0, rounding, "rounding"))
+	}
+	return checks, nil
+}
+
+func reduction(ctx context.Context, env verify.Env, build newTrainer) (checks []verify.Check, _ error) {
+	free, err := drawToy(ctx, rng.New(env.Seed))
+	if err != nil {
+		return nil, err
+	}
+	// Each point lies along the weights of one class, with a margin that these small steps cannot undo.
+	stable := free
+	stable.Step, stable.source = 0.01, [][]float64{{1, 0, 0, 0}, {0, 1, 0, 0}, {0, 0, 1, 0}}
+	stable.points = selftrain.Zeros(len(free.points), 4)
+	for i, x := range stable.points {
+		x[i%3], x[3] = 1+float64(i)/5, 1
+	}
+	free.Lambda = 0
+	distance := func(t toy, a, b selftrain.Method) float64 {
+		return floats.Distance(slices.Concat(t.train(build, a)...), slices.Concat(t.train(build, b)...), 2)
+	}
+	for _, pair := range [][2]selftrain.Method{
+		{selftrain.AnCon, selftrain.Vanilla}, {selftrain.UVTE, selftrain.Vanilla}, {selftrain.GCEAnCon, selftrain.GCE},
+		{selftrain.AnConCounts, selftrain.Vanilla}, {selftrain.NRCAnCon, selftrain.NRC},
+	} {
+		name := fmt.Sprintf("distance of %s from %s", pair[0], pair[1])
+		checks = append(checks,
+			check.Close(name+" at λ = 0", distance(free, pair[0], pair[1]), 0, rounding, "rounding"))
+		name, gap := name+" with stable labels", distance(stable, pair[0], pair[1])
+		if pair[0] == selftrain.AnConCounts || pair[0] == selftrain.NRCAnCon {
+			checks = append(checks, check.Below("0 is below the "+name, 0, gap, rounding, "rounding"))
+		} else {
+			checks = append(checks, check.Close(name, gap, 0, rounding, "rounding"))
+		}
+	}
+	return checks, nil
 }

@@ -7,8 +7,8 @@ import (
 	"github.com/margincheck/margincheck/internal/selftrain"
 )
 
-// ballot watches the votes of a run from epoch to epoch.
-type ballot struct {
+// A voteHistory follows the votes of a run from epoch to epoch.
+type voteHistory struct {
 	votes   []selftrain.Votes // the trainer's own
 	totals  []int
 	last    []vote
@@ -24,17 +24,18 @@ const (
 	right
 )
 
-func newBallot(votes []selftrain.Votes) *ballot {
+func newVoteHistory(votes []selftrain.Votes) *voteHistory {
 	n := len(votes)
-	return &ballot{votes: votes, totals: make([]int, n), last: make([]vote, n), winners: make([]int, n)}
+	return &voteHistory{votes: votes, totals: make([]int, n), last: make([]vote, n), winners: make([]int, n)}
 }
 
 // closeEpoch returns the ensemble's accuracy, and the share of points that hold a vote.
-func (b *ballot) closeEpoch(labels, truth []int) (accuracy, voted float64) {
+func (b *voteHistory) closeEpoch(labels, truth []int) (accuracy, voted float64) {
 	for i, votes := range b.votes {
 		total, cast := votes.Total(), abstained
 		if total > b.totals[i] && truth != nil {
-			if cast = wrong; labels[i] == truth[i] {
+			cast = wrong
+			if labels[i] == truth[i] {
 				cast = right
 			}
 		}
@@ -46,7 +47,7 @@ func (b *ballot) closeEpoch(labels, truth []int) (accuracy, voted float64) {
 }
 
 // correlation is that of a point's votes being right in consecutive epochs.
-func (b *ballot) correlation() float64 {
+func (b *voteHistory) correlation() float64 {
 	ww, wr, rw, rr := b.pairs[wrong][wrong], b.pairs[wrong][right], b.pairs[right][wrong], b.pairs[right][right]
 	return (ww*rr - wr*rw) / math.Sqrt((ww+wr)*(rw+rr)*(ww+rw)*(wr+rr))
 }
