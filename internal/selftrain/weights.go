@@ -25,13 +25,15 @@ func (w Weights) Clone() Weights {
 // Predict sets p to softmax(W x), and returns the likeliest class (the lowest on ties).
 func (w Weights) Predict(p, x []float64) (label int) {
 	for k, row := range w {
-		if p[k] = floats.Dot(row, x); p[k] > p[label] {
+		p[k] = floats.Dot(row, x)
+		if p[k] > p[label] {
 			label = k
 		}
 	}
 	top, sum := p[label], 1.0
 	for k, logit := range p {
-		if p[k] = 1; k != label {
+		p[k] = 1
+		if k != label {
 			p[k] = math.Exp(logit - top)
 			sum += p[k]
 		}
