@@ -56,13 +56,19 @@ func (d *Data) mayIdentify(j int, name string) bool {
 		}
 		seen[v], values = true, append(values, v)
 	}
-	n := float64(len(values))
+	n := len(values)
 	if named || n < 10 {
 		return named
 	}
-	// By chance, n draws from a range of r whole numbers all differ with probability about exp(−n²/2r).
-	dense := n*n/(2*(slices.Max(values)-slices.Min(values))) > 10
+	// A measurement with k pairs of consecutive values would have no equal pair with probability exp(−k/2).
+	consecutive := 0
+	for _, v := range values {
+		if seen[v+1] {
+			consecutive++
+		}
+	}
 	rising := slices.IsSorted(values)
 	slices.Reverse(values)
-	return dense || rising || slices.IsSorted(values) || j == 0 && (n >= 50 || name == "X") // R calls an index X.
+	unnamedFirst := j == 0 && (name == "" && n >= 50 || name == "X") // R calls an index X.
+	return consecutive >= min(n-1, 20) || rising || slices.IsSorted(values) || unnamedFirst
 }

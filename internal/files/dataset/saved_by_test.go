@@ -134,6 +134,7 @@ func TestAPossibleIdentifierNeedsAChoice(t *testing.T) {
 		{"sample", func(i int) float64 { return float64(i * i) }, true},
 		{"countdown", func(i int) float64 { return float64(-i * i) }, true},
 		{"shuffled", func(i int) float64 { return float64(1000 + i*17%60) }, true},
+		{"blocks", func(i int) float64 { return float64(90_000*(i/30) + i*17%30) }, true},
 		{"patient_id", func(i int) float64 { return float64(i / 3) }, true},
 		{"subjectID", func(i int) float64 { return float64(i / 3) }, true},
 		{"level_0", func(i int) float64 { return float64(i / 30) }, true},
@@ -141,15 +142,15 @@ func TestAPossibleIdentifierNeedsAChoice(t *testing.T) {
 		{"acid", func(i int) float64 { return float64(i % 7) }, false},
 		{"index", func(i int) float64 { return 1.3 + float64(i%7)/100 }, false},
 	} {
-		file := "a," + c.name + ",label\n"
+		file := c.name + ",a,label\n"
 		for i := range 60 {
-			file += fmt.Sprintf("0.5,%v,%d\n", c.value(i), i/30)
+			file += fmt.Sprintf("%v,0.5,%d\n", c.value(i), i/30)
 		}
 		_, err := input{file: file}.load(t)
-		if (err != nil) != c.refused || c.refused && !strings.HasSuffix(explain(err), "[ignore 2, keep 2]") {
+		if (err != nil) != c.refused || c.refused && !strings.HasSuffix(explain(err), "[ignore 1, keep 1]") {
 			t.Errorf("%s: got %v", c.name, err)
 		}
-		for features, opts := range map[int]Options{1: {Ignore: []string{"2"}}, 2: {Keep: []string{c.name}}} {
+		for features, opts := range map[int]Options{1: {Ignore: []string{"1"}}, 2: {Keep: []string{c.name}}} {
 			if d, err := (input{file: file, opts: opts}).load(t); err != nil || d.Features != features {
 				t.Errorf("%s with %+v: got %+v, %v", c.name, opts, d, err)
 			}
