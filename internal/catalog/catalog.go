@@ -75,11 +75,6 @@ type policy struct {
 // builder sets the Policy, or the Adaptive, of the request's problem.
 type builder func(ctx context.Context, r *request) error
 
-type entry struct {
-	usage string
-	build builder
-}
-
 func lookUp(name string) (policy, bool) {
 	for _, p := range registry {
 		if known, _ := cutName(p.form); known == name {

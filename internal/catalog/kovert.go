@@ -16,31 +16,33 @@ import (
 	"github.com/margincheck/margincheck/theory"
 )
 
-func kOverTEntry() entry {
-	return entry{"k-over-t:K", func(ctx context.Context, r *request) error {
-		switch strings.ToLower(strings.TrimSpace(r.argument)) {
-		case "myopic":
-			return r.kFromLaw(ctx, asymptotics.AdatronMyopic)
-		case "best":
-			return r.kFromLaw(ctx, asymptotics.BestKOverT)
-		}
-		x, err := r.numbers()
-		if err != nil {
-			return fail.Param("policy", strconv.Quote(r.text), "write it as k-over-t:K, where K is a finite number, myopic or best")
-		}
-		r.problem.Policy = model.KOverT{K: x[0]}
-		return nil
-	}}
+func buildKOverT(ctx context.Context, r *request) error {
+	switch strings.ToLower(strings.TrimSpace(r.argument)) {
+	case "myopic":
+		return r.kFromLaw(ctx, asymptotics.AdatronMyopic)
+	case "best":
+		return r.kFromLaw(ctx, asymptotics.BestKOverT)
+	}
+	x, err := r.numbers()
+	if err != nil {
+		return fail.Param("policy", strconv.Quote(r.text),
+			"write it as k-over-t:K, where K is a finite number, myopic or best")
+	}
+	r.problem.Policy = model.KOverT{K: x[0]}
+	return nil
 }
 
+type adatronLaw func(eta, delta, rho float64) (asymptotics.AdatronLaw, error)
+
 // kFromLaw sets the K at which K/√q∞ is that of a large-time law of Adatron.
-func (r *request) kFromLaw(ctx context.Context, solve func(eta, delta, rho float64) (asymptotics.AdatronLaw, error)) error {
+func (r *request) kFromLaw(ctx context.Context, solve adatronLaw) error {
 	p := r.problem
 	if err := p.Only(r.text, model.Flips); err != nil {
 		return err
 	}
 	if !model.SameRule(p.Rule, model.Adatron{}) {
-		return fail.NoAnswer("%s takes K from a law of adatron, which does not hold for this rule; give K as a number", r.text)
+		return fail.NoAnswer("%s takes K from a law of adatron, which does not hold for this rule; "+
+			"give K as a number", r.text)
 	}
 	law, err := solve(p.Eta, p.Delta, p.Noise.Flip)
 	if err != nil {
@@ -56,8 +58,9 @@ func (r *request) kFromLaw(ctx context.Context, solve func(eta, delta, rho float
 	}
 	r.problem.Policy = model.KOverT{K: k}
 	if law.Z < critical.Z {
-		r.warnings = append(r.warnings, fmt.Sprintf("%s is K = %.6g. At this Δ it buys as many labels as the myopic rule, "+
-			"but settles at a smaller error", r.text, k))
+		r.warnings = append(r.warnings, fmt.Sprintf(
+			"%s is K = %.6g. At this Δ it buys as many labels as the myopic rule, "+
+				"but settles at a smaller error", r.text, k))
 	}
 	return nil
 }

@@ -18,7 +18,7 @@ var registry = []policy{
 	{"first:T0", Plain | Baseline, one(func(t float64) any { return baseline.First{Until: t} }), anyTime},
 	{"inner:K", Plain | Baseline, one(func(k float64) any { return model.Inner{K: k} }), margins(0.01, 10)},
 	{"band:LO,HI", Plain, several(func(x []float64) any { return model.Band{Lo: x[0], Hi: x[1]} }), bands},
-	{"k-over-t:K", Plain | Baseline, kOverTEntry().build, margins(0.1, 100)},
+	{"k-over-t:K", Plain | Baseline, buildKOverT, margins(0.1, 100)},
 	{"cesa-bianchi:B", Plain | Baseline, one(cesaBianchi), margins(0.01, 10)},
 	{"exp:G", Plain | Baseline, one(func(g float64) any { return model.Exp{G: g} }), inverseMargins(0.1, 100)},
 	{"myopic-cost", Oracle, buildMyopicCost, nil},
