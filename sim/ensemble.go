@@ -29,7 +29,7 @@ func Ensemble(ctx context.Context, p model.Problem, o Options) (Summary, error) 
 	if err != nil {
 		return Summary{}, err
 	}
-	quantities := model.Quantities()
+	quantities := p.Quantities()
 	moments := make([]stats.Moments, len(o.Times)*len(quantities))
 	summary := Summary{Plan: plan, Stalled: make([]int, len(o.Times))}
 	times := o.Times

@@ -58,7 +58,7 @@ func newEvent(l *learner, limit int64) *event {
 // the student at every step, and probit noise spreads mistakes beyond the wedge.
 func skippable(p model.Problem) model.Bounded {
 	bounded, ok := p.Policy.(model.Bounded)
-	if !ok || p.Features()&(model.Probit|model.Decaying) != 0 {
+	if !ok || p.Features()&(model.Probit|model.Decaying|model.SlowMemory) != 0 {
 		return nil
 	}
 	return bounded

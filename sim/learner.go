@@ -1,12 +1,14 @@
 package sim
 
 import (
+	"fmt"
 	"math"
 	"math/rand/v2"
 
 	"github.com/margincheck/margincheck/internal/fail"
 	"github.com/margincheck/margincheck/internal/num/array"
 	"github.com/margincheck/margincheck/internal/num/rng"
+	"github.com/margincheck/margincheck/internal/policy/formula"
 	"github.com/margincheck/margincheck/model"
 	"github.com/margincheck/margincheck/sim/internal/kernel"
 )
@@ -22,12 +24,13 @@ type learner struct {
 	stateful model.Stateful // the rule again, if it reads the state
 	keep     float64        // 1 − γ/d
 
-	source   rng.Source
-	coins    rng.Source // for the policy, apart from the samples
-	policy   model.Policy
-	selector model.Selector // the policy again, if it has memory
-	state    model.State
-	bearing  bearing // nil without a spectrum
+	source      rng.Source
+	coins       rng.Source // for the policy, apart from the samples
+	policy      model.Policy
+	selector    model.Selector    // the policy again, if it is Adaptive
+	remembering model.Remembering // the policy again, if it has variables
+	state       model.State
+	bearing     bearing // nil without a spectrum
 
 	mixtureError float64 // which no angle gives
 
@@ -39,6 +42,9 @@ func newLearner(p model.Problem, d int) *learner {
 	l := &learner{problem: p, d: d, groups: groups, restLaw: rng.NewChiSquare(d - 2), keep: 1 - p.Decay/float64(d), policy: p.Policy}
 	l.rest = func() float64 { return l.restLaw.Draw(&l.source) }
 	l.stateful, _ = p.Rule.(model.Stateful)
+	if p.Features()&model.SlowMemory != 0 {
+		l.remembering = p.Policy.(model.Remembering)
+	}
 	return l
 }
 
@@ -68,9 +74,11 @@ func (l *learner) decide(margin, field float64) (c float64, err error) {
 	l.stamp()
 	// Copying the state whole would load two fresh stores at once, and stall the CPU.
 	s := &l.state
-	prob := l.policy.Prob(model.State{T: s.T, Norm2: s.Norm2, Queries: s.Queries, Overlap: s.Overlap, Perp: s.Perp}, margin)
+	prob := l.policy.Prob(model.State{
+		T: s.T, Norm2: s.Norm2, Queries: s.Queries, Overlap: s.Overlap, Perp: s.Perp, Memory: s.Memory,
+	}, margin)
 	if !(0 <= prob && prob <= 1) {
-		return 0, &model.ProbError{T: l.state.T, Margin: margin, Prob: prob}
+		return 0, model.NewProbError(l.policy, l.state, margin, prob)
 	}
 	eta := l.problem.Eta
 	if l.problem.Rate != nil {
@@ -85,6 +93,11 @@ func (l *learner) decide(margin, field float64) (c float64, err error) {
 	if l.selector != nil {
 		l.selector.Observe(queried, queried && h < 0)
 	}
+	if l.remembering != nil {
+		if err := model.Remember(l.remembering, l.state, margin, queried, queried && h < 0, l.d); err != nil {
+			return 0, err
+		}
+	}
 	if !queried {
 		l.mistakes += count(h < 0)
 		return 0, nil
@@ -96,13 +109,17 @@ func (l *learner) decide(margin, field float64) (c float64, err error) {
 	}
 	gain := rule.Gain(h)
 	if !(math.Abs(gain) <= math.MaxFloat64) {
-		return 0, gainError(gain, s.T, h)
+		return 0, l.gainError(gain, h)
 	}
 	return eta / float64(l.d) * gain * label, nil
 }
 
-func gainError(gain, t, h float64) error {
-	return fail.Invalid("the rule's gain is %g at t = %.6g and h = %.6g: it must be finite", gain, t, h)
+func (l *learner) gainError(gain, h float64) error {
+	err := fail.Invalid("the rule's gain is %g at t = %.6g and h = %.6g: it must be finite", gain, l.state.T, h)
+	if f := formula.OfRule(l.problem.Rule); f != nil && math.IsNaN(gain) {
+		return fmt.Errorf("%w: %s", err, f.Explain(l.state, h))
+	}
+	return err
 }
 
 // label returns the y of a sample with the teacher's field λ.

@@ -39,7 +39,7 @@ type lane struct {
 
 // packs reports whether runs can share a pack: their state must be two numbers, and their policy without memory.
 func packs(p model.Problem) bool {
-	return p.Adaptive == nil && p.Features()&(model.Anisotropic|model.Mixed) == 0
+	return p.Adaptive == nil && p.Features()&(model.Anisotropic|model.Mixed|model.SlowMemory) == 0
 }
 
 func newPack(p model.Problem, o Options, plan Plan, width int) *pack {

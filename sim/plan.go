@@ -67,7 +67,7 @@ func NewPlan(p model.Problem, o Options) (Plan, error) {
 	return plan, nil
 }
 
-const simulated = model.Flips | model.Probit | model.VaryingRate | model.Decaying | model.StatefulRule | model.Anisotropic | model.Mixed
+const simulated = model.Flips | model.Probit | model.VaryingRate | model.Decaying | model.StatefulRule | model.Anisotropic | model.Mixed | model.SlowMemory
 
 // fitsDimension reports a setting that needs a larger d.
 func fitsDimension(p model.Problem, d int) error {

@@ -79,15 +79,15 @@ func (r *runner) run(ctx context.Context, index int) (outcome, error) {
 	}
 	result.reached, result.events = len(result.points), r.events()
 	for _, t := range r.options.Times[result.reached:] {
-		result.points = append(result.points, unknownPoint(ReachedTime(t, r.d)))
+		result.points = append(result.points, r.unknownPoint(ReachedTime(t, r.d)))
 	}
 	r.progress.reach(float64(index + 1))
 	return result, nil
 }
 
-func unknownPoint(t float64) model.Point {
+func (r *runner) unknownPoint(t float64) model.Point {
 	point := model.Point{T: t}
-	for _, q := range model.Quantities() {
+	for _, q := range r.problem.Quantities() {
 		point.Set(q, math.NaN())
 	}
 	return point

@@ -11,18 +11,21 @@ import (
 )
 
 const (
-	// A smaller jump of the probability may be rounding, and harms no integral.
+	// A smaller jump, relative to values above 1, may be rounding, and harms no integral.
 	leastJump = 1e-9
 	// A declared jump may be this far from the real one, relatively.
 	slack = 1e-9
 )
+
+func differ(a, b float64) bool { return math.Abs(a-b) > leastJump*max(1, math.Abs(a)) }
 
 // eachJump calls found with the two sides of each jump of f that the grid shows, until it fails.
 func eachJump(f func(float64) float64, grid []float64, found func(before, after float64) error) error {
 	atFrom := f(grid[0])
 	for i, to := range grid[1:] {
 		atTo := f(to)
-		if before, after, ok := numeric.Jump(f, grid[i], to, atFrom, atTo); ok && math.Abs(f(after)-f(before)) > leastJump {
+		before, after, ok := numeric.Jump(f, grid[i], to, atFrom, atTo)
+		if ok && differ(f(before), f(after)) {
 			if err := found(before, after); err != nil {
 				return err
 			}
@@ -32,19 +35,22 @@ func eachJump(f func(float64) float64, grid []float64, found func(before, after 
 	return nil
 }
 
-func (p prober) edges(edged model.Edged) error {
+func (p prober) edges() error {
 	for _, s := range p.states {
 		const marker = -7.0
-		edges := edged.Edges([]float64{marker}, s)
+		edges := p.policy.(model.Edged).Edges([]float64{marker}, s)
 		if len(edges) == 0 || edges[0] != marker {
 			return fmt.Errorf("at t = %.6g, Edges did not append to dst", s.T)
 		}
 		for _, scale := range []float64{math.Sqrt(s.Norm2), -math.Sqrt(s.Norm2)} {
-			err := eachJump(func(u float64) float64 { return p.policy.Prob(s, scale*u) }, fineSizes, func(_, u float64) error {
-				if slices.ContainsFunc(edges[1:], func(e float64) bool { return math.Abs(math.Abs(e/scale)-u) <= slack*u }) {
+			at := func(u float64) float64 { return p.eval(s, scale*u) }
+			err := eachJump(at, fineSizes, func(_, u float64) error {
+				near := func(edge float64) bool { return math.Abs(math.Abs(edge/scale)-u) <= slack*u }
+				if slices.ContainsFunc(edges[1:], near) {
 					return nil
 				}
-				return fmt.Errorf("at t = %.6g, Prob jumps at margin = %.9g, but Edges gave %.9g", s.T, scale*u, edges[1:])
+				return fmt.Errorf("at t = %.6g, %s jumps at margin = %.9g, but Edges gave %.9g",
+					s.T, p.name, scale*u, edges[1:])
 			})
 			if err != nil {
 				return err
@@ -58,6 +64,10 @@ func (p prober) edges(edged model.Edged) error {
 func between(a, b model.State, fraction float64) model.State {
 	mix := func(x, y float64) float64 { return x + fraction*(y-x) }
 	s := model.State{T: mix(a.T, b.T), Norm2: mix(a.Norm2, b.Norm2), Queries: mix(a.Queries, b.Queries)}
+	s.Memory = new(model.Memory)
+	for i := range s.Memory {
+		s.Memory[i] = mix(a.Memory[i], b.Memory[i])
+	}
 	return turned(s, mix(a.Angle(), b.Angle()))
 }
 
@@ -71,7 +81,7 @@ func (p prober) jumps() error {
 			return fmt.Errorf("NextJump(%g) is %g, which is not later", from.T, timed.NextJump(from.T))
 		}
 		for _, margin := range margins(from) {
-			prob := func(fraction float64) float64 { return p.policy.Prob(between(from, to, fraction), margin) }
+			prob := func(fraction float64) float64 { return p.eval(between(from, to, fraction), margin) }
 			err := eachJump(prob, fractions, func(before, after float64) error {
 				return p.declared(from.T, between(from, to, before), between(from, to, after), margin)
 			})
@@ -87,7 +97,7 @@ func (p prober) jumps() error {
 // declared tests a jump between two adjacent states, which came after the time since.
 func (p prober) declared(since float64, before, after model.State, margin float64) error {
 	differs := func(a, b model.State, margin float64) bool {
-		return math.Abs(p.policy.Prob(a, margin)-p.policy.Prob(b, margin)) > leastJump
+		return differ(p.eval(a, margin), p.eval(b, margin))
 	}
 	if !differs(before, after, margin*(1+1e-4)) || !differs(before, after, margin*(1-1e-4)) {
 		return nil // An edge moved past this one margin.
@@ -101,9 +111,11 @@ func (p prober) declared(since float64, before, after model.State, margin float6
 	onlyLater.T = after.T
 	switch inTime := differs(before, onlyLater, margin); {
 	case inTime && isTimed && !announces(timed, since, after.T):
-		return fmt.Errorf("at margin = %.6g, Prob jumps at t = %.9g, but NextJump passes over that time", margin, after.T)
+		return fmt.Errorf("at margin = %.6g, %s jumps at t = %.9g, but NextJump passes over that time",
+			margin, p.name, after.T)
 	case !inTime && isSwitched:
-		return fmt.Errorf("at margin = %.6g, Prob jumps at the state %+.6v, but none of its Switches changes sign there", margin, after)
+		return fmt.Errorf("at margin = %.6g, %s jumps at t = %.6g, with q = %.6g, m = %.6g and %.6g queries, "+
+			"but none of its Switches changes sign there", margin, p.name, after.T, after.Norm2, after.Overlap, after.Queries)
 	}
 	return nil
 }
@@ -113,13 +125,18 @@ func switchesNear(switched model.Switched, before, after model.State) bool {
 	here := switched.Switches(nil, before)
 	nearby := []model.State{after}
 	for _, f := range []float64{1 - slack, 1 + slack} {
-		s := after
-		nearby = append(nearby, turned(s, f*s.Angle()),
-			turned(model.State{T: s.T * f, Norm2: s.Norm2, Queries: s.Queries}, s.Angle()),
-			turned(model.State{T: s.T, Norm2: s.Norm2 * f, Queries: s.Queries}, s.Angle()),
-			turned(model.State{T: s.T, Norm2: s.Norm2, Queries: s.Queries * f}, s.Angle()))
+		later, longer, spent := after, after, after
+		later.T, longer.Norm2, spent.Queries = f*after.T, f*after.Norm2, f*after.Queries
+		nearby = append(nearby, turned(after, f*after.Angle()), later, turned(longer, after.Angle()), spent)
+		for i := range after.Memory {
+			moved, memory := after, *after.Memory
+			memory[i] *= f
+			moved.Memory = &memory
+			nearby = append(nearby, moved)
+		}
 	}
-	return slices.ContainsFunc(nearby, func(s model.State) bool { return !ode.SameSide(here, switched.Switches(nil, s)) })
+	crossed := func(s model.State) bool { return !ode.SameSide(here, switched.Switches(nil, s)) }
+	return slices.ContainsFunc(nearby, crossed)
 }
 
 // announces reports whether the jumps that NextJump lists after since include t.

@@ -61,10 +61,10 @@ func jumpsAreKinks(rule model.Rule, grid []float64) error {
 	if !declared {
 		return nil
 	}
-	return eachJump(rule.Gain, grid, func(before, h float64) error {
+	return eachJump(rule.Gain, grid, func(_, h float64) error {
 		atZero := math.Abs(h) < slack*grid[len(grid)-1]
-		rounding := math.Abs(rule.Gain(h)-rule.Gain(before)) < leastJump*math.Abs(rule.Gain(h))
-		if atZero || rounding || slices.ContainsFunc(kinks, func(k float64) bool { return math.Abs(math.Abs(k/h)-1) <= slack }) {
+		near := func(kink float64) bool { return math.Abs(math.Abs(kink/h)-1) <= slack }
+		if atZero || slices.ContainsFunc(kinks, near) {
 			return nil
 		}
 		return fmt.Errorf("kinks: Gain jumps at h = %.9g, but Kinks gave %.9g", h, kinks)
@@ -94,9 +94,10 @@ func gainIsSlope(rule model.Rule, grid []float64) error {
 		// The quadrature can miss a kink that is not declared, but by little against the gain's own change.
 		missed := 1e-3 * math.Abs(rule.Gain(to)-rule.Gain(from)) * (to - from)
 		loss := rule.Loss(from)
-		if fall := loss - rule.Loss(to); !numeric.Finite(fall) || math.Abs(fall-area) > accuracy*math.Abs(area)+missed+rounding*(size+math.Abs(loss)) {
-			return fmt.Errorf("gain: Gain is not −Loss′: from h = %.6g to %.6g its mean is %.6g, and that of −Loss′ is %.6g",
-				from, to, area/(to-from), fall/(to-from))
+		fall, allowed := loss-rule.Loss(to), accuracy*math.Abs(area)+missed+rounding*(size+math.Abs(loss))
+		if !numeric.Finite(fall) || math.Abs(fall-area) > allowed {
+			return fmt.Errorf("gain: Gain is not −Loss′: from h = %.6g to %.6g its mean is %.6g, "+
+				"and that of −Loss′ is %.6g", from, to, area/(to-from), fall/(to-from))
 		}
 	}
 	return nil

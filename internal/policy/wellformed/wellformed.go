@@ -33,28 +33,34 @@ func Check(ctx context.Context, p model.Problem, horizon float64, seed uint64) (
 	if p.Policy == nil {
 		return findings, nil
 	}
-	probe := prober{p.Policy, states}
-	first, err := probe.values()
-	if err != nil {
+	probes := probersOf(p.Policy, states)
+	if err := probes[0].checkRange(); err != nil {
 		return nil, err
 	}
-	impure := probe.pure(first)
-	findings = append(findings, Finding{"pure", "The same state and margin give the same probability", impure})
-	if impure != nil {
+	add := func(id, statement string, test func(prober) error) {
+		var err error
+		for i := 0; i < len(probes) && err == nil; i++ {
+			err = test(probes[i])
+		}
+		findings = append(findings, Finding{id, statement, err})
+	}
+	add("pure", "The same state and margin give the same probability", prober.pure)
+	if findings[1].Err != nil {
 		return findings, nil // The other probes would only be confused.
 	}
-	if edged, ok := p.Policy.(model.Edged); ok {
-		findings = append(findings, Finding{"edges", "Each jump in the margin is among its edges", probe.edges(edged)})
+	if _, ok := p.Policy.(model.Edged); ok {
+		add("edges", "Each jump in the margin is among its edges", prober.edges)
 	}
 	_, timed := p.Policy.(model.Timed)
 	if _, switched := p.Policy.(model.Switched); timed || switched {
-		findings = append(findings, Finding{"jumps", "Each jump in time or state is declared", probe.jumps()})
+		add("jumps", "Each jump in time or state is declared", prober.jumps)
 	}
 	if bounded, ok := p.Policy.(model.Bounded); ok {
-		findings = append(findings, Finding{"reach", "It queries nothing beyond its reach", probe.reach(bounded, horizon)})
+		const statement = "It never queries a margin larger than the bound that it declares"
+		findings = append(findings, Finding{"reach", statement, probes[0].reach(bounded, horizon)})
 	}
 	if blind, ok := p.Policy.(model.Blind); ok && blind.Blind() {
-		findings = append(findings, Finding{"blind", "It does without the teacher", probe.blind()})
+		add("blind", "It does not read the teacher", prober.blind)
 	}
 	return findings, nil
 }
@@ -75,7 +81,8 @@ func visit(ctx context.Context, p model.Problem, horizon float64, seed uint64) (
 	slices.Sort(times)
 	var states []model.State
 	// One worker, since an impure policy may not survive more.
-	o := sim.Options{D: fitting(p, min(max(steps/horizon, 32), 1000)), Runs: 1, Times: times, Seed: seed, Workers: 1}
+	d := fitting(p, min(max(steps/horizon, 32), 1000))
+	o := sim.Options{D: d, Runs: 1, Times: times, Seed: seed, Workers: 1}
 	if horizon <= steps && p.Mixture == nil { // This engine does not rely on the reach, which is yet to be tested.
 		o.Engine = sim.Reduced
 	}
@@ -88,7 +95,9 @@ func visit(ctx context.Context, p model.Problem, horizon float64, seed uint64) (
 	if err != nil {
 		return nil, err
 	}
-	states[0] = p.Start()
+	start := p.Start() // Its m and q have not been rounded.
+	start.Memory = states[0].Memory
+	states[0] = start
 	return slices.CompactFunc(states, func(a, b model.State) bool { return a.T == b.T }), nil
 }
 
@@ -114,9 +123,26 @@ func turned(s model.State, angle float64) model.State {
 	return s
 }
 
+// prober tests one function of a policy: its probability, or the rate of a variable after one outcome.
 type prober struct {
 	policy model.Policy
 	states []model.State
+	name   string
+	eval   func(s model.State, margin float64) float64
+}
+
+// probersOf returns that of the probability first.
+func probersOf(policy model.Policy, states []model.State) []prober {
+	probes := []prober{{policy, states, "Prob", policy.Prob}}
+	for i, v := range model.Variables(policy) {
+		for k, outcome := range []string{"no query", "a right prediction", "a wrong prediction"} {
+			rate := func(s model.State, margin float64) float64 {
+				return policy.(model.Remembering).Rates(s, margin, k > 0, k > 1)[i]
+			}
+			probes = append(probes, prober{policy, states, "the rate of " + v.Name + " after " + outcome, rate})
+		}
+	}
+	return probes
 }
 
 // sizes returns increasing values of |ω|/√q: from 1e-12, each half as large again
@@ -138,31 +164,36 @@ func margins(s model.State) (all []float64) {
 	return all
 }
 
-// value is one call of Prob.
-type value struct {
-	state        model.State
-	margin, prob float64
-}
-
-func (p prober) values() (values []value, err error) {
+func (p prober) checkRange() error {
 	for _, s := range p.states {
 		for _, margin := range margins(s) {
-			prob := p.policy.Prob(s, margin)
-			if !(0 <= prob && prob <= 1) {
-				return nil, &model.ProbError{T: s.T, Margin: margin, Prob: prob}
+			if prob := p.eval(s, margin); !(0 <= prob && prob <= 1) {
+				return model.NewProbError(p.policy, s, margin, prob)
 			}
-			values = append(values, value{s, margin, prob})
 		}
 	}
-	return values, nil
+	return nil
 }
 
-// pure repeats the calls in the opposite order.
-func (p prober) pure(first []value) error {
-	for _, v := range slices.Backward(first) {
-		if again := p.policy.Prob(v.state, v.margin); again != v.prob {
-			return fmt.Errorf("at t = %.6g and margin = %.6g, Prob gave %g and later %g; a rule with memory must be a model.Adaptive",
-				v.state.T, v.margin, v.prob, again)
+// same counts two NaNs as equal, since a rate may be NaN after an outcome that cannot occur.
+func same(a, b float64) bool { return a == b || math.IsNaN(a) && math.IsNaN(b) }
+
+// pure makes each call twice, in opposite orders.
+func (p prober) pure() error {
+	type call struct {
+		state          model.State
+		margin, result float64
+	}
+	var calls []call
+	for _, s := range p.states {
+		for _, margin := range margins(s) {
+			calls = append(calls, call{s, margin, p.eval(s, margin)})
+		}
+	}
+	for _, c := range slices.Backward(calls) {
+		if again := p.eval(c.state, c.margin); !same(again, c.result) {
+			return fmt.Errorf("at t = %.6g and margin = %.6g, %s gave %g and later %g; a policy with memory must be "+
+				"a model.Adaptive or a model.Remembering", c.state.T, c.margin, p.name, c.result, again)
 		}
 	}
 	return nil
@@ -173,9 +204,9 @@ func (p prober) blind() error {
 		for _, angle := range []float64{1e-6, 0.1, 1, 2.5} {
 			other := turned(s, angle)
 			for _, margin := range margins(s) {
-				if a, b := p.policy.Prob(s, margin), p.policy.Prob(other, margin); a != b {
-					return fmt.Errorf("at t = %.6g and margin = %.6g, Prob is %g if m = %.6g but %g if m = %.6g",
-						s.T, margin, a, s.Overlap, b, other.Overlap)
+				if a, b := p.eval(s, margin), p.eval(other, margin); !same(a, b) {
+					return fmt.Errorf("at t = %.6g and margin = %.6g, %s is %g if m = %.6g but %g if m = %.6g",
+						s.T, margin, p.name, a, s.Overlap, b, other.Overlap)
 				}
 			}
 		}
@@ -200,8 +231,8 @@ func (p prober) reach(bounded model.Bounded, horizon float64) error {
 			later.T = min(s.T+share*(last-s.T), last)
 			for _, margin := range beyond {
 				if prob := p.policy.Prob(later, margin); prob != 0 {
-					return fmt.Errorf("at t = %.6g, Reach promised 0 beyond %.6g until %.6g, but Prob is %g at t = %.6g and margin = %.6g",
-						s.T, reach, until, prob, later.T, margin)
+					return fmt.Errorf("at t = %.6g, Reach promised 0 beyond %.6g until %.6g, "+
+						"but Prob is %g at t = %.6g and margin = %.6g", s.T, reach, until, prob, later.T, margin)
 				}
 			}
 		}
