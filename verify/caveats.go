@@ -14,18 +14,21 @@ import (
 const onSwitchNote = "the runs end on both sides of one of the policy's switches, " +
 	"where their bias falls only as d^(-1/2); another horizon would settle it"
 
-// caveat says why a gap between these runs and their limit would prove nothing, or returns "".
-func (runs snapshot) caveat(p model.Problem, limit model.Point, hasSpread bool) string {
-	norms := runs[model.Norm2]
-	for len(norms) > 2 && norms[0].D < minDim {
-		norms = norms[1:]
+// snapshot holds the runs at one time: for each quantity, its samples in increasing order of d.
+type snapshot map[model.Quantity][]Sample
+
+// caveat says why a gap between the runs of a quantity and their limit would prove nothing, or returns "".
+func (runs snapshot) caveat(p model.Problem, limit model.Point, q model.Quantity, hasSpread bool) string {
+	judged := runs[q]
+	for len(judged) > 2 && judged[0].D < minDim {
+		judged = judged[1:]
 	}
-	if limit.Queries > 0 && !hasSpread && slices.ContainsFunc(norms, func(s Sample) bool {
-		return s.Runs.SD() == 0 && s.Runs.Mean() != limit.Norm2
+	if limit.Queries > 0 && !hasSpread && slices.ContainsFunc(runs[model.Norm2], func(s Sample) bool {
+		return s.D >= judged[0].D && s.Runs.SD() == 0 && s.Runs.Mean() != limit.Norm2
 	}) {
 		return sparseNote
 	}
-	return coarseStart(p, norms[0].D)
+	return coarseStart(p, judged[0].D)
 }
 
 // coarseStart returns a caveat if, at this dimension, a first update can be longer
@@ -63,12 +66,13 @@ func switchesBetween(p model.Problem, a, b model.State) bool {
 // onSwitch reports whether a switch lies within two standard deviations of the
 // limit, as when a budget runs out at that very time. The expansion in 1/d does
 // not hold there.
-func onSwitch(p model.Problem, limit model.Point, sd func(model.Quantity) float64) bool {
-	for _, q := range []model.Quantity{model.Norm2, model.Error, model.Queries} {
-		for _, shift := range []float64{2 * sd(q), -2 * sd(q)} {
+func (runs snapshot) onSwitch(p model.Problem, limit model.Point) bool {
+	for q, samples := range runs {
+		sd := samples[0].Runs.SD()
+		for _, shift := range []float64{2 * sd, -2 * sd} {
 			moved := limit
 			moved.Set(q, limit.Get(q)+shift)
-			if moved.Get(q) > 0 && switchesBetween(p, limit.State(), moved.State()) {
+			if (moved.Get(q) > 0 || q > model.Cost) && switchesBetween(p, limit.State(), moved.State()) {
 				return true
 			}
 		}

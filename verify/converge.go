@@ -44,50 +44,54 @@ func Converge(ctx context.Context, p model.Problem, design Design) (Study, error
 	}
 	design.Dims = design.dims(p)
 	var limit *prediction
-	if design.predicts(p) {
+	if design.predicts(p) { // It comes first, so that a problem with no answer costs no runs.
 		if limit, err = design.predict(ctx, p); err != nil {
 			return Study{}, err
 		}
 	}
-	runs, err := design.sample(ctx, p, plans)
+	all, err := design.sample(ctx, p, plans)
 	if err != nil {
 		return Study{}, err
 	}
-	var all []Series
-	var quantities []model.Quantity
-	for i, t := range design.Sim.Times {
-		if limit == nil {
-			all = append(all, runs[i].alone(p, t)...)
-			quantities = []model.Quantity{model.Error, model.Queries, model.Cost}
-		} else {
-			all = append(all, limit.beside(p, t, runs[i])...)
-			quantities = limit.quantities(p, runs[i])
-		}
-	}
-	study, err := Judge(all, design.Resolution, design.Alpha)
-	if err != nil {
-		return Study{}, err
+	var study Study
+	if limit == nil {
+		study, err = design.extrapolate(p, all)
+	} else {
+		study, err = limit.judge(p, all, design)
 	}
 	study.Plans = plans
-	for i := range study.Rows {
-		study.Rows[i].Quantity = quantities[i/len(plans)%len(quantities)]
+	for i, r := range study.Rows {
+		study.Rows[i].Quantity, _ = quantityNamed(p, r.Name)
 	}
-	for i := range study.Orders {
-		study.Orders[i].Quantity = quantities[i%len(quantities)]
+	for i, o := range study.Orders {
+		study.Orders[i].Quantity, _ = quantityNamed(p, o.Name)
 	}
-	if limit == nil {
-		for i := range study.Orders { // These quantities are never negative.
-			o := &study.Orders[i]
-			o.Extrapolated, o.ExtrapolatedLow = max(o.Extrapolated, 0), max(o.ExtrapolatedLow, 0)
-			o.ExtrapolatedHigh = max(o.ExtrapolatedHigh, 0)
+	return study.linked(), err
+}
+
+// JudgeProblem is [Judge] for runs of a problem that another program made. The ODE
+// supplies the limit of each series that has none, whose name must be that of a quantity.
+func JudgeProblem(ctx context.Context, p model.Problem, all []Series, resolution, alpha float64) (Study, error) {
+	design := Design{Resolution: resolution, Alpha: alpha}
+	for _, s := range all {
+		if err := s.validate(); err != nil {
+			return Study{}, err
 		}
-	} else {
-		study.Warnings = slices.Concat(limit.Warnings, study.Warnings)
+		if _, known := quantityNamed(p, s.Name); !known && s.Limit == nil {
+			return Study{}, fail.Invalid("the ODE gives no limit for %q", s.Name)
+		}
+		design.Sim.Times = append(design.Sim.Times, s.T)
+		for _, sample := range s.Samples {
+			if !slices.Contains(design.Dims, sample.D) {
+				design.Dims = append(design.Dims, sample.D)
+			}
+		}
 	}
-	for i := range study.Checks {
-		study.Checks[i].Study = &study
+	limit, err := design.predict(ctx, p)
+	if err != nil {
+		return Study{}, err
 	}
-	return study, nil
+	return limit.judge(p, all, design)
 }
 
 func (d Design) predicts(p model.Problem) bool { return p.Adaptive == nil || d.Limit != nil }
@@ -130,11 +134,8 @@ func (d Design) Plans(p model.Problem) ([]sim.Plan, error) {
 	return plans, nil
 }
 
-// snapshot holds the runs at one time: for each quantity, a sample at each dimension.
-type snapshot [][]Sample
-
-// sample simulates the design, and returns a snapshot for each time.
-func (d Design) sample(ctx context.Context, p model.Problem, plans []sim.Plan) ([]snapshot, error) {
+// sample simulates the design, and returns a series with no limit for each time and quantity.
+func (d Design) sample(ctx context.Context, p model.Problem, plans []sim.Plan) ([]Series, error) {
 	if d.Simulate == nil {
 		d.Simulate = sim.Each
 	}
@@ -143,9 +144,11 @@ func (d Design) sample(ctx context.Context, p model.Problem, plans []sim.Plan) (
 		total += plan.Work
 	}
 	quantities := p.Quantities()
-	runs := make([]snapshot, len(d.Sim.Times))
-	for i := range runs {
-		runs[i] = make(snapshot, len(quantities))
+	var all []Series
+	for _, t := range d.Sim.Times {
+		for _, q := range quantities {
+			all = append(all, Series{Name: p.QuantityName(q), T: t})
+		}
 	}
 	for k, dim := range d.Dims {
 		o := d.Sim
@@ -153,10 +156,8 @@ func (d Design) sample(ctx context.Context, p model.Problem, plans []sim.Plan) (
 		if d.Sim.Progress != nil {
 			o.Progress = func(f float64) { d.Sim.Progress(math.Min((done+f*plans[k].Work)/total, 1)) }
 		}
-		for _, at := range runs {
-			for q := range at {
-				at[q] = append(at[q], Sample{D: dim})
-			}
+		for i := range all {
+			all[i].Samples = append(all[i].Samples, Sample{D: dim})
 		}
 		err := d.Simulate(ctx, p, o, func(_ int, run []model.Point) error {
 			if len(run) != len(o.Times) {
@@ -164,7 +165,7 @@ func (d Design) sample(ctx context.Context, p model.Problem, plans []sim.Plan) (
 			}
 			for i := range run {
 				for _, q := range quantities {
-					runs[i][q][k].Runs.Add(run[i].Get(q))
+					all[i*len(quantities)+int(q)].Samples[k].Runs.Add(run[i].Get(q))
 				}
 			}
 			return nil
@@ -172,42 +173,58 @@ func (d Design) sample(ctx context.Context, p model.Problem, plans []sim.Plan) (
 		if err != nil {
 			return nil, err
 		}
-		if n := runs[0][0][k].Runs.N(); n != o.Runs {
+		if n := all[0].Samples[k].Runs.N(); n != o.Runs {
 			return nil, fmt.Errorf("%d of %d runs arrived at d = %d", n, o.Runs, dim)
 		}
 		done += plans[k].Work
 	}
-	return runs, nil
+	return all, nil
 }
 
-// alone returns the series at time t of a problem that has no ODE.
-func (runs snapshot) alone(p model.Problem, t float64) (all []Series) {
-	for _, q := range []model.Quantity{model.Error, model.Queries, model.Cost} {
-		samples, mean := runs[q], model.Point{T: t}
-		mean.Set(q, samples[len(samples)-1].Runs.Mean())
-		s := seriesOf(p, q, mean, samples)
-		if slices.ContainsFunc(samples, func(s Sample) bool { return sim.ReachedTime(t, s.D) != t }) {
-			s.Rounding = mean.Get(q) / t / 2 // A run ends at a whole step, up to half a step from t.
+// extrapolate judges the error, the queries and the cost of a problem that has no ODE.
+func (d Design) extrapolate(p model.Problem, all []Series) (Study, error) {
+	var chosen []Series
+	for _, s := range all {
+		q, _ := quantityNamed(p, s.Name)
+		if q != model.Error && q != model.Queries && q != model.Cost {
+			continue
 		}
-		all = append(all, s)
+		mean := model.Point{T: s.T}
+		mean.Set(q, s.Samples[len(s.Samples)-1].Runs.Mean())
+		s.Scale, s.Event = scaleOf(p, q, mean)
+		if slices.ContainsFunc(d.Dims, func(dim int) bool { return sim.ReachedTime(s.T, dim) != s.T }) {
+			s.Rounding = mean.Get(q) / s.T / 2 // A run ends at a whole step, up to half a step from t.
+		}
+		chosen = append(chosen, s)
 	}
-	return all
+	study, err := Judge(chosen, d.Resolution, d.Alpha)
+	for i := range study.Orders { // These quantities are never negative.
+		o := &study.Orders[i]
+		o.Extrapolated = max(o.Extrapolated, 0)
+		o.ExtrapolatedLow, o.ExtrapolatedHigh = max(o.ExtrapolatedLow, 0), max(o.ExtrapolatedHigh, 0)
+	}
+	return study, err
 }
 
-// seriesOf returns one quantity's series, on the scale that it has at this point.
-func seriesOf(p model.Problem, q model.Quantity, at model.Point, samples []Sample) Series {
-	s := Series{Name: p.QuantityName(q), T: at.T, Samples: samples}
+func quantityNamed(p model.Problem, name string) (model.Quantity, bool) {
+	i := slices.IndexFunc(p.Quantities(), func(q model.Quantity) bool { return p.QuantityName(q) == name })
+	return model.Quantity(i), i >= 0
+}
+
+// scaleOf returns the Scale and the Event of a quantity's series, at this point.
+// For a variable of the policy both are 0, which leaves its scale to the judge.
+func scaleOf(p model.Problem, q model.Quantity, at model.Point) (scale, event float64) {
 	switch q {
 	case model.Overlap: // m may pass through 0.
-		s.Scale = math.Sqrt(at.Norm2)
+		return math.Sqrt(at.Norm2), 0
 	case model.Norm2, model.Error:
-		s.Scale = at.Get(q)
-	case model.Queries, model.Mistakes, model.Cost:
-		s.Event = 1
-		if q == model.Cost {
-			s.Event = max(1, p.Delta)
-		}
-		s.Scale = max(at.Get(q), s.Event*min(at.T, 1)/10) // A count may be too rare to have a relative error.
+		return at.Get(q), 0
+	case model.Queries, model.Mistakes:
+		event = 1
+	case model.Cost:
+		event = max(1, p.Delta)
+	default:
+		return 0, 0
 	}
-	return s
+	return max(at.Get(q), event*min(at.T, 1)/10), event // A count may be too rare to have a relative error.
 }

@@ -23,8 +23,8 @@ type Series struct {
 	Samples []Sample    // at two or more different dimensions
 	Limit   *Prediction // nil to extrapolate the limit from the runs
 
-	// Scale is what the resolution is a fraction of. 0 means the size of the limit or, since that
-	// may be 0, a tenth of the mean or of √d times the standard deviation if one of those is more.
+	// Scale is what the resolution is a fraction of. 0 means the size of the limit, but at least a tenth of the
+	// mean and of σ, which is √d times the standard deviation of a run. If the limit is 0, it means σ.
 	Scale float64
 	// Event, for a count, is d times the change that one counted sample makes.
 	Event float64
@@ -102,10 +102,15 @@ func Judge(all []Series, resolution, alpha float64) (Study, error) {
 		study.Orders, study.Checks = append(study.Orders, order), append(study.Checks, checks...)
 	}
 	study.Verdict = Overall(study.Checks)
-	for i := range study.Checks {
-		study.Checks[i].Study = &study
+	return study.linked(), nil
+}
+
+// linked points each check at the study.
+func (s Study) linked() Study {
+	for i := range s.Checks {
+		s.Checks[i].Study = &s
 	}
-	return study, nil
+	return s
 }
 
 func validateLevels(resolution, alpha float64) error {

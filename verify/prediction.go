@@ -1,6 +1,7 @@
 package verify
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"math"
@@ -102,39 +103,57 @@ func (l *prediction) of(points []model.Point, t float64, q model.Quantity) *Pred
 	return predicted
 }
 
-// quantities leaves out m if neither side has one, as under a mixture.
-func (l *prediction) quantities(p model.Problem, runs snapshot) []model.Quantity {
-	return slices.DeleteFunc(p.Quantities(), func(q model.Quantity) bool {
-		return q == model.Overlap && math.IsNaN(l.Points[0].Overlap) && math.IsNaN(runs[q][0].Runs.Mean())
-	})
-}
-
-// beside returns the series at time t, each with its prediction.
-func (l *prediction) beside(p model.Problem, t float64, runs snapshot) (all []Series) {
-	point := l.Points[l.index(t)]
-	point.T = t
-	straddles := onSwitch(p, point, func(q model.Quantity) float64 { return runs[q][0].Runs.SD() })
-	caveat := runs.caveat(p, point, l.spreads != nil)
-	for _, q := range l.quantities(p, runs) {
-		s := seriesOf(p, q, point, runs[q])
-		s.Limit, s.Caveat = l.of(l.Points, t, q), caveat
-		for k, sample := range s.Samples {
-			points, ok := l.rounded[sample.D]
-			if !ok {
-				points = l.Points
+// judge gives each series that has no limit the one that is predicted, and judges them all.
+func (l *prediction) judge(p model.Problem, all []Series, design Design) (Study, error) {
+	at := map[float64]snapshot{}
+	for _, s := range all {
+		if q, known := quantityNamed(p, s.Name); known && s.Limit == nil {
+			if at[s.T] == nil {
+				at[s.T] = snapshot{}
 			}
-			s.Samples[k].Limit = l.of(points, sim.ReachedTime(t, sample.D), q)
+			at[s.T][q] = slices.SortedFunc(slices.Values(s.Samples), func(a, b Sample) int { return a.D - b.D })
+		}
+	}
+	var predicted []Series
+	for _, s := range all {
+		if q, _ := quantityNamed(p, s.Name); s.Limit == nil {
+			s = l.complete(p, q, s, at[s.T])
 		}
 		switch {
-		case straddles: // The bias there has another cause, which no allowance for rounding may hide.
-			s.Caveat = onSwitchNote
-		case !jumpsBefore(p, point):
-		case q == model.Queries || q == model.Cost:
-			s.Rounding = s.Event
-		default:
-			s.Rounding = s.Scale
+		case s.Name != model.Overlap.String() || !math.IsNaN(s.Limit.Value):
+			predicted = append(predicted, s)
+		case !math.IsNaN(s.Samples[0].Runs.Mean()):
+			return Study{}, fail.Invalid("the runs have an overlap m, but this problem has none")
 		}
-		all = append(all, s)
 	}
-	return all
+	study, err := Judge(predicted, design.Resolution, design.Alpha)
+	study.Warnings = slices.Concat(l.Warnings, study.Warnings)
+	return study, err
+}
+
+// complete returns the series of a quantity with all that the theory knows of it.
+func (l *prediction) complete(p model.Problem, q model.Quantity, s Series, runs snapshot) Series {
+	point := l.Points[l.index(s.T)]
+	point.T = s.T
+	s.Limit, s.Samples = l.of(l.Points, s.T, q), slices.Clone(s.Samples)
+	for k, sample := range s.Samples {
+		points, ok := l.rounded[sample.D]
+		if !ok {
+			points = l.Points
+		}
+		s.Samples[k].Limit = l.of(points, sim.ReachedTime(s.T, sample.D), q)
+	}
+	scale, event := scaleOf(p, q, point)
+	s.Scale, s.Event = cmp.Or(s.Scale, scale), event
+	s.Caveat = cmp.Or(s.Caveat, runs.caveat(p, point, q, l.spreads != nil))
+	switch {
+	case runs.onSwitch(p, point): // The bias there has another cause, which no allowance for rounding may hide.
+		s.Caveat = onSwitchNote
+	case !jumpsBefore(p, point):
+	case q == model.Queries || q == model.Cost:
+		s.Rounding += event
+	default:
+		s.Rounding += cmp.Or(scale, math.Abs(s.Limit.Value))
+	}
+	return s
 }

@@ -53,11 +53,14 @@ func newSeries(given Series, resolution, alpha float64) series {
 	if s.Limit != nil {
 		size, s.limitError = s.Limit.Value, s.Limit.Error
 	}
+	if size == 0 { // No error is small beside that.
+		size = spread
+	}
 	s.Scale = cmp.Or(s.Scale, max(math.Abs(size), math.Abs(s.last().Mean)/10, spread/10), 1)
 	s.z, s.roundoff = stats.Critical(alpha, s.runs), 1e-11*s.Scale
 	s.limitError += s.roundoff
 	// A count that is the same in every run is a whole number.
-	if s.Limit != nil && size > s.limitError && !s.varies() {
+	if s.Limit != nil && s.Limit.Value > s.limitError && !s.varies() {
 		s.Rounding = max(s.Rounding, s.Event)
 	}
 	return s
@@ -165,13 +168,25 @@ func (s series) checks(order *Order, caveat string) []Check {
 	// The estimates above are still worth showing, but they cannot carry a verdict.
 	switch {
 	case s.runs < minRuns:
-		whole.markUnresolved(fmt.Sprintf("too few runs: a verdict takes at least %d at each dimension", minRuns))
+		whole.markUnresolved(fmt.Sprintf("too few runs: a verdict takes at least %d at each dimension, "+
+			"and about %d would settle it", minRuns, s.runsNeeded(*order)))
 	case !order.Exact && (s.rows[0].D < minDim || len(s.rows) < s.dimsNeeded()):
 		whole.markUnresolved(fmt.Sprintf("%d dimensions of at least %d would settle it", s.dimsNeeded(), minDim))
 	default:
 		return checks
 	}
+	order.Reached = math.NaN()
 	return []Check{whole}
+}
+
+// runsNeeded is a rough number of runs for a pass, from fewer than a verdict takes.
+func (s series) runsNeeded(o Order) int {
+	const least, usual, standardErrors = 100, 1000, 8
+	if !numeric.Finite(o.ExtrapolatedSE) {
+		return usual
+	}
+	needed := float64(s.runs) * math.Pow(standardErrors*o.ExtrapolatedSE/(s.resolution*s.Scale), 2)
+	return least * int(min(1+needed/least, 1e7))
 }
 
 // intercept is a value at d = ∞, from one fit.

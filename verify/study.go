@@ -1,6 +1,7 @@
 package verify
 
 import (
+	"fmt"
 	"math"
 	"slices"
 
@@ -66,6 +67,30 @@ func (s Study) Reached() (reached float64) {
 		reached = max(reached, o.Reached)
 	}
 	return reached
+}
+
+// Summary gives the verdict, and how sharp the study was, as in "pass: an error of 0.6% would have been detected".
+func (s Study) Summary() string {
+	percent := 100 * s.Reached()
+	unit := math.Pow(10, math.Floor(math.Log10(percent))-1)
+	percent = math.Ceil(percent/unit) * unit // Two digits, which claim no more than was reached.
+	switch {
+	case s.Verdict == Fail || math.IsNaN(s.Reached()):
+		return string(s.Verdict)
+	case s.Reached() < 1e-8:
+		return fmt.Sprintf("%s: the runs do not differ from their limit", s.Verdict)
+	case s.Extrapolated():
+		return fmt.Sprintf("%s: the limits are extrapolated, to within %.3g%%", s.Verdict, percent)
+	}
+	return fmt.Sprintf("%s: an error of %.3g%% would have been detected", s.Verdict, percent)
+}
+
+// Dims returns the dimensions of the rows, in increasing order.
+func (s Study) Dims() (dims []int) {
+	for _, r := range s.Rows {
+		dims = append(dims, r.D)
+	}
+	return slices.Compact(slices.Sorted(slices.Values(dims)))
 }
 
 // Order returns the last order with this name, which from [Converge] is at the last time, or the zero Order.

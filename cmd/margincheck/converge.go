@@ -49,3 +49,9 @@ failure, and 3 if the noise is too large to tell.`,
 	}
 	return c
 }
+
+func addResolutionFlag(c *command, resolution *float64) {
+	*resolution = verify.DefaultResolution
+	fraction := number.where(func(x float64) bool { return 0 < x && x < 1 }, "must be between 0 and 1")
+	addFlag(c, "resolution", fraction, resolution, "relative error in the limit that a pass must be able to detect")
+}

@@ -37,12 +37,16 @@ func Study(heading string, study verify.Study) *Result {
 	if study.Plans != nil {
 		r.Aside = "Simulated with the " + machinery(study.Plans...) + "."
 	}
-	for _, o := range study.Orders {
+	shown := shownTimes(study)
+	for _, o := range slices.Concat(shown...) {
 		if o.Note != "" {
 			r.Notes = append(r.Notes, fmt.Sprintf("%s at t = %g: %s: %s.", o.Name, o.T, o.Verdict, o.Note))
 		}
 	}
-	r.Notes = append(r.Notes, "Verdict: "+string(study.Verdict))
+	if all := len(ordersByTime(study)); len(shown) < all {
+		r.Notes = append(r.Notes, fmt.Sprintf("All %d times were judged. JSON and CSV hold those not shown here.", all))
+	}
+	r.Notes = append(r.Notes, "Verdict: "+study.Summary())
 	return r
 }
 
@@ -93,28 +97,51 @@ func machinery(plans ...sim.Plan) string {
 
 // ordersByTime groups the orders of a study by their time.
 func ordersByTime(study verify.Study) (groups [][]verify.Order) {
+	index := map[float64]int{}
 	for _, o := range study.Orders {
-		i := slices.IndexFunc(groups, func(group []verify.Order) bool { return group[0].T == o.T })
-		if i < 0 {
-			i, groups = len(groups), append(groups, nil)
+		i, known := index[o.T]
+		if !known {
+			i, index[o.T], groups = len(groups), len(groups), append(groups, nil)
 		}
 		groups[i] = append(groups[i], o)
 	}
 	return groups
 }
 
-func rowsBehind(study verify.Study, o verify.Order) (rows []verify.Row) {
-	for _, row := range study.Rows {
-		if row.T == o.T && row.Name == o.Name {
-			rows = append(rows, row)
-		}
+// shownTimes returns the orders that people see. Of many times those are the last, and the first with the worst
+// verdict.
+func shownTimes(study verify.Study) [][]verify.Order {
+	const most = 12
+	groups := ordersByTime(study)
+	if len(groups) <= most {
+		return groups
 	}
-	return rows
+	last := len(groups) - 1
+	worst := slices.IndexFunc(groups[:last], func(orders []verify.Order) bool {
+		return slices.ContainsFunc(orders, func(o verify.Order) bool { return o.Verdict == study.Verdict })
+	})
+	if worst < 0 || study.Verdict == verify.Pass {
+		return groups[last:]
+	}
+	return [][]verify.Order{groups[worst], groups[last]}
+}
+
+// rowsByOrder returns a function that gives the rows which an order sums up.
+func rowsByOrder(study verify.Study) func(verify.Order) []verify.Row {
+	type key struct {
+		name string
+		t    float64
+	}
+	rows := map[key][]verify.Row{}
+	for _, r := range study.Rows {
+		rows[key{r.Name, r.T}] = append(rows[key{r.Name, r.T}], r)
+	}
+	return func(o verify.Order) []verify.Row { return rows[key{o.Name, o.T}] }
 }
 
 // ConvergenceTables returns, for each time, the table by dimension and the summary under it.
 func ConvergenceTables(study verify.Study) (tables []report.Table) {
-	for _, orders := range ordersByTime(study) {
+	for _, orders := range shownTimes(study) {
 		rows := rowTable(study, orders)
 		rows.Title = fmt.Sprintf("At t = %s. Brackets hold the standard error of the last digit.",
 			report.Number(orders[0].T))
@@ -138,8 +165,9 @@ func rowTable(study verify.Study, orders []verify.Order) (t report.Table) {
 	hasSD := has(func(r verify.Row) bool { return !math.IsNaN(r.PredictedSD) })
 	hasBias := has(func(r verify.Row) bool { return !math.IsNaN(r.PredictedBias) })
 	hasLimit := !study.Extrapolated()
+	behind := rowsByOrder(study)
 	for _, o := range orders {
-		for _, r := range rowsBehind(study, o) {
+		for _, r := range behind(o) {
 			mean, bias := report.WithError(r.Mean, r.SE), supported(r.Bias, r.SE)
 			sd, rms := supported(r.SD, r.SDError), supported(r.RMS, r.RMSError)
 			if o.Exact { // What is left is rounding.

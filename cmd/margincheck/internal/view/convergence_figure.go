@@ -13,7 +13,8 @@ import (
 func convergenceFigure(title string, study verify.Study) chart.Figure {
 	figure := chart.Figure{Title: title}
 	var names []string
-	for colour, orders := range ordersByTime(study) {
+	behind := rowsByOrder(study)
+	for colour, orders := range shownTimes(study) {
 		for _, o := range orders {
 			if !slices.Contains(names, o.Name) {
 				names = append(names, o.Name)
@@ -25,9 +26,9 @@ func convergenceFigure(title string, study verify.Study) chart.Figure {
 			curve := func(name string, style chart.Style) chart.Series {
 				return chart.Series{Name: fmt.Sprintf(name, o.T), Style: style, Color: colour}
 			}
-			measured := curve("SGD at t = %g, ± 2 standard errors", chart.Points)
+			measured := curve("runs at t = %g, ± 2 standard errors", chart.Points)
 			predicted := curve("predicted spread at t = %g", chart.Dashed)
-			for _, row := range rowsBehind(study, o) {
+			for _, row := range behind(o) {
 				switch {
 				case o.Exact:
 					row.RMS, row.RMSError = 0, 0
