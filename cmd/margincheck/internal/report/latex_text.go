@@ -1,7 +1,9 @@
 package report
 
 import (
+	"cmp"
 	"regexp"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -12,52 +14,90 @@ var latexText = map[rune]string{
 	'\\': `\textbackslash{}`, '{': `\{`, '}': `\}`, '$': `\$`, '&': `\&`, '#': `\#`, '%': `\%`, '_': `\_`,
 	'^': `\textasciicircum{}`, '~': `\textasciitilde{}`, '<': `\textless{}`, '>': `\textgreater{}`, '|': `\textbar{}`,
 	'[': `{[}`, ']': `{]}`, '*': `{*}`, '–': `--`, '…': `\ldots{}`, '`': "\\`{}",
-	'\u0302': `\llap{\raisebox{0.5ex}{\^{}}\kern0.1em}`, // the hat of R̂
 }
 
-var latexMath = map[rune]string{
-	'α': `\alpha`, 'β': `\beta`, 'γ': `\gamma`, 'δ': `\delta`, 'ε': `\varepsilon`, 'ζ': `\zeta`, 'η': `\eta`, 'θ': `\theta`,
-	'κ': `\kappa`, 'λ': `\lambda`, 'μ': `\mu`, 'ν': `\nu`, 'ξ': `\xi`, 'π': `\pi`, 'ρ': `\rho`, 'σ': `\sigma`, 'τ': `\tau`,
-	'φ': `\varphi`, 'χ': `\chi`, 'ψ': `\psi`, 'ω': `\omega`, 'Δ': `\Delta`, 'Θ': `\Theta`, 'Σ': `\Sigma`, 'Φ': `\Phi`, 'Ω': `\Omega`,
-	'≤': `\le`, '≥': `\ge`, '≈': `\approx`, '≠': `\ne`, '±': `\pm`, '−': `-`, '×': `\times`, '·': `\cdot`, '∝': `\propto`,
-	'→': `\to`, '∞': `\infty`, '√': `\surd`, '½': `\frac12`, '′': `{}'`, '∫': `\int`, '⟨': `\langle`, '⟩': `\rangle`,
-	'°': `{}^\circ`,
-}
+const (
+	// needsT1 holds the Latin letters and the quotes that LaTeX's default font encoding lacks.
+	needsT1 = "ĄąĘęĮįŲųǪǫĐđÐðÞþŊŋ«»‹›„‚"
+	// latexLacks holds those letters below U+0180 that pdfLaTeX cannot set at all.
+	latexLacks = "ĦħĸĿŀŉŦŧſ"
+)
 
-// latexSymbol returns the mathematics for a rune, or "".
-func latexSymbol(r rune) string {
-	plain := strings.Replace(norm.NFKC.String(string(r)), "−", "-", 1)
-	switch {
-	case strings.ContainsRune("⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻ⁿⁱᵇᵏʰᵀ", r):
-		return "{}^" + plain
-	case strings.ContainsRune("₀₁₂₃₄₅₆₇₈₉₊₋ᵢⱼₖₜ", r):
-		return "{}_" + plain
-	}
-	return latexMath[r]
-}
-
-// escapeLatex keeps text as text. A long word, such as a formula, may break after its punctuation.
+// escapeLatex keeps text as text, but sets the mathematics in it, such as η = 1 or t^0.5, as mathematics.
+// So it does with a formula between dollar signs, as in the name of a policy.
 func escapeLatex(text string) string {
+	text = norm.NFC.String(OneLine(text))
+	for _, at := range DollarMath.FindAllStringIndex(text, -1) {
+		if formula := text[at[0]:at[1]]; isSafeMath(formula) {
+			return escapeLatex(text[:at[0]]) + formula + escapeLatex(text[at[1]:])
+		}
+	}
+	words := strings.Split(text, " ")
+	var parts []string
+	for len(words) > 0 {
+		part, used := latexFormula(words)
+		if used == 0 {
+			part, used = escapeWord(words[0]), 1
+		}
+		parts, words = append(parts, part), words[used:]
+	}
+	return strings.Join(parts, " ")
+}
+
+var (
+	// punctuated parts a word from the punctuation after it.
+	punctuated = regexp.MustCompile(`^(.*?)([,.;:]*)$`)
+	// ordinaryWord finds what would pass for mathematics, but is more likely an article, a flag or a dash.
+	ordinaryWord = regexp.MustCompile(`^(\(?[aAI]\)?|-|--.*|/|\|+)$`)
+	// plainWords are mathematics only beside something that plainly is.
+	plainWords = regexp.MustCompile(`^([\d.() ]|\\(ln|log|exp|sin|cos|tan|min|max))*$`)
+)
+
+// latexFormula sets the formula with which the words begin, and returns how many of them it takes.
+func latexFormula(words []string) (formula string, used int) {
+	var terms []string
+	var punctuation string
+	for _, word := range words {
+		parts := punctuated.FindStringSubmatch(word)
+		term := latexMath(parts[1])
+		if term == "" || ordinaryWord.MatchString(parts[1]) || punctuation != "" {
+			break
+		}
+		terms, punctuation = append(terms, strings.TrimSpace(term)), parts[2]
+	}
+	formula = strings.Join(terms, " ")
+	if plainWords.MatchString(formula) {
+		return "", 0
+	}
+	return "$" + formula + "$" + punctuation, len(terms)
+}
+
+// escapeWord keeps a word as text. A long one, such as a policy's formula, may break after its punctuation.
+func escapeWord(word string) string {
 	const longWord = 16
 	var out strings.Builder
-	for word := range strings.SplitAfterSeq(OneLine(text), " ") {
-		runes := []rune(word)
-		sinceBreak := 0
-		for i, r := range runes {
-			if r == '-' && isMinus(runes, i) {
-				r = '−'
-			}
-			if symbol := latexSymbol(r); symbol != "" {
-				out.WriteString("$" + symbol + "${}")
-			} else if escaped, ok := latexText[r]; ok {
-				out.WriteString(escaped)
-			} else if out.WriteRune(r); r == '-' && i+1 < len(runes) && runes[i+1] == '-' {
-				out.WriteString("{}") // Two would make a dash.
-			}
-			if sinceBreak++; len(runes) > longWord && (sinceBreak >= longWord || strings.ContainsRune(":(*/,+_", r)) {
-				out.WriteString(`\allowbreak{}`)
-				sinceBreak = 0
-			}
+	runes := []rune(word)
+	sinceBreak := 0
+	for i, r := range runes {
+		if r == '-' && isMinus(runes, i) {
+			r = '−'
+		}
+		switch {
+		case latexText[r] != "":
+			out.WriteString(latexText[r])
+		case r > unicode.MaxASCII && latexMath(string(r)) != "":
+			out.WriteString("$" + strings.TrimSpace(latexMath(string(r))) + "${}")
+		case strings.ContainsRune(needsT1, r):
+			out.WriteString(`{\fontencoding{T1}\selectfont ` + string(r) + "}")
+		case r == '-' && i+1 < len(runes) && runes[i+1] == '-':
+			out.WriteString("-{}") // Two would make a dash.
+		default:
+			out.WriteRune(r)
+		}
+		sinceBreak++
+		if len(runes) > longWord && (sinceBreak >= longWord || strings.ContainsRune(":(*/,+_", r)) {
+			out.WriteString(`\allowbreak{}`)
+			sinceBreak = 0
 		}
 	}
 	return out.String()
@@ -72,54 +112,35 @@ func isMinus(word []rune, i int) bool {
 	return !(wordy(i+1) && (wordy(i-1) || word[i+1] == '-' || i > 0 && unicode.IsDigit(word[i-1])))
 }
 
-var shownNumber = regexp.MustCompile(`-?\d[\d.]*(?:\(\d\))?(?:e(-?\d+))?`)
-
-// latexNumbers sets each number in a cell as mathematics.
-func latexNumbers(cell string) string {
-	if cell == "-" {
-		return "--"
-	}
-	var out strings.Builder
-	done := 0
-	for _, at := range shownNumber.FindAllStringSubmatchIndex(cell, -1) {
-		number := cell[at[0]:at[1]]
-		if at[2] >= 0 {
-			number = strings.TrimPrefix(cell[at[0]:at[2]-1]+`{\times}10^{`+cell[at[2]:at[3]]+"}", `1{\times}`)
+// latexNeeds returns a comment that names the characters which pdfLaTeX cannot set, or "" if there are none.
+func latexNeeds(source string) string {
+	var lacking []rune
+	for _, r := range source {
+		known := r < 0x180 && !strings.ContainsRune(latexLacks, r) || strings.ContainsRune(needsT1+"ȘșȚț‘’“”—€", r)
+		if !known && !slices.Contains(lacking, r) {
+			lacking = append(lacking, r)
 		}
-		out.WriteString(escapeLatex(cell[done:at[0]]) + "$" + number + "$")
-		done = at[1]
 	}
-	return out.String() + escapeLatex(cell[done:])
+	if lacking == nil {
+		return ""
+	}
+	return "% This needs LuaLaTeX or XeLaTeX, the package fontspec, and a font that has " + string(lacking) + "\n"
+}
+
+// latexCell sets a cell of a table.
+func latexCell(v Value) string {
+	math := latexMath(v.String())
+	switch {
+	case v.String() == "-":
+		return "--"
+	case !v.text && math != "":
+		return "$" + math + "$"
+	}
+	return escapeLatex(v.String())
 }
 
 // latexHeader shows a column's name as words, or as its symbol.
 func latexHeader(name string) string {
-	symbols := map[string]string{
-		"t": "t", "d": "d", "n": "n", "m": "m", "q": "q", "m0": "m_0", "q0": "q_0", "eta": `\eta`, "delta": `\Delta`, "epsilon": `\varepsilon`,
-	}
-	if symbol, ok := symbols[name]; ok {
-		return "$" + symbol + "$"
-	}
-	return escapeLatex(strings.ReplaceAll(name, "_", " "))
-}
-
-// textWidth bounds the width of text in Computer Modern at 10 points, in points.
-func textWidth(text string) (width float64) {
-	for _, r := range text {
-		switch {
-		case strings.ContainsRune(" .,:;!'|ijlf", r):
-			width += 3.4
-		case strings.ContainsRune("()[]rst", r):
-			width += 4
-		case strings.ContainsRune("0123456789acegoz/*", r):
-			width += 5
-		case unicode.IsLower(r) && r != 'm' && r != 'w':
-			width += 5.7
-		case r == 'M' || r == 'W' || r > '\u2100' && r != '−':
-			width += 10.3
-		default:
-			width += 8.4
-		}
-	}
-	return width
+	symbol := pairs("eta η delta Δ epsilon ε")[name]
+	return escapeLatex(cmp.Or(symbol, strings.ReplaceAll(name, "_", " ")))
 }

@@ -53,9 +53,9 @@ func (r Report) Write(w io.Writer, format string) error {
 	case "markdown":
 		err = r.writeForPeople(&out, markdown{})
 	case "latex":
-		r.writeLatex(&out)
+		out.WriteString(r.latex())
 	case "tabular":
-		r.writeTabulars(&out)
+		out.WriteString(r.tabulars())
 	case "csv":
 		err = r.writeCSV(&out)
 	case "json":

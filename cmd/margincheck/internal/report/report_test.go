@@ -4,6 +4,7 @@ import (
 	"encoding/csv"
 	"encoding/json"
 	"math"
+	"regexp"
 	"strings"
 	"testing"
 	"unicode/utf8"
@@ -25,7 +26,8 @@ func TestNoiseSetsTheDigits(t *testing.T) {
 		{2, math.NaN(), "2", "2"},
 		{math.NaN(), 1, "-", "-"},
 	} {
-		if plain, brackets := Noisy(c.x, c.se).String(), WithError(c.x, c.se).String(); plain != c.plain || brackets != c.brackets {
+		plain, brackets := Noisy(c.x, c.se).String(), WithError(c.x, c.se).String()
+		if plain != c.plain || brackets != c.brackets {
 			t.Errorf("%g ± %g shows as %s and %s, want %s and %s", c.x, c.se, plain, brackets, c.plain, c.brackets)
 		}
 	}
@@ -48,7 +50,10 @@ func TestTextStaysText(t *testing.T) {
 	for format, wanted := range map[string][]string{
 		"table":    {`=a|b <i>\x{1}$_& [2J "η"  -0.333333     -`},
 		"markdown": {`\# =a`, `| =a\|b &lt;i&gt;\\x{1}\$\_&amp; \[2J "η" | -0.333333 | - |`},
-		"latex":    {`\caption{\# =a`, `=a\textbar{}b \textless{}i\textgreater{}\textbackslash{}x\{1\}\$\_\& {[}2J "$\eta${}" & $-0.333333$ & -- \\`},
+		"latex": {
+			`\caption{\# `, `\label{tab:c}`,
+			`$=a|b$ \textless{}i\textgreater{}\textbackslash{}x\{1\}\$\_\& {[}2J `, ` & $-0.333333$ & -- \\`,
+		},
 	} {
 		for _, want := range wanted {
 			if got := render(t, format); !strings.Contains(got, want) {
@@ -73,7 +78,8 @@ func TestMachineFormatsKeepEveryDigit(t *testing.T) {
 	if err := json.Unmarshal([]byte(render(t, "json")), &decoded); err != nil {
 		t.Fatal(err)
 	}
-	if row := decoded.Rows[0]; decoded.Schema != 2 || row.Name != hostile || *row.Value != -1.0/3 || row.None != nil {
+	row := decoded.Rows[0]
+	if decoded.Schema != 2 || row.Name != hostile || *row.Value != -1.0/3 || row.None != nil {
 		t.Errorf("JSON: %+v", decoded)
 	}
 }
@@ -88,6 +94,76 @@ func TestLongTextWrapsToTheScreen(t *testing.T) {
 	for line := range strings.SplitSeq(out.String(), "\n") {
 		if utf8.RuneCountInString(line) > lineWidth {
 			t.Errorf("too wide: %s", line)
+		}
+	}
+}
+
+func written(t *testing.T, r Report, format string) string {
+	t.Helper()
+	var out strings.Builder
+	if err := r.Write(&out, format); err != nil {
+		t.Fatal(err)
+	}
+	return out.String()
+}
+
+func TestEachColumnGoesToItsReaders(t *testing.T) {
+	var first, second Table
+	row := first.Row()
+	row.Data("price", Number(0.1))
+	row.AddAs("mean_cost", "cost", WithError(0.58357, 0.004))
+	row.Show("note", Text("best"))
+	row = second.Row()
+	row.Add("extra", Int(7))
+	row.Data("price", Number(0.2))
+	r := Report{Rows: Concat(first, second)}
+	for format, want := range map[string]string{
+		"csv":      "price,mean_cost,extra\n0.1,0.58357,\n0.2,,7\n",
+		"markdown": "| cost | note | extra |\n| --: | --- | --: |\n| 0.584(4) | best | - |\n| - | - | 7 |\n",
+	} {
+		if got := written(t, r, format); got != want {
+			t.Errorf("%s:\n%swant\n%s", format, got, want)
+		}
+	}
+}
+
+func TestLatexSetsMathematics(t *testing.T) {
+	for text, want := range map[string]string{
+		"grows as 0.31 t^0.447":         `grows as $0.31 t^{0.447}$.`,
+		"η = 1, q0 = 1e-06, inner:1":    `$\eta = 1$, $q_{0} = 10^{-6}$, inner:1.`,
+		"as d^(-1/2) or ln t, as d → ∞": `as $d^{-1/2}$ or $\ln t$, as $d \to \infty$.`,
+		"K/(t√q) and R̂ and d⁻¹":        `$K/(t\sqrt{q})$ and $\hat R$ and $d^{-1}$.`,
+		"a log of 20 runs with --d":     `a log of 20 runs with -{}-d.`,
+		`the $\kappa_0^2$ rule`:         `the $\kappa_0^2$ rule.`,
+		`$\input{x}$ costs $5 or $6`:    `\$\textbackslash{}input\{x\}\$ costs \$5 or \$6.`,
+		"cafe\u0301":                    "café.",
+	} {
+		if got := written(t, Report{Heading: text}, "latex"); !strings.Contains(got, `\caption{`+want+"}") {
+			t.Errorf("%s gives\n%swant %s", text, got, want)
+		}
+	}
+	if got := written(t, Report{Heading: "да"}, "latex"); !strings.HasPrefix(got, "% This needs LuaLaTeX") {
+		t.Errorf("Cyrillic gives\n%s", got)
+	}
+}
+
+func TestLatexGivesAColumnOnePrecision(t *testing.T) {
+	for want, column := range map[string][]Value{
+		"0.5 1.0 20.0":             {Number(0.5), Int(1), Number(20)},
+		"12.3457 0.1235 0.5000":    {Number(12.345678), Number(0.1234567), Number(0.5)},
+		"123.457 0.001 0.000":      {Number(123.45678), Number(0.001), Number(0)},
+		"2.346(30) 0.584(4) 1.000": {WithError(2.3456, 0.03), WithError(0.58357, 0.004), WithError(1, 0)},
+		"0.5 2{\\times}10^{-9}":    {Number(0.5), Number(2e-9)},
+	} {
+		table := Table{Columns: []string{"value"}}
+		for _, v := range column {
+			table.Add(v)
+		}
+		source := written(t, Report{Rows: table}, "tabular")
+		cells := regexp.MustCompile(`\$.*\$`).FindAllString(source, -1)
+		got := strings.ReplaceAll(strings.Join(cells, " "), "$", "")
+		if got != want || !strings.HasPrefix(source, `\begin{tabular}`) {
+			t.Errorf("got %s, want %s, in\n%s", got, want, source)
 		}
 	}
 }

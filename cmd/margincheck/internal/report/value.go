@@ -23,13 +23,18 @@ type Value struct {
 	data  any
 	shown string
 	text  bool // it may be a user's own words, so every format escapes it
+
+	// How a number was rounded, so that a column can be rounded alike. With neither, shown is final.
+	digits  int
+	se      float64
+	bracket bool
 }
 
 // Text returns a string.
 func Text(s string) Value { return Value{data: s, shown: s, text: true} }
 
 // Int returns a whole number.
-func Int[T int | int64 | uint64](n T) Value { return Value{data: n, shown: fmt.Sprint(n)} }
+func Int[T int | int64 | uint64](n T) Value { return Value{data: n, shown: fmt.Sprint(n), digits: -1} }
 
 // Bool returns true or false.
 func Bool(b bool) Value { return Value{data: b, shown: strconv.FormatBool(b)} }
@@ -42,7 +47,7 @@ func Digits(x float64, digits int) Value {
 	if !numeric.Finite(x) {
 		return Value{}
 	}
-	return Value{data: x + 0, shown: formatDigits(x, digits)} // Adding 0 turns −0 into 0.
+	return Value{data: x + 0, shown: formatDigits(x, digits), digits: digits} // Adding 0 turns −0 into 0.
 }
 
 // Noisy returns x, shown down to the first digit of its standard error.
@@ -55,13 +60,12 @@ func noisy(x, se float64, bracket bool) Value {
 	if !numeric.Finite(x) || !numeric.Finite(se) || se <= 0 {
 		return Number(x)
 	}
-	return Number(x).Shown(formatNoisy(x, se, bracket))
+	return Value{data: x + 0, shown: formatNoisy(x, se, bracket), se: se, bracket: bracket}
 }
 
 // Shown returns v with another text for people. JSON and CSV are unchanged.
 func (v Value) Shown(text string) Value {
-	v.shown = text
-	return v
+	return Value{data: v.data, shown: text, text: v.text}
 }
 
 // List returns a JSON array, which people see with commas.
@@ -134,7 +138,7 @@ func (v *Value) UnmarshalJSON(raw []byte) error {
 	case string:
 		*v = Text(data)
 	case float64:
-		v.shown = Number(data).shown
+		v.shown, v.digits = Number(data).shown, Number(data).digits
 	}
 	return err
 }
