@@ -22,6 +22,7 @@ type commandDescription struct {
 type argumentDescription struct {
 	Name     string `json:"name"`
 	Required bool   `json:"required"`
+	Repeats  bool   `json:"repeats"`
 }
 
 type flagDescription struct {
@@ -69,7 +70,8 @@ func describe(cmd *cobra.Command) commandDescription {
 	for _, word := range strings.Fields(cmd.Use)[1:] {
 		required = required && !strings.HasPrefix(word, "[")
 		name, _, _ := strings.Cut(strings.Trim(word, "[]"), ".")
-		d.Arguments = append(d.Arguments, argumentDescription{strings.ToLower(name), required})
+		several := strings.Contains(word, "...") || strings.Contains(word, "…")
+		d.Arguments = append(d.Arguments, argumentDescription{strings.ToLower(name), required, several})
 	}
 	cmd.Flags().VisitAll(func(flag *pflag.Flag) {
 		_, help := pflag.UnquoteUsage(flag)

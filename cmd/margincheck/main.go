@@ -78,8 +78,9 @@ func rootCommand() *cobra.Command {
 // commands returns fresh ones, which share no state, so a sweep can run several at once.
 func commands() []*command {
 	return []*command{
-		verifyCommand(), limitCommand(), simulateCommand(), convergeCommand(), lawsCommand(), optimizeCommand(),
-		validateCommand(), streamCommand(), boundCommand(), twoLayerCommand(), boundaryCommand(), selfTrainCommand(),
+		verifyCommand(), limitCommand(), simulateCommand(), convergeCommand(), judgeCommand(), lawsCommand(),
+		optimizeCommand(), validateCommand(), streamCommand(), boundCommand(), twoLayerCommand(), boundaryCommand(),
+		selfTrainCommand(),
 	}
 }
 
