@@ -60,12 +60,6 @@ func Converge(ctx context.Context, p model.Problem, design Design) (Study, error
 		study, err = limit.judge(p, all, design)
 	}
 	study.Plans = plans
-	for i, r := range study.Rows {
-		study.Rows[i].Quantity, _ = quantityNamed(p, r.Name)
-	}
-	for i, o := range study.Orders {
-		study.Orders[i].Quantity, _ = quantityNamed(p, o.Name)
-	}
 	return study.linked(), err
 }
 

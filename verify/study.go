@@ -5,7 +5,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/margincheck/margincheck/model"
 	"github.com/margincheck/margincheck/sim"
 )
 
@@ -21,10 +20,9 @@ type Study struct {
 
 // Row compares the runs at one dimension with the limit, for one quantity and time.
 type Row struct {
-	Name     string
-	T        float64 // as asked for; [Converge] takes the values at round(T·D)/D
-	D, Runs  int
-	Quantity model.Quantity
+	Name    string
+	T       float64 // as asked for; [Converge] takes the values at round(T·D)/D
+	D, Runs int
 
 	Limit    float64 // with a spectrum, for the groups as they round at this D
 	Mean, SE float64
@@ -37,9 +35,8 @@ type Row struct {
 
 // Order sums up one quantity at one time, over the dimensions.
 type Order struct {
-	Name     string
-	T        float64
-	Quantity model.Quantity
+	Name string
+	T    float64
 	// Exact means that every run equals the limit.
 	Exact bool
 	// Slope is that of ln RMS against ln d or, with no limit, of ln SD. Its 95% interval

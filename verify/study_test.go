@@ -229,3 +229,11 @@ func TestAStudySurvivesJSON(t *testing.T) {
 		t.Error(diff)
 	}
 }
+
+func TestAStoredOrderThatNumbersItsQuantityOpens(t *testing.T) {
+	var o verify.Order
+	err := json.Unmarshal([]byte(`{"T": 2, "Quantity": 2, "Slope": null, "Limit": 0.4, "Verdict": "pass"}`), &o)
+	if err != nil || o.Name != "error" || o.Limit != 0.4 || !math.IsNaN(o.Slope) {
+		t.Errorf("got %+v and the error %v", o, err)
+	}
+}

@@ -45,7 +45,7 @@ failure, and 3 if the noise is too large to tell.`,
 			return nil, f.blame(err)
 		}
 		recordPlans(&design.Sim, study.Plans...)
-		return view.Convergence(f.named(), design.Sim.Runs, study), nil
+		return view.Convergence(f.named(), study), nil
 	}
 	return c
 }

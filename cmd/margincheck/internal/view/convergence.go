@@ -15,8 +15,8 @@ import (
 )
 
 // Convergence shows the study of a problem.
-func Convergence(p Problem, runs int, study verify.Study) *Result {
-	r := Study(fmt.Sprintf("%s at each d: %s", Plural(runs, "run"), p), study)
+func Convergence(p Problem, study verify.Study) *Result {
+	r := Study(fmt.Sprintf("%s at each d: %s", Plural(study.Rows[0].Runs, "run"), p), study)
 	if cost := study.Order(model.Cost.String()); p.Noise != (model.Noise{}) && !study.Extrapolated() {
 		rate := theory.BayesRate(p.Delta, p.Noise)
 		regret := report.WithError(cost.Extrapolated-rate*cost.T, cost.ExtrapolatedSE)

@@ -87,8 +87,9 @@ func (t trial) tallies(ctx context.Context, coarser float64) ([]tally, error) {
 		t.design.Simulate = func(_ context.Context, _ model.Problem, o sim.Options, use study.Receiver) (err error) {
 			for k := 0; k < o.Runs && err == nil; k++ {
 				point := runs[o.D][k]
-				for j, order := range right.Orders {
-					point.Set(order.Quantity, point.Get(order.Quantity)+c.error*scale(right.Orders, j))
+				for j := range right.Orders {
+					q := model.Quantity(j)
+					point.Set(q, point.Get(q)+c.error*scale(right.Orders, j))
 				}
 				err = use(k, []model.Point{point})
 			}
@@ -110,7 +111,7 @@ func (t trial) tallies(ctx context.Context, coarser float64) ([]tally, error) {
 
 // scale is what the resolution of one quantity is a fraction of, as VERIFY.md states it.
 func scale(orders []verify.Order, i int) float64 {
-	switch o := orders[i]; o.Quantity {
+	switch o := orders[i]; model.Quantity(i) {
 	case model.Overlap:
 		return math.Sqrt(orders[model.Norm2].Limit)
 	case model.Norm2, model.Error:
