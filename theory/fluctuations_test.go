@@ -58,6 +58,34 @@ func TestVarianceOfQueriesAcrossASwitch(t *testing.T) {
 	}
 }
 
+// A run spends 1e-5 in the window, which is narrower than the differences that give the Jacobian.
+func TestANarrowWindowBarelyChangesTheSpread(t *testing.T) {
+	p := problemOf(t, reference.Setting{Policy: "expr:1 < queries < 1.000002 ? 0.2 : 0.5"})
+	if got := spreadAt(t, p, 4).Of(model.Queries, model.Queries); !(math.Abs(got-4*0.25) < 1e-3) {
+		t.Errorf("d·Var Q = %.9g, want about 1", got)
+	}
+}
+
+// Under all, Hebb's student on one component is a normal vector, plus its start in a uniform direction.
+// Its q is quadratic in both, so the variance follows from their first two moments.
+func TestSpreadOnAMixtureMatchesAnExactSolution(t *testing.T) {
+	const eta, q0, horizon = 0.7, 2.0, 1.5
+	m := &model.Mixture{Variances: []float64{2, 0.3}, Weights: []float64{1}, Means: [][]float64{{1, -0.5}}}
+	var want float64
+	for i, v := range m.Variances {
+		square := math.Pow(eta*horizon*m.Means[0][i], 2) // this direction's part of q, from the mean
+		noise := eta * eta * horizon * v
+		want += 4*square*(q0+noise) + (4*q0*noise+2*noise*noise)/float64(len(m.Variances))
+	}
+	got := spreadAt(t, model.Problem{Rule: model.Hebb{}, Policy: model.All{}, Eta: eta, Q0: q0, Mixture: m}, horizon)
+	if variance := got.Of(model.Norm2, model.Norm2); !(math.Abs(variance/want-1) < 1e-6) {
+		t.Errorf("d·Var q = %.9g, want %.9g", variance, want)
+	}
+	if sd := got.SD(model.Overlap, 1); !math.IsNaN(sd) {
+		t.Errorf("m does not exist, but has the spread %g", sd)
+	}
+}
+
 // Under all, Hebb's student is a normal vector, with the mean u = w0 + ηct Cβ and the
 // covariance η²t (C − c² CββᵀC/d), where c² = 2/π. Then m is linear in it, and q quadratic.
 func TestSpreadUnderASpectrumMatchesAnExactSolution(t *testing.T) {

@@ -1,11 +1,14 @@
 package theory
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"math"
 
 	"github.com/margincheck/margincheck/model"
+	"github.com/margincheck/margincheck/theory/internal/margin"
+	"github.com/margincheck/margincheck/theory/internal/system"
 )
 
 // Trajectory is the limit of a problem at its output times.
@@ -40,45 +43,99 @@ func Limit(ctx context.Context, p model.Problem, times []float64) (Trajectory, e
 
 // Limit is [Limit] with these options.
 func (o Options) Limit(ctx context.Context, p model.Problem, times []float64) (Trajectory, error) {
-	e, err := equationsOf(p)
+	in, err := o.integration(p, times)
 	if err != nil {
 		return Trajectory{}, err
 	}
-	c, err := o.course(e, p, times)
-	if err != nil {
-		return Trajectory{}, err
+	if regretful, ok := in.System.(system.Regretful); ok {
+		regretful.TrackRegret()
 	}
-	const fineShare = 0.7 // of the work
-	var result Trajectory
-	var failure error
-	result.Points, result.Regret, failure = c.solve(ctx, fineTolerance, c.watch(ctx, c.meter(0, fineShare)), times)
-	if failure != nil && !errors.Is(failure, model.ErrDiverged) {
-		return Trajectory{}, failure
-	}
-	if result.Errors, _, err = c.solve(ctx, coarseTolerance, c.meter(fineShare, 1), times[:len(result.Points)]); err != nil {
-		return Trajectory{}, err
-	}
-	result.Warnings = scanWarnings(p, c.horizon)
-	for i, point := range result.Points {
-		for _, q := range model.Quantities() {
-			value := point.Get(q)
-			estimate := math.Abs(result.Errors[i].Get(q)-value) + coarseTolerance*math.Abs(value)
-			if estimate == 0 && result.Warnings != nil { // A scan that finds nothing does not show that nothing is there.
-				estimate = scanMass * point.T
-			}
-			result.Errors[i].Set(q, estimate)
+	passes, combine := in.passes()
+	var solutions []Trajectory
+	var divergence error
+	var progress float64
+	for i, pass := range passes {
+		in.System = pass.System
+		visit := in.meter(progress, progress+pass.share)
+		if i == 0 {
+			visit = in.watch(ctx, visit)
 		}
+		solution, err := in.solve(ctx, pass.tolerance, visit, times)
+		if err != nil && !errors.Is(err, model.ErrDiverged) {
+			return Trajectory{}, err
+		}
+		divergence = cmp.Or(divergence, err)
+		times = times[:len(solution.Points)]
+		solutions = append(solutions, solution)
+		progress += pass.share
 	}
-	return result, failure
+	return in.merge(solutions, len(times), combine), divergence
 }
 
-func equationsOf(p model.Problem) (equations, error) {
-	if p.Mixture != nil {
-		return newMixtureFlow(p)
+// pass is one of the solutions from which a limit and its error are estimated.
+type pass struct {
+	system.System
+	tolerance float64
+	share     float64 // of the work
+}
+
+// combiner turns the values of one quantity in each pass into an estimate and its error.
+type combiner = func(values []float64) (value, err float64)
+
+func (in *integration) passes() (passes []pass, _ combiner) {
+	if replicated, ok := in.System.(system.Replicated); ok {
+		replicas := replicated.Replicas()
+		for _, replica := range replicas {
+			passes = append(passes, pass{replica, fineTolerance, 1 / float64(len(replicas))})
+		}
+		return passes, replicated.Combine
 	}
-	f, err := newFlow(p)
-	if err == nil && p.Noise != (model.Noise{}) {
-		f.bayes = newBayes(p.Delta, p.Noise)
+	passes = []pass{{in.System, fineTolerance, 0.7}, {in.System, coarseTolerance, 0.3}}
+	return passes, func(values []float64) (float64, float64) {
+		return values[0], math.Abs(values[1]-values[0]) + coarseTolerance*math.Abs(values[0])
 	}
-	return f, err
+}
+
+// merge combines the first n points of some solutions.
+func (in *integration) merge(solutions []Trajectory, n int, combine combiner) Trajectory {
+	over := func(get func(Trajectory) float64) (float64, float64) {
+		var values []float64
+		for _, solution := range solutions {
+			values = append(values, get(solution))
+		}
+		return combine(values)
+	}
+	result := Trajectory{Warnings: scanWarnings(in.problem, in.horizon)}
+	for i, point := range solutions[0].Points[:n] {
+		errs := model.Point{T: point.T}
+		for _, q := range in.problem.Quantities() {
+			value, err := over(func(s Trajectory) float64 { return s.Points[i].Get(q) })
+			if err == 0 && result.Warnings != nil { // A scan that finds nothing does not show that nothing is there.
+				err = margin.ScanMass * point.T
+			}
+			point.Set(q, value)
+			errs.Set(q, err)
+		}
+		regret, _ := over(func(s Trajectory) float64 { return s.Regret[i] })
+		result.Points = append(result.Points, point)
+		result.Errors = append(result.Errors, errs)
+		result.Regret = append(result.Regret, regret)
+	}
+	return result
+}
+
+// Estimate is [Limit] for a search that tries many problems. It solves the ODE
+// once, to one time, with a local error of 1e-8, and gives no estimate of its error.
+func Estimate(ctx context.Context, p model.Problem, t float64) (model.Point, error) {
+	const tolerance = 1e-8
+	times := []float64{t}
+	in, err := Options{}.integration(p, times)
+	if err != nil {
+		return model.Point{}, err
+	}
+	solution, err := in.solve(ctx, tolerance, in.watch(ctx, in.meter(0, 1)), times)
+	if err != nil {
+		return model.Point{}, err
+	}
+	return solution.Points[0], nil
 }

@@ -6,8 +6,10 @@ import (
 	"slices"
 
 	"github.com/margincheck/margincheck/internal/fail"
+	"github.com/margincheck/margincheck/internal/num/ode"
 	"github.com/margincheck/margincheck/model"
 	"github.com/margincheck/margincheck/theory/internal/margin"
+	"github.com/margincheck/margincheck/theory/internal/system"
 )
 
 // A run is always a little off the ODE's path. That is harmless if the paths from nearby
@@ -25,46 +27,52 @@ type nudge struct{ time, queries, angle, norm float64 }
 
 var anyNudge = []nudge{{time: 1}, {queries: 1}, {angle: 1}, {angle: -1}, {norm: 1}, {norm: -1}}
 
-func (c *course) nudged(n nudge, size, t float64, y []float64) (float64, []float64) {
+func (in *integration) nudged(n nudge, size, t float64, y []float64) (float64, []float64) {
 	y = slices.Clone(y)
-	c.displace(y, size*n.angle, size*n.norm, size*n.queries*(1+t))
+	in.System.(system.Displaceable).Displace(y, size*n.angle, size*n.norm, size*n.queries*(1+t))
 	return t + size*n.time*(1+t), y
 }
 
 // watch returns a visitor that calls next, and refuses a path that lies on a switch
 // which runs would leave. Without a declared switch, it looks only each time that t has doubled.
-func (c *course) watch(ctx context.Context, next visitor) visitor {
-	switched := switchesAlong(c.problem, c.stateAt) != nil
+func (in *integration) watch(ctx context.Context, next visitor) visitor {
+	if _, ok := in.System.(system.Displaceable); !ok {
+		return next
+	}
 	var due float64
 	var queriedAtZero bool
 	return func(t float64, y []float64) error {
 		if err := next(t, y); err != nil || t < due {
 			return err
 		}
-		s, nudges := c.stateAt(t, y), anyNudge
+		s, nudges := in.State(t, y), anyNudge
 		if s.Queries == 0 && !queriedAtZero {
 			// The run is still exactly on the path, so only its next step can take it off.
-			if nudges = nextSteps(c.problem, s); t == math.SmallestNonzeroFloat64 {
+			nudges = nextSteps(in.problem, s)
+			if t == math.SmallestNonzeroFloat64 {
 				s.T = 0 // The ODE never sees t = 0 itself, but a run does.
-				first := nextSteps(c.problem, s)
+				first := nextSteps(in.problem, s)
 				nudges, queriedAtZero = append(first, nudges...), len(first) > 0
 			}
 		}
-		if due = 2 * t; switched {
+		due = 2 * t
+		if in.switches != nil {
 			due = math.Nextafter(t, math.Inf(1))
 		}
-		if nudges = c.abrupt(nudges, t, y); len(nudges) == 0 {
+		nudges = in.abrupt(nudges, t, y)
+		if len(nudges) == 0 {
 			return nil
 		}
-		end := min(t+lookAhead*(1+t), c.horizon)
-		due = min(end, margin.NextJump(c.problem, t))
-		if !c.departs(ctx, nudges, t, y, end, next) {
+		end := min(t+lookAhead*(1+t), in.horizon)
+		due = min(end, margin.NextJump(in.problem, t))
+		if !in.departs(ctx, nudges, t, end, y, next) {
 			return nil
 		}
-		at, _ := c.measure(s.T, y)
-		return fail.NoAnswer("at t = %.4g the ODE's path lies on a switch of the policy or the rule (q = %.6g, error = %.6g, queries = %.6g): "+
-			"a run that is off it by a single step goes another way, so the ODE does not give the limit; "+
-			"move the threshold off the path, or simulate", at.T, at.Norm2, at.Error, at.Queries)
+		at := in.Measure(s.T, y)
+		return fail.NoAnswer("at t = %.4g the ODE's path lies on a switch of the policy or the rule "+
+			"(q = %.6g, error = %.6g, queries = %.6g): a run that is off it by a single step goes another way, "+
+			"so the ODE does not give the limit; move the threshold off the path, or simulate",
+			at.T, at.Norm2, at.Error, at.Queries)
 	}
 }
 
@@ -96,7 +104,8 @@ func nextSteps(p model.Problem, s model.State) (nudges []nudge) {
 	eta, _ := p.EtaAt(s.T) // The drift reports a bad one.
 	for _, size := range someMargins(p.Policy, s) {
 		prob := (p.Policy.Prob(s, size) + p.Policy.Prob(s, -size)) / 2
-		if skips = skips || prob < 1; !(prob > 0) {
+		skips = skips || prob < 1
+		if !(prob > 0) {
 			continue
 		}
 		if p.Spectrum != nil || p.Mixture != nil {
@@ -112,7 +121,9 @@ func nextSteps(p model.Problem, s model.State) (nudges []nudge) {
 			for _, v := range [...]float64{least, max(least, far)} {
 				angle, norm, stray := step*(step*cot/2-v)*root/s.Perp, step*(2*u+step), spare*step*step
 				length := max(math.Abs(angle), math.Abs(norm), step*step, math.SmallestNonzeroFloat64)
-				nudges = append(nudges, nudge{1, 1, angle / length, (norm + stray) / length}, nudge{1, 1, angle / length, (norm - stray) / length})
+				nudges = append(nudges,
+					nudge{1, 1, angle / length, (norm + stray) / length},
+					nudge{1, 1, angle / length, (norm - stray) / length})
 			}
 		}
 	}
@@ -127,23 +138,24 @@ func nextSteps(p model.Problem, s model.State) (nudges []nudge) {
 
 // abrupt returns nil, unless a small nudge changes the policy or the rule at once. It then returns
 // one nudge for each such change, and those along an axis, since rounding may put the path on either side.
-func (c *course) abrupt(nudges []nudge, t float64, y []float64) (found []nudge) {
+func (in *integration) abrupt(nudges []nudge, t float64, y []float64) (found []nudge) {
 	const most, change = 6, 1e-6
-	margins := someMargins(c.problem.Policy, c.stateAt(t, y))
-	conduct := func(t float64, y []float64) []float64 {
-		s := c.stateAt(t, y)
-		values, rule := make([]float64, 0, 4*len(margins)), c.problem.RuleAt(s)
+	margins := someMargins(in.problem.Policy, in.State(t, y))
+	// behaviour samples the policy and the gain at those margins.
+	behaviour := func(t float64, y []float64) []float64 {
+		s := in.State(t, y)
+		values, rule := make([]float64, 0, 4*len(margins)), in.problem.RuleAt(s)
 		for _, size := range margins {
-			values = append(values, c.problem.Policy.Prob(s, size), c.problem.Policy.Prob(s, -size), rule.Gain(size), rule.Gain(-size))
+			values = append(values, in.problem.Policy.Prob(s, size), in.problem.Policy.Prob(s, -size))
+			values = append(values, rule.Gain(size), rule.Gain(-size))
 		}
 		return values
 	}
-	seen := [][]float64{conduct(t, y)}
+	near := func(a, b float64) bool { return !(math.Abs(a-b) > change*(1+math.Abs(a))) }
+	seen := [][]float64{behaviour(t, y)}
 	for _, n := range nudges {
-		nudged := conduct(c.nudged(n, smallNudge, t, y))
-		same := func(other []float64) bool {
-			return slices.EqualFunc(nudged, other, func(a, b float64) bool { return !(math.Abs(a-b) > change*(1+math.Abs(a))) })
-		}
+		nudged := behaviour(in.nudged(n, smallNudge, t, y))
+		same := func(other []float64) bool { return slices.EqualFunc(nudged, other, near) }
 		if len(seen) <= most && !slices.ContainsFunc(seen, same) {
 			seen, found = append(seen, nudged), append(found, n)
 		} else if slices.Contains(anyNudge, n) && !slices.Contains(found, n) {
@@ -158,16 +170,16 @@ func (c *course) abrupt(nudges []nudge, t float64, y []float64) (found []nudge) 
 
 // departs reports whether some nudge leads away from the path by a distance that does not
 // shrink with it. A path that cannot be followed says nothing: it may slide back along the switch.
-func (c *course) departs(ctx context.Context, nudges []nudge, t float64, y []float64, end float64, visit visitor) bool {
+func (in *integration) departs(ctx context.Context, nudges []nudge, t, end float64, y []float64, visit visitor) bool {
+	standStill := func(_ float64, y []float64) error { return visit(t, y) } // These paths make no progress.
 	follow := func(from float64, y []float64) (model.Point, bool) {
-		solver := c.solver(coarseTolerance, func(_ float64, y []float64) error { return visit(t, y) }, from, y)
-		err := margin.Advance(ctx, solver, c.problem, end)
-		point, _ := c.measure(end, solver.Y)
-		return point, err == nil
+		solver := ode.NewSolver(in.equation(coarseTolerance, standStill), from, y)
+		err := margin.Advance(ctx, solver, in.problem, end)
+		return in.Measure(end, solver.Y), err == nil
 	}
 	path, ok := follow(t, y)
 	distance := func(n nudge, size float64) float64 {
-		other, ok := follow(c.nudged(n, size, t, y))
+		other, ok := follow(in.nudged(n, size, t, y))
 		if !ok {
 			return math.NaN()
 		}

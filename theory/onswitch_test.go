@@ -69,3 +69,22 @@ func TestASwitchBeyondTheHorizonPlaysNoPart(t *testing.T) {
 	p = problemOf(t, reference.Setting{Policy: "expr:(error > 0.499 or abs(margin) < 3) and (queries < 0.05 or q <= 1)", Eta: 2})
 	requireClose(t, limitAt(t, p, 0.04), model.Point{Norm2: 1}, model.Norm2)
 }
+
+func TestASwitchIsSeenOnAMixtureAndUnderNoise(t *testing.T) {
+	mixture := &model.Mixture{Variances: []float64{1, 2}, Weights: []float64{1}, Means: [][]float64{{1, -0.5}}}
+	for _, s := range []reference.Setting{
+		{Rule: "hebb", Policy: "expr:q > 1 or t == 0", Mixture: mixture},
+		{Policy: "expr:q <= 1", Eta: 2, Noise: "flip:0.1"},
+	} {
+		requireOnASwitch(t, s.Policy, problemOf(t, s), 5)
+	}
+}
+
+// Hebb's rule with the gain c·q, at the rate 1/c, is the same problem for every c.
+func TestASmoothGainOfAnySizeIsNoSwitch(t *testing.T) {
+	want := limitAt(t, problemOf(t, reference.Setting{Rule: "expr:q", Policy: "all"}), 0.2)
+	for _, c := range []float64{1e-6, 1e6} {
+		p := problemOf(t, reference.Setting{Rule: fmt.Sprintf("expr:%g*q", c), Policy: "all", Eta: 1 / c})
+		requireClose(t, limitAt(t, p, 0.2), want, model.Quantities()...)
+	}
+}

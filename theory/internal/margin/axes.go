@@ -1,6 +1,6 @@
 // Package margin holds what one sample does to the student as d → ∞, as a function
-// of its normalised margin u = |ω|/√q. Packages theory and control integrate these
-// formulas, and have none of their own.
+// of its normalised margin u = |ω|/√q. Packages teacher and control average
+// these formulas over the margins that a policy queries.
 //
 // A [Learner] is what stays fixed, a [Student] is a learner at one state, and a
 // [Sample] is what that student does with one margin.

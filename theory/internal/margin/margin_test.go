@@ -60,43 +60,6 @@ func differences(y []float64, outputs int, f func(dst, y []float64)) (columns []
 	return columns
 }
 
-func TestABandHasTheDerivativesOfItsValue(t *testing.T) {
-	const lo, hi = 0.02, 1.3
-	eachSite(t, func(t *testing.T, s site, student *Student) {
-		// The last coordinate stands for the upper edge.
-		want := differences(append(s.y[:Mistakes:Mistakes], hi), Axes, func(dst, y []float64) {
-			var r Rates
-			moved := s.at(y)
-			moved.AddBand(&r, lo*student.Root/moved.Root, y[Mistakes]*student.Root/moved.Root, &fineRule)
-			moved.AddUnqueried(&r)
-			copy(dst, r.Value[:])
-		})
-		var r Rates
-		student.AddBand(&r, lo, hi, &fineRule)
-		student.AddRuleChange(&r, 1, s.y, lo, hi, &fineRule)
-		student.AddUnqueried(&r)
-		byEdge := student.ByEdge(hi)
-		requireNear(t, [][]float64{r.ByAngle[:], r.ByNorm[:], r.ByQueries[:], byEdge[:]}, want, 1e-6)
-	})
-}
-
-func TestABandOfAllMarginsIsTheSumOfThinOnes(t *testing.T) {
-	eachSite(t, func(t *testing.T, _ site, student *Student) {
-		var whole, parts Rates
-		student.AddBand(&whole, 0, math.Inf(1), &fineRule)
-		for u := 0.0; u < 9; {
-			next := min(u+0.05, student.NextKink(u))
-			for j, node := range fineRule.Nodes {
-				for i, rate := range student.ByEdge(u + (next-u)*node) {
-					parts.Value[i] += (next - u) * fineRule.Weights[j] * rate
-				}
-			}
-			u = next
-		}
-		requireNear(t, whole.Value, parts.Value, 1e-8)
-	})
-}
-
 // The teacher's field is λ = u cos θ + v sin θ, for a normal v. A step G changes
 // θ by G(½G cot θ − v), and ln q by G(2u + G).
 func TestMomentsAreThoseOfAStep(t *testing.T) {

@@ -15,13 +15,13 @@ var roughRule = numeric.Gauss(6)
 func (f Switching) RoughDrift(s *Student) Vector {
 	value := func(u float64) float64 { return f.of(s.roughQuery(u)) }
 	var r Rates
-	edges := appendEdges(make([]float64, 0, 8), value, s.nextRoughProbe, min(roughFarthest, s.lastLesson()), 1e-3)
+	edges := appendEdges(make([]float64, 0, 8), value, s.nextRoughProbe, min(roughFarthest, s.maxUsefulMargin()), 1e-3)
 	for i := 0; i < len(edges); i += 2 {
 		lo, hi := edges[i], edges[i+1]
 		_, above := numeric.RoughNormal(lo)
 		_, beyond := numeric.RoughNormal(hi)
 		r.Value[Queries] += 2 * (above - beyond)
-		for hi = min(hi, s.lastLesson()); lo < hi; {
+		for hi = min(hi, s.maxUsefulMargin()); lo < hi; {
 			next := min(s.PanelEnd(lo, bulk), hi)
 			width := next - lo
 			for j, node := range roughRule.Nodes {

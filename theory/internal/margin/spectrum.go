@@ -3,6 +3,7 @@ package margin
 import (
 	"math"
 
+	"github.com/margincheck/margincheck/internal/num/numeric"
 	"github.com/margincheck/margincheck/internal/num/ode"
 	"github.com/margincheck/margincheck/model"
 )
@@ -55,7 +56,7 @@ func (s *Spectrum) AppendStart(y []float64) []float64 {
 	return y
 }
 
-// Sums is all that the groups feel of each other.
+// Sums holds the four sums through which alone the groups are coupled.
 type Sums [4]float64
 
 const (
@@ -123,7 +124,7 @@ func (s *Spectrum) Drift(rates []float64, student *Student, m Moments, y []float
 // that they add up to. A step loses that factor of its precision, however short it is.
 func (s *Spectrum) Cancellation(student *Student, m Moments, sums Sums, t float64) float64 {
 	p := student.push(m)
-	fastest := (math.Abs(p.stretch(sums)) + p.square*s.trace + math.Abs(p.teacher)*s.teacher/student.Cosec)
+	fastest := math.Abs(p.stretch(sums)) + p.square*s.trace + math.Abs(p.teacher)*s.teacher/student.Cosec
 	return min(t*fastest, s.ratio)
 }
 
@@ -155,30 +156,37 @@ func (s *Spectrum) Linearise(dst *ode.Jacobian, student *Student, m Moments, y [
 	}
 }
 
-// Scatter gives the covariance of a step that comes from the sample's part at right angles
-// to both β and n. Neither the label nor the margin sees that part, but C turns it into their plane.
-// The covariance is the sum of the entries given to diagonal, and of weight·(abᵀ + baᵀ) over the pairs.
-func (s *Spectrum) Scatter(student *Student, m Moments, y []float64, diagonal func(i int, entry float64), pair func(weight float64, a, b []float64)) {
+// Scatter adds the covariance of a step that comes from the sample's part ζ at right angles to both β and n.
+// Neither the label nor the margin sees ζ, but the weights move by Cζ, which has a part in that plane.
+//
+// In units of Perp the move is c·Cζ, where c has the mean square push.square and ζ has the covariance
+// Π = I − ββᵀ − nnᵀ. In group j it moves xⱼ by vⱼζⱼ and πⱼ by 2vⱼ√πⱼ ζ′ⱼ, where ζⱼ and ζ′ⱼ are the two
+// components of ζ there: call that Bζ. It also moves m by the gain (Cβ)·ζ and Perp by the growth (Cn)·ζ,
+// and each of those two changes the axes and, as n is made a unit vector again, the shape. So the step is
+//
+//	c (Bζ + gain·byGain + growth·byGrowth),
+//
+// whose covariance is BΠBᵀ = B² − (Bβ)(Bβ)ᵀ − (Bn)(Bn)ᵀ, and the terms in byGain and byGrowth.
+func (s *Spectrum) Scatter(dst numeric.Triangle, student *Student, m Moments, y []float64) {
 	square, sums := student.push(m).square, s.Sums(y)
 	vector := func() []float64 { return make([]float64, s.Size()) }
-	// The sample moves the shape directly, and through m and Perp.
-	alongTeacher, alongOwn := vector(), vector() // the direct move from a sample along β and n
-	withGain, withGrowth := vector(), vector()   // its covariance with the moves of m and Perp
+	alongTeacher, alongOwn := vector(), vector() // Bβ and Bn
+	withGain, withGrowth := vector(), vector()   // the covariance of Bζ with the gain and with the growth
 	byGain, byGrowth := vector(), vector()       // what those two do to the coordinates
 	byGain[Angle], byGain[Norm] = student.axes(1, 0)
 	byGrowth[Angle], byGrowth[Norm] = student.axes(0, 1)
 	var gains, both, growths float64 // the covariance of those two
 	for j, g := range s.groups {
 		i, x, pi := Axes+2*j, y[Axes+2*j], y[Axes+2*j+1]
-		// Cβ and Cn, less their parts in the plane. In the second coordinate they lack a factor √π.
+		// ΠCβ and ΠCn. In the second coordinate they lack a factor √π.
 		gain, gainRest := (g.v-s.teacher)*g.beta-sums[mixed]*x, -sums[mixed]
 		growth, growthRest := (g.v-sums[own])*x-sums[mixed]*g.beta, g.v-sums[own]
 		gains += gain*gain + pi*gainRest*gainRest
 		both += gain*growth + pi*gainRest*growthRest
 		growths += growth*growth + pi*growthRest*growthRest
 
-		diagonal(i, square*g.v*g.v)
-		diagonal(i+1, square*4*g.v*g.v*pi)
+		dst.Add(i, i, square*g.v*g.v)
+		dst.Add(i+1, i+1, square*4*g.v*g.v*pi)
 		alongTeacher[i], alongOwn[i], alongOwn[i+1] = g.v*g.beta, g.v*x, 2*g.v*pi
 		withGain[i], withGain[i+1] = g.v*gain, 2*g.v*pi*gainRest
 		withGrowth[i], withGrowth[i+1] = g.v*growth, 2*g.v*pi*growthRest
@@ -188,8 +196,8 @@ func (s *Spectrum) Scatter(student *Student, m Moments, y []float64, diagonal fu
 		withGain[i] += gains/2*byGain[i] + both*byGrowth[i]
 		withGrowth[i] += growths / 2 * byGrowth[i]
 	}
-	pair(-square/2, alongTeacher, alongTeacher)
-	pair(-square/2, alongOwn, alongOwn)
-	pair(square, withGain, byGain)
-	pair(square, withGrowth, byGrowth)
+	dst.AddPair(-square/2, alongTeacher, alongTeacher)
+	dst.AddPair(-square/2, alongOwn, alongOwn)
+	dst.AddPair(square, withGain, byGain)
+	dst.AddPair(square, withGrowth, byGrowth)
 }

@@ -21,11 +21,13 @@ type moments struct {
 	square [3]float64
 }
 
-// integrate sets the moments of each component. It takes one Gauss rule on each panel, with no estimate of the error.
-func (e *Equations) integrate(b model.Block, step step) error {
+// integrate sets the moments of each component at a state, and returns the step there.
+// It takes one Gauss rule on each panel, with no estimate of the error.
+func (e *Equations) integrate(b model.Block, s model.State) (step, error) {
 	clear(e.moments)
-	if !(b.Lo < b.Hi) {
-		return nil
+	step, err := e.stepAt(s)
+	if err != nil || !(b.Lo < b.Hi) {
+		return step, err
 	}
 	e.breaks = e.panels(append(e.breaks[:0], b.Lo, b.Hi), step)
 	for i, to := range e.breaks[1:] {
@@ -37,17 +39,21 @@ func (e *Equations) integrate(b model.Block, step step) error {
 			u := from + (to-from)*node
 			c, err := step.at(e.width * u)
 			if err != nil {
-				return err
+				return step, err
 			}
 			for k := 0; k < len(e.centres) && c != 0; k++ {
 				m, x := &e.moments[k], u-e.centres[k]/e.width
 				term := (to - from) * quickRule.Weights[j] * c * numeric.NormalPDF(x)
-				m.step = [...]float64{m.step[0] + term, m.step[1] + term*x, m.step[2] + term*x*x, m.step[3] + term*x*x*x}
-				m.square = [...]float64{m.square[0] + term*c, m.square[1] + term*c*x, m.square[2] + term*c*x*x}
+				for power := range m.square {
+					m.step[power] += term
+					m.square[power] += term * c
+					term *= x
+				}
+				m.step[3] += term
 			}
 		}
 	}
-	return nil
+	return step, nil
 }
 
 // bandForces returns those of the integrated band, queried with the chance p.
@@ -67,10 +73,7 @@ func (e *Equations) bandForces(b model.Block, p float64) forces {
 
 // BandDrift sets dy under a band.
 func (e *Equations) BandDrift(b model.Block, t float64, y, dy []float64) error {
-	step, err := e.stepAt(e.State(t, y))
-	if err == nil {
-		err = e.integrate(b, step)
-	}
+	_, err := e.integrate(b, e.State(t, y))
 	if err == nil {
 		e.field(e.bandForces(b, b.P), y, dy)
 	}
@@ -78,16 +81,24 @@ func (e *Equations) BandDrift(b model.Block, t float64, y, dy []float64) error {
 }
 
 func (f forces) dot(g forces) float64 {
-	return floats.Dot(f.Pull, g.Pull) + f.Damping*g.Damping + f.Diffusion*g.Diffusion + f.Queries*g.Queries + f.Mistakes*g.Mistakes
+	return floats.Dot(f.Pull, g.Pull) + f.Damping*g.Damping + f.Diffusion*g.Diffusion +
+		f.Queries*g.Queries + f.Mistakes*g.Mistakes
 }
 
-// PullBand sets dst to the gradient in y of weight·(the drift under a band), and returns its derivatives in the band's Lo, Hi and P.
+// PullBand sets dst to the gradient in y of weight·(the drift under a band), and returns
+// its derivatives in the band's Lo, Hi and P.
+//
+// The drift is linear in the forces f, so that function is w·f plus the terms in which y appears itself, with
+// w from [Equations.weighForces]. The forces depend on y only through aₖ and s, and so through the density
+// φ(x)/s of h, where x = (h − aₖ)/s. With the Hermite polynomials He₁ = x, He₂ = x² − 1 and He₃ = x³ − 3x,
+//
+//	∂/∂aₖ of Heⱼ φ(x)/sʲ⁺¹ is Heⱼ₊₁ φ(x)/sʲ⁺²,   and ∂/∂s is Heⱼ₊₂ φ(x)/sʲ⁺².
+//
+// U and D have j = 0, and A has j = 1, so their derivatives are higher [moments] of the same band. The counts
+// are integrals of the density alone, so theirs are its values at h = 0 and at the band's edges.
 func (e *Equations) PullBand(b model.Block, t float64, y, weight, dst []float64) (byBand model.Block, _ error) {
 	s := e.State(t, y)
-	step, err := e.stepAt(s)
-	if err == nil {
-		err = e.integrate(b, step)
-	}
+	step, err := e.integrate(b, s)
 	if err != nil {
 		return byBand, err
 	}
@@ -102,11 +113,12 @@ func (e *Equations) PullBand(b model.Block, t float64, y, weight, dst []float64)
 
 	var byWidth float64
 	for k, m := range e.moments {
-		first, second, third := m.step[1], m.step[2]-m.step[0], m.step[3]-3*m.step[1] // by Hermite polynomials
+		first, second, third := m.step[1], m.step[2]-m.step[0], m.step[3]-3*m.step[1]
 		scale, x := e.weights[k]/e.width, -e.centres[k]/e.width
 		flux := w.Mistakes * numeric.NormalPDF(x)
 		e.byCentre[k] = scale * (b.P*(w.Pull[k]*first+w.Damping*second/e.width+w.Diffusion*m.square[1]) - flux)
-		byWidth += scale * (b.P*(w.Pull[k]*second+w.Damping*third/e.width+w.Diffusion*(m.square[2]-m.square[0])) - flux*x)
+		widening := w.Pull[k]*second + w.Damping*third/e.width + w.Diffusion*(m.square[2]-m.square[0])
+		byWidth += scale * (b.P*widening - flux*x)
 	}
 	for _, edge := range [...]struct {
 		size, sign float64
@@ -132,23 +144,30 @@ func (e *Equations) PullBand(b model.Block, t float64, y, weight, dst []float64)
 		}
 	}
 
-	var byState [2]float64 // in q and Q, through a rule that reads them: by differences in which only the rule moves
-	if _, stateful := e.problem.Rule.(model.Stateful); stateful {
-		for i, shift := range [...]float64{1e-7 * s.Norm2, 1e-7} {
-			moved := s
-			*[...]*float64{&moved.Norm2, &moved.Queries}[i] += shift
-			if step, err = e.stepAt(moved); err == nil {
-				err = e.integrate(b, step)
-			}
-			if err != nil {
-				return byBand, err
-			}
-			byState[i] = b.P * (w.dot(e.bandForces(b, 1)) - whole) / shift
-		}
+	byNorm, byQueries, err := e.pullRule(b, s, w, whole)
+	e.pullMargin(y, byWidth, byNorm, dst)
+	dst[2*e.n] = byQueries
+	return byBand, err
+}
+
+// pullRule returns the derivatives of w·(the forces of a band) in q and Q, through a rule that reads
+// them. It takes differences in which only the rule moves, from the value whole at the state s and P = 1.
+func (e *Equations) pullRule(b model.Block, s model.State, w forces, whole float64) (float64, float64, error) {
+	const shift = 1e-7
+	if _, stateful := e.problem.Rule.(model.Stateful); !stateful {
+		return 0, 0, nil
 	}
-	e.pullMargin(y, byWidth, byState[0], dst)
-	dst[2*e.n] = byState[1]
-	return byBand, nil
+	longer, later := s, s
+	longer.Norm2 += shift * s.Norm2
+	later.Queries += shift
+	var changes [2]float64
+	for i, moved := range [...]model.State{longer, later} {
+		if _, err := e.integrate(b, moved); err != nil {
+			return 0, 0, err
+		}
+		changes[i] = b.P * (w.dot(e.bandForces(b, 1)) - whole)
+	}
+	return changes[0] / (shift * s.Norm2), changes[1] / shift, nil
 }
 
 // weighForces returns the gradient of weight·(the drift) in the forces.
@@ -166,7 +185,17 @@ func (e *Equations) weighForces(y, weight []float64) forces {
 	return w
 }
 
-// pullMargin adds to dst the gradient in y of a function with the derivatives e.byCentre in aₖ, and these in s and q.
+// pullError adds weight times the derivatives of the error in aₖ to e.byCentre, and returns that in s.
+func (e *Equations) pullError(weight float64) (byWidth float64) {
+	for k, a := range e.centres {
+		density := weight * e.weights[k] * numeric.NormalPDF(a/e.width) / e.width
+		e.byCentre[k] -= density
+		byWidth += density * a / e.width
+	}
+	return byWidth
+}
+
+// pullMargin adds to dst the gradient in y of a function, given its derivatives in s, in q and (e.byCentre) in aₖ.
 func (e *Equations) pullMargin(y []float64, byWidth, byNorm float64, dst []float64) {
 	n := float64(e.n)
 	for k, row := range e.means {
@@ -188,7 +217,8 @@ const leastError = 1e-40
 func (e *Equations) Summary(y []float64) margin.Vector {
 	e.State(0, y)
 	return margin.Vector{
-		margin.Angle: math.Log(math.Tan(math.Pi / 2 * max(e.errorRate(), leastError))), margin.Norm: math.Log(e.spread() * e.spread() / e.problem.Q0),
+		margin.Angle:   math.Log(math.Tan(math.Pi / 2 * max(e.errorRate(), leastError))),
+		margin.Norm:    math.Log(e.spread() * e.spread() / e.problem.Q0),
 		margin.Queries: y[2*e.n], margin.Mistakes: y[2*e.n+1],
 	}
 }
@@ -201,13 +231,10 @@ func (e *Equations) PullSummary(y []float64, weight margin.Vector, dst []float64
 		byError = weight[margin.Angle] * math.Pi / math.Sin(math.Pi*rate)
 	}
 	bySquare := weight[margin.Norm] / (e.spread() * e.spread())
-	byWidth := 2 * bySquare * e.width
 	for k, a := range e.centres {
-		density := byError * numeric.NormalPDF(a/e.width) / e.width
-		e.byCentre[k] = e.weights[k] * (2*bySquare*a - density)
-		byWidth += e.weights[k] * density * a / e.width
+		e.byCentre[k] = 2 * bySquare * e.weights[k] * a
 	}
-	e.pullMargin(y, byWidth, 0, dst)
+	e.pullMargin(y, 2*bySquare*e.width+e.pullError(byError), 0, dst)
 	dst[2*e.n] += weight[margin.Queries]
 	dst[2*e.n+1] += weight[margin.Mistakes]
 }

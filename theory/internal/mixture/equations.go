@@ -40,9 +40,8 @@ type Equations struct {
 	centres []float64 // aₖ
 	width   float64   // s
 
-	learner    *margin.Learner
-	breaks     []float64
-	quadrature numeric.Quadrature
+	learner *margin.Learner
+	breaks  []float64
 	// For each component, under a band.
 	moments                []moments
 	pull, byPull, byCentre []float64
@@ -105,13 +104,6 @@ func (e *Equations) errorRate() (rate float64) {
 		rate += e.weights[k] * numeric.NormalCDF(-a/e.width)
 	}
 	return rate
-}
-
-// Measure returns the quantities at y. There is no m.
-func (e *Equations) Measure(t float64, y []float64) model.Point {
-	point := e.problem.Measure(e.State(t, y), max(y[len(y)-1], 0))
-	point.Error = e.errorRate()
-	return point
 }
 
 // SetTolerances is relative for each direction, down to the size at which it changes

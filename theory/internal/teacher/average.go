@@ -1,4 +1,4 @@
-package theory
+package teacher
 
 import (
 	"cmp"
@@ -28,7 +28,7 @@ type averager struct {
 	*margin.Learner
 	signs      []float64 // of the margins at which the policy is asked
 	bayes      *bayes    // nil unless the regret is wanted
-	work       int64     // see [Options]
+	work       int64     // in evaluations of the policy
 	breaks     []float64
 	quadrature numeric.Quadrature
 
@@ -106,7 +106,10 @@ func (av *averager) describe(u float64) {
 	m.queried, m.skipped = density*mean, density*(1-mean)
 	if mean == 0 {
 		student.Skip(&m.Sample, u)
-	} else if student.Query(&m.Sample, u); !numeric.Finite(m.Right.Step+m.Wrong.Step) && av.failure == nil {
+		return
+	}
+	student.Query(&m.Sample, u)
+	if !numeric.Finite(m.Right.Step+m.Wrong.Step) && av.failure == nil {
 		h := student.Root * u
 		if numeric.Finite(m.Right.Step) {
 			h = -h
@@ -118,8 +121,8 @@ func (av *averager) describe(u float64) {
 // split sets the breaks to the ends of the student's panels, cut again at the policy's edges.
 func (av *averager) split() {
 	s, student := av.state, &av.student
-	av.breaks = edgesOf(av.breaks[:0], av.Problem.Policy, s, student.Root)
-	av.work += edgeWork * int64(len(av.breaks))
+	av.breaks = margin.Edges(av.breaks[:0], av.Problem.Policy, s, student.Root)
+	av.work += margin.EdgeWork * int64(len(av.breaks))
 	for i, edge := range av.breaks {
 		av.breaks[i] = math.Abs(edge) / student.Root
 	}

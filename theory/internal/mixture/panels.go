@@ -1,7 +1,6 @@
 package mixture
 
 import (
-	"cmp"
 	"math"
 	"slices"
 
@@ -15,61 +14,6 @@ import (
 // beyond, and its density is smooth on a panel.
 const reach, panelWidth, panelsPerComponent = 8.4, 2.4, 8
 
-// Edges appends the margins at which a policy changes abruptly. Margins have about the size scale.
-type Edges func(dst []float64, s model.State, scale float64) []float64
-
-// Drift sets dy under the problem's policy.
-func (e *Equations) Drift(edges Edges, t float64, y, dy []float64) error {
-	f, err := e.policyForces(edges, e.State(t, y))
-	if err == nil {
-		e.field(f, y, dy)
-	}
-	return err
-}
-
-// policyForces returns those at the observed margin. The policy is asked at ω = ±h, since the two labels are equally likely.
-func (e *Equations) policyForces(edges Edges, s model.State) (forces, error) {
-	step, err := e.stepAt(s)
-	if err := cmp.Or(err, e.problem.CheckEdges(s)); err != nil {
-		return forces{}, err
-	}
-	const damping, diffusion, queried, missed, pull = 0, 1, 2, 3, 4
-	sum := make([]float64, pull+len(e.centres))
-	var failure error
-	everything := true
-	e.breaks = e.panels(edges(e.breaks[:0], s, e.spread()), step)
-	err = e.quadrature.Integrate(sum, func(u float64, out []float64) {
-		h := e.width * u
-		p, err := e.chance(s, h)
-		var c float64
-		if p > 0 {
-			c, err = step.at(h)
-		}
-		if failure == nil {
-			failure = err
-		}
-		if everything = everything && p == 1; p == 0 && u > 0 {
-			clear(out)
-			return
-		}
-		var density, moment float64
-		for k, a := range e.centres {
-			x := u - a/e.width
-			part := e.weights[k] * numeric.NormalPDF(x)
-			density, moment, out[pull+k] = density+part, moment+part*x, p*c*part
-		}
-		out[damping], out[diffusion] = p*c*moment/e.width, p*c*c*density
-		out[queried], out[missed] = p*density, (1-p)*density*numeric.Indicator(u < 0)
-	}, e.breaks, 1e-10)
-	if failure == nil && err != nil {
-		failure = margin.TooRough(s.T, err)
-	}
-	if everything {
-		sum[queried] = 1 // and not 1 up to rounding
-	}
-	return forces{sum[pull:], sum[damping], sum[diffusion], sum[queried], sum[missed]}, failure
-}
-
 // spread returns the root mean square of the margin.
 func (e *Equations) spread() float64 {
 	square := e.width * e.width
@@ -77,17 +21,6 @@ func (e *Equations) spread() float64 {
 		square += e.weights[k] * a * a
 	}
 	return math.Sqrt(square)
-}
-
-func (e *Equations) chance(s model.State, h float64) (mean float64, _ error) {
-	for _, omega := range [...]float64{h, -h} {
-		prob := e.problem.Policy.Prob(s, omega)
-		if !(0 <= prob && prob <= 1) {
-			return 0, model.NewProbError(e.problem.Policy, s, omega, prob)
-		}
-		mean += prob / 2
-	}
-	return mean, nil
 }
 
 // step is c = η g(h) at one state.

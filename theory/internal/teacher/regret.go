@@ -1,37 +1,23 @@
-package theory
+package teacher
 
 import (
-	"math"
-
 	"github.com/margincheck/margincheck/internal/num/numeric"
 	"github.com/margincheck/margincheck/model"
 	"github.com/margincheck/margincheck/theory/internal/margin"
 )
 
-// BayesRate returns the least cost per unit of time that any policy and any student
-// can have under this noise, at the price Δ ≥ 0 of a label. It is Δ for Δ ≤ ρ, and otherwise
-//
-//	ρ + 2k T(z, σ),   k = 1 − 2ρ,   z = max(−Φ⁻¹((Δ − ρ)/k), 0),
-//
-// where T is Owen's function. It is 0 without noise, and NaN for a price or noise out of range.
-func BayesRate(delta float64, noise model.Noise) float64 {
-	if !(delta >= 0) || noise.Validate() != nil {
-		return math.NaN()
+// TrackRegret adds a coordinate only under noise. Without it the regret is the cost.
+func (s *System) TrackRegret() {
+	if s.Problem.Noise != (model.Noise{}) {
+		s.bayes = newBayes(s.Problem.Delta, s.Problem.Noise)
 	}
-	if delta <= noise.Flip {
-		return delta
+}
+
+func (s *System) Regret(t float64, y []float64) float64 {
+	if s.bayes == nil {
+		return s.Measure(t, y).Cost
 	}
-	// Over s = asinh x, Owen's integrand is smooth on a scale of 1.
-	z, end := newBayes(delta, noise).z, math.Asinh(noise.Sigma)
-	const panels = 32
-	rule, width, owen := numeric.Gauss(16), end/panels, 0.0
-	for i := range panels {
-		for j, node := range rule.Nodes {
-			c := math.Cosh(width * (float64(i) + node))
-			owen += width * rule.Weights[j] * math.Exp(-z*z*c*c/2) / (2 * math.Pi * c)
-		}
-	}
-	return noise.Flip + 2*(1-2*noise.Flip)*owen
+	return max(y[s.size], 0)
 }
 
 // bayes is the teacher under the myopic policy, which queries where |u| < zσ.

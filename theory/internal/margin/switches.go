@@ -1,0 +1,84 @@
+package margin
+
+import (
+	"errors"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/margincheck/margincheck/internal/num/ode"
+	"github.com/margincheck/margincheck/model"
+)
+
+// Switches holds the parts of a problem that declare jumps in the state.
+type Switches []model.Switched
+
+// SwitchesOf returns nil if neither the policy nor the rule declares a switch.
+func SwitchesOf(p model.Problem) (parts Switches) {
+	for _, part := range [...]any{p.Policy, p.Rule} {
+		if switched, ok := part.(model.Switched); ok && len(switched.Switches(nil, p.Start())) > 0 {
+			parts = append(parts, switched)
+		}
+	}
+	return parts
+}
+
+// Append appends the value of every switch at a state.
+func (w Switches) Append(dst []float64, s model.State) []float64 {
+	for _, part := range w {
+		dst = part.Switches(dst, s)
+	}
+	return dst
+}
+
+// Term is one point of a finite difference of order k: f⁽ᵏ⁾(0) ≈ Σ Weight·f(Offset·h)/hᵏ.
+type Term struct{ Offset, Weight float64 }
+
+// Stencils lists the differences for one derivative, the best first.
+type Stencils [][]Term
+
+// FirstDerivative holds the central, forward and backward differences with an error in h².
+var FirstDerivative = Stencils{
+	{{1, 0.5}, {-1, -0.5}},
+	{{0, -1.5}, {1, 2}, {2, -0.5}},
+	{{0, 1.5}, {-1, -2}, {-2, 0.5}},
+}
+
+// Choose returns a stencil, and a spacing of at most h, that spans no switch along a line of states.
+// In a window too narrow for one it returns none: a solution is there too briefly for the derivative to matter.
+func (w Switches) Choose(stencils Stencils, h float64, line func(x float64) model.State) ([]Term, float64) {
+	if w == nil {
+		return stencils[0], h
+	}
+	here := w.Append(nil, line(0))
+	crosses := func(term Term) bool { return !ode.SameSide(here, w.Append(nil, line(term.Offset*h))) }
+	for range 3 {
+		for _, stencil := range stencils {
+			if !slices.ContainsFunc(stencil, crosses) {
+				return stencil, h
+			}
+		}
+		h /= 16
+	}
+	return nil, h
+}
+
+// ErrBandCloses marks a state at which the last queries end, where the Jacobian is unbounded.
+var ErrBandCloses = errors.New("the band of queries closes")
+
+// Differentiate adds to dst the first derivative of a drift along a line, by a stencil with the spacing h.
+// The drift has the rate of queries at that index, and closes tells whether they end on the stencil.
+func Differentiate(dst []float64, stencil []Term, h float64, queries int,
+	drift func(x float64, dy []float64) error,
+) (closes bool, _ error) {
+	dy := make([]float64, len(dst))
+	least, most := 1.0, 0.0
+	for _, term := range stencil {
+		if err := drift(term.Offset*h, dy); err != nil {
+			return false, err
+		}
+		floats.AddScaled(dst, term.Weight/h, dy)
+		least, most = min(least, dy[queries]), max(most, dy[queries])
+	}
+	return least == 0 && most > 1e-12, nil // Less may be a tail that leaves the range of the integrals.
+}

@@ -1,0 +1,131 @@
+package mixture
+
+import (
+	"cmp"
+	"math"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/margincheck/margincheck/internal/num/numeric"
+	"github.com/margincheck/margincheck/model"
+	"github.com/margincheck/margincheck/theory/internal/margin"
+)
+
+// Covered holds the features of a problem that a [System] implements.
+const Covered = model.Mixed | model.Decaying | model.VaryingRate | model.StatefulRule
+
+// System is the [Equations] under the policy of their problem.
+type System struct {
+	*Equations
+	switches   margin.Switches
+	quadrature numeric.Quadrature
+	node       node
+	work       int64
+
+	state  model.State // of the last linearisation
+	forces forces      // of the last drift
+}
+
+// NewSystem needs a valid problem with a mixture.
+func NewSystem(p model.Problem) *System {
+	s := &System{Equations: New(p), switches: margin.SwitchesOf(p)}
+	s.node.x, s.node.density = make([]float64, len(s.centres)), make([]float64, len(s.centres))
+	return s
+}
+
+func (s *System) Work() int64 { return s.work }
+
+// SetTolerances allows a hundred times the error, since hundreds of directions make a step dear.
+func (s *System) SetTolerances(dst, y []float64, tol, fewQueries, fewMistakes float64) {
+	s.Equations.SetTolerances(dst, y, 100*tol, fewQueries, fewMistakes)
+}
+
+// Measure leaves m as NaN.
+func (s *System) Measure(t float64, y []float64) model.Point {
+	point := s.problem.Measure(s.State(t, y), max(y[2*s.n+1], 0))
+	point.Error = s.errorRate()
+	return point
+}
+
+// Displace has no angle to change.
+func (s *System) Displace(y []float64, _, norm, queries float64) {
+	mean, variance, counts := s.split(y)
+	floats.Scale(math.Exp(norm/2), mean)
+	floats.Scale(math.Exp(norm), variance)
+	counts[0] += queries
+}
+
+func (s *System) Drift(t float64, y, dy []float64) error { return s.driftAt(s.State(t, y), y, dy) }
+
+// driftAt takes the forces from a state and the observed law of the margin, and applies them at y.
+func (s *System) driftAt(state model.State, y, dy []float64) error {
+	const damping, diffusion, queried, missed, pull = 0, 1, 2, 3, 4
+	sum := make([]float64, pull+len(s.centres))
+	everything := true
+	err := s.average(sum, state, 1e-10, func(m *node, out []float64) {
+		everything = everything && m.p == 1
+		density := floats.Sum(m.density)
+		floats.ScaleTo(out[pull:], m.p*m.c, m.density)
+		out[damping], out[diffusion] = m.p*m.c*floats.Dot(m.density, m.x)/s.width, m.p*m.c*m.c*density
+		out[queried], out[missed] = m.p*density, (1-m.p)*density*numeric.Indicator(m.h < 0)
+	})
+	if everything {
+		sum[queried] = 1 // and not 1 up to rounding
+	}
+	s.forces = forces{sum[pull:], sum[damping], sum[diffusion], sum[queried], sum[missed]}
+	s.field(s.forces, y, dy)
+	return err
+}
+
+// node describes the samples with one signed margin h.
+type node struct {
+	h, p, c    float64   // p is the mean of the policy at ω = ±h, since the two labels are equally likely
+	x, density []float64 // for each component, (h − aₖ)/s and πₖ φ(x)
+}
+
+// average sets dst to the integrals of the terms over h/s. The terms must be linear in the node's densities.
+func (s *System) average(dst []float64, state model.State, tol float64, terms func(m *node, out []float64)) error {
+	step, err := s.stepAt(state)
+	if err := cmp.Or(err, s.problem.CheckEdges(state)); err != nil {
+		return err
+	}
+	edges := margin.Edges(s.breaks[:0], s.problem.Policy, state, s.spread())
+	s.work += margin.EdgeWork * int64(len(edges))
+	s.breaks = s.panels(edges, step)
+	var failure error
+	err = s.quadrature.Integrate(dst, func(u float64, out []float64) {
+		if err := s.describe(state, &step, u); failure == nil {
+			failure = err
+		}
+		terms(&s.node, out)
+	}, s.breaks, tol)
+	if failure == nil && err != nil {
+		return margin.TooRough(state.T, err)
+	}
+	return failure
+}
+
+// describe sets the node at h = s·u.
+func (s *System) describe(state model.State, step *step, u float64) (err error) {
+	s.work++
+	m := &s.node
+	m.h, m.p, m.c = s.width*u, 0, 0
+	for _, omega := range [...]float64{m.h, -m.h} {
+		prob := s.problem.Policy.Prob(state, omega)
+		if !(0 <= prob && prob <= 1) {
+			return model.NewProbError(s.problem.Policy, state, omega, prob)
+		}
+		m.p += prob / 2
+	}
+	if m.p > 0 {
+		m.c, err = step.at(m.h)
+	} else if u > 0 { // Such a sample changes nothing.
+		clear(m.density)
+		return nil
+	}
+	for k, a := range s.centres {
+		m.x[k] = u - a/s.width
+		m.density[k] = s.weights[k] * numeric.NormalPDF(m.x[k])
+	}
+	return err
+}

@@ -1,0 +1,147 @@
+package teacher
+
+import (
+	"errors"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/margincheck/margincheck/internal/num/numeric"
+	"github.com/margincheck/margincheck/internal/num/ode"
+	"github.com/margincheck/margincheck/model"
+	"github.com/margincheck/margincheck/theory/internal/margin"
+)
+
+// Linearise takes finite differences along the axes. No policy reads M, so that column is 0.
+func (s *System) Linearise(dst *ode.Jacobian, t float64, y, drift []float64) error {
+	const shift = 1e-4
+	var sums int
+	if s.spectrum != nil {
+		sums = len(margin.Sums{})
+	}
+	dst.Reset(len(y), margin.Axes, sums)
+	var closing error
+	for k, scale := range [...]float64{margin.Angle: 1, margin.Norm: 1, margin.Queries: y[margin.Queries]} {
+		if scale < 1e-96 {
+			continue
+		}
+		moved := slices.Clone(y)
+		line := func(x float64) model.State {
+			moved[k] = y[k] + x
+			return s.State(t, moved)
+		}
+		stencil, h := s.switches.Choose(margin.FirstDerivative, shift*scale, line)
+		closes, err := margin.Differentiate(dst.Columns[k], stencil, h, margin.Queries,
+			func(x float64, dy []float64) error { return s.DriftAt(line(x), moved, dy) })
+		if err != nil {
+			return err
+		}
+		if closes {
+			closing = margin.ErrBandCloses
+		}
+	}
+	if err := s.Drift(t, y, drift); err != nil {
+		return err
+	}
+	if s.spectrum != nil {
+		s.spectrum.Linearise(dst, &s.student, momentsOf(s.sum[:]), y)
+	}
+	return closing
+}
+
+// Structured is the [System] of a spectrum, whose implicit steps take time linear in the number of groups.
+type Structured struct{ *System }
+
+func (Structured) ImplicitCost() float64 { return 0 }
+
+func (s Structured) Jacobian(t float64, y []float64, dst *ode.Jacobian) error {
+	if err := s.Linearise(dst, t, y, make([]float64, len(y))); !errors.Is(err, margin.ErrBandCloses) {
+		return err
+	}
+	return nil
+}
+
+// StartCovariance adds nothing: a run starts at exactly m0 and q0.
+func (*System) StartCovariance(numeric.Triangle) {}
+
+func (s *System) StepCovariance(dst numeric.Triangle, y, drift []float64) error {
+	var products [6]float64
+	sum := make(numeric.Triangle, len(products))
+	if s.spectrum == nil {
+		sum = sum[:numeric.TriangleSize(2)]
+	}
+	terms := func(m *node, out []float64) {
+		s.student.SecondMoments(&products, &m.Sample)
+		floats.ScaleTo(out, m.queried, products[:len(out)])
+	}
+	rounding := func(out []float64) bool {
+		s.student.SecondMomentSizes(&products, &s.node.Sample)
+		floats.ScaleTo(out, s.node.rounding(), products[:len(out)])
+		return true
+	}
+	if err := s.average(sum, 1e-8, terms, rounding); err != nil {
+		return err
+	}
+	clear(dst)
+	if s.spectrum == nil {
+		copy(dst, sum)
+	} else {
+		s.addGroups(dst, sum, y)
+	}
+	mean := slices.Clone(drift)
+	mean[margin.Norm] += 2 * s.Problem.Decay // Decay is certain.
+	// The weights move only on a query, and a mistake counts only without one.
+	for i, rate := range mean {
+		if i == margin.Mistakes {
+			dst.Add(i, i, rate)
+		} else {
+			dst.Add(i, margin.Queries, rate)
+		}
+	}
+	dst.AddPair(-0.5, mean, mean)
+	return nil
+}
+
+// addGroups adds the mean square of a step under a spectrum. The part of a step that the margin and the label
+// decide is linear in the three numbers of [margin.Student.SecondMoments], whose mean products are given.
+func (s *System) addGroups(dst, products numeric.Triangle, y []float64) {
+	// Each of these moments makes one of the three numbers 1, and the others 0.
+	units := [...]margin.Moments{
+		{Tangential: -1 / s.student.Cosec},
+		{Outward: 0.5},
+		{Tangential: s.student.Cot / 2, Inward: 0.5, Square: 1},
+	}
+	responses := make([][]float64, len(units))
+	for k, unit := range units {
+		responses[k] = make([]float64, s.size)
+		s.moveWeights(responses[k], unit, y)
+	}
+	dst.AddCongruent(products, responses)
+	s.spectrum.Scatter(dst, &s.student, momentsOf(s.sum[:]), y)
+}
+
+func (s *System) Gradient(q model.Quantity, t float64, y []float64) []float64 {
+	return s.GradientAt(q, s.State(t, y))
+}
+
+// GradientAt is Gradient at a given state.
+func (s *System) GradientAt(q model.Quantity, state model.State) []float64 {
+	gradient := make([]float64, s.size)
+	sin := state.Perp / math.Sqrt(state.Norm2)
+	switch q {
+	case model.Overlap:
+		gradient[margin.Angle], gradient[margin.Norm] = -state.Perp*sin, state.Overlap/2
+	case model.Norm2:
+		gradient[margin.Norm] = state.Norm2
+	case model.Error:
+		gradient[margin.Angle] = sin / math.Pi
+	case model.Queries:
+		gradient[margin.Queries] = 1
+	case model.Mistakes:
+		gradient[margin.Mistakes] = 1
+	case model.Cost:
+		gradient[margin.Queries], gradient[margin.Mistakes] = s.Problem.Delta, 1
+	}
+	return gradient
+}
