@@ -24,7 +24,7 @@ func (s sample) findHeader(stated string) (header, first int, _ error) {
 	case allText, stated == "no":
 		return noHeader, 0, nil
 	}
-	// The header is the last of the widest lines of names above the first line that is plainly a row.
+	// The header is the last line of names above the first plain row, and one as wide as the rows is preferred.
 	header = noHeader
 	for ; first < len(s.records); first++ {
 		r := s.records[first]
@@ -35,7 +35,8 @@ func (s sample) findHeader(stated string) (header, first int, _ error) {
 		if header != noHeader && header == first-1 && words > 0 && len(r.cells) >= s.width && isUnits(r) {
 			return header, first + 1, nil
 		}
-		if numbers == 0 && words > 0 && s.spans(r) && (header == noHeader || r.filled() >= s.records[header].filled()) {
+		preferred := header == noHeader || r.filled() == s.width || s.records[header].filled() != s.width
+		if numbers == 0 && words > 0 && s.spans(r) && preferred {
 			header = first
 		}
 	}

@@ -111,15 +111,14 @@ func (s *splitter) quoted(text string, r record, buffer *bufio.Reader) ([]string
 	return cells, nil
 }
 
-var (
-	// A % must stand alone, since %fat is a name.
-	commentStart = regexp.MustCompile("^ *(?:#|//|```|%(?: |$))")
-	// A spreadsheet's error value starts with #, but is a cell.
-	errorValue = regexp.MustCompile(`^ *#(?:N/?A|NV|DIV/0!|VALUE!|REF!|NUM!|NULL!)`)
-)
+// errorValue matches a spreadsheet's error value, which starts with # but is a cell.
+var errorValue = regexp.MustCompile(`^#(?:N/?A|NV|DIV/0!|VALUE!|REF!|NUM!|NULL!)`)
 
+// isComment takes a % only if it stands alone, since %fat is a name.
 func isComment(line string) bool {
-	return commentStart.MatchString(line) && !errorValue.MatchString(line)
+	line = strings.TrimLeft(line, " ")
+	starts := func(mark string) bool { return strings.HasPrefix(line, mark) }
+	return starts("#") && !errorValue.MatchString(line) || starts("//") || starts("```") || starts("% ") || line == "%"
 }
 
 // misfit is the error for a line that does not split as the table does.

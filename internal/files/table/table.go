@@ -135,6 +135,7 @@ func (t *Table) readRows(body splitter, s sample, opts Options) error {
 		return fail.Invalid("%d rows of %d columns are more than the limit of %d values",
 			lines, t.width, files.MaxValues)
 	}
+	t.rows = make([]row, 0, lines)
 	var comments, headers []int
 	var above record
 	for r := range body.records {
@@ -142,7 +143,7 @@ func (t *Table) readRows(body splitter, s sample, opts Options) error {
 		case r.comment && opts.Comments == "" && s.mayBeRow(r):
 			err := fail.Invalid("line %d starts as a comment does, but has the cells of a row", r.line)
 			return fail.Suggest(err, "", "comments yes", "comments no")
-		case r.comment && t.rows == nil:
+		case r.comment && len(t.rows) == 0:
 			above = r
 		case r.comment:
 			comments = append(comments, r.line)
@@ -165,7 +166,7 @@ func (t *Table) readRows(body splitter, s sample, opts Options) error {
 	if headers != nil {
 		t.noteSkipped(len(headers), "repeated header", "among the rows", headers[0])
 	}
-	if t.rows == nil {
+	if len(t.rows) == 0 {
 		return noRows(body)
 	}
 	return nil

@@ -176,6 +176,7 @@ func TestFirstColumn(t *testing.T) {
 	}{
 		{"1\n2\n", Options{}, []float64{1, 2}},
 		{"my label\n1\n2\n", Options{}, []float64{1, 2}},
+		{"Sizes, in mm\nsize\n1\n2\n", Options{}, []float64{1, 2}},
 		{"A title\n1,2\n3,4\n", Options{}, []float64{1, 3}},
 		{"0,1,label\n5,6,0\n7,8,1\n", Options{}, []float64{5, 7}},
 		{"0,1,2\n3,4,5\n", Options{Header: "yes"}, []float64{3}},
