@@ -5,13 +5,37 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/margincheck/margincheck/cmd/margincheck/internal/report"
 	"github.com/margincheck/margincheck/cmd/margincheck/internal/view"
+	"github.com/margincheck/margincheck/internal/catalog"
 	"github.com/margincheck/margincheck/internal/fail"
 	"github.com/margincheck/margincheck/internal/files"
+	"github.com/margincheck/margincheck/internal/num/search"
 	"github.com/margincheck/margincheck/internal/study/validation"
 	"github.com/margincheck/margincheck/sim"
 	"github.com/margincheck/margincheck/theory/control"
 )
+
+// numberOrRange is the kind of a flag that may be tuned. It is reported as a number if it is one.
+var numberOrRange = kind[string]{number.name, word.parse, func(text string) report.Value {
+	if x, err := number.parse(text); err == nil {
+		return number.value(x)
+	}
+	return report.Text(text)
+}}
+
+// settleLearners gives a request the learners to tune, and the first of them as its problem.
+func (f *problemFlags) settleLearners(eta string, r *validation.Request) (err error) {
+	f.setting.Horizon = r.Task.Horizon
+	if r.Learners, err = catalog.NewLearners(eta, f.setting); err != nil {
+		return err
+	}
+	typed := f.setting
+	f.Eta, f.setting = r.Learners.At(search.First(r.Learners.Parameters))
+	err = f.settleLearner(r.Task.Horizon)
+	r.Task.Problem, f.setting = f.Problem, typed
+	return err
+}
 
 func validateCommand() *command {
 	c := newCommand(&cobra.Command{
@@ -30,6 +54,9 @@ tell. The rank plays no part in it.`,
 		Args: cobra.NoArgs,
 	})
 	f := addLearnerFlags(c)
+	eta := "1"
+	c.Flag("eta").Value = &flagValue[string]{kind: numberOrRange, target: &eta}
+	c.Flag("eta").Usage += ", or a range LO..HI over which to tune it with each policy"
 	f.addPriceFlag(c)
 	policies := c.Flags().StringArray("policy", []string{"inner:1"},
 		"a query policy, tuned if it has no parameter; repeat the flag for a league: "+policyForms())
@@ -64,11 +91,10 @@ tell. The rank plays no part in it.`,
 				return err
 			}
 		}
-		if err := f.settleLearner(task.Horizon); err != nil {
+		if err := f.settleLearners(eta, &request); err != nil {
 			return err
 		}
 		f.suitDims(c, request.Design.Dims)
-		task.Problem = f.Problem
 		for _, text := range *policies {
 			entry, err := validation.Named(text, *task)
 			if err != nil {

@@ -116,3 +116,16 @@ func TestTheVerdictIsTheLeaguesWhereverTheFailureStands(t *testing.T) {
 		t.Errorf("the league's verdict is %s, with the rows %+v", l.Verdict, l.Rows)
 	}
 }
+
+// Adatron's gain times c learns as Adatron does at the rate η·c.
+func TestTheLearnerIsTunedWithThePolicy(t *testing.T) {
+	const task = "--budget 1 --horizon 1 --dims 40,80 --runs 20 "
+	byRate := leagueOf(t, task+"--eta 0.1..4", "all").Policies[0]
+	byRule := leagueOf(t, task+"--eta 4 --rule expr:c*max(-h,0);c=0.01..2", "all").Policies[0]
+	fixed := leagueOf(t, task+"--eta 2.8", "all").Policies[0]
+	eta, c := byRate.Parameters["eta"], byRule.Parameters["rule_c"]
+	if math.Abs(4*c-eta) > 0.01 || math.Abs(byRule.Value-byRate.Value) > 1e-6 || !(byRate.Value < fixed.Value) {
+		t.Errorf("η = %g gives %g, c = %g gives %g, and η = 2.8 gives %g",
+			eta, byRate.Value, c, byRule.Value, fixed.Value)
+	}
+}

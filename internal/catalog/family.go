@@ -61,14 +61,9 @@ func NewFamily(text string, p model.Problem, horizon float64) (Family, error) {
 }
 
 // Tunable reports whether there is anything to choose.
-func (f Family) Tunable() bool {
-	return slices.ContainsFunc(f.Parameters, func(p search.Parameter) bool { return len(p.Values) > 1 })
-}
+func (f Family) Tunable() bool { return slices.ContainsFunc(f.Parameters, tunable) }
+
+func tunable(p search.Parameter) bool { return len(p.Values) > 1 }
 
 // First returns the first value of each parameter.
-func (f Family) First() (x []float64) {
-	for _, p := range f.Parameters {
-		x = append(x, p.Values[0])
-	}
-	return x
-}
+func (f Family) First() []float64 { return search.First(f.Parameters) }

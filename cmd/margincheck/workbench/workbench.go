@@ -54,8 +54,7 @@ func (e Entry) internal(task control.Task) (validation.Entry, error) {
 	entry.Text = func(x []float64) string {
 		return strings.TrimSuffix(e.Name+"; "+search.Assignments(entry.Parameters, x), "; ")
 	}
-	entry.Build = func(_ context.Context, x []float64) (model.Problem, []string, error) {
-		p := task.Problem
+	entry.Build = func(_ context.Context, p model.Problem, x []float64) (model.Problem, []string, error) {
 		p.Policy, p.Adaptive = nil, nil
 		if e.Policy != nil {
 			p.Policy = e.Policy(slices.Clone(x))

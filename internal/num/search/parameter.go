@@ -208,3 +208,11 @@ func Assignments(parameters []Parameter, values []float64) string {
 	}
 	return strings.Join(assignments, "; ")
 }
+
+// First returns the first value of each parameter.
+func First(parameters []Parameter) (x []float64) {
+	for _, p := range parameters {
+		x = append(x, p.Values[0])
+	}
+	return x
+}

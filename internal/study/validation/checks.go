@@ -104,6 +104,8 @@ func (l League) optimumFinding(r *Result) (string, verify.Verdict) {
 	switch {
 	case !(least > 0):
 		return "No lower bound is known here to compare it with.", Info
+	case r.Learner != l.Learner:
+		return "The optimum was found for another learner, so it is no bound on this one.", Info
 	case r.Rank == 0:
 		return "It has no rank, so it is not compared with the optimum.", Info
 	case r.Value+l.Task.Value(r.tolerance) < least-l.accuracy(least):

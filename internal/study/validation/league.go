@@ -10,6 +10,7 @@ import (
 // League holds all that was found. A number that does not exist is NaN.
 type League struct {
 	Task     control.Task // with the budget filled in
+	Learner  string       // the values that the learner of the Task and the rivals was tuned to, if any
 	Policies []*Result    // in the order of the entries
 	Ranking  []*Result    // the policies and their rivals, best first, and then those without a rank
 
@@ -28,6 +29,7 @@ type League struct {
 type Result struct {
 	Name    string // for tables and legends
 	Policy  string // with one value for each parameter
+	Learner string // the values that its learner was tuned to, if any
 	Problem model.Problem
 	Family  control.Family // of a rival
 
@@ -64,7 +66,10 @@ func (r *Result) QueryRate() float64 { return r.Final.Queries / r.Final.T }
 
 // BestName says what gaps are measured from.
 func (l League) BestName() string {
-	if l.Global {
+	switch {
+	case l.Global && l.Learner != "":
+		return "the optimum for " + l.Learner
+	case l.Global:
 		return "the global optimum"
 	}
 	return "the best rival found"

@@ -34,7 +34,7 @@ func (l *League) addRival(found control.Result) {
 		return
 	}
 	rival := &Result{
-		Name: string(found.Family), Policy: fmt.Sprint(found.Policy), Family: found.Family,
+		Name: string(found.Family), Policy: fmt.Sprint(found.Policy), Family: found.Family, Learner: l.Learner,
 		Problem: l.Task.Problem, Final: found.Final, Value: found.Value, Low: math.NaN(), High: math.NaN(),
 	}
 	rival.Problem.Policy = found.Policy

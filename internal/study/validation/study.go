@@ -52,11 +52,7 @@ func (r Request) study(ctx context.Context, p model.Problem, index int) ([]Study
 	designs, err := r.designs(p)
 	var studies []Study
 	for i, design := range designs {
-		if progress := design.Sim.Progress; progress != nil {
-			design.Sim.Progress = func(f float64) {
-				progress((float64(index) + (float64(i)+f)/float64(len(designs))) / float64(len(r.Entries)))
-			}
-		}
+		design.Sim.Progress = func(f float64) { r.progress(1, index)((float64(i) + f) / float64(len(designs))) }
 		study, err := verify.Converge(ctx, p, design)
 		if err != nil && i > 0 {
 			err = fmt.Errorf("with %s inputs: %w", design.Sim.Inputs, err)

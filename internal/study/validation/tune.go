@@ -15,7 +15,6 @@ import (
 	"github.com/margincheck/margincheck/sim"
 	"github.com/margincheck/margincheck/theory"
 	"github.com/margincheck/margincheck/theory/control"
-	"github.com/margincheck/margincheck/verify"
 )
 
 // Trial is one choice of parameters, with its objective and its query rate at the horizon.
@@ -24,6 +23,8 @@ type Trial struct {
 	Value, QueryRate float64
 	score            float64
 }
+
+func compareTrials(a, b Trial) int { return cmp.Compare(a.score, b.score) }
 
 // Tuning is how the parameters of a policy were chosen.
 type Tuning struct {
@@ -36,9 +37,7 @@ type Tuning struct {
 
 // Leaders returns up to n of the best trials, best first. Those over the budget come last.
 func (t Tuning) Leaders(n int) []Trial {
-	trials := slices.SortedStableFunc(slices.Values(t.Trials), func(a, b Trial) int {
-		return cmp.Compare(a.score, b.score)
-	})
+	trials := slices.SortedStableFunc(slices.Values(t.Trials), compareTrials)
 	return trials[:min(n, len(trials))]
 }
 
@@ -61,9 +60,9 @@ func needsBudget(reason string) error {
 const maxRanges, maxSearches = 8, 30
 
 // checkSize refuses a search that would take too long.
-func (e Entry) checkSize() error {
+func (r Request) checkSize(e Entry) error {
 	ranges, searches := 0, 1
-	for _, p := range e.Parameters {
+	for _, p := range r.parameters(e) {
 		if p.Range {
 			ranges++
 		} else {
@@ -79,16 +78,17 @@ func (e Entry) checkSize() error {
 
 // tuner tries the parameters of one entry.
 type tuner struct {
+	Request
 	Tuning
 	entry    Entry
-	task     control.Task
-	design   verify.Design
+	progress func(fraction float64)
 	unsolved []error
 }
 
 // tune returns the parameters with the least objective within the budget, or else with the least queries.
-func (r Request) tune(ctx context.Context, e Entry) (_ Tuning, warnings []string, _ error) {
-	t := &tuner{Tuning: Tuning{Parameters: e.Parameters}, entry: e, task: r.Task, design: r.Design}
+func (r Request) tune(ctx context.Context, index int) (_ Tuning, warnings []string, _ error) {
+	e := r.Entries[index]
+	t := &tuner{Request: r, Tuning: Tuning{Parameters: r.parameters(e)}, entry: e, progress: r.progress(0, index)}
 	best, err := t.search(ctx)
 	if err != nil {
 		return Tuning{}, nil, err
@@ -101,8 +101,8 @@ func (r Request) tune(ctx context.Context, e Entry) (_ Tuning, warnings []string
 			len(t.unsolved), len(t.unsolved)+len(t.Trials), t.unsolved[0]))
 	}
 	t.Best = t.Trials[t.index(best)]
-	for i, p := range e.Parameters {
-		if p.AtEdge(best[i]) && !e.BuiltIn {
+	for i, p := range t.Parameters {
+		if given := !e.BuiltIn || i >= len(e.Parameters); given && p.AtEdge(best[i]) {
 			warnings = append(warnings, fmt.Sprintf(
 				"the best %s, %g, is at the edge of the values given; try one beyond it", p.Name, best[i]))
 		}
@@ -113,7 +113,7 @@ func (r Request) tune(ctx context.Context, e Entry) (_ Tuning, warnings []string
 // search returns the best values.
 func (t *tuner) search(ctx context.Context) ([]float64, error) {
 	const tolerance, noisyStep = 1e-6, 0.05
-	p, _, err := t.entry.Build(ctx, t.entry.First())
+	p, _, err := t.build(ctx, t.entry, search.First(t.Parameters))
 	if err != nil {
 		return nil, err
 	}
@@ -122,7 +122,7 @@ func (t *tuner) search(ctx context.Context) ([]float64, error) {
 			return t.try(ctx, points, exact)
 		})
 	}
-	t.Runs, t.D = max(t.design.Sim.Runs/20, 20), slices.Max(append([]int{2}, t.design.Dims...))
+	t.Runs, t.D = max(t.Design.Sim.Runs/20, 20), slices.Max(append([]int{2}, t.Design.Dims...))
 	trials, err := search.Scan(t.Parameters, noisyStep, func(points [][]float64) (scores []float64, _ error) {
 		outcomes, err := t.try(ctx, points, false)
 		for _, outcome := range outcomes {
@@ -149,21 +149,20 @@ func (t *tuner) try(ctx context.Context, points [][]float64, exact bool) ([]sear
 		if err == nil {
 			return final, nil
 		}
-		err = fmt.Errorf("%s: %w", t.entry.Text(points[i]), err)
-		// A search may stray to where a formula is no probability, as at 0/0 on an end of its range.
-		_, strayed := errors.AsType[*model.ProbError](err)
-		if strayed || errors.Is(err, model.ErrNoAnswer) || errors.Is(err, model.ErrDiverged) {
+		err = fmt.Errorf("%s: %w", withLearner(t.describe(t.entry, points[i])), err)
+		// A search may stray to where a formula overflows or is no probability, as at 0/0 on an end of its range.
+		if errors.Is(err, model.ErrInvalid) || errors.Is(err, model.ErrNoAnswer) || errors.Is(err, model.ErrDiverged) {
 			unsolved[i], err = err, nil
 		}
 		return final, err
 	}
-	finals, err := parallel.Map(ctx, len(points), t.design.Sim.Workers, solve)
+	finals, err := parallel.Map(ctx, len(points), t.Design.Sim.Workers, solve)
 	outcomes := make([]search.Outcome, len(finals))
 	for i, final := range finals {
-		trial := Trial{Values: points[i], Value: t.task.Value(final), QueryRate: final.Queries / t.task.Horizon}
+		trial := Trial{Values: points[i], Value: t.Task.Value(final), QueryRate: final.Queries / t.Task.Horizon}
 		outcomes[i] = search.Outcome{Value: trial.Value, Excess: math.Inf(-1)}
-		if t.task.Objective == control.Error {
-			outcomes[i].Excess = math.Log(max(trial.QueryRate/t.task.Budget, 1e-12))
+		if t.Task.Objective == control.Error {
+			outcomes[i].Excess = math.Log(max(trial.QueryRate/t.Task.Budget, 1e-12))
 		}
 		trial.score = outcomes[i].Score()
 		switch earlier := t.index(points[i]); {
@@ -176,19 +175,21 @@ func (t *tuner) try(ctx context.Context, points [][]float64, exact bool) ([]sear
 			t.Trials = append(t.Trials, trial)
 		}
 	}
+	// The number of trials is not known beforehand, so the fraction only approaches 1.
+	t.progress(1 - math.Exp(-float64(len(t.Trials))/float64(search.Size(t.Parameters))))
 	return outcomes, err
 }
 
 // limit returns the limit at the horizon or, for a policy without an ODE, the mean of a few runs.
 func (t *tuner) limit(ctx context.Context, x []float64, exact bool) (model.Point, error) {
-	p, _, err := t.entry.Build(ctx, x)
+	p, _, err := t.build(ctx, t.entry, x)
 	if err != nil {
 		return model.Point{}, err
 	}
-	times := []float64{t.task.Horizon}
+	times := []float64{t.Task.Horizon}
 	if p.Adaptive != nil {
 		// The runs that judge the winner must not be those that chose it.
-		o := t.design.Sim
+		o := t.Design.Sim
 		o.D, o.Runs, o.Times, o.Seed, o.Workers, o.Progress = t.D, t.Runs, times, ^o.Seed, 1, nil
 		runs, err := sim.Ensemble(ctx, p, o)
 		if err != nil {
@@ -197,7 +198,7 @@ func (t *tuner) limit(ctx context.Context, x []float64, exact bool) (model.Point
 		return runs.Mean[0], nil
 	}
 	if !exact {
-		return theory.Estimate(ctx, p, t.task.Horizon)
+		return theory.Estimate(ctx, p, t.Task.Horizon)
 	}
 	limit, err := theory.Limit(ctx, p, times)
 	if err != nil {

@@ -18,7 +18,7 @@ import (
 
 func tuned(t testing.TB, task control.Task, policy string) (*Result, error) {
 	r := requestFor(t, task, policy)
-	return r.choose(t.Context(), r.Entries[0])
+	return r.choose(t.Context(), 0)
 }
 
 func TestTuning(t *testing.T) {
@@ -151,7 +151,7 @@ func TestNoMemberOfAFamilyBeatsTheTunedOne(t *testing.T) {
 			for _, name := range c.names {
 				x = append(x, 30*math.Pow(10, proptest.Uniform(-2, 0).Draw(drawn, name)))
 			}
-			p, _, err := entry.Build(t.Context(), x)
+			p, _, err := entry.Build(t.Context(), c.task.Problem, x)
 			if err != nil {
 				drawn.Fatal(err)
 			}

@@ -7,8 +7,11 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"slices"
 
+	"github.com/margincheck/margincheck/internal/catalog"
 	"github.com/margincheck/margincheck/internal/fail"
+	"github.com/margincheck/margincheck/internal/num/search"
 	"github.com/margincheck/margincheck/internal/parallel"
 	"github.com/margincheck/margincheck/internal/policy/wellformed"
 	"github.com/margincheck/margincheck/model"
@@ -29,7 +32,9 @@ type Request struct {
 	// Task is what the policies are for. A Budget of 0 means the last one's own query rate.
 	Task    control.Task
 	Entries []Entry
-	Design  verify.Design // of each convergence study, which is at the horizon
+	// Learners has the parameters of the learner that are tuned with each policy, if any.
+	Learners catalog.Learners
+	Design   verify.Design // of each convergence study, which is at the horizon
 	// Inputs are laws other than the Gaussian with which to repeat the study, at InputDims.
 	Inputs    []sim.Inputs
 	InputDims []int
@@ -47,13 +52,13 @@ func (r Request) Check(ctx context.Context) error {
 		return err
 	}
 	for i, e := range r.Entries {
-		p, _, err := e.Build(ctx, e.First())
+		p, _, err := r.build(ctx, e, search.First(r.parameters(e)))
 		switch {
 		case err != nil:
-		case r.ownBudget() && i == len(r.Entries)-1 && (e.Tunable() || p.Adaptive != nil):
+		case r.ownBudget() && i == len(r.Entries)-1 && (r.tunable(e) || p.Adaptive != nil):
 			err = needsBudget("to tune a policy, or to rank one with memory")
-		case e.Tunable():
-			err = e.checkSize()
+		case r.tunable(e):
+			err = r.checkSize(e)
 		default:
 			_, err = r.designs(p)
 		}
@@ -77,13 +82,16 @@ func Run(ctx context.Context, r Request) (_ League, err error) {
 	}
 	p := r.Task.Problem
 	l := League{Task: r.Task, Lower: math.NaN(), BayesRate: theory.BayesRate(p.Delta, p.Noise)}
-	for i, e := range r.Entries {
-		result, err := r.choose(ctx, e)
+	for i := range r.Entries {
+		result, err := r.choose(ctx, i)
 		if err != nil {
 			return League{}, r.blame(i, err)
 		}
 		result.setsBudget = ownBudget && i == len(r.Entries)-1
 		l.Policies = append(l.Policies, result)
+	}
+	if r.Learners.Parameters != nil {
+		l.adoptBestLearner()
 	}
 	// The search for the optimum uses one core, so it runs beside the studies.
 	jobs := []func(context.Context) error{
@@ -107,6 +115,22 @@ func Run(ctx context.Context, r Request) (_ League, err error) {
 	return l, nil
 }
 
+// adoptBestLearner gives the rivals the learner that was tuned with the best policy.
+func (l *League) adoptBestLearner() {
+	best := slices.MinFunc(l.Policies, func(a, b *Result) int { return compareTrials(a.Tuning.Best, b.Tuning.Best) })
+	l.Task.Problem, l.Learner = best.Problem, best.Learner
+	l.Task.Problem.Policy, l.Task.Problem.Adaptive = nil, nil
+}
+
+// progress returns what receives the progress of one entry in a stage: 0 for tuning, and 1 for the studies.
+func (r Request) progress(stage, index int) func(fraction float64) {
+	return func(fraction float64) {
+		if show, n := r.Design.Sim.Progress, len(r.Entries); show != nil {
+			show((float64(stage*n+index) + fraction) / float64(2*n))
+		}
+	}
+}
+
 // blame says which of several entries an error is about.
 func (r Request) blame(index int, err error) error {
 	if len(r.Entries) == 1 {
@@ -117,7 +141,7 @@ func (r Request) blame(index int, err error) error {
 
 func (r Request) rateOfLast(ctx context.Context) (float64, error) {
 	last := r.Entries[len(r.Entries)-1]
-	final, err := (&tuner{entry: last, task: r.Task}).limit(ctx, last.First(), true)
+	final, err := (&tuner{Request: r, entry: last}).limit(ctx, last.First(), true)
 	if err == nil && final.Queries == 0 {
 		err = needsBudget("for a policy that queries nothing")
 	}
@@ -125,16 +149,19 @@ func (r Request) rateOfLast(ctx context.Context) (float64, error) {
 }
 
 // choose builds an entry's policy, or the best one that it can be.
-func (r Request) choose(ctx context.Context, e Entry) (_ *Result, err error) {
+func (r Request) choose(ctx context.Context, index int) (_ *Result, err error) {
+	e := r.Entries[index]
 	result, x := &Result{Given: e.Given, Low: math.NaN(), High: math.NaN()}, e.First()
-	if e.Tunable() {
-		if result.Tuning, result.warnings, err = r.tune(ctx, e); err != nil {
+	if r.tunable(e) {
+		if result.Tuning, result.warnings, err = r.tune(ctx, index); err != nil {
 			return nil, err
 		}
 		x = result.Tuning.Best.Values
 	}
-	p, warnings, err := e.Build(ctx, x)
-	result.Problem, result.Policy, result.Name = p, e.Text(x), e.Text(x)
+	p, warnings, err := r.build(ctx, e, x)
+	result.Problem = p
+	result.Policy, result.Learner = r.describe(e, x)
+	result.Name = withLearner(result.Policy, result.Learner)
 	result.warnings = append(result.warnings, warnings...)
 	return result, err
 }

@@ -143,6 +143,7 @@ func (l league) fill(row report.Row, r *validation.Result) {
 	row.Data("limit", report.Text(limit))
 	row.Data("low", report.Number(r.Low))
 	row.Data("high", report.Number(r.High))
+	row.Data("learner", textOrNull(r.Learner))
 	row.Data("family", textOrNull(r.Family))
 }
 
