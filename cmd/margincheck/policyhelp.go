@@ -6,8 +6,6 @@ import (
 	"github.com/margincheck/margincheck/internal/catalog"
 )
 
-var oracles = []catalog.Kind{catalog.Oracle}
-
 // policyForms lists, for a command's help, the policies that a problem can hold, except those of some kinds.
 func policyForms(without ...catalog.Kind) string {
 	kinds := catalog.Plain | catalog.Oracle | catalog.Memory

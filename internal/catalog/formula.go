@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"math"
-	"strings"
 
 	"github.com/margincheck/margincheck/internal/fail"
 	"github.com/margincheck/margincheck/internal/policy/formula"
@@ -53,30 +52,4 @@ func formulaRate(p model.Problem, text, argument string, horizon float64) (_ mod
 
 func formulaError(param, text string, err error) error {
 	return fail.Param(param, fmt.Sprintf("%.100q", text), "%v", err)
-}
-
-// Choice is one policy of a grid.
-type Choice struct {
-	Text string // for [WithPolicy]
-	// AtEdge names the parameters that are at an end of their grids.
-	AtEdge []string
-}
-
-// Expand returns the policies of a formula whose parameters have grids, such as
-// "expr:abs(margin) < k/t; k = geomspace(0.1, 10, 9)". A range LO..HI
-// becomes a grid. Any other text stands for one policy, and comes back as it is.
-func Expand(text string) ([]Choice, error) {
-	name, argument, _ := strings.Cut(text, ":")
-	if !strings.EqualFold(strings.TrimSpace(name), "expr") {
-		return []Choice{{Text: text}}, nil
-	}
-	formulas, err := formula.Expand(argument)
-	if err != nil {
-		return nil, formulaError("policy", text, err)
-	}
-	choices := make([]Choice, len(formulas))
-	for i, f := range formulas {
-		choices[i] = Choice{name + ":" + f.Text, f.AtEdge}
-	}
-	return choices, nil
 }
