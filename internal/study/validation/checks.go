@@ -58,8 +58,13 @@ func (l League) checks(r *Result) (checks []Check) {
 	if l.Task.Objective == control.Error {
 		add("budget")(l.budgetFinding(r))
 	}
+	if l.Task.Problem.Network != nil {
+		return checks
+	}
 	add("optimum")(l.optimumFinding(r))
-	add("growth")(fmt.Sprintf("At large times the growth of its %s is %s.", l.Growing(), r.Late.RegretGrowth), Info)
+	if !r.Extrapolated() {
+		add("growth")(fmt.Sprintf("At large times the growth of its %s is %s.", l.Growing(), r.Late.RegretGrowth), Info)
+	}
 	return checks
 }
 

@@ -25,7 +25,7 @@ type League struct {
 	Warnings  []string
 }
 
-// Result is one row of a ranking: a policy that was entered, or a rival from package control.
+// Result is one row of a ranking: a policy that was entered, or a rival.
 type Result struct {
 	Name    string // for tables and legends
 	Policy  string // with one value for each parameter
@@ -53,7 +53,7 @@ type Result struct {
 	Verdict verify.Verdict // the worst of the checks
 
 	promises   []wellformed.Finding
-	tolerance  model.Point // how far an extrapolated limit may lie from the true one, for a verdict
+	tolerance  model.Point // how far the limit may lie from the true one, for a verdict
 	setsBudget bool        // its own query rate is the budget
 	warnings   []string
 }
@@ -71,6 +71,8 @@ func (l League) BestName() string {
 		return "the optimum for " + l.Learner
 	case l.Global:
 		return "the global optimum"
+	case l.Task.Problem.Network != nil:
+		return "the best policy found"
 	}
 	return "the best rival found"
 }

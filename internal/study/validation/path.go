@@ -17,20 +17,32 @@ type Step struct {
 	model.Point
 	Regret float64
 	// The policy's thresholds: the least and the greatest |ω| at which its probability is at
-	// least half its largest. Both are 0 if it queries nothing, or has no ODE. Hi may be +Inf.
+	// least half its largest. Both are 0 if it queries nothing, and Hi may be +Inf.
 	Lo, Hi float64
 }
 
+// HasThresholds reports whether the steps of a path have them. That takes an ODE with a Gaussian margin.
+func (r *Result) HasThresholds() bool { return !r.Extrapolated() && r.Problem.Network == nil }
+
 func pathTimes(task control.Task) []float64 { return timegrid.Dense([]float64{0, task.Horizon}) }
 
-// follow solves the ODE of a result's problem, for its path.
+// follow solves the ODE of a result's problem, for its path and its limit.
 func (r *Result) follow(ctx context.Context, task control.Task) error {
 	limit, err := theory.Limit(ctx, r.Problem, pathTimes(task))
-	for i, at := range limit.Points {
-		lo, hi := thresholds(r.Problem.Policy, at.State())
-		r.Path = append(r.Path, Step{Point: at, Regret: limit.Regret[i], Lo: lo, Hi: hi})
+	if err != nil {
+		return err
 	}
-	return err
+	for i, at := range limit.Points {
+		step := Step{Point: at, Regret: limit.Regret[i], Lo: math.NaN(), Hi: math.NaN()}
+		if r.HasThresholds() {
+			step.Lo, step.Hi = thresholds(r.Problem.Policy, at.State())
+		}
+		r.Path = append(r.Path, step)
+	}
+	last := len(limit.Points) - 1
+	r.Final, r.tolerance = limit.Points[last], limit.Errors[last]
+	r.Value = task.Value(r.Final)
+	return nil
 }
 
 func thresholds(policy model.Policy, s model.State) (lo, hi float64) {

@@ -2,49 +2,11 @@ package validation
 
 import (
 	"cmp"
-	"context"
-	"errors"
-	"fmt"
 	"math"
 	"slices"
 
-	"github.com/margincheck/margincheck/model"
 	"github.com/margincheck/margincheck/theory/control"
 )
-
-// addRivals enters the best policy of each family of package control.
-func (l *League) addRivals(ctx context.Context) error {
-	results, err := control.Optimize(ctx, l.Task)
-	if errors.Is(err, model.ErrNoAnswer) {
-		l.Warnings = append(l.Warnings, "the ranking has no rivals: "+err.Error())
-		return nil
-	}
-	for _, found := range results {
-		l.addRival(found)
-	}
-	if err != nil || l.Best == nil {
-		return err
-	}
-	return l.Best.follow(ctx, l.Task)
-}
-
-func (l *League) addRival(found control.Result) {
-	if found.Err != nil {
-		l.Warnings = append(l.Warnings, "left out of the ranking: "+found.Err.Error())
-		return
-	}
-	rival := &Result{
-		Name: string(found.Family), Policy: fmt.Sprint(found.Policy), Family: found.Family, Learner: l.Learner,
-		Problem: l.Task.Problem, Final: found.Final, Value: found.Value, Low: math.NaN(), High: math.NaN(),
-	}
-	rival.Problem.Policy = found.Policy
-	l.Ranking = append(l.Ranking, rival)
-	if found.Family == control.Optimum {
-		l.Best, l.Global, l.Lower = rival, found.Stop != control.BestFound, found.Lower
-	} else if l.Best == nil || rival.Value < l.Best.Value {
-		l.Best = rival
-	}
-}
 
 // accuracy returns the difference from this value of the objective that means nothing.
 func (l League) accuracy(value float64) float64 {
@@ -79,6 +41,9 @@ func (l *League) rank() {
 	}
 	l.Ranking = append(l.Ranking, l.Policies...)
 	slices.SortStableFunc(l.Ranking, func(a, b *Result) int { return cmp.Compare(key(a), key(b)) })
+	if first := l.Ranking[0]; l.Task.Problem.Network != nil && !math.IsInf(key(first), 1) {
+		l.Best = first
+	}
 	for i, r := range l.Ranking {
 		r.Regret, r.Gap = r.Final.Cost-r.Final.T*l.BayesRate, math.NaN()
 		if math.IsInf(key(r), 1) {

@@ -83,7 +83,6 @@ func (r Request) extrapolate(ctx context.Context, result *Result) error {
 		}
 	}
 	result.Final.T, result.Final.Queries = horizon, min(result.Final.Queries, horizon)
-	result.Late = unknownGrowth("the policy has no ODE to follow")
 
 	o, largest := r.Design.Sim, study.Rows[len(study.Rows)-1]
 	o.D, o.Runs, o.Times, o.Progress = largest.D, min(largest.Runs, pathRuns), pathTimes(r.Task), nil

@@ -112,18 +112,24 @@ func (r Request) tune(ctx context.Context, index int) (_ Tuning, warnings []stri
 
 // search returns the best values.
 func (t *tuner) search(ctx context.Context) ([]float64, error) {
-	const tolerance, noisyStep = 1e-6, 0.05
+	const tolerance = 1e-6
 	p, _, err := t.build(ctx, t.entry, search.First(t.Parameters))
 	if err != nil {
 		return nil, err
 	}
-	if p.Adaptive == nil {
+	if p.Adaptive == nil && p.Network == nil {
 		return search.Minimize(t.Parameters, tolerance, func(points [][]float64, exact bool) ([]search.Outcome, error) {
 			return t.try(ctx, points, exact)
 		})
 	}
-	t.Runs, t.D = max(t.Design.Sim.Runs/20, 20), slices.Max(append([]int{2}, t.Design.Dims...))
-	trials, err := search.Scan(t.Parameters, noisyStep, func(points [][]float64) (scores []float64, _ error) {
+	// Neither runs nor the quick solution for a network are smooth enough for gradients.
+	step := 0.05
+	if p.Adaptive != nil {
+		t.Runs, t.D = max(t.Design.Sim.Runs/20, 20), slices.Max(append([]int{2}, t.Design.Dims...))
+	} else if t.Task.Objective == control.Error {
+		step = 0.005 // The best policy then spends the budget, and its error is of first order in the miss.
+	}
+	trials, err := search.Scan(t.Parameters, step, func(points [][]float64) (scores []float64, _ error) {
 		outcomes, err := t.try(ctx, points, false)
 		for _, outcome := range outcomes {
 			scores = append(scores, outcome.Score())

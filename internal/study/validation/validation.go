@@ -98,6 +98,9 @@ func Run(ctx context.Context, r Request) (_ League, err error) {
 		func(ctx context.Context) error { return r.examineAll(ctx, l.Policies) },
 		l.addRivals,
 	}
+	if p.Network != nil {
+		jobs[1] = func(ctx context.Context) error { return l.addBuiltInRivals(ctx, r) }
+	}
 	_, err = parallel.Map(ctx, len(jobs), r.Design.Sim.Workers,
 		func(ctx context.Context, i int) (struct{}, error) { return struct{}{}, jobs[i](ctx) })
 	if err != nil {
@@ -182,8 +185,6 @@ func (r Request) examine(ctx context.Context, result *Result, index int) (err er
 		if err := result.follow(ctx, r.Task); err != nil {
 			return err
 		}
-		result.Final = result.Path[len(result.Path)-1].Point
-		result.Value = r.Task.Value(result.Final)
 	}
 	if result.promises, err = wellformed.Check(ctx, p, r.Task.Horizon, r.Design.Sim.Seed); err != nil {
 		return err
@@ -192,9 +193,12 @@ func (r Request) examine(ctx context.Context, result *Result, index int) (err er
 		return err
 	}
 	result.warnings = append(result.warnings, result.Studies[0].Warnings...)
-	if result.Extrapolated() {
-		return r.extrapolate(ctx, result)
+	result.Late = unknownGrowth("")
+	switch {
+	case result.Extrapolated():
+		err = r.extrapolate(ctx, result)
+	case p.Network == nil: // A network's ODE is too slow to follow that far.
+		result.Late, err = nameGrowth(ctx, p)
 	}
-	result.Late, err = nameGrowth(ctx, p)
 	return err
 }

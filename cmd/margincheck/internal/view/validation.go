@@ -76,7 +76,7 @@ func (l league) remarks() (notes []string) {
 	for _, r := range l.Policies {
 		note := r.Name + ":"
 		for _, check := range r.Checks {
-			if check.Doubtful() || check.ID == "growth" && !r.Extrapolated() {
+			if check.Doubtful() || check.ID == "growth" {
 				note += " " + check.Statement
 			}
 		}

@@ -20,7 +20,7 @@ func (l league) figure(title string) chart.Figure {
 		l.thresholdPanel(), l.pathPanel(l.Growing(), func(at validation.Step) float64 { return at.Regret }),
 		quantity(model.Error), quantity(model.Queries), quantity(model.Mistakes),
 	}
-	if policy := l.Policies[0]; l.lone() && !policy.Extrapolated() {
+	if policy := l.Policies[0]; l.lone() && policy.HasThresholds() {
 		panels[len(panels)-1] = selection(policy)
 	}
 	panels = append(panels, l.latePanel())
@@ -39,7 +39,7 @@ func (l league) curves(yield func(chart.Series, *validation.Result) bool) {
 			return
 		}
 	}
-	if l.Best != nil {
+	if l.Best != nil && l.Best.Family != "" {
 		yield(reference(chart.Series{Name: l.BestName()}), l.Best)
 	}
 }
@@ -65,7 +65,7 @@ func (l league) thresholdPanel() chart.Panel {
 	panel := l.timePanel("thresholds")
 	panel.YLabel = "threshold |ω|/√𝑞"
 	for outer, r := range l.curves {
-		if r.Extrapolated() {
+		if !r.HasThresholds() {
 			continue
 		}
 		inner := outer
