@@ -24,7 +24,7 @@ var FindingColumns = []struct{ Name, Meaning string }{
 	{"no_vote", "share of points with no vote"},
 	{"split_votes", "share of points with votes for several classes"},
 	{"vote_correlation", "correlation of consecutive votes (Theorem 3.1 assumes none)"},
-	{"covered", "share of points that always voted, mostly rightly"},
+	{"covered", "share of points that always voted, and that Theorem 3.1 covers"},
 	{"ensemble_error", "at those, the ensemble's error"},
 	{"independent_tail", "at those, the error if the votes were independent"},
 	{"bound_exceeded", "share of those whose error breaks the bound"},
