@@ -34,15 +34,16 @@ func (s Spread) Against(ctx context.Context, predicted theory.Covariance, factor
 		return nil, err
 	}
 	var checks []verify.Check
-	for _, q := range model.Quantities() {
-		if q == model.Norm2 && s.ConservesNorm { // limit/conserved-norm covers it.
+	for _, q := range s.Problem.Quantities() {
+		// limit/conserved-norm covers a q that is conserved, and a mixture has no m.
+		if q == model.Norm2 && s.ConservesNorm || q == model.Overlap && s.Problem.Mixture != nil {
 			continue
 		}
 		ratio := check.Sampled{
 			Value: main[q].Value / factor, SE: main[q].SE / factor, Runs: s.Sim.Runs,
 			Systematic: math.Abs(pilot[q].Value-main[q].Value) / float64(s.Smaller-1),
 		}
-		checks = append(checks, ratio.Agrees("spread of "+q.String()+" over its prediction", 1, s.Resolution))
+		checks = append(checks, ratio.Agrees("spread of "+s.Problem.QuantityName(q)+" over its prediction", 1, s.Resolution))
 	}
 	return checks, nil
 }
@@ -51,7 +52,7 @@ func (s Spread) Against(ctx context.Context, predicted theory.Covariance, factor
 func (s Spread) ratios(ctx context.Context, d int, predicted theory.Covariance) ([]stats.Estimate, error) {
 	o := s.Sim
 	o.D = d
-	moments := make([]stats.Moments, len(model.Quantities()))
+	moments := make([]stats.Moments, len(s.Problem.Quantities()))
 	err := sim.Each(ctx, s.Problem, o, func(_ int, run []model.Point) error {
 		point := run[0]
 		if s.ConservesNorm {
@@ -59,7 +60,7 @@ func (s Spread) ratios(ctx context.Context, d int, predicted theory.Covariance) 
 			// Rescaling to q0 removes it, and leaves the limit's spread as it is.
 			point.Overlap *= math.Sqrt(s.Problem.Q0 / point.Norm2)
 		}
-		for _, q := range model.Quantities() {
+		for _, q := range s.Problem.Quantities() {
 			moments[q].Add(point.Get(q))
 		}
 		return nil
