@@ -88,7 +88,7 @@ func TestEachBrokenPromiseIsNamed(t *testing.T) {
 		"jump at another time": {stopping{func(t float64) float64 { return 4 * (math.Floor(t/4) + 1) }},
 			[]string{"jumps:", "t = 3,"}},
 		"jump in the past": {stopping{func(float64) float64 { return 3 }}, []string{"not later"}},
-		"switch elsewhere": {budgeted{2.1}, []string{"jumps:", "Queries:2 "}},
+		"switch elsewhere": {budgeted{2.1}, []string{"jumps:", "and 2 queries"}},
 		"two faults":       {twoFaults{oneEdge{band}}, []string{"edges:", "\nreach:"}},
 		"no policy":        {nil, []string{"policy"}},
 	} {

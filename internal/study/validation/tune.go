@@ -35,6 +35,11 @@ type Tuning struct {
 	Runs, D int
 }
 
+// HasRanges reports whether any parameter had a range, and not a grid.
+func (t Tuning) HasRanges() bool {
+	return slices.ContainsFunc(t.Parameters, func(p search.Parameter) bool { return p.Range })
+}
+
 // Leaders returns up to n of the best trials, best first. Those over the budget come last.
 func (t Tuning) Leaders(n int) []Trial {
 	trials := slices.SortedStableFunc(slices.Values(t.Trials), compareTrials)
@@ -117,21 +122,23 @@ func (t *tuner) search(ctx context.Context) ([]float64, error) {
 	if err != nil {
 		return nil, err
 	}
-	if p.Adaptive == nil && p.Network == nil {
+	if p.Adaptive == nil && (p.Network == nil || !t.HasRanges()) {
 		return search.Minimize(t.Parameters, tolerance, func(points [][]float64, exact bool) ([]search.Outcome, error) {
 			return t.try(ctx, points, exact)
 		})
 	}
 	// Neither runs nor the quick solution for a network are smooth enough for gradients.
-	step := 0.05
+	step, spare := 0.05, 0.0
 	if p.Adaptive != nil {
 		t.Runs, t.D = max(t.Design.Sim.Runs/20, 20), slices.Max(append([]int{2}, t.Design.Dims...))
 	} else if t.Task.Objective == control.Error {
-		step = 0.005 // The best policy then spends the budget, and its error is of first order in the miss.
+		// The error is of first order in what is left of the budget, and the quick solution must not overspend.
+		step, spare = 0.005, 5e-4
 	}
 	trials, err := search.Scan(t.Parameters, step, func(points [][]float64) (scores []float64, _ error) {
 		outcomes, err := t.try(ctx, points, false)
 		for _, outcome := range outcomes {
+			outcome.Excess += spare
 			scores = append(scores, outcome.Score())
 		}
 		return scores, err
