@@ -28,8 +28,12 @@ func each(ctx context.Context, p model.Problem, o Options, plan Plan, use func(i
 			done := 0
 			if width >= leastPack {
 				k := newPack(p, o, plan, width)
-				for len(runs)-done >= leastPack && k.run(ctx, first+done, runs[done:min(done+width, len(runs))], progress) {
-					done = min(done+width, len(runs))
+				for len(runs)-done >= leastPack {
+					end := min(done+width, len(runs))
+					if !k.run(ctx, first+done, runs[done:end], progress) {
+						break
+					}
+					done = end
 				}
 			}
 			for r := newRunner(p, o, plan, progress); done < len(runs); done++ {
@@ -58,7 +62,7 @@ func batchSize(p model.Problem, o Options, plan Plan) (size, width int) {
 	// This is a few milliseconds of work, which hides the cost of handing it out.
 	const batchWork = 2e5
 	size = int(math.Ceil(batchWork / (plan.Work / float64(o.Runs))))
-	if plan.Engine != Reduced || !packs(p) {
+	if plan.Engine != Reduced || p.Adaptive != nil || !covers(inLanes, p) {
 		return size, 1
 	}
 	// Batches have room for a few full packs, unless that takes much memory, and leave every worker the same share.

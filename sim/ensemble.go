@@ -65,7 +65,8 @@ func Ensemble(ctx context.Context, p model.Problem, o Options) (Summary, error) 
 		}
 		return points
 	}
-	summary.Mean, summary.SD, summary.SE = column(stats.Moments.Mean), column(stats.Moments.SD), column(stats.Moments.SE)
+	summary.Mean = column(stats.Moments.Mean)
+	summary.SD, summary.SE = column(stats.Moments.SD), column(stats.Moments.SE)
 	summary.Events /= float64(o.Runs)
 	summary.Stalled = summary.Stalled[:len(times)]
 	return summary, diverged

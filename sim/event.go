@@ -54,14 +54,12 @@ func newEvent(l *learner, limit int64) *event {
 	return &event{learner: l, bounded: skippable(l.problem), limit: limit}
 }
 
-// skippable returns the policy, if samples can be skipped under it. Decay moves
-// the student at every step, and probit noise spreads mistakes beyond the wedge.
+// skippable returns the policy, if samples can be skipped under it, and otherwise nil.
 func skippable(p model.Problem) model.Bounded {
-	bounded, ok := p.Policy.(model.Bounded)
-	if !ok || p.Features()&(model.Probit|model.Decaying|model.SlowMemory) != 0 {
-		return nil
+	if bounded, ok := p.Policy.(model.Bounded); ok && covers(withSkips, p) {
+		return bounded
 	}
-	return bounded
+	return nil
 }
 
 func (e *event) start() {
@@ -112,8 +110,8 @@ func (e *event) schedule() error {
 	e.stamp()
 	reach, until := e.bounded.Reach(e.state)
 	if !(reach >= 0) || math.IsNaN(until) {
-		return fail.Invalid("the policy's Reach at t = %.6g is %g until %g: it must be a margin of at least 0, and a time",
-			e.state.T, reach, until)
+		return fail.Invalid("the policy's Reach at t = %.6g is %g until %g: "+
+			"it must be a margin of at least 0, and a time", e.state.T, reach, until)
 	}
 	e.reach, e.norm, e.slope = reach, math.Sqrt(e.state.Norm2), e.state.Perp/e.state.Overlap
 	e.strip = math.Sqrt2 / math.SqrtPi * reach / e.norm // ≥ erf(reach/√(2q))
@@ -154,7 +152,8 @@ func (e *event) examine() error {
 	e.events++
 	e.next = e.step + 1
 	if e.action == ordinaryStep {
-		if e.ordinary--; e.ordinary == 0 {
+		e.ordinary--
+		if e.ordinary == 0 {
 			e.action = renew
 		}
 		e.settled++

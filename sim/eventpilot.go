@@ -54,7 +54,7 @@ type forecast struct {
 func (trial pilot) run(p model.Problem, horizon float64, index int) (_ forecast, ok bool) {
 	defer func() { _ = recover() }()
 	const seed = 0x70696c6f74
-	if _, err := realise(p.Spectrum, trial.d); err != nil {
+	if _, err := roundGroupSizes(p.Spectrum, trial.d); err != nil {
 		return forecast{}, false
 	}
 	e := newEvent(newLearner(p, trial.d), trial.events)

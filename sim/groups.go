@@ -17,9 +17,9 @@ type group struct {
 	size int
 }
 
-// realise gives each group a whole number of coordinates, by largest remainders.
+// roundGroupSizes gives each group a whole number of coordinates, by largest remainders.
 // No spectrum is one group of variance 1.
-func realise(s *model.Spectrum, d int) ([]group, error) {
+func roundGroupSizes(s *model.Spectrum, d int) ([]group, error) {
 	if s == nil {
 		return []group{{model.Group{Variance: 1, Share: 1, Teacher: 1}, d}}, nil
 	}
@@ -37,7 +37,8 @@ func realise(s *model.Spectrum, d int) ([]group, error) {
 	}
 	for j, g := range groups {
 		if g.size < 2 {
-			return nil, fail.Param("d", d, "each group of the spectrum needs 2 coordinates, and group %d of %d would get %d; use fewer groups, or a d of at least %.0f",
+			return nil, fail.Param("d", d, "each group of the spectrum needs 2 coordinates, and group %d of %d would "+
+				"get %d; use fewer groups, or a d of at least %.0f",
 				j+1, len(groups), g.size, math.Ceil(2/leastShare*(1-1e-12)))
 		}
 		asked[j].Share = float64(g.size)
@@ -56,12 +57,12 @@ func meanVariance(groups []group) (sum float64) {
 	return sum
 }
 
-// bearing is what a spectrum adds to the reduced chain. Each group has a plane,
+// groupDirections is what a spectrum adds to the reduced chain. Each group has a plane,
 // with one axis along its part of the teacher and one across. After whitening,
 // the student is m t + b e, for unit vectors t and e in the sum of these planes.
 // A decision needs only a sample's coordinates λ and n on t and e, so the others
 // are drawn when the student learns.
-type bearing []plane
+type groupDirections []plane
 
 type plane struct {
 	variance      float64
@@ -71,8 +72,8 @@ type plane struct {
 	x, y          float64       // the sample
 }
 
-// start returns, in the memory of b, the bearing at t = 0.
-func (b bearing) start(groups []group) bearing {
+// start returns, in the memory of b, the directions at t = 0.
+func (b groupDirections) start(groups []group) groupDirections {
 	b, total := b[:0], meanVariance(groups)
 	for _, g := range groups {
 		b = append(b, plane{
@@ -84,7 +85,7 @@ func (b bearing) start(groups []group) bearing {
 }
 
 // learn adds c v times the whitened sample to each group, and returns the new m and b.
-func (b bearing) learn(source *rng.Source, overlap, perp, c, field, across float64) (float64, float64) {
+func (b groupDirections) learn(source *rng.Source, overlap, perp, c, field, across float64) (_, _ float64) {
 	// A fresh normal vector, with its coordinates on t and e replaced by λ and n.
 	for j := range b {
 		p := &b[j]

@@ -13,10 +13,8 @@ import (
 // Kernels lists the values of Options.Kernel that this build can run on this CPU, slowest first.
 func Kernels() []string { return kernel.Available() }
 
-// chooseKernel resolves Options.Kernel. Every kernel suits every problem, so
-// "auto" is the widest that passes its check. Only isotropic Gaussian inputs have vector code: the others run
-// on the portable kernel, and the plan says so. So does the event engine, where
-// each event depends on the last.
+// chooseKernel resolves Options.Kernel, where "auto" is the widest that passes its check. What has
+// no vector code runs on the portable kernel, and the plan says so.
 func chooseKernel(p model.Problem, o Options, engine Engine) (string, error) {
 	available := kernel.Available()
 	name := cmp.Or(o.Kernel, "auto")
@@ -31,7 +29,7 @@ func chooseKernel(p model.Problem, o Options, engine Engine) (string, error) {
 	case !slices.Contains(kernel.Names(), name):
 		return "", fail.Param("kernel", name, "must be one of auto, %s", strings.Join(kernel.Names(), ", "))
 	case !slices.Contains(available, name):
-		return "", fail.Param("kernel", name, "this CPU or build lacks it; use one of auto, %s", strings.Join(available, ", "))
+		return "", fail.Param("kernel", name, "this CPU or build lacks it; use auto, %s", strings.Join(available, ", "))
 	case kernel.Check(name) != nil:
 		return "", fail.Param("kernel", name, "%v; use auto", kernel.Check(name))
 	case !o.gaussian() || engine == Event || p.Mixture != nil || engine == Vector && p.Spectrum != nil:

@@ -30,7 +30,7 @@ type learner struct {
 	selector    model.Selector    // the policy again, if it is Adaptive
 	remembering model.Remembering // the policy again, if it has variables
 	state       model.State
-	bearing     bearing // nil without a spectrum
+	directions  groupDirections // nil without a spectrum
 
 	mixtureError float64 // which no angle gives
 
@@ -38,8 +38,9 @@ type learner struct {
 }
 
 func newLearner(p model.Problem, d int) *learner {
-	groups, _ := realise(p.Spectrum, d) // NewPlan has checked it.
-	l := &learner{problem: p, d: d, groups: groups, restLaw: rng.NewChiSquare(d - 2), keep: 1 - p.Decay/float64(d), policy: p.Policy}
+	groups, _ := roundGroupSizes(p.Spectrum, d) // NewPlan has checked it.
+	l := &learner{problem: p, d: d, groups: groups, policy: p.Policy}
+	l.restLaw, l.keep = rng.NewChiSquare(d-2), 1-p.Decay/float64(d)
 	l.rest = func() float64 { return l.restLaw.Draw(&l.source) }
 	l.stateful, _ = p.Rule.(model.Stateful)
 	if p.Features()&model.SlowMemory != 0 {
@@ -54,7 +55,7 @@ func (l *learner) reset(seed uint64, run int) {
 	l.state = l.problem.Start()
 	l.step, l.queries, l.mistakes = 0, 0, 0
 	if l.problem.Spectrum != nil {
-		l.bearing = l.bearing.start(l.groups)
+		l.directions = l.directions.start(l.groups)
 	}
 	if l.problem.Adaptive != nil {
 		l.selector = l.problem.Adaptive.Start(l.d, rand.New(&l.source))
@@ -144,8 +145,8 @@ func (l *learner) learn(margin, field, across float64) error {
 	m, b := float64(l.keep*l.state.Overlap), float64(l.keep*l.state.Perp)
 	switch {
 	case c == 0:
-	case l.bearing != nil:
-		m, b = l.bearing.learn(&l.source, m, b, c, field, across)
+	case l.directions != nil:
+		m, b = l.directions.learn(&l.source, m, b, c, field, across)
 	default:
 		b += float64(c * across)
 		m, b = m+float64(c*field), math.Sqrt(float64(b*b)+float64(c*c*l.rest()))

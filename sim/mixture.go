@@ -17,11 +17,10 @@ func fitsMixture(m *model.Mixture, o Options) error {
 	switch {
 	case m == nil:
 	case o.D%len(m.Variances) != 0:
-		return fail.Param("d", o.D, "must be a multiple of the mixture's %d directions, such as %d", len(m.Variances), m.Dimension(o.D))
+		return fail.Param("d", o.D, "must be a multiple of the mixture's %d directions, such as %d",
+			len(m.Variances), m.Dimension(o.D))
 	case !o.gaussian():
 		return fail.Param("inputs", o.Inputs, "a mixture has Gaussian inputs")
-	case o.Engine == Event || o.MaxEvents > 0:
-		return fail.Param("engine", Event, "cannot skip the samples of a mixture; use reduced")
 	}
 	return nil
 }
@@ -71,11 +70,12 @@ func (m *mixed) component() int {
 	return k
 }
 
-// judge decides on a sample with the signed margin h, whose label is a fair coin. It
+// decideSigned decides on a sample with the signed margin h, whose label is a fair coin. It
 // lets the student decay, and returns the c of w ← w + c z.
-func (m *mixed) judge(h float64) (c float64, err error) {
+func (m *mixed) decideSigned(h float64) (c float64, err error) {
 	y := float64(m.source.Uint64()&2) - 1
-	if c, err = m.decide(y*h, y); m.keep != 1 {
+	c, err = m.decide(y*h, y)
+	if m.keep != 1 {
 		floats.Scale(m.keep, m.student)
 	}
 	return c * y * math.Sqrt(float64(m.d)), err
@@ -125,7 +125,7 @@ func (v *mixedVector) advance(to int64) error {
 				z[j] = share*means[i] + deviation*z[j]
 			}
 		}
-		c, err := v.judge(floats.Dot(v.student, v.z) / math.Sqrt(float64(v.d)))
+		c, err := v.decideSigned(floats.Dot(v.student, v.z) / math.Sqrt(float64(v.d)))
 		if err != nil {
 			return err
 		}
@@ -189,7 +189,7 @@ func (r *mixedReduced) advance(to int64) error {
 	root := math.Sqrt(float64(r.d))
 	for to = r.stride(to); r.step < to; {
 		k, x := r.component(), r.source.Normal()
-		c, err := r.judge((r.centres[k] + r.width*x) / root)
+		c, err := r.decideSigned((r.centres[k] + r.width*x) / root)
 		if err != nil {
 			return err
 		}

@@ -103,6 +103,17 @@ func (o Options) validateEngine() error {
 	return nil
 }
 
+// engine returns the one that the options ask for or imply, or else [Auto].
+func (o Options) engine() Engine {
+	switch {
+	case !o.gaussian():
+		return Vector
+	case o.MaxEvents > 0:
+		return Event
+	}
+	return cmp.Or(o.Engine, Auto)
+}
+
 func (o Options) gaussian() bool { return cmp.Or(o.Inputs, Gaussian) == Gaussian }
 
 func (o Options) horizon() float64 { return o.Times[len(o.Times)-1] }

@@ -3,6 +3,7 @@ package sim
 import (
 	"context"
 	"math/bits"
+	"slices"
 
 	"github.com/margincheck/margincheck/internal/num/array"
 	"github.com/margincheck/margincheck/model"
@@ -37,49 +38,43 @@ type lane struct {
 	stream *kernel.Stream
 }
 
-// packs reports whether runs can share a pack: their state must be two numbers, and their policy without memory.
-func packs(p model.Problem) bool {
-	return p.Adaptive == nil && p.Features()&(model.Anisotropic|model.Mixed|model.SlowMemory) == 0
-}
-
 func newPack(p model.Problem, o Options, plan Plan, width int) *pack {
-	k := &pack{Lanes: new(kernel.Lanes), stepper: kernel.NewStepper(plan.Kernel), problem: p, options: o, d: float64(o.D)}
+	k := &pack{problem: p, options: o, d: float64(o.D)}
+	k.Lanes, k.stepper = new(kernel.Lanes), kernel.NewStepper(plan.Kernel)
 	for range width {
 		l := newLearner(p, o.D)
 		k.runs = append(k.runs, lane{l, kernel.NewStream(plan.Kernel, &l.source)})
 	}
 	k.policy = array.NewProgram(&k.stepper.Array, nil)
 	var certain bool
-	if k.prob, certain = k.policyForm(k.policy); certain {
-		k.asked = k.prob
-	} else {
+	k.prob, certain = k.appendPolicy(k.policy)
+	k.asked = k.prob
+	if !certain {
 		k.asked = new(array.Vector)
 	}
 	k.rule = array.NewProgram(&k.stepper.Array, k.asked)
-	k.gain = k.ruleForm(k.rule)
+	k.gain = k.appendRule(k.rule)
 	return k
 }
 
 // run fills outcomes with the runs from number first on. It returns false if one
 // of them fails, or the context ends.
 func (k *pack) run(ctx context.Context, first int, outcomes []outcome, progress *progress) bool {
-	const stride = reducedStride / 16 // It divides that of a lone run, so a pack sees any divergence that the run would.
+	// It divides the stride of a lone run, so a pack sees any divergence that the run would.
+	const stride = reducedStride / 16
 	times, runs := k.options.Times, k.runs[:len(outcomes)]
+	steps := stepsAt(k.options.horizon(), k.options.D)
 	k.step = 0
-	for i, r := range runs {
-		r.reset(k.options.Seed, first+i)
-		r.stream.Restart()
-		k.Overlap[i], k.Perp[i], k.Norm2[i], k.Queries[i], k.Mistakes[i] = r.state.Overlap, r.state.Perp, r.state.Norm2, 0, 0
-		k.Coins[0][i], k.Coins[1][i], k.Coins[2][i], k.Coins[3][i] = r.coins.A, r.coins.B, r.coins.C, r.coins.D
-		k.drawSquares(i)
-		outcomes[i] = outcome{points: make([]model.Point, len(times)), reached: len(times), events: stepsAt(k.options.horizon(), r.d)}
+	for i := range runs {
+		k.start(i, first+i)
+		outcomes[i] = outcome{points: make([]model.Point, len(times)), reached: len(times), events: steps}
 	}
 	for j, t := range times {
 		for to := stepsAt(t, k.options.D); k.step < to; {
 			if ctx.Err() != nil || !k.advance(runs, min(to, k.step+stride)) {
 				return false
 			}
-			progress.reach(float64(first) + float64(len(runs))*float64(k.step)/float64(outcomes[0].events))
+			progress.reach(float64(first) + float64(len(runs))*float64(k.step)/float64(steps))
 		}
 		k.t = float64(k.step) / k.d
 		for i := range runs {
@@ -88,6 +83,17 @@ func (k *pack) run(ctx context.Context, first int, outcomes []outcome, progress 
 	}
 	progress.reach(float64(first + len(runs)))
 	return true
+}
+
+// start puts the run with this index in lane i.
+func (k *pack) start(i, index int) {
+	r := k.runs[i]
+	r.reset(k.options.Seed, index)
+	r.stream.Restart()
+	k.Overlap[i], k.Perp[i], k.Norm2[i] = r.state.Overlap, r.state.Perp, r.state.Norm2
+	k.Queries[i], k.Mistakes[i] = 0, 0
+	k.Coins[0][i], k.Coins[1][i], k.Coins[2][i], k.Coins[3][i] = r.coins.A, r.coins.B, r.coins.C, r.coins.D
+	k.drawSquares(i)
 }
 
 func (k *pack) advance(runs []lane, to int64) bool {
@@ -133,12 +139,7 @@ func (k *pack) advance(runs []lane, to int64) bool {
 			}
 		}
 	}
-	for _, q := range k.Norm2[:n] {
-		if diverged(q) {
-			return false
-		}
-	}
-	return true
+	return !slices.ContainsFunc(k.Norm2[:n], diverged)
 }
 
 func (k *pack) drawSquares(i int) {

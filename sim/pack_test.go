@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/margincheck/margincheck/internal/catalog"
+	"github.com/margincheck/margincheck/internal/num/array"
 	"github.com/margincheck/margincheck/model"
 	"github.com/margincheck/margincheck/sim"
 )
@@ -24,18 +25,19 @@ func compiled(t testing.TB, text string) model.Policy {
 func requireSameAlone(t *testing.T, p model.Problem, d, runs int) {
 	t.Helper()
 	for _, name := range sim.Kernels() {
-		o := sim.Options{D: d, Runs: runs, Times: []float64{0, 70 / float64(d), 300 / float64(d)}, Engine: sim.Reduced, Kernel: name, Workers: runs}
+		o := sim.Options{D: d, Runs: runs, Engine: sim.Reduced, Kernel: name, Workers: runs}
+		o.Times = []float64{0, 70 / float64(d), 300 / float64(d)}
 		want := runsOf(t, p, o)
-		var reports int
-		o.Workers, o.Progress = 1, func(float64) { reports++ }
-		for i, got := range runsOf(t, p, o) {
-			if !slices.Equal(got, want[i]) {
-				t.Fatalf("%v under %v with %v, on %s at d = %d, run %d of %d:\n got %+v\nwant %+v", p.Rule, p.Policy, p.Features(), name, d, i+1, runs, got, want[i])
-			}
+		o.Workers = 1
+		var got [][]model.Point
+		if runs <= array.Width {
+			got = sim.InLanes(t.Context(), p, o)
+		} else {
+			got = runsOf(t, p, o)
 		}
-		// A pack that fails leaves its runs to be taken one by one. Each then reports both of its stretches.
-		if runs >= 4 && reports >= 2*runs {
-			t.Fatalf("%v under %v with %v, on %s: %d runs made no pack", p.Rule, p.Policy, p.Features(), name, runs)
+		if !slices.EqualFunc(got, want, slices.Equal) {
+			t.Fatalf("%v under %v with %v, on %s at d = %d:\n got %+v\nwant %+v",
+				p.Rule, p.Policy, p.Features(), name, d, got, want)
 		}
 	}
 }
@@ -43,8 +45,9 @@ func requireSameAlone(t *testing.T, p model.Problem, d, runs int) {
 func TestEveryFormHasTheBitsOfItsPolicyOrRule(t *testing.T) {
 	noise := model.Noise{Flip: 0.1, Sigma: 0.3}
 	policies := []model.Policy{
-		model.All{}, model.None{}, model.Random{P: 0.3}, model.Inner{K: 0.7}, model.Band{Lo: 0.2, Hi: 1}, model.KOverT{K: 2},
-		model.CesaBianchi{B: 0.5}, model.Exp{G: 2}, model.MyopicCost(0.2), model.MyopicCost(0), model.MyopicCostUnder(0.3, noise),
+		model.All{}, model.None{}, model.Random{P: 0.3}, model.Inner{K: 0.7}, model.Inner{K: 1e19},
+		model.Band{Lo: 0.2, Hi: 1}, model.KOverT{K: 2}, model.CesaBianchi{B: 1. / 3}, model.Exp{G: 2},
+		model.MyopicCost(0.2), model.MyopicCost(0), model.MyopicCostUnder(0.3, noise),
 		model.Schedule{Blocks: []model.Block{{End: 1, Hi: math.Inf(1), P: 1}, {End: 2, Lo: 0.1, Hi: 1, P: 0.5}, {End: 3, Hi: 0.4, P: 1}}},
 		compiled(t, "abs(margin) < 3/(1+t)"), compiled(t, "exp(-margin^2*t)"),
 		compiled(t, "queries < 2 and abs(margin) <= error*sqrt(q) ? 1 : normcdf(m - t)"),

@@ -9,10 +9,23 @@ import (
 	"github.com/margincheck/margincheck/model"
 )
 
-// Limits on a request. Options.Force lifts only MaxWork.
+// The features that each way of stepping covers. A feature that is not listed is refused, or runs the plain way.
 const (
-	// MaxWork is the limit on [Plan.Work]: a few hours of one core.
-	MaxWork = 1e12
+	withSkips = model.Flips | model.VaryingRate | model.StatefulRule | model.Anisotropic // in the event engine
+	inLanes   = model.Flips | model.Probit | model.VaryingRate | model.Decaying | model.StatefulRule
+	byEvent   = withSkips | model.Probit | model.Decaying | model.SlowMemory
+	byReduced = byEvent | model.Mixed
+	byVector  = byReduced
+)
+
+var covered = map[Engine]model.Feature{Vector: byVector, Reduced: byReduced, Event: byEvent}
+
+func covers(features model.Feature, p model.Problem) bool { return p.Features()&^features == 0 }
+
+// Limits on a request. Options.Force lifts only maxWork.
+const (
+	// maxWork is the limit on [Plan.Work]: a few hours of one core.
+	maxWork = 1e12
 	// maxVectorCells limits d times the workers. The vector engine needs 24 bytes for each.
 	maxVectorCells = 2e8
 	maxWorkers     = 4096
@@ -46,8 +59,11 @@ type Plan struct {
 // To estimate the work of the event engine it may make a pilot run, on a fixed
 // stream, which takes from a millisecond to a few tenths of a second.
 func NewPlan(p model.Problem, o Options) (Plan, error) {
-	if err := cmp.Or(p.Validate(), p.Only("the simulator", simulated), o.validate()); err != nil {
+	if err := cmp.Or(p.Validate(), p.Only("the simulator", byVector), o.validate()); err != nil {
 		return Plan{}, err
+	}
+	if engine := o.engine(); engine != Auto && !covers(covered[engine], p) {
+		return Plan{}, fail.Param("engine", engine, "it does not cover %v; use auto", p.Features()&^covered[engine])
 	}
 	if err := cmp.Or(fitsDimension(p, o.D), fitsMixture(p.Mixture, o)); err != nil {
 		return Plan{}, err
@@ -59,34 +75,33 @@ func NewPlan(p model.Problem, o Options) (Plan, error) {
 	}
 	if plan.Engine == Vector && float64(o.D)*float64(workersFor(o)) > maxVectorCells {
 		return Plan{}, fail.Param("d", o.D,
-			"the vector engine holds at most %.0e coordinates over all workers; the reduced engine has no such limit", maxVectorCells)
+			"the vector engine holds at most %.0e coordinates over all workers; the reduced engine has no such limit",
+			maxVectorCells)
 	}
-	if plan.Work > MaxWork && !o.Force {
+	if plan.Work > maxWork && !o.Force {
 		return Plan{}, fail.TooMuchWork(refusal(p, o, plan))
 	}
 	return plan, nil
 }
 
-const simulated = model.Flips | model.Probit | model.VaryingRate | model.Decaying | model.StatefulRule | model.Anisotropic | model.Mixed | model.SlowMemory
-
 // fitsDimension reports a setting that needs a larger d.
 func fitsDimension(p model.Problem, d int) error {
 	if p.Decay >= float64(d) {
-		return fail.Param("decay", p.Decay, "must be below d = %d, since a step multiplies the weights by 1 − decay/d", d)
+		return fail.Param("decay", p.Decay, "must be below d = %d, since a step scales the weights by 1 − decay/d", d)
 	}
-	_, err := realise(p.Spectrum, d)
+	_, err := roundGroupSizes(p.Spectrum, d)
 	return err
 }
 
 func choosePlan(p model.Problem, o Options) Plan {
 	steps := o.horizon() * float64(o.D)
-	switch engine := cmp.Or(o.Engine, Auto); {
+	switch engine := o.engine(); {
 	case p.Mixture != nil:
 		return mixturePlan(p.Mixture, o)
-	case engine == Vector || !o.gaussian():
+	case engine == Vector:
 		const coordinatesPerStep = 4
 		return Plan{Engine: Vector, Work: o.work(steps) * (1 + float64(o.D)/coordinatesPerStep)}
-	case engine == Event || o.MaxEvents > 0:
+	case engine == Event:
 		return eventPlan(p, o)
 	case engine == Auto && o.horizon() >= leastSkippingHorizon:
 		if plan := eventPlan(p, o); plan.Events*eventWork < steps {
@@ -114,11 +129,11 @@ func (o Options) work(perRun float64) float64 {
 func refusal(p model.Problem, o Options, plan Plan) error {
 	const ordinaryRuns, ordinaryD = 100, 1000
 	reason := fmt.Sprintf("this would take about %s of one core (%.1e steps of work, past the limit of %.0e)",
-		duration(plan.Work*secondsPerWork), plan.Work, MaxWork)
+		duration(plan.Work*secondsPerWork), plan.Work, maxWork)
 	automatic := o
 	automatic.Engine = Auto
 	if cmp.Or(o.Engine, Auto) != Auto {
-		if other := choosePlan(p, automatic); other.Work <= MaxWork {
+		if other := choosePlan(p, automatic); other.Work <= maxWork {
 			return fail.Param("engine", o.Engine, "%s; use the %s engine", reason, other.Engine)
 		}
 	}
@@ -128,13 +143,13 @@ func refusal(p model.Problem, o Options, plan Plan) error {
 		shrink *= shrink
 	}
 	switch {
-	case withFewerRuns <= MaxWork:
+	case withFewerRuns <= maxWork:
 		return fail.Param("runs", o.Runs, "%s; ask for fewer", reason)
-	case withFewerRuns*shrink <= MaxWork:
+	case withFewerRuns*shrink <= maxWork:
 		return fail.Param("d", o.D, "%s; ask for less", reason)
 	}
 	cause := "too many samples are queries or mistakes to skip them, as when learning stalls"
-	if skippable(p) == nil || !o.gaussian() || p.Mixture != nil {
+	if skippable(p) == nil || !o.gaussian() {
 		cause = "no sample can be skipped here"
 	}
 	return fail.Param("horizon", o.horizon(), "%s, because %s; ask for less", reason, cause)

@@ -8,7 +8,7 @@ func ReachedSpectrum(s model.Spectrum, d int) (reached model.Spectrum, _ error) 
 	if err := s.Validate(); err != nil {
 		return reached, err
 	}
-	groups, err := realise(&s, d)
+	groups, err := roundGroupSizes(&s, d)
 	for _, g := range groups {
 		reached.Groups = append(reached.Groups, g.Group)
 	}

@@ -1,8 +1,6 @@
 package sim
 
-import (
-	"github.com/margincheck/margincheck/sim/internal/kernel"
-)
+import "github.com/margincheck/margincheck/sim/internal/kernel"
 
 // reduced is the Markov chain of (m, b), with b = √(q − m²). A sample enters
 // through λ and n, its coordinates along the teacher and along the rest of the
@@ -39,7 +37,8 @@ func (r *reduced) drawSquares() {
 // square uses a χ². The next is always at hand, as a lane needs it to be.
 func (r *reduced) square() float64 {
 	square := r.squares[r.taken]
-	if r.taken++; r.taken == len(r.squares) {
+	r.taken++
+	if r.taken == len(r.squares) {
 		r.drawSquares()
 	}
 	return square

@@ -116,7 +116,8 @@ func (r *runner) runTo(ctx context.Context, index int, to int64) error {
 			return err
 		}
 		// For the event engine the share is an estimate.
-		r.progress.reach(float64(index) + min(float64(r.events())/cmp.Or(r.plan.Events, r.options.horizon()*float64(r.d)), 1))
+		share := float64(r.events()) / cmp.Or(r.plan.Events, r.options.horizon()*float64(r.d))
+		r.progress.reach(float64(index) + min(share, 1))
 	}
 	return nil
 }

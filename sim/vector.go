@@ -5,7 +5,6 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/margincheck/margincheck/model"
 	"github.com/margincheck/margincheck/sim/internal/kernel"
 )
 
@@ -30,7 +29,8 @@ type sampler interface {
 }
 
 func newVector(l *learner, inputs Inputs, kernelName string) *vector {
-	v := &vector{learner: l, needsState: l.stateful != nil || readsStudent(l.problem.Policy)}
+	policy := formulaOf(l.problem.Policy)
+	v := &vector{learner: l, needsState: l.stateful != nil || policy == nil || policy.ReadsStudent()}
 	if inputs == Sign || inputs == Uniform || l.problem.Spectrum != nil {
 		s := newPlainSampler(inputs, l.groups, &l.source, l.d)
 		v.sampler, v.student, v.teacher = s, s.student, s.teacher
@@ -39,14 +39,6 @@ func newVector(l *learner, inputs Inputs, kernelName string) *vector {
 		v.sampler, v.student, v.teacher = s, s.Student, s.Teacher
 	}
 	return v
-}
-
-func readsStudent(policy model.Policy) bool {
-	switch policy.(type) {
-	case model.All, model.None, model.Inner, model.Band, model.Random, model.KOverT:
-		return false
-	}
-	return true
 }
 
 func (v *vector) start() {

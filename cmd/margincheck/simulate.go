@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/margincheck/margincheck/cmd/margincheck/internal/report"
 	"github.com/margincheck/margincheck/cmd/margincheck/internal/view"
 	"github.com/margincheck/margincheck/internal/fail"
 	"github.com/margincheck/margincheck/internal/num/timegrid"
@@ -45,7 +46,7 @@ func simulateCommand() *command {
 		}
 		o.Times, o.MaxEvents = f.times, int64(maxEvents)
 		if rows := float64(o.Runs) * float64(len(f.times)); *eachRun && rows > mostRows {
-			return fail.Param("runs", o.Runs, "with --each-run that is %.3g rows, and the limit is %.0e", rows, mostRows)
+			return fail.Param("runs", o.Runs, "with --each-run that is %.3g rows; the limit is %.0e", rows, mostRows)
 		}
 		_, err := sim.NewPlan(f.Problem, o)
 		return f.blame(err)
@@ -61,9 +62,9 @@ func simulateCommand() *command {
 			again := o
 			again.Times = e.Times
 			again.Engine, again.MaxEvents = e.Summary.Plan.Engine, e.Summary.Plan.MaxEvents
-			r.View, r.Rows = nil, view.RunTable(f.named())
+			r.View, r.Rows = nil, report.Table{}
 			err := sim.Each(ctx, f.Problem, again, func(index int, run []model.Point) error {
-				view.AddRun(&r.Rows, f.named(), index, e.Times, run)
+				view.AddRun(&r.Rows, f.named(), e, index, run)
 				return nil
 			})
 			if err != nil {
@@ -100,8 +101,9 @@ func simulate(ctx context.Context, c *command, p model.Problem, o sim.Options) (
 	if len(e.Times) == 0 || !c.drawn() {
 		return e, ended
 	}
-	e.Summary.Mean, e.Summary.Stalled = timegrid.Pick(summary.Mean, reached, e.Times), timegrid.Pick(summary.Stalled, reached, e.Times)
-	e.Summary.SD, e.Summary.SE = timegrid.Pick(summary.SD, reached, e.Times), timegrid.Pick(summary.SE, reached, e.Times)
+	pick := func(points []model.Point) []model.Point { return timegrid.Pick(points, reached, e.Times) }
+	e.Summary.Mean, e.Summary.SD, e.Summary.SE = pick(summary.Mean), pick(summary.SD), pick(summary.SE)
+	e.Summary.Stalled = timegrid.Pick(summary.Stalled, reached, e.Times)
 	if apart {
 		if e.Curves, err = sim.Ensemble(ctx, p, dense); len(e.Curves.Mean) == 0 {
 			return view.Simulation{}, err

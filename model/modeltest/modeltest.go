@@ -32,8 +32,4 @@ func Problem(features model.Feature) *rapid.Generator[model.Problem] {
 }
 
 // Horizon generates times from 0.01 to 100, evenly in the logarithm.
-func Horizon() *rapid.Generator[float64] { return LogUniform(0.01, 100) }
-
-// LogUniform generates numbers between two positive ones, evenly in the
-// logarithm, and shrinks towards the first. Rapid's own floats crowd around 0 and the ends.
-func LogUniform(from, to float64) *rapid.Generator[float64] { return proptest.LogUniform(from, to) }
+func Horizon() *rapid.Generator[float64] { return proptest.LogUniform(0.01, 100) }

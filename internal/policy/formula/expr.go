@@ -116,6 +116,9 @@ func (n *node) steps() []*node {
 // Blind reports whether the formula does without m and error.
 func (e *Expr) Blind() bool { return e.reads&(overlapVar|errorVar) == 0 }
 
+// ReadsStudent reports whether the formula reads q, m or error.
+func (e *Expr) ReadsStudent() bool { return e.reads&(normVar|overlapVar|errorVar) != 0 }
+
 func (e *Expr) String() string { return "expr:" + e.text }
 
 // Explain names the term that makes the formula NaN here, or returns "".

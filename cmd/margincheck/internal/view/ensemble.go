@@ -20,59 +20,78 @@ type Simulation struct {
 }
 
 // Ensemble tabulates a simulation. The figure draws the limit beside it.
-func Ensemble(p Problem, o Simulation) *Result {
-	summary, times := o.Summary, o.Times
-	mean, sd, se := summary.Mean, summary.SD, summary.SE
-	stalled, last := summary.Stalled, len(times)-1
-	fraction := func(i int) report.Value { return report.Number(float64(stalled[i]) / float64(o.Runs)) }
+func Ensemble(p Problem, e Simulation) *Result {
+	s, last := e.Summary, len(e.Times)-1
+	fraction := func(i int) report.Value { return report.Number(float64(s.Stalled[i]) / float64(e.Runs)) }
+	r := &Result{Warnings: divergence(p, s.Mean[last])}
+	r.Heading = fmt.Sprintf("%s at d = %d: %s", Plural(e.Runs, "run"), e.D, p)
+	r.Aside = fmt.Sprintf("Simulated by the %s engine, on the %s kernel.", s.Plan.Engine, s.Plan.Kernel)
+	r.Figure = func() (chart.Figure, error) { return ensembleFigure(r.Heading, e), nil }
+	r.Set("engine", s.Plan.Engine)
+	r.Set("kernel", s.Plan.Kernel)
+	r.Set("stalled", fraction(last))
+	r.Set("events", s.Events)
 
-	r := &Result{Warnings: divergence(p, mean[last])}
-	r.Heading = fmt.Sprintf("%s at d = %d (%s): %s", Plural(o.Runs, "run"), o.D, machinery(summary.Plan), p)
-	r.Figure = func() (chart.Figure, error) { return ensembleFigure(r.Heading, o.Curves, o.Limit, o.Runs), nil }
-	r.Extra = append(machineryFields(summary.Plan),
-		report.Field{Name: "stalled", Value: fraction(last)}, report.Field{Name: "events", Value: report.Number(summary.Events)})
-	r.View = []report.Table{quantityTable("", times, func(i int, q model.Quantity) report.Value {
-		return report.WithError(mean[i].Get(q), se[i].Get(q))
-	})}
-	if o.Runs > 1 {
+	spreads := report.Table{Title: "Standard deviation of one run:"}
+	stalls := report.Table{Title: "Stalled runs, which the tables above leave out from these times on:"}
+	stalls.Columns = []string{"t", "stalled", "fraction"}
+	for i, t := range e.Times {
+		row, spread := r.Rows.Row(), spreads.Row()
+		add := func(name string, mean, sd, se float64) {
+			row.Add(name, report.WithError(mean, se))
+			row.Data(name+"_sd", report.Number(sd))
+			row.Data(name+"_se", report.Number(se))
+		}
+		row.Add("t", report.Number(t))
+		spread.Add("t", report.Number(t))
+		for _, q := range p.Quantities() {
+			add(p.QuantityName(q), s.Mean[i].Get(q), s.SD[i].Get(q), s.SE[i].Get(q))
+			spread.Add(p.QuantityName(q), report.Digits(s.SD[i].Get(q), 2))
+		}
+		row.Data("stalled", fraction(i))
+		if p.Noise != (model.Noise{}) { // The regret has the spread of the cost.
+			add("regret", regret(p, s.Mean[i]), s.SD[i].Cost, s.SE[i].Cost)
+		}
+		if s.Stalled[i] > 0 {
+			stalls.Add(report.Number(t), report.Int(s.Stalled[i]), fraction(i))
+		}
+	}
+	r.View = []report.Table{r.Rows}
+	if e.Runs > 1 {
 		r.View[0].Title = "Mean, with the standard error of its last digit:"
-		r.View = append(r.View, quantityTable("Standard deviation of one run:", times, func(i int, q model.Quantity) report.Value {
-			return report.Digits(sd[i].Get(q), 2)
-		}))
+		r.View = append(r.View, spreads)
 	}
-
-	r.Rows.Columns = []string{"t"}
-	for _, q := range model.Quantities() {
-		r.Rows.Columns = append(r.Rows.Columns, q.String(), q.String()+"_sd", q.String()+"_se")
-	}
-	r.Rows.Columns = append(r.Rows.Columns, "stalled")
-	stalls := report.Table{Title: "Stalled runs, which the tables above leave out from these times on:", Columns: []string{"t", "stalled", "fraction"}}
-	for i, t := range times {
-		row := []report.Value{report.Number(t)}
-		for _, q := range model.Quantities() {
-			row = append(row, report.Number(mean[i].Get(q)), report.Number(sd[i].Get(q)), report.Number(se[i].Get(q)))
-		}
-		r.Rows.Add(append(row, fraction(i))...)
-		if stalled[i] > 0 {
-			stalls.Add(report.Number(t), report.Int(stalled[i]), fraction(i))
-		}
-	}
-	if p.Noise != (model.Noise{}) { // The regret has the spread of the cost.
+	if p.Noise != (model.Noise{}) {
 		r.View[0].Title = strings.TrimSpace(regretNote(r, p) + " " + r.View[0].Title)
-		addColumn(&r.View[0], "regret", func(i int) report.Value { return report.WithError(regret(p, mean[i]), se[i].Cost) })
-		addColumn(&r.Rows, "regret", func(i int) report.Value { return report.Number(regret(p, mean[i])) })
-		addColumn(&r.Rows, "regret_sd", func(i int) report.Value { return report.Number(sd[i].Cost) })
-		addColumn(&r.Rows, "regret_se", func(i int) report.Value { return report.Number(se[i].Cost) })
 	}
 	if stalls.Rows != nil {
 		r.View = append(r.View, stalls)
 		r.Warnings = append(r.Warnings, fmt.Sprintf("%d of %s stalled, each given up after %d events (--max-events); "+
-			"from then on the means are those of the other runs", stalled[last], Plural(o.Runs, "run"), summary.Plan.MaxEvents))
+			"from then on the means are those of the other runs",
+			s.Stalled[last], Plural(e.Runs, "run"), s.Plan.MaxEvents))
 	}
 	return r
 }
 
-func ensembleFigure(title string, summary sim.Summary, limit []model.Point, runs int) chart.Figure {
+// AddRun adds a row for each time of one run. Runs count from 1, as errors name them.
+func AddRun(table *report.Table, p Problem, e Simulation, index int, run []model.Point) {
+	quantities := p.Quantities()
+	for i, t := range e.Times {
+		row := table.Row()
+		row.Add("run", report.Int(index+1))
+		row.Add("t", report.Number(t))
+		for _, q := range quantities {
+			row.Add(p.QuantityName(q), report.Number(run[i].Get(q)))
+		}
+		if p.Noise != (model.Noise{}) {
+			row.Add("regret", report.Number(regret(p, run[i])))
+		}
+		row.Data("d", report.Int(e.D))
+	}
+}
+
+func ensembleFigure(title string, e Simulation) chart.Figure {
+	summary, runs := e.Curves, e.Runs
 	horizon := summary.Mean[len(summary.Mean)-1].T
 	return trajectoryFigure(title, horizon, func(q model.Quantity) []chart.Series {
 		sgd := curve("one run of SGD", summary.Mean, q)
@@ -86,6 +105,6 @@ func ensembleFigure(title string, summary sim.Summary, limit []model.Point, runs
 		if stalled := summary.Stalled[len(summary.Stalled)-1]; stalled > 0 {
 			sgd.Name += fmt.Sprintf(" (%d of %d stalled, and are left out once given up)", stalled, runs)
 		}
-		return []chart.Series{sgd, reference(curve("ODE limit", limit, q))}
+		return []chart.Series{sgd, reference(curve("ODE limit", e.Limit, q))}
 	})
 }
