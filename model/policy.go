@@ -73,7 +73,8 @@ type Blind interface {
 	Blind() bool
 }
 
-// Adaptive is a query rule with memory. It can be simulated, but has no ODE.
+// Adaptive is a policy whose memory can change much in one step. It can be simulated, but has no ODE.
+// It may have a method `SettlesBy() float64`: the dimension below which its runs say nothing of their limit.
 type Adaptive interface {
 	// Start returns a fresh selector for one run in dimension d. The selector
 	// must draw any randomness of its own from r.

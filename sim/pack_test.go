@@ -59,11 +59,11 @@ func TestEveryFormHasTheBitsOfItsPolicyOrRule(t *testing.T) {
 		model.Adatron{}, model.Perceptron{}, model.Hebb{}, model.Logistic{}, model.Hinge{}, model.KinouchiCaticha{Noise: noise}, gainFunc(math.Cos),
 	}
 	for _, text := range []string{"expr:max(1-h, 0)", "expr:(1 - tanh(h))*exp(-queries/(1+t))/sqrt(q)"} {
-		rule, err := catalog.Rule(text)
+		p, err := catalog.WithSetting(adatronWith(nil), catalog.Setting{Rule: text})
 		if err != nil {
 			t.Fatal(err)
 		}
-		rules = append(rules, rule)
+		rules = append(rules, p.Rule)
 	}
 	for _, policy := range policies {
 		for _, rule := range rules {

@@ -9,17 +9,17 @@ import (
 	"github.com/margincheck/margincheck/sim"
 )
 
-var reflecting = model.Problem{Rule: model.Adatron{}, Policy: model.MyopicCost(0.1), Eta: 2, Q0: 2}
+var myopic = model.Problem{Rule: model.Adatron{}, Policy: model.MyopicCost(0.1), Eta: 2, Q0: 2}
 
 func TestAutoSkipsSamplesOnlyWhereThatPays(t *testing.T) {
-	decaying := reflecting
+	decaying := myopic
 	decaying.Decay = 0.1
 	for _, c := range []struct {
 		model.Problem
 		horizon float64
 		want    sim.Engine
 	}{
-		{reflecting, 10, sim.Reduced}, {reflecting, 1e4, sim.Event},
+		{myopic, 10, sim.Reduced}, {myopic, 1e4, sim.Event},
 		{decaying, 1e4, sim.Reduced}, {adatronWith(model.Inner{K: 1}), 1e4, sim.Reduced},
 	} {
 		plan, err := sim.NewPlan(c.Problem, sim.Options{D: 1000, Runs: 10, Times: []float64{c.horizon}})
@@ -30,9 +30,9 @@ func TestAutoSkipsSamplesOnlyWhereThatPays(t *testing.T) {
 }
 
 func TestAPlanForeseesTheEventsOfARun(t *testing.T) {
-	narrow := reflecting
+	narrow := myopic
 	narrow.Policy = model.Inner{K: 0.01}
-	for horizon, p := range map[float64]model.Problem{0.5: reflecting, 1e9: reflecting, 3e3: narrow} {
+	for horizon, p := range map[float64]model.Problem{0.5: myopic, 1e9: myopic, 3e3: narrow} {
 		o := sim.Options{D: 300, Runs: 4, Times: []float64{horizon}, Engine: sim.Event}
 		s, err := sim.Ensemble(t.Context(), p, o)
 		if ratio := s.Plan.Events / s.Events; err != nil || !(0.5 < ratio && ratio < 2) {
@@ -50,7 +50,7 @@ func TestTooMuchWorkIsBlamedOnWhatCanBeChanged(t *testing.T) {
 		horizon float64
 		sim.Options
 	}{
-		{"^engine .* 7 hours .*use the event engine", reflecting, 1e4, sim.Options{D: 1e4, Engine: sim.Vector}},
+		{"^engine .* 7 hours .*use the event engine", myopic, 1e4, sim.Options{D: 1e4, Engine: sim.Vector}},
 		{"^runs .* days .*fewer", all, 7e6, sim.Options{D: 1000, Runs: 4000}},
 		{"^d ", all, 6e7, sim.Options{D: 2000}},
 		{"^d ", all, 1e4, sim.Options{D: 1e5, Inputs: sim.Sign}},

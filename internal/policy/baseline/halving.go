@@ -27,6 +27,10 @@ func (p Halving) Validate() error {
 	return nil
 }
 
+// SettlesBy returns the dimension from which runs approach their limit. As d grows, any
+// fixed Patience lets the threshold collapse, but one halving can take 2^Patience labels.
+func (p Halving) SettlesBy() float64 { return math.Exp2(p.Patience) }
+
 func (p Halving) Start(int, *rand.Rand) model.Selector { return &halvingSelector{patience: p.Patience} }
 
 type halvingSelector struct {

@@ -32,7 +32,8 @@ func (c clause) closesBetween(from, to int) bool {
 		case '(':
 			depth++
 		case ')':
-			if depth--; depth < 0 {
+			depth--
+			if depth < 0 {
 				return true
 			}
 		}

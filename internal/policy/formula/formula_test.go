@@ -10,6 +10,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 
+	"github.com/margincheck/margincheck/internal/num/search"
 	"github.com/margincheck/margincheck/model"
 )
 
@@ -172,28 +173,20 @@ func TestErrorsNameTheColumnAndTheCause(t *testing.T) {
 	}
 }
 
-func TestExpand(t *testing.T) {
-	got, err := Expand("k/t^a + c ; k = geomspace(0.1, 1, 3); a = [1, 0.5, 1]; c = 1/4")
-	want := []Choice{
-		{"k/t^a + c; k = 0.1; a = 0.5; c = 0.25", []string{"k"}}, {"k/t^a + c; k = 0.1; a = 1; c = 0.25", []string{"k"}},
-		{"k/t^a + c; k = 0.3162; a = 0.5; c = 0.25", nil}, {"k/t^a + c; k = 0.3162; a = 1; c = 0.25", nil},
-		{"k/t^a + c; k = 1; a = 0.5; c = 0.25", []string{"k"}}, {"k/t^a + c; k = 1; a = 1; c = 0.25", []string{"k"}},
+func TestParseFindsTheParameters(t *testing.T) {
+	got, err := Parse("k/t^a + c*r; k = geomspace(0.1, 1, 3); a = [1, 0.5, 1]; c = 1/4; r = 1e-2 .. 10^2")
+	want := []search.Parameter{
+		{Name: "k", Values: []float64{0.1, 0.3162, 1}}, {Name: "a", Values: []float64{0.5, 1}},
+		{Name: "c", Values: []float64{0.25}}, search.Between("r", 0.01, 100),
 	}
-	if diff := cmp.Diff(want, got); diff != "" {
+	if diff := cmp.Diff(want, got.Parameters); diff != "" {
 		t.Error(err, diff)
 	}
-	if got, _ := Expand(" k; k=1/2"); len(got) != 1 || got[0].Text != " k; k=1/2" {
-		t.Errorf("a formula with no grid became %v", got)
+	if got, _ := Parse(" k; k=1/2"); got.With([]float64{0.5}) != " k; k=1/2" {
+		t.Errorf("a formula with no choice became %v", got)
 	}
-	if _, err := Expand("a*b; a = linspace(0, 1, 40); b = linspace(0, 1, 40)"); !errors.Is(err, model.ErrInvalid) {
+	if _, err := Parse("a*b; a = linspace(0, 1, 40); b = linspace(0, 1, 40)"); !errors.Is(err, model.ErrInvalid) {
 		t.Errorf("1600 combinations: got %v", err)
-	}
-}
-
-func TestARangeExpandsToAGrid(t *testing.T) {
-	got, err := Expand("k; k = 1e-2 .. 10^2")
-	if err != nil || len(got) != 25 || got[12].Text != "k; k = 1" || got[24].Text != "k; k = 100" || got[0].AtEdge == nil {
-		t.Errorf("got %v and error %v", got, err)
 	}
 }
 
@@ -353,17 +346,22 @@ func FuzzCompile(f *testing.F) {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		choices, err := Expand(text)
+		template, err := Parse(text)
 		if err != nil {
 			if !errors.Is(err, model.ErrInvalid) || strings.Contains(err.Error(), "\n") {
 				t.Fatalf("got %q, want one line of bad input", err)
 			}
 			return
 		}
-		if len(choices[0].Text) > maxLength { // Written out, the values can be longer than their grids.
+		var first []float64
+		for _, p := range template.Parameters {
+			first = append(first, p.Values[0])
+		}
+		text = template.With(first)
+		if len(text) > maxLength { // Written out, the values can be longer than their grids.
 			return
 		}
-		p, err := Compile(choices[0].Text, testConstants)
+		p, err := Compile(text, testConstants)
 		if err != nil && strings.Contains(err.Error(), "must start within") {
 			return
 		} else if err != nil {

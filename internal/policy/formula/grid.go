@@ -49,7 +49,8 @@ func parseParameter(d declaration) (parameter, error) {
 		},
 	}
 	var err error
-	if p.Range = strings.Contains(t.text, ".."); p.Range {
+	p.Range = strings.Contains(t.text, "..")
+	if p.Range {
 		p.Values, err = t.ends()
 	} else {
 		p.Values, err = t.grid()
@@ -99,8 +100,8 @@ func (t *translator) grid() ([]float64, error) {
 	case *ast.ArrayNode:
 		return t.numbers(x.Nodes...)
 	case *ast.CallNode:
-		if callee, ok := x.Callee.(*ast.IdentifierNode); ok && (callee.Value == "linspace" || callee.Value == "geomspace") {
-			return t.spaced(x, callee.Value)
+		if name := x.Callee.String(); name == "linspace" || name == "geomspace" {
+			return t.spaced(x, name)
 		}
 	}
 	return t.numbers(tree)
@@ -125,25 +126,27 @@ func (t *translator) spaced(call *ast.CallNode, name string) ([]float64, error) 
 	}
 	span := floats.Span
 	if name == "geomspace" {
-		if span = floats.LogSpan; x[0] <= 0 {
+		span = floats.LogSpan
+		if x[0] <= 0 {
 			return nil, t.reject(call, "geomspace needs LO above 0")
 		}
 	}
 	values := span(make([]float64, int(x[2])), x[0], x[1])
 	for i := 1; i < len(values)-1; i++ {
-		values[i] = Shorten(values[i], (values[i]-values[i-1])/1000)
+		values[i] = shorten(values[i], (values[i]-values[i-1])/1000)
 	}
 	values[0], values[len(values)-1] = x[0], x[1]
 	return values, nil
 }
 
-// Shorten returns the number with the fewest digits within slack of x, which a user can retype.
-func Shorten(x, slack float64) float64 {
+// shorten returns the number with the fewest digits within slack of x, which a user can retype.
+func shorten(x, slack float64) float64 {
 	if math.Abs(x) <= slack {
 		return 0
 	}
 	for digits := 1; digits < 17; digits++ {
-		if short, err := strconv.ParseFloat(strconv.FormatFloat(x, 'g', digits, 64), 64); err == nil && math.Abs(short-x) <= slack {
+		short, err := strconv.ParseFloat(strconv.FormatFloat(x, 'g', digits, 64), 64)
+		if err == nil && math.Abs(short-x) <= slack {
 			return short
 		}
 	}

@@ -87,7 +87,8 @@ func (t *translator) translate(tree ast.Node) (*node, error) {
 	if t.done == nil {
 		t.done = map[ast.Node]*node{}
 	}
-	if t.depth++; t.depth > maxDepth {
+	t.depth++
+	if t.depth > maxDepth {
 		return nil, t.reject(tree, "operations are nested more than %d deep", maxDepth)
 	}
 	n, err := t.dispatch(tree)
