@@ -43,13 +43,15 @@ func validateCommand() *command {
 		Short: "Check, tune and rank policies against the optimum",
 		Long: `Check, tune and rank policies against the optimum.
 
-It tests that each policy is well formed and that SGD concentrates on its limit,
-names the growth of its cost, and ranks it among the tuned families. A formula
-with ranges or grids is tuned first, and so is a name without its parameter. The
-exit status is 0 for a pass, 1 for a failure, and 3 if the noise is too large to
-tell. The rank plays no part in it.`,
+It says how far each policy is from the best possible one, and how its cost grows
+at large times. A formula with ranges or grids is tuned first, and so is a policy
+that is named without its parameter.
+
+It then checks these numbers against simulations of SGD at growing dimensions. The
+exit status is 0 if the checks pass, 1 if one fails, and 3 if the simulations are
+too noisy to tell. A poor policy passes too, if its numbers are right.`,
 		Example: `  margincheck validate --policy 'expr:abs(margin) < 3/(1+t)' --delta 0.2 --report mine.html
-  margincheck validate --policy inner --policy 'expr:abs(margin) < k/t^a; k = 1..30; a = 0.2..2'
+  margincheck validate --policy inner --policy 'mine=expr:abs(margin) < k/t^a; k = 1..30; a = 0.2..2'
   margincheck validate --policy inner:0.2 --objective error --budget 0.2 --inputs sign,uniform`,
 		Args: cobra.NoArgs,
 	})
@@ -59,7 +61,8 @@ tell. The rank plays no part in it.`,
 	c.Flag("eta").Usage += ", or a range LO..HI over which to tune it with each policy"
 	f.addPriceFlag(c)
 	policies := c.Flags().StringArray("policy", []string{"inner:1"},
-		"a query policy, tuned if it has no parameter; repeat the flag for a league: "+policyForms())
+		"a query policy, or NAME=POLICY to name it; one without its parameter is tuned; "+
+			"repeat the flag for a league: "+policyForms())
 	f.addInputFlags(c)
 	request := validation.Request{InputDims: []int{64, 128, 256}}
 	request.Task = control.Task{Objective: control.Cost, Horizon: 10}

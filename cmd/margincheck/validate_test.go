@@ -11,6 +11,8 @@ import (
 type rankedRow struct {
 	Policy, Family, Verdict string
 	Rank                    int
+	BestRank                int `json:"best_rank"`
+	WorstRank               int `json:"worst_rank"`
 	Value, Gap, Regret      float64
 	QueryRate               float64 `json:"query_rate"`
 }
@@ -127,5 +129,22 @@ func TestTheLearnerIsTunedWithThePolicy(t *testing.T) {
 	if math.Abs(4*c-eta) > 0.01 || math.Abs(byRule.Value-byRate.Value) > 1e-6 || !(byRate.Value < fixed.Value) {
 		t.Errorf("η = %g gives %g, c = %g gives %g, and η = 2.8 gives %g",
 			eta, byRate.Value, c, byRule.Value, fixed.Value)
+	}
+}
+
+// So early and so cheaply it is best to buy every label, and every family can do so.
+func TestEqualRivalsShareARowAndEqualRowsTie(t *testing.T) {
+	l := leagueOf(t, "--delta 0.01 --horizon 0.5 --dims 40,80 --runs 20", "all", "none")
+	var families []string
+	for _, row := range l.Rows {
+		families = append(families, row.Family)
+	}
+	const every = "random, myopic, constant-inner, constant-band, scheduled-inner, scheduled-band"
+	if got := strings.Join(families, "|"); got != "optimum||"+every+"|" {
+		t.Errorf("the rows are %s", got)
+	}
+	all, none := l.Policies[0], l.Policies[1]
+	if all.BestRank != 1 || all.WorstRank != 3 || none.BestRank != 4 || none.WorstRank != 4 {
+		t.Errorf("the ranks are %+v and %+v", all.rankedRow, none.rankedRow)
 	}
 }

@@ -23,7 +23,7 @@ import (
 )
 
 // Entry is one policy of a league. With neither Policy nor Adaptive it is the policy
-// that Name stands for on the command line, such as "inner" or "expr:abs(margin) < 1".
+// that Name stands for on the command line, such as "inner" or "mine=expr:abs(margin) < 1".
 type Entry struct {
 	Name   string
 	Ranges []Range // the parameters to tune, if any

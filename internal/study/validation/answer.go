@@ -3,6 +3,10 @@ package validation
 import (
 	"fmt"
 	"math"
+	"slices"
+	"strings"
+
+	"github.com/margincheck/margincheck/verify"
 )
 
 // Answer says what a policy's objective is, and how it ranks.
@@ -21,12 +25,56 @@ func (l League) Answer(r *Result) string {
 	if l.Best == nil {
 		return value + " has no rival to be compared with."
 	}
+	if r == l.Best {
+		return fmt.Sprintf("%s is the least found. %s", value, l.place(r))
+	}
+	return fmt.Sprintf("%s %s %s, %.5g. %s", value, comparison(r.Gap), l.BestName(), l.Best.Value, l.place(r))
+}
+
+func (l League) place(r *Result) string {
 	ranked := 0
 	for _, row := range l.Ranking {
 		ranked = max(ranked, row.Rank)
 	}
-	return fmt.Sprintf("%s %s %s, %.5g. It ranks %d of %d.",
-		value, comparison(r.Gap), l.BestName(), l.Best.Value, r.Rank, ranked)
+	if r.BestRank < r.WorstRank {
+		return fmt.Sprintf("It ties for ranks %d to %d of %d.", r.BestRank, r.WorstRank, ranked)
+	}
+	return fmt.Sprintf("It ranks %d of %d.", r.Rank, ranked)
+}
+
+// Summary says how good the best of the policies is, and then whether the numbers can be trusted.
+func (l League) Summary() string {
+	leader := l.Ranking[slices.IndexFunc(l.Ranking, func(r *Result) bool { return !r.Rival() })]
+	summary := l.Answer(leader)
+	if n := len(l.Policies); n > 1 && leader.Rank == 0 {
+		summary = fmt.Sprintf("None of the %d policies has a rank.", n)
+	} else if n > 1 {
+		summary = fmt.Sprintf("Of the %d policies, %s ranks highest. %s", n, leader.Name, summary)
+	}
+	if !l.Global {
+		summary += " The optimum is not known in this setting."
+	}
+	return summary + " " + l.Trust()
+}
+
+// Trust says whether the numbers can be trusted, or else which checks are in doubt.
+func (l League) Trust() string {
+	var doubts []string
+	for _, r := range l.Policies {
+		for _, check := range r.Checks {
+			if check.Verdict == l.Verdict && !slices.Contains(doubts, check.ID) {
+				doubts = append(doubts, check.ID)
+			}
+		}
+	}
+	names := strings.Join(doubts, ", ")
+	switch l.Verdict {
+	case verify.Fail:
+		return fmt.Sprintf("A check failed (%s), so read its finding before you use the numbers.", names)
+	case verify.Unresolved:
+		return fmt.Sprintf("The numbers are not yet confirmed, since a check is unresolved (%s).", names)
+	}
+	return "The numbers can be trusted: simulations confirm them, and no check failed."
 }
 
 // comparison puts a gap into words, with three digits or as many as its whole part has.

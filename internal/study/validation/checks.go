@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/margincheck/margincheck/sim"
 	"github.com/margincheck/margincheck/theory/control"
@@ -21,6 +22,13 @@ const Info verify.Verdict = "info"
 
 // Doubtful reports whether the check failed or is unresolved.
 func (c Check) Doubtful() bool { return c.Verdict != verify.Pass && c.Verdict != Info }
+
+// Findings returns the checks that are worth reading: all but those of form that passed.
+func (r *Result) Findings() []Check {
+	return slices.DeleteFunc(slices.Clone(r.Checks), func(c Check) bool {
+		return strings.HasPrefix(c.ID, "form/") && !c.Doubtful()
+	})
+}
 
 // conclude ranks the policies, and gives each its checks and its verdict.
 func (l *League) conclude() {

@@ -67,6 +67,7 @@ func TestVerdictsAndAnswers(t *testing.T) {
 		{optimum(control.Certified, 0.999), policyAt(0.998), verify.Fail, "It beats 0.999"},
 		{rival(control.ConstantInner, 1.5), policyAt(0.99), verify.Pass, "10% below the best rival found, 1.1."},
 		{solved, extrapolatedAt(0.96), verify.Pass, "95% interval 0.94 to 0.98) is 4% below the global optimum"},
+		{solved, extrapolatedAt(1.11), verify.Pass, "It ties for ranks 2 to 3 of 4"},
 		{solved, extrapolatedAt(0.94), verify.Fail, "one of the two is wrong"},
 		{solved, broken, verify.Fail, "broken"},
 		{solved, failing, verify.Fail, "With sign inputs, SGD does not concentrate on the ODE: for cost, why"},

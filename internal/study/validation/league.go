@@ -31,7 +31,8 @@ type Result struct {
 	Policy  string // with one value for each parameter
 	Learner string // the values that its learner was tuned to, if any
 	Problem model.Problem
-	Family  control.Family // of a rival
+	// Families holds those of a rival: several if their best policies are the same.
+	Families []control.Family
 
 	// Final is the limit at the horizon, and Value its objective. If that is
 	// extrapolated, its 95% interval runs from Low to High.
@@ -40,12 +41,15 @@ type Result struct {
 	Regret           float64 // the cost, less that at the Bayes rate
 	Gap              float64 // Value over the best one, less 1
 	Rank             int     // from 1, or 0 for a policy that has no limit or overspends
+	// BestRank and WorstRank are the ranks that its interval, or its numerical error, leaves open.
+	BestRank, WorstRank int
 	// Path leads to Final or, without an ODE, is the mean of runs at PathD. Of the rivals only the best has one.
 	Path  []Step
 	PathD int
 
 	// The rest is only for a policy that was entered.
 	Given   string
+	Label   string // the name that the user gave it, if any
 	Tuning  Tuning
 	Studies []Study // the Gaussian one first
 	Late    Late
@@ -60,6 +64,12 @@ type Result struct {
 
 // Extrapolated reports whether the policy has no ODE, so that its limit is extrapolated in d.
 func (r *Result) Extrapolated() bool { return r.Problem.Adaptive != nil }
+
+// FullName returns the policy with its parameters, and with those of its learner if that was tuned.
+func (r *Result) FullName() string { return withLearner(r.Policy, r.Learner) }
+
+// Rival reports whether the policy was not entered by the user.
+func (r *Result) Rival() bool { return r.Families != nil }
 
 // QueryRate returns the share of the labels that the policy buys.
 func (r *Result) QueryRate() float64 { return r.Final.Queries / r.Final.T }

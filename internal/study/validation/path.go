@@ -16,6 +16,8 @@ import (
 type Step struct {
 	model.Point
 	Regret float64
+	// Gap is the objective so far less that of the best policy, as a share of the latter's final value.
+	Gap float64
 	// The policy's thresholds: the least and the greatest |ω| at which its probability is at
 	// least half its largest. Both are 0 if it queries nothing, and Hi may be +Inf.
 	Lo, Hi float64

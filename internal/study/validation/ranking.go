@@ -32,9 +32,9 @@ func (l *League) rank() {
 		switch {
 		case math.IsNaN(r.Value) || l.overspends(r):
 			return math.Inf(1)
-		case r.Family == control.Optimum:
+		case slices.Contains(r.Families, control.Optimum):
 			return r.Value - 2*l.accuracy(r.Value)
-		case r.Family == "":
+		case !r.Rival():
 			return r.Value - l.accuracy(r.Value)
 		}
 		return r.Value
@@ -52,6 +52,41 @@ func (l *League) rank() {
 		r.Rank = i + 1
 		if l.Best != nil {
 			r.Gap = l.gap(r.Value)
+		}
+	}
+	for _, r := range l.Ranking {
+		l.findTies(r)
+		l.compareOverTime(r)
+	}
+}
+
+// findTies sets the range of ranks that a row may have.
+func (l League) findTies(r *Result) {
+	r.BestRank, r.WorstRank = r.Rank, r.Rank
+	low, high := l.interval(r)
+	for _, other := range l.Ranking {
+		otherLow, otherHigh := l.interval(other)
+		if r.Rank > 0 && other.Rank > 0 && otherLow <= high && low <= otherHigh {
+			r.BestRank, r.WorstRank = min(r.BestRank, other.Rank), max(r.WorstRank, other.Rank)
+		}
+	}
+}
+
+// interval returns the values of the objective that cannot be told from a row's own.
+func (l League) interval(r *Result) (low, high float64) {
+	if r.Extrapolated() {
+		return r.Low, r.High
+	}
+	half := max(l.accuracy(r.Value)/2, l.Task.Value(r.tolerance))
+	return r.Value - half, r.Value + half
+}
+
+// compareOverTime sets the gap at each step of a path. All paths have the same times.
+func (l League) compareOverTime(r *Result) {
+	for i := range r.Path {
+		r.Path[i].Gap = math.NaN()
+		if l.Best != nil && i < len(l.Best.Path) {
+			r.Path[i].Gap = (l.Task.Value(r.Path[i].Point) - l.Task.Value(l.Best.Path[i].Point)) / l.Best.Value
 		}
 	}
 }

@@ -35,16 +35,59 @@ func (l *League) addRival(found control.Result) {
 		return
 	}
 	rival := &Result{
-		Name: string(found.Family), Policy: fmt.Sprint(found.Policy), Family: found.Family, Learner: l.Learner,
-		Problem: l.Task.Problem, Final: found.Final, Value: found.Value, Low: math.NaN(), High: math.NaN(),
+		Policy: fmt.Sprint(found.Policy), Learner: l.Learner, Problem: l.Task.Problem,
+		Final: found.Final, Value: found.Value, Low: math.NaN(), High: math.NaN(),
 	}
 	rival.Problem.Policy = found.Policy
-	l.Ranking = append(l.Ranking, rival)
+	rival = l.enter(rival, found.Family)
 	if found.Family == control.Optimum {
 		l.Best, l.Global, l.Lower = rival, found.Stop != control.BestFound, found.Lower
 	} else if l.Best == nil || rival.Value < l.Best.Value {
 		l.Best = rival
 	}
+}
+
+// enter adds the best policy of a family to the ranking, and returns its row. That is the row of
+// an earlier family if both reach the same value with the same queries, as the same policy does.
+func (l *League) enter(rival *Result, family control.Family) *Result {
+	i := slices.IndexFunc(l.Ranking, func(other *Result) bool {
+		sameQueries := math.Abs(other.QueryRate()-rival.QueryRate()) <= 1e-3*rival.QueryRate()+1e-9
+		return sameQueries && math.Abs(other.Value-rival.Value) <= l.accuracy(rival.Value)
+	})
+	if i >= 0 && family != control.Optimum {
+		rival = l.Ranking[i]
+	} else {
+		l.Ranking = append(l.Ranking, rival)
+	}
+	rival.Families = append(rival.Families, family)
+	rival.Name = rival.FamilyNames() + parametersOf(rival.Problem.Policy)
+	return rival
+}
+
+// FamilyNames lists the families of a rival.
+func (r *Result) FamilyNames() string {
+	var names []string
+	for _, family := range r.Families {
+		names = append(names, string(family))
+	}
+	return strings.Join(names, ", ")
+}
+
+// parametersOf returns those of a rival's policy in brackets, with few digits.
+func parametersOf(policy model.Policy) string {
+	switch p := policy.(type) {
+	case model.Random:
+		return fmt.Sprintf(" (P = %.4g)", p.P)
+	case model.Inner:
+		return fmt.Sprintf(" (K = %.4g)", p.K)
+	case model.KOverT:
+		return fmt.Sprintf(" (K = %.4g)", p.K)
+	case model.Band:
+		return fmt.Sprintf(" (LO = %.4g, HI = %.4g)", p.Lo, p.Hi)
+	case model.Schedule:
+		return fmt.Sprintf(" (%d blocks)", len(p.Blocks))
+	}
+	return ""
 }
 
 // addBuiltInRivals is addRivals for a network, which package control does not cover.
@@ -62,8 +105,8 @@ func (l *League) addBuiltInRivals(ctx context.Context, r Request) error {
 		case err != nil:
 			l.Warnings = append(l.Warnings, fmt.Sprintf("left out of the ranking: %s: %v", name, err))
 		case !l.overspends(rival):
-			rival.Name, rival.Family, rival.Learner = name, control.Family(name), l.Learner
-			l.Ranking = append(l.Ranking, rival)
+			rival.Learner = l.Learner
+			l.enter(rival, control.Family(name))
 		}
 	}
 	return nil

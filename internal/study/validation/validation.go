@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strconv"
 
 	"github.com/margincheck/margincheck/internal/catalog"
 	"github.com/margincheck/margincheck/internal/fail"
@@ -52,6 +53,9 @@ func (r Request) Check(ctx context.Context) error {
 		return err
 	}
 	for i, e := range r.Entries {
+		if e.Label != "" && slices.ContainsFunc(r.Entries[:i], func(other Entry) bool { return other.Label == e.Label }) {
+			return fail.Param("policy", strconv.Quote(e.Label+"="+e.Given), "another policy has this name")
+		}
 		p, _, err := r.build(ctx, e, search.First(r.parameters(e)))
 		switch {
 		case err != nil:
@@ -154,7 +158,7 @@ func (r Request) rateOfLast(ctx context.Context) (float64, error) {
 // choose builds an entry's policy, or the best one that it can be.
 func (r Request) choose(ctx context.Context, index int) (_ *Result, err error) {
 	e := r.Entries[index]
-	result, x := &Result{Given: e.Given, Low: math.NaN(), High: math.NaN()}, e.First()
+	result, x := &Result{Given: e.Given, Label: e.Label, Low: math.NaN(), High: math.NaN()}, e.First()
 	if r.tunable(e) {
 		if result.Tuning, result.warnings, err = r.tune(ctx, index); err != nil {
 			return nil, err
@@ -164,7 +168,7 @@ func (r Request) choose(ctx context.Context, index int) (_ *Result, err error) {
 	p, warnings, err := r.build(ctx, e, x)
 	result.Problem = p
 	result.Policy, result.Learner = r.describe(e, x)
-	result.Name = withLearner(result.Policy, result.Learner)
+	result.Name = cmp.Or(e.Label, result.FullName())
 	result.warnings = append(result.warnings, warnings...)
 	return result, err
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/margincheck/margincheck/cmd/margincheck/internal/chart"
 	"github.com/margincheck/margincheck/cmd/margincheck/internal/report"
@@ -11,6 +12,7 @@ import (
 	"github.com/margincheck/margincheck/internal/num/search"
 	"github.com/margincheck/margincheck/internal/study/validation"
 	"github.com/margincheck/margincheck/theory/control"
+	"github.com/margincheck/margincheck/verify"
 )
 
 // league lays out a validation of one policy or several.
@@ -20,7 +22,7 @@ func (l league) lone() bool { return len(l.Policies) == 1 }
 
 // name is what tables and figures call a row.
 func (l league) name(r *validation.Result) string {
-	if l.lone() && r.Family == "" {
+	if l.lone() && !r.Rival() && r.Label == "" {
 		return "this policy"
 	}
 	return r.Name
@@ -31,15 +33,14 @@ func Validation(v validation.League) *Result {
 	l := league{v}
 	r := &Result{Warnings: l.Warnings, Verdict: l.Verdict}
 	r.Heading, r.Rows = l.title()+": "+l.setting(), l.ranking(l.Ranking)
-	r.View = []report.Table{r.Rows}
+	r.Aside, r.View = l.Summary(), []report.Table{r.Rows}
 	r.Figure = func() (chart.Figure, error) { return l.figure(r.Heading), nil }
 	l.setFields(&r.Report)
 	if policy := l.Policies[0]; l.lone() {
-		r.View = slices.Concat(r.View, []report.Table{findingTable(policy.Checks)}, l.tuning(policy.Tuning))
+		r.View = slices.Concat(r.View, []report.Table{findingTable(policy.Findings())}, l.tuning(policy.Tuning))
 		if policy.Extrapolated() {
 			r.View = append(r.View, ConvergenceTables(policy.Studies[0].Study)...)
 		}
-		r.Notes = []string{l.Answer(policy)}
 	} else {
 		r.Notes = l.remarks()
 	}
@@ -52,7 +53,7 @@ func Policies(v validation.League) report.Table { return league{v}.ranking(v.Pol
 
 func (l league) title() string {
 	if l.lone() {
-		return fmt.Sprintf("Validation of %s to t = %g", l.Policies[0].Policy, l.Task.Horizon)
+		return fmt.Sprintf("Validation of %s to t = %g", l.Policies[0].FullName(), l.Task.Horizon)
 	}
 	return fmt.Sprintf("A league of %d policies to t = %g", len(l.Policies), l.Task.Horizon)
 }
@@ -71,21 +72,34 @@ func findingTable(checks []validation.Check) (t report.Table) {
 	return t
 }
 
-// remarks holds what a league's table has no room for: each policy's growth, and its checks that did not pass.
-func (l league) remarks() (notes []string) {
+// remarks holds what a league's table has no room for: what the names stand for,
+// the checks that did not pass, the intervals, and each policy's growth.
+func (l league) remarks() []string {
+	var names, findings, growths []string
 	for _, r := range l.Policies {
-		note := r.Name + ":"
+		if r.Label != "" {
+			names = append(names, fmt.Sprintf("“%s” is %s.", r.Label, r.FullName()))
+		}
 		for _, check := range r.Checks {
-			if check.Doubtful() || check.ID == "growth" {
-				note += " " + check.Statement
+			if check.Doubtful() {
+				findings = append(findings, r.Name+": "+check.Statement)
 			}
 		}
 		if r.Extrapolated() {
-			note += " " + l.Answer(r)
+			findings = append(findings, r.Name+": "+l.Answer(r))
 		}
-		notes = append(notes, note)
+		if growth := r.Late.RegretGrowth; growth.Kind != verify.GrowthUnresolved {
+			growths = append(growths, fmt.Sprintf("%s, for %s", growth, r.Name))
+		} else if growth.Note != "" {
+			growths = append(growths, "unresolved for "+r.Name)
+		}
 	}
-	return notes
+	notes := append([]string{strings.Join(names, " ")}, findings...)
+	if growths != nil {
+		notes = append(notes,
+			fmt.Sprintf("At large times the growth of the %s is %s.", l.Growing(), strings.Join(growths, "; ")))
+	}
+	return slices.DeleteFunc(notes, func(note string) bool { return note == "" })
 }
 
 func (l league) rankingTitle() string {
@@ -98,7 +112,10 @@ func (l league) rankingTitle() string {
 	if l.Best != nil {
 		title += ", and the gap to " + l.BestName()
 	}
-	return title + ":"
+	if slices.ContainsFunc(l.Ranking, func(r *validation.Result) bool { return r.BestRank < r.WorstRank }) {
+		return title + ". A range of ranks marks a tie."
+	}
+	return title + "."
 }
 
 func (l league) ranking(results []*validation.Result) report.Table {
@@ -117,9 +134,9 @@ func (l league) fill(row report.Row, r *validation.Result) {
 	} else if r.Extrapolated() {
 		name, limit, digits = name+" (extrapolated)", "extrapolated", 4
 	}
-	var rank report.Value
-	if r.Rank > 0 {
-		rank = report.Int(r.Rank)
+	rank := rankValue(r.Rank)
+	if r.BestRank < r.WorstRank {
+		rank = rank.Shown(fmt.Sprintf("%d–%d", r.BestRank, r.WorstRank))
 	}
 	gap := report.Number(r.Gap)
 	if numeric.Finite(r.Gap) {
@@ -143,8 +160,18 @@ func (l league) fill(row report.Row, r *validation.Result) {
 	row.Data("limit", report.Text(limit))
 	row.Data("low", report.Number(r.Low))
 	row.Data("high", report.Number(r.High))
+	row.Data("best_rank", rankValue(r.BestRank))
+	row.Data("worst_rank", rankValue(r.WorstRank))
+	row.Data("name", report.Text(r.Name))
 	row.Data("learner", textOrNull(r.Learner))
-	row.Data("family", textOrNull(r.Family))
+	row.Data("family", textOrNull(r.FamilyNames()))
+}
+
+func rankValue(rank int) report.Value {
+	if rank == 0 {
+		return report.Value{}
+	}
+	return report.Int(rank)
 }
 
 func textOrNull[T ~string](text T) report.Value {
@@ -161,9 +188,9 @@ func (l league) tuning(tuning validation.Tuning) []report.Table {
 		return nil
 	}
 	t := l.trials(tuning.Parameters, tuning.Leaders(most))
-	t.Title = fmt.Sprintf("The best of the %d policies tried:", len(tuning.Trials))
+	t.Title = fmt.Sprintf("The best of the %d policies tried.", len(tuning.Trials))
 	if tuning.Runs > 0 {
-		t.Title = fmt.Sprintf("The best of the %d policies tried, each by the mean of %d runs at d = %d:",
+		t.Title = fmt.Sprintf("The best of the %d policies tried, each by the mean of %d runs at d = %d.",
 			len(tuning.Trials), tuning.Runs, tuning.D)
 	}
 	return []report.Table{t}

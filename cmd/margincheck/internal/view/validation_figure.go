@@ -23,9 +23,9 @@ func (l league) figure(title string) chart.Figure {
 	if policy := l.Policies[0]; l.lone() && policy.HasThresholds() {
 		panels[len(panels)-1] = selection(policy)
 	}
-	panels = append(panels, l.latePanel())
-	empty := func(p chart.Panel) bool { return p.Series == nil }
-	return chart.Figure{Title: title, Panels: slices.DeleteFunc(panels, empty)}
+	panels = slices.Concat(panels, []chart.Panel{l.latePanel(), l.gapPanel()}, l.memoryPanels())
+	panels = slices.DeleteFunc(panels, func(p chart.Panel) bool { return p.Series == nil })
+	return chart.Figure{Title: title, Panels: panels, Columns: min((len(panels)+1)/2, 4)}
 }
 
 // curves yields an empty curve for each policy, and for the best rival.
@@ -39,7 +39,7 @@ func (l league) curves(yield func(chart.Series, *validation.Result) bool) {
 			return
 		}
 	}
-	if l.Best != nil && l.Best.Family != "" {
+	if l.Best != nil && l.Best.Rival() {
 		yield(reference(chart.Series{Name: l.BestName()}), l.Best)
 	}
 }
@@ -57,6 +57,52 @@ func (l league) pathPanel(title string, value func(validation.Step) float64) cha
 		panel.Series = append(panel.Series, s)
 	}
 	return panel
+}
+
+// gapPanel parts the curves of good policies, which in the other panels lie on top of each other.
+// Gaps differ by decades, so its axis is logarithmic, and a negative gap is drawn dashed.
+func (l league) gapPanel() chart.Panel {
+	const least = 1e-5 // the accuracy of the optimum
+	panel := l.timePanel("gap (dashed where negative)")
+	panel.YLabel, panel.LogY = fmt.Sprintf("excess %s, %% of the best at 𝑇", l.Task.Objective), true
+	for empty, r := range l.curves {
+		if l.Best == nil || r == l.Best {
+			continue
+		}
+		s := empty
+		for _, at := range r.Path {
+			s.Add(at.T, 100*max(math.Abs(at.Gap), least))
+			if negative := at.Gap < -least; negative != (s.Style == chart.Dashed) {
+				panel.Series = append(panel.Series, s)
+				s = empty
+				s.Add(at.T, 100*max(math.Abs(at.Gap), least))
+				if negative {
+					s.Style = chart.Dashed
+				}
+			}
+		}
+		panel.Series = append(panel.Series, s)
+	}
+	return panel
+}
+
+// memoryPanels draws the variables with memory, with one panel for each name.
+func (l league) memoryPanels() (panels []chart.Panel) {
+	for empty, r := range l.curves {
+		for k, variable := range model.Variables(r.Problem.Policy) {
+			title := "variable " + variable.Name
+			i := slices.IndexFunc(panels, func(p chart.Panel) bool { return p.Title == title })
+			if i < 0 {
+				i, panels = len(panels), append(panels, l.timePanel(title))
+			}
+			s := empty
+			for _, at := range r.Path {
+				s.Add(at.T, at.Memory[k])
+			}
+			panels[i].Series = append(panels[i].Series, s)
+		}
+	}
+	return panels
 }
 
 // thresholdPanel draws the margins between which each policy queries, in standard deviations.

@@ -68,12 +68,12 @@ func parameterValues(parameters []search.Parameter, trial validation.Trial) repo
 func (l league) schedules() (t report.Table) {
 	for _, r := range l.Ranking {
 		schedule, _ := r.Problem.Policy.(model.Schedule)
-		if r.Family == "" {
+		if !r.Rival() {
 			continue
 		}
 		for _, block := range schedule.Blocks {
 			row := t.Row()
-			row.Data("family", report.Text(string(r.Family)))
+			row.Data("family", report.Text(r.FamilyNames()))
 			row.Data("end", report.Number(block.End))
 			row.Data("lo", report.Number(block.Lo))
 			row.Data("hi", report.Number(block.Hi))
