@@ -54,7 +54,7 @@ func (n Network) String() string {
 	for _, a := range n.Readout {
 		weights = append(weights, formatNumber(a))
 	}
-	return fmt.Sprintf("%s units with the readout %s", n.Activation, strings.Join(weights, ","))
+	return fmt.Sprintf("%s network with the readout %s", n.Activation, strings.Join(weights, ","))
 }
 
 // Start returns the overlaps and the Gram matrix at t = 0, with their defaults. The shapes must be valid.

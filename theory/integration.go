@@ -86,6 +86,7 @@ func (in *integration) equation(tol float64, visit visitor) ode.System {
 		Tolerance: func(y, dst []float64) { in.SetTolerances(dst, y, tol, smallCount, smallCount) },
 		MaxStep:   longestStep(in.problem, in.horizon),
 		Visit:     visit,
+		Explicit:  in.problem.Network != nil, // Its drift is too rough for finite differences.
 	}
 	if stiff, ok := in.System.(system.Stiff); ok {
 		equation.Jacobian, equation.ImplicitCost = stiff.Jacobian, stiff.ImplicitCost()
@@ -112,6 +113,9 @@ func (in *integration) solve(ctx context.Context, tol float64, visit visitor, ti
 			regret = point.Cost - BayesRate(in.problem.Delta, in.problem.Noise)*t
 		}
 		result.Points, result.Regret = append(result.Points, point), append(result.Regret, regret)
+		if layered, ok := in.System.(system.Layered); ok {
+			result.Units = append(result.Units, Units{Network: layered.Network(solver.Y)})
+		}
 	}
 	return result, nil
 }

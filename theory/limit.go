@@ -20,6 +20,7 @@ type Trajectory struct {
 	// Regret is the cost less t times [BayesRate]. It is integrated on its own, so it
 	// keeps its digits where that difference would not. Without noise it is the cost.
 	Regret   []float64
+	Units    []Units // nil unless the student is a network
 	Warnings []string
 }
 
@@ -33,6 +34,7 @@ const fineTolerance, coarseTolerance = 1e-12, 1e-10
 // [Drift] gives the formula. The local error of a step is 1e-12, relatively, unless
 // the rounding of the policy's own probabilities is larger.
 // A mixture has the ODE of docs/mixtures.md, with a local error of 1e-10, and its m is NaN.
+// A network has that of docs/two-layer.md, which states its accuracy.
 //
 // It returns [model.ErrNoAnswer] for a policy with memory, for a path that slides along
 // a switch or lies on one that runs would leave, and past the limit on work of
@@ -120,22 +122,30 @@ func (in *integration) merge(solutions []Trajectory, n int, combine combiner) Tr
 		result.Points = append(result.Points, point)
 		result.Errors = append(result.Errors, errs)
 		result.Regret = append(result.Regret, regret)
+		if in.problem.Network != nil {
+			result.Units = append(result.Units, mergeUnits(solutions, i, combine))
+		}
 	}
 	return result
 }
 
-// Estimate is [Limit] for a search that tries many problems. It solves the ODE
-// once, to one time, with a local error of 1e-8, and gives no estimate of its error.
-func Estimate(ctx context.Context, p model.Problem, t float64) (model.Point, error) {
+// Curve is [Limit] for a figure or a search. It solves the ODE once, with a local
+// error of 1e-8 (for a network, 1e-5), and gives no estimate of its error.
+func Curve(ctx context.Context, p model.Problem, times []float64) ([]model.Point, error) {
 	const tolerance = 1e-8
-	times := []float64{t}
 	in, err := Options{}.integration(p, times)
 	if err != nil {
-		return model.Point{}, err
+		return nil, err
 	}
 	solution, err := in.solve(ctx, tolerance, in.watch(ctx, in.meter(0, 1)), times)
+	return solution.Points, err
+}
+
+// Estimate is [Curve] at one time.
+func Estimate(ctx context.Context, p model.Problem, t float64) (model.Point, error) {
+	points, err := Curve(ctx, p, []float64{t})
 	if err != nil {
 		return model.Point{}, err
 	}
-	return solution.Points[0], nil
+	return points[0], nil
 }

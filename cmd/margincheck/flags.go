@@ -122,6 +122,7 @@ type trajectoryFlags struct {
 func addTrajectoryFlags(c *command) *trajectoryFlags {
 	f := &trajectoryFlags{problemFlags: addProblemFlags(c, "inner:1"), horizon: 10}
 	f.addInputFlags(c)
+	f.addNetworkFlags(c)
 	addHorizonFlag(c, &f.horizon)
 	addFlag(c, "times", listOf(number), &f.times, "output times T1,T2,… or FROM:TO:STEP, in place of a horizon")
 	return f

@@ -7,7 +7,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/margincheck/margincheck/cmd/margincheck/internal/view"
-	"github.com/margincheck/margincheck/internal/num/timegrid"
 	"github.com/margincheck/margincheck/model"
 	"github.com/margincheck/margincheck/theory"
 )
@@ -32,15 +31,15 @@ func limitCommand() *command {
 			return nil, failure
 		}
 		times := f.times[:len(limit.Points)] // A divergence leaves the rows before it.
-		var smooth theory.Trajectory         // Solved apart, so that a plot changes no digit of the table.
+		var smooth []model.Point             // Solved apart, so that a plot changes no digit of the table.
 		if c.drawn() {
 			var err error
-			smooth, err = solver.Limit(ctx, f.Problem, timegrid.Dense(f.times))
+			smooth, err = theory.Curve(ctx, f.Problem, curveTimes(f.Problem, f.times))
 			if err != nil && !errors.Is(err, model.ErrDiverged) {
 				return nil, err
 			}
 		}
-		return view.Limit(f.named(), times, limit, smooth.Points), failure
+		return view.Limit(f.named(), times, limit, smooth), failure
 	}
 	return c
 }

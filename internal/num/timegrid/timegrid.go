@@ -45,12 +45,15 @@ func round(t float64) float64 {
 }
 
 // Dense returns the given increasing times, with enough others for a smooth curve.
-func Dense(times []float64) []float64 {
-	const points, earliest = 150, 0.1
+func Dense(times []float64) []float64 { return Filled(times, 150) }
+
+// Filled returns the given increasing times, with this many others spread over their range.
+func Filled(times []float64, points int) []float64 {
+	const earliest = 0.1
 	horizon := times[len(times)-1]
 	dense := slices.Clone(times)
 	for i := range points {
-		share := float64(i) / points
+		share := float64(i) / float64(points)
 		if Logarithmic(horizon) {
 			dense = append(dense, earliest*math.Pow(horizon/earliest, share))
 		} else {

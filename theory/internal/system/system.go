@@ -20,6 +20,8 @@ func New(p model.Problem) (System, error) {
 		return nil, fail.NoAnswer("this policy has memory of a kind that has no ODE; simulate and stream can run it")
 	}
 	switch {
+	case p.Network != nil:
+		return newNetwork(p)
 	case p.Mixture != nil:
 		return mixture.NewSystem(p), p.Only("the ODE of a mixture", mixture.Covered)
 	case p.Spectrum != nil:
@@ -30,7 +32,7 @@ func New(p model.Problem) (System, error) {
 }
 
 // System is the ODE y′ = F(t, y) of a problem under its policy, in coordinates of its own. It serves one goroutine.
-// It may also be [Stiff], [Displaceable], [Regretful], [Replicated] or [Diffusive].
+// It may also be [Stiff], [Displaceable], [Regretful], [Replicated], [Layered] or [Diffusive].
 type System interface {
 	// Start returns y at t = 0.
 	Start() []float64

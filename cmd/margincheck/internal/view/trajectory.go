@@ -25,6 +25,9 @@ func Limit(p Problem, times []float64, limit theory.Trajectory, smooth []model.P
 		r.Rows.Title = regretNote(r, p)
 		addColumn(&r.Rows, "regret", func(i int) report.Value { return report.Number(limit.Regret[i]) })
 	}
+	if limit.Units != nil {
+		addUnits(r, limit)
+	}
 	r.Figure = func() (chart.Figure, error) {
 		return trajectoryFigure(r.Heading, last.T, func(q model.Quantity) []chart.Series { return []chart.Series{curve("", smooth, q)} }), nil
 	}

@@ -38,7 +38,11 @@ func setting(p model.Problem, terms ...string) string {
 			parts = append(parts, part.text)
 		}
 	}
-	if parts = append(parts, terms...); p.Mixture == nil {
+	parts = append(parts, terms...)
+	if p.Network != nil {
+		return strings.Join(append(parts, p.Network.String()), ", ")
+	}
+	if p.Mixture == nil {
 		parts = append(parts, fmt.Sprintf("m0 = %g", p.M0))
 	}
 	return strings.Join(append(parts, fmt.Sprintf("q0 = %g", p.Q0)), ", ")
