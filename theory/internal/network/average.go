@@ -28,6 +28,7 @@ type averager struct {
 	// The frame is an orthonormal basis of z, whose first vector is the direction of the lines.
 	frame   *mat.Dense
 	hRates  [][]float64 // of h along each vector of the frame
+	inverse [][]float64 // the rows of L⁻¹ diag(a), up to the diagonal
 	alphas  []float64   // the rate of α along each
 	line    line
 	cuts    []float64
@@ -44,8 +45,8 @@ func newAverager(s *twolayer.Student, activation model.Activation, g grid) avera
 		piecewiseLinear: activation == model.ReLU || activation == model.Linear,
 		frame:           mat.NewDense(units, units, nil), alphas: vector(), line: line{h: vector()}, c: vector(), step: vector(),
 	}
-	for range units {
-		a.hRates = append(a.hRates, vector())
+	for i := range units {
+		a.hRates, a.inverse = append(a.hRates, vector()), append(a.inverse, vector()[:i+1])
 	}
 	return a
 }
@@ -87,6 +88,7 @@ func newLayout(units int) layout {
 func (a *averager) average(tolerance float64) ([]float64, error) {
 	a.err = nil
 	a.chooseFrame()
+	a.invertRoot()
 	sums := make([]float64, a.layout.size)
 	a.acrossLines(sums, tolerance)
 	floats.Scale(1/sums[a.layout.mass], sums) // So that a policy that buys every label has Q = t exactly.
@@ -113,6 +115,17 @@ func (a *averager) chooseFrame() {
 		a.alphas[j] = a.Colour(a.hRates[j], a.frame.RawRowView(j))
 	}
 	a.line.hRate, a.line.alphaRate = a.hRates[0], a.alphas[0]
+}
+
+func (a *averager) invertRoot() {
+	for j, readout := range a.Readout {
+		clear(a.c)
+		a.c[j] = readout
+		a.Whiten(a.c, a.c)
+		for i := j; i < len(a.c); i++ {
+			a.inverse[i][j] = a.c[i]
+		}
+	}
 }
 
 // addLine adds, with a weight, the integrals along the line with these other coordinates.
@@ -161,7 +174,7 @@ func (a *averager) addQuery(sums []float64, xi, mass, prediction, wrong, alphaDe
 	for k, readout := range a.Readout {
 		value, slope := a.Unit(a.line.h[k] + xi*a.line.hRate[k])
 		f += readout * value
-		c[k] = readout * slope
+		c[k] = slope
 	}
 	prob = 1
 	if !a.oracle {
@@ -174,7 +187,13 @@ func (a *averager) addQuery(sums []float64, xi, mass, prediction, wrong, alphaDe
 		return 0
 	}
 	// Forming c at each node, and not after the mean, keeps the digits of nearly equal units.
-	a.Whiten(c, c)
+	for i, row := range slices.Backward(a.inverse) {
+		var sum float64
+		for j, entry := range row {
+			sum += entry * c[j]
+		}
+		c[i] = sum
+	}
 	ifRight, ifWrong := a.eta*a.gain.Gain(math.Abs(f)), a.eta*a.gain.Gain(-math.Abs(f))
 	mass *= prob
 	mean := mass * prediction * (ifRight*(1-wrong) - ifWrong*wrong)            // A
