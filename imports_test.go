@@ -72,7 +72,10 @@ func under(name string, roots ...string) bool {
 }
 
 // pair lists the packages that compute one result in two ways.
-type pair struct{ one, other, shared []string }
+type pair struct {
+	one, other []string
+	shared     string // a package that both may use, with all that it imports
+}
 
 var pairs = []pair{
 	{one: []string{"sim", "sim/stream"}, other: []string{"theory", "theory/control", "theory/bounds", "asymptotics"}},
@@ -82,8 +85,9 @@ var pairs = []pair{
 	{one: []string{"internal/twolayer"}, other: []string{"internal/twolayer/network"}},
 	{one: []string{"internal/boundary"}, other: []string{"internal/boundary/oracle"}},
 	{one: []string{"internal/selftrain"}, other: []string{"internal/selftrain/oracle"}},
+	{one: []string{"theory"}, other: []string{"internal/oracle/saadsolla"}},
 	// Two methods optimise one ODE, which has claims of its own.
-	{one: []string{"theory/control"}, other: []string{"internal/oracle/bellman"}, shared: []string{"theory", "theory/internal/margin", "theory/internal/mixture"}},
+	{one: []string{"theory/control"}, other: []string{"internal/oracle/bellman"}, shared: "theory"},
 }
 
 // general reports whether two sides may share a package: it is the model, or knows nothing of learning.
@@ -96,7 +100,7 @@ func (g graph) leaks(p pair) []string {
 	other := g.reach(p.other...)
 	return slices.DeleteFunc(g.reach(p.one...), func(name string) bool {
 		_, ours := g[name]
-		return !ours || !slices.Contains(other, name) || general(name) || slices.Contains(p.shared, name)
+		return !ours || !slices.Contains(other, name) || general(name) || slices.Contains(g.reach(p.shared), name)
 	})
 }
 

@@ -32,7 +32,7 @@ func chooseKernel(p model.Problem, o Options, engine Engine) (string, error) {
 		return "", fail.Param("kernel", name, "this CPU or build lacks it; use auto, %s", strings.Join(available, ", "))
 	case kernel.Check(name) != nil:
 		return "", fail.Param("kernel", name, "%v; use auto", kernel.Check(name))
-	case !o.gaussian() || engine == Event || p.Mixture != nil || engine == Vector && p.Spectrum != nil:
+	case !o.gaussian(), engine == Event, p.Mixture != nil, p.Network != nil, engine == Vector && p.Spectrum != nil:
 		return kernel.Portable, nil
 	}
 	return name, nil

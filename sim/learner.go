@@ -32,7 +32,7 @@ type learner struct {
 	state       model.State
 	directions  groupDirections // nil without a spectrum
 
-	mixtureError float64 // which no angle gives
+	testError func() float64 // nil if the angle gives the error
 
 	step, queries, mistakes int64
 }
@@ -90,17 +90,18 @@ func (l *learner) decide(margin, field float64) (c float64, err error) {
 	l.step++
 	label := l.label(field)
 	h := label * margin
+	wrong := (margin > 0) != (label > 0) // A network's output can be exactly 0, which predicts −1.
 	queried := prob == 1 || prob > 0 && kernel.Heads(l.coins.Uint64(), prob)
 	if l.selector != nil {
-		l.selector.Observe(queried, queried && h < 0)
+		l.selector.Observe(queried, queried && wrong)
 	}
 	if l.remembering != nil {
-		if err := model.Remember(l.remembering, l.state, margin, queried, queried && h < 0, l.d); err != nil {
+		if err := model.Remember(l.remembering, l.state, margin, queried, queried && wrong, l.d); err != nil {
 			return 0, err
 		}
 	}
 	if !queried {
-		l.mistakes += count(h < 0)
+		l.mistakes += count(wrong)
 		return 0, nil
 	}
 	l.queries++
@@ -158,8 +159,8 @@ func (l *learner) learn(margin, field, across float64) error {
 func (l *learner) point() model.Point {
 	l.stamp()
 	point := l.problem.Measure(l.state, float64(l.mistakes)/float64(l.d))
-	if l.problem.Mixture != nil {
-		point.Error = l.mixtureError
+	if l.testError != nil {
+		point.Error = l.testError()
 	}
 	return point
 }

@@ -47,7 +47,8 @@ type mixed struct {
 }
 
 func newMixed(l *learner, engine Engine) chain {
-	m := mixed{learner: l, Mixture: l.problem.Mixture}
+	m := &mixed{learner: l, Mixture: l.problem.Mixture}
+	l.testError = m.chanceOfMistake
 	n := len(m.Variances)
 	m.copies, m.centres = l.d/n, make([]float64, len(m.Weights))
 	m.cumulative = floats.CumSum(make([]float64, len(m.Weights)), m.Weights)
@@ -89,13 +90,13 @@ func (m *mixed) normalise() {
 
 func (m *mixed) measureNorm() { m.state.Norm2 = floats.Dot(m.student, m.student) / float64(m.d) }
 
-// measureError sets the chance of w·z < 0, from the centres and the width.
-func (m *mixed) measureError() {
+// chanceOfMistake returns that of w·z < 0, from the centres and the width.
+func (m *mixed) chanceOfMistake() float64 {
 	var sum float64
 	for k, centre := range m.centres {
 		sum += m.Weights[k] * numeric.NormalCDF(-centre/m.width)
 	}
-	m.mixtureError = sum / m.cumulative[len(m.cumulative)-1]
+	return sum / m.cumulative[len(m.cumulative)-1]
 }
 
 // stride keeps one advance to a few milliseconds.
@@ -103,7 +104,7 @@ func (m *mixed) stride(to int64) int64 { return min(to, m.step+1+int64(1<<19/len
 
 // mixedVector is the process to the letter.
 type mixedVector struct {
-	mixed
+	*mixed
 	deviations []float64 // √v of each direction
 	sums       []float64 // of the student over each direction
 }
@@ -145,7 +146,6 @@ func (v *mixedVector) measure() {
 		v.centres[k] = floats.Dot(v.sums, means) / math.Sqrt(float64(v.copies))
 	}
 	v.width = math.Sqrt(variance)
-	v.measureError()
 }
 
 // mixedReduced is the exact chain by directions. Rotations among the r copies of one leave
@@ -153,7 +153,7 @@ func (v *mixedVector) measure() {
 // length of the rest. The student holds all the first, and then, if r > 1, all the second.
 // A sample's margin is drawn first, and the rest of it only for a step.
 type mixedReduced struct {
-	mixed
+	*mixed
 	deviations []float64     // √v of each coordinate
 	outside    rng.ChiSquare // of the r − 2 other coordinates of a direction
 }
@@ -163,7 +163,6 @@ func (r *mixedReduced) start() {
 	r.lengthen(func(int) float64 { return 1 })
 	r.normalise()
 	r.observe()
-	r.measure()
 }
 
 // lengthen adds to the rest of each direction the r − 2 other coordinates of a normal vector with this variance.
@@ -183,7 +182,7 @@ func (r *mixedReduced) observe() {
 	r.width = math.Sqrt(floats.Dot(r.z, r.z))
 }
 
-func (r *mixedReduced) measure() { r.measureError() }
+func (r *mixedReduced) measure() {}
 
 func (r *mixedReduced) advance(to int64) error {
 	root := math.Sqrt(float64(r.d))

@@ -11,11 +11,12 @@ import (
 
 // The features that each way of stepping covers. A feature that is not listed is refused, or runs the plain way.
 const (
-	withSkips = model.Flips | model.VaryingRate | model.StatefulRule | model.Anisotropic // in the event engine
-	inLanes   = model.Flips | model.Probit | model.VaryingRate | model.Decaying | model.StatefulRule
-	byEvent   = withSkips | model.Probit | model.Decaying | model.SlowMemory
-	byReduced = byEvent | model.Mixed
-	byVector  = byReduced
+	withSkips   = model.Flips | model.VaryingRate | model.StatefulRule | model.Anisotropic // in the event engine
+	inLanes     = model.Flips | model.Probit | model.VaryingRate | model.Decaying | model.StatefulRule
+	byEvent     = withSkips | model.Probit | model.Decaying | model.SlowMemory
+	byReduced   = byEvent | model.Mixed | model.TwoLayer
+	byVector    = byReduced
+	withNetwork = model.TwoLayer | model.Flips | model.VaryingRate | model.StatefulRule
 )
 
 var covered = map[Engine]model.Feature{Vector: byVector, Reduced: byReduced, Event: byEvent}
@@ -65,7 +66,7 @@ func NewPlan(p model.Problem, o Options) (Plan, error) {
 	if engine := o.engine(); engine != Auto && !covers(covered[engine], p) {
 		return Plan{}, fail.Param("engine", engine, "it does not cover %v; use auto", p.Features()&^covered[engine])
 	}
-	if err := cmp.Or(fitsDimension(p, o.D), fitsMixture(p.Mixture, o)); err != nil {
+	if err := cmp.Or(fitsDimension(p, o.D), fitsMixture(p.Mixture, o), fitsNetwork(p, o)); err != nil {
 		return Plan{}, err
 	}
 	plan := choosePlan(p, o)
@@ -98,6 +99,8 @@ func choosePlan(p model.Problem, o Options) Plan {
 	switch engine := o.engine(); {
 	case p.Mixture != nil:
 		return mixturePlan(p.Mixture, o)
+	case p.Network != nil:
+		return networkPlan(p.Network, o)
 	case engine == Vector:
 		const coordinatesPerStep = 4
 		return Plan{Engine: Vector, Work: o.work(steps) * (1 + float64(o.D)/coordinatesPerStep)}

@@ -44,6 +44,8 @@ func newRunner(p model.Problem, o Options, plan Plan, progress *progress) *runne
 	switch {
 	case p.Mixture != nil:
 		r.chain = newMixed(r.learner, plan.Engine)
+	case p.Network != nil:
+		r.chain = newTwoLayer(r.learner, plan.Engine)
 	case plan.Engine == Vector:
 		r.chain = newVector(r.learner, o.Inputs, plan.Kernel)
 	case plan.Engine == Event:

@@ -49,6 +49,7 @@ and 3 if the runs cannot tell.`,
 	})
 	f := &judgeFlags{problemFlags: addProblemFlags(c, "inner:1"), limitError: 1e-6}
 	f.addInputFlags(c)
+	f.addNetworkFlags(c)
 	f.problemFlagNames = c.flagNames()
 	c.needsODE()
 	addFlag(c, "limit", inputFile, &f.limit, "table of your own limit, with t and the quantities of the runs")

@@ -85,7 +85,7 @@ func simulate(ctx context.Context, c *command, p model.Problem, o sim.Options) (
 	// Under flips the event engine draws at each output time, so more of those would change the table.
 	apart := plan.Engine == sim.Event && p.Noise.Flip > 0
 	dense := o
-	dense.Times = timegrid.Dense(o.Times)
+	dense.Times = curveTimes(p, o.Times)
 	first := o
 	if c.drawn() && !apart {
 		first = dense
@@ -109,10 +109,10 @@ func simulate(ctx context.Context, c *command, p model.Problem, o sim.Options) (
 			return view.Simulation{}, err
 		}
 	}
-	limit, err := theory.Limit(ctx, p, dense.Times[:len(e.Curves.Mean)])
+	limit, err := theory.Curve(ctx, p, dense.Times[:len(e.Curves.Mean)])
 	if err != nil && c.plot != "" {
 		c.warn("the plot shows no limit: " + err.Error())
 	}
-	e.Limit = limit.Points
+	e.Limit = limit
 	return e, ended
 }

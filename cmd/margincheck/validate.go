@@ -64,6 +64,7 @@ too noisy to tell. A poor policy passes too, if its numbers are right.`,
 		"a query policy, or NAME=POLICY to name it; one without its parameter is tuned; "+
 			"repeat the flag for a league: "+policyForms())
 	f.addInputFlags(c)
+	f.addNetworkFlags(c)
 	request := validation.Request{InputDims: []int{64, 128, 256}}
 	request.Task = control.Task{Objective: control.Cost, Horizon: 10}
 	task, page := &request.Task, ""

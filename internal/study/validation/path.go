@@ -26,7 +26,12 @@ type Step struct {
 // HasThresholds reports whether the steps of a path have them. That takes an ODE with a Gaussian margin.
 func (r *Result) HasThresholds() bool { return !r.Extrapolated() && r.Problem.Network == nil }
 
-func pathTimes(task control.Task) []float64 { return timegrid.Dense([]float64{0, task.Horizon}) }
+func pathTimes(task control.Task) []float64 {
+	if task.Problem.Network != nil { // Each time costs its ODE a step, and those are dear.
+		return timegrid.Filled([]float64{0, task.Horizon}, 20)
+	}
+	return timegrid.Dense([]float64{0, task.Horizon})
+}
 
 // follow solves the ODE of a result's problem, for its path and its limit.
 func (r *Result) follow(ctx context.Context, task control.Task) error {

@@ -1,0 +1,175 @@
+package sim
+
+import (
+	"math"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/margincheck/margincheck/internal/fail"
+	"github.com/margincheck/margincheck/internal/num/numeric"
+	"github.com/margincheck/margincheck/internal/num/rng"
+	"github.com/margincheck/margincheck/internal/twolayer/network"
+	"github.com/margincheck/margincheck/model"
+)
+
+// fitsNetwork reports options that a problem's network cannot go with.
+func fitsNetwork(p model.Problem, o Options) error {
+	const maxWeights = 5e7
+	switch n := p.Network; {
+	case n == nil:
+	case !covers(withNetwork, p):
+		return p.Only("the simulator of a network", withNetwork)
+	case o.D < n.Units()+2:
+		return fail.Param("d", o.D, "must be at least %d, the number of units plus 2", n.Units()+2)
+	case !o.gaussian():
+		return fail.Param("inputs", o.Inputs, "a network is simulated on Gaussian inputs only")
+	case o.Engine == Vector && float64(o.D)*float64(n.Units()) > maxWeights:
+		return fail.Param("d", o.D, "the vector engine holds at most %.0e weights; use the reduced engine", maxWeights)
+	}
+	return nil
+}
+
+func networkPlan(n *model.Network, o Options) Plan {
+	units, steps := float64(n.Units()), o.horizon()*float64(o.D)
+	stepWork := 8*units + units*units
+	testWork := stepWork * float64(len(o.Times)*testSamples(n.Units(), o.D))
+	if o.Engine == Vector {
+		return Plan{Engine: Vector, Work: o.work(steps*stepWork*(2+float64(o.D)/50) + testWork)}
+	}
+	return Plan{Engine: Reduced, Work: o.work(steps*stepWork + testWork)}
+}
+
+// twoLayer is what the two chains of a network share: its order parameters, from which come the
+// test error and the decisions of the myopic oracle.
+type twoLayer struct {
+	*learner
+	head network.Head
+	h    []float64 // the preactivations of the present sample
+
+	overlaps []float64   // m
+	columns  [][]float64 // of the lower triangular L, with LLᵀ = Ω − mmᵀ
+	testKey  uint64      // of the run's test samples, so that measuring the error changes no step
+	w, white []float64   // scratch for L⁻¹m and L⁻¹h
+}
+
+func newTwoLayer(l *learner, engine Engine) chain {
+	n := *l.problem.Network
+	vector := func() []float64 { return make([]float64, n.Units()) }
+	s := &twoLayer{learner: l, head: network.NewHead(n), h: vector(), overlaps: vector(), w: vector(), white: vector()}
+	for range n.Units() {
+		s.columns = append(s.columns, vector())
+	}
+	l.testError = s.estimateError
+	if myopic, ok := l.problem.Policy.(interface{ MyopicBound() (z, sigma float64) }); ok {
+		z, _ := myopic.MyopicBound()
+		l.policy = model.PolicyFunc(func(_ model.State, f float64) float64 { return numeric.Indicator(s.confidence(f) < z) })
+	}
+	if engine == Vector {
+		net := network.New(n, l.d)
+		s.h = net.H
+		return &twoLayerVector{s, net, make([]float64, l.d)}
+	}
+	return &twoLayerReduced{s, rng.NewChiSquare(l.d - n.Units() - 1), vector(), vector()}
+}
+
+// restart puts the order parameters at the problem's start.
+func (s *twoLayer) restart() {
+	s.testKey = s.source.Uint64()
+	s.setOverlaps(*s.problem.Network)
+}
+
+func (s *twoLayer) setOverlaps(n model.Network) {
+	overlaps, across := n.Start()
+	copy(s.overlaps, overlaps.RawVector().Data)
+	across.SymRankOne(across, -1, overlaps)
+	var factor mat.Cholesky
+	if !factor.Factorize(across) { // The runner reports a q that is NaN as a divergence.
+		s.state.Norm2 = math.NaN()
+		return
+	}
+	for j, column := range s.columns {
+		mat.Row(column, j, factor.RawU())
+	}
+	s.setState()
+}
+
+// setState gives the learner m and q of the vector Σ aₖWₖ.
+func (s *twoLayer) setState() {
+	readout := s.problem.Network.Readout
+	var perp2 float64
+	for _, column := range s.columns {
+		part := floats.Dot(readout, column)
+		perp2 += part * part
+	}
+	m := floats.Dot(readout, s.overlaps)
+	s.state.Overlap, s.state.Perp, s.state.Norm2 = m, math.Sqrt(perp2), m*m+perp2
+}
+
+// present sets h = mλ + Ln, for a sample with these coordinates along the teacher and across it, and returns f.
+func (s *twoLayer) present(field float64, across []float64) float64 {
+	for i, m := range s.overlaps {
+		s.h[i] = m * field
+	}
+	for j, column := range s.columns {
+		for i := j; i < len(column); i++ {
+			s.h[i] += column[i] * across[j]
+		}
+	}
+	return s.head.Output(s.h)
+}
+
+// confidence returns the posterior mean of ŷλ given h, over its standard deviation. With w = L⁻¹m, the
+// vector L⁻¹h is wλ plus white noise, so λ has the precision 1 + |w|² and the mean w·L⁻¹h/(1 + |w|²).
+func (s *twoLayer) confidence(f float64) float64 {
+	w, white := s.w, s.white
+	copy(w, s.overlaps)
+	copy(white, s.h)
+	evidence, precision := 0.0, 1.0
+	for j, column := range s.columns {
+		w[j] /= column[j]
+		white[j] /= column[j]
+		for i := j + 1; i < len(column); i++ {
+			w[i] -= column[i] * w[j]
+			white[i] -= column[i] * white[j]
+		}
+		evidence, precision = evidence+w[j]*white[j], precision+w[j]*w[j]
+	}
+	if f > 0 {
+		return evidence / math.Sqrt(precision)
+	}
+	return -evidence / math.Sqrt(precision)
+}
+
+// testSamples returns the size of a test. In K + 1 dimensions, n evenly spread points count mistakes with a noise
+// of about n^(−(K + 2)/(2K + 2)). This n makes that a small share of a run's own spread, which is about d^(−1/2).
+func testSamples(units, d int) int {
+	return 64 + int(min(math.Pow(100*float64(d), float64(units+1)/float64(units+2)), 32*float64(d)))
+}
+
+// estimateError counts wrong predictions on fresh samples. They follow a Kronecker sequence with a random
+// shift, so the count is unbiased, and less noisy than one of independent samples.
+func (s *twoLayer) estimateError() float64 {
+	dims, source := len(s.h)+1, rng.New(s.testKey, uint64(s.step))
+	root := 2.0 // of x^(dims + 1) = x + 1, whose inverse powers make good strides
+	for range 50 {
+		root = math.Pow(1+root, 1/float64(dims+1))
+	}
+	at, stride, z := make([]float64, dims), make([]float64, dims), make([]float64, dims)
+	for j := range at {
+		at[j], stride[j] = source.Float64(), math.Pow(root, -float64(j+1))
+	}
+	samples, wrong := testSamples(len(s.h), s.d), 0
+	for range samples {
+		for j := range at {
+			_, at[j] = math.Modf(at[j] + stride[j])
+			z[j] = numeric.NormalQuantile(at[j])
+		}
+		if (s.present(z[0], z[1:]) > 0) != (z[0] > 0) {
+			wrong++
+		}
+	}
+	return float64(wrong) / float64(samples)
+}
+
+func (s *twoLayer) measure() {}
