@@ -14,6 +14,7 @@ import (
 	"github.com/margincheck/margincheck/verify/claims/internal/kernels"
 	"github.com/margincheck/margincheck/verify/claims/internal/laws"
 	"github.com/margincheck/margincheck/verify/claims/internal/mixture"
+	"github.com/margincheck/margincheck/verify/claims/internal/network"
 	"github.com/margincheck/margincheck/verify/claims/internal/policies"
 	"github.com/margincheck/margincheck/verify/claims/internal/selftrain"
 	"github.com/margincheck/margincheck/verify/claims/internal/stream"
@@ -33,6 +34,7 @@ func All() []verify.Claim {
 		stream.Claims(),
 		bounds.Claims(),
 		twolayer.Claims(),
+		network.Claims(),
 		boundary.Claims(),
 		selftrain.Claims(),
 	)

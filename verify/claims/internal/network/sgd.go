@@ -1,0 +1,89 @@
+package network
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/margincheck/margincheck/model"
+	"github.com/margincheck/margincheck/sim"
+	"github.com/margincheck/margincheck/verify"
+	"github.com/margincheck/margincheck/verify/check"
+	"github.com/margincheck/margincheck/verify/claims/internal/study"
+)
+
+func limitClaims() []verify.Claim {
+	concentration := func(id, statement string, p model.Problem, fullOnly bool, faults ...study.Fault) verify.Claim {
+		c := study.Case{
+			Problem: p, Times: []float64{3},
+			Quick: study.Size{Dims: []int{32, 64, 256}, Runs: 700, Resolution: 0.1},
+			Full:  study.Size{Dims: []int{32, 128, 512}, Runs: 2000, Resolution: 0.03},
+		}
+		return c.Claim(verify.Claim{ID: "network/" + id, Statement: statement, Source: derived, FullOnly: fullOnly}, faults...)
+	}
+	flipped := problem(model.Hinge{}, model.KOverT{K: 1}, model.ReLU, 1, -1)
+	flipped.Noise.Flip = 0.1
+	annealed := problem(model.Perceptron{}, model.CesaBianchi{B: 0.5}, model.Tanh, 1, -0.5, 0.5)
+	annealed.Rate = model.Anneal{Tau: 2, Power: 1}
+	return []verify.Claim{
+		concentration("gelu-myopic", "Two GeLU units under the myopic policy concentrate on their ODE as d grows.",
+			problem(model.Logistic{}, model.MyopicCost(0.35), model.GeLU, 1, 1), false,
+			study.WrongEta(10), study.WrongProblem("ReLU units in the ODE", withActivation(model.ReLU))),
+		concentration("relu-flips",
+			"Two ReLU units under the threshold K/t, with flipped labels, concentrate on their ODE as d grows.",
+			flipped, true,
+			study.WrongProblem("no flips in the ODE", func(p *model.Problem) { p.Noise.Flip = 0 })),
+		concentration("three-units",
+			"Three tanh units, under a randomised policy and a falling rate, concentrate on their ODE as d grows.",
+			annealed, true, study.WrongEta(5)),
+	}
+}
+
+func chainClaims() []verify.Claim {
+	// The wrong chain takes the same steps, of the same size, with a χ² of one more degree of freedom.
+	wider := func(ctx context.Context, p model.Problem, o sim.Options, use func(int, []model.Point) error) error {
+		ratio := float64(o.D+1) / float64(o.D)
+		p.Eta, o.D, o.Times = p.Eta*ratio, o.D+1, []float64{o.Times[0] / ratio}
+		return sim.Each(ctx, p, o, func(index int, run []model.Point) error {
+			run[0].Queries *= ratio
+			run[0].Mistakes *= ratio
+			return use(index, run)
+		})
+	}
+	return []verify.Claim{{
+		ID: "network/chain", Source: derived,
+		Statement: "For a network, the reduced engine has the law of the vector engine, down to d = K + 2.",
+		Sides:     [2]string{"the chain of the order parameters", "SGD on d-dimensional vectors"},
+		Test:      chainTest(sim.Each),
+		Faults:    []verify.Fault{{Name: "a χ² with one more degree of freedom", Test: chainTest(wider)}},
+	}}
+}
+
+func chainTest(chain study.Simulator) verify.Test {
+	return func(ctx context.Context, env verify.Env) (checks []verify.Check, _ error) {
+		correlated := problem(model.Hebb{}, model.Inner{K: 1}, model.Erf, 1, 0.5)
+		correlated.Network.Overlaps, correlated.Network.Gram = []float64{0.3, -0.2}, [][]float64{{1, 0.4}, {0.4, 2}}
+		oracle := problem(model.Logistic{}, model.MyopicCost(0.2), model.GeLU, 1, -1, 2)
+		correlated.Eta, oracle.Eta = 6, 3
+		for _, p := range []model.Problem{correlated, oracle} {
+			o := sim.Options{
+				D: p.Network.Units() + 2, Runs: check.ByTier(env, 5000, 30000), Times: []float64{2}, Workers: env.Workers,
+			}
+			label := fmt.Sprintf("K = %d", p.Network.Units())
+			o.Engine, o.Seed = sim.Reduced, check.Seed(env, label+" reduced")
+			got, err := study.Sample(ctx, chain, p, o)
+			if err != nil {
+				return nil, err
+			}
+			o.Engine, o.Seed = sim.Vector, check.Seed(env, label+" vector")
+			want, err := study.Sample(ctx, sim.Each, p, o)
+			if err != nil {
+				return nil, err
+			}
+			for _, q := range model.Quantities()[:model.Cost] {
+				name := fmt.Sprintf("%s: law of %v", label, q)
+				checks = append(checks, check.SameLaw(name, got[0][q], want[0][q], check.ByTier(env, 0.09, 0.04)))
+			}
+		}
+		return checks, nil
+	}
+}
