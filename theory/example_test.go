@@ -39,3 +39,14 @@ func ExampleFluctuations() {
 	// d = 100: the error has a spread of 0.014
 	// d = 10000: the error has a spread of 0.0014
 }
+
+// What will a simulation in 20 dimensions show?
+func ExampleAtDimension() {
+	p := model.Problem{Rule: model.Adatron{}, Policy: model.Inner{K: 1}, Eta: 1, Delta: 0.1, Q0: 1}
+	runs, err := theory.AtDimension(context.Background(), p, 20, []float64{10})
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Printf("the error is %.4f ± %.3f\n", runs.Mean[0].Error, runs.SD[0].Error)
+	// Output: the error is 0.1634 ± 0.032
+}

@@ -15,9 +15,7 @@ import (
 // ∇g·F⁻, and spends that time on the other drift. So Σ ← SΣSᵀ, with the
 // saltation matrix S = I + (F⁺ − F⁻)∇gᵀ/ġ.
 func (c *covarianceODE) crossSwitch(at ode.Crossing) error {
-	sigma := c.sigma(at.Y)
-	scattered := slices.ContainsFunc(sigma, func(entry float64) bool { return math.Abs(entry) >= 1e-18 })
-	if !scattered || !driftJumps(at, c.size) {
+	if !c.scattered(at.Y) || !driftJumps(at, c.size) {
 		return nil
 	}
 	normal, err := c.switchNormal(at)
@@ -26,10 +24,16 @@ func (c *covarianceODE) crossSwitch(at ode.Crossing) error {
 	}
 	// With S = I + k nᵀ and v = Σn, SΣSᵀ = Σ + k(v + ½(n·v)k)ᵀ + its transpose.
 	k := floats.SubTo(make([]float64, c.size), at.After[:c.size], at.Before[:c.size])
+	sigma := c.sigma(at.Y)
 	v := sigma.Times(normal)
 	floats.AddScaled(v, floats.Dot(normal, v)/2, k)
 	sigma.AddPair(1, k, v)
 	return nil
+}
+
+// scattered reports whether runs differ by more than rounding.
+func (c *covarianceODE) scattered(y []float64) bool {
+	return slices.ContainsFunc(c.sigma(y), func(entry float64) bool { return math.Abs(entry) >= 1e-18 })
 }
 
 // driftJumps reports whether one of the first n rates changes at a crossing by more than its rounding.

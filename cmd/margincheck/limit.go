@@ -2,12 +2,10 @@ package main
 
 import (
 	"context"
-	"errors"
 
 	"github.com/spf13/cobra"
 
 	"github.com/margincheck/margincheck/cmd/margincheck/internal/view"
-	"github.com/margincheck/margincheck/model"
 	"github.com/margincheck/margincheck/theory"
 )
 
@@ -16,14 +14,23 @@ func limitCommand() *command {
 		Use:   "limit",
 		Short: "Solve the ODE that SGD follows as d → ∞",
 		Example: `  margincheck limit --policy band:0.5,1.5 --horizon 30
+  margincheck limit --d 50 --times 1,10
   margincheck limit --policy myopic-cost --eta 2 --horizon 1e12 --plot limit.svg`,
 		Args: cobra.NoArgs,
 	})
 	f := addTrajectoryFlags(c)
+	var d int
+	addFlag(c, "d", whole.where(func(d int) bool { return d >= 2 }, "must be at least 2"), &d,
+		"also predict the mean and the standard deviation of runs in this dimension")
 	c.needsODE()
 	c.addOutputFlags("each quantity against time")
 
-	c.prepare = func(ctx context.Context, _ []string) error { return f.settle(ctx, c) }
+	c.prepare = func(ctx context.Context, _ []string) error {
+		if !c.given("d") {
+			c.omit("d")
+		}
+		return f.settle(ctx, c)
+	}
 	c.run = func(ctx context.Context) (*view.Result, error) {
 		solver := theory.Options{Progress: c.progress}
 		limit, failure := solver.Limit(ctx, f.Problem, f.times)
@@ -31,15 +38,22 @@ func limitCommand() *command {
 			return nil, failure
 		}
 		times := f.times[:len(limit.Points)] // A divergence leaves the rows before it.
-		var smooth []model.Point             // Solved apart, so that a plot changes no digit of the table.
-		if c.drawn() {
-			var err error
-			smooth, err = theory.Curve(ctx, f.Problem, curveTimes(f.Problem, f.times))
-			if err != nil && !errors.Is(err, model.ErrDiverged) {
-				return nil, err
+		solution, smooth := view.Solution{Limit: limit, D: d}, view.Solution{D: d}
+		var err error
+		if d > 0 {
+			solution.AtD, err = solver.AtDimension(ctx, f.Problem, d, times)
+		}
+		if err == nil && c.drawn() { // Solved apart, so that a plot changes no digit of the table.
+			dense := curveTimes(f.Problem, times)
+			smooth.Limit.Points, err = theory.Curve(ctx, f.Problem, dense)
+			if err == nil && d > 0 {
+				smooth.AtD, err = solver.AtDimension(ctx, f.Problem, d, dense)
 			}
 		}
-		return view.Limit(f.named(), times, limit, smooth), failure
+		if err != nil {
+			return nil, err
+		}
+		return view.Limit(f.named(), solution, smooth), failure
 	}
 	return c
 }

@@ -113,3 +113,10 @@ func Cases() ([]Case, error) {
 	file, err := Load[struct{ Cases []Case }]("self-training-and-boundary.json")
 	return file.Cases, err
 }
+
+// BiasCase is one entry of bias.json.
+type BiasCase struct {
+	Setting
+	T    float64
+	Bias map[string]float64 `json:"d_times_bias"`
+}

@@ -37,6 +37,18 @@ func (j *Jacobian) Reset(n, leading, functions int) {
 // Leading returns the number of components that are hubs.
 func (j *Jacobian) Leading() int { return len(j.Columns) - len(j.Rows) }
 
+// Times returns the product with a vector.
+func (j *Jacobian) Times(v []float64) []float64 {
+	product := floats.MulTo(make([]float64, len(v)), j.Diagonal, v)
+	for k, column := range j.Columns[:j.Leading()] {
+		floats.AddScaled(product, v[k], column)
+	}
+	for k, row := range j.Rows {
+		floats.AddScaled(product, floats.Dot(row, v), j.Columns[j.Leading()+k])
+	}
+	return product
+}
+
 // blend sets each part of j to that share of the way from a to b.
 func (j *Jacobian) blend(a, b *Jacobian, share float64) {
 	j.Reset(len(a.Diagonal), a.Leading(), len(a.Rows))

@@ -8,13 +8,13 @@ import (
 	"github.com/margincheck/margincheck/model"
 )
 
-// maxJumps limits the jumps in time during one [Advance].
-const maxJumps = 20000
+// MaxJumps limits the jumps in time during one [Advance].
+const MaxJumps = 20000
 
 // Advance integrates to time to, and stops at each jump that the problem declares.
 func Advance(ctx context.Context, solver *ode.Solver, p model.Problem, to float64) error {
 	for jumps := 0; solver.T < to; jumps++ {
-		if jumps > maxJumps {
+		if jumps > MaxJumps {
 			return &ode.StallError{T: solver.T}
 		}
 		jump := NextJump(p, solver.T)

@@ -112,3 +112,11 @@ func (s *Student) SecondMomentSizes(dst *[6]float64, m *Sample) {
 		}
 	}
 }
+
+// LengthMoments returns the means over the label of G²u², and for each sign of the signed margin its
+// G² (1 − 2ρ) (sin θ/S)² a φ(a). They make the mean of G² times the sample's square in the plane
+// of the student and the teacher, and are kept apart since they can cancel.
+func (s *Student) LengthMoments(m *Sample) (along, right, wrong float64) {
+	tilt := s.Clarity * m.a * m.pdf
+	return m.U * m.U * m.Moments().Square, m.Right.Step * m.Right.Step * tilt, m.Wrong.Step * m.Wrong.Step * tilt
+}

@@ -44,6 +44,13 @@ var FirstDerivative = Stencils{
 	{{0, 1.5}, {-1, -2}, {-2, 0.5}},
 }
 
+// SecondDerivative is likewise for a function that is 0 at the offset 0, whose term is left out.
+var SecondDerivative = Stencils{
+	{{1, 1}, {-1, 1}},
+	{{1, -5}, {2, 4}, {3, -1}},
+	{{-1, -5}, {-2, 4}, {-3, -1}},
+}
+
 // Choose returns a stencil, and a spacing of at most h, that spans no switch along a line of states.
 // In a window too narrow for one it returns none: a solution is there too briefly for the derivative to matter.
 func (w Switches) Choose(stencils Stencils, h float64, line func(x float64) model.State) ([]Term, float64) {

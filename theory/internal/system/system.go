@@ -27,12 +27,12 @@ func New(p model.Problem) (System, error) {
 	case p.Spectrum != nil:
 		return teacher.Structured{System: teacher.New(p)}, p.Only("the ODE", teacher.Covered)
 	default:
-		return teacher.New(p), p.Only("the ODE", teacher.Covered)
+		return teacher.Isotropic{System: teacher.New(p)}, p.Only("the ODE", teacher.Covered)
 	}
 }
 
 // System is the ODE y′ = F(t, y) of a problem under its policy, in coordinates of its own. It serves one goroutine.
-// It may also be [Stiff], [Displaceable], [Regretful], [Replicated], [Layered] or [Diffusive].
+// It may also implement any of the interfaces below.
 type System interface {
 	// Start returns y at t = 0.
 	Start() []float64
@@ -89,4 +89,10 @@ type Diffusive interface {
 	StartCovariance(dst numeric.Triangle)
 	// Gradient returns the derivatives of a quantity in y.
 	Gradient(q model.Quantity, t float64, y []float64) []float64
+}
+
+// Expandable is a [Diffusive] system that knows the next order of the mean step, E ξ = F + F₁/d.
+type Expandable interface {
+	// NextOrder sets dst to F₁ at the point of the last call of Linearise, given Cov(ξ) and F there.
+	NextOrder(dst []float64, covariance numeric.Triangle, drift []float64) error
 }

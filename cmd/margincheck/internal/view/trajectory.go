@@ -3,6 +3,8 @@ package view
 import (
 	"fmt"
 	"math"
+	"slices"
+	"strings"
 
 	"github.com/margincheck/margincheck/cmd/margincheck/internal/chart"
 	"github.com/margincheck/margincheck/cmd/margincheck/internal/report"
@@ -12,32 +14,82 @@ import (
 	"github.com/margincheck/margincheck/theory"
 )
 
-// Limit shows the ODE. The figure draws smooth, which has more times.
-func Limit(p Problem, times []float64, limit theory.Trajectory, smooth []model.Point) *Result {
-	last := limit.Points[len(limit.Points)-1]
-	table := func(points []model.Point) report.Table {
-		return quantityTable("", times, func(i int, q model.Quantity) report.Value { return report.Number(points[i].Get(q)) })
-	}
-	r := &Result{Warnings: append(limit.Warnings, divergence(p, last)...)}
-	r.Heading, r.Rows = "The limit d → ∞: "+p.String(), table(limit.Points)
-	r.Extra = []report.Field{{Name: "error_estimates", Value: table(limit.Errors).Objects()}}
+// Solution is the ODE at some times, with the prediction for one dimension if that was asked for.
+type Solution struct {
+	Limit theory.Trajectory
+	D     int // or 0
+	AtD   theory.Prediction
+}
+
+// Limit tabulates a solution. The figure draws smooth, which has more times.
+func Limit(p Problem, s, smooth Solution) *Result {
+	last := s.Limit.Points[len(s.Limit.Points)-1]
+	r := &Result{Warnings: slices.Concat(s.Limit.Warnings, s.AtD.Warnings, divergence(p, last))}
+	r.Heading = "The limit d → ∞: " + p.String()
+	r.Set("error_estimates", p.pointTable("", s.Limit.Errors, 6))
+	r.Rows = p.pointTable("", s.Limit.Points, 6)
 	if p.Noise != (model.Noise{}) {
 		r.Rows.Title = regretNote(r, p)
-		addColumn(&r.Rows, "regret", func(i int) report.Value { return report.Number(limit.Regret[i]) })
+		addColumn(&r.Rows, "regret", func(i int) report.Value { return report.Number(s.Limit.Regret[i]) })
 	}
-	if limit.Units != nil {
-		addUnits(r, limit)
+	if s.Limit.Units != nil {
+		addUnits(r, s.Limit)
 	}
-	r.Figure = func() (chart.Figure, error) {
-		return trajectoryFigure(r.Heading, last.T, func(q model.Quantity) []chart.Series { return []chart.Series{curve("", smooth, q)} }), nil
+	if s.D > 0 {
+		r.Heading = fmt.Sprintf("The theory at d = %d: %v", s.D, p)
+		r.Rows.Title = strings.TrimSpace("The limit d → ∞. " + r.Rows.Title)
+		r.View = []report.Table{
+			p.pointTable("Predicted mean of the runs:", s.AtD.Mean, 6),
+			p.pointTable("Predicted standard deviation of one run:", s.AtD.SD, 3),
+			r.Rows,
+		}
+		r.Rows = predictionRows(p, s)
 	}
+	r.Figure = func() (chart.Figure, error) { return p.trajectoryFigure(r.Heading, last.T, smooth.series), nil }
 	return r
+}
+
+// predictionRows names the mean and the standard deviation as those of a simulation are named.
+func predictionRows(p Problem, s Solution) (table report.Table) {
+	for i, limit := range s.Limit.Points {
+		mean, sd := s.AtD.Mean[i], s.AtD.SD[i]
+		row := table.Row()
+		row.Add("t", report.Number(limit.T))
+		add := func(name string, mean, sd, limit float64) {
+			row.Add(name, report.Number(mean))
+			row.Add(name+"_sd", report.Number(sd))
+			row.Add(name+"_limit", report.Number(limit))
+		}
+		for _, q := range p.Quantities() {
+			add(p.QuantityName(q), mean.Get(q), sd.Get(q), limit.Get(q))
+		}
+		if p.Noise != (model.Noise{}) {
+			add("regret", regret(p, mean), sd.Cost, s.Limit.Regret[i])
+		}
+	}
+	return table
+}
+
+// series returns the limit of one quantity, and its predicted mean and spread where there are any.
+func (s Solution) series(q model.Quantity) []chart.Series {
+	predicted := chart.Series{Name: fmt.Sprintf("d = %d: mean ± the standard deviation of a run", s.D)}
+	for i, point := range s.AtD.Mean {
+		mean, sd := point.Get(q), s.AtD.SD[i].Get(q)
+		if !math.IsNaN(mean + sd) {
+			predicted.Add(point.T, mean)
+			predicted.Low, predicted.High = append(predicted.Low, mean-sd), append(predicted.High, mean+sd)
+		}
+	}
+	if len(predicted.Y) < 2 {
+		return []chart.Series{curve("", s.Limit.Points, q)}
+	}
+	return []chart.Series{predicted, reference(curve("the limit d → ∞", s.Limit.Points, q))}
 }
 
 // regretNote adds the Bayes rate to a result, and returns the sentence that defines the regret.
 func regretNote(r *Result, p Problem) string {
 	rate := theory.BayesRate(p.Delta, p.Noise)
-	r.Extra = append(r.Extra, report.Field{Name: "bayes_rate", Value: report.Number(rate)})
+	r.Set("bayes_rate", report.Number(rate))
 	return fmt.Sprintf("The regret is the cost less %.6g t, the least that any policy pays under this noise.", rate)
 }
 
@@ -59,27 +111,26 @@ func divergence(p Problem, last model.Point) []string {
 	return []string{fmt.Sprintf("q is diverging: it has grown to %.3g, as it does for Adatron with η > 2", last.Norm2)}
 }
 
-// quantityTable has a row for each time, and a column for each quantity.
-func quantityTable(title string, times []float64, cell func(i int, q model.Quantity) report.Value) report.Table {
-	table := report.Table{Title: title, Columns: []string{"t"}}
-	for _, q := range model.Quantities() {
-		table.Columns = append(table.Columns, q.String())
-	}
-	for i, t := range times {
-		row := []report.Value{report.Number(t)}
-		for _, q := range model.Quantities() {
-			row = append(row, cell(i, q))
+// pointTable has a row for each point, and a column for each quantity.
+func (p Problem) pointTable(title string, points []model.Point, digits int) report.Table {
+	table := report.Table{Title: title}
+	for _, point := range points {
+		row := table.Row()
+		row.Add("t", report.Number(point.T))
+		for _, q := range p.Quantities() {
+			row.Add(p.QuantityName(q), report.Digits(point.Get(q), digits))
 		}
-		table.Add(row...)
 	}
 	return table
 }
 
+var trajectoryFigure = Problem{}.trajectoryFigure
+
 // trajectoryFigure has a panel for each quantity.
-func trajectoryFigure(title string, horizon float64, series func(q model.Quantity) []chart.Series) chart.Figure {
+func (p Problem) trajectoryFigure(title string, end float64, series func(model.Quantity) []chart.Series) chart.Figure {
 	figure := chart.Figure{Title: title}
-	for _, q := range model.Quantities() {
-		panel := chart.Panel{XLabel: "t", YLabel: q.String(), LogX: timegrid.Logarithmic(horizon), Series: series(q)}
+	for _, q := range p.Quantities() {
+		panel := chart.Panel{XLabel: "t", YLabel: p.QuantityName(q), LogX: timegrid.Logarithmic(end), Series: series(q)}
 		if q == model.Overlap && math.IsNaN(panel.Series[0].Y[0]) { // A mixture has no m.
 			continue
 		}
@@ -87,6 +138,9 @@ func trajectoryFigure(title string, horizon float64, series func(q model.Quantit
 		if y := panel.Series[0].Y; panel.LogX {
 			middle, last := y[len(y)/2], y[len(y)-1]
 			panel.LogY = q == model.Error || middle > 0 && last > 5*middle
+			if q > model.Cost { // A variable may rise or fall, and may be negative.
+				panel.LogY = slices.Min(y) > 0 && slices.Max(y) > 100*slices.Min(y)
+			}
 		}
 		if panel.LogY && q == model.Mistakes {
 			hideFirstMistakes(panel.Series)

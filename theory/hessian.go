@@ -1,0 +1,68 @@
+package theory
+
+import (
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/margincheck/margincheck/model"
+	"github.com/margincheck/margincheck/theory/internal/margin"
+)
+
+// curvature is what multiplies Σᵢⱼ in ½ Σ:H, for i ≥ j.
+type curvature struct {
+	i, j int
+	term []float64
+}
+
+// setHessian takes second differences of the drift at the point of the last Jacobian,
+// along the coordinates that the drift reads and along the diagonal of each pair of them.
+func (b *biasODE) setHessian(t float64, y []float64) error {
+	const shift = 1e-3
+	shifts := make([]float64, b.size)
+	b.SetTolerances(shifts, y, shift, 0, 0)
+	b.hessian = b.hessian[:0]
+	var own []curvature // for each coordinate so far, the second derivative along its shift
+	for i, h := range shifts {
+		direction := make([]float64, b.size)
+		direction[i] = h
+		if floats.Norm(b.jacobian.Times(direction), 1) == 0 {
+			continue
+		}
+		second, err := b.secondDerivative(t, y, direction)
+		if err != nil {
+			return err
+		}
+		for _, other := range own {
+			diagonal := slices.Clone(direction)
+			diagonal[other.i] = shifts[other.i]
+			mixed, err := b.secondDerivative(t, y, diagonal)
+			if err != nil {
+				return err
+			}
+			floats.Sub(mixed, second)
+			floats.Sub(mixed, other.term)
+			floats.Scale(0.5/h/shifts[other.i], mixed)
+			b.hessian = append(b.hessian, curvature{i, other.i, mixed})
+		}
+		own = append(own, curvature{i, i, second})
+		b.hessian = append(b.hessian, curvature{i, i, floats.ScaleTo(direction, 0.5/h/h, second)})
+	}
+	return nil
+}
+
+// secondDerivative returns that of the drift along a short vector, on this side of any switch.
+func (b *biasODE) secondDerivative(t float64, y, direction []float64) ([]float64, error) {
+	moved, dy, sum := make([]float64, b.size), make([]float64, b.size), make([]float64, b.size)
+	stencil, h := b.switches.Choose(margin.SecondDerivative, 1, func(x float64) model.State {
+		return b.State(t, floats.AddScaledTo(moved, y, x, direction))
+	})
+	for _, term := range stencil {
+		if err := b.Drift(t, floats.AddScaledTo(moved, y, term.Offset*h, direction), dy); err != nil {
+			return nil, err
+		}
+		floats.Sub(dy, b.drift)
+		floats.AddScaled(sum, term.Weight/(h*h), dy)
+	}
+	return sum, nil
+}

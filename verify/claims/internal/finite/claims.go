@@ -1,0 +1,146 @@
+// Package finite holds the claims about the mean of runs at finite d.
+package finite
+
+import (
+	"context"
+	"fmt"
+	"math"
+
+	"github.com/margincheck/margincheck/internal/reference"
+	"github.com/margincheck/margincheck/model"
+	"github.com/margincheck/margincheck/sim"
+	"github.com/margincheck/margincheck/theory"
+	"github.com/margincheck/margincheck/verify"
+	"github.com/margincheck/margincheck/verify/check"
+)
+
+// Claims returns the claims of this area.
+func Claims() []verify.Claim { return []verify.Claim{referenceClaim(), meanClaim()} }
+
+// quantities leaves out the cost, which follows from the others.
+var quantities = model.Quantities()[:model.Cost]
+
+func referenceClaim() verify.Claim {
+	test := func(etaFactor float64) verify.Test {
+		return func(ctx context.Context, _ verify.Env) (checks []verify.Check, _ error) {
+			cases, err := reference.Load[[]reference.BiasCase]("bias.json")
+			if err != nil {
+				return nil, err
+			}
+			for _, c := range cases {
+				c.Eta *= etaFactor
+				p, err := c.Problem(ctx, c.T)
+				if err != nil {
+					return nil, err
+				}
+				bias, err := theory.Bias(ctx, p, []float64{c.T})
+				if err != nil {
+					return nil, err
+				}
+				for _, q := range quantities {
+					checks = append(checks, check.Close(fmt.Sprintf("%v: %v", c.Setting, q),
+						bias[0].Get(q), c.Bias[q.String()], 1e-4, "the accuracy of the reference"))
+				}
+			}
+			return checks, nil
+		}
+	}
+	return verify.Claim{
+		ID: "finite/reference",
+		Statement: "The 1/d term of the mean matches an independent implementation to 1e-4, " +
+			"with label noise, decay and a rate schedule too.",
+		Source: "golden/reference/bias.json", Sides: [2]string{"our equation for the bias", "values computed elsewhere"},
+		Test: test(1), Faults: []verify.Fault{{Name: "η off by 0.1% on one side", Test: test(1.001)}},
+	}
+}
+
+// In this problem each of the three terms of the bias is large beside the spread of a run.
+const threshold, horizon = 2.0, 2.0
+
+var problem = model.Problem{
+	Rule: model.Adatron{}, Policy: model.KOverT{K: threshold}, Eta: 2, Delta: 0.1, M0: 0.3, Q0: 1,
+}
+
+func meanClaim() verify.Claim {
+	without := func(name string, keep weights) verify.Fault {
+		return verify.Fault{Name: name + " left out", Test: meanTest(keep.bias)}
+	}
+	return verify.Claim{
+		ID: "finite/mean",
+		Statement: "The mean of SGD at d = 8, 16 and 32 has the predicted term in 1/d, " +
+			"and what is left falls as 1/d².",
+		Source: "Gast and Van Houdt (2017), with two terms derived here",
+		Sides:  [2]string{"the equation for the bias", "SGD at small d"},
+		Test:   meanTest(predictedBias),
+		Faults: []verify.Fault{
+			without("the 1/d term of the drift", weights{euler: 1, hessian: 1}),
+			without("the error of Euler's method", weights{nextOrder: 1, hessian: 1}),
+			without("the Hessian", weights{nextOrder: 1, euler: 1}),
+		},
+	}
+}
+
+func predictedBias(ctx context.Context, _ model.Point) (model.Point, error) {
+	bias, err := theory.Bias(ctx, problem, []float64{horizon})
+	if err != nil {
+		return model.Point{}, err
+	}
+	return bias[0], nil
+}
+
+func meanTest(predict func(ctx context.Context, limit model.Point) (model.Point, error)) verify.Test {
+	return func(ctx context.Context, env verify.Env) (checks []verify.Check, _ error) {
+		times, runs := []float64{horizon}, check.ByTier(env, 200_000, 2_000_000)
+		solution, err := theory.Limit(ctx, problem, times)
+		if err != nil {
+			return nil, err
+		}
+		limit := solution.Points[0]
+		bias, err := predict(ctx, limit)
+		if err != nil {
+			return nil, err
+		}
+		scaled := map[model.Quantity][]check.Sampled{} // d·(mean − limit), at each d
+		for _, d := range []float64{8, 16, 32} {
+			o := sim.Options{D: int(d), Runs: runs, Times: times, Seed: env.Seed, Workers: env.Workers}
+			summary, err := sim.Ensemble(ctx, problem, o)
+			if err != nil {
+				return nil, err
+			}
+			for _, q := range quantities {
+				gap := summary.Mean[0].Get(q) - limit.Get(q)
+				scaled[q] = append(scaled[q], check.Sampled{Value: d * gap, SE: d * summary.SE[0].Get(q), Runs: runs})
+			}
+		}
+		for _, q := range quantities {
+			resolution := check.ByTier(env, 0.4, 0.15)
+			checks = append(checks, extrapolate(scaled[q]).Agrees("d times the bias of "+q.String(), bias.Get(q), resolution))
+		}
+		// The other quantities leave too little to measure.
+		for _, q := range check.ByTier(env, []model.Quantity{model.Queries}, []model.Quantity{model.Error, model.Queries}) {
+			slope := remainderSlope(scaled[q], bias.Get(q))
+			checks = append(checks, slope.Agrees("power of d in the remainder of "+q.String(), -2, 1))
+		}
+		return checks, nil
+	}
+}
+
+// extrapolate returns the value at 1/d = 0 of the parabola in 1/d through the values at d, 2d and 4d.
+// The next power is taken to add at most a quarter of what the last one changed.
+func extrapolate(x []check.Sampled) check.Sampled {
+	line, parabola := 2*x[2].Value-x[1].Value, (8*x[2].Value-6*x[1].Value+x[0].Value)/3
+	return check.Sampled{
+		Value: parabola, SE: math.Hypot(math.Hypot(8*x[2].SE, 6*x[1].SE), x[0].SE) / 3, Runs: x[0].Runs,
+		Systematic: math.Abs(parabola-line) / 4,
+	}
+}
+
+// remainderSlope returns the power of d with which mean − limit − b/d falls from d = 8 to 16.
+// A term in 1/d³ with twice the coefficient of that in 1/d² would tilt it by 0.15.
+func remainderSlope(x []check.Sampled, b float64) check.Sampled {
+	first, second := x[0].Value-b, x[1].Value-b
+	return check.Sampled{
+		Value: math.Log2(math.Abs(second/first)) - 1, SE: math.Hypot(x[0].SE/first, x[1].SE/second) / math.Ln2,
+		Runs: x[0].Runs, Systematic: 0.15,
+	}
+}

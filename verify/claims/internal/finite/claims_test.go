@@ -1,0 +1,9 @@
+package finite
+
+import (
+	"testing"
+
+	"github.com/margincheck/margincheck/verify/claimtest"
+)
+
+func TestClaims(t *testing.T) { claimtest.Run(t, Claims()) }
