@@ -31,8 +31,11 @@ func (s *shooter) run(ctx context.Context, c encoding, x []float64) (candidate, 
 	return candidate{encoding: c, trajectory: result, x: x, value: value}, err
 }
 
-// overspend is the share by which a candidate exceeds this query rate.
+// overspend is the share by which a candidate exceeds this query rate, or −Inf if the task has no budget.
 func (s *shooter) overspend(p candidate, budget float64) float64 {
+	if s.task.Objective == Cost {
+		return math.Inf(-1)
+	}
 	return p.end[margin.Queries]/(budget*s.task.Horizon) - 1
 }
 
@@ -44,7 +47,7 @@ func (s *shooter) begin(ctx context.Context, shape shape, blocks int, law contro
 	}
 	c, x := encode(shape, first)
 	p, err := s.run(ctx, c, x)
-	if err == nil && s.task.Objective == Error && s.overspend(p, s.task.Budget) > 0 {
+	if err == nil && s.overspend(p, s.task.Budget) > 0 {
 		return s.fit(ctx, p, s.task.Budget)
 	}
 	return p, err
@@ -56,7 +59,8 @@ func (s *shooter) fit(ctx context.Context, p candidate, budget float64) (fitted 
 	fitted = p
 	gap := func(factor float64) float64 {
 		if _, known := gaps[factor]; !known {
-			if fitted, failure = s.run(ctx, p.encoding, p.widened(p.x, factor)); failure != nil {
+			fitted, failure = s.run(ctx, p.encoding, p.widened(p.x, factor))
+			if failure != nil {
 				return math.NaN()
 			}
 			gaps[factor] = s.overspend(fitted, budget)
@@ -78,25 +82,39 @@ func (s *shooter) fit(ctx context.Context, p candidate, budget float64) (fitted 
 	return fitted, failure
 }
 
-// merit is what the quasi-Newton method minimises: the objective over its scale
-// and, under a budget, the terms of an augmented Lagrangian.
-type merit struct{ scale, multiplier, penalty float64 }
-
-func (s *shooter) newMerit(p candidate) merit {
-	if s.task.Objective == Cost {
-		return merit{scale: max(p.value, 1e-6*s.task.Horizon)}
-	}
-	return merit{scale: max(math.Abs(p.end[margin.Angle]-p.arcs[0].start[margin.Angle]), 1e-6), multiplier: 0.5, penalty: 30}
+// merit is what a descent minimises: weight·(the end of a run), less an offset, and the terms of
+// the budget. The objective is the cost or, for the error, z, in units of its size at the first start.
+type merit struct {
+	quasinewton.Lagrangian
+	weight margin.Vector
 }
 
-// meritOf returns the merit of a candidate, and its gradient in the end of the run.
-func (s *shooter) meritOf(m merit, p candidate) (value float64, costate margin.Vector) {
+func (s *shooter) newMerit(p candidate) merit {
+	m := merit{Lagrangian: quasinewton.Lagrangian{Penalty: 30}}
 	if s.task.Objective == Cost {
-		return p.value / m.scale, margin.Vector{margin.Queries: s.task.Problem.Delta / m.scale, margin.Mistakes: 1 / m.scale}
+		scale := max(p.value, 1e-6*s.task.Horizon)
+		m.weight = margin.Vector{margin.Queries: s.task.Problem.Delta / scale, margin.Mistakes: 1 / scale}
+	} else {
+		m.Multiplier = 0.5
+		m.weight[margin.Angle] = 1 / max(math.Abs(p.end[margin.Angle]-p.arcs[0].start[margin.Angle]), 1e-6)
 	}
-	multiplier := max(m.multiplier+m.penalty*s.overspend(p, s.task.Budget), 0)
-	value = (p.end[margin.Angle]-p.arcs[0].start[margin.Angle])/m.scale + multiplier*multiplier/(2*m.penalty)
-	return value, margin.Vector{margin.Angle: 1 / m.scale, margin.Queries: multiplier / (s.task.Budget * s.task.Horizon)}
+	return m
+}
+
+// evaluate describes the last run to the minimiser.
+func (s *shooter) evaluate(m merit, p candidate) quasinewton.Evaluation {
+	e := quasinewton.Evaluation{Excess: s.overspend(p, s.task.Budget)}
+	for i, weight := range m.weight {
+		e.Value += weight * (p.end[i] - p.arcs[0].start[i])
+	}
+	e.Gradient = func(multiplier float64, dst []float64) {
+		weight := m.weight
+		if multiplier > 0 {
+			weight[margin.Queries] = multiplier / (s.task.Budget * s.task.Horizon)
+		}
+		s.adjoint(p, weight, dst)
+	}
+	return e
 }
 
 // metric guesses the inverse curvature. The margins that matter shrink with the
@@ -109,7 +127,7 @@ func (s *shooter) metric(p candidate) (metric []float64) {
 			scale *= scale
 		}
 		if s.task.Grading > 1 { // A short block weighs less.
-			scale *= s.task.Horizon / float64(len(p.arcs)) / (a.End - s.task.blockEnd(k-1, len(p.arcs)))
+			scale *= s.task.Horizon / float64(len(p.arcs)) / (a.End - a.from)
 		}
 		if p.shape == banded {
 			metric = append(metric, scale)
@@ -120,86 +138,33 @@ func (s *shooter) metric(p candidate) (metric []float64) {
 	return metric
 }
 
-// fatal keeps the errors that end a search. Any other, such as a norm that runs
-// away, only rules out one schedule.
-func fatal(ctx context.Context, err error) error {
-	if errors.Is(err, errWorkLimit) {
-		return err
-	}
-	return ctx.Err()
-}
-
-// minimize runs the quasi-Newton method in stages, each with a fresh metric, until one gains nothing.
-func (s *shooter) minimize(ctx context.Context, p candidate, m merit, tolerance float64) (_ candidate, err error) {
-	const stages = 20
-	for range stages {
-		before, _ := s.meritOf(m, p)
-		p, err = s.stage(ctx, p, m, tolerance)
-		if after, _ := s.meritOf(m, p); err != nil || before-after < 10*tolerance {
-			return p, err
-		}
-	}
-	p.stop = WorkLimit
-	return p, nil
-}
-
-func (s *shooter) stage(ctx context.Context, p candidate, m merit, tolerance float64) (candidate, error) {
-	const maxSteps = 30
-	lowest, best := math.Inf(1), p
-	result, err := quasinewton.Minimize(func(x, gradient []float64) (float64, error) {
-		trial, err := s.run(ctx, p.encoding, x)
-		if err != nil {
-			return math.Inf(1), fatal(ctx, err)
-		}
-		value, costate := s.meritOf(m, trial)
-		p.adjoint(trial.trajectory, x, costate, gradient)
-		if value < lowest {
-			lowest, best = value, trial
-		}
-		return value, nil
-	}, p.x, quasinewton.Settings{Tolerance: tolerance, MaxSteps: maxSteps, Metric: s.metric(p)})
-	switch {
-	case err != nil:
-		best.stop = WorkLimit
-	case result.Stop == quasinewton.Stalled:
-		best.stop = Stalled
-	default:
-		best.stop = Converged // unless the next stage gains more
-	}
-	return best, err
-}
-
 // descend improves a candidate that keeps to the budget, and returns another that
 // does, even with an error. It updates the multiplier, for the next descent.
 func (s *shooter) descend(ctx context.Context, start candidate, m *merit, tolerance float64) (candidate, error) {
-	if s.task.Objective == Cost {
-		return s.minimize(ctx, start, *m, tolerance)
-	}
-	const rounds = 10
-	p, round, before := start, *m, math.Inf(1)
-	var err error
-	for i := 0; i < rounds && err == nil; i++ {
-		p, err = s.minimize(ctx, p, round, tolerance)
-		gap := max(s.overspend(p, s.task.Budget), -round.multiplier/round.penalty)
-		round.multiplier += round.penalty * gap
-		if math.Abs(gap) < 100*tolerance {
-			break
+	var last candidate
+	result, err := m.Minimize(func(x []float64) (_ quasinewton.Evaluation, err error) {
+		last, err = s.run(ctx, start.encoding, x)
+		if err == nil {
+			return s.evaluate(*m, last), nil
 		}
-		if math.Abs(gap) > before/4 {
-			round.penalty *= 5
+		if !errors.Is(err, errWorkLimit) { // Such as a norm that runs away, which only rules out one schedule.
+			err = ctx.Err()
 		}
-		before = math.Abs(gap)
+		return quasinewton.Evaluation{Value: math.Inf(1)}, err
+	}, start.x, 100*tolerance, quasinewton.Settings{
+		Tolerance: tolerance, MaxSteps: 30, Restarts: 20, Metric: func() []float64 { return s.metric(last) },
+	})
+
+	spare := s.task.shooter() // The result must meet the budget even if the work has run out.
+	p, failure := spare.run(ctx, start.encoding, result.X)
+	if over := s.overspend(p, s.task.Budget); failure == nil && (over > 0 || over > -0.01 && m.Multiplier > 0) {
+		p, failure = spare.fit(ctx, p, s.task.Budget)
 	}
-	m.multiplier = round.multiplier
-	stop := p.stop
-	var unfit error
-	if over := s.overspend(p, s.task.Budget); over > 0 || over > -0.01 && round.multiplier > 0 {
-		spare := shooter{task: s.task, learner: s.learner, tolerance: s.tolerance, evaluationsLeft: evaluationsPerBlock * DefaultBlocks}
-		p, unfit = spare.fit(ctx, p, s.task.Budget)
-	}
-	if unfit != nil || start.value < p.value {
+	if failure != nil || start.value < p.value {
 		p = start
 	}
-	p.stop = stop
+	p.stop = map[quasinewton.Stop]Stop{
+		quasinewton.Converged: Converged, quasinewton.Stalled: Stalled, quasinewton.StepLimit: WorkLimit,
+	}[result.Stop]
 	return p, cmp.Or(ctx.Err(), err)
 }

@@ -103,25 +103,20 @@ func encode(shape shape, s trajectory) (c encoding, x []float64) {
 	return c, x
 }
 
-// adjoint sets the gradient in x of costate·(the end of the trajectory), in one pass back over the blocks.
-func (c encoding) adjoint(s trajectory, x []float64, costate margin.Vector, gradient []float64) {
-	back := s.rewind()
-	for k, a := range slices.Backward(s.arcs) {
-		by := back(k, &costate)
-		if c.shape == uniform {
-			gradient[k] = by[byP]
-			continue
-		}
-		lo, hi := a.Lo/a.root, a.Hi/a.root
-		costate[margin.Norm] += (by[byLo]*lo + by[byHi]*hi) / 2 // Coded edges move with √q.
-		slope := func(edge float64) float64 {
-			return c.growth[k] * widestShare / (2 * numeric.NormalPDF(edge/c.growth[k]))
-		}
-		below, width := c.split(x, k)
-		byAbove := by[byHi] * slope(hi)
-		gradient[(k+1)*c.stride()-1] = byAbove * (1 - below)
-		if c.shape == banded {
-			gradient[2*k] = by[byLo]*slope(lo) + byAbove*(1-width)
-		}
+// pullCode turns the derivatives in the band of block k into those in its code, which it sets in
+// gradient. Coded edges move with √q at the start of the block, and it returns the derivative in that ln q.
+func (c encoding) pullCode(x []float64, k int, a arc, by model.Block, gradient []float64) (byNorm float64) {
+	if c.shape == uniform {
+		gradient[k] = by.P
+		return 0
 	}
+	spread := c.growth[k] * a.root
+	slope := func(edge float64) float64 { return spread * widestShare / (2 * numeric.NormalPDF(edge/spread)) }
+	below, width := c.split(x, k)
+	byAbove := by.Hi * slope(a.Hi)
+	gradient[(k+1)*c.stride()-1] = byAbove * (1 - below)
+	if c.shape == banded {
+		gradient[2*k] = by.Lo*slope(a.Lo) + byAbove*(1-width)
+	}
+	return (by.Lo*a.Lo + by.Hi*a.Hi) / 2
 }

@@ -43,7 +43,7 @@ func (p *path) drift(t float64, y, dy []float64) error {
 		beyond := min(max(at[margin.Angle]-p.ceiling, 0), 1)
 		t, at[margin.Angle], speed = p.horizon-t, min(at[margin.Angle], p.ceiling+1), -math.Exp(-30*beyond*beyond*beyond)
 	}
-	s, err := studentAt(p.learner, t, at[:])
+	s, err := p.learner.StudentAt(t, at[:])
 	if err != nil {
 		return err
 	}

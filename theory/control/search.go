@@ -8,6 +8,7 @@ import (
 
 	"github.com/margincheck/margincheck/model"
 	"github.com/margincheck/margincheck/theory/internal/margin"
+	"github.com/margincheck/margincheck/theory/internal/system"
 )
 
 // evaluationsPerBlock limits the evaluations of the drift for one family: about 1.5 s at 50 blocks.
@@ -26,7 +27,7 @@ func (t Task) effort() effort {
 	if m := t.Problem.Mixture; m != nil && len(m.Variances) > manyDirections {
 		return effort{shooting: 1e-5, rough: 1e-4, fine: 1e-6, descents: 1}
 	}
-	return effort{shooting: shootingTolerance, rough: 1e-6, fine: 1e-9, descents: math.MaxInt}
+	return effort{shooting: 1e-8, rough: 1e-6, fine: 1e-9, descents: math.MaxInt}
 }
 
 // search shoots for the families of one task. It keeps each result, because a
@@ -37,16 +38,18 @@ type search struct {
 	coarse *search // with half the blocks
 }
 
-func (s *search) shooter() *shooter {
-	return &shooter{task: s.Task, learner: margin.NewLearner(s.Problem), tolerance: s.effort().shooting, evaluationsLeft: evaluationsPerBlock * max(s.Blocks, DefaultBlocks)}
+func (t Task) shooter() *shooter {
+	return &shooter{
+		task: t, system: system.NewAdjoint(t.Problem), tolerance: t.effort().shooting,
+		evaluationsLeft: evaluationsPerBlock * max(t.Blocks, DefaultBlocks),
+	}
 }
 
 // find returns the best schedule of a family, fitted to a query rate near the budget.
 func (s *search) find(ctx context.Context, family Family, budget float64) (proposal, error) {
 	p, err := s.tune(ctx, family)
 	if err == nil && budget != s.Budget {
-		shooter := s.shooter()
-		p, err = shooter.fit(ctx, p, p.end[margin.Queries]/s.Horizon+budget-s.Budget)
+		p, err = s.shooter().fit(ctx, p, p.end[margin.Queries]/s.Horizon+budget-s.Budget)
 	}
 	if err != nil {
 		return proposal{}, err

@@ -60,7 +60,7 @@ func TestQuickDriftMatchesTheory(t *testing.T) {
 		p := drawLearner(t)
 		lo := acrossScales(t, "lo", 1e-3, 3)
 		hi, start := lo+acrossScales(t, "width", 1e-3, 10), margin.Start(p)
-		s, _ := studentAt(margin.NewLearner(p), 0, start[:])
+		s, _ := margin.NewLearner(p).StudentAt(0, start[:])
 		var r margin.Rates
 		rule := numeric.Gauss(11)
 		s.AddBand(&r, lo, hi, &rule)
@@ -114,7 +114,8 @@ func (faded) Kinks() []float64         { return []float64{1} }
 func TestRecordedRunMatchesTheLimit(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		task := Task{Problem: drawStructure(t, drawLearner(t)), Horizon: acrossScales(t, "T", 0.05, 1), Grading: 2}
-		s := shooter{task: task, tolerance: 1e-10, evaluationsLeft: math.MaxInt}
+		s := task.shooter()
+		s.tolerance = 1e-10
 		lo, width, chance := uniformIn(t, "lo", 0, 1), acrossScales(t, "width", 0.1, 10), uniformIn(t, "p", 0.1, 1)
 		run, err := s.shoot(context.Background(), 2, func(k int, _ model.State) model.Block {
 			return model.Block{Lo: float64(k) * lo, Hi: lo + width, P: chance}
@@ -147,23 +148,32 @@ func TestAdjointMatchesFiniteDifferences(t *testing.T) {
 		for i := range x {
 			x[i] = uniformIn(t, "x", 0.02, 0.95)
 		}
-		s := shooter{task: task, learner: margin.NewLearner(task.Problem), tolerance: 1e-11, evaluationsLeft: math.MaxInt}
-		m, gradient := merit{scale: 1, multiplier: 0.5, penalty: 0.1}, make([]float64, len(x))
-		at := func(i int, shift float64) (candidate, float64, margin.Vector) {
+		s := task.shooter()
+		s.tolerance = 1e-11
+		const multiplier = 0.5
+		m := merit{weight: margin.Vector{margin.Queries: task.Problem.Delta, margin.Mistakes: 1}}
+		if task.Objective == Error {
+			m.weight = margin.Vector{margin.Angle: 1}
+		}
+		gradient := make([]float64, len(x))
+		at := func(i int, shift float64) float64 {
 			moved := slices.Clone(x)
 			moved[i] += shift
 			p, err := s.run(context.Background(), c, moved)
 			if err != nil {
 				t.Fatal(err)
 			}
-			value, costate := s.meritOf(m, p)
-			return p, value, costate
+			e := s.evaluate(m, p)
+			if task.Objective == Cost {
+				e.Gradient(0, gradient)
+				return e.Value
+			}
+			e.Gradient(multiplier, gradient)
+			return e.Value + multiplier*e.Excess
 		}
-		p, _, costate := at(0, 0)
-		c.adjoint(p.trajectory, x, costate, gradient)
 		i := rapid.IntRange(0, len(x)-1).Draw(t, "variable")
-		_, above, _ := at(i, step)
-		_, below, _ := at(i, -step)
+		above, below := at(i, step), at(i, -step)
+		at(i, 0)
 		// The difference quotient carries the integrator's tolerance over the step.
 		if want := (above - below) / (2 * step); !(math.Abs(gradient[i]-want) <= 2e-6*(1+math.Abs(want))) {
 			t.Fatalf("derivative %d is %.10g, want %.10g", i, gradient[i], want)

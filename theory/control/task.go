@@ -74,6 +74,9 @@ func (t Task) whyNoMyopic() error {
 // isotropic holds the features under which the state is the angle, the norm and the queries.
 const isotropic = model.Flips | model.Probit | model.VaryingRate | model.Decaying | model.StatefulRule
 
+// structured holds those under which it has many numbers.
+const structured = model.Anisotropic | model.Mixed
+
 // exact reports whether the angle alone is the state, and its equation is that of the paper.
 func (t Task) exact() bool {
 	return t.Problem.Features() == 0 && model.SameRule(t.Problem.Rule, model.Adatron{})

@@ -10,69 +10,70 @@ import (
 // ErrTapeFull is the error of a solution with more steps than its [Tape] may hold.
 var ErrTapeFull = errors.New("the ODE takes too many steps to keep for its gradient")
 
-// maxTapeValues limits a tape to 128 MiB.
-const maxTapeValues = 1 << 24
-
-// Tape keeps the explicit steps of a solution, so that a gradient can be taken back
-// through them at a cost that does not grow with the number of parameters. The zero value is empty.
-type Tape struct {
-	steps  []tapedStep
-	starts []float64 // y before each step
-
-	points, slopes, pulled [lastStage][]float64
-	weight                 []float64
-}
-
 // lastStage is the number of stages that make the solution.
 const lastStage = len(dpNodes) - 1
 
-type tapedStep struct{ t, h, from, to float64 }
+// Pullback belongs to one evaluation of F. It sets dst to the gradient of weight·F at that
+// point: first in y, and then in any parameters of F.
+type Pullback func(weight, dst []float64) error
+
+// Tape keeps the explicit steps of a solution, so that a gradient can be taken back
+// through them at a cost that does not grow with the number of parameters. The system's
+// F must end each successful call with [Tape.Note]. The zero value is empty.
+type Tape struct {
+	steps []tapedStep
+	// pending starts with the evaluation at the current point, and ends with those of the last attempt.
+	pending []Pullback
+	pulled  [lastStage][]float64
+	weight  []float64
+}
+
+type tapedStep struct {
+	h      float64
+	stages [lastStage]Pullback
+}
 
 // Len returns the number of steps.
 func (p *Tape) Len() int { return len(p.steps) }
 
-// Reset empties the tape, and keeps its memory.
-func (p *Tape) Reset() { p.steps, p.starts = p.steps[:0], p.starts[:0] }
+// Reset empties the tape.
+func (p *Tape) Reset() { p.steps, p.pending = p.steps[:0], p.pending[:0] }
+
+// Note keeps the pullback of the latest evaluation of F.
+func (p *Tape) Note(pull Pullback) { p.pending = append(p.pending, pull) }
 
 func (p *Tape) record(s *Solver, h float64) error {
-	if len(p.starts)+len(s.Y) > maxTapeValues {
+	const mostValues, overhead = 1 << 25, 50 // 256 MiB, if each pullback holds its point and a little more
+	if len(p.steps)*lastStage*(len(s.Y)+overhead) > mostValues {
 		return ErrTapeFull
 	}
-	p.steps, p.starts = append(p.steps, tapedStep{s.T, h, s.from, s.to}), append(p.starts, s.Y...)
+	step, last := tapedStep{h: h}, len(p.pending)-1
+	step.stages[0] = p.pending[0]
+	copy(step.stages[1:], p.pending[last-lastStage+1:])
+	p.steps = append(p.steps, step)
+	p.pending = append(p.pending[:0], p.pending[last])
+	if h == s.end-s.T { // F may jump here, so the next step evaluates it anew.
+		p.pending = p.pending[:0]
+	}
 	return nil
 }
 
-// Back turns costate, a gradient in y after step i, into the gradient in y before it.
-// That is the exact derivative of the step, at its size. f is the system's F, and
-// pull sets dst to the gradient of weight·F at (t, y). Added over its calls, the
-// derivatives of weight·F in a parameter make the gradient in that.
-func (p *Tape) Back(i int, costate []float64, f func(t float64, y, dy []float64) error, pull func(t float64, y, weight, dst []float64) error) error {
-	n, step := len(costate), p.steps[i]
-	if len(p.weight) != n {
-		p.weight = make([]float64, n)
-		for k := range lastStage {
-			p.points[k], p.slopes[k], p.pulled[k] = make([]float64, n), make([]float64, n), make([]float64, n)
+// Back turns costate, a gradient in y after step i, into the gradient in y before it. That is the exact
+// derivative of the step, at its size. The costate goes on with a gradient in the parameters, to which it adds.
+func (p *Tape) Back(i int, costate []float64) error {
+	step := &p.steps[i]
+	if len(p.weight) != len(costate) {
+		p.weight = make([]float64, len(costate))
+		for k := range p.pulled {
+			p.pulled[k] = make([]float64, len(costate))
 		}
 	}
-	time := func(k int) float64 { return min(max(step.t+dpNodes[k]*step.h, step.from), step.to) }
-	for k, point := range p.points {
-		copy(point, p.starts[i*n:])
-		for j, a := range dpRows[k][:k] {
-			floats.AddScaled(point, step.h*a, p.slopes[j])
-		}
-		if k == lastStage-1 {
-			break // No point depends on its slope.
-		}
-		if err := f(time(k), point, p.slopes[k]); err != nil {
-			return err
-		}
-	}
-	for k, point := range slices.Backward(p.points[:]) {
+	for k, pull := range slices.Backward(step.stages[:]) {
 		floats.ScaleTo(p.weight, step.h*dpRows[lastStage][k], costate)
 		for j := k + 1; j < lastStage; j++ {
 			floats.AddScaled(p.weight, step.h*dpRows[j][k], p.pulled[j])
 		}
-		if err := pull(time(k), point, p.weight, p.pulled[k]); err != nil {
+		if err := pull(p.weight, p.pulled[k]); err != nil {
 			return err
 		}
 	}

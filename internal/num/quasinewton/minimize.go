@@ -26,8 +26,12 @@ type Settings struct {
 	Tolerance float64
 	// MaxSteps ends it in any case.
 	MaxSteps int
-	// Metric, if set, is proportional to the inverse curvature in each variable.
-	Metric []float64
+	// Restarts is how often a search that has ended may start again, with a fresh model of the
+	// curvature. It does so until a whole descent gains less than ten times the tolerance.
+	Restarts int
+	// Metric, if set, returns numbers in proportion to the inverse curvature in each variable,
+	// at the point last evaluated. Each descent asks for them at its start.
+	Metric func() []float64
 }
 
 // Stop is the reason that a search ended.
@@ -46,6 +50,8 @@ type Result struct {
 	Value float64
 	Steps int
 	Stop  Stop
+
+	gain float64 // of the last descent
 }
 
 type point struct {
@@ -64,17 +70,37 @@ func evaluate(f Func, x []float64) (p point, err error) {
 
 // Minimize descends from start. With an error from f it still returns the best point so far.
 func Minimize(f Func, start []float64, s Settings) (Result, error) {
-	const window = 3
-	if s.Metric == nil {
-		s.Metric = slices.Repeat([]float64{1}, len(start))
+	result, err := descend(f, start, s)
+	if s.Restarts == 0 {
+		return result, err
 	}
+	for restarts := 0; err == nil && result.gain >= 10*s.Tolerance; restarts++ {
+		if restarts == s.Restarts {
+			result.Stop = StepLimit
+			return result, nil
+		}
+		result, err = descend(f, result.X, s)
+	}
+	if result.Stop == StepLimit { // Its steps gained nothing.
+		result.Stop = Converged
+	}
+	return result, err
+}
+
+func descend(f Func, start []float64, s Settings) (Result, error) {
+	const window = 3
 	at, err := evaluate(f, project(start, make([]float64, len(start)), 0))
 	values := []float64{at.value}
-	done := func(stop Stop) (Result, error) { return Result{at.x, at.value, len(values) - 1, stop}, err }
+	done := func(stop Stop) (Result, error) {
+		return Result{at.x, at.value, len(values) - 1, stop, values[0] - at.value}, err
+	}
 	if math.IsInf(at.value, 1) {
 		return done(Stalled)
 	}
-	curvature := memory{metric: s.Metric}
+	curvature := memory{metric: slices.Repeat([]float64{1}, len(start))}
+	if s.Metric != nil {
+		curvature.metric = s.Metric()
+	}
 	for len(values) <= s.MaxSteps {
 		var next point
 		var promise float64

@@ -6,9 +6,103 @@ import (
 	"github.com/margincheck/margincheck/internal/num/numeric"
 )
 
-// Rates holds a drift and its derivatives along the first three axes. These are taken at
-// fixed raw margins, so they move the density and need no derivative of the gain.
-type Rates struct{ Value, ByAngle, ByNorm, ByQueries Vector }
+// The drift under a band of margins is linear in five integrals over it, of 2φ(u) du times:
+const (
+	turnTerm    = iota // T = (G₊ + G₋) k φ(a) c, the step towards the teacher
+	radialTerm         // R = u (G₊ L(a) − G₋ L(−a)), the step along the student
+	squareTerm         // N = G₊² L(a) + G₋² L(−a)
+	queryTerm          // 1
+	avoidedTerm        // L(−a), the mistakes that the queries avoid
+	terms
+)
+
+type integrals [terms]float64
+
+func (m *integrals) moments() Moments {
+	return Moments{Tangential: m[turnTerm], Outward: m[radialTerm], Square: m[squareTerm]}
+}
+
+func (m *integrals) dot(other *integrals) (sum float64) {
+	for i := range m {
+		sum += m[i] * other[i]
+	}
+	return sum
+}
+
+// band holds the integrals, and their derivatives along [Angle] and [Norm].
+type band struct{ value, byAngle, byNorm integrals }
+
+// integrate takes one Gauss rule on each panel of lo < u < hi, with no estimate of the error.
+func (s *Student) integrate(b *band, lo, hi float64, rule *numeric.GaussRule) {
+	hi = min(hi, Farthest)
+	if !(lo < hi) {
+		return
+	}
+	b.value[queryTerm] += math.Erfc(lo/math.Sqrt2) - math.Erfc(hi/math.Sqrt2)
+	b.byNorm[queryTerm] += lo*numeric.NormalPDF(lo) - hi*numeric.NormalPDF(hi)
+	hi = min(hi, s.maxUsefulMargin())
+	for lo < hi {
+		next := min(s.PanelEnd(lo, bulk), hi)
+		for j, node := range rule.Nodes {
+			s.addNode(b, lo+(next-lo)*node, (next-lo)*rule.Weights[j])
+		}
+		lo = next
+	}
+}
+
+// maxUsefulMargin returns the margin beyond which a query changes nothing but Q.
+func (s *Student) maxUsefulMargin() float64 {
+	if s.conservative && s.Cot > 0 && s.Problem.Noise.Flip == 0 {
+		return bulk / s.Stretch // Mistakes end there, and only they teach.
+	}
+	return bulk
+}
+
+// addNode adds the margin u with a weight of quadrature. The derivatives hold the raw margin ω fixed,
+// and with it the gain, so that they need no derivative of the gain. With k = 1 − 2ρ and c = Clarity,
+// the terms depend on the state only through the following.
+//
+// Along z, dθ = sin θ dz, so cot θ changes by −cosec θ. Then a = u cos θ/S and c = sin θ/S change by
+//
+//	∂a = −u c sin θ (1 + Slope²),   ∂ ln c = cos θ (1 − c²).
+//
+// Along ln q, each of u, a and G± is proportional to q^(−1/2), and the logarithm
+// of the density of ω changes by (u² − 1)/2.
+//
+// Along a, L(±a) changes by ±kφ(a), and ln φ(a) by −a.
+func (s *Student) addNode(b *band, u, weight float64) {
+	var m Sample
+	s.Query(&m, u)
+	mean := m.Moments()
+	weight *= 2 * numeric.NormalPDF(u)
+	sin, slopeOfL := 1/s.Cosec, m.pdf/s.Clarity
+	aByAngle, densityByNorm := -u*sin*s.Clarity*s.Stretch*s.Stretch, (u*u-1)/2
+	// A term of this degree in u and G±, with this derivative in a.
+	add := func(term int, value, degree, byA float64) {
+		b.value[term] += weight * value
+		b.byAngle[term] += weight * byA * aByAngle
+		b.byNorm[term] += weight * ((densityByNorm-degree/2)*value - m.a*byA/2)
+	}
+	right, wrong := m.Right.Step, m.Wrong.Step
+	add(turnTerm, mean.Tangential, 1, -m.a*mean.Tangential)
+	add(radialTerm, mean.Outward-mean.Inward, 2, u*(right+wrong)*slopeOfL)
+	add(squareTerm, mean.Square, 2, (right*right-wrong*wrong)*slopeOfL)
+	add(avoidedTerm, m.Wrong.Chance, 0, -slopeOfL)
+	b.byAngle[turnTerm] += weight * mean.Tangential * s.Cot * sin * (1 - s.Clarity*s.Clarity)
+}
+
+// byEdge returns the derivatives of the integrals in the upper edge u of a band.
+func (s *Student) byEdge(u float64) integrals {
+	var b band
+	if u <= Farthest {
+		s.addNode(&b, max(u, Nearest), 1)
+		b.value[queryTerm] = 2 * numeric.NormalPDF(u)
+	}
+	return b.value
+}
+
+// Rates holds an isotropic drift, and its derivative along [Angle] at fixed raw margins.
+type Rates struct{ Value, ByAngle Vector }
 
 // AddUnqueried adds the drift of a student that buys no label.
 func (s *Student) AddUnqueried(r *Rates) {
@@ -21,86 +115,16 @@ func (s *Student) AddUnqueried(r *Rates) {
 // AddBand adds what querying lo < u < hi changes. It is for searches: it takes
 // one Gauss rule on each panel, with no estimate of the error.
 func (s *Student) AddBand(r *Rates, lo, hi float64, rule *numeric.GaussRule) {
-	if hi = min(hi, Farthest); !(lo < hi) {
-		return
-	}
-	r.Value[Queries] += math.Erfc(lo/math.Sqrt2) - math.Erfc(hi/math.Sqrt2)
-	r.ByNorm[Queries] += lo*numeric.NormalPDF(lo) - hi*numeric.NormalPDF(hi)
-	for hi = min(hi, s.lastLesson()); lo < hi; {
-		next := min(s.PanelEnd(lo, bulk), hi)
-		for j, node := range rule.Nodes {
-			s.addNode(r, lo+(next-lo)*node, (next-lo)*rule.Weights[j])
-		}
-		lo = next
-	}
-}
-
-// lastLesson returns the margin beyond which a query changes nothing but Q.
-func (s *Student) lastLesson() float64 {
-	if s.conservative && s.Cot > 0 && s.Problem.Noise.Flip == 0 {
-		return bulk / s.Stretch // Mistakes end there, and only they teach.
-	}
-	return bulk
-}
-
-func (s *Student) addNode(r *Rates, u, weight float64) {
-	weight *= 2 * numeric.NormalPDF(u)
-	var m Sample
-	s.Query(&m, u)
-	mean := m.Moments()
-	angle, norm := s.Drift(mean)
-	rightByA := m.pdf / s.Clarity
-	squareByA := (m.Right.Step*m.Right.Step - m.Wrong.Step*m.Wrong.Step) * rightByA
-	normByA := 2*u*(m.Right.Step+m.Wrong.Step)*rightByA + squareByA
-	densityByNorm := (u*u - 1) / 2 // of the logarithm of the density of ω
-
-	// Along z, cot θ changes by −cosec θ, cosec θ by −cot θ, and ln Clarity by cos θ (1 − Clarity²).
-	sin := 1 / s.Cosec
-	aByAngle := -u * sin * s.Clarity * s.Stretch * s.Stretch
-	decreaseByAngle := mean.Tangential*(s.Cot*sin*(1-s.Clarity*s.Clarity)-m.a*aByAngle) + (s.Cosec*mean.Square-s.Cot*squareByA*aByAngle)/2
-	decreaseByNorm := (m.a*m.a-1)*mean.Tangential/2 + s.Cot*(mean.Square/2+m.a*squareByA/4)
-	r.ByAngle[Angle] += weight * (s.Cot*s.AngleDecrease(mean) - s.Cosec*decreaseByAngle)
-	r.ByAngle[Norm] += weight * aByAngle * normByA
-	r.ByAngle[Mistakes] += weight * aByAngle * rightByA
-	r.ByNorm[Angle] += weight * (densityByNorm*angle - s.Cosec*decreaseByNorm)
-	r.ByNorm[Norm] += weight * ((densityByNorm-1)*norm - m.a*normByA/2)
-	r.ByNorm[Mistakes] -= weight * (densityByNorm*m.Wrong.Chance + m.a*rightByA/2)
-	r.Value[Angle] += weight * angle
-	r.Value[Norm] += weight * norm
-	r.Value[Mistakes] -= weight * m.Wrong.Chance
-}
-
-// AddRuleChange completes the derivatives of [Student.AddBand] for a rule that reads
-// the state, which is y at time t. It takes differences, in which only the rule moves.
-func (s *Student) AddRuleChange(r *Rates, t float64, y Vector, lo, hi float64, rule *numeric.GaussRule) {
-	const shift = 1e-7
-	if s.stateful == nil || !(lo < hi) {
-		return
-	}
-	var here Rates
-	s.AddBand(&here, lo, hi, rule)
-	for axis, by := range [...]*Vector{Angle: &r.ByAngle, Norm: &r.ByNorm, Queries: &r.ByQueries} {
-		moved, at := *s, y
-		at[axis] += shift
-		moved.Rule, moved.kinks = s.stateful.At(State(s.Problem, t, at[:])), nil
-		var there Rates
-		moved.AddBand(&there, lo, hi, rule)
-		for i := range by {
-			by[i] += (there.Value[i] - here.Value[i]) / shift
+	var b band
+	s.integrate(&b, lo, hi, rule)
+	add := func(dst *Vector, m *integrals) {
+		angle, norm := s.Drift(m.moments())
+		for i, rate := range (Vector{angle, norm, m[queryTerm], -m[avoidedTerm]}) {
+			dst[i] += rate
 		}
 	}
+	add(&r.Value, &b.value)
+	add(&r.ByAngle, &b.byAngle)
+	// dz/dt = −cosec θ (T − N cot θ/2), and along z, cosec θ changes by −cot θ.
+	r.ByAngle[Angle] += s.Cot*s.AngleDecrease(b.value.moments()) - s.Cosec*s.Cosec*b.value[squareTerm]/2
 }
-
-// ByEdge returns the derivative of the drift in the upper edge u of a band.
-func (s *Student) ByEdge(u float64) Vector {
-	if u > Farthest {
-		return Vector{}
-	}
-	var m Sample
-	s.Query(&m, max(u, Nearest))
-	angle, norm := s.Drift(m.Moments())
-	density := 2 * numeric.NormalPDF(u)
-	return Vector{Angle: density * angle, Norm: density * norm, Queries: density, Mistakes: -density * m.Wrong.Chance}
-}
-
-func (s *Student) maxUsefulMargin() float64 { return s.lastLesson() }
