@@ -12,7 +12,6 @@ import (
 	"github.com/margincheck/margincheck/internal/fail"
 	"github.com/margincheck/margincheck/internal/parallel"
 	"github.com/margincheck/margincheck/internal/policy/schedule"
-	"github.com/margincheck/margincheck/model"
 	"github.com/margincheck/margincheck/theory/control"
 )
 
@@ -50,7 +49,7 @@ every rule on isotropic inputs, with a lower bound; for the error, noiseless ada
 		task: control.Task{Objective: control.Cost, Horizon: 10, Blocks: control.DefaultBlocks},
 	}
 	f.addInputFlags(c)
-	families := control.Families(model.Adatron{})
+	families := f.task.Families()
 	blocks := whole.where(func(n int) bool { return 1 <= n && n <= control.MaxBlocks }, fmt.Sprintf("must be from 1 to %d", control.MaxBlocks))
 	addFlag(c, "objective", oneOf(control.Cost, control.Error), &f.task.Objective, "cost, or error (which --budget implies)")
 	addFlag(c, "delta", listOf(number), &f.deltas, "prices Δ1,Δ2,… of a label, for the cost")

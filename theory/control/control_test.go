@@ -17,7 +17,7 @@ import (
 
 var adatron = model.Problem{Rule: model.Adatron{}, Eta: 1, Delta: 0.3, M0: 0.1, Q0: 1}
 
-var sixFamilies = Families(model.Hebb{})
+var sixFamilies = []Family{Random, Myopic, ConstantInner, ConstantBand, ScheduledInner, ScheduledBand}
 
 func optimize(t rapid.TB, task Task, families ...Family) map[Family]Result {
 	t.Helper()
@@ -238,7 +238,7 @@ func TestBadRequests(t *testing.T) {
 func TestCancellation(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	for _, family := range Families(adatron.Rule) {
+	for _, family := range append(sixFamilies, Optimum) {
 		if _, err := Optimize(ctx, Task{Problem: adatron, Objective: Error, Budget: 0.3, Horizon: 10}, family); !errors.Is(err, context.Canceled) {
 			t.Errorf("%s gave %v", family, err)
 		}

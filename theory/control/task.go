@@ -42,8 +42,7 @@ const (
 	Optimum Family = "optimum"
 )
 
-// Families returns those that a rule has for both objectives, in the paper's setting:
-// the six and, for Adatron, [Optimum]. [Task.Families] answers for one task.
+// Families is [Task.Families] for the error, in the paper's setting.
 func Families(rule model.Rule) []Family {
 	return Task{Problem: model.Problem{Rule: rule}, Objective: Error}.Families()
 }

@@ -30,21 +30,6 @@ func NewBandODE(p model.Problem) *BandODE {
 	return e
 }
 
-func (e *BandODE) Start() []float64 {
-	axes := Start(e.learner.Problem)
-	if e.spectrum == nil {
-		return axes[:]
-	}
-	return e.spectrum.AppendStart(axes[:])
-}
-
-func (e *BandODE) SetTolerances(dst, y []float64, tol, fewQueries, fewMistakes float64) {
-	SetTolerances(dst, y, tol, fewQueries, fewMistakes)
-	if e.spectrum != nil {
-		e.spectrum.SetTolerances(dst, y, tol)
-	}
-}
-
 // Summary returns the axes.
 func (*BandODE) Summary(y []float64) Vector { return Vector(y) }
 

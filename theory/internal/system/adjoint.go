@@ -7,11 +7,13 @@ import (
 	"github.com/margincheck/margincheck/model"
 	"github.com/margincheck/margincheck/theory/internal/margin"
 	"github.com/margincheck/margincheck/theory/internal/mixture"
+	"github.com/margincheck/margincheck/theory/internal/teacher"
 )
 
 // Adjoint is a system under one band of margins in place of a policy, with the derivatives that
 // the search for a schedule needs. It takes fixed Gauss rules, with no estimate of their error.
 type Adjoint interface {
+	// Start and SetTolerances are those of a [System].
 	Start() []float64
 	SetTolerances(dst, y []float64, tol, fewQueries, fewMistakes float64)
 	// BandDrift sets dy. The parameters of its pullback are the band's Lo, Hi and P.
@@ -24,10 +26,16 @@ type Adjoint interface {
 
 // NewAdjoint needs a valid problem with a linear student, and ignores its policy.
 func NewAdjoint(p model.Problem) Adjoint {
+	p.Policy = model.None{}
 	if p.Mixture != nil {
 		return mixtureAdjoint{mixture.New(p)}
 	}
-	return margin.NewBandODE(p)
+	return teacherAdjoint{teacher.New(p), margin.NewBandODE(p)}
+}
+
+type teacherAdjoint struct {
+	*teacher.System
+	*margin.BandODE
 }
 
 type mixtureAdjoint struct{ *mixture.Equations }

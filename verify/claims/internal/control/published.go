@@ -3,7 +3,6 @@ package control
 import (
 	"fmt"
 	"math"
-	"slices"
 
 	"github.com/margincheck/margincheck/model"
 	"github.com/margincheck/margincheck/theory/control"
@@ -14,7 +13,10 @@ import (
 // The authors tune a schedule on one number of Euler steps, and print its value on another.
 const tuningSteps, publishedSteps = 500, 2000
 
-var paperFamilies = slices.DeleteFunc(control.Families(model.Adatron{}), func(f control.Family) bool { return f == control.Optimum })
+var paperFamilies = []control.Family{
+	control.Random, control.Myopic, control.ConstantInner, control.ConstantBand,
+	control.ScheduledInner, control.ScheduledBand,
+}
 
 // The most that the published Euler steps move a value, to one digit, and half of its last printed digit.
 var (
