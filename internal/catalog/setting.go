@@ -44,10 +44,6 @@ func WithSetting(p model.Problem, s Setting) (_ model.Problem, err error) {
 	return p, nil
 }
 
-// Rule returns the rule with this name, for noiseless labels, or the one whose gain is a
-// formula, as in "expr:max(1 - h, 0)". One that reads eta, delta or T needs [WithSetting].
-func Rule(name string) (model.Rule, error) { return ruleFor(model.Problem{}, name, 0) }
-
 func ruleFor(p model.Problem, name string, horizon float64) (model.Rule, error) {
 	if kind, argument := cutName(name); kind == "expr" {
 		return formulaRule(p, name, argument, horizon)

@@ -77,6 +77,19 @@ func (l League) Trust() string {
 	return "The numbers can be trusted: simulations confirm them, and no check failed."
 }
 
+// Weakest returns the study that could detect the least, with the verdict of the whole league.
+func (l League) Weakest() (weakest verify.Study) {
+	for _, r := range l.Policies {
+		for _, s := range r.Studies {
+			if reached := s.Reached(); math.IsNaN(reached) || reached >= weakest.Reached() {
+				weakest = s.Study
+			}
+		}
+	}
+	weakest.Verdict = l.Verdict
+	return weakest
+}
+
 // comparison puts a gap into words, with three digits or as many as its whole part has.
 func comparison(gap float64) string {
 	switch {

@@ -27,29 +27,40 @@ type Step struct {
 func (r *Result) HasThresholds() bool { return !r.Extrapolated() && r.Problem.Network == nil }
 
 func pathTimes(task control.Task) []float64 {
-	if task.Problem.Network != nil { // Each time costs its ODE a step, and those are dear.
-		return timegrid.Filled([]float64{0, task.Horizon}, 20)
+	ends := []float64{0, task.Horizon}
+	if task.Problem.Network != nil { // Each time costs an integral for the error.
+		return timegrid.Filled(ends, 20)
 	}
-	return timegrid.Dense([]float64{0, task.Horizon})
+	return timegrid.Dense(ends)
 }
 
-// follow solves the ODE of a result's problem, for its path and its limit.
-func (r *Result) follow(ctx context.Context, task control.Task) error {
-	limit, err := theory.Limit(ctx, r.Problem, pathTimes(task))
+// solve finds the limit of a result's problem at the horizon, and the path that leads there.
+func (r *Result) solve(ctx context.Context, task control.Task) error {
+	limit, err := theory.Limit(ctx, r.Problem, []float64{task.Horizon})
 	if err != nil {
 		return err
 	}
-	for i, at := range limit.Points {
-		step := Step{Point: at, Regret: limit.Regret[i], Lo: math.NaN(), Hi: math.NaN()}
+	r.Final, r.tolerance = limit.Points[0], limit.Errors[0]
+	r.Value = task.Value(r.Final)
+	return r.follow(ctx, task)
+}
+
+// follow solves the ODE of a result's problem, for its path.
+func (r *Result) follow(ctx context.Context, task control.Task) error {
+	points, err := theory.Curve(ctx, r.Problem, pathTimes(task))
+	r.setPath(points)
+	return err
+}
+
+func (r *Result) setPath(points []model.Point) {
+	bayesRate := theory.BayesRate(r.Problem.Delta, r.Problem.Noise)
+	for _, at := range points {
+		step := Step{Point: at, Regret: at.Cost - at.T*bayesRate, Lo: math.NaN(), Hi: math.NaN()}
 		if r.HasThresholds() {
 			step.Lo, step.Hi = thresholds(r.Problem.Policy, at.State())
 		}
 		r.Path = append(r.Path, step)
 	}
-	last := len(limit.Points) - 1
-	r.Final, r.tolerance = limit.Points[last], limit.Errors[last]
-	r.Value = task.Value(r.Final)
-	return nil
 }
 
 func thresholds(policy model.Policy, s model.State) (lo, hi float64) {

@@ -122,5 +122,5 @@ func (r Request) tuneRival(ctx context.Context, name string) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	return rival, rival.follow(ctx, r.Task)
+	return rival, rival.solve(ctx, r.Task)
 }

@@ -11,7 +11,6 @@ import (
 	"github.com/margincheck/margincheck/internal/fail"
 	"github.com/margincheck/margincheck/model"
 	"github.com/margincheck/margincheck/sim"
-	"github.com/margincheck/margincheck/theory"
 	"github.com/margincheck/margincheck/verify"
 )
 
@@ -88,9 +87,6 @@ func (r Request) extrapolate(ctx context.Context, result *Result) error {
 	o.D, o.Runs, o.Times, o.Progress = largest.D, min(largest.Runs, pathRuns), pathTimes(r.Task), nil
 	runs, err := sim.Ensemble(ctx, result.Problem, o)
 	result.PathD = o.D
-	bayesRate := theory.BayesRate(result.Problem.Delta, result.Problem.Noise)
-	for _, at := range runs.Mean {
-		result.Path = append(result.Path, Step{Point: at, Regret: at.Cost - at.T*bayesRate})
-	}
+	result.setPath(runs.Mean)
 	return err
 }

@@ -186,7 +186,7 @@ func (r Request) examineAll(ctx context.Context, results []*Result) error {
 func (r Request) examine(ctx context.Context, result *Result, index int) (err error) {
 	p := result.Problem
 	if !result.Extrapolated() {
-		if err := result.follow(ctx, r.Task); err != nil {
+		if err := result.solve(ctx, r.Task); err != nil {
 			return err
 		}
 	}

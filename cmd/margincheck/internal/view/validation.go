@@ -44,7 +44,7 @@ func Validation(v validation.League) *Result {
 	} else {
 		r.Notes = l.remarks()
 	}
-	r.Notes = append(r.Notes, "Verdict: "+string(r.Verdict))
+	r.Notes = append(r.Notes, "Verdict: "+l.Weakest().Summary())
 	return r
 }
 

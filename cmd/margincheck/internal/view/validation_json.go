@@ -19,6 +19,7 @@ func (l league) setFields(r *report.Report) {
 		kind = report.Text("global")
 	}
 	r.Set("verdict", l.Verdict)
+	r.Set("resolution_reached", l.Weakest().Reached())
 	r.Set("optimum", optimum)
 	r.Set("optimum_kind", kind)
 	r.Set("lower", l.Lower)
