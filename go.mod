@@ -3,6 +3,8 @@ module github.com/margincheck/margincheck
 go 1.26.0
 
 require (
+	codeberg.org/go-fonts/stix v0.3.0
+	codeberg.org/go-latex/latex v0.2.0
 	github.com/BurntSushi/toml v1.6.0
 	github.com/expr-lang/expr v1.18.1
 	github.com/google/go-cmp v0.7.0
@@ -22,7 +24,6 @@ require (
 
 require (
 	codeberg.org/go-fonts/liberation v0.5.0 // indirect
-	codeberg.org/go-latex/latex v0.2.0 // indirect
 	codeberg.org/go-pdf/fpdf v0.11.1 // indirect
 	git.sr.ht/~sbinet/gg v0.7.0 // indirect
 	github.com/ajstarks/svgo v0.0.0-20211024235047-1546f124cd8b // indirect

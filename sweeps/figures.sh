@@ -20,12 +20,11 @@ go build -o "$scratch/margincheck" ../cmd/margincheck
 figure() {
   local name=$1
   shift
-  "$scratch/margincheck" "$@" --plot "$out/$name.$format" --format csv >"$scratch/table.csv"
-  mv "$scratch/table.csv" "$out/$name.csv"
+  "$scratch/margincheck" "$@" --plot "$out/$name.$format" --output "$out/$name.csv" >/dev/null
   echo "$out/$name.$format"
 }
 
-for name in concentration error-budget cost-delta; do
+for name in concentration error-budget cost-delta phase-diagram; do
   figure "$name" sweep run "$name.toml" --out "$out/cells-$name"
 done
 figure one-run simulate --engine vector --d 1000 --runs 1

@@ -20,14 +20,14 @@ type command struct {
 	// run does the work. A result that comes with an error is still shown.
 	run func(ctx context.Context) (*view.Result, error)
 
-	format, plot string
-	outputs      []string
-	layout       view.Layout
-	unused       []string // the flags that play no part in the result
-	inSweep      bool     // its rows go into the table of a sweep
-	warnings     []string
-	shown        int // how many of the warnings are on the screen
-	bar          *progressBar
+	format, plot, preview string
+	outputs               []string
+	layout                view.Layout
+	unused                []string // the flags that play no part in the result
+	inSweep               bool     // its rows go into the table of a sweep
+	warnings              []string
+	shown                 int // how many of the warnings are on the screen
+	bar                   *progressBar
 }
 
 func newCommand(cmd *cobra.Command) *command {

@@ -74,6 +74,9 @@ func describe(cmd *cobra.Command) commandDescription {
 		d.Arguments = append(d.Arguments, argumentDescription{strings.ToLower(name), required, several})
 	}
 	cmd.Flags().VisitAll(func(flag *pflag.Flag) {
+		if flag.Hidden {
+			return
+		}
 		_, help := pflag.UnquoteUsage(flag)
 		f := flagDescription{Name: flag.Name, Kind: itemKind(flag), Repeats: repeats(flag), Help: help}
 		f.Commas = f.Repeats && flag.Value.Type() != "stringArray"

@@ -31,21 +31,26 @@ type problemFlags struct {
 func addLearnerFlags(c *command) *problemFlags {
 	f := &problemFlags{setting: catalog.Setting{Rule: "adatron", LabelNoise: "none", EtaSchedule: "constant"}}
 	f.Eta, f.Q0 = 1, 1
-	addFlag(c, "rule", word, &f.setting.Rule, "learning rule: adatron, perceptron, hebb, logistic, hinge, kinouchi-caticha, or expr:TEXT for a gain in h")
+	addFlag(c, "rule", word, &f.setting.Rule, "learning rule: adatron, perceptron, hebb, logistic, hinge, "+
+		"kinouchi-caticha, or expr:TEXT for the size of a step as a formula in h, the label times the margin")
 	addFlag(c, "eta", number, &f.Eta, "learning rate η")
-	addFlag(c, "m0", number, &f.M0, "overlap with the teacher at t = 0")
+	addFlag(c, "m0", number, &f.M0, "overlap of the student with the teacher at t = 0")
 	addFlag(c, "q0", number, &f.Q0, "squared norm of the student at t = 0")
-	addFlag(c, "label-noise", words, &f.setting.LabelNoise, "noise in the labels: none, flip:RHO, probit:SIGMA, or both with a comma")
-	addFlag(c, "eta-schedule", word, &f.setting.EtaSchedule, "how η changes: constant, anneal:TAU[,POWER] for η/(1 + t/TAU)^POWER, or expr:TEXT for the rate in t and eta")
-	addFlag(c, "decay", number, &f.Decay, "weight decay γ, at every sample")
+	addFlag(c, "label-noise", words, &f.setting.LabelNoise, "noise in the labels: none, flip:RHO to flip each "+
+		"with probability RHO, probit:SIGMA to add Gaussian noise to the teacher's output, or both")
+	addFlag(c, "eta-schedule", word, &f.setting.EtaSchedule, "how η changes with time: constant, "+
+		"anneal:TAU[,POWER] for η/(1 + t/TAU)^POWER, or expr:TEXT for a formula in t and eta")
+	addFlag(c, "decay", number, &f.Decay, "weight decay γ, applied at every sample")
 	return f
 }
 
 // addInputFlags adds those that replace the isotropic inputs.
 func (f *problemFlags) addInputFlags(c *command) {
-	addFlag(c, "spectrum", words, &f.setting.Spectrum,
-		"covariance of the inputs: groups V:F[:B],… of variance V, share F and teacher's mean square B, or power:ALPHA,N (default isotropic)")
-	addFlag(c, "mixture", inputFile, &f.mixture, "JSON file of a Gaussian mixture, which takes the place of the teacher")
+	addFlag(c, "spectrum", words, &f.setting.Spectrum, "covariance of the inputs: power:ALPHA,N for a power law "+
+		"in N groups, or groups V:F[:B],… in which a share F of the coordinates has variance V, "+
+		"and the teacher's weights have mean square B (default isotropic)")
+	addFlag(c, "mixture", inputFile, &f.mixture,
+		"JSON file of a Gaussian mixture, which gives the inputs and labels in place of the teacher")
 }
 
 // addProblemFlags adds a policy and a price to the learner.
@@ -108,7 +113,7 @@ func (f *problemFlags) named() view.Problem {
 
 func addHorizonFlag(c *command, horizon *float64) {
 	inRange := number.where(func(t float64) bool { return 1e-30 <= t && t <= 1e30 }, "must be from 1e-30 to 1e30")
-	addFlag(c, "horizon", inRange, horizon, "last time T, in samples over d")
+	addFlag(c, "horizon", inRange, horizon, "final time T, where the time t is the number of samples divided by d")
 }
 
 // trajectoryFlags are a problem with its output times.
@@ -130,7 +135,8 @@ func addTrajectoryFlags(c *command) *trajectoryFlags {
 
 // settle builds the problem and, unless the times are listed, a readable grid that ends at the horizon.
 func (f *trajectoryFlags) settle(ctx context.Context, c *command) error {
-	switch f.listed = c.given("times"); {
+	f.listed = c.given("times")
+	switch {
 	case !f.listed:
 		f.times = timegrid.Readable(f.horizon)
 		c.omit("times")
@@ -162,11 +168,11 @@ func addRandomFlags(c *command, start *uint64, workers *int) {
 
 func addWorkersFlag(c *command, workers *int) {
 	inRange := whole.where(func(n int) bool { return 0 <= n && n <= 4096 }, "must be from 1 to 4096, or 0 for all cores")
-	addFlag(c, "workers", inRange, workers, "cores to use; it changes no result (default all)")
+	addFlag(c, "workers", inRange, workers, "number of cores to use, which changes no result (default all)")
 }
 
 func addForceFlag(c *command, force *bool) {
-	c.Flags().BoolVar(force, "force", false, "go past the limit on work")
+	c.Flags().BoolVar(force, "force", false, "run even a request that exceeds the limit on work")
 }
 
 // addEngineFlags adds those that choose a simulator.
@@ -196,7 +202,8 @@ func addDesignFlags(c *command, d *verify.Design, runs int) {
 	addEngineFlags(c, &d.Sim)
 	addFlag(c, "dims", listOf(whole), &d.Dims, "dimensions D1,D2,… of the convergence study")
 	addFlag(c, "runs", whole, &d.Sim.Runs, "number of runs at each dimension")
-	addFlag(c, "resolution", fraction, &d.Resolution, "relative error in the limit that a pass must be able to see")
+	addFlag(c, "resolution", fraction, &d.Resolution,
+		"a pass needs a study that could detect a relative error of this size in the limit")
 }
 
 // objective returns the one that was given, or else the one that --budget implies.

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/margincheck/margincheck/cmd/margincheck/internal/numrange"
 	"github.com/margincheck/margincheck/cmd/margincheck/internal/report"
 	"github.com/margincheck/margincheck/internal/fail"
 	"github.com/margincheck/margincheck/internal/num/numeric"
@@ -104,9 +105,13 @@ func (k kind[T]) where(allowed func(T) bool, reason string) kind[T] {
 func listOf[T any](item kind[T]) kind[[]T] {
 	return kind[[]T]{item.name + listSuffix, func(text string) (values []T, _ error) {
 		for field := range strings.SplitSeq(text, ",") {
-			texts, err := expandRange(field)
-			if err != nil {
-				return nil, fmt.Errorf("%q %w", field, err)
+			texts := []string{field}
+			if numrange.Is(field) {
+				numbers, err := numrange.Expand(field)
+				if err != nil {
+					return nil, fmt.Errorf("%q %w", field, err)
+				}
+				texts = strings.Fields(strings.Trim(fmt.Sprint(numbers), "[]"))
 			}
 			for _, text := range texts {
 				value, err := item.parse(text)
@@ -118,36 +123,6 @@ func listOf[T any](item kind[T]) kind[[]T] {
 		}
 		return values, nil
 	}, func(values []T) report.Value { return report.ListOf(values, item.value) }}
-}
-
-// expandRange returns the numbers of FROM:TO:STEP, with TO if a step lands on it.
-// Any other text stands for itself. The sums are exact, so 0:1:0.1 holds 0.3 and 1.
-func expandRange(text string) (texts []string, _ error) {
-	const most = 10_000
-	parts := strings.Split(text, ":")
-	if _, err := parseNumber(parts[0]); err != nil || len(parts) == 1 {
-		return []string{text}, nil
-	}
-	malformed := errors.New("must be a range FROM:TO:STEP of numbers, with FROM ≤ TO and a STEP above 0")
-	var exact []*big.Rat
-	for _, part := range parts {
-		x, err := parseNumber(part)
-		if err != nil {
-			return nil, malformed
-		}
-		decimal, _ := new(big.Rat).SetString(fmt.Sprint(x)) // A finite number always parses.
-		exact = append(exact, decimal)
-	}
-	if len(exact) != 3 || exact[0].Cmp(exact[1]) > 0 || exact[2].Sign() <= 0 {
-		return nil, malformed
-	}
-	for next := exact[0]; next.Cmp(exact[1]) <= 0; next.Add(next, exact[2]) {
-		x, _ := next.Float64()
-		if texts = append(texts, fmt.Sprint(x)); len(texts) > most+1 {
-			return nil, fmt.Errorf("has more than %d steps", most)
-		}
-	}
-	return texts, nil
 }
 
 // flagValue is a pflag.Value that can also write itself into a report.

@@ -18,7 +18,8 @@ func (c *command) addLayoutFlags() {
 	l := &c.layout
 	addFlag(c, "plot-panel", listOf(word), &l.Panels, "draw only these panels, by name or by number from 1")
 	addFlag(c, "plot-size", pageSize, &l.Size, "size of the figure, as 3.3x2.5in or 8x6cm")
-	addFlag(c, "plot-title", optionalWord, &l.Title, "title of the figure; '' for none")
+	addFlag(c, "plot-title", optionalWord, &l.Title,
+		"title of the figure, with any mathematics as $...$; '' for none")
 	addFlag(c, "plot-xlabel", optionalWord, &l.XLabel, "label of the horizontal axes")
 	addFlag(c, "plot-ylabel", optionalWord, &l.YLabel, "label of the vertical axes")
 	c.Flags().StringArrayVar(&l.Legend, "plot-legend", nil,
@@ -42,7 +43,8 @@ var pageSize = kind[view.Size]{"size", parseSize, func(s view.Size) report.Value
 func parseSize(text string) (view.Size, error) {
 	const inch = 72
 	units := map[string]float64{"in": inch, "cm": inch / 2.54, "mm": inch / 25.4, "pt": 1}
-	parts := regexp.MustCompile(`^(.+)[x×](.+)(in|cm|mm|pt)$`).FindStringSubmatch(strings.ToLower(strings.TrimSpace(text)))
+	text = strings.ToLower(strings.TrimSpace(text))
+	parts := regexp.MustCompile(`^(.+)[x×](.+)(in|cm|mm|pt)$`).FindStringSubmatch(text)
 	if parts != nil {
 		// A side that is no number is 0, and out of range.
 		width, _ := parseNumber(strings.TrimSuffix(parts[1], parts[3]))

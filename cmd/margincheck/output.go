@@ -26,6 +26,8 @@ func (c *command) addOutputFlags(plotShows string) {
 		addFlag(c, "plot", plotFile, &c.plot, "draw "+plotShows+" in this .svg, .png or .pdf file")
 		c.addLayoutFlags()
 	}
+	addFlag(c, "preview", plotFile, &c.preview, "draw the figure here if there is one, for the Python package")
+	c.Flag("preview").Hidden = true
 	c.Flags().StringArrayVar(&c.outputs, "output", nil,
 		"also write the result to this `file`, which ends in "+extensions+"; repeat it for more")
 }
@@ -50,7 +52,7 @@ func (c *command) figureFiles() []string {
 // drawn reports whether the result's Figure will be called: for a file, or for the curves in JSON.
 func (c *command) drawn() bool {
 	isJSON := func(path string) bool { return c.formatOf(path) == "json" }
-	return c.plot != "" || c.format == "json" || slices.ContainsFunc(c.outputs, isJSON)
+	return c.plot != "" || c.preview != "" || c.format == "json" || slices.ContainsFunc(c.outputs, isJSON)
 }
 
 // settleOutputs refuses a file in no known format, and flags for a figure that is not drawn.
@@ -65,17 +67,23 @@ func (c *command) settleOutputs() error {
 			return fail.Param("output", path, "the name must end in .txt, .md, .tex, .csv, .json, .svg, .png or .pdf")
 		}
 	}
-	if len(c.figureFiles()) == 0 {
+	if paths := c.figureFiles(); len(paths) > 0 {
+		c.plot = paths[0]
+	} else if c.preview == "" {
 		return c.refuse("needs --plot, or an --output that is a figure", layoutFlags...)
 	}
-	c.plot = c.figureFiles()[0]
 	return nil
 }
 
 // write writes a result in every form that was asked for. One that fails does not stop the others.
 // The figure comes first, since the JSON holds its curves and its warnings.
 func (c *command) write(r *view.Result) error {
-	failure := c.draw(r)
+	var failure error
+	if c.drawn() && r.Figure != nil {
+		failure = c.draw(r)
+	} else if c.plot != "" {
+		failure = fail.Invalid("%s is not written, since this result has no figure", c.plot)
+	}
 	c.showWarnings()
 	r.Set("warnings", append([]string{}, c.warnings...))
 	for _, path := range c.outputs {
@@ -98,22 +106,24 @@ func saveReport(path string, r report.Report, format string) error {
 	return files.Write(path, out.Bytes())
 }
 
+// draw adds the figure's curves to the result, and saves the figure.
 func (c *command) draw(r *view.Result) error {
-	paths := c.figureFiles()
-	if len(paths) == 0 {
-		return nil
-	}
-	if r.Figure == nil {
-		return fail.Invalid("%s is not written, since this result has no figure", paths[0])
-	}
 	figure, err := r.Figure()
+	r.Set("figure", view.Curves(figure))
 	if err == nil {
 		figure, err = c.layout.Apply(figure)
+	}
+	if err == nil && c.preview != "" {
+		_ = chart.Save(c.preview, figure)
+	}
+	if c.plot == "" { // No figure was asked for, so it is no error that there is none.
+		return nil
 	}
 	if err != nil {
 		return err
 	}
-	for _, path := range paths {
+	c.warn(figure.Warnings()...)
+	for _, path := range c.figureFiles() {
 		err = cmp.Or(err, chart.Save(path, figure))
 	}
 	return err

@@ -18,20 +18,23 @@ func sweepCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "sweep",
 		Short: "Run a command over a grid of parameters, here or on Slurm",
-		Long: `Run a command over a grid of parameters, here or on Slurm. A sweep file is TOML:
+		Long: `Run a command over a grid of parameters, here or on Slurm. Each point of the
+grid is a cell, and finished cells are kept in a folder. A sweep file is TOML:
 
   version = 1
   command = "simulate"
 
   [grid]
   policy = ["inner:1", "myopic-cost"]
-  d = [100, 1000]
+  eta = "0.5:2:0.5"
 
   [flags]
   runs = 200`,
 		Example: `  margincheck sweep run grid.toml --out results --format csv`,
 		Args:    cobra.NoArgs,
-		RunE:    func(*cobra.Command, []string) error { return fail.Invalid("sweep needs one of run, sbatch and merge") },
+		RunE: func(*cobra.Command, []string) error {
+			return fail.Invalid("sweep needs one of run, sbatch and merge")
+		},
 	}
 	cmd.AddCommand(sweepRunCommand().Command, sweepSbatchCommand().Command, sweepMergeCommand().Command)
 	return cmd
@@ -59,7 +62,8 @@ func sweepRunCommand() *command {
 	})
 	s := addSweepFlags(c, true)
 	share, workers := sweep.Shard{Count: 1}, 0
-	addFlag(c, "shard", shard, &share, "compute only share I, from 0, of N, and print no table")
+	addFlag(c, "shard", shard, &share,
+		"compute only every Nth cell, from cell I (counting from 0), and print no table")
 	addWorkersFlag(c, &workers)
 	c.addOutputFlags(sweepPlot)
 

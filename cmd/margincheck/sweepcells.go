@@ -169,7 +169,8 @@ func (s *openSweep) compute(ctx context.Context, cells []sweep.Cell, workers int
 			err = r.Write(&output, "json")
 		}
 		_, message := outcome(err)
-		return sweep.Outcome{Output: output.Bytes(), Error: message, Warnings: c.warnings}
+		noLaw := c.Name() == "laws" && errors.Is(err, model.ErrNoAnswer)
+		return sweep.Outcome{Output: output.Bytes(), Error: message, Warnings: c.warnings, NoLaw: noLaw}
 	})
 	if err != nil && !errors.Is(err, context.Canceled) {
 		return fmt.Errorf("%w; the finished cells are safe, and the same command resumes", err)

@@ -46,7 +46,8 @@ func thinLabels(axis *plot.Axis, length vg.Length) {
 	var labels []*string
 	for i, tick := range ticks {
 		if !tick.IsMinor() {
-			widest, labels = max(widest, axis.Tick.Label.Width(tick.Label+" ")), append(labels, &ticks[i].Label)
+			widest = max(widest, axis.Tick.Label.Width(tick.Label+" "))
+			labels = append(labels, &ticks[i].Label)
 		}
 	}
 	stride := max(int(math.Ceil(float64(widest/length)*float64(len(labels)))), 1)
@@ -106,13 +107,15 @@ func logTicks(lo, hi float64) []plot.Tick {
 // labelled gives all ticks of an axis one style: powers of ten if that is asked
 // for or any needs it, and otherwise decimals.
 func labelled(values []float64, powers bool) (ticks []plot.Tick) {
-	powers = powers || slices.ContainsFunc(values, func(x float64) bool { return x != 0 && (math.Abs(x) < 1e-4 || math.Abs(x) >= 1e5) })
+	extreme := func(x float64) bool { return x != 0 && (math.Abs(x) < 1e-4 || math.Abs(x) >= 1e5) }
+	powers = powers || slices.ContainsFunc(values, extreme)
 	for _, x := range values {
 		label := strconv.FormatFloat(x+0, 'g', 11, 64)
 		if powers && x != 0 {
 			mantissa, exponent, _ := strings.Cut(strconv.FormatFloat(x, 'e', 10, 64), "e")
 			power, _ := strconv.Atoi(exponent)
-			label = strings.TrimPrefix(strings.TrimSuffix(strings.TrimRight(mantissa, "0"), ".")+"×10", "1×") + superscript(power)
+			mantissa = strings.TrimSuffix(strings.TrimRight(mantissa, "0"), ".")
+			label = strings.TrimPrefix(mantissa+"×10", "1×") + superscript(power)
 		}
 		ticks = append(ticks, plot.Tick{Value: x, Label: strings.Replace(label, "-", "−", 1)})
 	}
@@ -120,5 +123,6 @@ func labelled(values []float64, powers bool) (ticks []plot.Tick) {
 }
 
 func superscript(n int) string {
-	return strings.Map(func(r rune) rune { return []rune(superscripts)[strings.IndexRune("0123456789-", r)] }, strconv.Itoa(n))
+	raise := func(r rune) rune { return []rune(superscripts)[strings.IndexRune("0123456789+-", r)] }
+	return strings.Map(raise, strconv.Itoa(n))
 }

@@ -1,7 +1,6 @@
 // Package chart describes figures, and draws them as SVG, PNG or PDF.
 //
-// Text may hold Unicode's superscript digits and mathematical italics, as in 𝑑⁻¹.
-// The font lacks ₜ ∝ ⟨ ⟩ and ∇.
+// Text may hold TeX's mathematics between dollar signs, as in $d^{-1}$, and Unicode's, as in 𝑑⁻¹.
 package chart
 
 // Figure is a grid of panels.
@@ -13,11 +12,14 @@ type Figure struct {
 	Width, Height float64
 }
 
-// Panel is one pair of axes. Points that its axes cannot show are left out.
+// Panel is one pair of axes. Points that its axes cannot show are left out, and [Figure.Warnings] counts them.
 type Panel struct {
 	Title, XLabel, YLabel string
 	LogX, LogY            bool
 	Series                []Series
+	// ZLabel and LogZ describe the colours of a heat map.
+	ZLabel string
+	LogZ   bool
 }
 
 // Box is a rectangle, whose sides may be infinite.
@@ -40,6 +42,8 @@ const (
 type Series struct {
 	Name string
 	X, Y []float64
+	// Z, if set, makes the series a heat map, with a coloured cell around each point. A panel has at most one.
+	Z []float64
 	// Low and High, if set, give a band around a line, or error bars on points.
 	Low, High []float64
 	// Boxes shade a region, within the range that the points give the axes. They must not overlap.
@@ -47,6 +51,8 @@ type Series struct {
 	Style Style
 	Color int // an index into the palette, or Black or Grey
 }
+
+func (s Series) dotted() bool { return s.Style == Points || s.Style == LinePoints || s.Style == Specks }
 
 // Add appends a point.
 func (s *Series) Add(x, y float64) { s.X, s.Y = append(s.X, x), append(s.Y, y) }

@@ -21,7 +21,8 @@ func widenHidden(axes *plot.Plot, strokes []stroke) {
 	layers := make([]int, len(strokes))
 	for i := len(strokes) - 1; i >= 0; i-- {
 		for j := i + 1; j < len(strokes); j++ {
-			if strokes[i].line.Color != strokes[j].line.Color && covers(axes, strokes[j].line.XYs, strokes[i].line.XYs) {
+			under, over := strokes[i].line, strokes[j].line
+			if under.Color != over.Color && covers(axes, over.XYs, under.XYs) {
 				layers[i] = min(max(layers[i], layers[j]+1), mostLayers)
 			}
 		}

@@ -52,7 +52,8 @@ type legendEntry struct {
 }
 
 func (l *legend) add(name string, thumbs []plot.Thumbnailer) {
-	if name != "" && len(thumbs) > 0 && !slices.ContainsFunc(l.entries, func(e legendEntry) bool { return e.name == name }) {
+	listed := slices.ContainsFunc(l.entries, func(e legendEntry) bool { return e.name == name })
+	if name != "" && len(thumbs) > 0 && !listed {
 		l.entries = append(l.entries, legendEntry{name: name, thumbs: thumbs})
 	}
 }
@@ -78,12 +79,14 @@ func (l *legend) layOut(width vg.Length) vg.Length {
 func (l *legend) draw(page draw.Canvas) {
 	for _, e := range l.entries {
 		corner := vg.Point{X: e.at.X, Y: l.height - e.at.Y + margin/2}
-		box := draw.Canvas{Canvas: page.Canvas, Rectangle: vg.Rectangle{Min: corner, Max: corner.Add(vg.Point{X: swatch, Y: 10})}}
+		box := draw.Canvas{Canvas: page.Canvas}
+		box.Min, box.Max = corner, corner.Add(vg.Point{X: swatch, Y: 10})
 		for _, thumb := range e.thumbs {
 			thumb.Thumbnail(&box)
 		}
 		for i, line := range e.lines {
-			page.FillText(legendStyle, vg.Point{X: box.Max.X + margin/2, Y: box.Center().Y - lineHeight*vg.Length(i)}, line)
+			at := vg.Point{X: box.Max.X + margin/2, Y: box.Center().Y - lineHeight*vg.Length(i)}
+			page.FillText(legendStyle, at, line)
 		}
 	}
 }

@@ -7,7 +7,6 @@ import (
 
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/plotter"
-	"gonum.org/v1/plot/text"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 
@@ -41,8 +40,9 @@ func tint(s Series) color.NRGBA {
 
 func (p panel) build(key *legend, width vg.Length) (*plot.Plot, error) {
 	axes := plot.New()
-	for _, style := range []*text.Style{&axes.Title.TextStyle, &axes.X.Label.TextStyle, &axes.Y.Label.TextStyle, &axes.X.Tick.Label, &axes.Y.Tick.Label} {
-		style.Handler = handler
+	axes.Title.TextStyle.Handler = handler
+	for _, axis := range []*plot.Axis{&axes.X, &axes.Y} {
+		axis.Label.TextStyle.Handler, axis.Tick.Label.Handler = handler, handler
 	}
 	fit := func(label string) string { return strings.Join(wrap(label, axes.Title.TextStyle, width), "\n") }
 	axes.Title.Text, axes.X.Label.Text, axes.Y.Label.Text = fit(p.Title), fit(p.XLabel), fit(p.YLabel)
@@ -51,6 +51,11 @@ func (p panel) build(key *legend, width vg.Length) (*plot.Plot, error) {
 	grid := plotter.NewGrid()
 	grid.Vertical.Color, grid.Horizontal.Color = color.Gray{Y: 232}, color.Gray{Y: 232}
 	axes.Add(grid)
+	heat := p.heatMap()
+	if heat != nil {
+		axes.Add(heat)
+		width -= barWidth
+	}
 	for _, s := range p.Series {
 		parts, err := p.parts(s, &strokes)
 		if err != nil {
@@ -65,11 +70,23 @@ func (p panel) build(key *legend, width vg.Length) (*plot.Plot, error) {
 		}
 		key.add(s.Name, thumbs)
 	}
+	if heat != nil {
+		heat.frame(axes)
+	}
 	fitAxis(&axes.X, p.LogX)
 	fitAxis(&axes.Y, p.LogY)
 	thinLabels(&axes.X, max(width-4*margin, margin))
 	widenHidden(axes, strokes)
 	return axes, nil
+}
+
+// draw fills a tile with the axes that build returned.
+func (p panel) draw(axes *plot.Plot, tile draw.Canvas) {
+	if heat := p.heatMap(); heat != nil {
+		tile = draw.Crop(tile, 0, margin-barWidth, 0, 0)
+		heat.drawBar(axes.DataCanvas(tile), printable(p.ZLabel))
+	}
+	axes.Draw(tile)
 }
 
 func (p panel) shows(x, y float64) bool {
@@ -90,7 +107,10 @@ func (p panel) parts(s Series, solid *[]stroke) ([]plot.Plotter, error) {
 	if s.Boxes != nil {
 		return []plot.Plotter{shading{s.Boxes, tint(s)}}, nil
 	}
-	dotted := s.Style == Points || s.Style == LinePoints || s.Style == Specks
+	if s.Z != nil {
+		return nil, nil
+	}
+	dotted := s.dotted()
 	parts, err := p.uncertainty(s, dotted)
 	points := p.visible(s.X, s.Y)
 	if err != nil || len(points) == 0 || s.Style == Area {
@@ -131,7 +151,8 @@ func (p panel) uncertainty(s Series, bars bool) ([]plot.Plotter, error) {
 			bottom = s.High[i] / 30
 		}
 		if p.shows(s.X[i], bottom) && p.shows(s.X[i], s.High[i]) {
-			low, high = append(low, plotter.XY{X: s.X[i], Y: bottom}), append(high, plotter.XY{X: s.X[i], Y: s.High[i]})
+			low = append(low, plotter.XY{X: s.X[i], Y: bottom})
+			high = append(high, plotter.XY{X: s.X[i], Y: s.High[i]})
 		}
 	}
 	if len(low) == 0 {
@@ -179,7 +200,8 @@ func (a shading) Plot(c draw.Canvas, p *plot.Plot) {
 	}
 	var path vg.Path
 	for _, b := range a.boxes {
-		if r := (vg.Rectangle{Min: corner(b.Left, b.Bottom), Max: corner(b.Right, b.Top)}); r.Size().X > 0 && r.Size().Y > 0 {
+		r := vg.Rectangle{Min: corner(b.Left, b.Bottom), Max: corner(b.Right, b.Top)}
+		if r.Size().X > 0 && r.Size().Y > 0 {
 			path = append(path, r.Path()...)
 		}
 	}

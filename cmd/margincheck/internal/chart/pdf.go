@@ -30,6 +30,10 @@ func (c pdfCanvas) SetColor(paint color.Color) {
 
 // FillString draws the outline of each glyph, so the file needs no font.
 func (c pdfCanvas) FillString(face font.Face, at vg.Point, line string) {
+	fillOutlines(c, face, at, line)
+}
+
+func fillOutlines(c vg.Canvas, face font.Face, at vg.Point, line string) {
 	em := fixed.Int26_6(face.Face.UnitsPerEm())
 	scale := face.Font.Size / vg.Length(em)
 	var buffer sfnt.Buffer

@@ -85,3 +85,22 @@ func TestCoincidingCurvesAllShow(t *testing.T) {
 		}
 	}
 }
+
+func TestSignsThatTheTextFontLacksAreDrawn(t *testing.T) {
+	for _, format := range []string{"png", "pdf"} {
+		titled := func(title string) image.Image { return picture(t, Figure{Title: title, Panels: []Panel{{}}}, format) }
+		if difference(titled("∝"), titled("∈")) == 0 {
+			t.Errorf("%s: two signs look the same", format)
+		}
+	}
+}
+
+func TestAHeatMapIsDarkerWhereItIsLarger(t *testing.T) {
+	cells := Series{X: []float64{1, 2, 1, 2}, Y: []float64{1, 1, 2, 2}, Z: []float64{1, 2, 3, math.NaN()}}
+	page := picture(t, Figure{Panels: []Panel{{Series: []Series{cells}}}}, "png")
+	grey := func(x, y int) uint8 { return color.GrayModel.Convert(page.At(x, y)).(color.Gray).Y }
+	one, two, three, none := grey(333, 610), grey(777, 610), grey(333, 260), grey(777, 260)
+	if !(none == 255 && none > one && one > two && two > three) {
+		t.Errorf("the cells 1, 2, 3 and none have the greys %d, %d, %d and %d", one, two, three, none)
+	}
+}

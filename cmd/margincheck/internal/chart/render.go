@@ -3,8 +3,11 @@ package chart
 import (
 	"bytes"
 	"cmp"
+	"encoding/binary"
 	"fmt"
+	"hash/crc32"
 	"image/color"
+	"math"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -58,10 +61,11 @@ func Bytes(f Figure, format string) ([]byte, error) {
 	}
 	var key legend
 	for i, p := range f.Panels {
-		var err error
-		if grid[i/columns][i%columns], err = panel(p).build(&key, width/vg.Length(columns)-5*margin); err != nil {
+		axes, err := panel(p).build(&key, width/vg.Length(columns)-5*margin)
+		if err != nil {
 			return nil, fmt.Errorf("drawing %q: %w", p.Title, err)
 		}
+		grid[i/columns][i%columns] = axes
 	}
 
 	title := wrap(f.Title, titleStyle, width-2*margin)
@@ -71,7 +75,8 @@ func Bytes(f Figure, format string) ([]byte, error) {
 		height = vg.Length(f.Height)/zoom - top - bottom
 		if width < least*vg.Length(columns) || height < least*vg.Length(rows) {
 			return nil, fail.Param("plot-size", fmt.Sprintf("%.3gx%.3gin", f.Width/72, f.Height/72),
-				"is too small for %d by %d panels with their title and legend; choose a panel, or a larger size", columns, rows)
+				"is too small for %d by %d panels with their title and legend; choose a panel, or a larger size",
+				columns, rows)
 		}
 	}
 	canvas := newCanvas(zoom*width, zoom*(height+top+bottom), format, dpi)
@@ -83,18 +88,30 @@ func Bytes(f Figure, format string) ([]byte, error) {
 	key.draw(page)
 	tiles := draw.Tiles{Rows: rows, Cols: columns, PadX: 2 * margin, PadY: margin,
 		PadTop: top, PadBottom: bottom, PadLeft: margin, PadRight: 2 * margin}
-	for i, row := range plot.Align(grid, tiles, page) {
-		for j, cell := range row {
-			if grid[i][j] != nil {
-				grid[i][j].Draw(cell)
-			}
-		}
+	aligned := plot.Align(grid, tiles, page)
+	for i, p := range f.Panels {
+		panel(p).draw(grid[i/columns][i%columns], aligned[i/columns][i%columns])
 	}
 	var out bytes.Buffer
-	_, err := canvas.WriteTo(&out)
-	if format == "svg" { // An SVG only names its font, so name others with the same widths.
-		return bytes.ReplaceAll(out.Bytes(), []byte("font-family:Liberation Serif;"),
-			[]byte("font-family:Liberation Serif,Times New Roman,Times,serif;")), err
+	if _, err := canvas.WriteTo(&out); err != nil {
+		return nil, err
 	}
-	return out.Bytes(), err
+	switch format {
+	case "svg": // An SVG only names its font, so name others with the same widths.
+		return bytes.ReplaceAll(out.Bytes(), []byte("font-family:Liberation Serif;"),
+			[]byte("font-family:Liberation Serif,Times New Roman,Times,serif;")), nil
+	case "png":
+		return withResolution(out.Bytes(), dpi), nil
+	}
+	return out.Bytes(), nil
+}
+
+// withResolution adds the pHYs chunk, from which LaTeX learns a PNG's size. image/png does not write one.
+func withResolution(png []byte, dpi int) []byte {
+	const headerEnd, length, metre = 33, 9, 1 // the signature and IHDR; the chunk's data; its unit
+	perMetre := uint32(math.Round(float64(dpi) / 0.0254))
+	appendUint := binary.BigEndian.AppendUint32
+	chunk := append(appendUint(appendUint([]byte("pHYs"), perMetre), perMetre), metre)
+	chunk = appendUint(chunk, crc32.ChecksumIEEE(chunk))
+	return slices.Concat(png[:headerEnd], appendUint(nil, length), chunk, png[headerEnd:])
 }

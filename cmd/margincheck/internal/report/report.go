@@ -112,7 +112,8 @@ func (r Report) writeForPeople(out *bytes.Buffer, s style) error {
 
 func (r Report) writeJSON(out *bytes.Buffer) error {
 	fields := append(Fields{
-		{"schema", Int(Schema)}, {"command", Text(r.Command)}, {"version", Text(Version)}, {"params", Object(r.Params...)},
+		{"schema", Int(Schema)}, {"command", Text(r.Command)}, {"version", Text(Version)},
+		{"params", JSON(Fields(r.Params))},
 	}, r.Extra...)
 	encoder := json.NewEncoder(out)
 	encoder.SetEscapeHTML(false)

@@ -35,7 +35,8 @@ func (terminal) table(t Table) (string, error) {
 		tablewriter.WithHeaderAutoFormat(tw.Off), tablewriter.WithEastAsian(tw.Off),
 		tablewriter.WithHeaderAutoWrap(tw.WrapNone), tablewriter.WithRowAutoWrap(tw.WrapNormal),
 		tablewriter.WithAlignment(t.alignment()))
-	writer.Configure(func(c *tablewriter.Config) { c.Row.ColMaxWidths.PerColumn = narrowed(header, rows, t.textColumns()) })
+	widths := narrowed(header, rows, t.textColumns())
+	writer.Configure(func(c *tablewriter.Config) { c.Row.ColMaxWidths.PerColumn = widths })
 	writer.Header(header)
 	if err := cmp.Or(writer.Bulk(rows), writer.Render()); err != nil {
 		return "", err
@@ -68,7 +69,8 @@ func narrowed(header []string, rows [][]string, text []bool) map[int]int {
 		for _, row := range rows {
 			width = max(width, utf8.RuneCountInString(row[i]))
 		}
-		if room -= width + gap; text[i] && width > most {
+		room -= width + gap
+		if text[i] && width > most {
 			widest, most = i, width
 		}
 	}

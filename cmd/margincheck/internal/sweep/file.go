@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/margincheck/margincheck/cmd/margincheck/internal/numrange"
 	"github.com/margincheck/margincheck/internal/fail"
 )
 
@@ -24,7 +25,7 @@ const (
 
 // Commands returns the commands that a sweep can run.
 func Commands() []string {
-	return []string{"limit", "simulate", "converge", "optimize", "validate", "stream"}
+	return []string{"limit", "simulate", "converge", "laws", "optimize", "validate", "stream"}
 }
 
 // File is a sweep file.
@@ -49,13 +50,23 @@ type Setting struct {
 
 // Plot says which columns of the merged table to draw.
 type Plot struct {
-	Title, X string
-	Y, By    Value // a column, or a list of them
-	LogX     bool  `toml:"log_x"`
-	LogY     bool  `toml:"log_y"`
+	Title, X   string
+	Y, By      Value            // a column, or a list of them
+	Color      string           // the column that a heat map shows
+	Where      map[string]Value // only the rows with these values are drawn
+	LogX       bool             `toml:"log_x"`
+	LogY       bool             `toml:"log_y"`
+	LogColor   bool             `toml:"log_color"`
+	ColorLabel string           `toml:"color_label"`
+	// Line is one more curve against X, drawn over every panel.
+	Line struct {
+		Y, Name string
+		Where   map[string]Value
+	}
 }
 
-const plotKeys = "title, x, y, by, log_x and log_y"
+const plotKeys = "title, x, y, by, where, log_x, log_y, color, log_color, color_label, " +
+	"and a line with y, name and where"
 
 // Errorf returns an error of bad input, at the line that sets a key if there is one.
 func (f *File) Errorf(key, format string, args ...any) error {
@@ -92,6 +103,11 @@ func (f *File) Cells(build Build, kinds map[string]string) ([]Cell, error) {
 			}
 		}
 	}
+	if !build.foldedKeys() { // Those builds left a range in one cell.
+		if err := f.expandRanges(); err != nil {
+			return nil, err
+		}
+	}
 	if err := f.checkSettings(); err != nil {
 		return nil, err
 	}
@@ -110,6 +126,31 @@ func (f *File) checkKey(key string) error {
 	}
 	return f.Errorf(key, "unknown key %q; a sweep of %s takes %s, and the parameters of its formulas",
 		key, f.Command, strings.Join(slices.Sorted(maps.Keys(f.kinds)), ", "))
+}
+
+// expandRanges gives a cell to each number of a range in the grid. Text, such as a spectrum, has its own colons.
+func (f *File) expandRanges() error {
+	for i, s := range f.Grid {
+		if kind := f.kinds[s.Name]; kind != "number" && kind != "int" && kind != "" {
+			continue
+		}
+		f.Grid[i].Values = nil
+		for _, v := range s.Values {
+			if v.items != nil || !numrange.Is(v.text) {
+				f.Grid[i].Values = append(f.Grid[i].Values, v)
+				continue
+			}
+			numbers, err := numrange.Expand(v.text)
+			if err != nil {
+				return f.Errorf(s.Name, "%s %q %v", s.Name, v, err)
+			}
+			for _, x := range numbers {
+				_ = v.UnmarshalTOML(x) // It takes any finite number.
+				f.Grid[i].Values = append(f.Grid[i].Values, v)
+			}
+		}
+	}
+	return nil
 }
 
 func (f *File) checkSettings() error {

@@ -23,12 +23,12 @@ type Merged struct {
 }
 
 // The status of a cell is its verdict, or else one of these.
-const statusDone, statusError = "done", "error"
+const statusDone, statusError, statusNoLaw = "done", "error", "no law"
 
 // Merge gathers the cells, or names those that are missing.
 func (s *Store) Merge(cells []Cell) (Merged, error) {
 	m := Merged{Verdict: verify.Pass}
-	var missing []string
+	var missing, lawless []string
 	var places, own, statuses report.Table
 	for i, c := range cells {
 		outcome, found, err := s.get(c)
@@ -44,6 +44,9 @@ func (s *Store) Merge(cells []Cell) (Merged, error) {
 			return Merged{}, err
 		}
 		m.add(c, r)
+		if outcome.NoLaw {
+			lawless = append(lawless, fmt.Sprintf("%s: %s", c, outcome.Error))
+		}
 		for _, fields := range r.rows {
 			places.Row().AddFields(c.place())
 			own.Row().AddFields(fields)
@@ -52,6 +55,13 @@ func (s *Store) Merge(cells []Cell) (Merged, error) {
 	}
 	if len(missing) > 0 {
 		return Merged{}, missingError(missing, len(cells))
+	}
+	if lawless != nil {
+		m.Problems = append(m.Problems,
+			fmt.Sprintf("%d of %d cells have no law; the first is %s", len(lawless), len(cells), lawless[0]))
+		if len(lawless) == len(cells) {
+			m.Verdict = verify.Unresolved
+		}
 	}
 	for i, key := range places.Columns {
 		places.Columns[i] = strings.ReplaceAll(key, "-", "_")
@@ -83,6 +93,9 @@ func (m *Merged) add(c Cell, r result) {
 		{Name: "status", Value: report.Text(r.status)},
 		{Name: "messages", Value: report.ListOf(r.messages, report.Text)},
 	}, r.extra...))
+	if r.status == statusNoLaw { // Merge counts these in one line.
+		return
+	}
 	for _, message := range r.messages {
 		m.Problems = append(m.Problems, fmt.Sprintf("%s: %s", c, message))
 	}
@@ -101,7 +114,11 @@ type result struct {
 
 func parseOutcome(o Outcome) (result, error) {
 	if o.Output == nil { // One empty row keeps the cell in the table.
-		return result{status: statusError, messages: append(o.Warnings, o.Error), rows: []report.Fields{nil}}, nil
+		r := result{status: statusError, messages: append(o.Warnings, o.Error), rows: []report.Fields{nil}}
+		if o.NoLaw {
+			r.status = statusNoLaw
+		}
+		return r, nil
 	}
 	var output struct {
 		Verdict string

@@ -30,7 +30,7 @@ func (s *Store) Pending(cells []Cell) (pending []Cell, _ error) {
 		if err != nil {
 			return nil, err
 		}
-		if !found || outcome.Output == nil {
+		if !found || outcome.Output == nil && !outcome.NoLaw {
 			pending = append(pending, c)
 		}
 	}

@@ -35,6 +35,8 @@ type Outcome struct {
 	Output   json.RawMessage `json:"output,omitempty"`
 	Error    string          `json:"error,omitempty"`
 	Warnings []string        `json:"warnings,omitempty"`
+	// NoLaw says that the Error is an answer: a sweep of laws also maps where there is none.
+	NoLaw bool `json:"no_law,omitempty"`
 }
 
 type record struct {

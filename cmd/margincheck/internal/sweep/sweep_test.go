@@ -3,6 +3,7 @@ package sweep
 import (
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -67,7 +68,9 @@ func TestBadFileNamesItsLine(t *testing.T) {
 		{head + "[grid]\neta = []", "line 3: grid.eta must be"},
 		{head + "[grid]\neta = [1, 1.0]", "line 3: eta lists 1 twice"},
 		{head + "[grid]\nD = [1]", `line 3: unknown key "D"; keys are case-sensitive, so write d`},
-		{head + "grid.k = 1\nflags.policy = 'expr:K'", "line 2: unknown key \"k\"; keys are case-sensitive, so write K"},
+		{head + "grid.k = 1\nflags.policy = 'expr:K'", `line 2: unknown key "k"; keys are case-sensitive, so write K`},
+		{head + "[grid]\neta = '2:1:1'", `line 3: eta "2:1:1" must be a range`},
+		{head + "[grid]\neta = [1, '0:2:1']", "line 3: eta lists 1 twice"},
 		{head + "[plot]\nlogx = true", `line 3: unknown key "logx"`},
 		{head + "[plot]\nlog_x = 'yes'", "line 3"},
 		{head + "file = 'x.csv'", "only stream reads a data file"},
@@ -78,6 +81,20 @@ func TestBadFileNamesItsLine(t *testing.T) {
 	} {
 		if _, err := cellsOf(t, c[0]); !errors.Is(err, model.ErrInvalid) || !strings.Contains(err.Error(), c[1]) {
 			t.Errorf("%.60q: got %v, want %q", c[0], err, c[1])
+		}
+	}
+}
+
+func TestARangeGivesACellToEachNumber(t *testing.T) {
+	for grid, want := range map[string]string{
+		"eta = '0.1:0.4:0.1'":                 "[eta=0.1 eta=0.2 eta=0.3 eta=0.4]",
+		"d = ['1e6:2e6:1e6', 5]":              "[d=1000000 d=2000000 d=5]",
+		"k = '1:2:1'\npolicy = 'expr:k'":      "[k=1 policy=expr:k k=2 policy=expr:k]",
+		"times = [['1:3:1']]":                 "[times=1:3:1]",
+		"spectrum = ['1:2:1', '1:0.5,2:0.5']": "[spectrum=1:2:1 spectrum=1:0.5,2:0.5]",
+	} {
+		if got := fmt.Sprint(must(cellsOf(t, "command = 'limit'\n[grid]\n"+grid))); got != want {
+			t.Errorf("%s gives %s, want %s", grid, got, want)
 		}
 	}
 }

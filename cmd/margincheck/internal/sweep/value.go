@@ -3,6 +3,7 @@ package sweep
 import (
 	"errors"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -75,4 +76,11 @@ func (v Value) Items() (texts []string) {
 		texts = append(texts, item.text)
 	}
 	return texts
+}
+
+// Holds reports whether a cell of a table equals the value, or one of its items.
+func (v Value) Holds(cell report.Value) bool {
+	return slices.ContainsFunc(v.list(), func(item Value) bool {
+		return item.shown.Float() == cell.Float() || math.IsNaN(cell.Float()) && item.text == cell.String()
+	})
 }

@@ -42,6 +42,7 @@ func (l Layout) Apply(f chart.Figure) (_ chart.Figure, err error) {
 			p.Title = ""
 		}
 		x, y := mathematics(p.XLabel), mathematics(p.YLabel)
+		p.ZLabel = mathematics(p.ZLabel)
 		p.Title, p.XLabel, p.YLabel = mathematics(p.Title), *cmp.Or(l.XLabel, &x), *cmp.Or(l.YLabel, &y)
 		p.Series = slices.Clone(p.Series)
 		for j, s := range p.Series {
@@ -54,7 +55,8 @@ func (l Layout) Apply(f chart.Figure) (_ chart.Figure, err error) {
 		}
 	}
 	if len(l.Legend) > len(entries) {
-		return f, fail.Param("plot-legend", strconv.Quote(l.Legend[len(entries)]), "the legend has no entry left for it; its entries are %q", entries)
+		return f, fail.Param("plot-legend", strconv.Quote(l.Legend[len(entries)]),
+			"the legend has no entry left for it; its entries are %q", entries)
 	}
 	return f, nil
 }

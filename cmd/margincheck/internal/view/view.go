@@ -17,7 +17,7 @@ import (
 // Result is all that a command shows.
 type Result struct {
 	report.Report
-	// Figure is called only if a plot is asked for.
+	// Figure is called only for a plot, or for the curves in JSON. It is nil if there is none.
 	Figure   func() (chart.Figure, error)
 	Warnings []string
 	Verdict  verify.Verdict // empty if the command tests nothing
