@@ -71,6 +71,9 @@ func (c *command) runAndShow(_ *cobra.Command, args []string) error {
 	if c.showWarnings(); r == nil {
 		return err
 	}
+	if _, message := outcome(err); message != "" {
+		r.Set("failure", message)
+	}
 	return cmp.Or(c.write(r), err, exitWith(r.Verdict))
 }
 

@@ -35,7 +35,8 @@ func TestSweepOnSlurmEqualsALocalRun(t *testing.T) {
 	if diff := cmp.Diff(want, mustExecute(t, "sweep", "merge", file, "--out", cluster, "--format=json")); diff != "" {
 		t.Errorf("(-local +Slurm):\n%s", diff)
 	}
-	if diff := cmp.Diff(folderContents(t, filepath.Join(local, "cells")), folderContents(t, filepath.Join(cluster, "cells"))); diff != "" {
+	cells := func(dir string) map[string]string { return folderContents(t, filepath.Join(dir, "cells")) }
+	if diff := cmp.Diff(cells(local), cells(cluster)); diff != "" {
 		t.Errorf("cells (-local +Slurm):\n%s", diff)
 	}
 }
@@ -92,7 +93,8 @@ func startSlurm(t *testing.T) privateSlurm {
 	s := privateSlurm{t, dir}
 	host, _ := os.Hostname()
 	host, _, _ = strings.Cut(host, ".")
-	writeTestFile(t, dir+"/slurm.conf", fmt.Appendf(nil, slurmConfig, host, dir, freePort(t), freePort(t), runtime.NumCPU()))
+	config := fmt.Appendf(nil, slurmConfig, host, dir, freePort(t), freePort(t), runtime.NumCPU())
+	writeTestFile(t, dir+"/slurm.conf", config)
 	s.output("mkdir", dir+"/state", dir+"/spool")
 	s.output("mungekey", "--create", "--keyfile="+dir+"/munge.key")
 	s.daemon("munged", "--foreground", "--key-file="+dir+"/munge.key", "--socket="+dir+"/munge.sock",

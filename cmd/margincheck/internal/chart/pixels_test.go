@@ -59,7 +59,8 @@ func TestThePDFLooksLikeThePNG(t *testing.T) {
 	if gap := difference(pdf, reference); gap > edges {
 		t.Errorf("the pages differ by %.2f somewhere", gap)
 	}
-	if got, want := color.NRGBAModel.Convert(pdf.At(700, 400)).(color.NRGBA), tint(band); math.Abs(float64(got.B)-(255-float64(want.A)*(1-float64(want.B)/255))) > 2 {
+	got, want := color.NRGBAModel.Convert(pdf.At(700, 400)).(color.NRGBA), tint(band)
+	if math.Abs(float64(got.B)-(255-float64(want.A)*(1-float64(want.B)/255))) > 2 {
 		t.Errorf("the band is %v, and should be %v over white", got, want)
 	}
 	figure.Title = "n = 2, Δ = 0.1, 𝑑 → ∞, 10⁻³"
