@@ -60,14 +60,18 @@ func (l *League) rank() {
 	}
 }
 
-// findTies sets the range of ranks that a row may have.
+// findTies sets the range of ranks that a row may have: it can swap with any row whose interval meets its own.
 func (l League) findTies(r *Result) {
 	r.BestRank, r.WorstRank = r.Rank, r.Rank
 	low, high := l.interval(r)
 	for _, other := range l.Ranking {
 		otherLow, otherHigh := l.interval(other)
-		if r.Rank > 0 && other.Rank > 0 && otherLow <= high && low <= otherHigh {
-			r.BestRank, r.WorstRank = min(r.BestRank, other.Rank), max(r.WorstRank, other.Rank)
+		switch {
+		case r.Rank == 0 || other.Rank == 0 || otherLow > high || otherHigh < low:
+		case other.Rank < r.Rank:
+			r.BestRank--
+		case other.Rank > r.Rank:
+			r.WorstRank++
 		}
 	}
 }
