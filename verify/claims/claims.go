@@ -11,6 +11,7 @@ import (
 	"github.com/margincheck/margincheck/verify/claims/internal/calibration"
 	"github.com/margincheck/margincheck/verify/claims/internal/control"
 	"github.com/margincheck/margincheck/verify/claims/internal/dynamics"
+	"github.com/margincheck/margincheck/verify/claims/internal/finite"
 	"github.com/margincheck/margincheck/verify/claims/internal/kernels"
 	"github.com/margincheck/margincheck/verify/claims/internal/laws"
 	"github.com/margincheck/margincheck/verify/claims/internal/mixture"
@@ -25,6 +26,7 @@ import (
 func All() []verify.Claim {
 	return slices.Concat(
 		dynamics.Claims(),
+		finite.Claims(),
 		kernels.Claims(),
 		calibration.Claims(),
 		laws.Claims(),
