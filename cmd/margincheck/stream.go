@@ -3,7 +3,9 @@ package main
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -33,7 +35,7 @@ func streamCommand() *command {
 		Short: "Compare query policies on your own data, or on a Gaussian stream",
 		Long: `Compare query policies on your own data, or on a Gaussian stream.
 
-Each policy makes one pass over shuffles of the rows, paying Δ for each label and
+Each policy sees every row once, in shuffled order, and pays Δ for each label and
 1 for each mistake on the other rows. A policy named without its parameter is
 tuned on other shuffles. The policy "all" is in every table.
 
@@ -54,15 +56,17 @@ folder of images with a sub-folder for each class. Without it the rows are Gauss
 	c.Flag("q0").Usage += "; the perceptron starts at 0 unless this is given"
 	c.Flag("m0").Usage += ", for a Gaussian stream"
 	c.Flag("label-noise").Usage += ", for a Gaussian stream"
-	f.comparison = view.Comparison{Deltas: []float64{0.1}, Options: stream.Options{Shuffles: 20, TuningShuffles: 10, Progress: c.progress}}
+	f.comparison.Deltas = []float64{0.1}
 	o := &f.comparison.Options
+	*o = stream.Options{Shuffles: 20, TuningShuffles: 10, Progress: c.progress}
 	c.Flags().StringArrayVar(&f.policies, "policy", nil,
-		"a query policy, tuned if it has no parameter; repeat the flag for more, and add @RULE[:ETA] for a learner of its own: "+
-			"baselines (the default: twelve of first order) designed "+policyForms(catalog.Oracle)+
-			" bbq:KAPPA bbq-dogma:KAPPA dgs:ALPHA; and only without a file, myopic-cost myopic-budget:RATE")
-	rate := number.where(func(x float64) bool { return 0 < x && x <= 1 }, "must be a share of the rows, above 0 and at most 1")
+		"a query policy, tuned if it has no parameter; repeat the flag for more, and add @RULE[:ETA] for a "+
+			"learner of its own: baselines (the default) designed "+policyForms(catalog.Oracle)+" "+
+			strings.Join(catalog.Forms(catalog.SecondOrder), " ")+"; and only without a file, "+
+			strings.Join(catalog.Forms(catalog.Oracle), " "))
+	share := number.where(func(x float64) bool { return 0 < x && x <= 1 }, "must be above 0 and at most 1")
 	addFlag(c, "delta", listOf(number), &f.comparison.Deltas, "prices Δ1,Δ2,… of a label, where a mistake costs 1")
-	addFlag(c, "budget", rate, &o.Budget, "cut every policy off at this share of the labels, and tune and rank by the final error")
+	addFlag(c, "budget", share, &o.Budget, "stop every policy at this share of the labels, and rank by the final error")
 	addFlag(c, "shuffles", whole, &o.Shuffles, "number of shuffles that are reported")
 	addFlag(c, "tuning-shuffles", whole, &o.TuningShuffles, "number of other shuffles on which parameters are chosen")
 	f.forecasting.addFlags(c)
@@ -105,10 +109,8 @@ func (f *streamFlags) prepare(ctx context.Context, c *command, args []string) er
 	}) {
 		c.omit("q0") // No one value repeats the run.
 	}
-	if err = cmp.Or(f.checkForecasting(c), stream.Validate(f.comparison.Source, f.lineup.Contests, *o)); err == nil {
-		c.warn(f.lineup.Warnings...)
-	}
-	return err
+	c.warn(f.lineup.Warnings...)
+	return cmp.Or(f.checkForecasting(c), stream.Validate(f.comparison.Source, f.lineup.Contests, *o))
 }
 
 func (f *streamFlags) openSource(c *command, args []string) error {
@@ -125,20 +127,30 @@ func (f *streamFlags) openSource(c *command, args []string) error {
 
 // run returns the table even if a file cannot be made.
 func (f *streamFlags) run(ctx context.Context, c *command) (*view.Result, error) {
-	comparison := &f.comparison
+	v := &f.comparison
 	err := f.fitAndDesign(ctx, c)
 	if err == nil {
-		comparison.Results, err = stream.Compare(ctx, comparison.Source, f.lineup.Contests, comparison.Options)
+		v.Results, err = stream.Compare(ctx, v.Source, f.lineup.Contests, v.Options)
 	}
 	if err == nil && f.forecast {
-		comparison.Forecasts, err = f.model.Forecasts(ctx, comparison.Results, comparison.Deltas, comparison.Options.Workers)
+		v.Forecasts, err = f.model.Forecasts(ctx, v.Results, v.Deltas, v.Options.Workers)
 	}
 	if err != nil {
 		return nil, err
 	}
-	r := view.Stream(*comparison)
-	if comparison.File != nil {
-		r.Params = append([]report.Field{textParam("file", comparison.File.Path)}, c.params()...)
+	r := view.Stream(*v)
+	rows, _ := v.Source.Shape()
+	r.Warnings = lineup.Warnings(slices.Concat(v.Results...), rows)
+	for i, forecasts := range v.Forecasts {
+		for k, forecast := range forecasts {
+			if forecast.Err != nil {
+				c.warn(fmt.Sprintf("at Δ = %g there is no forecast for %s: %v",
+					v.Deltas[i], v.Results[i][k].Method.Name, forecast.Err))
+			}
+		}
+	}
+	if v.File != nil {
+		r.Params = append([]report.Field{textParam("file", v.File.Path)}, c.params()...)
 	}
 	return r, f.saveFiles(r)
 }

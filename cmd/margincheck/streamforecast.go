@@ -21,7 +21,7 @@ type forecasting struct {
 }
 
 func (f *forecasting) addFlags(c *command) {
-	c.Flags().BoolVar(&f.forecast, "forecast", false, "add each policy's cost by the ODE of a mixture fitted to the rows, and its relative error")
+	c.Flags().BoolVar(&f.forecast, "forecast", false, "add each policy's cost by the ODE of a fitted mixture")
 	addFlag(c, "save", outputFile, &f.save, "write the designed schedule to this CSV file, for --policy schedule:FILE")
 	addFlag(c, "save-mixture", outputFile, &f.saveMixture, "write the fitted mixture to this JSON file, for --mixture")
 }
@@ -35,7 +35,7 @@ func (f *streamFlags) checkForecasting(c *command) error {
 		c.omit("forecast")
 	}
 	if n := len(f.lineup.Undesigned); f.save != "" && n != 1 {
-		return fail.Invalid("--save writes one schedule, so give --policy designed once and one --delta; this run designs %d", n)
+		return fail.Invalid("--save needs --policy designed once and one --delta, and this run designs %d", n)
 	}
 	if !f.needsModel() {
 		return nil
@@ -70,14 +70,14 @@ func (f *streamFlags) saveFiles(r *view.Result) error {
 		if err := schedule.Write(f.save, designed); err != nil {
 			return err
 		}
-		r.Notes = append(r.Notes, fmt.Sprintf("Saved designed in %s, as a %v. It suits this learner and this preprocessing.", f.save, designed))
+		r.Notes = append(r.Notes, fmt.Sprintf("Saved designed in %s, for this learner and preprocessing.", f.save))
 	}
 	if f.saveMixture != "" {
 		if err := mixturefile.Write(f.saveMixture, *f.model.Mixture); err != nil {
 			return err
 		}
-		r.Notes = append(r.Notes, fmt.Sprintf("Saved the mixture in %s. A pass is --horizon %.6g on it. %s",
-			f.saveMixture, float64(f.model.Rows)/float64(f.model.D), view.FlattersNewRows))
+		r.Notes = append(r.Notes, fmt.Sprintf("Saved the mixture in %s. To simulate one epoch, use --horizon %.6g.",
+			f.saveMixture, float64(f.model.Rows)/float64(f.model.D)))
 	}
 	return nil
 }

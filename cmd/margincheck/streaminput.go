@@ -29,9 +29,11 @@ func addStreamInputFlags(c *command) *streamInputFlags {
 	f := &streamInputFlags{preprocess: stream.DefaultSteps, test: 0.2, d: 200, horizon: 50}
 	addDataFlags(c.Flags(), &f.reading)
 	f.readerFlags = c.flagNames()
-	addFlag(c, "preprocess", word, &f.preprocess, "steps in order, from centre, standardise, whiten, whiten:K, bias and unit; or none")
-	share := number.where(func(x float64) bool { return 0 < x && x < 1 }, "must be a share of the rows, between 0 and 1")
-	addFlag(c, "test", share, &f.test, "hold out this share of the rows, and report the final error on them; none without this flag or --budget")
+	addFlag(c, "preprocess", word, &f.preprocess,
+		"steps in order, from centre, standardise, whiten, whiten:K, bias and unit; or none")
+	share := number.where(func(x float64) bool { return 0 < x && x < 1 }, "must be between 0 and 1")
+	addFlag(c, "test", share, &f.test,
+		"hold out this share of each class, and report the final error on it; none without this flag or --budget")
 
 	inRange := whole.where(func(d int) bool { return 2 <= d && d <= 1e6 }, "must be from 2 to 1e6")
 	addFlag(c, "d", inRange, &f.d, "dimension of a Gaussian stream")
@@ -41,13 +43,15 @@ func addStreamInputFlags(c *command) *streamInputFlags {
 }
 
 func (f *streamInputFlags) gaussian(c *command, noise model.Noise) (stream.Source, error) {
-	if err := c.refuse("needs a data file: margincheck stream FILE", append(f.readerFlags, "preprocess", "test", "save-mixture")...); err != nil {
+	forFiles := append(f.readerFlags, "preprocess", "test", "save-mixture")
+	if err := c.refuse("needs a data file: margincheck stream FILE", forFiles...); err != nil {
 		return nil, err
 	}
 	const maxRows = 1e13 // Counts summed over every shuffle must fit an int64.
 	rows := math.Round(f.horizon * float64(f.d))
 	if rows < 1 || rows > maxRows {
-		return nil, fail.Param("horizon", f.horizon, "at d = %d this is %g rows, and a stream has from 1 to %.0e", f.d, rows, maxRows)
+		return nil, fail.Param("horizon", f.horizon, "at d = %d this is %g rows, and a stream has from 1 to %.0e",
+			f.d, rows, maxRows)
 	}
 	return stream.Gaussian{D: f.d, Rows: int(rows), Noise: noise}, nil
 }
@@ -60,7 +64,7 @@ func (f *streamInputFlags) load(c *command, path string, seed uint64) (stream.So
 	if !holdsOut {
 		c.omit("test")
 	} else if strings.EqualFold(f.reading.Missing, "mean") {
-		err := fail.Param("missing", f.reading.Missing, "takes its means over all the rows, and nothing may be fitted on those that are held out")
+		err := fail.Param("missing", f.reading.Missing, "takes its means over all the rows, even those held out")
 		return nil, nil, fail.Suggest(err, "", "missing drop")
 	}
 	c.omit(slices.DeleteFunc(f.readerFlags, c.given)...)

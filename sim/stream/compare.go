@@ -5,6 +5,7 @@ import (
 	"context"
 
 	"github.com/margincheck/margincheck/internal/fail"
+	"github.com/margincheck/margincheck/internal/num/search"
 )
 
 // Contest is a comparison of families at one price of a label.
@@ -16,10 +17,10 @@ type Contest struct {
 // Options describes how contests are run.
 type Options struct {
 	Learner        Learner
-	Shuffles       int // passes that are reported, at least 1
-	TuningShuffles int // other passes that choose from each grid, at least 1 if any is tuned
+	Shuffles       int // epochs that are reported, at least 1
+	TuningShuffles int // other epochs that choose from each grid, at least 1 if any is tuned
 	Seed           uint64
-	// Budget, if above 0, is the share of the rows whose labels a pass may buy: its
+	// Budget, if above 0, is the share of the rows whose labels an epoch may buy: its
 	// policy is then cut off. The objective becomes the error of the final weights.
 	// Tuning reads that on the streamed rows, and the results on the test rows of a [Split].
 	Budget float64
@@ -38,31 +39,32 @@ type Options struct {
 // result, apart from its Excess, depends neither on the others nor on the
 // workers. A method that several contests share is run once.
 func Compare(ctx context.Context, source Source, contests []Contest, o Options) ([][]Result, error) {
-	s, err := plan(source, contests, o)
+	r, err := plan(source, contests, o)
 	if err != nil {
 		return nil, err
 	}
-	choices, err := s.tune(ctx, contests)
+	choices, err := r.tune(ctx, contests)
 	if err != nil {
 		return nil, err
 	}
-	records, err := s.measure(ctx, choices)
+	records, err := r.measure(ctx, choices)
 	if err != nil {
 		return nil, err
 	}
 	results := make([][]Result, len(contests))
-	for i, contest := range contests {
-		if err := ctx.Err(); err != nil {
-			return nil, err
+	for i := 0; i < len(contests) && ctx.Err() == nil; i++ {
+		objectives := make([][]float64, len(contests[i].Families))
+		for k := range objectives {
+			results[i] = append(results[i], r.summarise(choices[k], *records[k], contests[i].Delta))
+			objectives[k] = results[i][k].Costs
+			if o.Budget > 0 {
+				objectives[k] = records[k].errors
+			}
 		}
-		n := len(contest.Families)
-		for k := range n {
-			results[i] = append(results[i], s.summarise(choices[k], records[k], contest.Delta))
-		}
-		pair(results[i], records, o.Budget > 0)
-		choices, records = choices[n:], records[n:]
+		rank(results[i], objectives)
+		choices, records = choices[len(objectives):], records[len(objectives):]
 	}
-	return results, nil
+	return results, ctx.Err()
 }
 
 // Validate returns the error with which [Compare] would refuse a request, without running it.
@@ -71,62 +73,82 @@ func Validate(source Source, contests []Contest, o Options) error {
 	return err
 }
 
-const maxShuffles = 100_000
+// The limits on a comparison. Options.Force lifts the last two.
+const (
+	maxShuffles = 100_000
+	maxWork     = 1e13 // multiply-adds, or something like an hour of one core
+	maxBytes    = 1e9  // of results
+)
 
-func plan(source Source, contests []Contest, o Options) (*sweep, error) {
+func plan(source Source, contests []Contest, o Options) (*runner, error) {
 	if source == nil {
 		return nil, fail.Invalid("a comparison needs a source of rows")
 	}
-	if o.Shuffles < 1 || o.Shuffles > maxShuffles {
-		return nil, fail.Param("shuffles", o.Shuffles, "must be from 1 to %d", maxShuffles)
-	}
-	if err := validateBudget(source, o.Budget); err != nil {
+	err := cmp.Or(validateShuffles("shuffles", o.Shuffles), source.validate(), o.Learner.validate(source))
+	if err != nil {
 		return nil, err
 	}
-	var families []Family
-	err := cmp.Or(source.validate(), o.Learner.validate(source))
+	r := &runner{source: source, options: o, epochs: epochs{learner: o.Learner}}
+	r.rows, r.d = source.Shape()
+	// It rounds down, but not for the rounding error of a product such as 0.29 × 100.
+	r.allowed = int(cmp.Or(o.Budget, 1) * float64(r.rows) * (1 + 1e-15))
+	switch source.(type) {
+	case Data, *Data:
+		if o.Budget != 0 {
+			return nil, fail.Param("budget", o.Budget, "ranks by the test error, so it needs rows that are held out")
+		}
+	}
+	if !(o.Budget <= 1) || r.allowed < 1 {
+		return nil, fail.Param("budget", o.Budget,
+			"must be a share of the %d rows, at most 1, that allows at least one label", r.rows)
+	}
+	var tuned methodSet[bool] // Prices that have a family in common share its tuning epochs.
+	results := 0
 	for _, contest := range contests {
 		if !(0 <= contest.Delta && contest.Delta <= 1e30) {
 			return nil, fail.Param("delta", contest.Delta, "must be from 0 to 1e30")
 		}
 		for _, family := range contest.Families {
-			families, err = append(families, family), cmp.Or(err, family.validate(source, o.TuningShuffles))
+			if err := family.validate(source, o.TuningShuffles); err != nil {
+				return nil, err
+			}
+			runs := o.Shuffles
+			if counted := tuned.add(family.Grid[0]); family.tuned() && !*counted {
+				runs, *counted = runs+o.TuningShuffles*search.Size(family.searchable().Parameters), true
+			}
+			r.work += float64(runs) * r.workOf(family.Grid[0])
+			results++
 		}
 	}
-	if err != nil {
-		return nil, err
+	// A result holds two curves, and up to five numbers for each shuffle.
+	switch bytes := float64(results) * float64(64*curvePoints+40*o.Shuffles); {
+	case bytes > maxBytes && !o.Force:
+		return nil, fail.TooMuchWork(fail.Invalid("%d results of %d shuffles each may take %.3g GB, past the limit "+
+			"of %g GB; ask for fewer prices, policies or shuffles", results, o.Shuffles, bytes/1e9, maxBytes/1e9))
+	case r.work > maxWork && !o.Force:
+		return nil, fail.TooMuchWork(fail.Invalid("with %d rows of %d features this is %.1e multiply-adds, past the "+
+			"limit of %.0e; give the policies their parameters, ask for fewer policies or shuffles",
+			r.rows, r.d, r.work, maxWork))
 	}
-	return newSweep(source, families, o)
+	return r, nil
 }
 
-func validateBudget(source Source, budget float64) error {
-	if budget == 0 {
-		return nil
-	}
-	switch source.(type) {
-	case Data, *Data:
-		return fail.Param("budget", budget, "ranks by the test error, so it needs rows that are held out")
-	}
-	if rows, _ := source.Shape(); !(budget <= 1) || labelsWithin(budget, rows) < 1 {
-		return fail.Param("budget", budget, "must be a share of the %d rows, at most 1, that allows at least one label", rows)
+func validateShuffles(param string, n int) error {
+	if n < 1 || n > maxShuffles {
+		return fail.Param(param, n, "must be from 1 to %d", maxShuffles)
 	}
 	return nil
 }
 
-// labelsWithin rounds down, but not for the rounding of a product such as 0.29 × 100.
-func labelsWithin(budget float64, rows int) int { return int(budget * float64(rows) * (1 + 1e-15)) }
-
-func (f Family) validate(source Source, tuningShuffles int) error {
+func (f Family) validate(source Source, tuningShuffles int) (err error) {
 	if len(f.Grid) == 0 {
 		return fail.Invalid("a family needs at least one method")
 	}
-	if f.tuned() && (tuningShuffles < 1 || tuningShuffles > maxShuffles) {
-		return fail.Param("tuning-shuffles", tuningShuffles, "must be from 1 to %d", maxShuffles)
+	if f.tuned() {
+		err = validateShuffles("tuning-shuffles", tuningShuffles)
 	}
 	for _, method := range f.Grid {
-		if err := method.validate(source); err != nil {
-			return err
-		}
+		err = cmp.Or(err, method.validate(source))
 	}
-	return nil
+	return err
 }

@@ -28,21 +28,25 @@ func inner(k float64) stream.Method {
 	return stream.Method{Name: fmt.Sprint("inner:", k), Policy: model.Inner{K: k}}
 }
 
-func compare(t rapid.TB, source stream.Source, delta float64, o stream.Options, families ...stream.Family) []stream.Result {
+func compare(
+	t rapid.TB, source stream.Source, delta float64, o stream.Options, families ...stream.Family,
+) []stream.Result {
 	t.Helper()
-	results, err := stream.Compare(context.Background(), source, []stream.Contest{{Delta: delta, Families: families}}, o)
+	results, err := stream.Compare(context.Background(), source, []stream.Contest{{Delta: delta, Families: families}},
+		o)
 	if err != nil {
 		t.Fatal(err)
 	}
 	return results[0]
 }
 
-var sameOutcome = cmpopts.IgnoreFields(stream.Result{}, "Choice", "Excess")
+var sameOutcome = cmp.Options{cmpopts.IgnoreFields(stream.Result{}, "Choice", "Excess", "Rank"), cmpopts.EquateNaNs()}
 
 func TestResultIgnoresRivalsWorkersAndClassNames(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		data, method := drawData(t), drawMethod(t)
-		o := stream.Options{Learner: drawLearner(t), Shuffles: 3, TuningShuffles: 2, Seed: rapid.Uint64().Draw(t, "seed"), Workers: 1}
+		o := stream.Options{Learner: drawLearner(t), Shuffles: 3, TuningShuffles: 2,
+			Seed: rapid.Uint64().Draw(t, "seed"), Workers: 1}
 		want := compare(t, data, 0.2, o, family(method))[0]
 		for i := range data.Positive {
 			data.Positive[i] = !data.Positive[i]
@@ -55,7 +59,8 @@ func TestResultIgnoresRivalsWorkersAndClassNames(t *testing.T) {
 		if got[2].Cost != (stream.Estimate{Mean: 0.2, Low: 0.2, High: 0.2}) {
 			t.Fatalf("all costs %+v, want exactly Δ", got[2].Cost)
 		}
-		if end := want.Curve[len(want.Curve)-1]; math.Abs(end.Cost-want.Cost.Mean) > 1e-14 || end.T != float64(len(data.Positive))/float64(data.Features) {
+		if end := want.Curve[len(want.Curve)-1]; math.Abs(end.Cost-want.Cost.Mean) > 1e-14 ||
+			end.T != float64(len(data.Positive))/float64(data.Features) {
 			t.Fatalf("the curve ends at %+v, and the cost is %g", end, want.Cost.Mean)
 		}
 	})
@@ -75,9 +80,11 @@ func TestTuningFollowsEachPriceAndFlagsEdges(t *testing.T) {
 	for i, k := range []float64{200, 0.7, 0} {
 		got := results[i][0]
 		if got.Method != inner(k) || !got.Tuned || got.AtEdge != (k != 0.7) {
-			t.Errorf("Δ = %g: chose %s, at the edge: %v; want %s", contests[i].Delta, got.Method.Name, got.AtEdge, inner(k).Name)
+			t.Errorf("Δ = %g: chose %s, at the edge: %v; want %s", contests[i].Delta, got.Method.Name, got.AtEdge,
+				inner(k).Name)
 		}
-		if diff := cmp.Diff(compare(t, source, contests[i].Delta, o, family(inner(k)))[0], got, sameOutcome); diff != "" {
+		if diff := cmp.Diff(compare(t, source, contests[i].Delta, o, family(inner(k)))[0], got,
+			sameOutcome); diff != "" {
 			t.Errorf("the tuned policy differs from the same one given: %s", diff)
 		}
 	}
@@ -172,7 +179,8 @@ func TestExcessIsPaired(t *testing.T) {
 	}
 	mean, se := differences.Mean(), differences.SE()
 	want := []stream.Estimate{{Mean: mean, SE: se, Low: mean - student*se, High: mean + student*se}, {}}
-	if diff := cmp.Diff(want, []stream.Estimate{results[0].Excess, results[1].Excess}, cmpopts.EquateApprox(0, 1e-6)); diff != "" {
+	if diff := cmp.Diff(want, []stream.Estimate{results[0].Excess, results[1].Excess},
+		cmpopts.EquateApprox(0, 1e-6)); diff != "" {
 		t.Error(diff)
 	}
 	if unpaired := math.Hypot(results[0].Cost.SE, results[1].Cost.SE); !(0 < se && se < unpaired) {
@@ -202,20 +210,24 @@ func TestLongWorkIsRefusedOrCanBeCancelled(t *testing.T) {
 	}
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
-	contests[0].Families[0] = family(stream.Method{Policy: model.PolicyFunc(func(model.State, float64) float64 { cancel(); return 0 })})
+	contests[0].Families[0] = family(stream.Method{Policy: model.PolicyFunc(func(model.State,
+		float64) float64 {
+		cancel()
+		return 0
+	})})
 	o.Force = true
 	if _, err := stream.Compare(ctx, source, contests, o); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v, want a cancellation", err)
 	}
 }
 
-func BenchmarkPass(b *testing.B) {
+func BenchmarkEpoch(b *testing.B) {
 	const rows = 500
 	data := noisy(1, rows, 784)
 	for _, method := range []stream.Method{inner(0.5), stream.BBQ(0.3)} {
 		b.Run(method.Name, func(b *testing.B) {
 			for b.Loop() {
-				pass(b, data, method, adatron)
+				epoch(b, data, method, adatron)
 			}
 			b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N*rows), "ns/row")
 		})

@@ -1,6 +1,6 @@
 // Package stream runs query policies over a data set, and compares them fairly.
 //
-// [Prepare] standardises and scales a [Data]. [Pass] runs one [Method] over its
+// [Prepare] standardises and scales a [Data]. [Epoch] runs one [Method] over its
 // rows, once and in order. [Compare] tunes each [Family] of methods on some
 // shuffles and reports it on others, with the same shuffles and starting weights
 // for all. It also runs on a [Gaussian] stream, which needs no data, and on a

@@ -26,7 +26,8 @@ func ExampleCompare() {
 		log.Fatal(err)
 	}
 	for _, r := range results[0] {
-		fmt.Printf("%s costs %.1f a row; clearly worse than the best: %v\n", r.Method.Name, r.Cost.Mean, r.Excess.Low > 0)
+		fmt.Printf("%s costs %.1f a row; clearly worse than the best: %v\n", r.Method.Name, r.Cost.Mean,
+			r.Excess.Low > 0)
 	}
 	// Output:
 	// k-over-t:4 costs 0.1 a row; clearly worse than the best: false

@@ -30,30 +30,26 @@ type Method struct {
 func (m Method) SecondOrder() bool { return m.ridge != nil }
 
 func (m Method) validate(source Source) error {
-	if m.SecondOrder() {
-		if _, d := source.Shape(); d > maxRidgeFeatures {
-			return fail.Param("policy", m.Name, "keeps a d × d matrix, so d may be at most %d, and it is %d", maxRidgeFeatures, d)
-		}
-		if m.Learner != nil {
-			return fail.Param("policy", m.Name, "learns by ridge regression, and takes no other learner")
-		}
+	switch _, d := source.Shape(); {
+	case m.SecondOrder() && d > maxRidgeFeatures:
+		return fail.Param("policy", m.Name, "keeps a d × d matrix, so d may be at most %d, not %d", maxRidgeFeatures, d)
+	case m.SecondOrder() && m.Learner != nil:
+		return fail.Param("policy", m.Name, "learns by ridge regression, and takes no other learner")
+	case m.SecondOrder():
 		return m.ridge.validate(m.Name)
 	}
+	err := model.Problem{Rule: model.Adatron{}, Eta: 1, Q0: 1, Policy: m.Policy, Adaptive: m.Adaptive}.Validate()
 	if m.Learner != nil {
-		if err := m.Learner.validate(source); err != nil {
-			return err
-		}
+		err = cmp.Or(m.Learner.validate(source), err)
 	}
-	p := model.Problem{Rule: model.Adatron{}, Eta: 1, Q0: 1, Policy: m.Policy, Adaptive: m.Adaptive}
-	if err := p.Validate(); err != nil {
-		return err
+	if err == nil && !hasTeacher(source) && !blind(m.Policy) && !blind(m.Adaptive) {
+		return fail.NoAnswer("the policy %s %s; k-over-t:myopic can stand in for the myopic rule", m.Name, oracle)
 	}
-	if !hasTeacher(source) && !blind(m.Policy) && !blind(m.Adaptive) {
-		return fail.NoAnswer("the policy %s is an oracle: it may read m or the error, and real data have no teacher to give them. "+
-			"It runs under limit, simulate, and stream without a file; k-over-t:myopic is the myopic rule's stand-in on real data", m.Name)
-	}
-	return nil
+	return err
 }
+
+const oracle = "is an oracle: it may read m or the error, and real data have no teacher to give them. " +
+	"It runs under limit, simulate, and stream without a file"
 
 func blind(rule any) bool {
 	b, ok := rule.(model.Blind)
@@ -79,9 +75,28 @@ type Learner struct {
 	Decay float64    // γ, below d: w ← (1 − γ/d) w at every row, once its margin is read
 }
 
-// problem holds the learner, with q0 = 1 for a start at w = 0, which a problem cannot have.
-func (l Learner) problem() model.Problem {
-	return model.Problem{Rule: l.Rule, Eta: l.Eta, M0: l.M0, Q0: cmp.Or(l.Q0, 1), Rate: l.Rate, Decay: l.Decay}
+func (l Learner) String() string {
+	text := fmt.Sprintf("%v, η = %g, q0 = %g", l.Rule, l.Eta, l.Q0)
+	if l.M0 != 0 {
+		text += fmt.Sprintf(", m0 = %g", l.M0)
+	}
+	if l.Rate != nil {
+		text += fmt.Sprintf(", rate %v", l.Rate)
+	}
+	if l.Decay != 0 {
+		text += fmt.Sprintf(", decay %g", l.Decay)
+	}
+	return text
+}
+
+// Problem returns the learner as a problem, which cannot start at w = 0 and so takes this q0 for it.
+func (l Learner) Problem(q0 float64) model.Problem {
+	return model.Problem{Rule: l.Rule, Eta: l.Eta, M0: l.M0, Q0: cmp.Or(l.Q0, q0), Rate: l.Rate, Decay: l.Decay}
+}
+
+// LearnerOf returns the learner of a problem.
+func LearnerOf(p model.Problem) Learner {
+	return Learner{Rule: p.Rule, Eta: p.Eta, Q0: p.Q0, M0: p.M0, Rate: p.Rate, Decay: p.Decay}
 }
 
 func (l Learner) readsTeacher() bool {
@@ -92,8 +107,7 @@ func (l Learner) readsTeacher() bool {
 func (l Learner) validate(source Source) error {
 	switch _, d := source.Shape(); {
 	case l.readsTeacher() && !hasTeacher(source):
-		return fail.NoAnswer("the rule %v is an oracle: it may read m or the error, and real data have no teacher to give them. "+
-			"It runs under limit, simulate, and stream without a file", l.Rule)
+		return fail.NoAnswer("the rule %v %s", l.Rule, oracle)
 	case l.Decay >= float64(d):
 		return fail.Param("decay", l.Decay, "must be below d = %d, since each row multiplies w by 1 − γ/d", d)
 	case l.M0 != 0 && !hasTeacher(source):
@@ -103,7 +117,7 @@ func (l Learner) validate(source Source) error {
 	case l.Q0 == 0 && l.M0 != 0:
 		return fail.Suggest(fail.Param("m0", l.M0, "must be 0 for a start at w = 0"), "for another start", "q0")
 	}
-	return l.problem().ValidateLearner()
+	return l.Problem(1).ValidateLearner()
 }
 
 // weights draws the starting weights. With a teacher, their overlap is exactly M0.
@@ -119,5 +133,3 @@ func (l Learner) weights(d int, teacher []float64, random *rng.Source) []float64
 	}
 	return w
 }
-
-func (m Method) failed(err error) error { return fmt.Errorf("%s: %w", m.Name, err) }

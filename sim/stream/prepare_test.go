@@ -151,7 +151,8 @@ func TestWhiteningKeepsEveryRealComponentAndNoRounding(t *testing.T) {
 		var correlations mat.VecDense
 		correlations.MulVec(mat.NewDense(rows, got.Features, got.X).T(), signal)
 		if kept := correlations.Norm(2) / rows; got.Features != c.rank || !(math.Abs(kept-1) < 1e-6) {
-			t.Errorf("%s: %d components hold %g of the first feature; want %d and all", name, got.Features, kept, c.rank)
+			t.Errorf("%s: %d components hold %g of the first feature; want %d and all", name, got.Features, kept,
+				c.rank)
 		}
 	}
 }
@@ -178,7 +179,8 @@ func TestAScalerRepeatsItsStepsOnOtherRows(t *testing.T) {
 		}
 		got, err := scaler.Apply(stream.Data{Features: 5, X: data.X[:10], Positive: data.Positive[:2]})
 		if err != nil || !slices.Equal(got.X, want.X[:2*want.Features]) {
-			t.Errorf("%s: two rows alone become %v (%v), and among the others %v", steps, got.X, err, want.X[:len(got.X)])
+			t.Errorf("%s: two rows alone become %v (%v), and among the others %v", steps, got.X, err,
+				want.X[:len(got.X)])
 		}
 	}
 }

@@ -4,6 +4,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/margincheck/margincheck/internal/num/stats"
 )
 
@@ -14,10 +16,11 @@ type Result struct {
 
 	Cost, Queries, Mistakes Estimate
 	// TestError is that of the final weights: on the test rows of a [Split], against
-	// the teacher of a [Gaussian], and nil on a [Data].
-	TestError *Estimate
-	// Excess is the cost over that of the contest's cheapest result, paired shuffle by
-	// shuffle. Under a budget it is the TestError over the least.
+	// the teacher of a [Gaussian], and NaN on a [Data].
+	TestError Estimate
+	// Rank counts from 0 for the contest's least Cost or, under a budget, its least TestError.
+	// Excess is the difference from that, paired shuffle by shuffle.
+	Rank   int
 	Excess Estimate
 
 	Costs []float64 // for each shuffle
@@ -30,87 +33,80 @@ type Result struct {
 // Estimate is a mean over shuffles, with its standard error and Student's 95% interval.
 type Estimate struct{ Mean, SE, Low, High float64 }
 
-// Point holds the totals up to a time, each over the number of rows in the whole pass.
-type Point struct{ T, Cost, Queries, Mistakes float64 }
-
-// spread sums the counts at one mark, with their products.
-type spread struct {
-	tally
-	queries2, mistakes2, both float64
-}
-
-func (s *spread) include(t tally) {
-	s.add(t)
-	q, m := float64(t.queries), float64(t.mistakes)
-	s.queries2, s.mistakes2, s.both = s.queries2+q*q, s.mistakes2+m*m, s.both+q*m
-}
-
-// se returns the standard error of the mean of a·queries + b·mistakes over n shuffles.
-func (s spread) se(a, b, n float64) float64 {
-	sum := a*float64(s.queries) + b*float64(s.mistakes)
-	squares := a*a*s.queries2 + 2*a*b*s.both + b*b*s.mistakes2
-	return math.Sqrt(max(squares-sum*sum/n, 0) / (n * (n - 1)))
-}
-
-func estimate(n int, value func(shuffle int) float64) Estimate {
-	var m stats.Moments
-	for i := range n {
-		m.Add(value(i))
-	}
-	reach := stats.Critical(0.05, n) * m.SE()
+func estimate(values []float64) Estimate {
+	m := stats.Of(values)
+	reach := stats.Critical(0.05, m.N()) * m.SE()
 	return Estimate{m.Mean(), m.SE(), m.Mean() - reach, m.Mean() + reach}
 }
 
-func (p passes) summarise(choice Choice, rec record, delta float64) Result {
-	r := Result{Choice: choice}
-	n, d := p.source.Shape()
-	rows, shuffles := float64(n), len(rec.finals)
-	for _, final := range rec.finals {
-		r.Costs = append(r.Costs, float64(final.mistakes)/rows+delta*(float64(final.queries)/rows))
+// Point holds the totals up to a time, each over the number of rows in the whole epoch.
+type Point struct{ T, Cost, Queries, Mistakes float64 }
+
+// HalfTime returns when a total of the curve reached half of its last value, or NaN if that is 0.
+func (r Result) HalfTime(total func(Point) float64) float64 {
+	half := total(r.Curve[len(r.Curve)-1]) / 2
+	i := slices.IndexFunc(r.Curve, func(p Point) bool { return total(p) > half })
+	if i < 1 {
+		return math.NaN()
 	}
-	r.Cost = estimate(shuffles, func(i int) float64 { return r.Costs[i] })
-	r.Queries = estimate(shuffles, func(i int) float64 { return float64(rec.finals[i].queries) / rows })
-	r.Mistakes = estimate(shuffles, func(i int) float64 { return float64(rec.finals[i].mistakes) / rows })
+	before, after := r.Curve[i-1], r.Curve[i]
+	return before.T + (after.T-before.T)*(half-total(before))/(total(after)-total(before))
+}
 
-	if !math.IsNaN(rec.errors[0]) {
-		r.TestError = new(estimate(shuffles, func(i int) float64 { return rec.errors[i] }))
+// record is what the reported epochs of one method left. It serves every price.
+type record struct {
+	queries, mistakes, norms, errors []float64 // for each shuffle
+	sums                             []sums    // for each mark
+}
+
+// sums adds up the queries q and the mistakes m at one mark over the shuffles, with their products.
+type sums struct{ q, m, qq, mm, qm float64 }
+
+func (r *record) add(run Run, rows float64) {
+	r.queries = append(r.queries, float64(run.Queries)/rows)
+	r.mistakes = append(r.mistakes, float64(run.Mistakes)/rows)
+	r.norms, r.errors = append(r.norms, run.Norm2), append(r.errors, run.finalError)
+	for i, count := range run.history {
+		q, m, s := float64(count.queries), float64(count.mistakes), r.sums[i]
+		r.sums[i] = sums{s.q + q, s.m + m, s.qq + q*q, s.mm + m*m, s.qm + q*m}
 	}
+}
 
-	norms := slices.Sorted(slices.Values(rec.norms))
-	r.Norm2, r.MaxNorm2 = norms[(shuffles-1)/2]/2+norms[shuffles/2]/2, norms[shuffles-1]
+// se returns the standard error of the mean of a·q + b·m over n shuffles.
+func (s sums) se(a, b, n float64) float64 {
+	sum, squares := a*s.q+b*s.m, a*a*s.qq+2*a*b*s.qm+b*b*s.mm
+	return math.Sqrt(max(squares-sum*sum/n, 0) / (n * (n - 1)))
+}
 
-	r.Curve, r.CurveSE = []Point{{}}, []Point{{}}
-	all := rows * float64(shuffles)
-	for i, sum := range rec.sums {
-		r.Curve = append(r.Curve, Point{
-			T: float64(p.marks[i]) / float64(d), Cost: sum.cost(delta) / all,
-			Queries: float64(sum.queries) / all, Mistakes: float64(sum.mistakes) / all,
-		})
-		se := func(a, b float64) float64 { return sum.se(a, b, float64(shuffles)) / rows }
-		r.CurveSE = append(r.CurveSE, Point{T: r.Curve[i+1].T, Cost: se(delta, 1), Queries: se(1, 0), Mistakes: se(0, 1)})
+func (e epochs) summarise(choice Choice, rec record, delta float64) Result {
+	n := len(rec.norms)
+	norms, costs := slices.Sorted(slices.Values(rec.norms)), make([]float64, n)
+	floats.AddScaledTo(costs, rec.mistakes, delta, rec.queries)
+	r := Result{
+		Choice: choice, Costs: costs, Cost: estimate(costs),
+		Queries: estimate(rec.queries), Mistakes: estimate(rec.mistakes), TestError: estimate(rec.errors),
+		Norm2: norms[(n-1)/2]/2 + norms[n/2]/2, MaxNorm2: norms[n-1],
+		Curve: []Point{{}}, CurveSE: []Point{{}},
+	}
+	rows, shuffles := float64(e.rows), float64(n)
+	for i, s := range rec.sums {
+		t, all := float64(e.marks[i])/float64(e.d), rows*shuffles
+		se := func(a, b float64) float64 { return s.se(a, b, shuffles) / rows }
+		r.Curve = append(r.Curve, Point{t, (s.m + delta*s.q) / all, s.q / all, s.m / all})
+		r.CurveSE = append(r.CurveSE, Point{t, se(delta, 1), se(1, 0), se(0, 1)})
 	}
 	return r
 }
 
-// pair sets the Excess of each result of one contest.
-func pair(results []Result, records []record, byError bool) {
-	if len(results) == 0 {
-		return
+// rank sets the Rank and the Excess of each result of one contest, given its objective on each shuffle.
+func rank(results []Result, objectives [][]float64) {
+	means, order := make([]float64, len(results)), make([]int, len(results))
+	for k, values := range objectives {
+		means[k] = stats.Of(values).Mean()
 	}
-	objective := func(k int) (mean float64, each []float64) {
-		if byError {
-			return results[k].TestError.Mean, records[k].errors
-		}
-		return results[k].Cost.Mean, results[k].Costs
-	}
-	least, best := objective(0)
-	for k := range results {
-		if mean, each := objective(k); mean < least {
-			least, best = mean, each
-		}
-	}
-	for k := range results {
-		_, each := objective(k)
-		results[k].Excess = estimate(len(each), func(i int) float64 { return each[i] - best[i] })
+	floats.ArgsortStable(means, order)
+	for place, k := range order {
+		excess := floats.SubTo(make([]float64, len(objectives[k])), objectives[k], objectives[order[0]])
+		results[k].Rank, results[k].Excess = place, estimate(excess)
 	}
 }

@@ -41,7 +41,7 @@ func DGS(alpha float64) Method {
 }
 
 const (
-	// maxRidgeFeatures holds the half of A⁻¹ that a pass stores to 256 MiB.
+	// maxRidgeFeatures holds the half of A⁻¹ that an epoch stores to 256 MiB.
 	maxRidgeFeatures = 8192
 	// maxLeverage bounds |u|². An update of A⁻¹ cancels that many parts in 1e16.
 	maxLeverage = 1e9
@@ -107,7 +107,7 @@ func (r *ridge) see(block []sample, count *tally, allowed int) error {
 	for _, row := range block {
 		floats.ScaleTo(r.u, 1/math.Sqrt(float64(len(r.u))), row.x)
 		if size := floats.Dot(r.u, r.u); size > maxLeverage {
-			err := fail.Invalid("a row has |x|²/d = %.3g, and past %.0e ridge regression loses its digits", size, maxLeverage)
+			err := fail.Invalid("a row has |x|²/d = %.3g, and ridge regression takes at most %.0e", size, maxLeverage)
 			return fail.Suggest(err, "for rows of unit size", "preprocess "+DefaultSteps)
 		}
 		margin, v := floats.Dot(r.w, r.u), r.startProduct()

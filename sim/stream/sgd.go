@@ -35,13 +35,13 @@ type sgd struct {
 // maxExponent keeps the margin and q that a policy reads finite and above zero.
 const maxExponent = 450
 
-func newSGD(m Method, l Learner, w, teacher []float64, random *rng.Source) *sgd {
-	s := &sgd{learner: l.problem(), policy: m.Policy, w: w}
+func newSGD(m Method, l Learner, d int, teacher []float64, seed uint64) *sgd {
+	s := &sgd{learner: l.Problem(1), policy: m.Policy, w: l.weights(d, teacher, rng.New(seed, weightsKey))}
 	s.stateful, _ = l.Rule.(model.Stateful)
 	s.scaleFree = s.stateful == nil && model.GainDegree(l.Rule) == 1
 	s.state.Overlap, s.state.Perp = math.NaN(), math.NaN()
 	if m.Adaptive != nil {
-		s.selector = m.Adaptive.Start(len(w), rand.New(random))
+		s.selector = m.Adaptive.Start(d, rand.New(rng.New(seed, selectorKey)))
 		s.policy = s.selector
 	}
 	if !blind(m.Policy) && !blind(m.Adaptive) || l.readsTeacher() {
@@ -59,7 +59,8 @@ func (s *sgd) see(block []sample, count *tally, allowed int) error {
 		s.state.T = float64(row.index) / d
 		margin := s.scale * stored
 		if margin == 0 {
-			if _, scheduled := s.policy.(model.Schedule); scheduled { // A block from 0 is an inner threshold, and must leave w = 0.
+			// A block that starts at a margin of 0 is an inner threshold, so it must query at w = 0 too.
+			if _, scheduled := s.policy.(model.Schedule); scheduled {
 				margin = math.SmallestNonzeroFloat64
 			}
 		}
@@ -88,7 +89,8 @@ func (s *sgd) see(block []sample, count *tally, allowed int) error {
 			continue
 		}
 		floats.AddScaled(s.w, step*row.label/root, row.x)
-		if s.measure(); !numeric.Finite(s.state.Norm2) {
+		s.measure()
+		if !numeric.Finite(s.state.Norm2) {
 			return fmt.Errorf("%w: q overflowed at t = %.4g; try a smaller η", model.ErrDiverged, s.state.T)
 		}
 	}
@@ -103,7 +105,8 @@ func (s *sgd) step(h float64) (float64, error) {
 	}
 	gain := rule.Gain(h)
 	if !numeric.Finite(gain) {
-		return 0, fail.Invalid("the rule's gain is %g at t = %.6g and h = %.6g: it must be finite", gain, s.state.T, s.scale*h)
+		return 0, fail.Invalid("the rule's gain is %g at t = %.6g and h = %.6g: it must be finite",
+			gain, s.state.T, s.scale*h)
 	}
 	eta, err := s.learner.EtaAt(s.state.T)
 	return eta * gain, err

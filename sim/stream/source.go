@@ -14,7 +14,7 @@ import (
 
 // Source supplies the rows of a comparison. It is a [Data], a [Split] or a [Gaussian].
 type Source interface {
-	// Shape returns the number of rows in a pass, and their dimension d.
+	// Shape returns the number of rows in an epoch, and their dimension d.
 	Shape() (rows, features int)
 	validate() error
 	// shuffle returns one random ordering, or one fresh draw, of the rows.
@@ -25,10 +25,10 @@ type Source interface {
 	testError(rows feed, w []float64) float64
 }
 
-// feed is the rows of one pass.
+// feed is the rows of one epoch.
 type feed struct {
-	// next returns a row and its label, ±1. It may use spare to hold the row.
-	next    func(spare []float64) (x []float64, label float64)
+	// next returns row i and its label, ±1. It may use spare to hold the row, and is called in order.
+	next    func(i int, spare []float64) (x []float64, label float64)
 	teacher []float64 // nil if unknown
 	plus    bool      // the class of a [Data] that is called +1
 }
@@ -71,13 +71,13 @@ func (d Data) validate() error { return d.validateUpTo(maxEntry) }
 func (d Data) validateUpTo(largest float64) error {
 	rows, features := d.Shape()
 	if rows < 1 || features < 1 || len(d.X)%rows != 0 || len(d.X)/rows != features {
-		return fail.Invalid("the data need at least one row and one feature, and have %d labels, %d features and %d values",
-			rows, features, len(d.X))
+		return fail.Invalid("the data need at least one row and one feature, "+
+			"and have %d labels, %d features and %d values", rows, features, len(d.X))
 	}
 	for i, x := range d.X {
 		if !(math.Abs(x) <= largest) {
-			return fail.Invalid("row %d, feature %d is %g: values must be finite, and at most %.0e in size once preprocessed",
-				i/features+1, i%features+1, x, maxEntry)
+			return fail.Invalid("row %d, feature %d is %g: values must be finite, "+
+				"and at most %.0e in size once preprocessed", i/features+1, i%features+1, x, maxEntry)
 		}
 	}
 	return nil
@@ -90,10 +90,8 @@ func (d Data) shuffle(random *rng.Source) feed {
 }
 
 func (d Data) feed(order func(position int) int, plus bool) feed {
-	position := 0
-	return feed{plus: plus, next: func([]float64) ([]float64, float64) {
+	return feed{plus: plus, next: func(position int, _ []float64) ([]float64, float64) {
 		i := order(position)
-		position++
 		if d.Positive[i] == plus {
 			return d.row(i), 1
 		}
@@ -137,7 +135,7 @@ type Gaussian struct {
 	Noise model.Noise // in the labels
 }
 
-// Shape returns the number of rows in a pass, and their dimension.
+// Shape returns the number of rows in an epoch, and their dimension.
 func (g Gaussian) Shape() (rows, features int) { return g.Rows, g.D }
 
 func (g Gaussian) validate() error {
@@ -154,7 +152,7 @@ func (g Gaussian) shuffle(random *rng.Source) feed {
 	teacher := make([]float64, g.D)
 	random.FillNormal(teacher)
 	setLength(teacher, math.Sqrt(float64(g.D)))
-	return feed{teacher: teacher, next: func(x []float64) ([]float64, float64) {
+	return feed{teacher: teacher, next: func(_ int, x []float64) ([]float64, float64) {
 		random.FillNormal(x)
 		field := floats.Dot(teacher, x) / math.Sqrt(float64(g.D))
 		if g.Noise.Sigma > 0 {

@@ -105,31 +105,32 @@ func (f Family) Tune(losses func([]Method) ([]Loss, error)) (Choice, error) {
 
 // total sums the tuning epochs of one method.
 type total struct {
-	tally
-	error   float64 // of the final weights, only under a budget
-	failure error
+	queries, mistakes, finalError float64
+	failure                       error
 }
 
 // tune returns the choice of each family of each contest. The searches are coroutines that
 // advance in step, so that one reading of the shuffles serves them all, and no method runs twice.
-func (s *sweep) tune(ctx context.Context, contests []Contest) ([]Choice, error) {
-	var (
-		tried    roster
-		totals   []total
-		choices  []Choice
-		failure  error
-		searches []func() (struct{}, bool)
-	)
+func (r *runner) tune(ctx context.Context, contests []Contest) (choices []Choice, failure error) {
+	r.marks = []int{r.rows}
+	if r.options.Budget > 0 {
+		r.finalError = r.source.trainingError
+	}
+	var tried methodSet[total]
+	var searches []func() (struct{}, bool)
 	for _, contest := range contests {
 		for _, family := range contest.Families {
 			k := len(choices)
 			resume, stop := iter.Pull(func(yield func(struct{}) bool) {
 				choice, err := family.Tune(func(methods []Method) ([]Loss, error) {
-					places := tried.add(methods)
-					if !yield(struct{}{}) {
+					totals := make([]*total, len(methods))
+					for i, method := range methods {
+						totals[i] = tried.add(method)
+					}
+					if !yield(struct{}{}) { // The totals are filled before this resumes.
 						return nil, context.Canceled
 					}
-					return s.losses(pick(totals, places), contest.Delta), nil
+					return r.losses(totals, contest.Delta), nil
 				})
 				choices[k], failure = choice, cmp.Or(failure, err)
 			})
@@ -138,40 +139,32 @@ func (s *sweep) tune(ctx context.Context, contests []Contest) ([]Choice, error) 
 		}
 	}
 	for len(searches) > 0 && failure == nil {
-		searches = slices.DeleteFunc(searches, func(resume func() (struct{}, bool)) bool {
+		done := len(tried.methods)
+		searches = slices.DeleteFunc(searches, func(resume func() (struct{}, bool)) (finished bool) {
 			if ctx.Err() != nil {
 				return true
 			}
 			_, waiting := resume()
 			return !waiting
 		})
-		more, err := s.totals(ctx, tried.methods[len(totals):])
-		totals, failure = append(totals, more...), cmp.Or(failure, err, ctx.Err())
+		err := r.each(ctx, "tuning", r.options.TuningShuffles, tried.methods[done:], func(k int, run Run) error {
+			t := tried.values[done+k]
+			t.queries += float64(run.Queries)
+			t.mistakes += float64(run.Mistakes)
+			t.finalError += run.finalError
+			t.failure = cmp.Or(t.failure, run.failure)
+			return nil
+		})
+		failure = cmp.Or(failure, err, ctx.Err())
 	}
 	return choices, failure
 }
 
-// totals runs the methods on the tuning shuffles.
-func (s *sweep) totals(ctx context.Context, methods []Method) ([]total, error) {
-	rows, _ := s.source.Shape()
-	s.marks = []int{rows}
-	if s.options.Budget > 0 {
-		s.examine = s.source.trainingError
-	}
-	totals := make([]total, len(methods))
-	return totals, s.each(ctx, "tuning", s.options.TuningShuffles, methods, func(k int, run Run) error {
-		totals[k].add(run.history[0])
-		totals[k].error += run.error
-		totals[k].failure = cmp.Or(totals[k].failure, run.failure)
-		return nil
-	})
-}
-
-func (s *sweep) losses(totals []total, delta float64) (losses []Loss) {
+func (r *runner) losses(totals []*total, delta float64) (losses []Loss) {
 	for _, t := range totals {
-		loss := Loss{t.cost(delta), t.failure}
-		if s.options.Budget > 0 {
-			loss.Value = t.error
+		loss := Loss{t.mistakes + delta*t.queries, t.failure}
+		if r.options.Budget > 0 {
+			loss.Value = t.finalError
 		}
 		losses = append(losses, loss)
 	}

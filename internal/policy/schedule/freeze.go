@@ -51,7 +51,9 @@ func Best(results []control.Result) control.Result {
 		}
 		return 0
 	}
-	return slices.MinFunc(results, func(a, b control.Result) int { return cmp.Or(rank(a)-rank(b), cmp.Compare(a.Value, b.Value)) })
+	return slices.MinFunc(results, func(a, b control.Result) int {
+		return cmp.Or(rank(a)-rank(b), cmp.Compare(a.Value, b.Value))
+	})
 }
 
 // Freeze returns a result's policy as a schedule, and the point at which that
@@ -67,8 +69,13 @@ func Freeze(ctx context.Context, t control.Task, r control.Result) (model.Schedu
 		block, err := blockAt(r.Policy, p.Start(), t.Horizon)
 		return model.Schedule{Blocks: []model.Block{block}}, r.Final, err
 	}
-	ends := blockEnds(t.Horizon, frozenBlocks)
-	schedule, err := sample(ctx, p, ends)
+	const blocks = 500
+	var schedule model.Schedule
+	ends, points, err := middles(ctx, p, t.Horizon, blocks)
+	for k, point := range points {
+		block, failure := blockAt(p.Policy, point.State(), ends[k])
+		schedule.Blocks, err = append(schedule.Blocks, block), cmp.Or(err, failure)
+	}
 	if err != nil {
 		return schedule, model.Point{}, err
 	}
@@ -83,39 +90,17 @@ func Freeze(ctx context.Context, t control.Task, r control.Result) (model.Schedu
 	return schedule, limit.Points[len(ends)-1], nil
 }
 
-const frozenBlocks = 500
-
-// blockEnds are evenly spaced in ln(1 + t), since the angle changes fastest at first.
-func blockEnds(horizon float64, blocks int) []float64 {
-	ends := make([]float64, blocks)
+// middles returns the ends of blocks, and the limit at the middle of each. The ends
+// are evenly spaced in ln(1 + t), since the angle changes fastest at first.
+func middles(ctx context.Context, p model.Problem, horizon float64, blocks int) ([]float64, []model.Point, error) {
+	ends, times, from := make([]float64, blocks), make([]float64, blocks), 0.0
 	for k := range ends {
 		ends[k] = math.Expm1(math.Log1p(horizon) * float64(k+1) / float64(blocks))
+		times[k], from = (from+ends[k])/2, ends[k]
 	}
 	ends[blocks-1] = horizon
-	return ends
-}
-
-// middles returns the limit at the middle of each block.
-func middles(ctx context.Context, p model.Problem, ends []float64) ([]model.Point, error) {
-	times, from := make([]float64, len(ends)), 0.0
-	for k, end := range ends {
-		times[k], from = (from+end)/2, end
-	}
 	limit, err := theory.Limit(ctx, p, times)
-	return limit.Points, err
-}
-
-// sample gives each block the band that the policy selects at its middle.
-func sample(ctx context.Context, p model.Problem, ends []float64) (s model.Schedule, _ error) {
-	points, err := middles(ctx, p, ends)
-	for k, point := range points {
-		block, err := blockAt(p.Policy, point.State(), ends[k])
-		if err != nil {
-			return s, err
-		}
-		s.Blocks = append(s.Blocks, block)
-	}
-	return s, err
+	return ends, limit.Points, err
 }
 
 // Span is a block with its start.
@@ -137,9 +122,8 @@ func Spans(ctx context.Context, t control.Task, policy model.Policy) (spans []Sp
 		}
 		return spans, false, nil
 	}
-	if sampled = !blind(policy); sampled {
-		ends = blockEnds(t.Horizon, control.DefaultBlocks)
-		points, err = middles(ctx, p, ends)
+	if !blind(policy) {
+		ends, points, err = middles(ctx, p, t.Horizon, control.DefaultBlocks)
 	}
 	from := 0.0
 	for k, point := range points {
@@ -149,7 +133,7 @@ func Spans(ctx context.Context, t control.Task, policy model.Policy) (spans []Sp
 		}
 		from = ends[k]
 	}
-	return spans, sampled, err
+	return spans, !blind(policy), err
 }
 
 func blind(policy model.Policy) bool {
@@ -161,7 +145,7 @@ func blockAt(policy model.Policy, s model.State, end float64) (model.Block, erro
 	const unseen = 7 // standard deviations, with a mass of 3e-12 beyond
 	bands := Bands(policy, s)
 	if len(bands) > 1 && bands[1].Lo < unseen*math.Sqrt(s.Norm2) {
-		return model.Block{}, fail.NoAnswer("at t = %.3g it selects two bands of margins, and a schedule holds one", s.T)
+		return model.Block{}, fail.NoAnswer("at t = %.3g it selects two bands, and a schedule holds one", s.T)
 	}
 	block := append(bands, model.Block{P: 1})[0]
 	block.End = end

@@ -10,7 +10,8 @@ import (
 )
 
 func TestFrozenOracleKeepsItsValueAndBudget(t *testing.T) {
-	task := control.Task{Problem: model.Problem{Rule: model.Adatron{}, Eta: 1, Q0: 1}, Objective: control.Error, Budget: 0.3, Horizon: 3}
+	task := control.Task{Problem: model.Problem{Rule: model.Adatron{}, Eta: 1, Q0: 1}, Objective: control.Error,
+		Budget: 0.3, Horizon: 3}
 	results, err := control.Optimize(t.Context(), task, control.Optimum)
 	if err != nil {
 		t.Fatal(err)

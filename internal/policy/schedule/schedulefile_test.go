@@ -17,7 +17,8 @@ import (
 const header = "version,start,end,low,high,probability\n"
 
 var stored = model.Schedule{Blocks: []model.Block{
-	{End: 0.5, Hi: math.Inf(1), P: 1}, {End: 2.25, Lo: 0.125, Hi: 1.5, P: 1}, {End: 6, Hi: 0.75, P: 0.5}, {End: 10, P: 1},
+	{End: 0.5, Hi: math.Inf(1), P: 1}, {End: 2.25, Lo: 0.125, Hi: 1.5, P: 1}, {End: 6, Hi: 0.75, P: 0.5},
+	{End: 10, P: 1},
 }}
 
 func requireFile(t *testing.T, path string, want model.Schedule) {
@@ -39,7 +40,8 @@ func fileOf(t *testing.T, text string) string {
 func TestVersion1(t *testing.T) { requireFile(t, "testdata/version1.csv", stored) }
 
 func TestWriteKeepsEveryDigit(t *testing.T) {
-	s := model.Schedule{Blocks: []model.Block{{End: 1e-7 / 3, Lo: math.Pi, Hi: 1e30 / 7, P: 0.1}, {End: 1.0 / 3, Hi: math.Inf(1)}}}
+	s := model.Schedule{Blocks: []model.Block{{End: 1e-7 / 3, Lo: math.Pi, Hi: 1e30 / 7, P: 0.1},
+		{End: 1.0 / 3, Hi: math.Inf(1)}}}
 	path := fileOf(t, "")
 	if err := Write(path, s); err != nil {
 		t.Fatal(err)
@@ -75,7 +77,8 @@ func TestMalformedFilesNameTheLine(t *testing.T) {
 		{header + long.String(), "line 10002", "at most 10000 blocks"},
 	} {
 		_, _, err := Read(fileOf(t, c.text))
-		if !errors.Is(err, model.ErrInvalid) || !strings.Contains(err.Error(), c.line) || !strings.Contains(err.Error(), c.cause) {
+		if !errors.Is(err, model.ErrInvalid) || !strings.Contains(err.Error(), c.line) ||
+			!strings.Contains(err.Error(), c.cause) {
 			t.Errorf("%.80q gave %v, want %s and %q", c.text, err, c.line, c.cause)
 		}
 	}

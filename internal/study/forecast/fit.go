@@ -19,7 +19,12 @@ const (
 	minRows     = 2 * components
 )
 
-func checkShape(rows, d int) error {
+// Check returns at once the error with which [New] would refuse a source for its size.
+func Check(source stream.Source) error {
+	if _, gaussian := source.(stream.Gaussian); gaussian {
+		return nil
+	}
+	rows, d := source.Shape()
 	if d > MaxFeatures {
 		err := fail.Invalid("a mixture is fitted to at most %d features, and the data have %d; "+
 			"keep fewer, such as the leading principal components", MaxFeatures, d)
@@ -38,7 +43,7 @@ func checkShape(rows, d int) error {
 // the slices' means, less the part of z̄ that is noise. The covariance is what they leave of S.
 func Fit(data stream.Data) (model.Mixture, error) {
 	rows, d := data.Shape()
-	if err := checkShape(rows, d); err != nil {
+	if err := Check(data); err != nil {
 		return model.Mixture{}, err
 	}
 	s, err := principalAxes(data)

@@ -1,11 +1,10 @@
-// Package forecast predicts the passes of package stream by an ODE, and designs
+// Package forecast predicts the epochs of package stream by an ODE, and designs
 // schedules on it. For a data set that is the ODE of a fitted Gaussian mixture,
 // whose limit the data are not in: a forecast has a measured error, and no verdict.
 // The method and the errors are in docs/forecasts.md.
 package forecast
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -19,20 +18,12 @@ import (
 	"github.com/margincheck/margincheck/theory/control"
 )
 
-// Model is the law of a source's rows, with the length of a pass.
+// Model is the law of a source's rows, with the length of an epoch.
 type Model struct {
 	Mixture *model.Mixture // nil for a Gaussian stream, whose law is known
 	Noise   model.Noise
 	Rows, D int
 	Budget  float64 // as in [stream.Options]
-}
-
-// Check returns the error with which [New] would refuse a source for its size, at once.
-func Check(source stream.Source) error {
-	if _, gaussian := source.(stream.Gaussian); gaussian {
-		return nil
-	}
-	return checkShape(source.Shape())
 }
 
 // New fits the rows that a source streams, and never those that it holds out.
@@ -58,10 +49,9 @@ func (m Model) horizon() float64 { return float64(m.Rows) / float64(m.D) }
 
 // problem starts a learner that starts at w = 0, where the ODE is singular, from q = small·η².
 func (m Model) problem(l stream.Learner, delta, small float64) model.Problem {
-	return model.Problem{
-		Rule: l.Rule, Eta: l.Eta, M0: l.M0, Q0: cmp.Or(l.Q0, small*l.Eta*l.Eta), Rate: l.Rate, Decay: l.Decay,
-		Delta: delta, Noise: m.Noise, Mixture: m.Mixture,
-	}
+	p := l.Problem(small * l.Eta * l.Eta)
+	p.Delta, p.Noise, p.Mixture = delta, m.Noise, m.Mixture
+	return p
 }
 
 // run returns the problem that a method poses, which must carry its learner and have an ODE.
@@ -77,7 +67,9 @@ func (m Model) run(method stream.Method, delta float64) model.Problem {
 
 func (m Model) perRow(at model.Point) stream.Point {
 	horizon := m.horizon()
-	return stream.Point{T: at.T, Cost: at.Cost / horizon, Queries: at.Queries / horizon, Mistakes: at.Mistakes / horizon}
+	return stream.Point{
+		T: at.T, Cost: at.Cost / horizon, Queries: at.Queries / horizon, Mistakes: at.Mistakes / horizon,
+	}
 }
 
 // Curve returns the forecast of [stream.Result.Curve] for a method that carries its
@@ -108,26 +100,29 @@ func (m Model) Cost(ctx context.Context, method stream.Method, delta float64) (f
 	return m.perRow(end).Cost, err
 }
 
-// Forecast is the predicted curve of one result. Without one, Err may say why the ODE has no answer.
+// Forecast is the prediction of one result. Without one its numbers are NaN, and Err may say why.
 type Forecast struct {
 	Curve []stream.Point
+	Cost  float64 // per row
+	Off   float64 // Cost over the measured cost, less 1
 	Err   error
 }
 
-// Cost returns the cost per row, or NaN.
-func (f Forecast) Cost() float64 {
-	if f.Curve == nil {
-		return math.NaN()
-	}
-	return f.Curve[len(f.Curve)-1].Cost
-}
-
 // Forecasts returns a [Forecast] for each result at each price. It fails only if cancelled.
-func (m Model) Forecasts(ctx context.Context, results [][]stream.Result, deltas []float64, workers int) ([][]Forecast, error) {
+func (m Model) Forecasts(
+	ctx context.Context, results [][]stream.Result, deltas []float64, workers int,
+) ([][]Forecast, error) {
 	n := len(results[0])
 	all, err := parallel.Map(ctx, len(results)*n, workers, func(ctx context.Context, i int) (Forecast, error) {
-		curve, err := m.Curve(ctx, results[i/n][i%n].Method, deltas[i/n])
-		return Forecast{curve, err}, ctx.Err()
+		r, f := results[i/n][i%n], Forecast{Cost: math.NaN(), Off: math.NaN()}
+		f.Curve, f.Err = m.Curve(ctx, r.Method, deltas[i/n])
+		if f.Curve != nil {
+			f.Cost = f.Curve[len(f.Curve)-1].Cost
+		}
+		if r.Cost.Mean > 0 {
+			f.Off = f.Cost/r.Cost.Mean - 1
+		}
+		return f, ctx.Err()
 	})
 	return slices.Collect(slices.Chunk(all, n)), err
 }
@@ -136,12 +131,14 @@ func (m Model) Forecasts(ctx context.Context, results [][]stream.Result, deltas 
 // forecast cost or, under a budget, the least final error.
 func (m Model) Design(ctx context.Context, l stream.Learner, delta float64) (model.Schedule, error) {
 	// A search scales its first threshold by √q0, so a start at w = 0 takes the q of one update.
-	task := control.Task{Problem: m.problem(l, delta, 1/float64(m.D)), Objective: control.Cost, Horizon: m.horizon(), Blocks: 8, Grading: 3}
+	task := control.Task{Objective: control.Cost, Horizon: m.horizon(), Blocks: 8, Grading: 3}
+	task.Problem = m.problem(l, delta, 1/float64(m.D))
 	if m.Budget > 0 {
 		task.Objective, task.Budget = control.Error, m.Budget
 	}
 	if task.Horizon > control.MaxHorizon {
-		return model.Schedule{}, fail.Invalid("a schedule is designed for at most %g rows for each feature, and there are %.6g", control.MaxHorizon, task.Horizon)
+		return model.Schedule{}, fail.Invalid("a design takes at most %g rows for each feature, and there are %.6g",
+			control.MaxHorizon, task.Horizon)
 	}
 	results, err := control.Optimize(ctx, task, control.ScheduledInner)
 	if err == nil {
@@ -153,16 +150,12 @@ func (m Model) Design(ctx context.Context, l stream.Learner, delta float64) (mod
 	return results[0].Policy.(model.Schedule), nil
 }
 
-// The sizes below which forecasts were measured to be poor.
-const fewFeatures, fewRows = 100, 500
-
-// Warnings says where the model is known to be poor.
-func (m Model) Warnings() (warnings []string) {
-	if m.D < fewFeatures {
-		warnings = append(warnings, fmt.Sprintf("the ODE is a limit of many features, and d is %d: below %d, its costs can be a quarter too low or worse", m.D, fewFeatures))
+// Warnings says where the model was measured to be poor.
+func (m Model) Warnings() []string {
+	const fewFeatures = 100
+	if m.D >= fewFeatures {
+		return nil
 	}
-	if m.Mixture != nil && m.Rows < fewRows {
-		warnings = append(warnings, fmt.Sprintf("the mixture is fitted to only %d rows: below %d, it says little about other rows, and flatters them", m.Rows, fewRows))
-	}
-	return warnings
+	return []string{fmt.Sprintf("the ODE is a limit of many features, and d is %d: "+
+		"below %d, its costs can be a quarter too low", m.D, fewFeatures)}
 }

@@ -145,8 +145,8 @@ func TestEachPriceHasItsOwnForecast(t *testing.T) {
 	for i, forecasts := range must(m.Forecasts(t.Context(), results, deltas, 0))(t) {
 		for k, f := range forecasts {
 			p := shares[k] / float64(i+1)
-			if want := p*deltas[i] + (1-p)/2; !(math.Abs(f.Cost()-want) < 1e-8) {
-				t.Errorf("random:%g at Δ = %g is forecast to cost %g, want %g", p, deltas[i], f.Cost(), want)
+			if want := p*deltas[i] + (1-p)/2; !(math.Abs(f.Cost-want) < 1e-8) {
+				t.Errorf("random:%g at Δ = %g is forecast to cost %g, want %g", p, deltas[i], f.Cost, want)
 			}
 		}
 	}
@@ -211,9 +211,11 @@ func TestADesignLeavesAStartAtZero(t *testing.T) {
 	data := must(lineup.Data(twoClasses(2, 60, 4), stream.DefaultSteps))(t)
 	open := stream.Method{Policy: model.Schedule{Blocks: []model.Block{{End: 15, Hi: 0.5, P: 1}}}}
 	zero := stream.Learner{Rule: model.Perceptron{}, Eta: 1}
-	got, want := must(stream.Pass(t.Context(), data, open, zero, 1))(t), must(stream.Pass(t.Context(), data, stream.Method{Policy: model.Inner{K: 0.5}}, zero, 1))(t)
+	got, want := must(stream.Epoch(t.Context(), data, open, zero, 1))(t),
+		must(stream.Epoch(t.Context(), data, stream.Method{Policy: model.Inner{K: 0.5}}, zero, 1))(t)
 	if got.Queries == 0 || got.Queries != want.Queries {
-		t.Errorf("a schedule of inner thresholds buys %d labels, and the same inner policy %d", got.Queries, want.Queries)
+		t.Errorf("a schedule of inner thresholds buys %d labels, and the same inner policy %d", got.Queries,
+			want.Queries)
 	}
 }
 
@@ -222,7 +224,8 @@ func TestABudgetCutsOffThePassAndItsForecast(t *testing.T) {
 	m := must(forecast.New(source, 0.29))(t)
 	for _, r := range compare(t, m, source, 3, "all", "inner:2") {
 		curve := must(m.Curve(t.Context(), r.Method, 0.2))(t)
-		if got := []float64{r.Queries.Mean, curve[len(curve)-1].Queries}; !floats.EqualApprox(got, []float64{0.29, 0.29}, 1e-7) {
+		if got := []float64{r.Queries.Mean, curve[len(curve)-1].Queries}; !floats.EqualApprox(got,
+			[]float64{0.29, 0.29}, 1e-7) {
 			t.Errorf("%s buys, and is forecast to buy, %v", r.Method.Name, got)
 		}
 	}

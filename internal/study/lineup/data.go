@@ -30,7 +30,7 @@ func Split(file *dataset.Data, steps string, share float64, seed uint64) (stream
 	for class, rows := range file.Counts() {
 		if rows < 2 {
 			return stream.Split{}, fail.Param("test", share,
-				"each class needs one row to learn from and one to test, and class %s has only one", file.ClassNames[class])
+				"class %s has only one row, so none of it can be held out", file.ClassNames[class])
 		}
 		wanted[class == 1] = min(max(int(math.Round(share*float64(rows))), 1), rows-1)
 	}

@@ -1,5 +1,5 @@
 // Package lineup turns the policies and the file that a user names into the
-// inputs of a comparison. It joins the catalogue to package stream, which must
+// inputs of a comparison. It joins package catalog to package stream, which must
 // not import it.
 package lineup
 
@@ -31,7 +31,7 @@ type Request struct {
 	// Problem and Setting give the shared learner.
 	Problem model.Problem
 	Setting catalog.Setting
-	// CustomaryStart lets a rule that customarily starts at w = 0 do so, whatever the problem's Q0.
+	// CustomaryStart starts the perceptron at w = 0, whatever the problem's Q0.
 	CustomaryStart bool
 }
 
@@ -55,6 +55,9 @@ type Undesigned struct {
 func New(ctx context.Context, r Request) (Lineup, error) {
 	var l Lineup
 	for i, delta := range r.Deltas {
+		if err := ctx.Err(); err != nil {
+			return Lineup{}, err
+		}
 		r.Problem.Delta = delta
 		shared, err := r.builder(&l, "")
 		if err != nil {
@@ -121,13 +124,13 @@ func normal(text string) string { return strings.ToLower(strings.TrimSpace(text)
 type builder struct {
 	lineup  *Lineup
 	problem model.Problem
-	setting catalog.Setting
+	horizon float64
 	learner stream.Learner
 	suffix  string // "@RULE[:ETA]", for a learner that is not the shared one
 }
 
 func (b *builder) family(ctx context.Context, text string) (stream.Family, error) {
-	named, err := catalog.NewFamily(text, b.problem, b.setting.Horizon)
+	named, err := catalog.NewFamily(text, b.problem, b.horizon)
 	if err != nil {
 		return stream.Family{}, err
 	}
@@ -147,29 +150,28 @@ func (b *builder) family(ctx context.Context, text string) (stream.Family, error
 	return family, err
 }
 
+var ridgeMethods = map[string]func(float64) stream.Method{
+	"bbq": stream.BBQ, "bbq-dogma": stream.DogmaBBQ, "dgs": stream.DGS,
+}
+
 func (b *builder) method(ctx context.Context, text string) (stream.Method, error) {
 	name, argument, _ := strings.Cut(text, ":")
 	name, argument = normal(name), normal(argument)
 	value, notNumber := strconv.ParseFloat(argument, 64)
-	switch {
+	switch ridge, secondOrder := ridgeMethods[name]; {
 	case normal(text) == Designed:
 		return stream.Method{Name: Designed, Policy: model.All{}}, nil
 	case name == Designed || name == Baselines:
 		return stream.Method{}, fail.Param("policy", strconv.Quote(text), "%s takes no parameter", name)
-	case name == "bbq-dogma" && notNumber == nil:
-		return stream.DogmaBBQ(value), nil
-	case name == "bbq" && notNumber == nil:
-		return stream.BBQ(value), nil
-	case name == "bbq" || name == "bbq-dogma":
-		return stream.Method{}, fail.Param("policy", strconv.Quote(text), "write it as %s:KAPPA, or as %[1]s to tune it", name)
-	case name == "dgs" && notNumber == nil:
-		return stream.DGS(value), nil
 	case name == "dgs" && argument == "original":
 		return stream.OriginalDGS(), nil
-	case name == "dgs":
-		return stream.Method{}, fail.Param("policy", strconv.Quote(text), "write it as dgs:ALPHA or dgs:original, or as dgs to tune it")
+	case secondOrder && notNumber != nil:
+		return stream.Method{}, fail.Param("policy", strconv.Quote(text),
+			"write it as bbq:KAPPA, bbq-dogma:KAPPA, dgs:ALPHA or dgs:original, or as %s to tune it", name)
+	case secondOrder:
+		return ridge(value), nil
 	}
-	p, warnings, err := catalog.WithPolicy(ctx, b.problem, text, b.setting.Horizon)
+	p, warnings, err := catalog.WithPolicy(ctx, b.problem, text, b.horizon)
 	for _, warning := range warnings {
 		if !slices.Contains(b.lineup.Warnings, warning) {
 			b.lineup.Warnings = append(b.lineup.Warnings, warning)

@@ -27,7 +27,8 @@ var (
 func named(t *testing.T, source stream.Source, l stream.Learner, delta float64, policies ...string) lineup.Lineup {
 	t.Helper()
 	made, err := lineup.New(t.Context(), lineup.Request{
-		Source: source, Policies: policies, Deltas: []float64{delta}, Problem: model.Problem{Rule: l.Rule, Eta: l.Eta, Q0: l.Q0},
+		Source: source, Policies: policies, Deltas: []float64{delta},
+		Problem: model.Problem{Rule: l.Rule, Eta: l.Eta, Q0: l.Q0},
 	})
 	if err != nil {
 		t.Fatal(err)
@@ -48,7 +49,8 @@ func tune(t *testing.T, source stream.Source, l stream.Learner, policies ...stri
 func TestEveryBuiltInPolicyCanBeTunedAtAnyScale(t *testing.T) {
 	names := append(catalog.Baselines(), "band", "bbq", "bbq-dogma", "dgs")
 	for _, q0 := range []float64{1e-30, 1, 1e30} {
-		results := tune(t, stream.Gaussian{D: 2, Rows: 6}, stream.Learner{Rule: model.Adatron{}, Eta: 1, Q0: q0}, names...)
+		results := tune(t, stream.Gaussian{D: 2, Rows: 6}, stream.Learner{Rule: model.Adatron{}, Eta: 1, Q0: q0},
+			names...)
 		if last := results[len(results)-1]; len(results) != len(names)+1 || last.Method.Policy != (model.All{}) {
 			t.Fatalf("got %d results, ending in %s; want all to be added", len(results), last.Method.Name)
 		}
@@ -96,7 +98,8 @@ var findings = []struct {
 }{
 	{"wdbc.data", wdbc, reflection, 0.2, map[string]float64{
 		"random": 127, "k-over-t": 61, "inner": 66, "halving": 59, "cesa-bianchi": 99, "adaptive-b": 108, "exp": 84,
-		"variable-uncertainty": 94, "random-uncertainty": 114, "split": 92, "k-over-t:myopic": 88, "bbq": 70, "bbq-dogma": 50,
+		"variable-uncertainty": 94, "random-uncertainty": 114, "split": 92, "k-over-t:myopic": 88, "bbq": 70,
+		"bbq-dogma": 50,
 	}, false},
 	{"wdbc.data", wdbc, perceptron, 0.2, map[string]float64{"exp": 50}, false},
 	{"heart_scale", dataset.Options{}, reflection, 0.2, map[string]float64{
@@ -141,14 +144,16 @@ func TestTunedCostsOnRealData(t *testing.T) {
 				names = append(names, name)
 			}
 			contests := named(t, data, f.learner, f.delta, names...).Contests
-			results, err := stream.Compare(t.Context(), data, contests, stream.Options{Learner: f.learner, Shuffles: 20, TuningShuffles: 10, Seed: 1})
+			results, err := stream.Compare(t.Context(), data, contests,
+				stream.Options{Learner: f.learner, Shuffles: 20, TuningShuffles: 10, Seed: 1})
 			if err != nil {
 				t.Fatal(err)
 			}
 			for k, name := range names {
 				// Both means have about the same standard error, and the other is rounded.
 				got, se := 1000*results[0][k].Cost.Mean, 1000*math.Sqrt2*results[0][k].Cost.SE
-				t.Logf("%s: %.1f against %g, with a joint error of %.1f", results[0][k].Method.Name, got, f.costs[name], se)
+				t.Logf("%s: %.1f against %g, with a joint error of %.1f", results[0][k].Method.Name, got,
+					f.costs[name], se)
 				if !(math.Abs(got-f.costs[name]) <= 4*se+0.5) {
 					t.Errorf("%s is more than 4 errors off", name)
 				}
@@ -179,13 +184,15 @@ func TestAnOwnLearnerIsTheSameAsASharedOne(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		results, err := stream.Compare(t.Context(), source, l.Contests, stream.Options{Learner: l.Learner, Shuffles: 4, TuningShuffles: 2})
+		results, err := stream.Compare(t.Context(), source, l.Contests,
+			stream.Options{Learner: l.Learner, Shuffles: 4, TuningShuffles: 2})
 		if err != nil {
 			t.Fatal(err)
 		}
 		return results[0][0]
 	}
-	for own, learners := range map[string][2]stream.Learner{"perceptron:1": {perceptron, reflection}, "adatron:2": {reflection, perceptron}} {
+	for own, learners := range map[string][2]stream.Learner{"perceptron:1": {perceptron, reflection},
+		"adatron:2": {reflection, perceptron}} {
 		want, got := run(learners[0], "inner"), run(learners[1], "inner@"+own)
 		if !slices.Equal(got.Costs, want.Costs) || *got.Method.Learner != learners[0] {
 			t.Errorf("inner@%s costs %v with %v, want %v", own, got.Costs, got.Method.Learner, want.Costs)

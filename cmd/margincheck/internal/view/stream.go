@@ -5,8 +5,6 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
-
 	"github.com/margincheck/margincheck/cmd/margincheck/internal/chart"
 	"github.com/margincheck/margincheck/cmd/margincheck/internal/report"
 	"github.com/margincheck/margincheck/internal/study/forecast"
@@ -26,132 +24,77 @@ type Comparison struct {
 
 // Stream shows a comparison. On a Gaussian stream it adds when the queries and the mistakes happen.
 func Stream(c Comparison) *Result {
-	r, learner := &Result{Warnings: c.warnings()}, c.Options.Learner
-	source, data := c.describeSource()
-	r.Heading = fmt.Sprintf("%s. Learner: %s, η = %g, q0 = %g", source, learner.Rule, learner.Eta, learner.Q0)
-	if learner.M0 != 0 {
-		r.Heading += fmt.Sprintf(", m0 = %g", learner.M0)
-	}
-	if learner.Rate != nil {
-		r.Heading += fmt.Sprintf(", rate %v", learner.Rate)
-	}
-	if learner.Decay != 0 {
-		r.Heading += fmt.Sprintf(", decay %g", learner.Decay)
-	}
-	r.Heading += "."
+	r := new(Result)
+	c.describe(r)
 	r.Figure = func() (chart.Figure, error) { return c.figure(r.Heading), nil }
-	r.Rows.Columns = []string{
-		"policy", "rule", "delta", "cost", "cost_se", "queries", "mistakes", "q", "excess", "excess_low", "excess_high", "tuned", "at_edge",
-	}
-	if c.tested() {
-		r.Rows.Columns = append(r.Rows.Columns, "test_error", "test_error_se")
-	}
-	if c.Forecasts != nil {
-		r.Rows.Columns = append(r.Rows.Columns, "forecast", "forecast_error")
-	}
-	var curves []report.Value
-	for i, delta := range c.Deltas {
-		for k, result := range c.Results[i] {
-			row := []report.Value{report.Text(result.Method.Name), report.Text(c.rule(result)), report.Number(delta),
-				report.Number(result.Cost.Mean), report.Number(result.Cost.SE),
-				report.Number(result.Queries.Mean), report.Number(result.Mistakes.Mean), report.Number(result.Norm2),
-				report.Number(result.Excess.Mean), report.Number(result.Excess.Low), report.Number(result.Excess.High),
-				report.Bool(result.Tuned), report.Bool(result.AtEdge)}
-			if c.tested() {
-				row = append(row, report.Number(result.TestError.Mean), report.Number(result.TestError.SE))
-			}
-			if c.Forecasts != nil {
-				row = append(row, report.Number(c.forecastOf(i, k).Cost()), report.Number(c.forecastError(i, k)))
-			}
-			r.Rows.Add(row...)
-			curves = append(curves, curveObject(result, delta))
-		}
-		r.View = append(r.View, c.ranking(i))
+	var costs []report.Table
+	var curves report.Table
+	for i, results := range c.Results {
+		costs = append(costs, c.costs(i))
+		r.View = append(r.View, ranked(costs[i], results))
 		if c.File == nil {
-			r.View = append(r.View, c.timing(i))
+			r.View = append(r.View, ranked(timing(results), results))
+		}
+		for _, result := range results {
+			addCurve(curves.Row(), result, c.Deltas[i])
 		}
 	}
-	r.Extra, r.Notes = []report.Field{{Name: "data", Value: data}, {Name: "curves", Value: report.List(curves...)}}, c.notes()
+	r.Set("curves", curves)
+	r.Rows, r.Notes = report.Concat(costs...), c.notes()
 	return r
 }
 
-func (c Comparison) rule(r stream.Result) string {
-	if r.Method.SecondOrder() {
-		return "ridge"
+// ranked returns a table that has one row for each result, with the best first.
+func ranked(t report.Table, results []stream.Result) report.Table {
+	rows := t.Rows
+	t.Rows = slices.Clone(rows)
+	for k, r := range results {
+		t.Rows[r.Rank] = rows[k]
 	}
-	return fmt.Sprint(r.Method.Learner.Rule)
+	return t
 }
 
-// tested reports whether the final error was asked for.
-func (c Comparison) tested() bool {
-	_, heldOut := c.Source.(stream.Split)
-	return heldOut || c.Options.Budget > 0
-}
-
-func (c Comparison) forecastOf(i, k int) forecast.Forecast {
-	if c.Forecasts == nil {
-		return forecast.Forecast{}
-	}
-	return c.Forecasts[i][k]
-}
-
-// forecastError is forecast/cost − 1, or NaN where there is no forecast or no cost.
-func (c Comparison) forecastError(i, k int) float64 {
-	if cost := c.Results[i][k].Cost.Mean; cost > 0 {
-		return c.forecastOf(i, k).Cost()/cost - 1
-	}
-	return math.NaN()
-}
-
-// ranks returns the places of the i-th price's results, the best first.
-func (c Comparison) ranks(i int) []int {
-	objectives, places := make([]float64, len(c.Results[i])), make([]int, len(c.Results[i]))
-	for k, r := range c.Results[i] {
-		if objectives[k] = r.Cost.Mean; c.Options.Budget > 0 {
-			objectives[k] = r.TestError.Mean
-		}
-	}
-	floats.ArgsortStable(objectives, places)
-	return places
-}
-
-func (c Comparison) ranking(i int) report.Table {
-	table := report.Table{Title: fmt.Sprintf("Cost, queries and mistakes per row of data, at Δ = %g:", c.Deltas[i])}
+// costs returns the table of the i-th price.
+func (c Comparison) costs(i int) report.Table {
+	t := report.Table{Title: fmt.Sprintf("Cost, queries and mistakes per row of data, at Δ = %g:", c.Deltas[i])}
 	if c.Options.Budget > 0 {
-		table.Title = fmt.Sprintf("Final error within a budget of %g labels per row, with the cost per row at Δ = %g:", c.Options.Budget, c.Deltas[i])
+		t.Title = fmt.Sprintf("Final error within a budget of %g labels per row, with the cost per row at Δ = %g:",
+			c.Options.Budget, c.Deltas[i])
 	}
-	for rank, k := range c.ranks(i) {
-		r := c.Results[i][k]
-		var names []string
-		var row []report.Value
-		add := func(name string, value report.Value) { names, row = append(names, name), append(row, value) }
-		withError := func(e *stream.Estimate) report.Value { return report.WithError(e.Mean, e.SE) }
-		cost, excess := withError(&r.Cost), report.Value{}
-		if rank > 0 {
-			excess = excessCell(r.Excess)
+	_, heldOut := c.Source.(stream.Split)
+	for k, r := range c.Results[i] {
+		rule := "ridge"
+		if !r.Method.SecondOrder() {
+			rule = fmt.Sprint(r.Method.Learner.Rule)
 		}
-		add("policy", report.Text(r.Method.Name))
-		if c.Options.Budget > 0 {
-			add("test error", withError(r.TestError))
-			add("excess", excess)
-			add("cost", cost)
-		} else {
-			add("cost", cost)
-			if add("excess", excess); c.tested() {
-				add("test error", withError(r.TestError))
-			}
+		row := t.Row()
+		row.Add("policy", report.Text(r.Method.Name))
+		row.Data("rule", report.Text(rule))
+		row.Data("delta", report.Number(c.Deltas[i]))
+		row.Add("cost", report.WithError(r.Cost.Mean, r.Cost.SE))
+		row.Data("cost_se", report.Number(r.Cost.SE))
+		if heldOut || c.Options.Budget > 0 {
+			row.Show("test error", report.WithError(r.TestError.Mean, r.TestError.SE))
+		}
+		row.Show("excess", excessCell(r))
+		row.Add("queries", report.Noisy(r.Queries.Mean, r.Queries.SE))
+		row.Add("mistakes", report.Noisy(r.Mistakes.Mean, r.Mistakes.SE))
+		row.AddAs("q", "final q", finalNorm2(r.Norm2))
+		row.Data("excess", report.Number(r.Excess.Mean))
+		row.Data("excess_low", report.Number(r.Excess.Low))
+		row.Data("excess_high", report.Number(r.Excess.High))
+		row.Data("tuned", report.Bool(r.Tuned))
+		row.Data("at_edge", report.Bool(r.AtEdge))
+		if heldOut || c.Options.Budget > 0 {
+			row.Data("test_error", report.Number(r.TestError.Mean))
+			row.Data("test_error_se", report.Number(r.TestError.SE))
 		}
 		if c.Forecasts != nil {
-			add("forecast", report.Digits(c.forecastOf(i, k).Cost(), 3))
-			add("off by", percentCell(c.forecastError(i, k)))
+			row.Add("forecast", report.Digits(c.Forecasts[i][k].Cost, 3))
+			row.AddAs("forecast_error", "off by", percentCell(c.Forecasts[i][k].Off))
 		}
-		add("queries", report.Noisy(r.Queries.Mean, r.Queries.SE))
-		add("mistakes", report.Noisy(r.Mistakes.Mean, r.Mistakes.SE))
-		add("final q", finalNorm2(r.Norm2))
-		table.Columns = names
-		table.Add(row...)
 	}
-	return table
+	return t
 }
 
 func percentCell(share float64) report.Value {
@@ -161,13 +104,16 @@ func percentCell(share float64) report.Value {
 	return report.Number(share).Shown(fmt.Sprintf("%+d%%", int(math.Round(100*share))))
 }
 
-// excessCell shows a difference with the half-width of its interval.
-func excessCell(e stream.Estimate) report.Value {
-	reach := e.High - e.Mean
-	if !(reach > 0) {
-		return report.Digits(e.Mean, 3)
+// excessCell shows the excess with the half-width of its interval.
+func excessCell(r stream.Result) report.Value {
+	mean, reach := r.Excess.Mean, r.Excess.High-r.Excess.Mean
+	switch {
+	case r.Rank == 0:
+		return report.Value{}
+	case reach > 0:
+		return report.Number(mean).Shown(fmt.Sprintf("%s ± %s", report.Noisy(mean, reach), report.Noisy(reach, reach)))
 	}
-	return report.Number(e.Mean).Shown(fmt.Sprintf("%s ± %s", report.Noisy(e.Mean, reach), report.Noisy(reach, reach)))
+	return report.Digits(mean, 3)
 }
 
 func finalNorm2(q float64) report.Value {
@@ -177,17 +123,15 @@ func finalNorm2(q float64) report.Value {
 	return report.Digits(q, 2)
 }
 
-func (c Comparison) timing(i int) report.Table {
-	table := report.Table{
-		Title:   "The time t by which half of the labels were bought, and half of the mistakes made:",
-		Columns: []string{"policy", "queries", "mistakes"},
+func timing(results []stream.Result) report.Table {
+	t := report.Table{Title: "The time t by which half of the labels were bought, and half of the mistakes made:"}
+	for _, r := range results {
+		row := t.Row()
+		row.Add("policy", report.Text(r.Method.Name))
+		row.Add("queries", report.Digits(r.HalfTime(queriesOf), 2))
+		row.Add("mistakes", report.Digits(r.HalfTime(mistakesOf), 2))
 	}
-	for _, k := range c.ranks(i) {
-		r := c.Results[i][k]
-		table.Add(report.Text(r.Method.Name),
-			report.Digits(halfTime(r.Curve, queriesOf), 2), report.Digits(halfTime(r.Curve, mistakesOf), 2))
-	}
-	return table
+	return t
 }
 
 func timeOf(p stream.Point) float64     { return p.T }
@@ -195,28 +139,19 @@ func costOf(p stream.Point) float64     { return p.Cost }
 func queriesOf(p stream.Point) float64  { return p.Queries }
 func mistakesOf(p stream.Point) float64 { return p.Mistakes }
 
-// halfTime returns when a count reached half of its total, or NaN if that is 0.
-func halfTime(curve []stream.Point, count func(stream.Point) float64) float64 {
-	half := count(curve[len(curve)-1]) / 2
-	i := slices.IndexFunc(curve, func(p stream.Point) bool { return count(p) > half })
-	if i < 1 {
-		return math.NaN()
+// addCurve keeps about twenty points of a curve, with the last.
+func addCurve(row report.Row, r stream.Result, delta float64) {
+	list := func(value func(stream.Point) float64) report.Value {
+		var values []float64
+		for i := len(r.Curve) - 1; i > 0; i -= max(len(r.Curve)/20, 1) {
+			values = slices.Insert(values, 0, value(r.Curve[i]))
+		}
+		return report.ListOf(values, report.Number)
 	}
-	before, after := curve[i-1], curve[i]
-	return before.T + (after.T-before.T)*(half-count(before))/(count(after)-count(before))
-}
-
-// curveObject keeps about twenty points of a curve, with the last.
-func curveObject(r stream.Result, delta float64) report.Value {
-	var points []stream.Point
-	for i := len(r.Curve) - 1; i > 0; i -= max(len(r.Curve)/20, 1) {
-		points = append(points, r.Curve[i])
-	}
-	slices.Reverse(points)
-	list := func(name string, value func(stream.Point) float64) report.Field {
-		return report.Field{Name: name, Value: report.ListOf(points, func(p stream.Point) report.Value { return report.Number(value(p)) })}
-	}
-	return report.Object(
-		report.Field{Name: "policy", Value: report.Text(r.Method.Name)}, report.Field{Name: "delta", Value: report.Number(delta)},
-		list("t", timeOf), list("cost", costOf), list("queries", queriesOf), list("mistakes", mistakesOf))
+	row.Add("policy", report.Text(r.Method.Name))
+	row.Add("delta", report.Number(delta))
+	row.Add("t", list(timeOf))
+	row.Add("cost", list(costOf))
+	row.Add("queries", list(queriesOf))
+	row.Add("mistakes", list(mistakesOf))
 }

@@ -27,7 +27,8 @@ func (c Comparison) figure(title string) chart.Figure {
 			{"Mistakes against queries", total("queries"), total("mistakes"), queriesOf, mistakesOf},
 		} {
 			figure.Panels = append(figure.Panels, chart.Panel{
-				Title: fmt.Sprintf("%s, Δ = %g", axes.title, delta), XLabel: axes.xLabel, YLabel: axes.yLabel, Series: c.curves(i, axes.x, axes.y),
+				Title: fmt.Sprintf("%s, Δ = %g", axes.title, delta), XLabel: axes.xLabel, YLabel: axes.yLabel,
+				Series: c.curves(i, axes.x, axes.y),
 			})
 		}
 	}
@@ -36,30 +37,35 @@ func (c Comparison) figure(title string) chart.Figure {
 
 // curves returns those of the i-th price, then the keys that explain their bands and dashes.
 func (c Comparison) curves(i int, x, y func(stream.Point) float64) (all []chart.Series) {
-	for rank, k := range c.ranks(0) { // The best get the colours that do not repeat.
-		r, measured := c.Results[i][k], c.styled(k, rank)
+	all = make([]chart.Series, len(c.Results[i]))
+	for k, r := range c.Results[i] {
+		measured := c.styled(k)
 		for j, p := range r.Curve {
 			measured.AddWithin(x(p), y(p), 2*y(r.CurveSE[j]))
 		}
-		predicted := chart.Series{Style: chart.Dashed, Color: measured.Color}
-		for _, p := range c.forecastOf(i, k).Curve {
-			predicted.Add(x(p), y(p))
+		all[c.Results[0][k].Rank] = measured
+		if c.Forecasts != nil {
+			predicted := chart.Series{Style: chart.Dashed, Color: measured.Color}
+			for _, p := range c.Forecasts[i][k].Curve {
+				predicted.Add(x(p), y(p))
+			}
+			all = append(all, predicted)
 		}
-		all = append(all, measured, predicted)
 	}
 	if c.Options.Shuffles > 1 {
 		all = append(all, chart.Series{Name: "± 2 standard errors", Boxes: []chart.Box{}, Color: chart.Grey})
 	}
 	if c.Forecasts != nil { // A line of no length, for the legend alone.
-		all = append(all, reference(chart.Series{Name: "forecast, in its policy's colour", X: []float64{0, 0}, Y: []float64{0, 0}}))
+		origin := []float64{0, 0}
+		all = append(all, reference(chart.Series{Name: "forecast, in its policy's colour", X: origin, Y: origin}))
 	}
 	return all
 }
 
-// styled returns the name and the look of the k-th family.
-func (c Comparison) styled(k, color int) chart.Series {
+// styled returns the name and the look of the k-th family. The best get the colours that do not repeat.
+func (c Comparison) styled(k int) chart.Series {
 	method := c.Results[0][k].Method
-	series := chart.Series{Name: method.Name, Color: color}
+	series := chart.Series{Name: method.Name, Color: c.Results[0][k].Rank}
 	for _, results := range c.Results[1:] { // One legend serves every price, so it lists each choice.
 		if name := results[k].Method.Name; results[k].Tuned {
 			series.Name += " | " + name

@@ -1,13 +1,17 @@
-// Package stream holds the claims about passes over data, and about the
+// Package stream holds the claims about epochs over data, and about the
 // baselines from the literature.
 package stream
 
 import (
 	"context"
+	"math"
 
 	"github.com/margincheck/margincheck/internal/num/rng"
+	"github.com/margincheck/margincheck/model"
+	"github.com/margincheck/margincheck/sim"
 	"github.com/margincheck/margincheck/sim/stream"
 	"github.com/margincheck/margincheck/verify"
+	"github.com/margincheck/margincheck/verify/check"
 )
 
 const (
@@ -21,13 +25,15 @@ const (
 // Claims returns the claims of this area.
 func Claims() []verify.Claim {
 	return []verify.Claim{
-		fileClaim(), phasesClaim(), memoryClaim(), ridgeClaim(), reflectionClaim(), budgetClaim(), variableRateClaim(),
-		forecastClaim(), settingsClaim(),
+		fileClaim(), phasesClaim(), memoryClaim(), ridgeClaim(), reflectionClaim(), budgetClaim(),
+		variableRateClaim(), forecastClaim(), settingsClaim(),
 	}
 }
 
 // measure runs methods, untuned, on the same shuffles.
-func measure(ctx context.Context, source stream.Source, delta float64, o stream.Options, methods ...stream.Method) ([]stream.Result, error) {
+func measure(
+	ctx context.Context, source stream.Source, delta float64, o stream.Options, methods ...stream.Method,
+) ([]stream.Result, error) {
 	contest := stream.Contest{Delta: delta}
 	for _, m := range methods {
 		contest.Families = append(contest.Families, stream.Family{Grid: []stream.Method{m}})
@@ -37,6 +43,35 @@ func measure(ctx context.Context, source stream.Source, delta float64, o stream.
 		return nil, err
 	}
 	return results[0], nil
+}
+
+// againstEngine compares a Gaussian stream of one problem with the reduced engine's runs of another, which is
+// the same unless a fault is planted. Both have the same law at every d, so no bias is allowed for.
+func againstEngine(
+	ctx context.Context, env verify.Env, simulated, streamed model.Problem, o sim.Options, resolution float64,
+	quantities ...model.Quantity,
+) (checks []verify.Check, _ error) {
+	const horizon = 6
+	o.Times, o.Engine, o.Workers = []float64{horizon}, sim.Reduced, env.Workers
+	engine, err := sim.Ensemble(ctx, simulated, o)
+	if err != nil {
+		return nil, err
+	}
+	results, err := measure(ctx, stream.Gaussian{D: o.D, Rows: horizon * o.D, Noise: streamed.Noise}, 0, stream.Options{
+		Learner: stream.LearnerOf(streamed), Shuffles: o.Runs, Seed: check.Seed(env, "stream"), Workers: env.Workers,
+	}, stream.Method{Policy: streamed.Policy, Adaptive: streamed.Adaptive})
+	if err != nil {
+		return nil, err
+	}
+	r := results[0]
+	mean := model.Point{Queries: horizon * r.Queries.Mean, Mistakes: horizon * r.Mistakes.Mean, Error: r.TestError.Mean}
+	se := model.Point{Queries: horizon * r.Queries.SE, Mistakes: horizon * r.Mistakes.SE, Error: r.TestError.SE}
+	for _, q := range quantities {
+		want := engine.Mean[0].Get(q)
+		got := check.Sampled{Value: mean.Get(q), SE: math.Hypot(se.Get(q), engine.SE[0].Get(q)), Runs: o.Runs}
+		checks = append(checks, got.Agrees(q.String(), want, want*resolution))
+	}
+	return checks, nil
 }
 
 // awkwardData has what the Gaussian model lacks: correlated columns of very

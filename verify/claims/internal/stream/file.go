@@ -39,7 +39,7 @@ func fileClaim() verify.Claim {
 	return verify.Claim{
 		ID: "stream/gaussian-file", Source: paper + ", the ODEs of the limit",
 		Statement: "Gaussian data written to a file, read back, standardised and streamed follows the ODE.",
-		Sides:     [2]string{"the ODE", "passes over NumPy files, extrapolated in 1/d"},
+		Sides:     [2]string{"the ODE", "epochs over NumPy files, extrapolated in 1/d"},
 		Test:      right.test,
 		Faults: []verify.Fault{
 			{Name: "η off by half on one side", Test: wrongEta.test},
@@ -65,7 +65,8 @@ func (s fileStudy) test(ctx context.Context, env verify.Env) ([]verify.Check, er
 	var points [2][]model.Point
 	for k, d := range dims {
 		points[k], err = parallel.Map(ctx, files, env.Workers, func(ctx context.Context, i int) (model.Point, error) {
-			return s.streamFile(ctx, filepath.Join(dir, fmt.Sprint(i, ".npy")), d, rng.New(env.Seed, uint64(d), uint64(i)))
+			return s.streamFile(ctx, filepath.Join(dir, fmt.Sprint(i, ".npy")), d,
+				rng.New(env.Seed, uint64(d), uint64(i)))
 		})
 		if err != nil {
 			return nil, err
@@ -101,20 +102,23 @@ func (s fileStudy) streamFile(ctx context.Context, path string, d int, random *r
 		return model.Point{}, err
 	}
 	p := s.problem
-	o := stream.Options{Learner: stream.Learner{Rule: p.Rule, Eta: p.Eta, Q0: p.Q0}, Shuffles: 10, Seed: random.Uint64(), Workers: 1}
+	o := stream.Options{Learner: stream.LearnerOf(p), Shuffles: 10, Seed: random.Uint64(), Workers: 1}
 	results, err := measure(ctx, data, p.Delta, o, stream.Method{Policy: p.Policy})
 	if err != nil {
 		return model.Point{}, err
 	}
 	r := results[0]
-	return model.Point{Queries: r.Queries.Mean * fileHorizon, Mistakes: r.Mistakes.Mean * fileHorizon, Norm2: r.Norm2}, nil
+	return model.Point{
+		Queries: r.Queries.Mean * fileHorizon, Mistakes: r.Mistakes.Mean * fileHorizon, Norm2: r.Norm2,
+	}, nil
 }
 
 // npy returns a NumPy file with the label in the first column. Each other column
 // has an offset and a scale of its own, for preprocessing to undo.
 func (s fileStudy) npy(d int, random *rng.Source) []byte {
 	rows := fileHorizon * d
-	header := fmt.Sprintf("%-117s\n", fmt.Sprintf("{'descr': '<f4', 'fortran_order': False, 'shape': (%d, %d), }", rows, d+1))
+	header := fmt.Sprintf("%-117s\n", fmt.Sprintf("{'descr': '<f4', 'fortran_order': False, 'shape': (%d, %d), }",
+		rows, d+1))
 	file := append(make([]byte, 0, 128+4*rows*(d+1)), "\x93NUMPY\x01\x00\x76\x00"+header...)
 	write := func(x float64) { file = binary.LittleEndian.AppendUint32(file, math.Float32bits(float32(x))) }
 	teacher, x := make([]float64, d), make([]float64, d)

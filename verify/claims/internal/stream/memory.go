@@ -17,18 +17,16 @@ import (
 const zliobaite = "Žliobaitė, Bifet, Pfahringer and Holmes (2014)"
 
 func uncertainty(strategy baseline.Strategy, budget float64) baseline.Uncertainty {
-	return baseline.Uncertainty{Strategy: strategy, Budget: budget, Step: baseline.DefaultStep, Noise: baseline.DefaultNoise}
-}
-
-func withMemory(rule model.Adaptive) stream.Method {
-	return stream.Method{Name: fmt.Sprint(rule), Adaptive: rule}
+	return baseline.Uncertainty{
+		Strategy: strategy, Budget: budget, Step: baseline.DefaultStep, Noise: baseline.DefaultNoise,
+	}
 }
 
 func memoryClaim() verify.Claim {
 	return verify.Claim{
 		ID: "stream/memory-matches-engine", Source: derived,
 		Statement: "Policies with memory buy and err alike on a Gaussian stream and in the reduced engine, at d = 8.",
-		Sides:     [2]string{"passes over vectors", "the reduced engine"},
+		Sides:     [2]string{"epochs over vectors", "the reduced engine"},
 		Test:      memoryTest(func(rule model.Adaptive) model.Adaptive { return rule }),
 		Faults: []verify.Fault{{
 			Name: "a selector that is never told of a mistake",
@@ -47,56 +45,43 @@ type untoldSelector struct{ model.Selector }
 
 func (u untoldSelector) Observe(queried, _ bool) { u.Selector.Observe(queried, false) }
 
-// memoryTest needs no allowance for bias, since both sides have the same law at every d.
 func memoryTest(inStream func(model.Adaptive) model.Adaptive) verify.Test {
-	const d, horizon = 8, 6
-	rules := []model.Adaptive{
-		baseline.Halving{Patience: 3}, baseline.AdaptiveB{Beta: 0.1},
-		uncertainty(baseline.Randomised, 0.3), uncertainty(baseline.Split, 0.2),
-	}
 	return func(ctx context.Context, env verify.Env) (checks []verify.Check, _ error) {
-		runs := check.ByTier(env, 5000, 80_000)
-		var methods []stream.Method
-		for _, rule := range rules {
-			methods = append(methods, withMemory(inStream(rule)))
-		}
-		o := stream.Options{
-			Learner:  stream.Learner{Rule: model.Adatron{}, Eta: 1, Q0: 1, M0: 0.2},
-			Shuffles: runs, Seed: check.Seed(env, "stream"), Workers: env.Workers,
-		}
-		streamed, err := measure(ctx, stream.Gaussian{D: d, Rows: horizon * d}, 0, o, methods...)
-		if err != nil {
-			return nil, err
-		}
-		for k, rule := range rules {
-			engine, err := sim.Ensemble(ctx, model.Problem{Rule: model.Adatron{}, Adaptive: rule, Eta: 1, Q0: 1, M0: 0.2}, sim.Options{
-				D: d, Runs: runs, Times: []float64{horizon}, Engine: sim.Reduced, Seed: check.Seed(env, "engine"), Workers: env.Workers,
-			})
+		o := sim.Options{D: 8, Runs: check.ByTier(env, 5000, 80_000), Seed: check.Seed(env, "engine")}
+		for _, rule := range []model.Adaptive{
+			baseline.Halving{Patience: 3}, baseline.AdaptiveB{Beta: 0.1},
+			uncertainty(baseline.Randomised, 0.3), uncertainty(baseline.Split, 0.2),
+		} {
+			p := model.Problem{Rule: model.Adatron{}, Adaptive: rule, Eta: 1, Q0: 1, M0: 0.2}
+			streamed := p
+			streamed.Adaptive = inStream(rule)
+			both, err := againstEngine(ctx, env, p, streamed, o, check.ByTier(env, 0.16, 0.04),
+				model.Queries, model.Mistakes)
 			if err != nil {
 				return nil, err
 			}
-			compare := func(q model.Quantity, perRow stream.Estimate) verify.Check {
-				want := engine.Mean[0].Get(q)
-				got := check.Sampled{Value: horizon * perRow.Mean, SE: math.Hypot(horizon*perRow.SE, engine.SE[0].Get(q)), Runs: runs}
-				return got.Agrees(fmt.Sprint(rule, ": ", q), want, want*check.ByTier(env, 0.16, 0.04))
-			}
-			checks = append(checks, compare(model.Queries, streamed[k].Queries), compare(model.Mistakes, streamed[k].Mistakes))
+			checks = append(checks, check.Prefixed(fmt.Sprint(rule), both)...)
 		}
 		return checks, nil
 	}
 }
 
-// queryRate returns the share of the rows that a rule buys in one pass over awkward data.
-func queryRate(ctx context.Context, data stream.Data, rule model.Adaptive, seed uint64) (float64, error) {
-	run, err := stream.Pass(ctx, data, withMemory(rule), stream.Learner{Rule: model.Logistic{}, Eta: 0.01, Q0: 1e-4}, seed)
-	return float64(run.Queries) / float64(len(data.Positive)), err
+// queryRate returns the share of the rows that a rule buys in one epoch over awkward data.
+func queryRate(ctx context.Context, rows int, rule model.Adaptive, seed uint64) (float64, error) {
+	data, err := stream.Prepare(awkwardData(seed, rows, 4), unitRows)
+	if err != nil {
+		return 0, err
+	}
+	learner := stream.Learner{Rule: model.Logistic{}, Eta: 0.01, Q0: 1e-4}
+	run, err := stream.Epoch(ctx, data, stream.Method{Adaptive: rule}, learner, seed)
+	return float64(run.Queries) / float64(rows), err
 }
 
 func budgetClaim() verify.Claim {
 	return verify.Claim{
 		ID: "stream/budget-holds", Source: zliobaite + "; the bound is derived here",
 		Statement: "On any n rows, each uncertainty rule with budget B buys a share of at most (B + 0.01)(1 + 100/n).",
-		Sides:     [2]string{"the bound", "passes over noisy data"},
+		Sides:     [2]string{"the bound", "epochs over noisy data"},
 		Test:      budgetTest(1),
 		Faults:    []verify.Fault{{Name: "a gate that opens at 1.2 B", Test: budgetTest(1.2)}},
 	}
@@ -106,13 +91,11 @@ func budgetClaim() verify.Claim {
 func budgetTest(overspend float64) verify.Test {
 	const rows = 10_000
 	return func(ctx context.Context, env verify.Env) (checks []verify.Check, _ error) {
-		data, err := stream.Prepare(awkwardData(env.Seed, rows, 4), unitRows)
-		if err != nil {
-			return nil, err
-		}
-		for _, strategy := range []baseline.Strategy{baseline.Fixed, baseline.Variable, baseline.Randomised, baseline.Split} {
+		for _, strategy := range []baseline.Strategy{
+			baseline.Fixed, baseline.Variable, baseline.Randomised, baseline.Split,
+		} {
 			for _, budget := range []float64{0.03, 0.3} {
-				rate, err := queryRate(ctx, data, uncertainty(strategy, budget*overspend), env.Seed)
+				rate, err := queryRate(ctx, rows, uncertainty(strategy, budget*overspend), env.Seed)
 				if err != nil {
 					return nil, err
 				}
@@ -128,10 +111,13 @@ func variableRateClaim() verify.Claim {
 	balance := func(s float64) float64 { return math.Log1p(s) / (math.Log1p(s) - math.Log1p(-s)) }
 	return verify.Claim{
 		ID: "stream/variable-rate", Source: zliobaite + "; the rate is derived here",
-		Statement: "With no budget, variable-uncertainty of step s buys the share ln(1 + s)/ln((1 + s)/(1 − s)) of any data.",
-		Sides:     [2]string{"the formula", "passes over noisy data"},
-		Test:      variableRateTest(balance),
-		Faults:    []verify.Fault{{Name: "a rate of exactly one half", Test: variableRateTest(func(float64) float64 { return 0.5 })}},
+		Statement: "With no budget, variable-uncertainty of step s buys the share " +
+			"ln(1 + s)/ln((1 + s)/(1 − s)) of any data.",
+		Sides: [2]string{"the formula", "epochs over noisy data"},
+		Test:  variableRateTest(balance),
+		Faults: []verify.Fault{
+			{Name: "a rate of exactly one half", Test: variableRateTest(func(float64) float64 { return 0.5 })},
+		},
 	}
 }
 
@@ -140,14 +126,10 @@ func variableRateClaim() verify.Claim {
 func variableRateTest(rate func(step float64) float64) verify.Test {
 	const rows = 20_000
 	return func(ctx context.Context, env verify.Env) (checks []verify.Check, _ error) {
-		data, err := stream.Prepare(awkwardData(env.Seed, rows, 4), unitRows)
-		if err != nil {
-			return nil, err
-		}
 		for _, s := range []float64{0.01, 0.1, 0.5} {
 			rule := uncertainty(baseline.Variable, 1)
 			rule.Step = s
-			got, err := queryRate(ctx, data, rule, env.Seed)
+			got, err := queryRate(ctx, rows, rule, env.Seed)
 			if err != nil {
 				return nil, err
 			}

@@ -17,9 +17,10 @@ func phasesClaim() verify.Claim {
 	policy := model.KOverT{K: 4}
 	return verify.Claim{
 		ID: "stream/k-over-t-phases", Source: paper + ", the K/t rule",
-		Statement: "Under k-over-t:4 at η = 2 and Δ = 0.2, labels make most of the early cost and mistakes most of the late.",
-		Sides:     [2]string{"the ODE", "a Gaussian stream"},
-		Test:      phasesTest(policy, policy),
+		Statement: "Under k-over-t:4 at η = 2 and Δ = 0.2, labels make most of the early cost " +
+			"and mistakes most of the late.",
+		Sides: [2]string{"the ODE", "a Gaussian stream"},
+		Test:  phasesTest(policy, policy),
 		Faults: []verify.Fault{
 			{Name: "a threshold that does not shrink in the stream", Test: phasesTest(policy, model.Inner{K: 1})},
 			{Name: "a threshold that does not shrink in the ODE", Test: phasesTest(model.Inner{K: 1}, policy)},
@@ -27,7 +28,7 @@ func phasesClaim() verify.Claim {
 	}
 }
 
-// phasesTest compares the two parts of the cost in the first quarter of a pass, and in the last.
+// phasesTest compares the two parts of the cost in the first quarter of an epoch, and in the last.
 func phasesTest(solved, streamed model.Policy) verify.Test {
 	const horizon, eta, delta = 40, 2, 0.2
 	return func(ctx context.Context, env verify.Env) ([]verify.Check, error) {
@@ -37,12 +38,11 @@ func phasesTest(solved, streamed model.Policy) verify.Test {
 			return nil, err
 		}
 		d, runs := check.ByTier(env, 50, 200), check.ByTier(env, 150, 400)
+		source := stream.Gaussian{D: d, Rows: horizon * d}
 		curves, err := parallel.Map(ctx, runs, env.Workers, func(ctx context.Context, i int) ([]stream.Point, error) {
-			o := stream.Options{
-				Learner:  stream.Learner{Rule: p.Rule, Eta: eta, Q0: 1},
-				Shuffles: 1, Seed: rng.New(env.Seed, uint64(i)).Uint64(), Workers: 1,
-			}
-			results, err := measure(ctx, stream.Gaussian{D: d, Rows: horizon * d}, delta, o, stream.Method{Policy: streamed})
+			seed := rng.New(env.Seed, uint64(i)).Uint64()
+			o := stream.Options{Learner: stream.LearnerOf(p), Shuffles: 1, Seed: seed, Workers: 1}
+			results, err := measure(ctx, source, delta, o, stream.Method{Policy: streamed})
 			if err != nil {
 				return nil, err
 			}

@@ -14,7 +14,7 @@ func reflectionClaim() verify.Claim {
 	return verify.Claim{
 		ID: "stream/unit-rows-conserve-q", Source: derived,
 		Statement: "On any data with rows of norm √d, Adatron at η = 2 is a reflection and leaves q exactly at q0.",
-		Sides:     [2]string{"the identity", "passes over noisy data"},
+		Sides:     [2]string{"the identity", "epochs over noisy data"},
 		Test:      reflectionTest(unitRows, 2),
 		Faults: []verify.Fault{
 			{Name: "rows left at their own lengths", Test: reflectionTest("standardise", 2)},
@@ -31,7 +31,8 @@ func reflectionTest(steps string, eta float64) verify.Test {
 			if err != nil {
 				return nil, err
 			}
-			run, err := stream.Pass(ctx, data, stream.Method{Policy: model.All{}}, stream.Learner{Rule: model.Adatron{}, Eta: eta, Q0: q0}, env.Seed)
+			run, err := stream.Epoch(ctx, data, stream.Method{Policy: model.All{}},
+				stream.Learner{Rule: model.Adatron{}, Eta: eta, Q0: q0}, env.Seed)
 			if err != nil {
 				return nil, err
 			}

@@ -16,11 +16,12 @@ import (
 
 func ridgeClaim() verify.Claim {
 	return verify.Claim{
-		ID:        "stream/ridge-state",
-		Source:    "Cesa-Bianchi, Gentile and Orabona (2009); Dekel, Gentile and Sridharan (2010)",
-		Statement: "BBQ and DGS, updated by Sherman–Morrison, make the queries, mistakes and weights of a direct ridge solve.",
-		Sides:     [2]string{"rank-one updates of A⁻¹", "a Cholesky solve for each row"},
-		Test:      ridgeTest(func(*directRidge) {}),
+		ID:     "stream/ridge-state",
+		Source: "Cesa-Bianchi, Gentile and Orabona (2009); Dekel, Gentile and Sridharan (2010)",
+		Statement: "BBQ and DGS, updated by Sherman–Morrison, make the queries, mistakes and weights " +
+			"of a direct ridge solve.",
+		Sides: [2]string{"rank-one updates of A⁻¹", "a Cholesky solve for each row"},
+		Test:  ridgeTest(func(*directRidge) {}),
 		Faults: []verify.Fault{
 			{Name: "a ridge of 1.02", Test: ridgeTest(func(r *directRidge) { r.ridge = 1.02 })},
 			{Name: "DGS without its projection", Test: ridgeTest(func(r *directRidge) { r.projects = false })},
@@ -43,7 +44,9 @@ func ridgeTest(spoil func(*directRidge)) verify.Test {
 	const kappa, alpha = 0.55, 2e-4
 	return func(ctx context.Context, env verify.Env) (checks []verify.Check, _ error) {
 		for _, direct := range []directRidge{
-			{method: stream.BBQ(kappa), queries: func(i, _, _, r, _ float64) bool { return math.Log(r) > -kappa*math.Log(i) }},
+			{method: stream.BBQ(kappa), queries: func(i, _, _, r, _ float64) bool {
+				return math.Log(r) > -kappa*math.Log(i)
+			}},
 			{method: stream.OriginalDGS(), projects: true, queries: func(i, margin, v, _, sum float64) bool {
 				return math.Abs(margin) <= math.Sqrt(v*(1+4*sum+36*math.Log(10*i)))
 			}},
@@ -52,7 +55,7 @@ func ridgeTest(spoil func(*directRidge)) verify.Test {
 			}},
 		} {
 			rows, d, steps := check.ByTier(env, 400, 3000), check.ByTier(env, 9, 33), "standardise"
-			if direct.method == stream.OriginalDGS() { // It buys every label, unless the rows are bounded and far outnumber d.
+			if direct.method == stream.OriginalDGS() { // It skips labels only on many bounded rows.
 				rows, d, steps = 3000, 2, unitRows
 			}
 			data, err := stream.Prepare(awkwardData(env.Seed, rows, d), steps)
@@ -61,11 +64,11 @@ func ridgeTest(spoil func(*directRidge)) verify.Test {
 			}
 			direct.ridge = 1
 			spoil(&direct)
-			got, err := stream.Pass(ctx, data, direct.method, stream.Learner{Rule: model.Perceptron{}, Eta: 1}, 0)
+			got, err := stream.Epoch(ctx, data, direct.method, stream.Learner{Rule: model.Perceptron{}, Eta: 1}, 0)
 			if err != nil {
 				return nil, err
 			}
-			want, err := direct.pass(data)
+			want, err := direct.epoch(data)
 			if err != nil {
 				return nil, err
 			}
@@ -73,7 +76,8 @@ func ridgeTest(spoil func(*directRidge)) verify.Test {
 			tolerance := float64(rows*d) * float64(rows+d) * 0x1p-52
 			checks = append(checks, check.Prefixed(direct.method.Name, []verify.Check{
 				check.Close("queries", float64(got.Queries), float64(want.Queries), 0, "a count"),
-				check.Below("queries, against the rows", float64(got.Queries), float64(rows), 0, "a rule that buys every label is not tested"),
+				check.Below("queries, against the rows", float64(got.Queries), float64(rows), 0,
+					"a rule that buys every label is not tested"),
 				check.Close("mistakes", float64(got.Mistakes), float64(want.Mistakes), 0, "a count"),
 				check.Close("distance between the weights", floats.Distance(got.Weights, want.Weights, 2), 0,
 					tolerance, "roundings, times the condition number of A"),
@@ -83,7 +87,7 @@ func ridgeTest(spoil func(*directRidge)) verify.Test {
 	}
 }
 
-func (r directRidge) pass(data stream.Data) (run stream.Run, err error) {
+func (r directRidge) epoch(data stream.Data) (run stream.Run, err error) {
 	d := data.Features
 	a, b, u := mat.NewSymDense(d, nil), mat.NewVecDense(d, nil), mat.NewVecDense(d, nil)
 	for j := range d {

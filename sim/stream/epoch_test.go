@@ -39,13 +39,15 @@ func noisy(seed uint64, rows, d int) stream.Data {
 }
 
 func drawData(t *rapid.T) stream.Data {
-	return noisy(rapid.Uint64().Draw(t, "data"), rapid.IntRange(2, 300).Draw(t, "rows"), rapid.IntRange(1, 12).Draw(t, "d"))
+	return noisy(rapid.Uint64().Draw(t, "data"), rapid.IntRange(2, 300).Draw(t, "rows"),
+		rapid.IntRange(1, 12).Draw(t, "d"))
 }
 
 func drawMethod(t *rapid.T) stream.Method {
 	x := proptest.LogUniform(0.01, 1).Draw(t, "parameter")
 	return rapid.SampledFrom([]stream.Method{
-		{Policy: model.Random{P: x}}, {Policy: model.KOverT{K: x}}, {Policy: model.Exp{G: 1 / x}}, {Policy: baseline.First{Until: x}},
+		{Policy: model.Random{P: x}}, {Policy: model.KOverT{K: x}}, {Policy: model.Exp{G: 1 / x}},
+		{Policy: baseline.First{Until: x}},
 		{Adaptive: baseline.Halving{Patience: math.Ceil(10 * x)}}, {Adaptive: baseline.AdaptiveB{Beta: x}},
 		{Adaptive: baseline.Uncertainty{Strategy: baseline.Split, Budget: x, Step: 0.1}},
 		stream.BBQ(x), stream.DGS(x * x * x),
@@ -53,12 +55,13 @@ func drawMethod(t *rapid.T) stream.Method {
 }
 
 func drawLearner(t *rapid.T) stream.Learner {
-	return rapid.SampledFrom([]stream.Learner{adatron, perceptron, {Rule: model.Logistic{}, Eta: 3, Q0: 0.1}}).Draw(t, "learner")
+	return rapid.SampledFrom([]stream.Learner{adatron, perceptron, {Rule: model.Logistic{}, Eta: 3, Q0: 0.1}}).Draw(t,
+		"learner")
 }
 
-func pass(t rapid.TB, data stream.Data, method stream.Method, learner stream.Learner) stream.Run {
+func epoch(t rapid.TB, data stream.Data, method stream.Method, learner stream.Learner) stream.Run {
 	t.Helper()
-	run, err := stream.Pass(context.Background(), data, method, learner, 1)
+	run, err := stream.Epoch(context.Background(), data, method, learner, 1)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -75,7 +78,7 @@ func TestPerceptronByHand(t *testing.T) {
 		0, 0, 0, 0, // ω = 0: bought, and teaches nothing
 	}}
 	want := stream.Run{Queries: 4, Mistakes: 1, Norm2: 1.25 / 4, Weights: []float64{0.5, -1, 0, 0}}
-	got := pass(t, data, stream.Method{Policy: model.Inner{K: 1}}, perceptron)
+	got := epoch(t, data, stream.Method{Policy: model.Inner{K: 1}}, perceptron)
 	if diff := cmp.Diff(want, got, cmpopts.IgnoreUnexported(stream.Run{})); diff != "" {
 		t.Error(diff)
 	}
@@ -84,7 +87,7 @@ func TestPerceptronByHand(t *testing.T) {
 func TestNoRowIsBothBoughtAndAMistake(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		data := drawData(t)
-		run := pass(t, data, drawMethod(t), drawLearner(t))
+		run := epoch(t, data, drawMethod(t), drawLearner(t))
 		if run.Queries+run.Mistakes > len(data.Positive) || !(run.Norm2 >= 0) {
 			t.Fatalf("%+v on %d rows", run, len(data.Positive))
 		}
@@ -95,8 +98,8 @@ func TestAdatronScalesWithItsThreshold(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		data, scale := drawData(t), math.Ldexp(1, rapid.IntRange(-45, 45).Draw(t, "power"))
 		scaled := stream.Learner{Rule: model.Adatron{}, Eta: 1, Q0: scale * scale}
-		want := pass(t, data, stream.Method{Policy: model.KOverT{K: 2}}, adatron)
-		got := pass(t, data, stream.Method{Policy: model.KOverT{K: 2 * scale}}, scaled)
+		want := epoch(t, data, stream.Method{Policy: model.KOverT{K: 2}}, adatron)
+		got := epoch(t, data, stream.Method{Policy: model.KOverT{K: 2 * scale}}, scaled)
 		if got.Queries != want.Queries || got.Mistakes != want.Mistakes || got.Norm2 != want.Norm2*scale*scale {
 			t.Fatalf("got %+v, want %+v scaled by %g", got, want, scale)
 		}
@@ -109,7 +112,7 @@ func TestAdatronSurvivesAnyGrowthOrDecay(t *testing.T) {
 	data := prepare(t, noisy(1, rows, d), "unit")
 	for eta, wantNorm2 := range map[float64]float64{1.1: 0, 5: math.Inf(1)} {
 		learner := stream.Learner{Rule: model.Adatron{}, Eta: eta, Q0: 1}
-		w, mistakes := pass(t, data, stream.Method{Policy: model.None{}}, learner).Weights, 0
+		w, mistakes := epoch(t, data, stream.Method{Policy: model.None{}}, learner).Weights, 0
 		for i, positive := range data.Positive {
 			x := data.X[i*d : (i+1)*d]
 			if field := floats.Dot(w, x); (field > 0) != positive && i >= learning {
@@ -119,9 +122,10 @@ func TestAdatronSurvivesAnyGrowthOrDecay(t *testing.T) {
 				floats.Scale(1/floats.Norm(w, 2), w)
 			}
 		}
-		got := pass(t, data, stream.Method{Policy: baseline.First{Until: learning / d}}, learner)
+		got := epoch(t, data, stream.Method{Policy: baseline.First{Until: learning / d}}, learner)
 		if got.Mistakes != mistakes || got.Norm2 != wantNorm2 {
-			t.Errorf("η = %g: %d mistakes and q = %g, want %d and %g", eta, got.Mistakes, got.Norm2, mistakes, wantNorm2)
+			t.Errorf("η = %g: %d mistakes and q = %g, want %d and %g", eta, got.Mistakes, got.Norm2, mistakes,
+				wantNorm2)
 		}
 	}
 }
@@ -137,14 +141,15 @@ func TestPolicyReadsTheStateBeforeItsRow(t *testing.T) {
 		return float64(len(states) % 2)
 	}}
 	data := stream.Data{Features: 2, X: slices.Repeat([]float64{2, 0}, 3), Positive: []bool{true, true, true}}
-	pass(t, data, stream.Method{Policy: spy}, perceptron)
+	epoch(t, data, stream.Method{Policy: spy}, perceptron)
 	want := []model.State{{}, {T: 0.5, Norm2: 1, Queries: 0.5}, {T: 1, Norm2: 1, Queries: 0.5}}
-	if diff := cmp.Diff(want, states, cmpopts.IgnoreFields(model.State{}, "Overlap", "Perp"), cmpopts.EquateApprox(1e-15, 0)); diff != "" {
+	if diff := cmp.Diff(want, states, cmpopts.IgnoreFields(model.State{}, "Overlap", "Perp"),
+		cmpopts.EquateApprox(1e-15, 0)); diff != "" {
 		t.Error(diff)
 	}
 }
 
-func TestPassRefusals(t *testing.T) {
+func TestEpochRefusals(t *testing.T) {
 	good := noisy(1, 5, 2)
 	one := func(x float64) stream.Data { return stream.Data{Features: 1, X: []float64{x}, Positive: []bool{true}} }
 	for name, c := range map[string]struct {
@@ -153,8 +158,9 @@ func TestPassRefusals(t *testing.T) {
 		learner stream.Learner
 		want    error
 	}{
-		"no rows":           {stream.Data{}, all, adatron, model.ErrInvalid},
-		"ragged":            {stream.Data{Features: 3, X: good.X, Positive: good.Positive}, all, adatron, model.ErrInvalid},
+		"no rows": {stream.Data{}, all, adatron, model.ErrInvalid},
+		"ragged": {stream.Data{Features: 3, X: good.X, Positive: good.Positive}, all, adatron,
+			model.ErrInvalid},
 		"NaN":               {one(math.NaN()), all, adatron, model.ErrInvalid},
 		"huge":              {one(1e200), all, adatron, model.ErrInvalid},
 		"huge for ridge":    {one(1e9), stream.BBQ(0.5), adatron, model.ErrInvalid},
@@ -162,11 +168,13 @@ func TestPassRefusals(t *testing.T) {
 		"no policy":         {good, stream.Method{}, adatron, model.ErrInvalid},
 		"no rule":           {good, all, stream.Learner{}, model.ErrInvalid},
 		"adatron from zero": {good, all, stream.Learner{Rule: model.Adatron{}, Eta: 1}, model.ErrInvalid},
-		"overlap":           {good, all, stream.Learner{Rule: model.Adatron{}, Eta: 1, Q0: 1, M0: 0.1}, model.ErrInvalid},
-		"oracle":            {good, stream.Method{Policy: model.MyopicCost(0.1)}, adatron, model.ErrNoAnswer},
-		"no probability":    {good, stream.Method{Policy: blindFunc{func(model.State, float64) float64 { return 2 }}}, adatron, model.ErrInvalid},
+		"overlap": {good, all, stream.Learner{Rule: model.Adatron{}, Eta: 1, Q0: 1, M0: 0.1},
+			model.ErrInvalid},
+		"oracle": {good, stream.Method{Policy: model.MyopicCost(0.1)}, adatron, model.ErrNoAnswer},
+		"no probability": {good, stream.Method{Policy: blindFunc{func(model.State, float64) float64 { return 2 }}},
+			adatron, model.ErrInvalid},
 	} {
-		if _, err := stream.Pass(t.Context(), c.data, c.method, c.learner, 1); !errors.Is(err, c.want) {
+		if _, err := stream.Epoch(t.Context(), c.data, c.method, c.learner, 1); !errors.Is(err, c.want) {
 			t.Errorf("%s: got %v, want %v", name, err, c.want)
 		}
 	}
