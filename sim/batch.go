@@ -62,7 +62,7 @@ func batchSize(p model.Problem, o Options, plan Plan) (size, width int) {
 	// This is a few milliseconds of work, which hides the cost of handing it out.
 	const batchWork = 2e5
 	size = int(math.Ceil(batchWork / (plan.Work / float64(o.Runs))))
-	if plan.Engine != Reduced || p.Adaptive != nil || !covers(inLanes, p) {
+	if plan.Engine != Reduced || !runsInLanes(p) {
 		return size, 1
 	}
 	// Batches have room for a few full packs, unless that takes much memory, and leave every worker the same share.

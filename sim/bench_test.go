@@ -20,8 +20,8 @@ func cpuNanoseconds(b *testing.B) int64 {
 }
 
 // benchmark reports the CPU time and the wall time of a step, on each kernel.
-func benchmark(b *testing.B, rule model.Rule, policy model.Policy, o sim.Options) {
-	problem := model.Problem{Rule: rule, Policy: policy, Eta: 1, Q0: 1}
+func benchmark(b *testing.B, problem model.Problem, o sim.Options) {
+	problem.Eta, problem.Q0 = 1, 1
 	o.D, o.Times = 1000, []float64{10}
 	for _, o.Kernel = range kernel.Available() {
 		b.Run(o.Kernel, func(b *testing.B) {
@@ -42,30 +42,36 @@ func benchmark(b *testing.B, rule model.Rule, policy model.Policy, o sim.Options
 }
 
 func BenchmarkVector(b *testing.B) {
-	benchmark(b, model.Adatron{}, model.Inner{K: 1}, sim.Options{Engine: sim.Vector, Runs: 16})
+	benchmark(b, adatronWith(model.Inner{K: 1}), sim.Options{Engine: sim.Vector, Runs: 16})
 }
 
 func BenchmarkReduced(b *testing.B) {
-	benchmark(b, model.Adatron{}, model.Inner{K: 1}, sim.Options{Engine: sim.Reduced, Runs: 800})
+	benchmark(b, adatronWith(model.Inner{K: 1}), sim.Options{Engine: sim.Reduced, Runs: 800})
 }
 
 // BenchmarkPolicies runs the workloads of bench/policies.py, with its number of runs.
 func BenchmarkPolicies(b *testing.B) {
+	adatron, inner, myopic := model.Adatron{}, model.Inner{K: 1}, model.MyopicCost(0.1)
+	twoGroups := &model.Spectrum{Groups: []model.Group{
+		{Variance: 4, Share: 0.2, Teacher: 1}, {Variance: 0.25, Share: 0.8, Teacher: 1},
+	}}
 	for _, w := range []struct {
-		name   string
-		rule   model.Rule
-		policy model.Policy
+		name string
+		model.Problem
 	}{
-		{"inner", model.Adatron{}, model.Inner{K: 1}},
-		{"myopic", model.Adatron{}, model.MyopicCost(0.1)},
-		{"formula", model.Adatron{}, compiled(b, "abs(margin) < 3/(1+t)")},
-		{"logistic", model.Logistic{}, model.MyopicCost(0.1)},
-		{"smooth", model.Adatron{}, compiled(b, "exp(-margin^2*t)")},
+		{"inner", adatronWith(inner)},
+		{"myopic", adatronWith(myopic)},
+		{"formula", adatronWith(compiled(b, "abs(margin) < 3/(1+t)"))},
+		{"logistic", model.Problem{Rule: model.Logistic{}, Policy: myopic}},
+		{"smooth", adatronWith(compiled(b, "exp(-margin^2*t)"))},
+		{"flips", model.Problem{Rule: adatron, Policy: inner, Noise: model.Noise{Flip: 0.1}}},
+		{"memory", adatronWith(compiled(b, "abs(margin) < s; s(0) = 1; ds/dt = 2*s*(0.3 - queried)"))},
+		{"spectrum", model.Problem{Rule: adatron, Policy: inner, Spectrum: twoGroups}},
 	} {
-		b.Run(w.name, func(b *testing.B) { benchmark(b, w.rule, w.policy, sim.Options{Engine: sim.Reduced, Runs: 200}) })
+		b.Run(w.name, func(b *testing.B) { benchmark(b, w.Problem, sim.Options{Engine: sim.Reduced, Runs: 200}) })
 	}
 }
 
 func BenchmarkLoneRun(b *testing.B) {
-	benchmark(b, model.Adatron{}, model.Inner{K: 1}, sim.Options{Engine: sim.Reduced, Runs: 1})
+	benchmark(b, adatronWith(model.Inner{K: 1}), sim.Options{Engine: sim.Reduced, Runs: 1})
 }

@@ -20,7 +20,7 @@ var errCapped = errors.New("the run has used up its events")
 // with a chance that bounds theirs and needs no special function, and rejection
 // then thins the candidates to the exact normal law.
 type event struct {
-	*learner
+	*planar
 	bounded model.Bounded // nil if no sample can be skipped
 	limit   int64         // on events
 	events  int64         // candidates and ordinary steps so far
@@ -51,7 +51,7 @@ const (
 )
 
 func newEvent(l *learner, limit int64) *event {
-	return &event{learner: l, bounded: skippable(l.problem), limit: limit}
+	return &event{planar: newPlanar(l), bounded: skippable(l.problem), limit: limit}
 }
 
 // skippable returns the policy, if samples can be skipped under it, and otherwise nil.
@@ -63,13 +63,12 @@ func skippable(p model.Problem) model.Bounded {
 }
 
 func (e *event) start() {
+	e.planar.start()
 	e.events, e.settled, e.next, e.action = 0, 0, 0, renew
 	if e.problem.Noise.Flip > 0 {
 		e.flips.Reset(e.source.Uint64())
 	}
 }
-
-func (e *event) measure() {}
 
 func (e *event) advance(to int64) error {
 	const stride = 1 << 16
@@ -158,7 +157,7 @@ func (e *event) examine() error {
 		}
 		e.settled++
 		field, across := e.source.Normal(), e.source.Normal()
-		return e.learn(e.state.Overlap*field+e.state.Perp*across, field, across)
+		return e.learn(e.state.Overlap*field+e.state.Perp*across, field, field, across)
 	}
 	e.action = renew
 	if e.source.Float64()*e.both < e.strip {
@@ -179,7 +178,8 @@ func (e *event) sampleStrip() error {
 	}
 	e.settled++
 	v, cos, sin := e.source.Normal(), e.state.Overlap*unit, e.state.Perp*unit
-	return e.learn(margin, u*cos-v*sin, u*sin+v*cos)
+	field := u*cos - v*sin
+	return e.learn(margin, field, field, u*sin+v*cos)
 }
 
 // sampleWedge proposes an angle from the student's boundary with a uniform

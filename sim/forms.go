@@ -100,12 +100,19 @@ func (k *pack) appendRule(p *array.Program) *array.Vector {
 }
 
 func (k *pack) inputs(margin *array.Vector) formula.Lanes {
-	return formula.Lanes{Time: &k.t, Margin: margin, Overlap: &k.Overlap, Norm2: &k.Norm2, State: k.stateOf}
+	in := formula.Lanes{
+		Time: &k.t, D: k.d, Margin: margin, Overlap: &k.Overlap, Perp: &k.Perp, Norm2: &k.Norm2, Queries: &k.Queries,
+	}
+	if k.memory != nil {
+		in.Memory = k.memory.values
+	}
+	return in
 }
 
+// stateOf returns the state of a lane. Its memory holds until the next call.
 func (k *pack) stateOf(lane int) model.State {
 	return model.State{
-		T: k.t, Norm2: k.Norm2[lane], Queries: float64(k.Queries[lane]) / k.d,
-		Overlap: k.Overlap[lane], Perp: k.Perp[lane],
+		T: k.t, Norm2: k.Norm2[lane], Queries: k.Queries[lane] / k.d,
+		Overlap: k.Overlap[lane], Perp: k.Perp[lane], Memory: k.memory.of(lane),
 	}
 }

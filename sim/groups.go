@@ -14,20 +14,21 @@ import (
 // Teacher is scaled with those shares.
 type group struct {
 	model.Group
-	size int
+	size    int
+	restLaw rng.ChiSquare // of the squared length of all but two of its coordinates
 }
 
 // roundGroupSizes gives each group a whole number of coordinates, by largest remainders.
 // No spectrum is one group of variance 1.
 func roundGroupSizes(s *model.Spectrum, d int) ([]group, error) {
 	if s == nil {
-		return []group{{model.Group{Variance: 1, Share: 1, Teacher: 1}, d}}, nil
+		return []group{{Group: model.Group{Variance: 1, Share: 1, Teacher: 1}, size: d}}, nil
 	}
 	asked := s.Normalised()
 	groups, byRemainder := make([]group, len(asked)), make([]*group, len(asked))
 	spare, leastShare := d, 1.0
 	for j, g := range asked {
-		groups[j], byRemainder[j] = group{g, int(g.Share * float64(d))}, &groups[j]
+		groups[j], byRemainder[j] = group{Group: g, size: int(g.Share * float64(d))}, &groups[j]
 		spare, leastShare = spare-groups[j].size, min(leastShare, g.Share)
 	}
 	remainder := func(g *group) float64 { return g.Share*float64(d) - float64(g.size) }
@@ -44,7 +45,7 @@ func roundGroupSizes(s *model.Spectrum, d int) ([]group, error) {
 		asked[j].Share = float64(g.size)
 	}
 	for j, g := range (model.Spectrum{Groups: asked}).Normalised() {
-		groups[j].Group = g
+		groups[j].Group, groups[j].restLaw = g, rng.NewChiSquare(groups[j].size-2)
 	}
 	return groups, nil
 }
@@ -62,57 +63,67 @@ func meanVariance(groups []group) (sum float64) {
 // the student is m t + b e, for unit vectors t and e in the sum of these planes.
 // A decision needs only a sample's coordinates λ and n on t and e, so the others
 // are drawn when the student learns.
-type groupDirections []plane
+type groupDirections struct {
+	planes []plane
+	unit   float64 // e is the planes' (along, across) times this
+	spread float64 // Σ v t²
+}
 
 type plane struct {
 	variance      float64
-	rest          rng.ChiSquare // of the group's coordinates outside the plane
-	teacher       float64       // t, which has nothing across
-	along, across float64       // e
-	x, y          float64       // the sample
+	teacher       float64 // t, which has nothing across
+	along, across float64
 }
 
-// start returns, in the memory of b, the directions at t = 0.
-func (b groupDirections) start(groups []group) groupDirections {
-	b, total := b[:0], meanVariance(groups)
+// groupDraw is a fresh normal vector in a group: its coordinates in the plane, and the squared length of the rest.
+type groupDraw struct{ along, across, rest float64 }
+
+func newGroupDirections(groups []group) *groupDirections {
+	s := &groupDirections{}
 	for _, g := range groups {
-		b = append(b, plane{
-			variance: g.Variance, rest: rng.NewChiSquare(g.size - 2),
-			teacher: math.Sqrt(g.Share * g.Variance * g.Teacher), across: math.Sqrt(g.Share * g.Variance / total),
-		})
+		teacher := math.Sqrt(g.Share * g.Variance * g.Teacher)
+		s.planes = append(s.planes, plane{variance: g.Variance, teacher: teacher})
+		s.spread += g.Variance * teacher * teacher
 	}
-	return b
+	return s
 }
 
-// learn adds c v times the whitened sample to each group, and returns the new m and b.
-func (b groupDirections) learn(source *rng.Source, overlap, perp, c, field, across float64) (_, _ float64) {
-	// A fresh normal vector, with its coordinates on t and e replaced by λ and n.
-	for j := range b {
-		p := &b[j]
-		p.x, p.y = source.Normal(), source.Normal()
-		field -= p.teacher * p.x
-		across -= p.along*p.x + p.across*p.y
+// start sets e to its direction at t = 0.
+func (s *groupDirections) start(groups []group) {
+	for j, g := range groups {
+		s.planes[j].along, s.planes[j].across = 0, math.Sqrt(g.Share*g.Variance)
 	}
-	var rise, perp2 float64
-	for j := range b {
-		p := &b[j]
-		p.x += field*p.teacher + across*p.along
-		p.y += across * p.across
-		p.along = perp*p.along + c*p.variance*p.x
-		rise += p.teacher * p.along
+	s.unit = 1 / math.Sqrt(meanVariance(groups))
+}
+
+// learn adds c v x to each group, and returns the new m and b. The whitened sample x is the fresh
+// normal vector z with its coordinates on t and e replaced by λ and n:
+//
+//	x = z + (λ − z·t) t + (n − z·e) e.
+//
+// Then m rises by t·(b e + c v x), and the rest of that vector is the new b e.
+func (s *groupDirections) learn(z []groupDraw, overlap, perp, c, field, across float64) (m, b float64) {
+	planes := s.planes[:len(z)]
+	var zt, ze, te, tvz, tve float64 // dot products, with the planes' vector in place of e
+	for j := range planes {
+		p, z := &planes[j], &z[j]
+		tz, ta := p.teacher*z.along, p.teacher*p.along
+		zt, te, tvz, tve = zt+tz, te+ta, tvz+p.variance*tz, tve+p.variance*ta
+		ze += p.along*z.along + p.across*z.across
 	}
-	for j := range b {
-		p := &b[j]
+	onT, onE, kept := field-zt, (across-ze*s.unit)*s.unit, perp*s.unit
+	rise := kept*te + c*(tvz+onT*s.spread+onE*tve) // te is only rounding, which must not build up.
+	var perp2 float64
+	for j := range planes {
+		p, z := &planes[j], &z[j]
 		step := c * p.variance
-		inPlane := perp*p.across + step*p.y
-		across2 := inPlane*inPlane + step*step*p.rest.Draw(source)
-		p.along, p.across = p.along-rise*p.teacher, math.Sqrt(across2)
-		perp2 += p.along*p.along + across2
+		along := kept*p.along + step*(z.along+onT*p.teacher+onE*p.along) - rise*p.teacher
+		inPlane := kept*p.across + step*(z.across+onE*p.across)
+		across2 := inPlane*inPlane + step*step*z.rest
+		p.along, p.across = along, math.Sqrt(across2)
+		perp2 += along*along + across2
 	}
-	perp = math.Sqrt(perp2)
-	for j := range b {
-		b[j].along /= perp
-		b[j].across /= perp
-	}
-	return overlap + rise, perp
+	b = math.Sqrt(perp2)
+	s.unit = 1 / b
+	return overlap + rise, b
 }

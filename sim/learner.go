@@ -19,8 +19,7 @@ type learner struct {
 	problem  model.Problem
 	d        int
 	groups   []group
-	restLaw  rng.ChiSquare  // of the d − 2 coordinates outside the plane of the teacher and the student
-	rest     func() float64 // draws from it
+	noise    model.Noise    // what decide adds to a label
 	stateful model.Stateful // the rule again, if it reads the state
 	keep     float64        // 1 − γ/d
 
@@ -30,7 +29,6 @@ type learner struct {
 	selector    model.Selector    // the policy again, if it is Adaptive
 	remembering model.Remembering // the policy again, if it has variables
 	state       model.State
-	directions  groupDirections // nil without a spectrum
 
 	testError func() float64 // nil if the angle gives the error
 
@@ -39,9 +37,7 @@ type learner struct {
 
 func newLearner(p model.Problem, d int) *learner {
 	groups, _ := roundGroupSizes(p.Spectrum, d) // NewPlan has checked it.
-	l := &learner{problem: p, d: d, groups: groups, policy: p.Policy}
-	l.restLaw, l.keep = rng.NewChiSquare(d-2), 1-p.Decay/float64(d)
-	l.rest = func() float64 { return l.restLaw.Draw(&l.source) }
+	l := &learner{problem: p, d: d, groups: groups, noise: p.Noise, keep: 1 - p.Decay/float64(d), policy: p.Policy}
 	l.stateful, _ = p.Rule.(model.Stateful)
 	if p.Features()&model.SlowMemory != 0 {
 		l.remembering = p.Policy.(model.Remembering)
@@ -54,9 +50,6 @@ func (l *learner) reset(seed uint64, run int) {
 	l.coins.Reset(seed, uint64(l.d), uint64(run), 1)
 	l.state = l.problem.Start()
 	l.step, l.queries, l.mistakes = 0, 0, 0
-	if l.problem.Spectrum != nil {
-		l.directions = l.directions.start(l.groups)
-	}
 	if l.problem.Adaptive != nil {
 		l.selector = l.problem.Adaptive.Start(l.d, rand.New(&l.source))
 		l.policy = l.selector
@@ -126,7 +119,7 @@ func (l *learner) gainError(gain, h float64) error {
 
 // label returns the y of a sample with the teacher's field λ.
 func (l *learner) label(field float64) float64 {
-	noise := &l.problem.Noise
+	noise := &l.noise
 	if noise.Sigma > 0 {
 		field += float64(noise.Sigma * l.source.Normal())
 	}
@@ -134,26 +127,6 @@ func (l *learner) label(field float64) float64 {
 		field = -field
 	}
 	return math.Copysign(1, field)
-}
-
-// learn takes a step of the reduced chain, on a sample with the coordinates λ and n.
-func (l *learner) learn(margin, field, across float64) error {
-	c, err := l.decide(margin, field)
-	if c == 0 && l.keep == 1 {
-		return err
-	}
-	// The conversions keep each product from fusing with a sum, as in the lanes of a pack.
-	m, b := float64(l.keep*l.state.Overlap), float64(l.keep*l.state.Perp)
-	switch {
-	case c == 0:
-	case l.directions != nil:
-		m, b = l.directions.learn(&l.source, m, b, c, field, across)
-	default:
-		b += float64(c * across)
-		m, b = m+float64(c*field), math.Sqrt(float64(b*b)+float64(c*c*l.rest()))
-	}
-	l.state.Overlap, l.state.Perp, l.state.Norm2 = m, b, float64(m*m)+float64(b*b)
-	return err
 }
 
 func (l *learner) point() model.Point {

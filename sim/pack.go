@@ -21,29 +21,25 @@ type pack struct {
 	options Options
 	d       float64
 
-	runs    []lane
+	runs    []*reduced
 	squares [array.Width][kernel.Block]float64 // of each run, a block of χ²
 	taken   [array.Width]uint8                 // how many of those
-	scratch [kernel.Block]float64
 	step    int64
 	t       float64
+	memory  *laneMemory // nil unless the policy has variables
 
 	policy, rule      *array.Program
 	prob, asked, gain *array.Vector // asked is prob, if that needs no coin
-}
-
-// lane is the random streams of a run.
-type lane struct {
-	*learner
-	stream *kernel.Stream
 }
 
 func newPack(p model.Problem, o Options, plan Plan, width int) *pack {
 	k := &pack{problem: p, options: o, d: float64(o.D)}
 	k.Lanes, k.stepper = new(kernel.Lanes), kernel.NewStepper(plan.Kernel)
 	for range width {
-		l := newLearner(p, o.D)
-		k.runs = append(k.runs, lane{l, kernel.NewStream(plan.Kernel, &l.source)})
+		k.runs = append(k.runs, newReduced(newLearner(p, o.D), plan.Kernel))
+	}
+	if variables := len(model.Variables(p.Policy)); variables > 0 {
+		k.memory = &laneMemory{values: make([]array.Vector, variables)}
 	}
 	k.policy = array.NewProgram(&k.stepper.Array, nil)
 	var certain bool
@@ -54,6 +50,9 @@ func newPack(p model.Problem, o Options, plan Plan, width int) *pack {
 	}
 	k.rule = array.NewProgram(&k.stepper.Array, k.asked)
 	k.gain = k.appendRule(k.rule)
+	if k.memory != nil {
+		k.appendRates()
+	}
 	return k
 }
 
@@ -89,16 +88,18 @@ func (k *pack) run(ctx context.Context, first int, outcomes []outcome, progress 
 func (k *pack) start(i, index int) {
 	r := k.runs[i]
 	r.reset(k.options.Seed, index)
-	r.stream.Restart()
+	r.start()
 	k.Overlap[i], k.Perp[i], k.Norm2[i] = r.state.Overlap, r.state.Perp, r.state.Norm2
 	k.Queries[i], k.Mistakes[i] = 0, 0
 	k.Coins[0][i], k.Coins[1][i], k.Coins[2][i], k.Coins[3][i] = r.coins.A, r.coins.B, r.coins.C, r.coins.D
-	k.drawSquares(i)
+	k.takeSquares(i)
+	if k.memory != nil {
+		k.memory.start(i, r.state.Memory)
+	}
 }
 
-func (k *pack) advance(runs []lane, to int64) bool {
-	n, noisy, keep := len(runs), k.problem.Noise != model.Noise{}, runs[0].keep
-	rate := k.problem.Eta / k.d
+func (k *pack) advance(runs []*reduced, to int64) bool {
+	n, rate := len(runs), k.problem.Eta/k.d
 	for ; k.step < to; k.step++ {
 		k.t = float64(k.step) / k.d
 		if k.problem.Rate != nil {
@@ -111,39 +112,54 @@ func (k *pack) advance(runs []lane, to int64) bool {
 		sample := int(k.step % kernel.SamplesPerBlock)
 		if sample == 0 {
 			for i, r := range runs {
-				r.stream.Fill(k.Samples[i][:2*kernel.SamplesPerBlock])
+				k.Flipped[i] = r.drawSamples(k.Samples[i][:2*kernel.SamplesPerBlock])
 			}
 		}
 		k.stepper.Present(k.Lanes, sample, n)
-		if noisy {
-			for i, r := range runs {
-				label := r.label(k.Field[i])
-				k.Label[i], k.Signed[i] = label, label*k.Margin[i]
-			}
-		}
 		k.policy.Run(n)
 		if k.asked != k.prob {
 			k.stepper.Toss(k.Lanes, k.asked, k.prob, n)
 		}
 		k.rule.Run(n)
-		used, ok := k.stepper.Learn(k.Lanes, k.asked, k.gain, rate, keep, n)
-		if !ok {
+		if k.memory != nil {
+			k.memory.update.Run(n)
+		}
+		if !k.learn(rate, n) {
 			return false
 		}
-		for ; used != 0; used &= used - 1 {
-			i := bits.TrailingZeros64(used) % array.Width
-			if next := k.taken[i]; next < kernel.Block {
-				k.Square[i], k.taken[i] = k.squares[i][next], next+1
-			} else {
-				k.drawSquares(i)
-			}
-		}
 	}
-	return !slices.ContainsFunc(k.Norm2[:n], diverged)
+	return !slices.ContainsFunc(k.Norm2[:n], diverged) && (k.memory == nil || k.memory.inRange(n))
 }
 
-func (k *pack) drawSquares(i int) {
-	r := k.runs[i]
-	r.stream.FillChiSquare(&k.squares[i], &r.restLaw, &k.scratch)
+// learn counts the present sample and steps the students. It returns false if a lane has failed.
+func (k *pack) learn(rate float64, n int) bool {
+	keep := k.runs[0].keep
+	if k.problem.Spectrum != nil { // Its update is long, so only the lanes that need it take it.
+		moved, ok := k.stepper.Count(k.Lanes, k.asked, k.gain, rate, n)
+		k.Decay(keep, n)
+		for ; moved != 0; moved &= moved - 1 {
+			i := bits.TrailingZeros64(moved) % array.Width
+			r := k.runs[i]
+			m, b := r.directions.learn(r.nextUpdate(), k.Overlap[i], k.Perp[i], k.Step[i], k.Field[i], k.Across[i])
+			k.Set(i, m, b)
+		}
+		return ok
+	}
+	used, ok := k.stepper.Learn(k.Lanes, k.asked, k.gain, rate, keep, n)
+	for ; used != 0; used &= used - 1 {
+		i := bits.TrailingZeros64(used) % array.Width
+		if next := k.taken[i]; next < kernel.Block {
+			k.Square[i], k.taken[i] = k.squares[i][next], next+1
+		} else {
+			k.runs[i].drawSquares()
+			k.takeSquares(i)
+		}
+	}
+	return ok
+}
+
+// takeSquares copies a run's fresh block of χ² to where a step reaches it without a pointer.
+func (k *pack) takeSquares(i int) {
+	k.squares[i] = k.runs[i].squares
 	k.Square[i], k.taken[i] = k.squares[i][0], 1
 }

@@ -42,6 +42,21 @@ func requireSameAlone(t *testing.T, p model.Problem, d, runs int) {
 	}
 }
 
+// averaging queries below a threshold that follows the margins of its mistakes, and reads all of the state.
+type averaging struct{}
+
+func (averaging) Variables() []model.Variable {
+	return []model.Variable{{Name: "a"}, {Name: "s", Start: 1}}
+}
+
+func (averaging) Prob(s model.State, margin float64) float64 {
+	return only(math.Abs(margin) < s.Memory[1])
+}
+
+func (averaging) Rates(s model.State, margin float64, queried, wrong bool) model.Memory {
+	return model.Memory{only(queried) + s.Queries + s.Norm2, only(wrong)*(2*math.Abs(margin)-s.Memory[1]) + s.Memory[0]/99}
+}
+
 func TestEveryFormHasTheBitsOfItsPolicyOrRule(t *testing.T) {
 	noise := model.Noise{Flip: 0.1, Sigma: 0.3}
 	policies := []model.Policy{
@@ -51,6 +66,8 @@ func TestEveryFormHasTheBitsOfItsPolicyOrRule(t *testing.T) {
 		model.Schedule{Blocks: []model.Block{{End: 1, Hi: math.Inf(1), P: 1}, {End: 2, Lo: 0.1, Hi: 1, P: 0.5}, {End: 3, Hi: 0.4, P: 1}}},
 		compiled(t, "abs(margin) < 3/(1+t)"), compiled(t, "exp(-margin^2*t)"),
 		compiled(t, "queries < 2 and abs(margin) <= error*sqrt(q) ? 1 : normcdf(m - t)"),
+		compiled(t, "sigmoid(s - abs(margin)); s(0) = 1; ds/dt = s*(wrong - 0.3*queried) + x; x(0) = 0; dx/dt = -s"),
+		averaging{},
 		model.PolicyFunc(func(s model.State, margin float64) float64 {
 			return math.Abs(math.Sin(s.T + 2*s.Norm2 + 3*s.Queries + 4*s.Overlap + 5*s.Perp + margin))
 		}),
@@ -70,6 +87,8 @@ func TestEveryFormHasTheBitsOfItsPolicyOrRule(t *testing.T) {
 			p := model.Problem{Rule: rule, Policy: policy, Eta: 0.7, Delta: 0.1, M0: 0.5, Q0: 2}
 			requireSameAlone(t, p, 40, 6)
 			p.Noise, p.Decay, p.Rate = noise, 0.1, model.Anneal{Tau: 2, Power: 0.5}
+			requireSameAlone(t, p, 40, 6)
+			p.Spectrum = &model.Spectrum{Groups: []model.Group{{Variance: 2, Share: 1, Teacher: 1}, {Variance: 1, Share: 3}}}
 			requireSameAlone(t, p, 40, 6)
 		}
 	}

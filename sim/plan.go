@@ -6,13 +6,15 @@ import (
 	"runtime"
 
 	"github.com/margincheck/margincheck/internal/fail"
+	"github.com/margincheck/margincheck/internal/num/numeric"
 	"github.com/margincheck/margincheck/model"
 )
 
 // The features that each way of stepping covers. A feature that is not listed is refused, or runs the plain way.
 const (
-	withSkips   = model.Flips | model.VaryingRate | model.StatefulRule | model.Anisotropic // in the event engine
-	inLanes     = model.Flips | model.Probit | model.VaryingRate | model.Decaying | model.StatefulRule
+	withSkips = model.Flips | model.VaryingRate | model.StatefulRule | model.Anisotropic // in the event engine
+	inLanes   = model.Flips | model.Probit | model.VaryingRate | model.Decaying | model.StatefulRule |
+		model.Anisotropic | model.SlowMemory
 	byEvent     = withSkips | model.Probit | model.Decaying | model.SlowMemory
 	byReduced   = byEvent | model.Mixed | model.TwoLayer
 	byVector    = byReduced
@@ -111,8 +113,30 @@ func choosePlan(p model.Problem, o Options) Plan {
 			return plan
 		}
 	}
-	return Plan{Engine: Reduced, Work: o.work(steps)}
+	return Plan{Engine: Reduced, Work: o.work(steps * stepWork(p))}
 }
+
+// stepWork estimates the cost of a step of the reduced engine, in steps of a built-in policy in lanes.
+func stepWork(p model.Problem) float64 {
+	const alone, byCall = 4, 1.5
+	work := 1.0
+	if p.Spectrum != nil {
+		work += float64(len(p.Spectrum.Groups)) // Each costs about that at an update.
+	}
+	if !runsInLanes(p) {
+		return work + alone
+	}
+	for _, part := range [...]any{p.Policy, p.Rule} {
+		switch part.(type) {
+		case model.Schedule, myopic:
+		default:
+			work += byCall * numeric.Indicator(formulaOf(part) == nil)
+		}
+	}
+	return work
+}
+
+func runsInLanes(p model.Problem) bool { return p.Adaptive == nil && covers(inLanes, p) }
 
 func eventPlan(p model.Problem, o Options) Plan {
 	const leastCap, headroom = 4e6, 20

@@ -1,32 +1,120 @@
 package sim
 
-import "github.com/margincheck/margincheck/sim/internal/kernel"
+import (
+	"math"
 
-// reduced is the Markov chain of (m, b), with b = √(q − m²). A sample enters
+	"github.com/margincheck/margincheck/internal/num/rng"
+	"github.com/margincheck/margincheck/model"
+	"github.com/margincheck/margincheck/sim/internal/kernel"
+)
+
+// planar is the Markov chain of (m, b), with b = √(q − m²). A sample enters
 // through λ and n, its coordinates along the teacher and along the rest of the
 // student, and through the squared length of its other d − 2 coordinates.
-//
-// This is one run on its own. A [pack] takes the same steps for many.
-type reduced struct {
+type planar struct {
 	*learner
+	restLaw    rng.ChiSquare    // of that squared length
+	rest       func() float64   // draws from it
+	directions *groupDirections // nil without a spectrum
+	// groupDraws returns what one update of the directions needs.
+	groupDraws func() []groupDraw
+}
+
+func newPlanar(l *learner) *planar {
+	p := &planar{learner: l, restLaw: rng.NewChiSquare(l.d - 2)}
+	p.rest = func() float64 { return p.restLaw.Draw(&l.source) }
+	if l.problem.Spectrum != nil {
+		p.directions = newGroupDirections(l.groups)
+		draws := make([]groupDraw, len(l.groups))
+		p.groupDraws = func() []groupDraw {
+			for j := range draws {
+				draws[j].along, draws[j].across = l.source.Normal(), l.source.Normal()
+			}
+			for j := range draws {
+				draws[j].rest = l.groups[j].restLaw.Draw(&l.source)
+			}
+			return draws
+		}
+	}
+	return p
+}
+
+func (p *planar) start() {
+	if p.directions != nil {
+		p.directions.start(p.groups)
+	}
+}
+
+func (p *planar) measure() {}
+
+// learn takes a step on a sample with the coordinates λ and n. Before the learner's noise, its label has the sign of y.
+func (p *planar) learn(margin, y, field, across float64) error {
+	c, err := p.decide(margin, y)
+	if c == 0 && p.keep == 1 {
+		return err
+	}
+	// The conversions keep each product from fusing with a sum, as in the lanes of a pack.
+	m, b := float64(p.keep*p.state.Overlap), float64(p.keep*p.state.Perp)
+	switch {
+	case c == 0:
+	case p.directions != nil:
+		m, b = p.directions.learn(p.groupDraws(), m, b, c, field, across)
+	default:
+		b += float64(c * across)
+		m, b = m+float64(c*field), math.Sqrt(float64(b*b)+float64(c*c*p.rest()))
+	}
+	p.state.Overlap, p.state.Perp, p.state.Norm2 = m, b, float64(m*m)+float64(b*b)
+	return err
+}
+
+// reduced is one run of the [planar] chain, which draws its random numbers a block at a
+// time. It can take its steps on its own, or lend its numbers to a lane of a [pack].
+type reduced struct {
+	*planar
 	stream *kernel.Stream
 
-	samples          [2 * kernel.SamplesPerBlock]float64 // pairs (λ, n)
+	samples [2 * kernel.SamplesPerBlock]float64 // pairs (λ, n)
+	flipped uint64                              // as in [kernel.Lanes]
+
 	squares, scratch [kernel.Block]float64
-	taken            int // of the squares
+	normals          [2 * kernel.Block]float64
+	updates          []groupDraw // under a spectrum, a block of updates, each with a draw for every group
+	taken            int         // of the squares, or of the draws
 }
 
 const reducedStride = 1 << 16
 
 func newReduced(l *learner, kernelName string) *reduced {
-	r := &reduced{learner: l, stream: kernel.NewStream(kernelName, &l.source)}
-	l.rest = r.square
+	r := &reduced{planar: newPlanar(l), stream: kernel.NewStream(kernelName, &l.source)}
+	r.rest, r.groupDraws = r.nextSquare, r.nextUpdate
+	l.noise = model.Noise{} // drawSamples adds it.
+	if r.directions != nil {
+		r.updates = make([]groupDraw, kernel.Block*len(l.groups))
+	}
 	return r
 }
 
 func (r *reduced) start() {
+	r.planar.start()
 	r.stream.Restart()
-	r.drawSquares()
+	r.taken = len(r.updates)
+	if r.directions == nil {
+		r.drawSquares()
+	}
+}
+
+// drawSamples fills a block with pairs (λ, n), and returns the samples whose label is not sign λ.
+func (r *reduced) drawSamples(samples []float64) (flipped uint64) {
+	r.stream.Fill(samples)
+	noise := &r.problem.Noise
+	if noise.Sigma > 0 {
+		r.stream.Fill(r.scratch[:])
+		for i, z := range &r.scratch {
+			field := samples[2*i]
+			flipped = 2*flipped + (math.Float64bits(field)^math.Float64bits(field+float64(noise.Sigma*z)))>>63
+		}
+	}
+	return flipped ^ r.source.Bernoulli(noise.Flip)
 }
 
 func (r *reduced) drawSquares() {
@@ -34,8 +122,8 @@ func (r *reduced) drawSquares() {
 	r.taken = 0
 }
 
-// square uses a χ². The next is always at hand, as a lane needs it to be.
-func (r *reduced) square() float64 {
+// nextSquare uses a χ². The one after it is always at hand, as a lane needs it to be.
+func (r *reduced) nextSquare() float64 {
 	square := r.squares[r.taken]
 	r.taken++
 	if r.taken == len(r.squares) {
@@ -44,16 +132,36 @@ func (r *reduced) square() float64 {
 	return square
 }
 
-func (r *reduced) measure() {}
+func (r *reduced) nextUpdate() []groupDraw {
+	if r.taken == len(r.updates) {
+		r.drawUpdates()
+	}
+	first := r.taken
+	r.taken += len(r.groups)
+	return r.updates[first:r.taken]
+}
+
+func (r *reduced) drawUpdates() {
+	normals := &r.normals
+	for j := range r.groups {
+		r.stream.Fill(normals[:])
+		r.stream.FillChiSquare(&r.squares, &r.groups[j].restLaw, &r.scratch)
+		for i, square := range &r.squares {
+			r.updates[i*len(r.groups)+j] = groupDraw{normals[2*i], normals[2*i+1], square}
+		}
+	}
+	r.taken = 0
+}
 
 func (r *reduced) advance(to int64) error {
 	for to = min(to, r.step+reducedStride); r.step < to; {
-		i := r.step % kernel.SamplesPerBlock
+		i := int(r.step % kernel.SamplesPerBlock)
 		if i == 0 {
-			r.stream.Fill(r.samples[:])
+			r.flipped = r.drawSamples(r.samples[:])
 		}
 		field, across := r.samples[2*i], r.samples[2*i+1]
-		if err := r.learn(float64(r.state.Overlap*field)+float64(r.state.Perp*across), field, across); err != nil {
+		margin := float64(r.state.Overlap*field) + float64(r.state.Perp*across)
+		if err := r.learn(margin, kernel.Label(field, r.flipped, i), field, across); err != nil {
 			return err
 		}
 	}

@@ -54,6 +54,11 @@ func (p *Program) Apply(op Op, args ...*Vector) *Vector {
 	return p.add(p.routines[op], args...)
 }
 
+// Update appends x ← op(x, y).
+func (p *Program) Update(op Op, x, y *Vector) {
+	p.steps = append(p.steps, step{run: p.routines[op], dst: x, a: x, b: y})
+}
+
 // Shared appends a number that is the same in all lanes, and so takes one call of f.
 func (p *Program) Shared(f func() float64) *Vector {
 	spread := p.routines[Spread]

@@ -2,6 +2,7 @@ package rng
 
 import (
 	"math"
+	"math/bits"
 	"slices"
 	"testing"
 
@@ -131,4 +132,27 @@ func TestBinomialFitsItsLaw(t *testing.T) {
 	}
 	// At this n the law is normal, to 1e-9.
 	requireFit(t, 10_000, func() float64 { return float64(s.Binomial(1e18, 0.1)-1e17) / 3e8 }, distuv.UnitNormal.CDF, grid(-2, 2, 0.5))
+}
+
+func TestBernoulliBitsAreIndependentWithTheirProbability(t *testing.T) {
+	const words = 20000
+	source := New(1)
+	for _, p := range []float64{0, 1e-3, 0.1, 0.25, 0.4999} {
+		var ones, squares float64
+		var byPlace [64]float64
+		for range words {
+			word := source.Bernoulli(p)
+			n := float64(bits.OnesCount64(word))
+			ones, squares = ones+n, squares+(n-64*p)*(n-64*p)
+			for i := range byPlace {
+				byPlace[i] += float64(word >> i & 1)
+			}
+		}
+		variance := p * (1 - p)
+		worst := max(slices.Max(byPlace[:])-words*p, words*p-slices.Min(byPlace[:]))
+		if math.Abs(ones-64*words*p) > 4*math.Sqrt(64*words*variance) || worst > 5*math.Sqrt(words*variance) ||
+			math.Abs(squares/words-64*variance) > 0.12*64*variance {
+			t.Errorf("p = %g: a share %g of ones, and the variance %g in a word", p, ones/64/words, squares/words)
+		}
+	}
 }

@@ -63,5 +63,20 @@ func (s *Source) Uint64() (u uint64) {
 // Float64 returns a uniform variate on [0, 1).
 func (s *Source) Float64() float64 { return float64(int64(s.Uint64()>>11)) * 0x1p-53 }
 
+// Bernoulli returns 64 independent bits, each of which is 1 with probability p, for 0 ≤ p < 1. It compares
+// 64 uniform variates with p, one binary digit at a time, so about eight words settle them all.
+func (s *Source) Bernoulli(p float64) (below uint64) {
+	for tied := ^uint64(0); tied != 0 && p > 0; {
+		digits := s.Uint64()
+		p *= 2
+		if p >= 1 {
+			p, below, tied = p-1, below|tied&^digits, tied&digits
+		} else {
+			tied &^= digits
+		}
+	}
+	return below
+}
+
 // Exponential returns an exponential variate with mean 1.
 func (s *Source) Exponential() float64 { return -math.Log(1 - s.Float64()) }

@@ -9,10 +9,16 @@ import (
 
 // Lanes is the inputs of a formula in many runs that share their time.
 type Lanes struct {
-	Time           *float64
-	Margin         *array.Vector // ω for a policy, and h for a rule
-	Overlap, Norm2 *array.Vector
-	State          func(lane int) model.State
+	Time                 *float64
+	D                    float64
+	Margin               *array.Vector // ω for a policy, and h for a rule
+	Overlap, Perp, Norm2 *array.Vector
+	Queries              *array.Vector // their number, not yet divided by D
+	Memory               []array.Vector
+
+	// Only the rates of variables read these.
+	Queried *array.Vector // 1 or 0
+	Signed  *array.Vector // h
 }
 
 // OfRule returns the formula of a rule from [CompileRule], with h as its margin, and nil for any other rule.
@@ -33,6 +39,15 @@ func (e *Expr) Condition() bool { return e.root.condition }
 // the bits that its closures give. A part that reads only t is worked out once for all lanes.
 func (e *Expr) Append(program *array.Program, in Lanes) *array.Vector {
 	return arrayCompiler{program, in, map[string]*array.Vector{}}.vector(e.root)
+}
+
+// AppendRates is [Expr.Append] for the rate of each variable.
+func (p *Policy) AppendRates(program *array.Program, in Lanes) (rates []*array.Vector) {
+	c := arrayCompiler{program, in, map[string]*array.Vector{}}
+	for _, rate := range p.rates {
+		rates = append(rates, c.vector(rate))
+	}
+	return rates
 }
 
 type arrayCompiler struct {
@@ -88,14 +103,21 @@ func (c arrayCompiler) variable(n *node) *array.Vector {
 	case normVar:
 		return c.in.Norm2
 	case queriesVar:
-		return c.Each(func(i int) float64 { return c.in.State(i).Queries })
+		return c.Apply(array.Div, c.in.Queries, array.Constant(c.in.D))
 	case overlapVar:
 		return c.in.Overlap
+	case memoryVar:
+		return &c.in.Memory[n.index]
+	case queriedVar:
+		return c.in.Queried
+	case wrongVar:
+		return c.Apply(array.Mul, c.in.Queried, c.Apply(array.Less, c.in.Signed, c.vector(constant(0))))
 	}
 	// The error changes only when the student learns, and is slow to work out.
 	overlap, perp, known := array.Constant(math.NaN()), new(array.Vector), new(array.Vector)
 	return c.Each(func(i int) float64 {
-		if s := c.in.State(i); s.Overlap != overlap[i] || s.Perp != perp[i] {
+		s := model.State{Overlap: c.in.Overlap[i], Perp: c.in.Perp[i]}
+		if s.Overlap != overlap[i] || s.Perp != perp[i] {
 			overlap[i], perp[i], known[i] = s.Overlap, s.Perp, n.eval(s, 0)
 		}
 		return known[i]

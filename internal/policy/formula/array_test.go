@@ -17,8 +17,8 @@ func TestArraysHaveTheBitsOfClosures(t *testing.T) {
 		p, program := mustCompile(t, text), array.NewProgram(&array.Portable, nil)
 		var states [5]model.State
 		in := Lanes{
-			Time: new(float64), Margin: new(array.Vector), Overlap: new(array.Vector), Norm2: new(array.Vector),
-			State: func(lane int) model.State { return states[lane] },
+			Time: new(float64), D: 4, Margin: new(array.Vector), Queries: new(array.Vector),
+			Overlap: new(array.Vector), Perp: new(array.Vector), Norm2: new(array.Vector),
 		}
 		got := p.Append(program, in)
 		for range 2 { // Nothing may be left over from the step before.
@@ -26,7 +26,9 @@ func TestArraysHaveTheBitsOfClosures(t *testing.T) {
 			for i := range states {
 				states[i] = drawState(t)
 				states[i].T = *in.Time
-				in.Margin[i], in.Overlap[i], in.Norm2[i] = float64(i)*spread(t, -1, 1), states[i].Overlap, states[i].Norm2
+				s := states[i]
+				in.Margin[i], in.Queries[i] = float64(i)*spread(t, -1, 1), in.D*s.Queries
+				in.Overlap[i], in.Perp[i], in.Norm2[i] = s.Overlap, s.Perp, s.Norm2
 			}
 			program.Run(len(states))
 			for i, s := range states {

@@ -43,7 +43,8 @@ func (s *Stream) fillAgrees() bool {
 	reference := referenceFor(s).double(len(normals))
 	s.Fill(normals[:])
 	sums := s.simd.cubes(got[:], normals[:], 3, 0.1) / rng.PlainCubes(want[:], normals[:], 3, 0.1)
-	return floats.EqualApprox(normals[:], reference, 1e-13) && floats.EqualApprox(got[:], want[:], 1e-13) && math.Abs(sums-1) < 1e-13
+	return floats.EqualApprox(normals[:], reference, 1e-13) &&
+		floats.EqualApprox(got[:], want[:], 1e-13) && math.Abs(sums-1) < 1e-13
 }
 
 func (s *Stream) samplerAgrees() bool {
@@ -55,7 +56,8 @@ func (s *Stream) samplerAgrees() bool {
 	student, teacher := sampler.Draw()
 	sampler.Learn(0.5)
 	got := append([]float64{student, teacher}, sampler.Student...)
-	want := append([]float64{floats.Dot(before, x), floats.Dot(sampler.Teacher, x)}, floats.AddScaledTo(before, before, 0.5, x)...)
+	want := []float64{floats.Dot(before, x), floats.Dot(sampler.Teacher, x)}
+	want = append(want, floats.AddScaledTo(before, before, 0.5, x)...)
 	return floats.EqualApprox(got, want, 1e-4) // Single precision, summed.
 }
 
@@ -96,6 +98,7 @@ func (s *Stepper) stepAgrees(source *rng.Source, n int) bool {
 		source.FillNormal(start.Samples[k][2*sample:][:2])
 		start.Overlap[k], start.Perp[k], start.Square[k] = source.Normal(), source.Float64(), source.Float64()
 		prob[k], gain[k] = min(max(0.5+source.Normal(), 0), 1), max(source.Normal(), 0)
+		start.Flipped[k] = source.Uint64()
 		for word := range start.Coins {
 			start.Coins[word][k] = source.Uint64()
 		}
@@ -105,11 +108,15 @@ func (s *Stepper) stepAgrees(source *rng.Source, n int) bool {
 		s.Present(&l, sample, n)
 		s.Toss(&l, asked, &prob, n)
 		used, ok := s.Learn(&l, asked, &gain, 0.3, 0.9, n)
+		counted, alsoOK := s.Count(&l, asked, &gain, 0.7, n)
 		for k := range n {
-			results = append(results, math.Float64bits(l.Overlap[k]), math.Float64bits(l.Perp[k]), math.Float64bits(l.Norm2[k]),
-				math.Float64bits(l.Signed[k]), uint64(l.Queries[k]), uint64(l.Mistakes[k]), l.Coins[0][k]+l.Coins[1][k]+l.Coins[2][k]+l.Coins[3][k])
+			step := l.Step[k] * float64(counted>>k&1)
+			for _, x := range []float64{l.Overlap[k], l.Perp[k], l.Norm2[k], l.Signed[k], l.Queries[k], step + 0} {
+				results = append(results, math.Float64bits(x))
+			}
+			results = append(results, uint64(l.Mistakes[k]), l.Coins[0][k]+l.Coins[1][k]+l.Coins[2][k]+l.Coins[3][k])
 		}
-		return append(results, used, array.Bit(ok))
+		return append(results, used, counted, array.Bit(ok && alsoOK))
 	}
 	return slices.Equal(step(s), step(&portableStepper))
 }

@@ -2127,31 +2127,36 @@ loop:
 	RET
 
 // func presentAVX2(l *float64, i int, n int)
-// Requires: AVX
+// Requires: AVX, AVX2
 TEXT ·presentAVX2(SB), NOSPLIT, $0-24
-	MOVQ l+0(FP), AX
-	MOVQ i+8(FP), CX
-	SHLQ $0x04, CX
-	LEAQ 7680(AX)(CX*1), CX
-	MOVQ n+16(FP), DX
+	MOVQ  l+0(FP), AX
+	MOVQ  i+8(FP), CX
+	VMOVQ CX, X0
+	SHLQ  $0x04, CX
+	LEAQ  8704(AX)(CX*1), CX
+	MOVQ  n+16(FP), DX
 
 loop:
-	VMOVUPS     (CX), X0
-	VINSERTF128 $0x01, 2176(CX), Y0, Y0
-	VMOVUPS     1088(CX), X1
-	VINSERTF128 $0x01, 3264(CX), Y1, Y1
-	VUNPCKLPD   Y1, Y0, Y2
-	VUNPCKHPD   Y1, Y0, Y3
-	VMULPD      (AX), Y2, Y4
-	VMULPD      512(AX), Y3, Y5
-	VADDPD      Y4, Y5, Y4
-	VMOVUPS     Y2, 3072(AX)
-	VMOVUPS     Y3, 3584(AX)
-	VMOVUPS     Y4, 4096(AX)
-	VMOVUPS     Y2, 4608(AX)
-	VANDPS      x8000000000000000<>+0(SB), Y2, Y2
-	VXORPS      Y4, Y2, Y2
-	VMOVUPS     Y2, 5120(AX)
+	VMOVUPS     (CX), X1
+	VINSERTF128 $0x01, 2176(CX), Y1, Y1
+	VMOVUPS     1088(CX), X2
+	VINSERTF128 $0x01, 3264(CX), Y2, Y2
+	VUNPCKLPD   Y2, Y1, Y3
+	VUNPCKHPD   Y2, Y1, Y4
+	VMULPD      (AX), Y3, Y5
+	VMULPD      512(AX), Y4, Y6
+	VADDPD      Y5, Y6, Y5
+	VMOVUPS     6144(AX), Y6
+	VPSLLQ      X0, Y6, Y6
+	VANDPS      x8000000000000000<>+0(SB), Y6, Y6
+	VXORPS      Y3, Y6, Y6
+	VMOVUPS     Y3, 3072(AX)
+	VMOVUPS     Y4, 3584(AX)
+	VMOVUPS     Y5, 4096(AX)
+	VMOVUPS     Y6, 4608(AX)
+	VANDPS      x8000000000000000<>+0(SB), Y6, Y3
+	VXORPS      Y5, Y3, Y3
+	VMOVUPS     Y3, 5120(AX)
 	ADDQ        $0x00000020, AX
 	ADDQ        $0x00001100, CX
 	SUBQ        $0x00000004, DX
@@ -2162,14 +2167,14 @@ loop:
 // func learnAVX2(l *float64, asked *[64]float64, gain *[64]float64, rate float64, keep float64, n int) (used uint64, failed uint64)
 // Requires: AVX, AVX2, BMI2
 TEXT ·learnAVX2(SB), NOSPLIT, $0-64
+	VBROADCASTSD keep+32(FP), Y0
+	VCMPPD       $0x04, x3ff0000000000000<>+0(SB), Y0, Y1
 	MOVQ         l+0(FP), AX
 	MOVQ         asked+8(FP), CX
 	MOVQ         gain+16(FP), DX
-	VBROADCASTSD rate+24(FP), Y0
-	VBROADCASTSD keep+32(FP), Y1
-	VMOVUPD      x0000000000000000<>+0(SB), Y2
-	VMOVUPS      x3ff0000000000000<>+0(SB), Y3
-	VCMPPD       $0x04, Y3, Y1, Y4
+	VBROADCASTSD rate+24(FP), Y2
+	VMOVUPD      x0000000000000000<>+0(SB), Y3
+	VMOVUPS      x3ff0000000000000<>+0(SB), Y4
 	MOVQ         $0x00000000, BX
 	MOVQ         $0x00000000, SI
 	MOVQ         $0x00000000, DI
@@ -2177,17 +2182,17 @@ TEXT ·learnAVX2(SB), NOSPLIT, $0-64
 
 loop:
 	VMOVUPS   (CX), Y5
-	VCMPPD    $0x00, Y3, Y5, Y6
-	VMULPD    (DX), Y0, Y7
+	VCMPPD    $0x00, Y4, Y5, Y6
+	VMULPD    (DX), Y2, Y7
 	VANDPS    Y6, Y7, Y7
-	VCMPPD    $0x04, Y2, Y7, Y8
+	VCMPPD    $0x04, Y3, Y7, Y8
 	VMOVMSKPD Y8, R9
 	SHLXQ     DI, R9, R9
 	ORQ       R9, BX
 	VMOVUPS   4608(AX), Y9
 	VANDPS    x8000000000000000<>+0(SB), Y9, Y9
 	VXORPS    Y7, Y9, Y7
-	VMULPD    512(AX), Y1, Y9
+	VMULPD    512(AX), Y0, Y9
 	VMULPD    3584(AX), Y7, Y10
 	VADDPD    Y9, Y10, Y10
 	VMULPD    Y7, Y7, Y11
@@ -2196,7 +2201,7 @@ loop:
 	VADDPD    Y11, Y10, Y10
 	VSQRTPD   Y10, Y10
 	VBLENDVPD Y8, Y10, Y9, Y9
-	VMULPD    (AX), Y1, Y10
+	VMULPD    (AX), Y0, Y10
 	VMULPD    3072(AX), Y7, Y11
 	VADDPD    Y10, Y11, Y10
 	VMULPD    Y10, Y10, Y11
@@ -2204,15 +2209,15 @@ loop:
 	VADDPD    Y11, Y12, Y11
 	VMOVUPS   Y10, (AX)
 	VMOVUPS   Y9, 512(AX)
-	VORPS     Y4, Y8, Y8
+	VORPS     Y1, Y8, Y8
 	VMOVUPS   1024(AX), Y9
 	VBLENDVPD Y8, Y11, Y9, Y8
 	VMOVUPS   Y8, 1024(AX)
-	VMOVUPS   1536(AX), Y8
-	VPSUBQ    Y6, Y8, Y8
+	VANDPS    Y4, Y6, Y8
+	VADDPD    1536(AX), Y8, Y8
 	VMOVUPS   Y8, 1536(AX)
 	VMOVUPS   5120(AX), Y8
-	VCMPPD    $0x11, Y2, Y8, Y8
+	VCMPPD    $0x11, Y3, Y8, Y8
 	VANDNPD   Y8, Y6, Y8
 	VMOVUPS   2048(AX), Y9
 	VPSUBQ    Y8, Y9, Y8
@@ -2231,6 +2236,59 @@ loop:
 	JG        loop
 	MOVQ      BX, used+48(FP)
 	MOVQ      SI, failed+56(FP)
+	VZEROUPPER
+	RET
+
+// func countAVX2(l *float64, asked *[64]float64, gain *[64]float64, rate float64, n int) (used uint64, failed uint64)
+// Requires: AVX, AVX2, BMI2
+TEXT ·countAVX2(SB), NOSPLIT, $0-56
+	MOVQ         l+0(FP), AX
+	MOVQ         asked+8(FP), CX
+	MOVQ         gain+16(FP), DX
+	VBROADCASTSD rate+24(FP), Y0
+	VMOVUPD      x0000000000000000<>+0(SB), Y1
+	VMOVUPS      x3ff0000000000000<>+0(SB), Y2
+	MOVQ         $0x00000000, BX
+	MOVQ         $0x00000000, SI
+	MOVQ         $0x00000000, DI
+	MOVQ         n+32(FP), R8
+
+loop:
+	VMOVUPS   (CX), Y3
+	VCMPPD    $0x00, Y2, Y3, Y4
+	VMULPD    (DX), Y0, Y5
+	VANDPS    Y4, Y5, Y5
+	VCMPPD    $0x04, Y1, Y5, Y6
+	VMOVMSKPD Y6, R9
+	SHLXQ     DI, R9, R9
+	ORQ       R9, BX
+	VMOVUPS   4608(AX), Y6
+	VANDPS    x8000000000000000<>+0(SB), Y6, Y6
+	VXORPS    Y5, Y6, Y5
+	VMOVUPS   Y5, 5632(AX)
+	VANDPS    Y2, Y4, Y6
+	VADDPD    1536(AX), Y6, Y6
+	VMOVUPS   Y6, 1536(AX)
+	VMOVUPS   5120(AX), Y6
+	VCMPPD    $0x11, Y1, Y6, Y6
+	VANDNPD   Y6, Y4, Y6
+	VMOVUPS   2048(AX), Y7
+	VPSUBQ    Y6, Y7, Y6
+	VMOVUPS   Y6, 2048(AX)
+	VANDNPD   Y3, Y4, Y3
+	VSUBPD    Y5, Y5, Y4
+	VCMPPD    $0x04, Y3, Y4, Y3
+	VMOVMSKPD Y3, R9
+	SHLXQ     DI, R9, R9
+	ORQ       R9, SI
+	ADDQ      $0x04, DI
+	ADDQ      $0x00000020, AX
+	ADDQ      $0x00000020, CX
+	ADDQ      $0x00000020, DX
+	SUBQ      $0x00000004, R8
+	JG        loop
+	MOVQ      BX, used+40(FP)
+	MOVQ      SI, failed+48(FP)
 	VZEROUPPER
 	RET
 

@@ -11,7 +11,8 @@ import (
 // Lanes holds one run of the reduced chain in each lane. The generator repeats the order of its vectors.
 type Lanes struct {
 	Overlap, Perp, Norm2 array.Vector // m, b = √(q − m²), and q
-	Queries, Mistakes    [array.Width]int64
+	Queries              array.Vector // a count, as a float so that a formula can read it
+	Mistakes             [array.Width]int64
 	Square               array.Vector // the χ²(d − 2) variate of the next update
 
 	// The present sample.
@@ -20,7 +21,10 @@ type Lanes struct {
 	Label         array.Vector // a number with the sign of y
 	Signed        array.Vector // h = yω
 
-	Coins [4][array.Width]uint64 // the words of each run's generator of coins
+	Step array.Vector // c, in the lanes that [Stepper.Count] returns
+
+	Flipped [array.Width]uint64    // from its highest bit down, the samples of the block whose label is not sign λ
+	Coins   [4][array.Width]uint64 // the words of each run's generator of coins
 
 	// Samples holds each run's next samples, as pairs (λ, n).
 	Samples [array.Width][2*SamplesPerBlock + padding]float64
@@ -37,7 +41,7 @@ const padding = 8
 type Stepper struct {
 	Array array.Routines
 
-	// Present makes sample i of the block the present one, with the label sign λ.
+	// Present makes sample i of the block the present one.
 	Present func(l *Lanes, i, n int)
 
 	// Learn counts the present sample, where asked is 1 for a query and otherwise 0.
@@ -48,6 +52,9 @@ type Stepper struct {
 	// It returns a bit for each lane that used its χ², where c ≠ 0. It is not ok if
 	// some asked is neither 0 nor 1, or some c is not finite.
 	Learn func(l *Lanes, asked, gain *array.Vector, rate, keep float64, n int) (used uint64, ok bool)
+
+	// Count is Learn without the step of the student, whose c it leaves in Step.
+	Count func(l *Lanes, asked, gain *array.Vector, rate float64, n int) (used uint64, ok bool)
 
 	// Toss settles each prob strictly between 0 and 1 as [Heads] does, and passes on any other.
 	Toss func(l *Lanes, asked, prob *array.Vector, n int)
@@ -72,11 +79,16 @@ func NewStepper(name string) *Stepper {
 	return &portableStepper
 }
 
-var portableStepper = Stepper{array.Portable, present, learn, toss}
+var portableStepper = Stepper{array.Portable, present, learn, count, toss}
 
 // timesSign returns x, negated if the sign bit of y is set.
 func timesSign(x, y float64) float64 {
 	return math.Float64frombits(math.Float64bits(x) ^ math.Float64bits(y)&(1<<63))
+}
+
+// Label returns a number with the sign of y, for sample i of a block whose labels are flipped as in [Lanes].
+func Label(field float64, flipped uint64, i int) float64 {
+	return timesSign(field, math.Float64frombits(flipped<<(uint(i)%SamplesPerBlock)))
 }
 
 func present(l *Lanes, i, n int) {
@@ -85,7 +97,8 @@ func present(l *Lanes, i, n int) {
 		field, across := l.Samples[k][at], l.Samples[k][at+1]
 		margin := float64(l.Overlap[k]*field) + float64(l.Perp[k]*across)
 		l.Field[k], l.Across[k], l.Margin[k] = field, across, margin
-		l.Label[k], l.Signed[k] = field, timesSign(margin, field)
+		label := Label(field, l.Flipped[k], i)
+		l.Label[k], l.Signed[k] = label, timesSign(margin, label)
 	}
 }
 
@@ -101,32 +114,59 @@ func toss(l *Lanes, asked, prob *array.Vector, n int) {
 	}
 }
 
-func learn(l *Lanes, asked, gain *array.Vector, rate, keep float64, n int) (used uint64, ok bool) {
-	var stray uint64 // bits that neither a valid asked nor c − c has
+// tally counts the present sample, and returns the lanes with a query and a gain. Stray is 0 if every asked is 0 or 1.
+func tally(l *Lanes, asked, gain *array.Vector, n int) (used, stray uint64) {
 	for k := len(asked[:n]) - 1; k >= 0; k-- {
 		a := math.Float64bits(asked[k])
 		queried := array.Bit(a == one)
 		stray |= a << 1 & (queried - 1)
-		l.Queries[k] += int64(queried)
+		l.Queries[k] += asked[k]
 		l.Mistakes[k] += int64(array.Bit(l.Signed[k] < 0) &^ queried)
 		used = 2*used + queried&array.Bit(math.Float64bits(gain[k])<<1 != 0)
 	}
-	if keep != 1 {
-		for k := range l.Overlap[:n] {
-			m, b := keep*l.Overlap[k], keep*l.Perp[k]
-			l.Overlap[k], l.Perp[k], l.Norm2[k] = m, b, float64(m*m)+float64(b*b)
-		}
-	}
+	return used, stray
+}
+
+func count(l *Lanes, asked, gain *array.Vector, rate float64, n int) (used uint64, ok bool) {
+	used, stray := tally(l, asked, gain, n)
 	for rest := used; rest != 0; rest &= rest - 1 {
 		k := bits.TrailingZeros64(rest) % array.Width
 		c := timesSign(rate*gain[k], l.Label[k])
-		if stray |= math.Float64bits(c - c); c == 0 {
+		l.Step[k] = c
+		stray |= math.Float64bits(c - c)
+		used &^= array.Bit(c == 0) << k
+	}
+	return used, stray == 0
+}
+
+func learn(l *Lanes, asked, gain *array.Vector, rate, keep float64, n int) (used uint64, ok bool) {
+	used, stray := tally(l, asked, gain, n)
+	l.Decay(keep, n)
+	for rest := used; rest != 0; rest &= rest - 1 {
+		k := bits.TrailingZeros64(rest) % array.Width
+		c := timesSign(rate*gain[k], l.Label[k])
+		stray |= math.Float64bits(c - c)
+		if c == 0 {
 			used &^= 1 << k
 			continue
 		}
 		m, b := l.Overlap[k]+float64(c*l.Field[k]), l.Perp[k]+float64(c*l.Across[k])
-		b = math.Sqrt(float64(b*b) + float64(c*c*l.Square[k]))
-		l.Overlap[k], l.Perp[k], l.Norm2[k] = m, b, float64(m*m)+float64(b*b)
+		l.Set(k, m, math.Sqrt(float64(b*b)+float64(c*c*l.Square[k])))
 	}
 	return used, stray == 0
+}
+
+// Set puts the student of lane k at (m, b).
+func (l *Lanes) Set(k int, m, b float64) {
+	l.Overlap[k], l.Perp[k], l.Norm2[k] = m, b, float64(m*m)+float64(b*b)
+}
+
+// Decay multiplies the first n students by keep.
+func (l *Lanes) Decay(keep float64, n int) {
+	if keep == 1 {
+		return
+	}
+	for k := range l.Overlap[:n] {
+		l.Set(k, keep*l.Overlap[k], keep*l.Perp[k])
+	}
 }

@@ -15,18 +15,24 @@ var (
 
 var avx2Stepper = Stepper{
 	Array: array.Routines{
-		array.Add: addAVX2, array.Sub: subAVX2, array.Mul: mulAVX2, array.Div: divAVX2, array.Min: minAVX2, array.Max: maxAVX2,
-		array.Less: lessAVX2, array.Choose: chooseAVX2, array.Neg: negAVX2, array.Abs: absAVX2, array.Sqrt: sqrtAVX2,
-		array.Exp: expAVX2, array.Spread: spreadAVX2,
+		array.Add: addAVX2, array.Sub: subAVX2, array.Mul: mulAVX2, array.Div: divAVX2,
+		array.Min: minAVX2, array.Max: maxAVX2, array.Less: lessAVX2, array.Choose: chooseAVX2,
+		array.Neg: negAVX2, array.Abs: absAVX2, array.Sqrt: sqrtAVX2, array.Exp: expAVX2, array.Spread: spreadAVX2,
 	},
 	Present: func(l *Lanes, i, n int) { presentAVX2(&l.Overlap[0], i, n) },
 	Learn: func(l *Lanes, asked, gain *array.Vector, rate, keep float64, n int) (used uint64, ok bool) {
 		used, failed := learnAVX2(&l.Overlap[0], asked, gain, rate, keep, n)
-		live := uint64(1)<<n - 1
-		return used & live, failed&live == 0
+		return inUse(used, n), inUse(failed, n) == 0
+	},
+	Count: func(l *Lanes, asked, gain *array.Vector, rate float64, n int) (used uint64, ok bool) {
+		used, failed := countAVX2(&l.Overlap[0], asked, gain, rate, n)
+		return inUse(used, n), inUse(failed, n) == 0
 	},
 	Toss: func(l *Lanes, asked, prob *array.Vector, n int) { tossAVX2(&l.Coins[0][0], asked, prob, n) },
 }
+
+// inUse keeps the bits of the first n lanes.
+func inUse(lanes uint64, n int) uint64 { return lanes & (1<<n - 1) }
 
 // routinesFor returns nil unless the CPU and the operating system support the kernel.
 func routinesFor(name string) *routines {

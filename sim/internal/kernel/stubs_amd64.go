@@ -44,6 +44,11 @@ func presentAVX2(l *float64, i int, n int)
 //go:noescape
 func learnAVX2(l *float64, asked *[64]float64, gain *[64]float64, rate float64, keep float64, n int) (used uint64, failed uint64)
 
+// countAVX2 does what the portable count does.
+//
+//go:noescape
+func countAVX2(l *float64, asked *[64]float64, gain *[64]float64, rate float64, n int) (used uint64, failed uint64)
+
 // tossAVX2 does what the portable toss does.
 //
 //go:noescape

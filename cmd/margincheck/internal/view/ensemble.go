@@ -26,7 +26,7 @@ func Ensemble(p Problem, e Simulation) *Result {
 	r := &Result{Warnings: divergence(p, s.Mean[last])}
 	r.Heading = fmt.Sprintf("%s at d = %d: %s", Plural(e.Runs, "run"), e.D, p)
 	r.Aside = fmt.Sprintf("Simulated by the %s engine, on the %s kernel.", s.Plan.Engine, s.Plan.Kernel)
-	r.Figure = func() (chart.Figure, error) { return ensembleFigure(r.Heading, e), nil }
+	r.Figure = func() (chart.Figure, error) { return ensembleFigure(p, r.Heading, e), nil }
 	r.Set("engine", s.Plan.Engine)
 	r.Set("kernel", s.Plan.Kernel)
 	r.Set("stalled", fraction(last))
@@ -90,10 +90,10 @@ func AddRun(table *report.Table, p Problem, e Simulation, index int, run []model
 	}
 }
 
-func ensembleFigure(title string, e Simulation) chart.Figure {
+func ensembleFigure(p Problem, title string, e Simulation) chart.Figure {
 	summary, runs := e.Curves, e.Runs
 	horizon := summary.Mean[len(summary.Mean)-1].T
-	return trajectoryFigure(title, horizon, func(q model.Quantity) []chart.Series {
+	return p.trajectoryFigure(title, horizon, func(q model.Quantity) []chart.Series {
 		sgd := curve("one run of SGD", summary.Mean, q)
 		if runs > 1 {
 			sgd.Name = "SGD: mean ± the standard deviation of a run"

@@ -21,6 +21,8 @@ const (
 	marginAt
 	labelAt
 	signedAt
+	stepAt
+	flippedAt
 	coinsAt
 
 	samplesAt    = coinsAt + 4*8*64
@@ -61,6 +63,8 @@ func present() {
 	begin("present", avx2, "func(l *float64, i, n int)", "does what the portable present does.")
 	l := pointer("l")
 	samples, i := operand.Mem{Base: build.GP64()}, integer("i")
+	shift := build.XMM()
+	build.VMOVQ(i, shift)
 	build.SHLQ(operand.U8(4), i)
 	build.LEAQ(l.Idx(i, 1).Offset(samplesAt), samples.Base)
 	countDown(integer("n"), 4, []cursor{{l, 8}, {samples, samplesOfRun}}, func() {
@@ -72,23 +76,47 @@ func present() {
 		}
 		even, odd := pairs(0), pairs(1)
 		field, across := value(build.VUNPCKLPD, odd, even), value(build.VUNPCKHPD, odd, even)
-		margin := value(double.add, value(double.mul, l.Offset(overlapAt), field), value(double.mul, l.Offset(perpAt), across))
+		along := value(double.mul, l.Offset(overlapAt), field)
+		margin := value(double.add, along, value(double.mul, l.Offset(perpAt), across))
+		label := value(xor, field, value(and, signBit, value(build.VPSLLQ, shift, value(move, l.Offset(flippedAt)))))
 		move(field, l.Offset(fieldAt))
 		move(across, l.Offset(acrossAt))
 		move(margin, l.Offset(marginAt))
-		move(field, l.Offset(labelAt))
-		move(value(xor, margin, value(and, signBit, field)), l.Offset(signedAt))
+		move(label, l.Offset(labelAt))
+		move(value(xor, margin, value(and, signBit, label)), l.Offset(signedAt))
 	})
 	end()
 }
 
 func learn() {
-	begin("learn", avx2, "func(l *float64, asked, gain *[64]float64, rate, keep float64, n int) (used, failed uint64)",
-		"does what the portable learn does.")
+	const signature = "func(l *float64, asked, gain *[64]float64, rate, keep float64, n int) (used, failed uint64)"
+	begin("learn", avx2, signature, "does what the portable learn does.")
+	keep := avx2.broadcast(build.Param("keep"))
+	decays := value(comparison(notEqual), number(1), keep)
+	countAnd(func(l operand.Mem, c, moves reg.VecVirtual) {
+		kept := value(double.mul, l.Offset(perpAt), keep)
+		inPlane := value(double.add, kept, value(double.mul, l.Offset(acrossAt), c))
+		outside := value(double.mul, l.Offset(squareAt), value(double.mul, c, c))
+		moved := value(double.sqrt, value(double.add, outside, value(double.mul, inPlane, inPlane)))
+		b := value(blend, moves, moved, kept)
+		m := value(double.add, value(double.mul, l.Offset(overlapAt), keep), value(double.mul, l.Offset(fieldAt), c))
+		q := value(double.add, value(double.mul, m, m), value(double.mul, b, b))
+		move(m, l.Offset(overlapAt))
+		move(b, l.Offset(perpAt))
+		move(value(blend, value(or, decays, moves), q, value(move, l.Offset(norm2At))), l.Offset(norm2At))
+	})
+}
+
+func count() {
+	const signature = "func(l *float64, asked, gain *[64]float64, rate float64, n int) (used, failed uint64)"
+	begin("count", avx2, signature, "does what the portable count does.")
+	countAnd(func(l operand.Mem, c, _ reg.VecVirtual) { move(c, l.Offset(stepAt)) })
+}
+
+// countAnd emits the rest of a routine that counts the present sample, and hands step its c and the mask of c ≠ 0.
+func countAnd(step func(l operand.Mem, c, moves reg.VecVirtual)) {
 	l, asked, gain := pointer("l"), pointer("asked"), pointer("gain")
-	rate, keep := avx2.broadcast(build.Param("rate")), avx2.broadcast(build.Param("keep"))
-	zero, one := avx2.zero(), value(move, number(1))
-	decays := value(comparison(notEqual), one, keep)
+	rate, zero, one := avx2.broadcast(build.Param("rate")), avx2.zero(), value(move, number(1))
 	used, failed, lane := build.GP64(), build.GP64(), build.GP64()
 	for _, r := range []reg.Register{used, failed, lane} {
 		build.MOVQ(operand.U32(0), r)
@@ -106,22 +134,12 @@ func learn() {
 		moves := value(comparison(notEqual), zero, c)
 		collect(moves, used)
 		c = value(xor, c, value(and, signBit, value(move, l.Offset(labelAt))))
+		step(l, c, moves)
 
-		kept := value(double.mul, l.Offset(perpAt), keep)
-		inPlane := value(double.add, kept, value(double.mul, l.Offset(acrossAt), c))
-		outside := value(double.mul, l.Offset(squareAt), value(double.mul, c, c))
-		b := value(blend, moves, value(double.sqrt, value(double.add, outside, value(double.mul, inPlane, inPlane))), kept)
-		m := value(double.add, value(double.mul, l.Offset(overlapAt), keep), value(double.mul, l.Offset(fieldAt), c))
-		q := value(double.add, value(double.mul, m, m), value(double.mul, b, b))
-		move(m, l.Offset(overlapAt))
-		move(b, l.Offset(perpAt))
-		move(value(blend, value(or, decays, moves), q, value(move, l.Offset(norm2At))), l.Offset(norm2At))
-
-		count := func(mask reg.VecVirtual, at int) { // A full mask is −1.
-			move(value(build.VPSUBQ, mask, value(move, l.Offset(at))), l.Offset(at))
-		}
-		count(queried, queriesAt)
-		count(value(build.VANDNPD, value(comparison(lessThan), zero, value(move, l.Offset(signedAt))), queried), mistakesAt)
+		move(value(double.add, l.Offset(queriesAt), value(and, one, queried)), l.Offset(queriesAt))
+		wrong := value(comparison(lessThan), zero, value(move, l.Offset(signedAt)))
+		mistaken := value(build.VANDNPD, wrong, queried) // A full mask is −1.
+		move(value(build.VPSUBQ, mistaken, value(move, l.Offset(mistakesAt))), l.Offset(mistakesAt))
 		// Both are 0 unless the lane has failed.
 		collect(value(comparison(notEqual), value(build.VANDNPD, a, queried), value(double.sub, c, c)), failed)
 		build.ADDQ(operand.U8(4), lane)

@@ -17,6 +17,7 @@ func main() {
 	}
 	present()
 	learn()
+	count()
 	toss()
 	cubes()
 	arrayRoutines()
