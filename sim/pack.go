@@ -35,8 +35,11 @@ type pack struct {
 func newPack(p model.Problem, o Options, plan Plan, width int) *pack {
 	k := &pack{problem: p, options: o, d: float64(o.D)}
 	k.Lanes, k.stepper = new(kernel.Lanes), kernel.NewStepper(plan.Kernel)
-	for range width {
-		k.runs = append(k.runs, newReduced(newLearner(p, o.D), plan.Kernel))
+	shared := new(scratch)
+	for i := range width {
+		r := newReduced(newLearner(p, o.D), plan.Kernel)
+		r.squares, r.scratch = &k.squares[i], shared
+		k.runs = append(k.runs, r)
 	}
 	if variables := len(model.Variables(p.Policy)); variables > 0 {
 		k.memory = &laneMemory{values: make([]array.Vector, variables)}
@@ -92,7 +95,7 @@ func (k *pack) start(i, index int) {
 	k.Overlap[i], k.Perp[i], k.Norm2[i] = r.state.Overlap, r.state.Perp, r.state.Norm2
 	k.Queries[i], k.Mistakes[i] = 0, 0
 	k.Coins[0][i], k.Coins[1][i], k.Coins[2][i], k.Coins[3][i] = r.coins.A, r.coins.B, r.coins.C, r.coins.D
-	k.takeSquares(i)
+	k.Square[i], k.taken[i] = k.squares[i][0], 1
 	if k.memory != nil {
 		k.memory.start(i, r.state.Memory)
 	}
@@ -148,18 +151,12 @@ func (k *pack) learn(rate float64, n int) bool {
 	used, ok := k.stepper.Learn(k.Lanes, k.asked, k.gain, rate, keep, n)
 	for ; used != 0; used &= used - 1 {
 		i := bits.TrailingZeros64(used) % array.Width
-		if next := k.taken[i]; next < kernel.Block {
-			k.Square[i], k.taken[i] = k.squares[i][next], next+1
-		} else {
+		next := k.taken[i]
+		if next >= kernel.Block {
 			k.runs[i].drawSquares()
-			k.takeSquares(i)
+			next = 0
 		}
+		k.Square[i], k.taken[i] = k.squares[i][next], next+1
 	}
 	return ok
-}
-
-// takeSquares copies a run's fresh block of χ² to where a step reaches it without a pointer.
-func (k *pack) takeSquares(i int) {
-	k.squares[i] = k.runs[i].squares
-	k.Square[i], k.taken[i] = k.squares[i][0], 1
 }

@@ -76,16 +76,23 @@ type reduced struct {
 	samples [2 * kernel.SamplesPerBlock]float64 // pairs (λ, n)
 	flipped uint64                              // as in [kernel.Lanes]
 
-	squares, scratch [kernel.Block]float64
-	normals          [2 * kernel.Block]float64
-	updates          []groupDraw // under a spectrum, a block of updates, each with a draw for every group
-	taken            int         // of the squares, or of the draws
+	squares *[kernel.Block]float64 // without a spectrum, a block of χ²
+	updates []groupDraw            // with one, a block of updates, each with a draw for every group
+	taken   int                    // of the squares, or of the draws
+	scratch *scratch
+}
+
+// scratch is memory that the runs of a pack share, so that it stays in the cache.
+type scratch struct {
+	normals, squares [kernel.Block]float64
+	pairs            [2 * kernel.Block]float64
 }
 
 const reducedStride = 1 << 16
 
 func newReduced(l *learner, kernelName string) *reduced {
 	r := &reduced{planar: newPlanar(l), stream: kernel.NewStream(kernelName, &l.source)}
+	r.squares, r.scratch = new([kernel.Block]float64), new(scratch)
 	r.rest, r.groupDraws = r.nextSquare, r.nextUpdate
 	l.noise = model.Noise{} // drawSamples adds it.
 	if r.directions != nil {
@@ -108,8 +115,8 @@ func (r *reduced) drawSamples(samples []float64) (flipped uint64) {
 	r.stream.Fill(samples)
 	noise := &r.problem.Noise
 	if noise.Sigma > 0 {
-		r.stream.Fill(r.scratch[:])
-		for i, z := range &r.scratch {
+		r.stream.Fill(r.scratch.normals[:])
+		for i, z := range &r.scratch.normals {
 			field := samples[2*i]
 			flipped = 2*flipped + (math.Float64bits(field)^math.Float64bits(field+float64(noise.Sigma*z)))>>63
 		}
@@ -118,7 +125,7 @@ func (r *reduced) drawSamples(samples []float64) (flipped uint64) {
 }
 
 func (r *reduced) drawSquares() {
-	r.stream.FillChiSquare(&r.squares, &r.restLaw, &r.scratch)
+	r.stream.FillChiSquare(r.squares, &r.restLaw, &r.scratch.normals)
 	r.taken = 0
 }
 
@@ -142,12 +149,12 @@ func (r *reduced) nextUpdate() []groupDraw {
 }
 
 func (r *reduced) drawUpdates() {
-	normals := &r.normals
-	for j := range r.groups {
-		r.stream.Fill(normals[:])
-		r.stream.FillChiSquare(&r.squares, &r.groups[j].restLaw, &r.scratch)
-		for i, square := range &r.squares {
-			r.updates[i*len(r.groups)+j] = groupDraw{normals[2*i], normals[2*i+1], square}
+	s, groups := r.scratch, len(r.groups)
+	for j := range groups {
+		r.stream.Fill(s.pairs[:])
+		r.stream.FillChiSquare(&s.squares, &r.groups[j].restLaw, &s.normals)
+		for i, square := range &s.squares {
+			r.updates[i*groups+j] = groupDraw{s.pairs[2*i], s.pairs[2*i+1], square}
 		}
 	}
 	r.taken = 0

@@ -3,7 +3,9 @@ package dynamics
 import (
 	"context"
 	"fmt"
+	"math"
 
+	"github.com/margincheck/margincheck/internal/num/numeric"
 	"github.com/margincheck/margincheck/model"
 	"github.com/margincheck/margincheck/sim"
 	"github.com/margincheck/margincheck/verify"
@@ -27,6 +29,22 @@ type lateRate struct{ model.Rate }
 
 func (r lateRate) Factor(t float64) float64 { return r.Rate.Factor(t + 1.0/smallD) }
 
+// adaptingThreshold queries below a threshold that rises after a mistake, and falls after a right prediction.
+type adaptingThreshold struct{ alwaysWrong bool }
+
+func (adaptingThreshold) Variables() []model.Variable {
+	return []model.Variable{{Name: "s", Start: 0.3}}
+}
+
+func (adaptingThreshold) Prob(s model.State, margin float64) float64 {
+	return numeric.Indicator(math.Abs(margin) < s.Memory[0])
+}
+
+func (p adaptingThreshold) Rates(s model.State, _ float64, queried, wrong bool) model.Memory {
+	wrong = wrong || queried && p.alwaysWrong
+	return model.Memory{s.Memory[0] * (2*numeric.Indicator(wrong) - numeric.Indicator(queried))}
+}
+
 func departures() []departure {
 	// At d = 7 the groups get 2, 3 and 2 coordinates, which are not their shares.
 	groups := func(middle float64) *model.Spectrum {
@@ -47,6 +65,10 @@ func departures() []departure {
 			"the rule of the first state throughout", func(p *model.Problem) { p.Rule = p.RuleAt(p.Start()) }},
 		{"spectrum", "a spectrum", func(p *model.Problem) { p.Spectrum = groups(0.25) },
 			"√v in place of one variance", func(p *model.Problem) { p.Spectrum = groups(0.5) }},
+		{"memory", "a threshold with slow memory", func(p *model.Problem) { p.Policy = adaptingThreshold{} },
+			"a rate that takes every query for a mistake", func(p *model.Problem) {
+				p.Policy = adaptingThreshold{alwaysWrong: true}
+			}},
 	}
 	return append(each, departure{"together", "all of these departures at once", func(p *model.Problem) {
 		for _, d := range each {

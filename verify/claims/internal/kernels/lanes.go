@@ -3,6 +3,7 @@ package kernels
 import (
 	"context"
 	"fmt"
+	"strings"
 
 	"github.com/margincheck/margincheck/internal/catalog"
 	"github.com/margincheck/margincheck/internal/num/array"
@@ -13,24 +14,36 @@ import (
 )
 
 func lanesClaim() verify.Claim {
-	const policy = "expr:exp(-margin^2*t)"
+	const policy = "expr:exp(-margin^2*t/s); s(0) = 1; ds/dt = s*(wrong - 0.3*queried)"
+	late := strings.Replace(policy, "*t/", "*(t + 1/20)/", 1)
+	both := func(packed string) verify.Test {
+		return func(ctx context.Context, env verify.Env) ([]verify.Check, error) {
+			groups := []model.Group{{Variance: 2, Share: 1, Teacher: 1}, {Variance: 0.5, Share: 3, Teacher: 1}}
+			plain, err := packedAgainstAlone(packed, policy, nil)(ctx, env)
+			if err != nil {
+				return nil, err
+			}
+			grouped, err := packedAgainstAlone(packed, policy, &model.Spectrum{Groups: groups})(ctx, env)
+			return append(plain, check.Prefixed("with a spectrum", grouped)...), err
+		}
+	}
 	return verify.Claim{
 		ID: "kernels/lanes", Source: derived,
 		Statement: "On every kernel of this CPU, a run in a lane is the run on its own, at counts of runs around the number of lanes.",
 		Sides:     [2]string{"array programs, on many runs at once", "a call of the policy and the rule for each sample"},
-		Test:      packedAgainstAlone(policy, policy),
+		Test:      both(policy),
 		Faults: []verify.Fault{
-			{Name: "the time of the next step", Test: packedAgainstAlone("expr:exp(-margin^2*(t + 1/20))", policy)},
+			{Name: "the time of the next step", Test: both(late)},
 		},
 	}
 }
 
-func packedAgainstAlone(packedPolicy, lonePolicy string) verify.Test {
+func packedAgainstAlone(packedPolicy, lonePolicy string, spectrum *model.Spectrum) verify.Test {
 	return func(ctx context.Context, env verify.Env) (checks []verify.Check, _ error) {
 		const most = 2*array.Width + 1
 		ends := func(policy string, o sim.Options) (points []model.Point, _ error) {
 			p := model.Problem{
-				Rule: model.Logistic{}, Eta: 2, Delta: 0.1, Q0: 1,
+				Rule: model.Logistic{}, Eta: 2, Delta: 0.1, Q0: 1, Spectrum: spectrum,
 				Noise: model.Noise{Flip: 0.1, Sigma: 0.3}, Decay: 0.1, Rate: model.Anneal{Tau: 2, Power: 1},
 			}
 			p, _, err := catalog.WithPolicy(ctx, p, policy, o.Times[0])
