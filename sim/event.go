@@ -20,7 +20,7 @@ var errCapped = errors.New("the run has used up its events")
 // with a chance that bounds theirs and needs no special function, and rejection
 // then thins the candidates to the exact normal law.
 type event struct {
-	*planar
+	planar
 	bounded model.Bounded // nil if no sample can be skipped
 	limit   int64         // on events
 	events  int64         // candidates and ordinary steps so far

@@ -22,6 +22,7 @@ type learner struct {
 	noise    model.Noise    // what decide adds to a label
 	stateful model.Stateful // the rule again, if it reads the state
 	keep     float64        // 1 − γ/d
+	rate     float64        // η/d
 
 	source      rng.Source
 	coins       rng.Source // for the policy, apart from the samples
@@ -37,7 +38,8 @@ type learner struct {
 
 func newLearner(p model.Problem, d int) *learner {
 	groups, _ := roundGroupSizes(p.Spectrum, d) // NewPlan has checked it.
-	l := &learner{problem: p, d: d, groups: groups, noise: p.Noise, keep: 1 - p.Decay/float64(d), policy: p.Policy}
+	l := &learner{problem: p, d: d, groups: groups, noise: p.Noise, policy: p.Policy}
+	l.keep, l.rate = 1-p.Decay/float64(d), p.Eta/float64(d)
 	l.stateful, _ = p.Rule.(model.Stateful)
 	if p.Features()&model.SlowMemory != 0 {
 		l.remembering = p.Policy.(model.Remembering)
@@ -64,7 +66,7 @@ func (l *learner) stamp() { l.state.T, l.state.Queries = l.time(), float64(l.que
 // decide takes the step of a sample with margin ω and teacher's field λ, and
 // counts it. It returns c = η g(yω) y/d, or 0 without a query: the caller must
 // then let the student decay, and add c √d x to it.
-func (l *learner) decide(margin, field float64) (c float64, err error) {
+func (l *learner) decide(margin, field float64) (c float64, _ error) {
 	l.stamp()
 	// Copying the state whole would load two fresh stores at once, and stall the CPU.
 	s := &l.state
@@ -74,14 +76,18 @@ func (l *learner) decide(margin, field float64) (c float64, err error) {
 	if !(0 <= prob && prob <= 1) {
 		return 0, model.NewProbError(l.policy, l.state, margin, prob)
 	}
-	eta := l.problem.Eta
 	if l.problem.Rate != nil {
-		if eta, err = l.problem.EtaAt(s.T); err != nil {
+		eta, err := l.problem.EtaAt(s.T)
+		if err != nil {
 			return 0, err
 		}
+		l.rate = eta / float64(l.d)
 	}
 	l.step++
-	label := l.label(field)
+	if l.noise != (model.Noise{}) {
+		field = l.corrupt(field)
+	}
+	label := math.Copysign(1, field)
 	h := label * margin
 	wrong := (margin > 0) != (label > 0) // A network's output can be exactly 0, which predicts −1.
 	queried := prob == 1 || prob > 0 && kernel.Heads(l.coins.Uint64(), prob)
@@ -106,7 +112,7 @@ func (l *learner) decide(margin, field float64) (c float64, err error) {
 	if !(math.Abs(gain) <= math.MaxFloat64) {
 		return 0, l.gainError(gain, h)
 	}
-	return eta / float64(l.d) * gain * label, nil
+	return l.rate * gain * label, nil
 }
 
 func (l *learner) gainError(gain, h float64) error {
@@ -117,8 +123,8 @@ func (l *learner) gainError(gain, h float64) error {
 	return err
 }
 
-// label returns the y of a sample with the teacher's field λ.
-func (l *learner) label(field float64) float64 {
+// corrupt returns a number with the sign of y, for a sample with the teacher's field λ.
+func (l *learner) corrupt(field float64) float64 {
 	noise := &l.noise
 	if noise.Sigma > 0 {
 		field += float64(noise.Sigma * l.source.Normal())
@@ -126,7 +132,7 @@ func (l *learner) label(field float64) float64 {
 	if noise.Flip > 0 && l.source.Float64() < noise.Flip {
 		field = -field
 	}
-	return math.Copysign(1, field)
+	return field
 }
 
 func (l *learner) point() model.Point {

@@ -20,9 +20,9 @@ type planar struct {
 	groupDraws func() []groupDraw
 }
 
-func newPlanar(l *learner) *planar {
-	p := &planar{learner: l, restLaw: rng.NewChiSquare(l.d - 2)}
-	p.rest = func() float64 { return p.restLaw.Draw(&l.source) }
+func newPlanar(l *learner) planar {
+	law := rng.NewChiSquare(l.d - 2)
+	p := planar{learner: l, restLaw: law, rest: func() float64 { return law.Draw(&l.source) }}
 	if l.problem.Spectrum != nil {
 		p.directions = newGroupDirections(l.groups)
 		draws := make([]groupDraw, len(l.groups))
@@ -70,7 +70,7 @@ func (p *planar) learn(margin, y, field, across float64) error {
 // reduced is one run of the [planar] chain, which draws its random numbers a block at a
 // time. It can take its steps on its own, or lend its numbers to a lane of a [pack].
 type reduced struct {
-	*planar
+	planar
 	stream *kernel.Stream
 
 	samples [2 * kernel.SamplesPerBlock]float64 // pairs (λ, n)
