@@ -90,17 +90,21 @@ func encode(shape shape, s trajectory) (c encoding, x []float64) {
 		}
 		c.growth = append(c.growth, math.Exp(max(end[margin.Norm]-a.start[margin.Norm], 0)/2))
 		spread := c.growth[k] * a.root
-		below, above := shareOf(a.Lo/spread), shareOf(a.Hi/spread)
-		switch shape {
-		case uniform:
+		if shape == uniform {
 			x = append(x, a.P)
-		case inner:
-			x = append(x, above)
-		case banded:
-			x = append(x, below, (above-below)/max(1-below, margin.Nearest))
+		} else {
+			x = c.appendCode(x, shareOf(a.Lo/spread), shareOf(a.Hi/spread))
 		}
 	}
 	return c, x
+}
+
+// appendCode appends the band that has these shares of samples below its edges.
+func (c encoding) appendCode(x []float64, below, above float64) []float64 {
+	if c.shape == banded {
+		return append(x, below, (above-below)/max(1-below, margin.Nearest))
+	}
+	return append(x, above)
 }
 
 // pullCode turns the derivatives in the band of block k into those in its code, which it sets in

@@ -11,8 +11,8 @@ import (
 	"github.com/margincheck/margincheck/theory/internal/system"
 )
 
-// evaluationsPerBlock limits the evaluations of the drift for one family: about 1.5 s at 50 blocks.
-const evaluationsPerBlock = 10_000
+// evaluationsPerBlock limits the evaluations of the drift for one family: about 2 s at 50 blocks.
+const evaluationsPerBlock = 15_000
 
 // effort says how hard a search works.
 type effort struct {
@@ -142,7 +142,8 @@ func (s *shooter) improve(ctx context.Context, starts []candidate) (candidate, e
 	try := func(start candidate) (better bool, _ error) {
 		m := bestMerit
 		p, err := s.descend(ctx, start, &m, effort.rough)
-		if better = p.value < best.value*(1-effort.rough); p.value < best.value {
+		better = p.value < best.value*(1-effort.rough)
+		if p.value < best.value {
 			best, bestMerit = p, m
 		}
 		return better, err
@@ -152,44 +153,27 @@ func (s *shooter) improve(ctx context.Context, starts []candidate) (candidate, e
 			return best, err
 		}
 	}
-	// A closed band has no gradient that would open it, so the number of open blocks is searched apart.
-	for _, change := range []int{1, -1} {
-		for better := true; better; {
-			law := best.stretched(change)
-			if law == nil {
-				break
+	// These moves open and close blocks, which a descent cannot. Each is repeated while it helps, until none does.
+	moves := []func() controlLaw{
+		func() controlLaw { return s.exchange(ctx, best, bestMerit, effort.rough) },
+		func() controlLaw { return best.stretched(1) },
+		func() controlLaw { return best.stretched(-1) },
+	}
+	for move, failures := 0, 0; failures < len(moves) && len(best.arcs) > 1; {
+		better := false
+		if law := moves[move](); law != nil {
+			if start, err := s.begin(ctx, best.shape, len(best.arcs), law); err == nil {
+				better, err = try(start)
+				if err != nil {
+					return best, err
+				}
 			}
-			start, err := s.begin(ctx, best.shape, len(best.arcs), law)
-			if err != nil {
-				break
-			}
-			if better, err = try(start); err != nil {
-				return best, err
-			}
+		}
+		if better {
+			failures = 0
+		} else {
+			move, failures = (move+1)%len(moves), failures+1
 		}
 	}
 	return s.descend(ctx, best, &bestMerit, effort.fine)
-}
-
-// stretched plays the open blocks first, over this many more blocks. It is nil
-// if there is no room, or no closed block.
-func (p candidate) stretched(change int) controlLaw {
-	var open []arc
-	for k, a := range p.arcs {
-		if _, width := p.split(p.x, k); width > 0 {
-			open = append(open, a)
-		}
-	}
-	count := len(open) + change
-	if len(open) == 0 || len(open) == len(p.arcs) || count < 1 {
-		return nil
-	}
-	return func(k int, s model.State) model.Block {
-		if k >= count {
-			return model.Block{P: 1}
-		}
-		a := open[(2*k+1)*len(open)/(2*count)]
-		grown := math.Sqrt(s.Norm2) / a.root
-		return model.Block{Lo: grown * a.Lo, Hi: grown * a.Hi, P: 1}
-	}
 }

@@ -73,11 +73,11 @@ func (t Task) constantStarts(bands bool) (starts []controlLaw) {
 	return starts
 }
 
-// early queries between two normalised margins, which depend on tan θ (widened by
-// probit noise), for the first share of the time.
-func (t Task) early(share float64, band func(tan float64) (lo, hi float64)) controlLaw {
+// window queries between two shares of the horizon. Its edges are normalised
+// margins, which depend on tan θ, widened by probit noise.
+func (t Task) window(from, to float64, band func(tan float64) (lo, hi float64)) controlLaw {
 	return func(_ int, s model.State) model.Block {
-		if s.T >= (share-1e-9)*t.Horizon {
+		if share := s.T/t.Horizon + 1e-9; share < from || share >= to {
 			return model.Block{P: 1}
 		}
 		root := math.Sqrt(s.Norm2)
@@ -87,17 +87,28 @@ func (t Task) early(share float64, band func(tan float64) (lo, hi float64)) cont
 }
 
 func (t Task) innerStarts() (starts []controlLaw) {
+	upTo := func(edge float64) func(float64) (_, _ float64) {
+		return func(float64) (_, _ float64) { return 0, edge }
+	}
 	for _, share := range []float64{1, 0.6, 0.3} {
 		for _, reach := range []float64{0.5, 1.5} {
-			starts = append(starts, t.early(share, func(tan float64) (_, _ float64) { return 0, reach * tan }))
+			starts = append(starts, t.window(0, share, func(tan float64) (_, _ float64) { return 0, reach * tan }))
 		}
 	}
 	for _, share := range []float64{0.02, 0.05, 0.12, 0.3} {
-		starts = append(starts, t.early(share, func(float64) (_, _ float64) { return 0, math.Inf(1) }))
+		starts = append(starts, t.window(0, share, upTo(math.Inf(1))))
 	}
+	length := 0.3
 	if t.Objective == Error {
+		length = t.Budget
 		for _, rate := range []float64{1, 0.85} {
-			starts = append(starts, t.early(t.Budget/rate, func(float64) (_, _ float64) { return 0, edgeOf(rate) }))
+			starts = append(starts, t.window(0, length/rate, upTo(edgeOf(rate))))
+		}
+	}
+	if t.Problem.Features()&(model.VaryingRate|model.Decaying|model.StatefulRule) != 0 { // Then waiting can pay.
+		for _, wait := range []float64{1. / 3, 2. / 3, 1} {
+			from := wait * (1 - length)
+			starts = append(starts, t.window(from, from+length, upTo(math.Inf(1))))
 		}
 	}
 	return starts
@@ -106,10 +117,10 @@ func (t Task) innerStarts() (starts []controlLaw) {
 // bandStarts centre a band near u = tan θ, where Adatron learns most.
 func (t Task) bandStarts() (starts []controlLaw) {
 	for _, share := range []float64{1, 0.6, 0.3} {
-		starts = append(starts, t.early(share, func(tan float64) (lo, hi float64) { return 0.3 * min(tan, 2), 1.8 * tan }))
+		starts = append(starts, t.window(0, share, func(tan float64) (lo, hi float64) { return 0.3 * min(tan, 2), 1.8 * tan }))
 	}
 	if t.Objective == Error {
-		starts = append(starts, t.early(1, func(tan float64) (lo, hi float64) {
+		starts = append(starts, t.window(0, 1, func(tan float64) (lo, hi float64) {
 			below := min(max(shareOf(0.9*tan)-t.Budget/2, 0), 1-t.Budget)
 			return edgeOf(below), edgeOf(below + t.Budget)
 		}))

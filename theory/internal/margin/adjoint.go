@@ -66,7 +66,7 @@ func (e *BandODE) BandDrift(b model.Block, t float64, y, dy []float64) (ode.Pull
 		return nil, err
 	}
 	at := &bandPoint{
-		BandODE: e, student: student, y: slices.Clone(y),
+		BandODE: e, student: student, band: band{tabulated: true}, y: slices.Clone(y),
 		t: t, lo: b.Lo / student.Root, hi: b.Hi / student.Root, p: b.P,
 	}
 	if e.spectrum != nil {
@@ -152,7 +152,7 @@ func (at *bandPoint) pullRule(byIntegral *integrals, dst []float64) {
 		moved, y := at.student, Vector(at.y)
 		y[axis] += shift
 		moved.Rule, moved.kinks = moved.stateful.At(State(moved.Problem, at.t, y[:])), nil
-		var there band
+		there := band{tabulated: true}
 		moved.integrate(&there, at.lo, at.hi, &quickRule)
 		dst[axis] += (byIntegral.dot(&there.value) - byIntegral.dot(&at.band.value)) / shift
 	}

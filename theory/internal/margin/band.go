@@ -30,7 +30,10 @@ func (m *integrals) dot(other *integrals) (sum float64) {
 }
 
 // band holds the integrals, and their derivatives along [Angle] and [Norm].
-type band struct{ value, byAngle, byNorm integrals }
+type band struct {
+	value, byAngle, byNorm integrals
+	tabulated              bool // It takes the normal functions from a table, to 1e-9, at half the cost.
+}
 
 // integrate takes one Gauss rule on each panel of lo < u < hi, with no estimate of the error.
 func (s *Student) integrate(b *band, lo, hi float64, rule *numeric.GaussRule) {
@@ -42,7 +45,11 @@ func (s *Student) integrate(b *band, lo, hi float64, rule *numeric.GaussRule) {
 	b.byNorm[queryTerm] += lo*numeric.NormalPDF(lo) - hi*numeric.NormalPDF(hi)
 	hi = min(hi, s.maxUsefulMargin())
 	for lo < hi {
-		next := min(s.PanelEnd(lo, bulk), hi)
+		end := s.PanelEnd(lo, bulk)
+		next, rule := min(end, hi), rule
+		if b.tabulated && next-lo < (end-lo)/2 { // On half a panel, six nodes are as good as eight.
+			rule = &roughRule
+		}
 		for j, node := range rule.Nodes {
 			s.addNode(b, lo+(next-lo)*node, (next-lo)*rule.Weights[j])
 		}
@@ -72,9 +79,15 @@ func (s *Student) maxUsefulMargin() float64 {
 // Along a, L(±a) changes by ±kφ(a), and ln φ(a) by −a.
 func (s *Student) addNode(b *band, u, weight float64) {
 	var m Sample
-	s.Query(&m, u)
+	if b.tabulated {
+		density, _ := numeric.RoughNormal(u)
+		weight *= 2 * density
+		s.tabulatedQuery(&m, u)
+	} else {
+		weight *= 2 * numeric.NormalPDF(u)
+		s.Query(&m, u)
+	}
 	mean := m.Moments()
-	weight *= 2 * numeric.NormalPDF(u)
 	sin, slopeOfL := 1/s.Cosec, m.pdf/s.Clarity
 	aByAngle, densityByNorm := -u*sin*s.Clarity*s.Stretch*s.Stretch, (u*u-1)/2
 	// A term of this degree in u and G±, with this derivative in a.
@@ -91,9 +104,20 @@ func (s *Student) addNode(b *band, u, weight float64) {
 	b.byAngle[turnTerm] += weight * mean.Tangential * s.Cot * sin * (1 - s.Clarity*s.Clarity)
 }
 
+// tabulatedQuery is [Student.Query] with tabulated normal functions.
+func (s *Student) tabulatedQuery(m *Sample, u float64) {
+	flip := s.Problem.Noise.Flip
+	m.U, m.a = u, u*s.Slope
+	pdf, tail := numeric.RoughNormal(m.a)
+	wrong := flip + (1-2*flip)*tail
+	m.pdf = (1 - 2*flip) * s.Clarity * pdf
+	m.Right = Outcome{1 - wrong, s.rate * s.Rule.Gain(s.Root*u)}
+	m.Wrong = Outcome{wrong, s.rate * s.Rule.Gain(-s.Root*u)}
+}
+
 // byEdge returns the derivatives of the integrals in the upper edge u of a band.
 func (s *Student) byEdge(u float64) integrals {
-	var b band
+	b := band{tabulated: true}
 	if u <= Farthest {
 		s.addNode(&b, max(u, Nearest), 1)
 		b.value[queryTerm] = 2 * numeric.NormalPDF(u)
