@@ -2,6 +2,7 @@ package control
 
 import (
 	"context"
+	"math"
 
 	"gonum.org/v1/gonum/interp"
 
@@ -11,28 +12,28 @@ import (
 )
 
 // cheapest returns the least cost among the grid's policy and the six families, with a
-// bound. The Bayes rate always gives one, and stands alone where the grid has none.
+// bound. The Bayes rate always gives one, and stands alone where the grid's is missing or refuted.
 func (s *search) cheapest(ctx context.Context) (Result, error) {
-	lower := theory.BayesRate(s.Problem.Delta, s.Problem.Noise) * s.Horizon
-	bayesMet := func(r Result) bool { return r.Value <= lower*(1+agreement) }
+	const rounding = 1e-9 // by which the ODE may put a policy that meets the Bayes rate below it
+	bayes, certificate := theory.BayesRate(s.Problem.Delta, s.Problem.Noise)*s.Horizon, math.NaN()
 	best, failure := s.solve(ctx, Myopic)
 	keep := func(r Result, err error) {
 		if err == nil && (failure != nil || r.Value < best.Value) {
 			best, failure = r, nil
 		}
 	}
-	if failure != nil || !bayesMet(best) {
-		for _, family := range []Family{Random, ScheduledBand} { // That contains the rest.
-			keep(s.solve(ctx, family))
-		}
+	if failure != nil || best.Value > bayes*(1+agreement) {
+		keep(s.solve(ctx, Random))
+		keep(s.solve(ctx, ScheduledBand)) // That contains the rest.
 		if grid, err := hjb.Solve(ctx, s.Problem, s.Horizon); err == nil {
 			keep(s.replay(ctx, func(ctx context.Context, _ float64) (proposal, error) { return s.follow(ctx, grid) }))
-			if grid.Lower <= best.Value { // A policy below it would show that the sampling missed something.
-				lower = max(lower, grid.Lower)
-			}
+			certificate = grid.Lower
 		}
 	}
-	best.Lower, best.Stop = min(lower, best.Value), BestFound
+	best.Lower, best.Certificate, best.Stop = bayes*(1-rounding), certificate, BestFound
+	if certificate > bayes && !best.Refuted() {
+		best.Lower = certificate
+	}
 	if best.Value-best.Lower <= hjb.NarrowGap*best.Value {
 		best.Stop = Certified
 	}

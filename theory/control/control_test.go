@@ -103,7 +103,7 @@ func TestNoPolicyBeatsTheOptimumOrItsBound(t *testing.T) {
 		if task.Objective == Error && end.Queries > task.Budget*task.Horizon {
 			t.Skip("over the budget")
 		}
-		if value := task.Value(end); !(value >= best.Value*(1-1e-7)) || value < best.Lower {
+		if value := task.Value(end); !(value >= best.Value*(1-1e-7)) || value < best.Lower || value < best.Certificate {
 			t.Fatalf("%+v reaches %.9g, below the optimum of %.9g, whose bound is %.9g", policy, value, best.Value, best.Lower)
 		}
 	})
@@ -191,9 +191,26 @@ func TestWithoutAGridTheBayesRateIsTheBound(t *testing.T) {
 	}{{model.Logistic{}, 0.05, Certified}, {model.Logistic{}, 0, Certified}, {tiring{}, 0.3, BestFound}} {
 		p := model.Problem{Rule: c.rule, Eta: 1, Delta: c.delta, Q0: 1, Noise: model.Noise{Flip: 0.1}}
 		r := optimize(t, Task{Problem: p, Objective: Cost, Horizon: 2, Blocks: 1}, Optimum)[Optimum]
-		if r.Stop != c.stop || math.Abs(r.Lower-2*min(c.delta, 0.1)) > 1e-12 {
+		if r.Stop != c.stop || math.Abs(r.Lower-2*min(c.delta, 0.1)) > 1e-9 {
 			t.Errorf("%+v: got %+v", c, r)
 		}
+	}
+}
+
+// surprising learns fast over a range of Q that lies between the grid's probes.
+type surprising struct{ model.Rule }
+
+func (surprising) At(s model.State) model.Rule {
+	x := min(math.Abs(s.Queries-0.004)/0.003, 1)
+	return faded{0.1 + 10*(1-x*x)*(1-x*x)}
+}
+
+func TestARefutedCertificateIsReportedAndNotUsed(t *testing.T) {
+	t.Parallel()
+	p := model.Problem{Rule: surprising{}, Eta: 1, Delta: 0.45, Q0: 1}
+	r := optimize(t, Task{Problem: p, Objective: Cost, Horizon: 2, Blocks: 1}, Optimum)[Optimum]
+	if !r.Refuted() || r.Lower != 0 || r.Stop != BestFound {
+		t.Errorf("got %+v", r)
 	}
 }
 

@@ -51,9 +51,21 @@ type Result struct {
 	// Lower is a cost that no policy beats, for the [Optimum] of the [Cost], and otherwise
 	// NaN. It rests on sampled residuals: a numerical certificate, not a proof.
 	Lower float64
-	Stop  Stop
+	// Certificate is the bound that the grid gave, as it gave it, or NaN. Lower is at least that, unless it is refuted.
+	Certificate float64
+	Stop        Stop
 	// Err says why the family has no policy, as when q runs away. Value is then NaN.
 	Err error
+}
+
+// Refuted reports whether the policy costs less than the Certificate allows. The grid's sampling
+// has then missed something, such as a jump of the rule, and Lower does not rest on it.
+func (r Result) Refuted() bool { return r.Certificate > r.Value }
+
+// unbounded returns a result with no bound.
+func unbounded(f proposal, value float64) Result {
+	nan := math.NaN()
+	return Result{Policy: f.policy, Value: value, Estimate: f.estimate, Lower: nan, Certificate: nan, Stop: f.stop}
 }
 
 // budgetTolerance is the most by which a query rate may miss a budget that binds.
@@ -86,7 +98,8 @@ func Optimize(ctx context.Context, t Task, families ...Family) ([]Result, error)
 			return nil, ctx.Err()
 		}
 		if err != nil {
-			r = Result{Value: math.NaN(), Estimate: math.NaN(), Lower: math.NaN(), Stop: Failed, Err: fmt.Errorf("%s: %w", family, err)}
+			r = unbounded(proposal{estimate: math.NaN(), stop: Failed}, math.NaN())
+			r.Err = fmt.Errorf("%s: %w", family, err)
 		}
 		r.Family = family
 		results[i] = r
@@ -104,14 +117,17 @@ func (s *search) solve(ctx context.Context, family Family) (Result, error) {
 		}
 		r, err := s.replay(ctx, s.optimum)
 		if s.Objective == Cost {
-			r.Lower = r.Value * (1 - agreement)
+			r.Lower = r.Estimate * (1 - agreement)
 		}
 		if r.Stop == Inexact || r.Stop == PriceJump {
-			err = fail.NoAnswer("its equations are too ill-conditioned here: they give %.7g, and their policy %.7g", r.Estimate, r.Value)
+			err = fail.NoAnswer("its equations are too ill-conditioned here: they give %.7g, and their policy %.7g",
+				r.Estimate, r.Value)
 		}
 		return r, err
 	}
-	return s.replay(ctx, func(ctx context.Context, budget float64) (proposal, error) { return s.find(ctx, family, budget) })
+	return s.replay(ctx, func(ctx context.Context, budget float64) (proposal, error) {
+		return s.find(ctx, family, budget)
+	})
 }
 
 // proposal is a policy that the accurate integrator has yet to run.
@@ -121,9 +137,12 @@ type proposal struct {
 	stop     Stop
 }
 
+// finder searches for a policy whose query rate is at most the budget, if the task has one.
+type finder func(ctx context.Context, budget float64) (proposal, error)
+
 // replay runs a policy through the accurate integrator. If that finds the budget
 // missed, it asks again with the budget moved by the miss. If it finds another value, it says so.
-func (t Task) replay(ctx context.Context, find func(ctx context.Context, budget float64) (proposal, error)) (Result, error) {
+func (t Task) replay(ctx context.Context, find finder) (Result, error) {
 	const attempts, slack = 6, 1e-5
 	aim, p := t.Budget, t.Problem
 	for attempt := 1; ; attempt++ {
@@ -140,11 +159,13 @@ func (t Task) replay(ctx context.Context, find func(ctx context.Context, budget 
 		over := final.Queries/t.Horizon - t.Budget
 		under := over < -slack || over < 0 && (f.stop == Slack || attempt == attempts)
 		if t.Objective == Cost || math.Abs(over) <= budgetTolerance || under {
-			// It is false for NaN, the estimate of a policy that took no search.
-			if value := t.Value(final); math.Abs(value-f.estimate) > agreement*value+1e-10*t.Horizon && f.stop != PriceJump {
-				f.stop = Inexact
+			r := unbounded(f, t.Value(final))
+			r.Final = final
+			// This is false for NaN, the estimate of a policy that took no search.
+			if math.Abs(r.Value-f.estimate) > agreement*r.Value+1e-10*t.Horizon && f.stop != PriceJump {
+				r.Stop = Inexact
 			}
-			return Result{Policy: f.policy, Value: t.Value(final), Final: final, Estimate: f.estimate, Lower: math.NaN(), Stop: f.stop}, nil
+			return r, nil
 		}
 		if attempt == attempts {
 			return Result{}, fmt.Errorf("the query rate stays %.2g above the budget", over)

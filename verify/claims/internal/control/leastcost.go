@@ -21,9 +21,9 @@ var noisyHebb = control.Task{
 
 func leastCostClaims(solve solver) []verify.Claim {
 	fewerFlips := solve.misreading("2% fewer flips on one side", func(t *control.Task) { t.Problem.Noise.Flip *= 0.98 })
-	highBound := fault{"the bound raised by 0.1%", func(ctx context.Context, t control.Task, f control.Family) (control.Result, error) {
+	highBound := fault{"the grid's bound raised by 0.1%", func(ctx context.Context, t control.Task, f control.Family) (control.Result, error) {
 		r, err := solve(ctx, t, f)
-		r.Lower *= 1.001
+		r.Certificate *= 1.001
 		return r, err
 	}}
 	everything := model.Problem{
@@ -91,14 +91,15 @@ func (t *trial) referenceOptima(objective control.Objective) (known []referenceO
 	return known
 }
 
-// brackets checks a result of the grid against an optimum that is known to this accuracy.
+// brackets checks a result of the grid against an optimum that is known to this accuracy. It
+// takes the bound as the grid gave it, since Lower leaves out one that the value refutes.
 func (t *trial) brackets(name string, r control.Result, optimum, accuracy float64) {
 	t.add(check.Close(name, r.Value, optimum, 2*accuracy, "twice the accuracy of the other side"),
-		check.AtMost(name+": bound", r.Lower, optimum, accuracy, "the accuracy of the other side"))
+		check.AtMost(name+": bound", r.Certificate, optimum, accuracy, "the accuracy of the other side"))
 }
 
 func (t *trial) isNarrow(name string, r control.Result) {
-	t.add(check.AtMost(name+": width of the bound", 1-r.Lower/r.Value, 2e-3, 0, "what counts as certified"))
+	t.add(check.AtMost(name+": width of the bound", 1-r.Certificate/r.Value, 2e-3, 0, "what counts as certified"))
 }
 
 func leastCostMatchesReference(t *trial) {
