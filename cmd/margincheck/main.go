@@ -67,6 +67,7 @@ func rootCommand() *cobra.Command {
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
+	root.SetUsageTemplate(strings.ReplaceAll(root.UsageTemplate(), ".FlagUsages", ".FlagUsagesWrapped 110"))
 	root.SetFlagErrorFunc(explainFlagError)
 	root.AddCommand(sweepCommand(), describeCommand())
 	for _, c := range commands() {
