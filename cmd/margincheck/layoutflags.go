@@ -23,7 +23,7 @@ func (c *command) addLayoutFlags() {
 	addFlag(c, "plot-xlabel", optionalWord, &l.XLabel, "label of the horizontal axes")
 	addFlag(c, "plot-ylabel", optionalWord, &l.YLabel, "label of the vertical axes")
 	c.Flags().StringArrayVar(&l.Legend, "plot-legend", nil,
-		"name of the next entry of the legend; repeat it for more, and give '' to drop one")
+		"new `text` for the next entry of the legend; repeat it for more, and give '' to drop one")
 }
 
 // optionalWord tells an empty text from none given.

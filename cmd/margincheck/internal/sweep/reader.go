@@ -41,12 +41,12 @@ func readText(path, encoding string) (_ string, err error) {
 // decode fills the file from its text. The settings keep the order in which they are written.
 func (f *File) decode() error {
 	// The version is read alone first, since a later one may have keys that this one lacks.
-	header := struct{ Version float64 }{FileVersion}
+	header := struct{ Version any }{int64(FileVersion)}
 	if _, err := toml.Decode(f.text, &header); err != nil {
 		return f.explain(err)
 	}
-	if header.Version != FileVersion {
-		return f.Errorf("version", "this build of margincheck reads only version = %d", FileVersion)
+	if header.Version != int64(FileVersion) && header.Version != float64(FileVersion) {
+		return f.Errorf("version", "this build of margincheck reads only version = %d, without quotes", FileVersion)
 	}
 	var document struct {
 		Version       float64
