@@ -30,7 +30,7 @@ func addTableFlags(flags *pflag.FlagSet, o *table.Options) {
 func addDataFlags(flags *pflag.FlagSet, o *dataset.Options) {
 	flags.StringVar(&o.Label, "label", "",
 		"the column of labels, by name or by number from 1 (default: the one named label, class or target)")
-	flags.StringVar(&o.LabelFile, "label-file", "", "a file of labels, one for each row: text, npy or idx")
+	flags.StringVar(&o.LabelFile, "label-file", "", "a `file` of labels, one for each row: text, npy or idx")
 	flags.StringVar(&o.Match, "match", "",
 		"how labels go with rows when the two files' indexes differ: by index or by position")
 	flags.StringSliceVar(&o.Classes, "classes", nil, "the classes to keep, in order, as A,B")

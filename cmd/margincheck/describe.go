@@ -93,7 +93,8 @@ func itemKind(flag *pflag.Flag) string {
 	if isOutput(flag) {
 		return outputFile.name
 	}
-	switch name := strings.TrimSuffix(flag.Value.Type(), listSuffix); name {
+	name, _ := pflag.UnquoteUsage(flag)
+	switch name = strings.TrimSuffix(cmp.Or(name, "bool"), listSuffix); name {
 	case number.name, whole.name, inputFile.name, "bool":
 		return name
 	}
