@@ -83,7 +83,8 @@ SIZES = [
 def tail_rows() -> list[dict[str, object]]:
     return [
         {"n": int(Decimal(n)), "epsilon": float(e), "risk": float(r), "class_size": float(size), "two_sided": two,
-         "tails": {m: float(min(tail(m, int(Decimal(n)), Decimal(e), Decimal(r), Decimal(size), two), 1)) for m in METHODS}}
+         "tails": {m: float(min(tail(m, int(Decimal(n)), Decimal(e), Decimal(r), Decimal(size), two), 1))
+                   for m in METHODS}}
         for n, e, r, size, two in TAILS
     ]
 
