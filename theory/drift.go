@@ -33,6 +33,9 @@ func Drift(p model.Problem, s model.State) (model.Point, error) {
 	if !(s.Perp > 0 && math.Abs(math.Hypot(s.Overlap, s.Perp)/math.Sqrt(s.Norm2)-1) < 1e-9) {
 		return model.Point{}, fail.Invalid("the state %+v needs Perp > 0 and Overlap² + Perp² = Norm2", s)
 	}
+	if s.Memory == nil && p.Features()&model.SlowMemory != 0 {
+		return model.Point{}, fail.Invalid("the state needs a Memory, since the policy has variables")
+	}
 	isotropic := teacher.New(p)
 	rates := isotropic.Start()
 	if err := isotropic.DriftAt(s, nil, rates); err != nil {

@@ -26,7 +26,8 @@ func (b *biasODE) setHessian(t float64, y []float64) error {
 	for i, h := range shifts {
 		direction := make([]float64, b.size)
 		direction[i] = h
-		if floats.Norm(b.jacobian.Times(direction), 1) == 0 {
+		// A variable may rest where the drift is flat in it, so it always counts.
+		if i < margin.Axes && floats.Norm(b.jacobian.Times(direction), 1) == 0 {
 			continue
 		}
 		second, err := b.secondDerivative(t, y, direction)

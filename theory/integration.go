@@ -35,7 +35,8 @@ type integration struct {
 	problem   model.Problem
 	horizon   float64
 	switches  margin.Switches
-	otherWork int64 // done outside the system
+	slider    *slider // of the solution in hand, if it can slide
+	otherWork int64   // done outside the system
 }
 
 func (o Options) integration(p model.Problem, times []float64) (*integration, error) {
@@ -80,7 +81,7 @@ func (in *integration) switchesAt(dst []float64, t float64, y []float64) []float
 }
 
 // equation returns the ODE of the limit, with this local error.
-func (in *integration) equation(tol float64, visit visitor) ode.System {
+func (in *integration) equation(tol float64, visit visitor) (ode.System, *slider) {
 	equation := ode.System{
 		F:         in.Drift,
 		Tolerance: func(y, dst []float64) { in.SetTolerances(dst, y, tol, smallCount, smallCount) },
@@ -91,16 +92,23 @@ func (in *integration) equation(tol float64, visit visitor) ode.System {
 	if stiff, ok := in.System.(system.Stiff); ok {
 		equation.Jacobian, equation.ImplicitCost = stiff.Jacobian, stiff.ImplicitCost()
 	}
+	s := &slider{integration: in}
 	if in.switches != nil {
-		equation.Switches = in.switchesAt
+		equation.F, equation.Switches, equation.Cross = s.drift, s.otherSwitches, s.cross
+		equation.Visit = func(t float64, y []float64) error {
+			s.settle(t, y)
+			return visit(t, y)
+		}
 	}
-	return equation
+	return equation, s
 }
 
 // solve returns the solution at each time or, with an error, at the times before it.
 func (in *integration) solve(ctx context.Context, tol float64, visit visitor, times []float64) (Trajectory, error) {
 	var result Trajectory
-	solver := ode.NewSolver(in.equation(tol, visit), 0, in.Start())
+	var equation ode.System
+	equation, in.slider = in.equation(tol, visit)
+	solver := ode.NewSolver(equation, 0, in.Start())
 	for _, t := range times {
 		if err := margin.Advance(ctx, solver, in.problem, t); err != nil {
 			return result, explain(err)
@@ -113,6 +121,7 @@ func (in *integration) solve(ctx context.Context, tol float64, visit visitor, ti
 			regret = point.Cost - BayesRate(in.problem.Delta, in.problem.Noise)*t
 		}
 		result.Points, result.Regret = append(result.Points, point), append(result.Regret, regret)
+		result.Slid = append(result.Slid, in.slider.slid)
 		if layered, ok := in.System.(system.Layered); ok {
 			result.Units = append(result.Units, Units{Network: layered.Network(solver.Y)})
 		}
@@ -123,8 +132,9 @@ func (in *integration) solve(ctx context.Context, tol float64, visit visitor, ti
 // explain puts an error of the solver in the terms of the problem.
 func explain(err error) error {
 	if stall, ok := errors.AsType[*ode.StallError](err); ok {
-		return fail.NoAnswer("the ODE cannot get past t = %.4g: the policy slides along its own switch there, "+
-			"or switches too often; simulate can run it", stall.T)
+		return fail.NoAnswer("the ODE cannot get past t = %.4g: there the policy turns itself on and off "+
+			"without end, at two switches at once or at one that it does not declare (model.Switched); "+
+			"simulate can run it", stall.T)
 	}
 	if prob, ok := errors.AsType[*model.ProbError](err); ok {
 		prob.T = margin.ShownTime(prob.T)

@@ -19,7 +19,9 @@ type Trajectory struct {
 	Errors []model.Point
 	// Regret is the cost less t times [BayesRate]. It is integrated on its own, so it
 	// keeps its digits where that difference would not. Without noise it is the cost.
-	Regret   []float64
+	Regret []float64
+	// Slid tells whether the path has slid along a switch by each time, as it does under a running budget.
+	Slid     []bool
 	Units    []Units // nil unless the student is a network
 	Warnings []string
 }
@@ -36,8 +38,11 @@ const fineTolerance, coarseTolerance = 1e-12, 1e-10
 // A mixture has the ODE of docs/mixtures.md, with a local error of 1e-10, and its m is NaN.
 // A network has that of docs/two-layer.md, which states its accuracy.
 //
-// It returns [model.ErrNoAnswer] for a policy with memory, for a path that slides along
-// a switch or lies on one that runs would leave, and past the limit on work of
+// The variables of a [model.Remembering] policy join the ODE. Where both sides of a declared switch
+// push the path towards it, the path slides along it, with the mean of their drifts that keeps it there.
+//
+// It returns [model.ErrNoAnswer] for a [model.Adaptive] policy, for a path that slides along two
+// switches at once or lies on one that runs would leave, and past the limit on work of
 // [Options]. If q runs away, it returns [model.ErrDiverged] with the points before that.
 func Limit(ctx context.Context, p model.Problem, times []float64) (Trajectory, error) {
 	return Options{}.Limit(ctx, p, times)
@@ -107,7 +112,7 @@ func (in *integration) merge(solutions []Trajectory, n int, combine combiner) Tr
 		}
 		return combine(values)
 	}
-	result := Trajectory{Warnings: scanWarnings(in.problem, in.horizon)}
+	result := Trajectory{Slid: solutions[0].Slid[:n], Warnings: scanWarnings(in.problem, in.horizon)}
 	for i, point := range solutions[0].Points[:n] {
 		errs := model.Point{T: point.T}
 		for _, q := range in.problem.Quantities() {

@@ -5,6 +5,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/margincheck/margincheck/internal/fail"
 	"github.com/margincheck/margincheck/internal/num/ode"
 	"github.com/margincheck/margincheck/model"
@@ -23,13 +25,31 @@ const (
 
 // nudge is a direction in which a run can be off the path. The time and the queries are
 // in units of 1 + t.
-type nudge struct{ time, queries, angle, norm float64 }
+type nudge struct {
+	time, queries, angle, norm float64
+	variables                  model.Memory
+}
 
 var anyNudge = []nudge{{time: 1}, {queries: 1}, {angle: 1}, {angle: -1}, {norm: 1}, {norm: -1}}
 
+// variableNudges returns a nudge of each variable in each direction for which moves holds.
+func variableNudges(policy model.Policy, moves func(j int, sign float64) bool) (nudges []nudge) {
+	for j := range model.Variables(policy) {
+		for _, sign := range [...]float64{1, -1} {
+			if moves(j, sign) {
+				var n nudge
+				n.variables[j] = sign
+				nudges = append(nudges, n)
+			}
+		}
+	}
+	return nudges
+}
+
 func (in *integration) nudged(n nudge, size, t float64, y []float64) (float64, []float64) {
 	y = slices.Clone(y)
-	in.System.(system.Displaceable).Displace(y, size*n.angle, size*n.norm, size*n.queries*(1+t))
+	floats.Scale(size, n.variables[:])
+	in.System.(system.Displaceable).Displace(y, size*n.angle, size*n.norm, size*n.queries*(1+t), n.variables)
 	return t + size*n.time*(1+t), y
 }
 
@@ -39,13 +59,14 @@ func (in *integration) watch(ctx context.Context, next visitor) visitor {
 	if _, ok := in.System.(system.Displaceable); !ok {
 		return next
 	}
+	everyNudge := slices.Concat(anyNudge, variableNudges(in.problem.Policy, func(int, float64) bool { return true }))
 	var due float64
 	var queriedAtZero bool
 	return func(t float64, y []float64) error {
 		if err := next(t, y); err != nil || t < due {
 			return err
 		}
-		s, nudges := in.State(t, y), anyNudge
+		s, nudges := in.State(t, y), everyNudge
 		if s.Queries == 0 && !queriedAtZero {
 			// The run is still exactly on the path, so only its next step can take it off.
 			nudges = nextSteps(in.problem, s)
@@ -54,18 +75,19 @@ func (in *integration) watch(ctx context.Context, next visitor) visitor {
 				first := nextSteps(in.problem, s)
 				nudges, queriedAtZero = append(first, nudges...), len(first) > 0
 			}
+			nudges = append(nudges, nextVariableSteps(in.problem.Policy, s)...)
 		}
 		due = 2 * t
 		if in.switches != nil {
 			due = math.Nextafter(t, math.Inf(1))
 		}
-		nudges = in.abrupt(nudges, t, y)
-		if len(nudges) == 0 {
+		// A switch along which the path slides pulls runs back, so only other switches matter.
+		if !slices.ContainsFunc(in.slider.beside(t, y), func(y []float64) bool { return in.abrupt(nudges, t, y) != nil }) {
 			return nil
 		}
 		end := min(t+lookAhead*(1+t), in.horizon)
 		due = min(end, margin.NextJump(in.problem, t))
-		if !in.departs(ctx, nudges, t, end, y, next) {
+		if !in.departs(ctx, in.abrupt(nudges, t, y), t, end, y, next) {
 			return nil
 		}
 		at := in.Measure(s.T, y)
@@ -122,8 +144,8 @@ func nextSteps(p model.Problem, s model.State) (nudges []nudge) {
 				angle, norm, stray := step*(step*cot/2-v)*root/s.Perp, step*(2*u+step), spare*step*step
 				length := max(math.Abs(angle), math.Abs(norm), step*step, math.SmallestNonzeroFloat64)
 				nudges = append(nudges,
-					nudge{1, 1, angle / length, (norm + stray) / length},
-					nudge{1, 1, angle / length, (norm - stray) / length})
+					nudge{time: 1, queries: 1, angle: angle / length, norm: (norm + stray) / length},
+					nudge{time: 1, queries: 1, angle: angle / length, norm: (norm - stray) / length})
 			}
 		}
 	}
@@ -136,18 +158,52 @@ func nextSteps(p model.Problem, s model.State) (nudges []nudge) {
 	return append(nudges, nudge{queries: 1}) // A query is counted at once, and takes its time afterwards.
 }
 
+// nextVariableSteps returns the directions in which a single sample can move the variables.
+func nextVariableSteps(policy model.Policy, s model.State) []nudge {
+	rates := someRates(policy, s, someMargins(policy, s))
+	return variableNudges(policy, func(j int, sign float64) bool {
+		return slices.ContainsFunc(rates, func(rate model.Memory) bool { return sign*rate[j] > 0 })
+	})
+}
+
+// someRates returns the rates of the variables for each outcome at ± each margin, or 0 if it cannot happen.
+func someRates(policy model.Policy, s model.State, margins []float64) (rates []model.Memory) {
+	if len(model.Variables(policy)) == 0 {
+		return nil
+	}
+	remembering := policy.(model.Remembering)
+	for _, size := range margins {
+		for _, omega := range [...]float64{size, -size} {
+			var right, wrong, skipped model.Memory
+			prob := policy.Prob(s, omega)
+			if prob > 0 {
+				right, wrong = remembering.Rates(s, omega, true, false), remembering.Rates(s, omega, true, true)
+			}
+			if prob < 1 {
+				skipped = remembering.Rates(s, omega, false, false)
+			}
+			rates = append(rates, right, wrong, skipped)
+		}
+	}
+	return rates
+}
+
 // abrupt returns nil, unless a small nudge changes the policy or the rule at once. It then returns
 // one nudge for each such change, and those along an axis, since rounding may put the path on either side.
 func (in *integration) abrupt(nudges []nudge, t float64, y []float64) (found []nudge) {
 	const most, change = 6, 1e-6
 	margins := someMargins(in.problem.Policy, in.State(t, y))
-	// behaviour samples the policy and the gain at those margins.
+	variables := len(model.Variables(in.problem.Policy))
+	// behaviour samples the policy, the gain and the variables' rates at those margins.
 	behaviour := func(t float64, y []float64) []float64 {
 		s := in.State(t, y)
 		values, rule := make([]float64, 0, 4*len(margins)), in.problem.RuleAt(s)
 		for _, size := range margins {
 			values = append(values, in.problem.Policy.Prob(s, size), in.problem.Policy.Prob(s, -size))
 			values = append(values, rule.Gain(size), rule.Gain(-size))
+		}
+		for _, rates := range someRates(in.problem.Policy, s, margins) {
+			values = append(values, rates[:variables]...)
 		}
 		return values
 	}
@@ -158,7 +214,7 @@ func (in *integration) abrupt(nudges []nudge, t float64, y []float64) (found []n
 		same := func(other []float64) bool { return slices.EqualFunc(nudged, other, near) }
 		if len(seen) <= most && !slices.ContainsFunc(seen, same) {
 			seen, found = append(seen, nudged), append(found, n)
-		} else if slices.Contains(anyNudge, n) && !slices.Contains(found, n) {
+		} else if (slices.Contains(anyNudge, n) || n.variables != model.Memory{}) && !slices.Contains(found, n) {
 			found = append(found, n)
 		}
 	}
@@ -169,11 +225,12 @@ func (in *integration) abrupt(nudges []nudge, t float64, y []float64) (found []n
 }
 
 // departs reports whether some nudge leads away from the path by a distance that does not
-// shrink with it. A path that cannot be followed says nothing: it may slide back along the switch.
+// shrink with it. A path that cannot be followed says nothing.
 func (in *integration) departs(ctx context.Context, nudges []nudge, t, end float64, y []float64, visit visitor) bool {
 	standStill := func(_ float64, y []float64) error { return visit(t, y) } // These paths make no progress.
 	follow := func(from float64, y []float64) (model.Point, bool) {
-		solver := ode.NewSolver(in.equation(coarseTolerance, standStill), from, y)
+		equation, _ := in.equation(coarseTolerance, standStill)
+		solver := ode.NewSolver(equation, from, y)
 		err := margin.Advance(ctx, solver, in.problem, end)
 		return in.Measure(end, solver.Y), err == nil
 	}
@@ -183,7 +240,11 @@ func (in *integration) departs(ctx context.Context, nudges []nudge, t, end float
 		if !ok {
 			return math.NaN()
 		}
-		return max(math.Abs(math.Log(other.Error/path.Error)), math.Abs(math.Log(other.Norm2/path.Norm2)),
+		var variables float64
+		for j, value := range path.Memory {
+			variables = max(variables, math.Abs(other.Memory[j]-value)/(1+end+math.Abs(value)))
+		}
+		return max(variables, math.Abs(math.Log(other.Error/path.Error)), math.Abs(math.Log(other.Norm2/path.Norm2)),
 			(math.Abs(other.Queries-path.Queries)+math.Abs(other.Mistakes-path.Mistakes))/(1+end))
 	}
 	return ok && slices.ContainsFunc(nudges, func(n nudge) bool {

@@ -71,9 +71,9 @@ func TestASwitchBeyondTheHorizonPlaysNoPart(t *testing.T) {
 }
 
 func TestASwitchIsSeenOnAMixtureAndUnderNoise(t *testing.T) {
-	mixture := &model.Mixture{Variances: []float64{1, 2}, Weights: []float64{1}, Means: [][]float64{{1, -0.5}}}
+
 	for _, s := range []reference.Setting{
-		{Rule: "hebb", Policy: "expr:q > 1 or t == 0", Mixture: mixture},
+		{Rule: "hebb", Policy: "expr:q > 1 or t == 0", Mixture: smallMixture},
 		{Policy: "expr:q <= 1", Eta: 2, Noise: "flip:0.1"},
 	} {
 		requireOnASwitch(t, s.Policy, problemOf(t, s), 5)

@@ -59,6 +59,9 @@ type Quadrature struct {
 	// errors of those values, or reports that they have none to speak of. An error
 	// within such a bound is accepted once a bisection has failed to reduce it.
 	Rounding func(out []float64) bool
+	// Sizes is the number of functions, at the end, that only give the size of as many before them, whose own
+	// terms may cancel. The tolerance of those is relative to that size, and a size needs no accuracy itself.
+	Sizes int
 	// Noise holds, for each of the last integrals, the estimated error that rounding can explain.
 	Noise []float64
 
@@ -147,19 +150,26 @@ func (q *Quadrature) evaluate(f func(float64, []float64), i int, p panel) {
 // that asks for it. A NaN asks for no refinement, and reaches the caller in dst.
 func (q *Quadrature) sum(dst []float64, tol float64) (worst, function int) {
 	worst = -1
-	for k := range dst {
+	for k := range slices.Backward(dst) {
 		var total estimate
 		var size, largest float64
 		at := 0
 		for i := range q.panels {
 			e := &q.store[i*len(dst)+k]
-			total, size = estimate{total.integral + e.integral, total.err + e.err, total.noise + e.noise}, size+math.Abs(e.integral)
+			total = estimate{total.integral + e.integral, total.err + e.err, total.noise + e.noise}
+			size += math.Abs(e.integral)
 			if e.err > largest {
 				largest, at = e.err, i
 			}
 		}
 		dst[k], q.Noise[k] = total.integral, total.noise
-		if worst < 0 && total.err > tol*size+negligible {
+		if k >= len(dst)-q.Sizes {
+			continue
+		}
+		if k >= len(dst)-2*q.Sizes {
+			size = dst[k+q.Sizes]
+		}
+		if total.err > tol*size+negligible {
 			worst, function = at, k
 		}
 	}

@@ -54,6 +54,16 @@ func (m *Sample) Moments() Moments {
 	return Moments{(m.Right.Step + m.Wrong.Step) * m.pdf, m.U * right, m.U * wrong, m.Right.Step*right + m.Wrong.Step*wrong}
 }
 
+// WeightedMoments is [Sample.Moments] with a weight for each label.
+func (m *Sample) WeightedMoments(right, wrong float64) Moments {
+	weighted := *m
+	weighted.Right.Chance *= right
+	weighted.Wrong.Chance *= wrong
+	mean := weighted.Moments()
+	mean.Tangential = (right*m.Right.Step + wrong*m.Wrong.Step) * m.pdf
+	return mean
+}
+
 // AngleDecrease is d times the expected fall of θ.
 func (s *Student) AngleDecrease(m Moments) float64 { return m.Tangential - s.Cot*m.Square/2 }
 

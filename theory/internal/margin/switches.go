@@ -54,11 +54,15 @@ var SecondDerivative = Stencils{
 // Choose returns a stencil, and a spacing of at most h, that spans no switch along a line of states.
 // In a window too narrow for one it returns none: a solution is there too briefly for the derivative to matter.
 func (w Switches) Choose(stencils Stencils, h float64, line func(x float64) model.State) ([]Term, float64) {
-	if w == nil {
-		return stencils[0], h
+	sides := func(x float64) []float64 {
+		s := line(x)
+		if s.Memory == nil {
+			return w.Append(nil, s)
+		}
+		return append(w.Append(nil, s), s.Memory[:]...) // A formula may need a variable to keep its sign.
 	}
-	here := w.Append(nil, line(0))
-	crosses := func(term Term) bool { return !ode.SameSide(here, w.Append(nil, line(term.Offset*h))) }
+	here := sides(0)
+	crosses := func(term Term) bool { return here != nil && !ode.SameSide(here, sides(term.Offset*h)) }
 	for range 3 {
 		for _, stencil := range stencils {
 			if !slices.ContainsFunc(stencil, crosses) {

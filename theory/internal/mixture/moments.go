@@ -34,7 +34,8 @@ func (s *System) Linearise(dst *ode.Jacobian, t float64, y, drift []float64) err
 	return s.linearise(dst, t, y, drift, margin.FirstDerivative, 1e-4)
 }
 
-// linearise takes finite differences along the hubs, through which alone the directions meet: aₖ, s², q and Q.
+// linearise takes finite differences along the hubs, through which alone
+// the directions meet: aₖ, s², q, Q and the variables.
 func (s *System) linearise(dst *ode.Jacobian, t float64, y, drift []float64,
 	stencils margin.Stencils, shift float64,
 ) error {
@@ -52,6 +53,9 @@ func (s *System) linearise(dst *ode.Jacobian, t float64, y, drift []float64,
 	}
 	hubs = append(hubs, &square, &moved.Norm2, &moved.Queries)
 	scales := append(slices.Repeat([]float64{s.width}, len(s.centres)), square, state.Norm2, state.Queries)
+	for j := range s.variables.Len {
+		hubs, scales = append(hubs, &moved.Memory[j]), append(scales, s.variables.Scale(j, y))
+	}
 	var closing error
 	for k, hub := range hubs {
 		if scales[k] < 1e-96 {
@@ -87,7 +91,7 @@ func (s *System) linearise(dst *ode.Jacobian, t float64, y, drift []float64,
 // setHubs resets a Jacobian to the gradients of the hubs, and the diagonal under the last forces.
 func (s *System) setHubs(dst *ode.Jacobian, y []float64) {
 	n, components := float64(s.n), len(s.centres)
-	dst.Reset(len(y), 0, components+3)
+	dst.Reset(len(y), 0, components+3+s.variables.Len)
 	for k, row := range s.means {
 		floats.ScaleTo(dst.Rows[k][:s.n], 1/math.Sqrt(n), row)
 	}
@@ -99,6 +103,9 @@ func (s *System) setHubs(dst *ode.Jacobian, y []float64) {
 		dst.Diagonal[s.n+i] = 2 * dst.Diagonal[i]
 	}
 	dst.Rows[components+2][2*s.n] = 1
+	for j := range s.variables.Len {
+		dst.Rows[components+3+j][s.variables.First+j] = 1
+	}
 }
 
 // StartCovariance is that of a uniform direction. Each w̄ᵢ is the mean of d/n normal
@@ -122,7 +129,7 @@ func (s *System) StartCovariance(dst numeric.Triangle) {
 func (s *System) StepCovariance(dst numeric.Triangle, y, drift []float64) error {
 	components := len(s.centres)
 	sum := make([]float64, 3*components+3)
-	err := s.average(sum, s.state, 1e-8, func(m *node, out []float64) {
+	err := s.average(sum, 0, s.state, 1e-8, func(m *node, out []float64) {
 		shared := out[3*components:]
 		clear(shared)
 		for k, density := range m.density {
@@ -148,7 +155,8 @@ func (s *System) StepCovariance(dst numeric.Triangle, y, drift []float64) error 
 	products.Add(components+1, components+1, shared[2])
 
 	clear(dst)
-	dst.AddCongruent(products, s.responses(y))
+	responses := s.responses(y)
+	dst.AddCongruent(products, responses)
 	mean := slices.Clone(drift) // without decay, which is certain
 	for i, v := range s.variances {
 		dst.Add(i, i, diffusion*float64(s.n)*v)
@@ -160,8 +168,11 @@ func (s *System) StepCovariance(dst numeric.Triangle, y, drift []float64) error 
 	queries, mistakes := 2*s.n, 2*s.n+1
 	copy(dst.Row(queries), mean)
 	dst.Add(mistakes, mistakes, mean[mistakes])
+	if s.variables.Len > 0 {
+		err = s.addVariables(dst, responses)
+	}
 	dst.AddPair(-0.5, mean, mean)
-	return nil
+	return err
 }
 
 // responses returns every Mₖ, then R and V: what a unit of each force does to the weights.
@@ -195,6 +206,8 @@ func (s *System) Gradient(q model.Quantity, t float64, y []float64) []float64 {
 		counts[1] = 1
 	case model.Cost:
 		counts[0], counts[1] = s.problem.Delta, 1
+	default:
+		gradient[s.variables.First+int(q-model.VariableQuantity(0))] = 1
 	}
 	return gradient
 }

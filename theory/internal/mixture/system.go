@@ -12,11 +12,12 @@ import (
 )
 
 // Covered holds the features of a problem that a [System] implements.
-const Covered = model.Mixed | model.Decaying | model.VaryingRate | model.StatefulRule
+const Covered = model.Mixed | model.Decaying | model.VaryingRate | model.StatefulRule | model.SlowMemory
 
-// System is the [Equations] under the policy of their problem.
+// System is the [Equations] under the policy of their problem, whose variables follow the other coordinates.
 type System struct {
 	*Equations
+	variables  *margin.Variables
 	switches   margin.Switches
 	quadrature numeric.Quadrature
 	node       node
@@ -29,15 +30,24 @@ type System struct {
 // NewSystem needs a valid problem with a mixture.
 func NewSystem(p model.Problem) *System {
 	s := &System{Equations: New(p), switches: margin.SwitchesOf(p)}
+	s.variables = margin.NewVariables(p.Policy, 2*s.n+2)
 	s.node.x, s.node.density = make([]float64, len(s.centres)), make([]float64, len(s.centres))
 	return s
 }
 
-func (s *System) Work() int64 { return s.work }
+func (s *System) Start() []float64 { return s.variables.AppendStart(s.Equations.Start()) }
+func (s *System) Work() int64      { return s.work }
+
+func (s *System) State(t float64, y []float64) model.State {
+	state := s.Equations.State(t, y)
+	state.Memory = s.variables.Memory(y)
+	return state
+}
 
 // SetTolerances allows a hundred times the error, since hundreds of directions make a step dear.
 func (s *System) SetTolerances(dst, y []float64, tol, fewQueries, fewMistakes float64) {
 	s.Equations.SetTolerances(dst, y, 100*tol, fewQueries, fewMistakes)
+	s.variables.SetTolerances(dst, y, 100*tol, fewQueries)
 }
 
 // Measure leaves m as NaN.
@@ -48,7 +58,8 @@ func (s *System) Measure(t float64, y []float64) model.Point {
 }
 
 // Displace has no angle to change.
-func (s *System) Displace(y []float64, _, norm, queries float64) {
+func (s *System) Displace(y []float64, _, norm, queries float64, variables model.Memory) {
+	s.variables.Displace(y, variables)
 	mean, variance, counts := s.split(y)
 	floats.Scale(math.Exp(norm/2), mean)
 	floats.Scale(math.Exp(norm), variance)
@@ -60,20 +71,25 @@ func (s *System) Drift(t float64, y, dy []float64) error { return s.driftAt(s.St
 // driftAt takes the forces from a state and the observed law of the margin, and applies them at y.
 func (s *System) driftAt(state model.State, y, dy []float64) error {
 	const damping, diffusion, queried, missed, pull = 0, 1, 2, 3, 4
-	sum := make([]float64, pull+len(s.centres))
+	rates := pull + len(s.centres)
+	sum := make([]float64, rates+2*s.variables.Len)
 	everything := true
-	err := s.average(sum, state, 1e-10, func(m *node, out []float64) {
+	err := s.average(sum, s.variables.Len, state, 1e-10, func(m *node, out []float64) {
 		everything = everything && m.p == 1
 		density := floats.Sum(m.density)
-		floats.ScaleTo(out[pull:], m.p*m.c, m.density)
+		floats.ScaleTo(out[pull:rates], m.p*m.c, m.density)
 		out[damping], out[diffusion] = m.p*m.c*floats.Dot(m.density, m.x)/s.width, m.p*m.c*m.c*density
 		out[queried], out[missed] = m.p*density, (1-m.p)*density*numeric.Indicator(m.h < 0)
+		clear(out[rates:])
+		s.variables.AddTerms(out[rates:], m.p*density, &m.queried)
+		s.variables.AddTerms(out[rates:], (1-m.p)*density, &m.skipped)
 	})
 	if everything {
 		sum[queried] = 1 // and not 1 up to rounding
 	}
-	s.forces = forces{sum[pull:], sum[damping], sum[diffusion], sum[queried], sum[missed]}
+	s.forces = forces{sum[pull:rates], sum[damping], sum[diffusion], sum[queried], sum[missed]}
 	s.field(s.forces, y, dy)
+	s.variables.SetDrift(dy, sum[rates:])
 	return err
 }
 
@@ -81,12 +97,18 @@ func (s *System) driftAt(state model.State, y, dy []float64) error {
 type node struct {
 	h, p, c    float64   // p is the mean of the policy at ω = ±h, since the two labels are equally likely
 	x, density []float64 // for each component, (h − aₖ)/s and πₖ φ(x)
+
+	queried, skipped margin.RateMoments // of the variables
 }
 
 // average sets dst to the integrals of the terms over h/s. The terms must be linear in the node's densities.
-func (s *System) average(dst []float64, state model.State, tol float64, terms func(m *node, out []float64)) error {
+// See [numeric.Quadrature] for sizes.
+func (s *System) average(dst []float64, sizes int, state model.State, tol float64,
+	terms func(m *node, out []float64),
+) error {
+	s.quadrature.Sizes = sizes
 	step, err := s.stepAt(state)
-	if err := cmp.Or(err, s.problem.CheckEdges(state)); err != nil {
+	if err := cmp.Or(err, s.variables.Check(state), s.problem.CheckEdges(state)); err != nil {
 		return err
 	}
 	edges := margin.Edges(s.breaks[:0], s.problem.Policy, state, s.spread())
@@ -110,16 +132,23 @@ func (s *System) describe(state model.State, step *step, u float64) (err error) 
 	s.work++
 	m := &s.node
 	m.h, m.p, m.c = s.width*u, 0, 0
-	for _, omega := range [...]float64{m.h, -m.h} {
+	var probs [2]float64
+	for side, omega := range [...]float64{m.h, -m.h} {
 		prob := s.problem.Policy.Prob(state, omega)
 		if !(0 <= prob && prob <= 1) {
 			return model.NewProbError(s.problem.Policy, state, omega, prob)
 		}
-		m.p += prob / 2
+		probs[side] = prob
+	}
+	m.p = (probs[0] + probs[1]) / 2
+	if s.variables.Len > 0 {
+		if err := s.describeRates(state, probs); err != nil {
+			return err
+		}
 	}
 	if m.p > 0 {
 		m.c, err = step.at(m.h)
-	} else if u > 0 { // Such a sample changes nothing.
+	} else if u > 0 && s.variables.Len == 0 { // Such a sample changes nothing.
 		clear(m.density)
 		return nil
 	}

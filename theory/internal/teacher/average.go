@@ -15,6 +15,7 @@ import (
 type node struct {
 	margin.Sample
 	queried, skipped float64 // the density 2φ(u), times p̄(u) and 1 − p̄(u)
+	rates            [outcomes]margin.RateMoments
 }
 
 // rounding returns a few units in the last place of the density.
@@ -27,8 +28,9 @@ type integrand func(m *node, terms []float64)
 type averager struct {
 	*margin.Learner
 	signs      []float64 // of the margins at which the policy is asked
-	bayes      *bayes    // nil unless the regret is wanted
-	work       int64     // in evaluations of the policy
+	variables  *margin.Variables
+	bayes      *bayes // nil unless the regret is wanted
+	work       int64  // in evaluations of the policy
 	breaks     []float64
 	quadrature numeric.Quadrature
 
@@ -50,7 +52,7 @@ func newAverager(p model.Problem) *averager {
 
 // moveTo sets the state at which averages are taken.
 func (av *averager) moveTo(s model.State) error {
-	if err := cmp.Or(av.Check(s), av.Problem.CheckEdges(s)); err != nil {
+	if err := cmp.Or(av.Check(s), av.variables.Check(s), av.Problem.CheckEdges(s)); err != nil {
 		return err
 	}
 	av.state, av.student = s, av.At(s)
@@ -58,9 +60,12 @@ func (av *averager) moveTo(s model.State) error {
 	return nil
 }
 
-// average sets dst to the integrals of the terms over |u|. See [numeric.Quadrature] for rounding.
-func (av *averager) average(dst []float64, tol float64, terms integrand, rounding func([]float64) bool) error {
-	av.terms, av.quadrature.Rounding, av.failure = terms, rounding, nil
+// average sets dst to the integrals of the terms over |u|. See [numeric.Quadrature] for sizes and rounding.
+func (av *averager) average(dst []float64, sizes int, tol float64, terms integrand,
+	rounding func([]float64) bool,
+) error {
+	av.terms, av.failure = terms, nil
+	av.quadrature.Sizes, av.quadrature.Rounding = sizes, rounding
 	if err := av.quadrature.Integrate(dst, av.evaluate, av.breaks, tol); err != nil && av.failure == nil {
 		return margin.TooRough(av.state.T, err)
 	}
@@ -89,19 +94,20 @@ func (av *averager) policyRounding(terms []float64) bool {
 func (av *averager) describe(u float64) {
 	av.work++
 	m, student := &av.node, &av.student
-	var mean float64
-	for _, sign := range av.signs {
+	var probs [2]float64
+	for side, sign := range av.signs {
 		omega := sign * student.Root * u
 		prob := av.Problem.Policy.Prob(av.state, omega)
 		if !(0 <= prob && prob <= 1) {
 			av.failure = cmp.Or[error](av.failure, model.NewProbError(av.Problem.Policy, av.state, omega, prob))
 			prob = math.NaN() // It ends the refinement.
 		}
-		mean += prob
+		probs[side], probs[1] = prob, prob
 	}
-	if len(av.signs) == 2 {
-		mean /= 2
+	if av.variables.Len > 0 {
+		av.describeRates(student.Root*u, probs)
 	}
+	mean := (probs[0] + probs[1]) / 2
 	density := 2 * numeric.NormalPDF(u)
 	m.queried, m.skipped = density*mean, density*(1-mean)
 	if mean == 0 {

@@ -10,7 +10,7 @@ import (
 // maxCancellation is the [margin.Spectrum.Cancellation] past which too few digits are left.
 const maxCancellation = 2e8
 
-// The terms that the drift integrates. The last is there only for the regret.
+// The terms that the drift integrates. The last is there only for the regret. Those of the variables follow.
 const (
 	tangential = iota
 	outward
@@ -24,13 +24,24 @@ const (
 )
 
 func (av *averager) driftTerms(m *node, out []float64) {
-	mean := m.Moments()
-	out[tangential], out[square] = m.queried*mean.Tangential, m.queried*mean.Square
-	out[outward], out[inward] = m.queried*mean.Outward, m.queried*mean.Inward
+	setMoments(out, m.queried, m.Moments())
 	out[queried], out[skipped], out[missed] = m.queried, m.skipped, m.skipped*m.Wrong.Chance
 	if av.bayes != nil {
 		out[excess] = av.bayes.excess(&av.student, m)
+	} else if len(out) > excess {
+		out[excess] = 0
 	}
+	if av.variables.Len > 0 {
+		clear(out[driftTerms:])
+		for outcome, weight := range m.weights() {
+			av.variables.AddTerms(out[driftTerms:], weight, &m.rates[outcome])
+		}
+	}
+}
+
+func setMoments(out []float64, weight float64, m margin.Moments) {
+	out[tangential], out[square] = weight*m.Tangential, weight*m.Square
+	out[outward], out[inward] = weight*m.Outward, weight*m.Inward
 }
 
 func momentsOf(sum []float64) margin.Moments {
@@ -41,20 +52,21 @@ func (s *System) Drift(t float64, y, dy []float64) error { return s.DriftAt(s.St
 
 // DriftAt is Drift at a given state. It reads only the shape of a spectrum from y.
 func (s *System) DriftAt(state model.State, y, dy []float64) error {
-	sum := s.sum[:excess]
-	if s.bayes != nil {
-		sum = s.sum[:]
+	sum := s.sum
+	if s.bayes == nil && s.variables.Len == 0 {
+		sum = sum[:excess]
 	}
 	if err := s.moveTo(state); err != nil {
 		return err
 	}
-	if err := s.average(sum, 1e-10, s.driftTerms, s.policyRounding); err != nil {
+	if err := s.average(sum, s.variables.Len, 1e-10, s.driftTerms, s.policyRounding); err != nil {
 		return err
 	}
 	s.moveWeights(dy, momentsOf(sum), y)
 	dy[margin.Norm] -= 2 * s.Problem.Decay
 	dy[margin.Queries] = sum[queried] / (sum[queried] + sum[skipped]) // Exactly 1 when nothing is skipped.
 	dy[margin.Mistakes] = sum[missed]
+	s.variables.SetDrift(dy, s.sum[driftTerms:])
 	if s.bayes != nil {
 		dy[s.size] = sum[excess]
 	}

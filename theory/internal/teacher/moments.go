@@ -13,26 +13,38 @@ import (
 	"github.com/margincheck/margincheck/theory/internal/margin"
 )
 
-// Linearise takes finite differences along the axes. No policy reads M, so that column is 0.
+// Linearise takes finite differences along the axes and the variables. No policy reads M, so that column is 0.
 func (s *System) Linearise(dst *ode.Jacobian, t float64, y, drift []float64) error {
 	const shift = 1e-4
 	var sums int
 	if s.spectrum != nil {
 		sums = len(margin.Sums{})
 	}
-	dst.Reset(len(y), margin.Axes, sums)
+	dst.Reset(len(y), margin.Axes, sums+s.variables.Len)
+	type hub struct {
+		coordinate, column int
+		scale              float64
+	}
+	hubs := []hub{
+		{margin.Angle, margin.Angle, 1}, {margin.Norm, margin.Norm, 1}, {margin.Queries, margin.Queries, y[margin.Queries]},
+	}
+	for j := range s.variables.Len {
+		dst.Rows[sums+j][s.variables.First+j] = 1
+		hubs = append(hubs, hub{s.variables.First + j, margin.Axes + sums + j, s.variables.Scale(j, y)})
+	}
 	var closing error
-	for k, scale := range [...]float64{margin.Angle: 1, margin.Norm: 1, margin.Queries: y[margin.Queries]} {
-		if scale < 1e-96 {
+	for _, hub := range hubs {
+		if hub.scale < 1e-96 {
 			continue
 		}
+		k := hub.coordinate
 		moved := slices.Clone(y)
 		line := func(x float64) model.State {
 			moved[k] = y[k] + x
 			return s.State(t, moved)
 		}
-		stencil, h := s.switches.Choose(margin.FirstDerivative, shift*scale, line)
-		closes, err := margin.Differentiate(dst.Columns[k], stencil, h, margin.Queries,
+		stencil, h := s.switches.Choose(margin.FirstDerivative, shift*hub.scale, line)
+		closes, err := margin.Differentiate(dst.Columns[hub.column], stencil, h, margin.Queries,
 			func(x float64, dy []float64) error { return s.DriftAt(line(x), moved, dy) })
 		if err != nil {
 			return err
@@ -45,7 +57,7 @@ func (s *System) Linearise(dst *ode.Jacobian, t float64, y, drift []float64) err
 		return err
 	}
 	if s.spectrum != nil {
-		s.spectrum.Linearise(dst, &s.student, momentsOf(s.sum[:]), y)
+		s.spectrum.Linearise(dst, &s.student, momentsOf(s.sum), y)
 	}
 	return closing
 }
@@ -80,7 +92,7 @@ func (s *System) StepCovariance(dst numeric.Triangle, y, drift []float64) error 
 		floats.ScaleTo(out, s.node.rounding(), products[:len(out)])
 		return true
 	}
-	if err := s.average(sum, 1e-8, terms, rounding); err != nil {
+	if err := s.average(sum, 0, 1e-8, terms, rounding); err != nil {
 		return err
 	}
 	clear(dst)
@@ -92,11 +104,16 @@ func (s *System) StepCovariance(dst numeric.Triangle, y, drift []float64) error 
 	mean := slices.Clone(drift)
 	mean[margin.Norm] += 2 * s.Problem.Decay // Decay is certain.
 	// The weights move only on a query, and a mistake counts only without one.
-	for i, rate := range mean {
+	for i, rate := range mean[:s.variables.First] {
 		if i == margin.Mistakes {
 			dst.Add(i, i, rate)
 		} else {
 			dst.Add(i, margin.Queries, rate)
+		}
+	}
+	if s.variables.Len > 0 {
+		if err := s.addVariables(dst, y); err != nil {
+			return err
 		}
 	}
 	dst.AddPair(-0.5, mean, mean)
@@ -118,7 +135,7 @@ func (s *System) addGroups(dst, products numeric.Triangle, y []float64) {
 		s.moveWeights(responses[k], unit, y)
 	}
 	dst.AddCongruent(products, responses)
-	s.spectrum.Scatter(dst, &s.student, momentsOf(s.sum[:]), y)
+	s.spectrum.Scatter(dst, &s.student, momentsOf(s.sum), y)
 }
 
 func (s *System) Gradient(q model.Quantity, t float64, y []float64) []float64 {
@@ -142,6 +159,8 @@ func (s *System) GradientAt(q model.Quantity, state model.State) []float64 {
 		gradient[margin.Mistakes] = 1
 	case model.Cost:
 		gradient[margin.Queries], gradient[margin.Mistakes] = s.Problem.Delta, 1
+	default:
+		gradient[s.variables.First+int(q-model.VariableQuantity(0))] = 1
 	}
 	return gradient
 }

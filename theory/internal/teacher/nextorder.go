@@ -23,10 +23,10 @@ func (s Isotropic) NextOrder(dst []float64, covariance numeric.Triangle, drift [
 			out[i] *= m.queried
 		}
 	}
-	if err := s.average(sum[:], 1e-8, terms, s.policyRounding); err != nil {
+	if err := s.average(sum[:], 0, 1e-8, terms, s.policyRounding); err != nil {
 		return err
 	}
-	decay, m := s.Problem.Decay, momentsOf(s.sum[:])
+	decay, m := s.Problem.Decay, momentsOf(s.sum)
 	byNorm := sum[0] - m.Square - sum[1] + sum[2] + decay*(decay-2*(m.Outward-m.Inward))
 
 	const z, n = margin.Angle, margin.Norm

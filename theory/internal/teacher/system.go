@@ -13,19 +13,23 @@ import (
 
 // Covered holds the features of a problem that a [System] implements.
 const Covered = model.Flips | model.Probit | model.VaryingRate | model.Decaying | model.StatefulRule |
-	model.Anisotropic
+	model.Anisotropic | model.SlowMemory
 
-// System has as coordinates the axes of package margin, then the shape of a spectrum, and last the regret.
+// System has as coordinates the axes of package margin, then the shape of a spectrum,
+// then the policy's variables, and last the regret.
 type System struct {
 	*averager
 	spectrum *margin.Spectrum // nil for isotropic inputs
 	size     int              // the number of coordinates before the regret
 	switches margin.Switches
 
-	sum          [driftTerms]float64 // the integrals of the last drift
-	cancellation float64             // that of a spectrum, in the last drift
+	sum          []float64 // the integrals of the last drift
+	cancellation float64   // that of a spectrum, in the last drift
 	// roundoff is the error that the rounding of the policy has lately been able to cause in a step.
-	roundoff struct{ student, queries, mistakes, regret float64 }
+	roundoff struct {
+		student, queries, mistakes, regret float64
+		variables                          model.Memory
+	}
 }
 
 // New needs a valid problem.
@@ -35,6 +39,9 @@ func New(p model.Problem) *System {
 		s.spectrum = margin.NewSpectrum(*p.Spectrum)
 		s.size = s.spectrum.Size()
 	}
+	s.variables = margin.NewVariables(p.Policy, s.size)
+	s.size += s.variables.Len
+	s.sum = make([]float64, driftTerms+2*s.variables.Len)
 	return s
 }
 
@@ -44,20 +51,27 @@ func (s *System) Start() []float64 {
 	if s.spectrum != nil {
 		y = s.spectrum.AppendStart(y)
 	}
+	y = s.variables.AppendStart(y)
 	if s.bayes != nil {
 		y = append(y, 0)
 	}
 	return y
 }
 
-func (s *System) State(t float64, y []float64) model.State { return margin.State(s.Problem, t, y) }
-func (s *System) Work() int64                              { return s.work }
+func (s *System) State(t float64, y []float64) model.State {
+	state := margin.State(s.Problem, t, y)
+	state.Memory = s.variables.Memory(y)
+	return state
+}
+
+func (s *System) Work() int64 { return s.work }
 
 func (s *System) Measure(t float64, y []float64) model.Point {
 	return s.Problem.Measure(s.State(t, y), max(y[margin.Mistakes], 0))
 }
 
-func (s *System) Displace(y []float64, angle, norm, queries float64) {
+func (s *System) Displace(y []float64, angle, norm, queries float64, variables model.Memory) {
+	s.variables.Displace(y, variables)
 	floats.Add(y[:margin.Mistakes], []float64{margin.Angle: angle, margin.Norm: norm, margin.Queries: queries})
 }
 
@@ -72,6 +86,8 @@ func (s *System) SetTolerances(dst, y []float64, tol, fewQueries, fewMistakes fl
 	if s.spectrum != nil {
 		s.spectrum.SetTolerances(dst, y, tol+s.roundoff.student)
 	}
+	s.variables.SetTolerances(dst, y, tol, fewQueries)
+	floats.Add(dst[s.variables.First:s.size], s.roundoff.variables[:s.variables.Len])
 	if s.bayes != nil {
 		dst[s.size] = tol*(math.Abs(y[s.size])+fewMistakes) + s.roundoff.regret
 	}
@@ -95,6 +111,9 @@ func (s *System) trackRoundoff() {
 	keep(&s.roundoff.student, min(t*rate, relative, 1e-4))
 	keep(&s.roundoff.queries, t*noise[queried])
 	keep(&s.roundoff.mistakes, t*noise[missed])
+	for j := range s.variables.Len {
+		keep(&s.roundoff.variables[j], t*noise[driftTerms+j])
+	}
 	if s.bayes != nil {
 		keep(&s.roundoff.regret, t*noise[excess])
 	}

@@ -32,6 +32,10 @@ func Limit(p Problem, s, smooth Solution) *Result {
 		r.Rows.Title = regretNote(r, p)
 		addColumn(&r.Rows, "regret", func(i int) report.Value { return report.Number(s.Limit.Regret[i]) })
 	}
+	if i := slices.Index(s.Limit.Slid, true); i >= 0 {
+		r.Notes = append(r.Notes, fmt.Sprintf("By t = %g the path has slid along a switch of the policy, as it does "+
+			"when a running budget binds: a run crosses such a switch at every few steps.", s.Limit.Points[i].T))
+	}
 	if s.Limit.Units != nil {
 		addUnits(r, s.Limit)
 	}
@@ -123,8 +127,6 @@ func (p Problem) pointTable(title string, points []model.Point, digits int) repo
 	}
 	return table
 }
-
-var trajectoryFigure = Problem{}.trajectoryFigure
 
 // trajectoryFigure has a panel for each quantity.
 func (p Problem) trajectoryFigure(title string, end float64, series func(model.Quantity) []chart.Series) chart.Figure {

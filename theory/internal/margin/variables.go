@@ -1,0 +1,127 @@
+package margin
+
+import (
+	"math"
+
+	"github.com/margincheck/margincheck/internal/num/numeric"
+	"github.com/margincheck/margincheck/model"
+)
+
+// Variables places the variables of a policy with slow memory among the coordinates of an ODE.
+type Variables struct {
+	First, Len int // they are y[First : First+Len]
+	// Gross holds, for each, the mean absolute value of its rate in the last drift.
+	Gross model.Memory
+
+	policy model.Remembering
+	start  model.Memory
+}
+
+// NewVariables returns none for a policy without memory.
+func NewVariables(policy model.Policy, first int) *Variables {
+	v := &Variables{First: first, Len: len(model.Variables(policy))}
+	if v.Len > 0 {
+		v.policy, v.start = policy.(model.Remembering), *model.StartMemory(policy)
+	}
+	return v
+}
+
+// AppendStart appends the values at t = 0.
+func (v *Variables) AppendStart(y []float64) []float64 { return append(y, v.start[:v.Len]...) }
+
+// Memory returns a copy of the values in y, or nil if there are none.
+func (v *Variables) Memory(y []float64) *model.Memory {
+	if v.Len == 0 {
+		return nil
+	}
+	memory := new(model.Memory)
+	copy(memory[:v.Len], y[v.First:])
+	return memory
+}
+
+// Check reports a variable that has overflowed.
+func (v *Variables) Check(s model.State) error {
+	if v.Len == 0 {
+		return nil
+	}
+	return model.CheckMemory(v.policy, s)
+}
+
+// Scale returns the size against which a change of variable j counts. That is its own size, so that a
+// threshold keeps its digits as it shrinks, unless it passes through 0 or is far below its start.
+func (v *Variables) Scale(j int, y []float64) float64 {
+	scale := math.Abs(y[v.First+j]) + 1e-3*v.Gross[j] + 1e-12*math.Abs(v.start[j])
+	if scale == 0 {
+		return 1e-3
+	}
+	return max(scale, 1e-90)
+}
+
+// SetTolerances treats a variable that starts at 0 as a count, whose tolerance is absolute below few.
+func (v *Variables) SetTolerances(dst, y []float64, tol, few float64) {
+	for j := range v.Len {
+		dst[v.First+j] = tol * (v.Scale(j, y) + few*numeric.Indicator(v.start[j] == 0))
+	}
+}
+
+// Displace moves each variable by that share of its scale.
+func (v *Variables) Displace(y []float64, shares model.Memory) {
+	for j := range v.Len {
+		y[v.First+j] += shares[j] * max(v.Scale(j, y), numeric.Indicator(v.start[j] == 0))
+	}
+}
+
+// RateMoments holds the means of the variables' rates over the samples with one |ω| and one outcome.
+type RateMoments struct {
+	Mean, Size model.Memory     // Size is the mean absolute value
+	Products   numeric.Triangle // the mean products of two rates; set only if it is not nil
+}
+
+// Average sets the moments for an outcome, given the policy's probabilities at ω and at −ω.
+// A rate may be odd in the margin, so each sign counts by its chance of that outcome.
+func (v *Variables) Average(dst *RateMoments, s model.State, omega float64, probs [2]float64,
+	queried, wrong bool,
+) error {
+	dst.Mean, dst.Size = model.Memory{}, model.Memory{}
+	clear(dst.Products)
+	if !queried {
+		probs = [2]float64{1 - probs[0], 1 - probs[1]}
+	}
+	for side, margin := range [...]float64{omega, -omega} {
+		if !(probs[side] > 0) {
+			continue
+		}
+		weight, rates := probs[side]/(probs[0]+probs[1]), v.policy.Rates(s, margin, queried, wrong)
+		for j, rate := range rates[:v.Len] {
+			if !numeric.Finite(rate) {
+				s.T = ShownTime(s.T)
+				return model.RatesError(v.policy, s, margin, queried, wrong)
+			}
+			dst.Mean[j] += weight * rate
+			dst.Size[j] += weight * math.Abs(rate)
+			for l := 0; l <= j && dst.Products != nil; l++ {
+				dst.Products.Add(j, l, weight*rate*rates[l])
+			}
+		}
+	}
+	for j, mean := range dst.Mean[:v.Len] {
+		if math.Abs(mean) < 1e-14*dst.Size[j] { // An odd rate, up to rounding.
+			dst.Mean[j] = 0
+		}
+	}
+	return nil
+}
+
+// AddTerms adds, with a weight, the terms of the variables' drift: every mean, and then every size.
+func (v *Variables) AddTerms(out []float64, weight float64, m *RateMoments) {
+	for j := range v.Len {
+		out[j] += weight * m.Mean[j]
+		out[v.Len+j] += weight * m.Size[j]
+	}
+}
+
+// SetDrift sets the variables' part of dy from the integrals of those terms.
+func (v *Variables) SetDrift(dy, sum []float64) {
+	copy(dy[v.First:], sum[:v.Len])
+	copy(v.Gross[:], sum[v.Len:])
+}
