@@ -34,6 +34,11 @@ func (l *League) addRival(found control.Result) {
 		l.Warnings = append(l.Warnings, "left out of the ranking: "+found.Err.Error())
 		return
 	}
+	if found.Refuted() {
+		l.Warnings = append(l.Warnings, fmt.Sprintf("the numerical lower bound of %.6g is wrong, "+
+			"since a policy costs %.6g; only the bound from the Bayes rate is used",
+			found.Certificate, found.Value))
+	}
 	rival := &Result{
 		Policy: fmt.Sprint(found.Policy), Learner: l.Learner, Problem: l.Task.Problem,
 		Final: found.Final, Value: found.Value, Low: math.NaN(), High: math.NaN(),
