@@ -34,13 +34,13 @@ type latexColumn struct {
 
 func (t Table) latexColumns() (columns []latexColumn) {
 	const narrowest = 105
-	for i, text := range t.textColumns() {
-		c := latexColumn{index: i, text: text}
+	for i := range t.Columns {
+		c := latexColumn{index: i, text: t.isText(i)}
 		for _, row := range t.Rows {
 			c.width = max(c.width, cellWidth(row[i]))
 		}
 		c.least = c.width
-		if text {
+		if c.text {
 			c.least = min(c.width, narrowest)
 		}
 		above, below := splitHeader(t.Columns[i])

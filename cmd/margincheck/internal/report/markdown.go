@@ -26,9 +26,9 @@ func (markdown) paragraph(text string) string {
 func (markdown) table(t Table) (string, error) {
 	header, rows := t.shown(escapeMarkdown)
 	rule := make([]string, len(header))
-	for i, text := range t.textColumns() {
+	for i := range rule {
 		rule[i] = "--:"
-		if text {
+		if t.isText(i) {
 			rule[i] = "---"
 		}
 	}

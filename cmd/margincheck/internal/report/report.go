@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/margincheck/margincheck/internal/files"
@@ -70,11 +71,11 @@ func (r Report) Write(w io.Writer, format string) error {
 }
 
 func (r Report) view() []Table {
-	if r.View == nil {
-		return []Table{r.Rows.ForPeople()}
+	tables := slices.Clone(r.View)
+	if tables == nil {
+		tables = []Table{r.Rows}
 	}
-	tables := make([]Table, len(r.View))
-	for i, t := range r.View {
+	for i, t := range tables {
 		tables[i] = t.ForPeople()
 	}
 	return tables
@@ -131,15 +132,6 @@ func csvCell(v Value) string {
 		return files.Inert(v.exact())
 	}
 	return v.exact()
-}
-
-// textColumns reports which columns hold words, and so align left.
-func (t Table) textColumns() []bool {
-	text := make([]bool, len(t.Columns))
-	for i := range text {
-		text[i] = t.isText(i)
-	}
-	return text
 }
 
 // shown returns the header and the rows as people see them, each passed through escape.

@@ -35,7 +35,7 @@ func (terminal) table(t Table) (string, error) {
 		tablewriter.WithHeaderAutoFormat(tw.Off), tablewriter.WithEastAsian(tw.Off),
 		tablewriter.WithHeaderAutoWrap(tw.WrapNone), tablewriter.WithRowAutoWrap(tw.WrapNormal),
 		tablewriter.WithAlignment(t.alignment()))
-	widths := narrowed(header, rows, t.textColumns())
+	widths := t.narrowed(header, rows)
 	writer.Configure(func(c *tablewriter.Config) { c.Row.ColMaxWidths.PerColumn = widths })
 	writer.Header(header)
 	if err := cmp.Or(writer.Bulk(rows), writer.Render()); err != nil {
@@ -49,8 +49,8 @@ func (terminal) table(t Table) (string, error) {
 }
 
 func (t Table) alignment() (alignment tw.Alignment) {
-	for _, text := range t.textColumns() {
-		if text {
+	for i := range t.Columns {
+		if t.isText(i) {
 			alignment = append(alignment, tw.AlignLeft)
 		} else {
 			alignment = append(alignment, tw.AlignRight)
@@ -61,7 +61,7 @@ func (t Table) alignment() (alignment tw.Alignment) {
 
 // narrowed limits the widest column of words to the room that the others leave.
 // The library's own limit on a table would share the line equally among its columns.
-func narrowed(header []string, rows [][]string, text []bool) map[int]int {
+func (t Table) narrowed(header []string, rows [][]string) map[int]int {
 	const narrowest, gap = 24, 2
 	room, widest, most := lineWidth+gap, 0, 0
 	for i := range header {
@@ -70,7 +70,7 @@ func narrowed(header []string, rows [][]string, text []bool) map[int]int {
 			width = max(width, utf8.RuneCountInString(row[i]))
 		}
 		room -= width + gap
-		if text[i] && width > most {
+		if t.isText(i) && width > most {
 			widest, most = i, width
 		}
 	}

@@ -4,7 +4,6 @@ package view
 
 import (
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 
@@ -64,14 +63,6 @@ func Plural(n int, noun string) string {
 		return "1 " + noun
 	}
 	return fmt.Sprintf("%d %ss", n, noun)
-}
-
-// fixed shows x to this many decimals.
-func fixed(x float64, decimals int) report.Value {
-	if math.IsNaN(x) {
-		return report.Value{}
-	}
-	return report.Number(x).Shown(fmt.Sprintf("%.*f", decimals, x))
 }
 
 // curve returns one quantity against time.
