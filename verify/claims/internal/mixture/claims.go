@@ -21,7 +21,7 @@ const derived = "derived here"
 
 // Claims returns the claims of this area.
 func Claims() []verify.Claim {
-	return slices.Concat([]verify.Claim{referenceClaim(), engineClaim()}, limitClaims(), scheduleClaims())
+	return slices.Concat([]verify.Claim{referenceClaim(), engineClaim(), spreadClaim()}, limitClaims(), scheduleClaims())
 }
 
 // quantities are those that a mixture has, but for the cost, which follows from them.
@@ -55,31 +55,8 @@ var (
 
 func referenceClaim() verify.Claim {
 	test := func(etaFactor float64) verify.Test {
-		return func(ctx context.Context, _ verify.Env) (checks []verify.Check, _ error) {
-			cases, err := reference.Load[[]reference.LimitCase]("structured.json")
-			if err != nil {
-				return nil, err
-			}
-			for _, c := range slices.DeleteFunc(cases, func(c reference.LimitCase) bool { return c.Mixture == nil }) {
-				c.Eta *= etaFactor
-				p, err := c.Problem(ctx, 0)
-				if err != nil {
-					return nil, err
-				}
-				limit, err := theory.Limit(ctx, p, c.Times())
-				if err != nil {
-					return nil, err
-				}
-				for i, row := range c.Rows {
-					for _, q := range quantities {
-						want := row[q.String()]
-						checks = append(checks, check.Close(fmt.Sprintf("%v: %s at t = %g", c.Setting, q, row["t"]),
-							limit.Points[i].Get(q), want, max(1e-8*want, 1e-10), "ten times the reference's accuracy"))
-					}
-				}
-			}
-			return checks, nil
-		}
+		isMixture := func(c reference.LimitCase) bool { return c.Mixture != nil }
+		return study.ReferenceTest("structured.json", isMixture, etaFactor)
 	}
 	return verify.Claim{
 		ID: "mixture/reference", Statement: "The ODE of a mixture matches an independent implementation to 1e-8.",
@@ -116,6 +93,32 @@ func engineClaim() verify.Claim {
 	return verify.Claim{
 		ID: "mixture/engines", Statement: "On a mixture in 3 directions, the reduced engine has the law of the vector engine at d = 3, 6 and 12.",
 		Source: derived, Sides: [2]string{"the chain by directions", "SGD on d-dimensional vectors"},
+		Test: test(func(*model.Problem) {}), Faults: []verify.Fault{{Name: "√v in place of v", Test: test(rootVariance)}},
+	}
+}
+
+func spreadClaim() verify.Claim {
+	p := onMixture(model.Logistic{}, 1.5, model.Inner{K: 1.2})
+	p.Decay = 0.2
+	test := func(slip func(*model.Problem)) verify.Test {
+		return func(ctx context.Context, env verify.Env) ([]verify.Check, error) {
+			o := sim.Options{
+				D: check.ByTier(env, 240, 900), Runs: check.ByTier(env, 5500, 64000),
+				Times: []float64{1}, Seed: env.Seed, Workers: env.Workers,
+			}
+			assumed := p
+			slip(&assumed)
+			predicted, err := theory.Fluctuations(ctx, assumed, o.Times)
+			if err != nil {
+				return nil, err
+			}
+			spread := study.Spread{Problem: p, Sim: o, Smaller: 5, Resolution: check.ByTier(env, 0.1, 0.03)}
+			return spread.Against(ctx, predicted[0], 1)
+		}
+	}
+	return verify.Claim{
+		ID: "mixture/spread", Statement: "On a mixture, the spread of SGD is the predicted one, to 10% (full tier: 3%).",
+		Source: derived, Sides: [2]string{"the covariance equation", "the standard deviation of SGD"},
 		Test: test(func(*model.Problem) {}), Faults: []verify.Fault{{Name: "√v in place of v", Test: test(rootVariance)}},
 	}
 }

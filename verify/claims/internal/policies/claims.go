@@ -13,7 +13,10 @@ const derived = "derived here"
 
 // Claims returns the claims of this area.
 func Claims() []verify.Claim {
-	return []verify.Claim{twinsClaim(), lateTwinClaim(), windowsClaim(), budgetClaim(), convergenceClaim(), spreadClaim(), reachClaim(), extrapolationClaim()}
+	return append([]verify.Claim{
+		twinsClaim(), lateTwinClaim(), windowsClaim(), budgetClaim(), convergenceClaim(), spreadClaim(), reachClaim(),
+		extrapolationClaim(),
+	}, variableClaims()...)
 }
 
 func problem(policy model.Policy) model.Problem {
