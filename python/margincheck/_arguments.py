@@ -34,10 +34,13 @@ def _file_name(value: Any, stem: Path, aligned: bool) -> str:
     if isinstance(value, pd.Series):
         value = value.to_frame(value.name if isinstance(value.name, str) else "label")
     if isinstance(value, pd.DataFrame):
-        # The command needs an index to match rows with labels, and to tell a header of numbers from a row.
-        needs_index = not aligned or any(value.index.names) or not all(isinstance(name, str) for name in value)
+        if not all(isinstance(name, str) for name in value):
+            raise TypeError(
+                "a DataFrame's columns need names that are text, since a number means a column's position from 1; "
+                'name them, as with frame.add_prefix("x"), or pass an array'
+            )
         path = stem.with_suffix(".csv")
-        value.to_csv(path, index=needs_index)
+        value.to_csv(path, index=not aligned or any(value.index.names))  # The command matches rows by their index.
     elif isinstance(value, Mapping):
         path = stem.with_suffix(".json")
         path.write_text(json.dumps(dict(value), default=lambda array: array.tolist()), encoding="utf-8")

@@ -90,8 +90,8 @@ def test_every_form_of_data_gives_the_result_of_its_file(data, tmp_path):
     assert cost(data, label="label") == want
     assert cost(features, label_file=data.label) == want
     assert cost(features.to_numpy(), label_file=data.label.to_numpy()) == want
-    with pytest.warns(mc.ResultWarning, match="index"):
-        assert cost(pd.DataFrame(data.to_numpy(), columns=[400, 410, 420, 999]), label=999) == want
+    with pytest.raises(TypeError, match="add_prefix"):  # Here label=3 could be a name or a position.
+        cost(pd.DataFrame(data.to_numpy()), label=3)
 
 
 def test_judge_reads_what_simulate_gives_in_any_shape():
