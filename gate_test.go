@@ -115,7 +115,7 @@ func entryPoints() map[string]method {
 		m, _ := forecast.New(source, 0) // A Gaussian stream needs no fit.
 		return answer(m.Curve(ctx, l.Contests[0].Families[0].Grid[0], p.Delta))
 	}
-	for _, family := range control.Families(model.Adatron{}) {
+	for _, family := range (control.Task{Objective: control.Cost}).Families() {
 		methods["control.Optimize/"+string(family)] = func(ctx context.Context, p model.Problem) (string, error) {
 			p.Delta = 0.4 // At a low price every label is bought, whatever the setting.
 			results, err := control.Optimize(ctx, control.Task{Problem: p, Objective: control.Cost, Horizon: horizon, Blocks: 2}, family)

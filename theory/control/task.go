@@ -42,11 +42,6 @@ const (
 	Optimum Family = "optimum"
 )
 
-// Families is [Task.Families] for the error, in the paper's setting.
-func Families(rule model.Rule) []Family {
-	return Task{Problem: model.Problem{Rule: rule}, Objective: Error}.Families()
-}
-
 // Families returns those that [Optimize] can solve for the task.
 func (t Task) Families() []Family {
 	families := []Family{Random, Myopic, ConstantInner, ConstantBand, ScheduledInner, ScheduledBand}
