@@ -141,35 +141,41 @@ func (s *twoLayer) confidence(f float64) float64 {
 	return -evidence / math.Sqrt(precision)
 }
 
-// testSamples returns the size of a test. In K + 1 dimensions, n evenly spread points count mistakes with a noise
-// of about n^(−(K + 2)/(2K + 2)). This n makes that a small share of a run's own spread, which is about d^(−1/2).
+// testSamples returns the size of a test. In K + 1 dimensions, a mean over n evenly spread points has a noise of
+// about n^(−(K + 2)/(2K + 2)). This n makes that a small share of a run's own spread, which is about d^(−1/2).
 func testSamples(units, d int) int {
-	return 64 + int(min(math.Pow(100*float64(d), float64(units+1)/float64(units+2)), 32*float64(d)))
+	return 64 + int(math.Pow(20*float64(d), float64(units+1)/float64(units+2)))
 }
 
-// estimateError counts wrong predictions on fresh samples. They follow a Kronecker sequence with a random
-// shift, so the count is unbiased, and less noisy than one of independent samples.
+// estimateError averages the chance of a wrong prediction over fresh samples. They follow Halton's sequence
+// with a random shift, so the mean is unbiased, and less noisy than that of independent samples.
 func (s *twoLayer) estimateError() float64 {
-	dims, source := len(s.h)+1, rng.New(s.testKey, uint64(s.step))
-	root := 2.0 // of x^(dims + 1) = x + 1, whose inverse powers make good strides
-	for range 50 {
-		root = math.Pow(1+root, 1/float64(dims+1))
+	source := rng.New(s.testKey, uint64(s.step))
+	bases := [...]int{2, 3, 5, 7, 11, 13, 17, 19, 23} // Further coordinates are independent.
+	shifts, z := make([]float64, min(len(s.h)+1, len(bases))), make([]float64, len(s.h)+1)
+	for j := range shifts {
+		shifts[j] = source.Float64()
 	}
-	at, stride, z := make([]float64, dims), make([]float64, dims), make([]float64, dims)
-	for j := range at {
-		at[j], stride[j] = source.Float64(), math.Pow(root, -float64(j+1))
-	}
-	samples, wrong := testSamples(len(s.h), s.d), 0
-	for range samples {
-		for j := range at {
-			_, at[j] = math.Modf(at[j] + stride[j])
-			z[j] = numeric.NormalQuantile(at[j])
+	var sum float64
+	samples := testSamples(len(s.h), s.d)
+	for i := range samples {
+		for j, shift := range shifts {
+			_, u := math.Modf(shift + radicalInverse(i, bases[j]))
+			z[j] = numeric.NormalQuantile(u)
 		}
-		if (s.present(z[0], z[1:]) > 0) != (z[0] > 0) {
-			wrong++
-		}
+		source.FillNormal(z[len(shifts):])
+		sum += numeric.NormalCDF(-s.confidence(s.present(z[0], z[1:])))
 	}
-	return float64(wrong) / float64(samples)
+	return sum / float64(samples)
+}
+
+// radicalInverse mirrors the digits of i about the point.
+func radicalInverse(i, base int) float64 {
+	mirrored, scale := 0, 1
+	for ; i > 0; i /= base {
+		mirrored, scale = mirrored*base+i%base, scale*base
+	}
+	return float64(mirrored) / float64(scale)
 }
 
 func (s *twoLayer) measure() {}
