@@ -41,7 +41,7 @@ func KOverT(eta, delta, flip, k float64) (AdatronLaw, error) {
 		return AdatronLaw{}, err
 	}
 	if k < critical.Threshold {
-		return AdatronLaw{}, fail.NoAnswer("no law at K/√q = %g: below the critical %.6g the threshold "+
+		return AdatronLaw{}, fail.NoAnswer("no law at K/√q = %.7g: below the critical %.6g the threshold "+
 			"shrinks faster than the error, so learning stalls and the cost is linear", k, critical.Threshold)
 	}
 	excess := func(z float64) float64 { return z - k*rho.contraction(eta, z) }

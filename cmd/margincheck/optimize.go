@@ -92,7 +92,7 @@ func (f *optimizeFlags) rows(c *command) (rows []view.ScheduleRow, _ error) {
 	case len(values) > most && !f.force:
 		return nil, fail.Invalid("--%s has %d values, and the limit at --blocks %d is %d; --force goes past it", flag, len(values), task.Blocks, most)
 	}
-	if err := cmp.Or(spareFiles("save", f.save, f.mixture), f.settleLearner(task.Horizon)); err != nil {
+	if err := f.settleLearner(task.Horizon); err != nil {
 		return nil, err
 	}
 	task.Problem = f.Problem
@@ -125,7 +125,7 @@ func (f *optimizeFlags) optimize(ctx context.Context, c *command, rows []view.Sc
 		return nil, err
 	}
 	r := view.Schedules(ctx, rows)
-	if c.format == "json" {
+	if c.drawn() {
 		failure = cmp.Or(failure, view.AddSchedules(ctx, r, rows))
 	}
 	if best := schedule.Best(rows[0].Results); f.save != "" && best.Err == nil {

@@ -2,8 +2,10 @@ package laws
 
 import (
 	"math"
+	"slices"
 
-	"github.com/margincheck/margincheck/internal/num/stats"
+	"github.com/margincheck/margincheck/internal/num/numeric"
+	"github.com/margincheck/margincheck/verify"
 )
 
 // Agreement says whether the sides of a study agree.
@@ -17,45 +19,50 @@ const (
 	Agree      Agreement = "agree"      // the ODE has reached the law, and any runs follow the ODE
 )
 
-// Sharp is the relative tolerance within which SGD must pin some constant, for the sides to agree.
-const Sharp = 0.1
+// Resolution is the relative error that SGD must be able to detect in some constant, for the sides to agree.
+const Resolution = 0.1
 
-// Compare returns the distance of SGD from the ODE over the same times, and the tolerance for it,
-// as fractions of the ODE's value. The tolerance is the noise, at one false alarm in 1000 studies,
-// plus the last step of the extrapolation in d. It is NaN if there is nothing to compare.
-func (s Study) Compare(row Row) (gap, tolerance float64) {
-	const falseAlarms = 1e-3
-	sgd, _ := s.Extrapolated(row)
-	if len(s.Ensembles) < 2 || !(sgd.SE > 0) || math.IsNaN(row.Window) {
-		return math.NaN(), math.NaN()
+// Judge sets the SGD of each row, from its runs and the ODE over the same times.
+func (s *Study) Judge() error {
+	var all []verify.Series
+	var judged []*Row
+	for i := range s.Rows {
+		row, nan := &s.Rows[i], math.NaN()
+		row.SGD = verify.Order{Extrapolated: nan, ExtrapolatedSE: nan, Slope: nan}
+		series := verify.Series{Name: row.Name, Limit: &verify.Prediction{Value: row.Window}, MeanOnly: true}
+		if row.Exponent {
+			series.Scale = 1
+		}
+		for k, runs := range row.ByDim {
+			if runs.N() > 0 && numeric.Finite(runs.Mean()) {
+				series.Samples = append(series.Samples, verify.Sample{D: s.Ensembles[k].D, Runs: runs})
+				row.SGD.Extrapolated, row.SGD.ExtrapolatedSE = runs.Mean(), runs.SE()
+			}
+		}
+		if len(series.Samples) >= 2 && numeric.Finite(row.Window) {
+			all, judged = append(all, series), append(judged, row)
+		}
 	}
-	runs := math.MaxInt
-	for _, m := range row.ByDim {
-		runs = min(runs, m.N())
+	if len(all) == 0 {
+		return nil
 	}
-	noise := sgd.SE * stats.Critical(falseAlarms/float64(len(s.Rows)), runs)
-	truncation := math.Abs(sgd.Value - row.ByDim[len(row.ByDim)-1].Mean())
-	scale := math.Abs(row.Window)
-	if row.Exponent {
-		scale = 1
+	study, err := verify.Judge(all, Resolution, 0)
+	for i, order := range study.Orders {
+		judged[i].SGD = order
 	}
-	return math.Abs(sgd.Value-row.Window) / scale, (noise + truncation) / scale
+	return err
 }
 
 // Agreement sums up the study.
 func (s Study) Agreement() Agreement {
-	resolved := len(s.Ensembles) == 0
-	for _, row := range s.Rows {
-		gap, tolerance := s.Compare(row)
-		if gap > tolerance {
-			return Differ
-		}
-		resolved = resolved || !row.Exponent && tolerance <= Sharp
-	}
+	differs := func(row Row) bool { return row.SGD.Verdict == verify.Fail }
+	pinned := func(row Row) bool { return row.SGD.Verdict == verify.Pass && !row.Exponent }
 	switch {
+	case slices.ContainsFunc(s.Rows, differs):
+		return Differ
 	case len(s.Early()) > 0:
 		return TooEarly
-	case s.LimitErr != nil || !resolved:
+	case s.LimitErr != nil || len(s.Ensembles) > 0 && !slices.ContainsFunc(s.Rows, pinned):
 		return Unresolved
 	}
 	return Agree

@@ -35,9 +35,7 @@ func norm(p model.Point) float64 { return math.Sqrt(p.Norm2) }
 // threshold asks the policy itself how far it reaches.
 func threshold(policy model.Bounded) reading {
 	return func(p model.Point) float64 {
-		margin, _ := policy.Reach(model.State{
-			T: p.T, Norm2: p.Norm2, Queries: p.Queries, Overlap: p.Overlap, Perp: norm(p) * math.Sin(math.Pi*p.Error),
-		})
+		margin, _ := policy.Reach(p.State())
 		return margin
 	}
 }

@@ -17,8 +17,6 @@ type Constant struct {
 	Until float64
 	// Exponent marks a power of t, whose error is absolute and not relative.
 	Exponent bool
-	// Implied marks a constant that follows from the others, or from the form of the law.
-	Implied bool
 }
 
 // Scale returns what the constant's error is a fraction of.
@@ -35,8 +33,8 @@ const regretVisible = 1e4
 
 func constantsOf(p model.Problem, law asymptotics.Law) (constants []Constant) {
 	for _, closed := range law.Constants {
-		c := Constant{Constant: closed, Estimate: estimatorOf(closed.Name, p, law), Exponent: strings.HasSuffix(closed.Name, "_exponent")}
-		c.Implied = c.Name == "log_error_per_query" || c.Exponent && p.Policy != model.All{}
+		c := Constant{Constant: closed, Estimate: estimatorOf(closed.Name, p, law)}
+		c.Exponent = strings.HasSuffix(c.Name, "_exponent")
 		switch {
 		case c.Estimate == nil, c.Name == "regret_exponent": // One run's regret need not even rise.
 		case c.Exponent && law.Value("plateau_error") > 0: // The plateau itself is the sharper test.
@@ -53,6 +51,7 @@ func constantsOf(p model.Problem, law asymptotics.Law) (constants []Constant) {
 // estimatorOf returns the estimator of a named constant, or nil. Its curves hold the regret in place of the cost.
 func estimatorOf(name string, p model.Problem, law asymptotics.Law) Estimator {
 	const third = 1.0 / 3
+	scale := func(p model.Point) float64 { return norm(p) * math.Tan(math.Pi*p.Error) }
 	bounded, _ := p.Policy.(model.Bounded)
 	kappa := threshold(bounded)
 	return map[string]Estimator{
@@ -62,7 +61,7 @@ func estimatorOf(name string, p model.Problem, law asymptotics.Law) Estimator {
 		"error_coefficient":       Level(model.Error, law.Value("error_exponent")),
 		"plateau_q":               Level(model.Norm2, 0),
 		"norm_coefficient":        level(norm, third),
-		"s":                       level(func(p model.Point) float64 { return norm(p) * math.Tan(math.Pi*p.Error) }, 0),
+		"s":                       level(scale, 0),
 		"threshold":               level(kappa, 0),
 		"t_threshold_over_sqrt_q": level(func(p model.Point) float64 { return kappa(p) / norm(p) }, -1),
 		"queries_per_log_t":       Rise(model.Queries, 0),

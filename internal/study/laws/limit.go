@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/margincheck/margincheck/asymptotics"
 	"github.com/margincheck/margincheck/internal/fail"
 	"github.com/margincheck/margincheck/model"
 	"github.com/margincheck/margincheck/theory"
@@ -31,7 +32,8 @@ func solve(ctx context.Context, p model.Problem, times []float64) ([]model.Point
 func finalNorm2(ctx context.Context, p model.Problem, t float64) (float64, error) {
 	curve, err := solve(ctx, p, []float64{t})
 	if errors.Is(err, model.ErrDiverged) {
-		return 0, fail.NoAnswer("no law from this start: it needs q to settle, but the error levels off first, and q changes exponentially")
+		return 0, fail.NoAnswer("no law from this start: it needs q to settle, but the error levels off first, " +
+			"and q changes exponentially")
 	}
 	if err != nil {
 		return 0, err
@@ -64,43 +66,57 @@ func (c Constant) gap(value float64) float64 { return math.Abs(value-c.Value) / 
 
 // Early returns the rows whose constants the ODE has not reached by its last time.
 func (s Study) Early() []Row {
-	return slices.DeleteFunc(slices.Clone(s.Rows), func(r Row) bool { return s.LimitErr != nil || r.Estimate == nil || r.Gap() <= Near })
+	return slices.DeleteFunc(slices.Clone(s.Rows), func(r Row) bool {
+		return s.LimitErr != nil || r.Estimate == nil || r.Gap() <= Near
+	})
 }
 
-// arrival returns the power of ten from which the ODE is near every constant, and the last time
-// to which it was solved. Past that time it extrapolates a gap that shrinks as a steady power
-// of t. It returns NaN for any other.
-func (s Study) arrival(ctx context.Context, p model.Problem) (arrives, solvedTo float64) {
-	curve, solvedTo := s.Limit, s.Late.To
-	last := 1e30
+// findArrival solves the ODE on, and sets Arrives and SolvedTo. It refuses a law
+// in which the error falls if the ODE shows that, from this start, it does not.
+func (s *Study) findArrival(ctx context.Context, p model.Problem, law asymptotics.Law) error {
+	curve, last := s.Limit, 1e30
 	if p.Noise.Sigma > 0 {
 		last = 1e16 // Later, θ² is lost in the rounding of σ².
 	}
-	if !s.CutShort && last > solvedTo {
+	s.SolvedTo = s.Late.To
+	if !s.CutShort && last > s.SolvedTo {
 		if further, err := solve(ctx, p, decades(last, 4)); err == nil {
-			curve, solvedTo = further, last
+			curve, s.SolvedTo = further, last
 		}
 	}
-	gapAt := func(t float64) (widest float64) {
+	spanTo := func(t float64) Span { return Span{t * s.Late.From / s.Late.To, t} }
+	s.Arrives = arrival(s.SolvedTo, func(t float64) (widest float64) {
 		for _, r := range s.Rows {
 			if r.Estimate != nil {
-				widest = max(widest, r.gap(r.Over(curve, Span{t * s.Late.From / s.Late.To, t})))
+				widest = max(widest, r.gap(r.Over(curve, spanTo(t))))
 			}
 		}
 		return widest
+	})
+	falls := Constant{Estimate: errorExponent}.Over(curve, spanTo(s.SolvedTo)) < -Near
+	if math.IsNaN(s.Arrives) && law.Value("error_exponent") < 0 && !falls {
+		return fail.NoAnswer("no law from this start: learning stalls before the law sets in, and at t = %.3g "+
+			"the error is still %.3g", s.SolvedTo, curve[len(curve)-1].Error)
 	}
-	if arrives = solvedTo; gapAt(arrives) <= Near {
-		for power := int(math.Log10(solvedTo)); gapAt(math.Pow10(power)) <= Near; power-- {
+	return nil
+}
+
+// arrival returns the power of ten from which a gap, known up to the end, stays within [Near]. Past
+// the end it extrapolates a gap that shrinks as a steady power of t. It returns NaN for any other.
+func arrival(end float64, gapAt func(t float64) float64) float64 {
+	if gapAt(end) <= Near {
+		arrives := end
+		for power := int(math.Log10(end)); gapAt(math.Pow10(power)) <= Near; power-- {
 			arrives = math.Pow10(power)
 		}
-		return arrives, solvedTo
+		return arrives
 	}
 	const steady = 0.25
-	step := math.Pow(10, math.Ceil(math.Log10(solvedTo)/2)/4) // an eighth of the curve, on its grid
-	earlier, later := math.Log(gapAt(solvedTo/step/step)/gapAt(solvedTo/step)), math.Log(gapAt(solvedTo/step)/gapAt(solvedTo))
-	power := math.Ceil(math.Log10(solvedTo) + math.Log10(step)*math.Log(gapAt(solvedTo)/Near)/later)
+	step := math.Pow(10, math.Ceil(math.Log10(end)/2)/4) // an eighth of the curve, on its grid
+	earlier, later := math.Log(gapAt(end/step/step)/gapAt(end/step)), math.Log(gapAt(end/step)/gapAt(end))
+	power := math.Ceil(math.Log10(end) + math.Log10(step)*math.Log(gapAt(end)/Near)/later)
 	if !(math.Abs(later-earlier) < steady*later && power < 300) {
-		return math.NaN(), solvedTo
+		return math.NaN()
 	}
-	return math.Pow10(int(power)), solvedTo
+	return math.Pow10(int(power))
 }

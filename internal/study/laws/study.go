@@ -17,6 +17,7 @@ import (
 	"github.com/margincheck/margincheck/internal/num/timegrid"
 	"github.com/margincheck/margincheck/model"
 	"github.com/margincheck/margincheck/sim"
+	"github.com/margincheck/margincheck/verify"
 )
 
 // LeastHorizon leaves two decades to fit, after t = 10.
@@ -66,7 +67,10 @@ type Row struct {
 	// ByDim has one value for each run that did not stall, so its errors respect
 	// the correlation along a run.
 	ByDim []stats.Moments
-	// Approach is the same for the decade before each of several times.
+	// SGD carries them to d = ∞, and compares that with Window. If it has no
+	// Verdict, there was nothing to compare, and it holds the mean at the largest d.
+	SGD verify.Order
+	// Approach is like ByDim, for the decade before each of several times.
 	Approach []Decade
 }
 
@@ -86,7 +90,8 @@ type Ensemble struct {
 // Run computes the closed form and the ODE, and simulates.
 func Run(ctx context.Context, p model.Problem, design Design) (Study, error) {
 	if design.Horizon != 0 && design.Horizon < LeastHorizon {
-		return Study{}, fail.Param("horizon", design.Horizon, "must be at least %g, to leave two decades for the fits", LeastHorizon)
+		return Study{}, fail.Param("horizon", design.Horizon,
+			"must be at least %g, to leave two decades for the fits", LeastHorizon)
 	}
 	end := max(odeHorizon, design.Horizon)
 	law, err := asymptotics.Of(p, func() (float64, error) { return finalNorm2(ctx, p, end) })
@@ -111,14 +116,22 @@ func Run(ctx context.Context, p model.Problem, design Design) (Study, error) {
 		return Study{}, err
 	}
 	if len(s.Early()) > 0 {
-		s.Arrives, s.SolvedTo = s.arrival(ctx, p)
+		if err := s.findArrival(ctx, p, law); err != nil {
+			return Study{}, err
+		}
 	}
 	err = cmp.Or(ctx.Err(), s.simulate(ctx, p, design, law))
 	if chosen && design.Horizon > LeastHorizon && errors.Is(err, model.ErrDiverged) {
 		design.Horizon = LeastHorizon // At finite d, q can drift where the ODE's rests.
 		return Run(ctx, p, design)
 	}
-	return s, err
+	return s, cmp.Or(err, s.Judge())
+}
+
+// Distance returns the root-mean-square distance of the runs at the kth dimension from the ODE over the same times.
+func (r Row) Distance(k int) stats.Estimate {
+	rms := r.ByDim[k].RMS(r.Window)
+	return stats.Estimate{Value: rms, SE: rms * r.ByDim[k].LogRMSError(r.Window)}
 }
 
 // prepare plans the runs and solves the ODE. It sets the design's times.
@@ -126,14 +139,16 @@ func (d *Design) prepare(ctx context.Context, p model.Problem, law asymptotics.L
 	pace := paceOf(law)
 	s = Study{Summary: law.Summary, Late: late, Window: pace.window(d.Horizon), Arrives: math.NaN()}
 	d.Sim.Times = pace.grid(d.Horizon)
-	if s.Ensembles, err = d.plan(p); err != nil {
+	s.Ensembles, err = d.plan(p)
+	if err != nil {
 		return Study{}, err
 	}
 	limitTimes := decades(late.To, 4)
 	all := slices.Compact(slices.Sorted(slices.Values(slices.Concat(limitTimes, d.Sim.Times))))
 	var atRunTimes []model.Point
 	curve, err := solve(ctx, p, all)
-	if s.LimitErr = err; err == nil {
+	s.LimitErr = err
+	if err == nil {
 		s.Limit, atRunTimes = timegrid.Pick(curve, all, limitTimes), timegrid.Pick(curve, all, d.Sim.Times)
 	}
 	for _, c := range constantsOf(p, law) {
@@ -242,7 +257,8 @@ func (s *Study) simulate(ctx context.Context, p model.Problem, design Design, la
 		e := &s.Ensembles[k]
 		o := design.options(e.Size)
 		if show := design.Sim.Progress; show != nil {
-			o.Progress = func(f float64) { show((totalWork(s.Ensembles[:k]) + f*e.Plan.Work) / totalWork(s.Ensembles)) }
+			done, total := totalWork(s.Ensembles[:k]), totalWork(s.Ensembles)
+			o.Progress = func(share float64) { show((done + share*e.Plan.Work) / total) }
 		}
 		err := sim.Each(ctx, p, o, func(_ int, run []model.Point) error {
 			if math.IsNaN(run[len(run)-1].Error) {

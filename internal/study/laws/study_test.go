@@ -1,8 +1,10 @@
 package laws_test
 
 import (
+	"fmt"
 	"math"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/margincheck/margincheck/internal/num/stats"
@@ -10,37 +12,22 @@ import (
 	"github.com/margincheck/margincheck/model"
 )
 
-// The claims under laws/ test the three sides against each other. This tests the fits in d.
-func TestFitsInTheDimension(t *testing.T) {
-	study := laws.Study{Ensembles: []laws.Ensemble{{Size: laws.Size{D: 10, Runs: 2}}, {Size: laws.Size{D: 40, Runs: 2}}}}
-	row := func(bias func(d float64) float64) laws.Row {
-		r := laws.Row{Window: 3}
-		for _, d := range []float64{10, 40} {
-			r.ByDim = append(r.ByDim, stats.Of([]float64{3 + bias(d) - 1/math.Sqrt(d), 3 + bias(d) + 1/math.Sqrt(d)}))
-		}
-		return r
-	}
-	got, curvature := study.Extrapolated(row(func(d float64) float64 { return 5/d + 7/(d*d) }))
-	if gap := math.Abs(got.Value - 3); !(math.Abs(gap-7*curvature) < 1e-12 && math.Abs(curvature-1.0/400) < 1e-12) {
-		t.Errorf("extrapolated to %g, with the curvature %g; want 3 − 7/400", got.Value, curvature)
-	}
-	if slope := study.Concentration(row(func(float64) float64 { return 0 })); !(math.Abs(slope.Value+0.5) < 1e-12) {
-		t.Errorf("the slope is %g, want −½", slope.Value)
-	}
-}
-
 func TestAgreementFollowsFromTheNumbers(t *testing.T) {
-	// Runs at mean + 1/d ± spread, against a law of 3 and an ODE of late.
+	// Runs at mean + 1/d ± 10 spread/√d, against a law of 3 and an ODE of late.
 	agreement := func(late, mean, spread float64) laws.Agreement {
 		row := laws.Row{Late: late, Window: 3}
 		row.Value, row.Estimate = 3, laws.Level(model.Error, 0)
 		study := laws.Study{}
 		for _, d := range []int{100, 400} {
-			centre := mean + 1/float64(d)
-			row.ByDim = append(row.ByDim, stats.Of(slices.Repeat([]float64{centre - spread, centre + spread}, 10)))
+			centre, spread := mean+1/float64(d), 10*spread/math.Sqrt(float64(d))
+			runs := slices.Repeat([]float64{centre - spread, centre + spread}, 10)
+			row.ByDim = append(row.ByDim, stats.Of(runs))
 			study.Ensembles = append(study.Ensembles, laws.Ensemble{Size: laws.Size{D: d, Runs: 20}})
 		}
 		study.Rows = []laws.Row{row}
+		if err := study.Judge(); err != nil {
+			t.Fatal(err)
+		}
 		return study.Agreement()
 	}
 	for _, c := range []struct {
@@ -50,7 +37,7 @@ func TestAgreementFollowsFromTheNumbers(t *testing.T) {
 		{3.02, 3.005, 0.01, laws.Agree},
 		{3.04, 3, 0.01, laws.TooEarly},
 		{math.NaN(), 3, 0.01, laws.TooEarly},
-		{3, 3.03, 0.01, laws.Differ},
+		{3, 3.2, 0.01, laws.Differ},
 		{3, 2.97, 0.01, laws.Differ},
 		{3, 3.03, 1, laws.Unresolved},
 	} {
@@ -87,6 +74,14 @@ func TestAnEarlyODESaysWhenItArrives(t *testing.T) {
 		if later, err := laws.Run(t.Context(), c.problem, laws.Design{Horizon: s.Arrives}); err != nil || later.Agreement() != laws.Agree {
 			t.Errorf("%s: at t = %g: %v, %s", name, s.Arrives, err, later.Agreement())
 		}
+	}
+}
+
+// K/√q ends above its critical value, but the threshold has closed before the student turns to the teacher.
+func TestALawThatNeverSetsInIsRefused(t *testing.T) {
+	p := model.Problem{Rule: model.Adatron{}, Policy: model.KOverT{K: 2.34}, Eta: 0.5, Delta: 0.1, M0: -0.9, Q0: 1}
+	if s, err := laws.Run(t.Context(), p, laws.Design{}); !strings.Contains(fmt.Sprint(err), "stalls before") {
+		t.Errorf("got %q, %v", s.Summary, err)
 	}
 }
 

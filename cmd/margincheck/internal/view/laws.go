@@ -12,26 +12,23 @@ import (
 
 // Laws shows a row for each constant and, for people, how the runs concentrate.
 func Laws(p Problem, s laws.Study) *Result {
-	columns := []string{"name", "value", "ode", "ode_window", "sgd", "sgd_se"}
-	rows, implied := report.Table{Columns: columns}, report.Table{Columns: columns}
-	view := report.Table{Title: s.Summary, Columns: []string{"name", "law", "ODE, late", "ODE, window", "SGD, window", "SGD against ODE"}}
-	shown := len(view.Columns)
-	if len(s.Ensembles) == 0 {
-		shown -= 3
-	}
-	view.Columns = view.Columns[:shown]
-	for _, row := range s.Rows {
-		sgd, _ := s.Extrapolated(row)
-		table := &rows
-		if row.Implied {
-			table = &implied
+	r := &Result{Report: report.Report{Heading: "Large-time law: " + p.String(), Notes: lawNotes(s)}}
+	r.Rows.Title = s.Summary
+	for _, c := range s.Rows {
+		row := r.Rows.Row()
+		row.Add("name", report.Text(c.Name))
+		row.AddAs("value", "law", report.Digits(c.Value, 8))
+		row.AddAs("ode", "ODE, late", odeCell(c, c.Late))
+		withRuns := row.AddAs
+		if len(s.Ensembles) == 0 {
+			withRuns = func(name, _ string, v report.Value) { row.Data(name, v) }
 		}
-		table.Add(report.Text(row.Name), report.Number(row.Value), report.Number(row.Late), report.Number(row.Window),
-			report.Number(sgd.Value), report.Number(sgd.SE))
-		view.Add([]report.Value{report.Text(row.Name), report.Digits(row.Value, 8),
-			odeCell(row, row.Late), odeCell(row, row.Window), report.WithError(sgd.Value, sgd.SE), comparison(s, row)}[:shown]...)
+		withRuns("ode_window", "ODE, window", odeCell(c, c.Window))
+		withRuns("sgd", "SGD, window", report.WithError(c.SGD.Extrapolated, c.SGD.ExtrapolatedSE))
+		row.Data("sgd_se", report.Number(c.SGD.ExtrapolatedSE))
+		withRuns("verdict", "SGD against ODE", comparison(c))
 	}
-	r := &Result{Report: report.Report{Heading: "Large-time law: " + p.String(), Rows: rows, View: []report.Table{view}, Notes: lawNotes(s)}}
+	r.View = []report.Table{r.Rows}
 	if len(s.Ensembles) > 0 {
 		r.Heading += fmt.Sprintf("; %s at each d", Plural(s.Ensembles[0].Runs, "run"))
 	}
@@ -53,21 +50,18 @@ func Laws(p Problem, s laws.Study) *Result {
 	if len(s.Ensembles) > 1 {
 		r.View = append(r.View, distances)
 	}
-	r.Extra = []report.Field{
-		{Name: "implied", Value: implied.Objects()},
-		{Name: "late", Value: report.List(report.Number(s.Late.From), report.Number(s.Late.To))},
-		{Name: "window", Value: report.List(report.Number(s.Window.From), report.Number(s.Window.To))},
-		{Name: "concentration", Value: byDim.Objects()},
-		{Name: "agreement", Value: report.Text(string(s.Agreement()))},
-		{Name: "reached_by", Value: report.Number(s.Arrives)},
-	}
+	r.Set("late", []float64{s.Late.From, s.Late.To})
+	r.Set("window", []float64{s.Window.From, s.Window.To})
+	r.Set("concentration", byDim)
+	r.Set("agreement", s.Agreement())
+	r.Set("reached_by", s.Arrives)
 	return r
 }
 
 // odeCell hides the rounding errors in an exponent of 0.
 func odeCell(row laws.Row, value float64) report.Value {
 	if row.Exponent {
-		return report.Number(math.Round(value*1e6) / 1e6)
+		return report.Number(value).Shown(report.Number(math.Round(value*1e6) / 1e6).String())
 	}
 	return report.Number(value)
 }
@@ -81,46 +75,48 @@ func lawNotes(s laws.Study) []string {
 	if len(s.Ensembles) > 0 {
 		note += " The window is " + spanText(s.Window) + "."
 		if len(s.Ensembles) > 1 {
-			note += " SGD is carried to d = ∞ along a + b/d."
+			note += " SGD is extrapolated to d = ∞."
 		}
 		note += " Brackets hold the standard error of the last digit, from whole runs."
 	}
 	notes := []string{note}
 	for _, row := range sampled(s) {
 		if len(s.Ensembles) > 0 && row.Times != s.Window {
-			notes = append(notes, fmt.Sprintf("For %s the window is %s: later, the scatter of the noisy labels drowns a logarithm.", row.Name, spanText(row.Times)))
+			notes = append(notes, fmt.Sprintf("For %s the window is %s: later, the noise of the labels "+
+				"hides a logarithm.", row.Name, spanText(row.Times)))
 		}
 	}
 	if s.CutShort {
-		notes = append(notes, "The times end there because q changes exponentially, and would leave the range of the numbers.")
+		notes = append(notes, "The times end early because q changes exponentially, and would overflow or underflow.")
 	}
 	const far = 0.05
 	early := func(row laws.Row) bool { return math.Abs(row.Window-row.Value) > far*row.Scale() }
 	if len(s.Ensembles) > 0 && slices.ContainsFunc(s.Rows, early) {
-		notes = append(notes, "The law has not set in by the window, so compare SGD with the ODE over the same times.")
+		notes = append(notes, "The law has not set in by the window, so SGD is compared with the ODE there.")
 	}
 	return notes
 }
 
-func lawConcentration(s laws.Study) (full, view report.Table) {
-	full.Columns = []string{"name", "d", "runs", "stalled", "mean", "se", "sd", "rms"}
-	view = report.Table{Title: "Root-mean-square distance of one run from the ODE, over the window:", Columns: []string{"name"}}
-	for _, e := range s.Ensembles {
-		view.Columns = append(view.Columns, fmt.Sprintf("d = %d", e.D))
-	}
-	view.Columns = append(view.Columns, "slope in d")
-	for _, row := range sampled(s) {
-		cells := []report.Value{report.Text(row.Name)}
+func lawConcentration(s laws.Study) (byDim, distances report.Table) {
+	distances.Title = "Root-mean-square distance of one run from the ODE, over the window:"
+	for _, c := range sampled(s) {
+		shown := distances.Row()
+		shown.Add("name", report.Text(c.Name))
 		for k, e := range s.Ensembles {
-			m, distance := row.ByDim[k], row.Distance(k)
-			full.Add(report.Text(row.Name), report.Int(e.D), report.Int(e.Runs), report.Number(float64(e.Stalled)/float64(e.Runs)),
-				report.Number(m.Mean()), report.Number(m.SE()), report.Number(m.SD()), report.Number(distance.Value))
-			cells = append(cells, report.WithError(distance.Value, distance.SE))
+			row, runs, distance := byDim.Row(), c.ByDim[k], c.Distance(k)
+			row.Add("name", report.Text(c.Name))
+			row.Add("d", report.Int(e.D))
+			row.Add("runs", report.Int(e.Runs))
+			row.Add("stalled", report.Number(float64(e.Stalled)/float64(e.Runs)))
+			row.Add("mean", report.Number(runs.Mean()))
+			row.Add("se", report.Number(runs.SE()))
+			row.Add("sd", report.Number(runs.SD()))
+			row.Add("rms", report.Number(distance.Value))
+			shown.Add(fmt.Sprintf("d = %d", e.D), report.WithError(distance.Value, distance.SE))
 		}
-		slope := s.Concentration(row)
-		view.Add(append(cells, report.WithError(slope.Value, slope.SE))...)
+		shown.Add("slope in d", report.Digits(c.SGD.Slope, 2))
 	}
-	return full, view
+	return byDim, distances
 }
 
 // sampled returns the rows that are read from runs.
@@ -147,7 +143,8 @@ func lawFigure(title string, s laws.Study) chart.Figure {
 			for _, decade := range row.Approach {
 				if m := decade.ByDim[k]; decade.To >= first {
 					sgd.Add(decade.To, m.Mean())
-					sgd.Low, sgd.High = append(sgd.Low, m.Mean()-errors*m.SE()), append(sgd.High, m.Mean()+errors*m.SE())
+					sgd.Low = append(sgd.Low, m.Mean()-errors*m.SE())
+					sgd.High = append(sgd.High, m.Mean()+errors*m.SE())
 				}
 			}
 			panel.Series = append(panel.Series, sgd)
@@ -158,7 +155,7 @@ func lawFigure(title string, s laws.Study) chart.Figure {
 				ode.Add(point.T, row.Over(s.Limit, laws.Span{From: point.T / 10, To: point.T}))
 			}
 		}
-		closedForm := chart.Series{Name: "closed form", X: []float64{first, s.Late.To}, Y: []float64{row.Value, row.Value}}
+		closedForm := chart.Series{Name: "law", X: []float64{first, s.Late.To}, Y: []float64{row.Value, row.Value}}
 		panel.Series = append(panel.Series, ode, reference(closedForm))
 		figure.Panels = append(figure.Panels, panel)
 	}

@@ -8,26 +8,27 @@ import (
 
 	"github.com/margincheck/margincheck/cmd/margincheck/internal/report"
 	"github.com/margincheck/margincheck/internal/study/laws"
+	"github.com/margincheck/margincheck/verify"
 )
 
-// comparison says whether a row's runs follow the ODE, and how closely that was tested.
-func comparison(s laws.Study, row laws.Row) report.Value {
-	gap, tolerance := s.Compare(row)
+// comparison says whether a row's runs follow the ODE, and how closely.
+func comparison(row laws.Row) report.Value {
 	size := func(x float64) string {
 		if row.Exponent {
 			return fmt.Sprint(report.Digits(x, 2))
 		}
-		return fmt.Sprint(report.Digits(100*x, 2), "%")
+		return fmt.Sprint(report.Digits(100*x/math.Abs(row.Window), 2), "%")
 	}
-	switch {
-	case math.IsNaN(gap):
-		return report.Number(gap)
-	case gap > tolerance:
-		return report.Text("off by " + size(gap))
-	case tolerance >= 1:
-		return report.Text("too noisy")
+	verdict := report.Text(string(row.SGD.Verdict))
+	switch row.SGD.Verdict {
+	case verify.Pass:
+		return verdict.Shown("within " + size(row.SGD.Tolerance))
+	case verify.Fail:
+		return verdict.Shown("off by " + size(math.Abs(row.SGD.Extrapolated-row.Window)))
+	case verify.Unresolved:
+		return verdict
 	}
-	return report.Text("within " + size(tolerance))
+	return report.Value{}
 }
 
 // agreement is the study's last word.
@@ -35,13 +36,15 @@ func agreement(s laws.Study) string {
 	reached := fmt.Sprintf("the ODE is within %g%% of the law", 100*laws.Near)
 	switch verdict := s.Agreement(); {
 	case verdict == laws.Differ:
-		return "The sides differ: SGD is off the ODE by more than its noise. If larger --dims do not mend that, one of them is wrong."
+		return "The sides differ: SGD is off the ODE by more than its noise. " +
+			"If larger --dims do not mend that, one of them is wrong."
 	case verdict == laws.TooEarly:
 		return "Not confirmed: " + tooEarly(s) + "."
 	case s.LimitErr != nil:
 		return "Unresolved: without the ODE there is nothing to compare."
 	case verdict == laws.Unresolved:
-		return fmt.Sprintf("Unresolved: %s, but SGD pins no constant to %g%%. That takes more --runs, at two or more --dims.", reached, 100*laws.Sharp)
+		return fmt.Sprintf("Unresolved: %s, but SGD could not detect an error of %g%% in any constant. "+
+			"That takes more --runs, at two or more --dims of at least 32.", reached, 100*laws.Resolution)
 	case len(s.Ensembles) == 0:
 		return "The two sides agree: " + reached + "."
 	}
@@ -58,8 +61,8 @@ func tooEarly(s laws.Study) string {
 	case s.Arrives <= s.SolvedTo:
 		return fmt.Sprintf("%s; that is too early, and it comes within %s by t = %s", text, near, arrives)
 	case s.Arrives > s.SolvedTo:
-		return fmt.Sprintf("%s; that is too early, and at its pace up to t = %s it would come within %s by about t = %s", text, end, near, arrives)
+		return fmt.Sprintf("%s; that is too early, and at its pace up to t = %s it would come within %s by about t = %s",
+			text, end, near, arrives)
 	}
-	return fmt.Sprintf("%s; up to t = %s it shows no steady approach, "+
-		"so the law sets in later still, or not from this start", text, end)
+	return fmt.Sprintf("%s; up to t = %s it shows no steady approach, so the law may not hold from this start", text, end)
 }

@@ -29,13 +29,13 @@ func (r ScheduleRow) setting() (string, float64) {
 	return "budget", r.Task.Budget
 }
 
-// deltaAndBudget returns the setting in its place, and null in the other.
-func (r ScheduleRow) deltaAndBudget() (delta, budget report.Value) {
+// identify starts a row of data with the family and the setting. The other setting is null.
+func (r ScheduleRow) identify(row report.Row, family control.Family) {
+	row.Add("family", report.Text(string(family)))
+	row.Data("delta", report.Value{})
+	row.Data("budget", report.Value{})
 	name, value := r.setting()
-	if name == "delta" {
-		return report.Number(value), budget
-	}
-	return delta, report.Number(value)
+	row.Data(name, report.Number(value))
 }
 
 // bound returns the result that has a lower bound.
@@ -58,22 +58,34 @@ func Schedules(ctx context.Context, rows []ScheduleRow) *Result {
 	t, r := rows[0].Task, new(Result)
 	r.Heading = fmt.Sprintf("The least %s at T = %g: %s", t.Objective, t.Horizon, setting(t.Problem))
 	r.Figure = func() (chart.Figure, error) { return scheduleFigure(ctx, r.Heading, rows) }
-	r.Rows.Columns = []string{"family", "delta", "budget", "value", "query_rate", "stop", "lower", "policy"}
-	for _, row := range rows {
-		delta, budget := row.deltaAndBudget()
-		for _, x := range row.Results {
-			r.Rows.Add(report.Text(string(x.Family)), delta, budget, report.Number(x.Value), queryRate(x.Final), report.Text(string(x.Stop)),
-				report.Number(x.Lower), policyValue(x.Policy))
+	for _, task := range rows {
+		for _, x := range task.Results {
+			row := r.Rows.Row()
+			task.identify(row, x.Family)
+			row.AddAs("value", string(t.Objective), report.Number(x.Value))
+			row.AddAs("query_rate", "query rate", report.Digits(x.Final.Queries/x.Final.T, 4))
+			row.Show("policy", policyValue(x.Policy))
+			row.Add("stop", report.Text(string(x.Stop)))
+			row.Data("lower", report.Number(x.Lower))
+			row.Data("policy", policyValue(x.Policy))
+			if x.Refuted() {
+				r.Warnings = append(r.Warnings, fmt.Sprintf("at %v, %s", task, RefutedWarning(x)))
+			}
 		}
 	}
 	if len(rows) == 1 {
 		r.Heading += ", " + rows[0].String()
-		r.View = []report.Table{byFamily(rows[0])}
 	} else {
 		r.View, r.Notes = []report.Table{bySetting(rows)}, stops(rows)
 	}
 	r.Notes = append(r.Notes, boundNotes(rows)...)
 	return r
+}
+
+// RefutedWarning explains a result whose certificate is refuted.
+func RefutedWarning(x control.Result) string {
+	return fmt.Sprintf("a policy that costs %.6g refutes the grid's lower bound of %.6g, so that bound is not used: "+
+		"the rule or the rate changes too quickly for the grid", x.Value, x.Certificate)
 }
 
 // boundNotes says what the lower bounds are, unless an exact method makes them needless.
@@ -86,8 +98,8 @@ func boundNotes(rows []ScheduleRow) []string {
 	case !found || x.Stop == control.Solved:
 		return nil
 	case x.Stop == control.BestFound:
-		return []string{fmt.Sprintf("No policy costs less than %.6g (%s). That is %.2g%% below the best one found, so a better one is not ruled out.",
-			x.Lower, caveat, 100*(1-x.Lower/x.Value))}
+		return []string{fmt.Sprintf("No policy costs less than %.6g (%s). That is %.2g%% below the best one found, "+
+			"so a better one is not ruled out.", x.Lower, caveat, 100*(1-x.Lower/x.Value))}
 	}
 	return []string{fmt.Sprintf("No policy costs less than %.6g (%s).", x.Lower, caveat)}
 }
@@ -101,40 +113,29 @@ func showsLower(rows []ScheduleRow) bool {
 
 // AddSchedules adds to the JSON the margins that each policy selects, block by block.
 func AddSchedules(ctx context.Context, r *Result, rows []ScheduleRow) error {
-	var schedules []report.Value
-	for _, row := range rows {
-		delta, budget := row.deltaAndBudget()
-		for _, x := range row.Results {
+	var schedules report.Table
+	for _, task := range rows {
+		for _, x := range task.Results {
 			if x.Err != nil {
 				continue
 			}
-			spans, sampled, err := schedule.Spans(ctx, row.Task, x.Policy)
+			spans, sampled, err := schedule.Spans(ctx, task.Task, x.Policy)
 			if err != nil {
-				return fmt.Errorf("%s at %v: %w", x.Family, row, err)
+				return fmt.Errorf("%s at %v: %w", x.Family, task, err)
 			}
 			blocks := report.Table{Columns: []string{"start", "end", "low", "high", "probability"}}
 			for _, s := range spans {
-				blocks.Add(report.Number(s.Start), report.Number(s.End), report.Number(s.Lo), report.Number(s.Hi), report.Number(s.P))
+				blocks.Add(report.Number(s.Start), report.Number(s.End),
+					report.Number(s.Lo), report.Number(s.Hi), report.Number(s.P))
 			}
-			schedules = append(schedules, report.Object(
-				report.Field{Name: "family", Value: report.Text(string(x.Family))},
-				report.Field{Name: "delta", Value: delta}, report.Field{Name: "budget", Value: budget},
-				report.Field{Name: "sampled", Value: report.Bool(sampled)}, report.Field{Name: "blocks", Value: blocks.Objects()},
-			))
+			row := schedules.Row()
+			task.identify(row, x.Family)
+			row.Add("sampled", report.Bool(sampled))
+			row.Add("blocks", report.JSON(blocks))
 		}
 	}
-	r.Extra = append(r.Extra, report.Field{Name: "schedules", Value: report.List(schedules...)})
+	r.Set("schedules", schedules)
 	return nil
-}
-
-func queryRate(final model.Point) report.Value { return report.Digits(final.Queries/final.T, 4) }
-
-func byFamily(row ScheduleRow) report.Table {
-	table := report.Table{Columns: []string{"family", string(row.Task.Objective), "query rate", "policy", "stop"}}
-	for _, r := range row.Results {
-		table.Add(report.Text(string(r.Family)), report.Number(r.Value), queryRate(r.Final), policyValue(r.Policy), report.Text(string(r.Stop)))
-	}
-	return table
 }
 
 // policyValue names a policy, as --policy takes it where it has such a name. People see four digits.
@@ -153,26 +154,17 @@ func policyValue(policy model.Policy) report.Value {
 	return name
 }
 
-func bySetting(rows []ScheduleRow) report.Table {
-	name, _ := rows[0].setting()
-	table := report.Table{Columns: []string{name}}
-	for _, r := range rows[0].Results {
-		table.Columns = append(table.Columns, string(r.Family))
-	}
-	lower := showsLower(rows)
-	if lower {
-		table.Columns = append(table.Columns, "lower")
-	}
-	for _, row := range rows {
-		_, value := row.setting()
-		cells := []report.Value{report.Number(value)}
-		for _, r := range row.Results {
-			cells = append(cells, report.Number(r.Value))
+func bySetting(rows []ScheduleRow) (table report.Table) {
+	for _, task := range rows {
+		row := table.Row()
+		name, value := task.setting()
+		row.Add(name, report.Number(value))
+		for _, r := range task.Results {
+			row.Add(string(r.Family), report.Number(r.Value))
 		}
-		if x, _ := row.bound(); lower {
-			cells = append(cells, report.Number(x.Lower))
+		if x, _ := task.bound(); showsLower(rows) {
+			row.Add("lower", report.Number(x.Lower))
 		}
-		table.Add(cells...)
 	}
 	return table
 }

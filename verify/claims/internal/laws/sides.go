@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/margincheck/margincheck/internal/catalog"
+	"github.com/margincheck/margincheck/internal/num/stats"
 	"github.com/margincheck/margincheck/internal/study/laws"
 	"github.com/margincheck/margincheck/model"
 	"github.com/margincheck/margincheck/sim"
@@ -140,7 +141,7 @@ func (t trial) judge(s laws.Study, row laws.Row, resolution float64) []verify.Ch
 	if row.Name == t.odeOnly || row.Until == 0 {
 		return checks
 	}
-	sgd, curvature := s.Extrapolated(row)
+	sgd, curvature := extrapolated(s, row)
 	runs := slices.MinFunc(s.Ensembles, func(a, b laws.Ensemble) int { return a.Runs - b.Runs }).Runs
 	if strings.HasPrefix(row.Name, "mistakes") { // They are few, and so twice as noisy.
 		resolution *= 2
@@ -156,6 +157,22 @@ func (t trial) judge(s laws.Study, row laws.Row, resolution float64) []verify.Ch
 	return checks
 }
 
+// extrapolated carries a row's means to d = ∞, along a + b/d. A further term c/d² would move the result by
+// c times curvature. A trial bounds c, so unlike [verify.Judge] it can use dimensions below 32, which are quick.
+func extrapolated(s laws.Study, row laws.Row) (estimate stats.Estimate, curvature float64) {
+	var x, mean, se, planned []float64
+	for k, e := range s.Ensembles {
+		x, mean, se = append(x, 1/float64(e.D)), append(mean, row.ByDim[k].Mean()), append(se, row.ByDim[k].SE())
+		// Weights from the sample's own spread would be correlated with its mean.
+		planned = append(planned, 1/math.Sqrt(float64(e.D)*float64(e.Runs)))
+	}
+	weights := stats.PolynomialWeights(x, planned, 1, 0)
+	for k, w := range weights {
+		curvature += w * x[k] * x[k]
+	}
+	return stats.Combine(weights, mean, se), math.Abs(curvature)
+}
+
 // concentration has a line for each dimension after the first, with the distance
 // of a run from the ODE there and at the first, and one for the rate at which it falls.
 func concentration(s laws.Study, row laws.Row, runs int) (checks []verify.Check) {
@@ -168,7 +185,13 @@ func concentration(s laws.Study, row laws.Row, runs int) (checks []verify.Check)
 	}
 	// A term k/d in the spread, with k up to 2, tilts the line by less than this.
 	const tilt = 0.05
-	slope := s.Concentration(row)
+	var x, y, se, planned []float64
+	for k, e := range s.Ensembles {
+		rms := row.Distance(k)
+		x, y, se = append(x, math.Log(float64(e.D))), append(y, math.Log(rms.Value)), append(se, rms.SE/rms.Value)
+		planned = append(planned, 1/math.Sqrt(float64(e.Runs)))
+	}
+	slope := stats.Combine(stats.PolynomialWeights(x, planned, 1, 1), y, se)
 	c := check.Sampled{Value: slope.Value, SE: slope.SE, Runs: runs, Systematic: tilt}
 	// A pass must tell the measured slope from 0, which is no concentration.
 	return append(checks, c.AtMost(row.Name+", slope of rms in d", -0.5, max(0.5, -slope.Value)))
