@@ -2,7 +2,6 @@ package main
 
 import (
 	"os"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -76,16 +75,4 @@ func filesNamed(value string) (paths []string) {
 		}
 	}
 	return paths
-}
-
-// spareFiles refuses a flag's output file, if it has one, that is among the others of a run.
-func spareFiles(flag, output string, others ...string) error {
-	existing, _ := os.Stat(output)
-	for _, other := range others {
-		info, _ := os.Stat(other)
-		if output != "" && (filepath.Clean(output) == filepath.Clean(other) || os.SameFile(existing, info)) {
-			return fail.Param(flag, output, "would replace %s, another file of this run", other)
-		}
-	}
-	return nil
 }

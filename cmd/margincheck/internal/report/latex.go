@@ -99,11 +99,8 @@ const betweenTabulars = "\\par\\medskip\n"
 
 func tabular(layout string, header, rows []string) string {
 	const rule = "\\hline\\noalign{\\smallskip}\n"
-	source := "\\begin{tabular}{@{}" + layout + "@{}}\n" + rule + strings.Join(header, " & ") + " \\\\[2pt]\n" + rule
-	for _, row := range rows {
-		source += row + " \\\\\n"
-	}
-	return source + "\\hline\n\\end{tabular}\n"
+	head := "\\begin{tabular}{@{}" + layout + "@{}}\n" + rule + strings.Join(header, " & ") + " \\\\[2pt]\n" + rule
+	return head + strings.Join(append(rows, "\\hline\n\\end{tabular}\n"), " \\\\\n")
 }
 
 // sentences joins the parts of a caption. TeX first sets one on a single line,

@@ -120,9 +120,6 @@ func (t Table) MarshalJSON() ([]byte, error) {
 	return marshal(objects)
 }
 
-// Objects returns the rows as a JSON array of objects.
-func (t Table) Objects() Value { return JSON(t) }
-
 // isText reports whether a column holds words, and so aligns left.
 func (t Table) isText(column int) bool {
 	return slices.ContainsFunc(t.Rows, func(row []Value) bool { return row[column].text })

@@ -125,7 +125,12 @@ func (v Value) exact() string {
 }
 
 // MarshalJSON implements [json.Marshaler].
-func (v Value) MarshalJSON() ([]byte, error) { return marshal(v.data) }
+func (v Value) MarshalJSON() ([]byte, error) {
+	if v.text {
+		return marshal(v.data)
+	}
+	return json.Marshal(v.data)
+}
 
 // UnmarshalJSON implements [json.Unmarshaler].
 func (v *Value) UnmarshalJSON(raw []byte) error {
@@ -187,9 +192,6 @@ func (fields *Fields) UnmarshalJSON(data []byte) error {
 	}
 	return err
 }
-
-// Object returns the fields as one value.
-func Object(fields ...Field) Value { return JSON(Fields(fields)) }
 
 // JSON returns a value that holds anything which encoding/json can write. People do not see it.
 func JSON(data any) Value {
