@@ -37,7 +37,7 @@ func TestTuning(t *testing.T) {
 		{budgetTask, "expr:p*c; p = 0..1; c = [0.1, 0.5]", "p = 0.7; c = 0.5", ""},
 		{budgetTask, "First", "first:0.7", ""},
 		{budgetTask, "myopic-budget", "myopic-budget:0.35", ""},
-		{costTask, "expr:queries < 1 + r*t; r = [0.1, 2]", "r = 2", "left out 1 of the 2"},
+		{costTask, "expr:p; p = [1, 2]", "p = 1", "left out 1 of the 2"},
 	} {
 		r, err := tuned(t, c.task, c.policy)
 		warnings := strings.Join(r.warnings, "\n")
@@ -46,8 +46,8 @@ func TestTuning(t *testing.T) {
 			t.Errorf("%s: chose %s with warnings %q and error %v", c.policy, r.Policy, warnings, err)
 		}
 	}
-	if _, err := tuned(t, costTask, "expr:queries < r*t; r = [0.1, 0.2]"); !errors.Is(err, model.ErrNoAnswer) {
-		t.Errorf("a grid that slides throughout: got %v", err)
+	if _, err := tuned(t, costTask, "expr:p; p = 2..3"); !errors.Is(err, model.ErrInvalid) {
+		t.Errorf("a range without any probability: got %v", err)
 	}
 }
 
