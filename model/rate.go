@@ -24,7 +24,12 @@ func (r Anneal) Factor(t float64) float64 { return math.Pow(1+t/r.Tau, -r.Power)
 // NextJump returns +Inf, since the factor is smooth.
 func (Anneal) NextJump(float64) float64 { return math.Inf(1) }
 
-func (r Anneal) String() string { return "anneal:" + formatNumber(r.Tau) + "," + formatNumber(r.Power) }
+func (r Anneal) String() string {
+	if r.Power == 1 {
+		return "anneal:" + formatNumber(r.Tau)
+	}
+	return "anneal:" + formatNumber(r.Tau) + "," + formatNumber(r.Power)
+}
 
 // Validate reports a τ or a power out of range.
 func (r Anneal) Validate() error {

@@ -18,6 +18,9 @@ import (
 // mostRows keeps a table of runs within about a gigabyte.
 const mostRows = 1e6
 
+// figureRuns are enough for the curves of a large ensemble, whose many output times would cost more than its steps.
+const figureRuns = 2000
+
 func simulateCommand() *command {
 	c := newCommand(&cobra.Command{
 		Use:   "simulate",
@@ -82,16 +85,19 @@ func simulate(ctx context.Context, c *command, p model.Problem, o sim.Options) (
 	if err != nil {
 		return view.Simulation{}, err
 	}
-	// Under flips the event engine draws at each output time, so more of those would change the table.
-	apart := plan.Engine == sim.Event && p.Noise.Flip > 0
 	dense := o
-	dense.Times = curveTimes(p, o.Times)
+	dense.Times = timegrid.Dense(o.Times)
+	if o.Runs > 10*figureRuns {
+		dense.Runs = figureRuns
+	}
+	// Under flips the event engine draws at each output time, so more of those would change the table.
+	apart := dense.Runs < o.Runs || plan.Engine == sim.Event && p.Noise.Flip > 0
 	first := o
 	if c.drawn() && !apart {
 		first = dense
 	}
 	summary, ended := sim.Ensemble(ctx, p, first)
-	e := view.Simulation{D: o.D, Runs: o.Runs, Summary: summary, Curves: summary}
+	e := view.Simulation{D: o.D, Runs: o.Runs, Summary: summary, Curves: summary, Drawn: dense.Runs}
 	reached := first.Times[:len(summary.Mean)]
 	for _, t := range o.Times {
 		if slices.Contains(reached, t) {

@@ -146,8 +146,9 @@ func incomplete(s model.State, complete float64) error {
 	if !(complete < edgeRange*math.Sqrt(s.Norm2)) {
 		return nil
 	}
-	return fail.NoAnswer("at t = %.6g the jumps of the formula cannot all be found for margins beyond %.3g: "+
-		"it has over %d, or the margin nearly cancels itself in a comparison; simulate can run it", s.T, complete, maxEdges)
+	return fail.NoAnswer("at t = %.3f the jumps of the formula cannot all be found for margins beyond %.3g: "+
+		"either it has over %d, or the margin nearly cancels itself in a comparison; simulate can run it",
+		s.T, complete, maxEdges)
 }
 
 // hardToSearch reports whether a stepwise node may turn very often, or have loose bounds.

@@ -115,7 +115,7 @@ func TestSlopesEncloseTheDifferenceQuotients(t *testing.T) {
 		text := grammar{[]string{"margin", "margin", "q"}, wildForms()}.number(t, 2)
 		p, s, lo := mustCompile(t, text), drawState(t), spread(t, -3, 3)
 		hi := lo + math.Exp(spread(t, -6, 1))
-		slope := p.root.slope(&box{state: s, wide: marginVar, margin: interval.New(lo, hi)})
+		_, slope := p.root.slope(&box{state: s, wide: marginVar, margin: interval.New(lo, hi)})
 		a, b := p.root.eval(s, lo), p.root.eval(s, hi)
 		quotient, rounding := (b-a)/(hi-lo), 1e-9*(1+math.Abs(a)+math.Abs(b))
 		if !slope.NaN && !(slope.Lo-rounding <= quotient && quotient <= slope.Hi+rounding) {

@@ -3,54 +3,66 @@ package formula
 import (
 	"math"
 
+	"github.com/margincheck/margincheck/internal/num/numeric"
 	"github.com/margincheck/margincheck/internal/policy/formula/interval"
 )
 
-// slope bounds the derivative of the node along the one wide variable of a box, by the chain
-// rule. The bounds hold NaN if the node may jump there, or its derivative is not known.
+// slope bounds the node over a box, and its derivative along the box's one wide variable, by the
+// chain rule. The bounds on the slope hold NaN if the node may jump there, or its derivative is not known.
 //
-// Bounds on values are loose where a variable occurs twice, as in x − x. These are not.
-func (n *node) slope(b *box) interval.Interval {
-	unknown := interval.Reals().OrNaN(true)
-	value := n.enclose(b)
+// Bounds on values are loose where a variable occurs twice, as in x − x. Those on slopes are much less so.
+func (n *node) slope(b *box) (value, slope interval.Interval) {
+	slope = interval.Reals().OrNaN(true)
 	switch {
-	case value.NaN || math.IsInf(value.Hi-value.Lo, 0) || math.IsNaN(value.Hi-value.Lo):
-		return unknown
-	case value.Single():
-		return interval.Point(0)
+	case n.reads&b.wide == 0:
+		value = n.enclose(b)
+		return value, interval.Point(0).OrNaN(!numeric.Finite(value.Lo))
 	case n.op == nil:
-		return interval.Point(1)
+		return n.enclose(b), interval.Point(1)
 	}
-	first, last := n.args[0], n.args[len(n.args)-1]
-	x, dx := first.enclose(b), first.slope(b)
+	x, dx := n.args[0].slope(b)
 	switch {
 	case n.op == opChoose && x == interval.Point(1):
 		return n.args[1].slope(b)
 	case n.op == opChoose && x == interval.Point(0):
-		return last.slope(b)
-	case n.op.derivative != nil:
-		return interval.Mul(n.op.derivative(x, value), dx)
-	case len(n.args) != 2:
-		return unknown
+		return n.args[2].slope(b)
+	case n.op == opChoose:
+		return n.enclose(b), slope
+	case len(n.args) == 1:
+		value = n.op.unaryRange(x)
+		if n.op.derivative != nil {
+			slope = interval.Mul(n.op.derivative(x, value), dx)
+		}
+	default:
+		y, dy := n.args[1].slope(b)
+		value = n.op.binaryRange(x, y)
+		slope = n.op.binarySlope(value, x, dx, y, dy)
 	}
-	y, dy := last.enclose(b), last.slope(b)
+	if value.Single() && !value.NaN {
+		return value, interval.Point(0)
+	}
+	return value, slope.OrNaN(value.NaN || !numeric.Finite(value.Hi-value.Lo)) // A pole is a jump.
+}
+
+// binarySlope bounds the derivative of f = op(x, y).
+func (op *operator) binarySlope(f, x, dx, y, dy interval.Interval) interval.Interval {
 	switch {
-	case n.op == opAdd:
+	case op == opAdd:
 		return interval.Add(dx, dy)
-	case n.op == opSub:
+	case op == opSub:
 		return interval.Sub(dx, dy)
-	case n.op == opMul:
+	case op == opMul:
 		return interval.Add(interval.Mul(dx, y), interval.Mul(x, dy))
-	case n.op == opDiv:
-		return interval.Div(interval.Sub(dx, interval.Mul(value, dy)), y)
-	case n.op == opXlogy:
+	case op == opDiv:
+		return interval.Div(interval.Sub(dx, interval.Mul(f, dy)), y)
+	case op == opXlogy:
 		return interval.Add(interval.Xlogy(dx, y), interval.Mul(interval.Div(x, y), dy))
-	case n.op == opMin || n.op == opMax:
+	case op == opMin || op == opMax:
 		return interval.Hull(dx, dy)
-	case n.op == opPow && y.Single():
+	case op == opPow && y.Single():
 		return interval.Mul(interval.Mul(y, interval.Pow(x, interval.Point(y.Lo-1))), dx)
 	}
-	return unknown
+	return interval.Reals().OrNaN(true)
 }
 
 // derivative bounds f′ over x, given bounds on f(x).

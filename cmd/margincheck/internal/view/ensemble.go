@@ -16,7 +16,8 @@ type Simulation struct {
 	Times   []float64
 	Summary sim.Summary   // at those times
 	Curves  sim.Summary   // at the times of the figure
-	Limit   []model.Point // at those too, if there is an ODE
+	Drawn   int           // the runs that those summarise
+	Limit   []model.Point // at the times of the figure, if there is an ODE
 }
 
 // Ensemble tabulates a simulation. The figure draws the limit beside it.
@@ -91,7 +92,7 @@ func AddRun(table *report.Table, p Problem, e Simulation, index int, run []model
 }
 
 func ensembleFigure(p Problem, title string, e Simulation) chart.Figure {
-	summary, runs := e.Curves, e.Runs
+	summary, runs := e.Curves, e.Drawn
 	horizon := summary.Mean[len(summary.Mean)-1].T
 	return p.trajectoryFigure(title, horizon, func(q model.Quantity) []chart.Series {
 		sgd := curve("one run of SGD", summary.Mean, q)
@@ -101,6 +102,9 @@ func ensembleFigure(p Problem, title string, e Simulation) chart.Figure {
 				sd := summary.SD[i].Get(q)
 				sgd.Low, sgd.High = append(sgd.Low, mean-sd), append(sgd.High, mean+sd)
 			}
+		}
+		if runs < e.Runs {
+			sgd.Name += fmt.Sprintf(", over the first %d", runs)
 		}
 		if stalled := summary.Stalled[len(summary.Stalled)-1]; stalled > 0 {
 			sgd.Name += fmt.Sprintf(" (%d of %d stalled, and are left out once given up)", stalled, runs)
