@@ -39,13 +39,13 @@ func (h JSONHeader) Decode(data []byte, layout any) error {
 	return err
 }
 
-// Numbers is a JSON list that refuses a null, which encoding/json would read as 0.
-type Numbers []float64
+// A List holds numbers, or lists of them. It refuses a null among them, which encoding/json would read as 0.
+type List[T any] []T
 
 // UnmarshalJSON implements [json.Unmarshaler].
-func (n *Numbers) UnmarshalJSON(data []byte) error {
+func (l *List[T]) UnmarshalJSON(data []byte) error {
 	if data[0] == '[' && bytes.Contains(data, []byte("null")) {
 		return &json.UnmarshalTypeError{Value: "null"}
 	}
-	return json.Unmarshal(data, (*[]float64)(n))
+	return json.Unmarshal(data, (*[]T)(l))
 }

@@ -22,8 +22,11 @@ const (
 // Its errors leave the path to [Named].
 func Read(path string) ([]byte, error) { return ReadAtMost(path, MaxBytes) }
 
-// Named puts the path in front of an error in reading it, and marks it as bad input.
+// Named puts the path in front of an error in reading it, and marks it as bad input. Nil stays nil.
 func Named(path string, err error) error {
+	if err == nil {
+		return nil
+	}
 	if pathErr, ok := err.(*fs.PathError); ok {
 		err = pathErr.Err
 	}
@@ -44,8 +47,9 @@ func ReadAtMost(path string, limit int64) ([]byte, error) {
 	if info.IsDir() {
 		return nil, fail.Invalid("is a folder, not a file")
 	}
+	tooLarge := fail.Invalid("holds more than the limit of %d MiB", limit>>20)
 	if info.Size() > limit {
-		return nil, tooLarge(limit)
+		return nil, tooLarge
 	}
 	buf := bytes.NewBuffer(make([]byte, 0, info.Size()+bytes.MinRead))
 	if _, err := buf.ReadFrom(io.LimitReader(f, limit+1)); err != nil {
@@ -58,16 +62,12 @@ func ReadAtMost(path string, limit int64) ([]byte, error) {
 		}
 	}
 	if int64(len(data)) > limit {
-		return nil, tooLarge(limit)
+		return nil, tooLarge
 	}
 	if bytes.HasPrefix(data, []byte("version https://git-lfs.")) {
 		return nil, fail.Invalid("line 1: this is a Git LFS pointer, not the data; fetch it with `git lfs pull`")
 	}
 	return data, nil
-}
-
-func tooLarge(limit int64) error {
-	return fail.Invalid("holds more than the limit of %d MiB", limit>>20)
 }
 
 // gunzip inflates at most n bytes.

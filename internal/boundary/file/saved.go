@@ -23,20 +23,20 @@ type Saved struct {
 // layout holds whole numbers as floats, since some libraries save 3 as 3.0.
 type layout struct {
 	files.JSONHeader
-	Precision   string          `json:"precision"`
-	Columns     Columns         `json:"columns"`
-	Binning     boundary.Scheme `json:"binning"`
-	Levels      float64         `json:"levels"`
-	Bins        float64         `json:"bins"`
-	Rules       []storedRule    `json:"rules"`
-	Uncertainty []files.Numbers `json:"uncertainty_edges"`
-	Score       []files.Numbers `json:"score_edges"`
+	Precision   string                     `json:"precision"`
+	Columns     Columns                    `json:"columns"`
+	Binning     boundary.Scheme            `json:"binning"`
+	Levels      float64                    `json:"levels"`
+	Bins        float64                    `json:"bins"`
+	Rules       []storedRule               `json:"rules"`
+	Uncertainty files.List[boundary.Edges] `json:"uncertainty_edges"`
+	Score       files.List[boundary.Edges] `json:"score_edges"`
 }
 
 type storedRule struct {
-	Method    boundary.Method `json:"method"`
-	Threshold *float64        `json:"threshold,omitempty"` // absent if st selects nothing
-	Heights   files.Numbers   `json:"heights,omitempty"`
+	Method    boundary.Method     `json:"method"`
+	Threshold *float64            `json:"threshold,omitempty"` // absent if st selects nothing
+	Heights   files.List[float64] `json:"heights,omitempty"`
 }
 
 // Save writes the file, whole or not at all.
@@ -52,13 +52,7 @@ func (s Saved) encode() ([]byte, error) {
 	b := s.Model.Binning
 	l := layout{
 		JSONHeader: version1, Precision: s.Model.Bound.String(), Columns: s.Columns,
-		Binning: b.Scheme, Levels: float64(b.Levels), Bins: float64(b.Bins),
-	}
-	for _, edges := range b.Uncertainty {
-		l.Uncertainty = append(l.Uncertainty, files.Numbers(edges))
-	}
-	for _, edges := range b.Score {
-		l.Score = append(l.Score, files.Numbers(edges))
+		Binning: b.Scheme, Levels: float64(b.Levels), Bins: float64(b.Bins), Uncertainty: b.Uncertainty, Score: b.Score,
 	}
 	for _, rule := range s.Model.Rules {
 		stored := storedRule{Method: rule.Method}
@@ -76,15 +70,12 @@ func (s Saved) encode() ([]byte, error) {
 
 // Load reads a boundary file, and refuses one that is not consistent.
 func Load(path string) (Saved, error) {
-	var s Saved
 	data, err := files.Read(path)
-	if err == nil {
-		s, err = decode(data)
-	}
 	if err != nil {
 		return Saved{}, files.Named(path, err)
 	}
-	return s, nil
+	s, err := decode(data)
+	return s, files.Named(path, err)
 }
 
 func decode(data []byte) (Saved, error) {
@@ -111,7 +102,9 @@ func (l layout) model() (m boundary.Model, err error) {
 	if err := settings.Validate(); err != nil {
 		return m, errors.New(err.Error()) // It is about a field, so it must not be shown as a flag.
 	}
-	m.Binning = boundary.Binning{Scheme: l.Binning, Levels: levels, Bins: bins}
+	m.Binning = boundary.Binning{
+		Scheme: l.Binning, Levels: levels, Bins: bins, Uncertainty: l.Uncertainty, Score: l.Score,
+	}
 	uncertaintyLists, scoreLists := 1, 1
 	switch l.Binning {
 	case boundary.UncScore:
@@ -119,11 +112,8 @@ func (l layout) model() (m boundary.Model, err error) {
 	case boundary.ScoreUnc:
 		uncertaintyLists = bins
 	}
-	m.Binning.Uncertainty, err = edgeLists("uncertainty_edges", l.Uncertainty, uncertaintyLists, levels)
-	if err != nil {
-		return m, err
-	}
-	if m.Binning.Score, err = edgeLists("score_edges", l.Score, scoreLists, bins); err != nil {
+	uncertaintyErr := checkEdges("uncertainty_edges", l.Uncertainty, uncertaintyLists, levels)
+	if err := cmp.Or(uncertaintyErr, checkEdges("score_edges", l.Score, scoreLists, bins)); err != nil {
 		return m, err
 	}
 	for _, stored := range l.Rules {
@@ -136,17 +126,16 @@ func (l layout) model() (m boundary.Model, err error) {
 	return m, nil
 }
 
-func edgeLists(field string, stored []files.Numbers, lists, parts int) (all []boundary.Edges, _ error) {
+func checkEdges(field string, stored []boundary.Edges, lists, parts int) error {
 	if len(stored) != lists {
-		return nil, fmt.Errorf("%s has %d lists, and this binning needs %d", field, len(stored), lists)
+		return fmt.Errorf("%s has %d lists, and this binning needs %d", field, len(stored), lists)
 	}
 	for i, edges := range stored {
 		if len(edges) >= parts || !slices.IsSorted(edges) {
-			return nil, fmt.Errorf("list %d of %s must hold fewer than %d numbers, ascending", i+1, field, parts)
+			return fmt.Errorf("list %d of %s must hold fewer than %d numbers, ascending", i+1, field, parts)
 		}
-		all = append(all, boundary.Edges(edges))
 	}
-	return all, nil
+	return nil
 }
 
 func (s storedRule) rule(levels, bins int) (boundary.Rule, error) {

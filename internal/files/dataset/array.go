@@ -15,6 +15,7 @@ import (
 // and the others are flattened with the last varying fastest.
 type array struct {
 	format  string
+	name    string // for messages: the file, and the key in an npz file
 	shape   []int
 	kind    byte // as in NumPy: b, i, u, f, or S and U for text
 	size    int  // bytes in an element

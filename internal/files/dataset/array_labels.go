@@ -7,15 +7,6 @@ import (
 	"github.com/margincheck/margincheck/internal/files/table"
 )
 
-func arrayLabels(data []byte, opts Options) (*table.Labels, error) {
-	c := table.Classifier{MatchCase: opts.matchesCase()}
-	a, err := parseArray(data)
-	if err == nil {
-		err = a.addLabels(&c)
-	}
-	return new(c.Labels()), err
-}
-
 // addLabels reads a vector of labels, or rows of one-hot codes.
 func (a *array) addLabels(c *table.Classifier) error {
 	width := a.width()

@@ -3,11 +3,8 @@ package dataset
 import (
 	"fmt"
 	"math"
-	"strconv"
 
 	"github.com/margincheck/margincheck/internal/fail"
-	"github.com/margincheck/margincheck/internal/files"
-	"github.com/margincheck/margincheck/internal/files/table"
 )
 
 // checkFeatures refuses an array that cannot be a matrix of features.
@@ -22,67 +19,48 @@ func (a *array) checkFeatures() error {
 	return nil
 }
 
-// readRow converts these columns, or all if there are none.
-func (a *array) readRow(row int, dst []float64, columns []int, opts Options) error {
-	width := a.width()
-	for j := range dst {
-		col := j
-		if columns != nil {
-			col = columns[j]
-		}
-		v := a.number(a.element(row, col, width))
-		if math.IsInf(v, 0) {
-			return fail.Invalid("row %d, column %d: %v is not finite", row+1, col+1, v)
-		}
-		if math.IsNaN(v) && opts.refusesMissing() {
-			return missingValue(fmt.Sprintf("row %d, column %d", row+1, col+1))
-		}
-		dst[j] = v
-	}
-	return nil
-}
-
 // openArray opens an npy or idx file, whose labels are in a column or in another file.
-func openArray(path string, data []byte, opts Options) (*source, error) {
+func (s *source) openArray(data []byte) error {
 	a, err := parseArray(data)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	if err := a.checkFeatures(); err != nil {
-		if opts.LabelFile == "" && opts.Task != Unlabelled {
+		if s.opts.LabelFile == "" && s.opts.Task != Unlabelled {
 			err = fail.Suggest(err, "for a file of labels", "label-file")
 		}
-		return nil, err
+		return err
 	}
-	find := func(param, ref string) (int, error) {
-		n, err := strconv.Atoi(ref)
-		if err != nil || n < 1 || n > a.width() {
-			return 0, fail.Param(param, ref, "an array's columns go by number, from 1 to %d", a.width())
-		}
-		return n - 1, nil
+	s.Format, a.name = a.format, s.path
+	err = s.joinArrays([]*array{a})
+	if err != nil || s.label == noLabel || s.opts.Task == Unlabelled || s.opts.LabelFile != "" {
+		return err
 	}
-	s := &source{format: a.format, rows: a.rows()}
-	if s.layout, err = opts.layout(nil, a.width(), a.width(), find); err != nil {
-		return nil, err
+	return a.addColumn(&s.classes, s.label)
+}
+
+// joinArrays takes the rows of each array in turn. The arrays have one width.
+func (s *source) joinArrays(arrays []*array) error {
+	width := arrays[0].width()
+	for _, a := range arrays {
+		s.Rows += a.rows()
 	}
-	if s.label != noLabel && opts.Task != Unlabelled {
-		var c table.Classifier
-		if err := a.addColumn(&c, s.label); err != nil {
-			return nil, err
-		}
-		s.labels = new(c.Labels())
-	}
-	for col, ignored := range s.ignored {
-		if !ignored && col != s.label {
-			s.columns = append(s.columns, col)
-		}
-	}
-	s.features = len(s.columns)
 	s.read = func(row int, dst []float64) error {
-		if err := a.readRow(row, dst, s.columns, opts); err != nil {
-			return files.Named(path, err)
+		i := 0
+		for ; row >= arrays[i].rows(); i++ {
+			row -= arrays[i].rows()
+		}
+		a := arrays[i]
+		for j, col := range s.columns {
+			dst[j] = a.number(a.element(row, col, width))
+			if math.IsInf(dst[j], 0) {
+				return fail.Invalid("%s: row %d, column %d: %v is not finite", a.name, row+1, col+1, dst[j])
+			}
+			if math.IsNaN(dst[j]) && s.opts.refusesMissing() {
+				return missingValue(fmt.Sprintf("%s: row %d, column %d", a.name, row+1, col+1))
+			}
 		}
 		return nil
 	}
-	return s, nil
+	return s.numberColumns(width)
 }

@@ -13,94 +13,104 @@ import (
 	"github.com/margincheck/margincheck/internal/num/rng"
 )
 
-// MaxClasses is the limit on classes. Past it, the labels are likely a measurement.
-const MaxClasses = 1000
+// maxClasses is the limit on classes. Past it, the labels are likely a measurement.
+const maxClasses = 1000
 
-func (d *Data) note(n int, what string) {
+func (d *Data) noteCount(what string, n int) {
 	if n > 0 {
-		d.Notes = append(d.Notes, fmt.Errorf("%s: %d", what, n))
+		d.note("%s: %d", what, n)
 	}
 }
 
-// choose returns the rows of the source to keep, and sets their classes.
-func (d *Data) choose(path string, s *source, opts Options) ([]int, error) {
-	rows := make([]int, s.rows)
-	for i := range rows {
-		rows[i] = i
+// choose returns the rows of the file to keep, and sets their classes.
+func (s *source) choose(labels table.Labels) (rows []int, _ error) {
+	rank, err := s.chooseClasses(labels)
+	if err != nil {
+		return nil, err
 	}
-	var classOf func(row int) int
-	if opts.Task != Unlabelled {
-		rank, err := d.chooseClasses(path, *s.labels, opts)
-		if err != nil {
-			return nil, err
+	x := make([]float64, s.Features)
+	for row := range s.Rows {
+		if rank != nil && rank[labels.Class[row]] < 0 {
+			continue
 		}
-		classOf = func(row int) int { return rank[s.labels.Class[row]] }
-		rows = slices.DeleteFunc(rows, func(row int) bool { return classOf(row) < 0 })
-	}
-	if opts.Missing == dropRow && s.format != "images" {
-		complete, err := s.completeRows(rows)
-		if err != nil {
-			return nil, err
+		if s.opts.Missing == dropRow && s.Format != "images" {
+			clear(x)
+			if err := s.read(row, x); err != nil {
+				return nil, err
+			}
+			if slices.ContainsFunc(x, math.IsNaN) {
+				s.Dropped++
+				continue
+			}
 		}
-		d.note(len(rows)-len(complete), "rows dropped for a missing value")
-		rows = complete
-		if len(rows) == 0 {
-			err := fail.Invalid("%s: every row has a missing value", path)
-			return nil, fail.Suggest(err, "", "ignore", "missing mean")
+		rows = append(rows, row)
+		if rank != nil {
+			s.Class = append(s.Class, rank[labels.Class[row]])
 		}
 	}
-	if classOf == nil {
-		return rows, nil
-	}
-	for _, row := range rows {
-		d.Class = append(d.Class, classOf(row))
-	}
-	if c := slices.Index(d.Counts(), 0); c >= 0 {
-		err := fail.Invalid("%s: no complete row has the class %s", path, table.Quote(d.ClassNames[c]))
+	s.noteCount("rows dropped for a missing value", s.Dropped)
+	switch empty := slices.Index(s.Counts(), 0); {
+	case rows == nil && s.Dropped == 0:
+		return nil, fail.Invalid("%s: no row is in one of the chosen classes", s.path)
+	case rows == nil:
+		err := fail.Invalid("%s: every row has a missing value", s.path)
 		return nil, fail.Suggest(err, "", "ignore", "missing mean")
-	}
-	if opts.Balance {
-		rows = d.balance(rows, opts.Seed)
+	case s.opts.Like != nil:
+		s.noteCount("rows outside the chosen classes, which are not scored", s.Rows-s.Dropped-len(rows))
+	case empty >= 0:
+		err := fail.Invalid("%s: no complete row has the class %s", s.path, table.Quote(s.ClassNames[empty]))
+		return nil, fail.Suggest(err, "", "ignore", "missing mean")
+	case s.opts.Balance:
+		return s.balance(rows, s.opts.Seed), nil
 	}
 	return rows, nil
 }
 
 // chooseClasses sets the names of the classes, and returns the new index of
-// each class of the file, or −1.
-func (d *Data) chooseClasses(path string, labels table.Labels, opts Options) ([]int, error) {
-	rank, chosen := slices.Repeat([]int{-1}, len(labels.Names)), strings.Join(opts.Classes, ",")
+// each class of the file, or −1. It returns nil if the task needs no labels.
+func (s *source) chooseClasses(labels table.Labels) (rank []int, _ error) {
 	merged := ""
 	for _, note := range labels.Notes {
-		d.Notes = append(d.Notes, fail.Suggest(errors.New(note), "to choose both spellings as classes", "classes"))
+		s.Notes = append(s.Notes, fail.Suggest(errors.New(note), "to choose both spellings as classes", "classes"))
 		merged = "; " + labels.Notes[0]
 	}
-	for i, name := range opts.Classes {
-		c := table.FindClass(labels.Names, name)
+	switch k, list := len(labels.Names), table.List(labels.Names); {
+	case s.opts.Task == Unlabelled:
+		return nil, nil
+	case s.opts.Like != nil:
+		return s.matchClasses(labels.Names)
+	case len(s.opts.Classes) > 0:
+		return s.namedClasses(labels.Names)
+	case k < 2:
+		return nil, fail.Invalid("%s: every row has the label %s, and two classes are needed%s", s.path, list, merged)
+	case k > maxClasses:
+		err := fail.Invalid("%s: %d different labels are more than the limit of %d classes", s.path, k, maxClasses)
+		return nil, fail.Suggest(err, "", "label", "classes")
+	case k > 2 && s.opts.Task == Binary:
+		err := fail.Invalid("%s: %d classes (%s)%s%s", s.path, k, list, rarestClass(labels), merged)
+		return nil, fail.Suggest(err, "to choose two", "classes A,B")
+	}
+	for c := range labels.Names {
+		rank = append(rank, c)
+	}
+	s.ClassNames = labels.Names
+	return rank, nil
+}
+
+// namedClasses ranks the file's classes as the options list them.
+func (s *source) namedClasses(names []string) ([]int, error) {
+	rank, chosen := slices.Repeat([]int{-1}, len(names)), strings.Join(s.opts.Classes, ",")
+	for i, name := range s.opts.Classes {
+		c := table.FindClass(names, name)
 		if c < 0 {
 			return nil, fail.Param("classes", chosen, "%s has no class %s; it has %s",
-				path, table.Quote(name), table.List(labels.Names))
+				s.path, table.Quote(name), table.List(names))
 		}
 		if rank[c] >= 0 {
 			return nil, fail.Param("classes", chosen, "names one class twice")
 		}
-		rank[c], d.ClassNames = i, append(d.ClassNames, labels.Names[c])
+		rank[c], s.ClassNames = i, append(s.ClassNames, names[c])
 	}
-	switch k, list := len(labels.Names), table.List(labels.Names); {
-	case len(opts.Classes) > 0:
-		return rank, nil
-	case k < 2:
-		return nil, fail.Invalid("%s: every row has the label %s, and two classes are needed%s", path, list, merged)
-	case k > MaxClasses:
-		err := fail.Invalid("%s: %d different labels are more than the limit of %d classes", path, k, MaxClasses)
-		return nil, fail.Suggest(err, "", "label", "classes")
-	case k > 2 && opts.Task == Binary:
-		err := fail.Invalid("%s: %d classes (%s)%s%s", path, k, list, rarestClass(labels), merged)
-		return nil, fail.Suggest(err, "to choose two", "classes A,B")
-	}
-	for c := range rank {
-		rank[c] = c
-	}
-	d.ClassNames = labels.Names
 	return rank, nil
 }
 
@@ -112,21 +122,6 @@ func rarestClass(labels table.Labels) string {
 	counts := (&Data{Class: labels.Class, ClassNames: labels.Names}).Counts()
 	c := slices.Index(counts, slices.Min(counts))
 	return fmt.Sprintf(", the rarest being %s, first on line %d", table.Quote(labels.Names[c]), labels.FirstLine[c])
-}
-
-func (s *source) completeRows(rows []int) ([]int, error) {
-	var complete []int
-	x := make([]float64, s.features)
-	for _, row := range rows {
-		clear(x)
-		if err := s.read(row, x); err != nil {
-			return nil, err
-		}
-		if !slices.ContainsFunc(x, math.IsNaN) {
-			complete = append(complete, row)
-		}
-	}
-	return complete, nil
 }
 
 // balance keeps a uniform sample of each class, as large as the rarest class,
@@ -144,7 +139,7 @@ func (d *Data) balance(rows []int, seed uint64) []int {
 		}
 		left[c]--
 	}
-	d.note(len(rows)-n, "rows left out to balance the classes")
+	d.noteCount("rows left out to balance the classes", len(rows)-n)
 	d.Class = d.Class[:n]
 	return rows[:n]
 }

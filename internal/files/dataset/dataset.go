@@ -9,7 +9,6 @@ import (
 	"bytes"
 	"fmt"
 	"math"
-	"os"
 	"slices"
 
 	"github.com/margincheck/margincheck/internal/fail"
@@ -29,9 +28,10 @@ type Data struct {
 	Class      []int
 	ClassNames []string
 
-	Notes []error // what was inferred or left out; a command must show these
+	Dropped int     // rows left out for a missing feature
+	Notes   []error // what was inferred or left out; a command must show these
 
-	layout     layout
+	layout         // of every format but images
 	firstIndex int // of a libsvm file: 0 or 1
 }
 
@@ -56,26 +56,28 @@ func (d *Data) Counts() []int {
 	return counts
 }
 
-// A source is an opened file whose features are not yet converted, so that only
-// the rows that are kept take memory.
-type source struct {
-	format         string
-	rows, features int
-	firstIndex     int
-	notes          []error
-	labels         *table.Labels // nil if the file has none
+func (d *Data) note(format string, args ...any) {
+	d.Notes = append(d.Notes, fmt.Errorf(format, args...))
+}
 
-	layout               // of a table or an array
-	columns []int        // those that are features
-	table   *table.Table // nil for other formats
+// A source is an opened file whose features are not yet converted, so that only
+// the rows that are kept take memory. Until then, Rows counts all of the file's.
+type source struct {
+	*Data
+	path string
+	opts Options
+
+	classes table.Classifier // has no rows if the file has no labels
+	columns []int            // those that are features
+	table   *table.Table     // nil for other formats
 
 	// read writes one row into dst, which starts as zeros. It writes NaN for a
 	// missing value, unless the options make that an error.
 	read func(row int, dst []float64) error
 }
 
-func (s *source) note(format string, args ...any) {
-	s.notes = append(s.notes, fmt.Errorf(format, args...))
+func newSource(path string, opts Options) *source {
+	return &source{Data: &Data{}, path: path, opts: opts, classes: table.Classifier{MatchCase: opts.matchesCase()}}
 }
 
 // Load reads a file or a folder of images.
@@ -83,97 +85,100 @@ func Load(path string, opts Options) (*Data, error) {
 	if err := opts.check(); err != nil {
 		return nil, err
 	}
-	src, err := open(path, opts)
-	if err != nil {
+	s := newSource(path, opts)
+	if err := s.open(); err != nil {
 		return nil, err
 	}
-	return src.load(path, opts)
+	if err := s.load(); err != nil {
+		return nil, err
+	}
+	return s.Data, nil
 }
 
-func open(path string, opts Options) (*source, error) {
-	if info, err := os.Stat(path); err == nil && info.IsDir() {
-		return openImages(path, opts)
+func (s *source) open() error {
+	if isFolder(s.path) {
+		return files.Named(s.path, s.openImages())
 	}
-	data, err := files.Read(path)
+	data, err := files.Read(s.path)
 	if err != nil {
-		return nil, files.Named(path, err)
+		return files.Named(s.path, err)
 	}
-	return openBytes(path, data, opts)
+	return s.openBytes(data)
 }
 
 var errSciPySparse = fail.Invalid("a SciPy sparse matrix or Matrix Market file, which is not read; " +
 	"save it with numpy.save after toarray(), or as libsvm text")
 
-func openBytes(path string, data []byte, opts Options) (src *source, err error) {
+func (s *source) openBytes(data []byte) error {
 	switch {
 	case isZip(data):
-		src, err = openNPZ(path, data, opts)
-	case bytes.HasPrefix(data, npyMagic), isIDX(data):
-		src, err = openArray(path, data, opts)
+		return files.Named(s.path, s.openNPZ(data))
+	case isArray(data):
+		return files.Named(s.path, s.openArray(data))
 	case bytes.HasPrefix(data, []byte("%%MatrixMarket")): // Its lines would pass for a table.
-		err = errSciPySparse
-	default:
-		if data, err = files.Decode(data, opts.Table.Encoding); err != nil {
-			break
-		}
-		if opts.Table.Delimiter != "" || !isLibSVM(data) {
-			return openTable(path, data, opts)
-		}
-		src, err = openLibSVM(data, opts)
+		return files.Named(s.path, errSciPySparse)
 	}
+	text, err := files.Decode(data, s.opts.Table.Encoding)
 	if err != nil {
-		return nil, files.Named(path, err)
+		return files.Named(s.path, err)
 	}
-	return src, nil
+	if s.opts.Table.Delimiter == "" && isLibSVM(text) {
+		return files.Named(s.path, s.openLibSVM(text))
+	}
+	return s.openTable(text)
 }
 
-func (s *source) load(path string, opts Options) (*Data, error) {
-	if err := opts.checkApplies(s.format); err != nil {
-		return nil, err
+// load converts the rows that the options keep.
+func (s *source) load() error {
+	if err := s.opts.checkApplies(s.Format); err != nil {
+		return err
 	}
-	if opts.LabelFile != "" {
-		if err := s.attachLabels(path, opts); err != nil {
-			return nil, err
-		}
-	}
-	if s.labels == nil && opts.Task != Unlabelled {
-		return nil, fail.Suggest(fail.Invalid("%s holds no labels", path), "to name their file", "label-file")
-	}
-	if s.features == 0 {
-		err := fail.Invalid("%s: no column is left as a feature", path)
-		return nil, fail.Suggest(err, "to read it another way", "label", "ignore", "delimiter")
-	}
-	d := &Data{Format: s.format, Features: s.features, Notes: s.notes, layout: s.layout, firstIndex: s.firstIndex}
-	if s.names != nil {
-		for _, col := range s.columns {
-			d.FeatureNames = append(d.FeatureNames, s.names[col])
-		}
-	}
-	rows, err := d.choose(path, s, opts)
+	labels, err := s.labels()
 	if err != nil {
-		return nil, err
+		return err
 	}
-	d.Rows = len(rows)
-	if d.Rows > files.MaxValues/d.Features {
-		return nil, files.Named(path, tooManyValues(d.Rows, d.Features))
+	if err := s.settleFeatures(); err != nil {
+		return err
 	}
-	d.X = make([]float64, d.Rows*d.Features)
+	rows, err := s.choose(labels)
+	if err != nil {
+		return err
+	}
+	s.Rows = len(rows)
+	if s.Rows > files.MaxValues/s.Features {
+		return files.Named(s.path, tooManyValues(s.Rows, s.Features))
+	}
+	s.X = make([]float64, s.Rows*s.Features)
 	for i, row := range rows {
-		if err := s.read(row, d.Row(i)); err != nil {
-			return nil, err
+		if err := s.read(row, s.Row(i)); err != nil {
+			return err
 		}
 	}
-	if opts.Like == nil && slices.Contains(formatsWithColumns, s.format) {
-		if err := d.refuseIdentifiers(path, s.columns); err != nil {
-			return nil, err
+	if s.opts.Like == nil && slices.Contains(formatsWithColumns, s.Format) {
+		if err := s.refuseIdentifiers(); err != nil {
+			return err
 		}
 	}
-	if opts.Missing == fillMean {
-		if err := d.fillMeans(path); err != nil {
-			return nil, err
-		}
+	if s.opts.Missing == fillMean {
+		return s.fillMeans()
 	}
-	return d, nil
+	return nil
+}
+
+// labels returns those of every row of the file, or none if the task needs none.
+func (s *source) labels() (table.Labels, error) {
+	switch {
+	case s.opts.Task == Unlabelled:
+		return table.Labels{}, nil
+	case s.opts.LabelFile != "":
+		return s.readLabelFile()
+	case s.table != nil:
+		return s.columnLabels()
+	case s.classes.Rows() == 0:
+		err := fail.Invalid("%s holds no labels", s.path)
+		return table.Labels{}, fail.Suggest(err, "to name their file", "label-file")
+	}
+	return s.classes.Labels(), nil
 }
 
 func tooManyValues(rows, features int) error {
@@ -185,25 +190,25 @@ func missingValue(place string) error {
 	return fail.Suggest(fail.Invalid("%s: missing value", place), "", "missing drop", "missing mean")
 }
 
-func (d *Data) fillMeans(path string) error {
-	means, known := make([]float64, d.Features), make([]float64, d.Features)
-	for i, v := range d.X {
-		if j := i % d.Features; !math.IsNaN(v) {
+func (s *source) fillMeans() error {
+	means, known := make([]float64, s.Features), make([]float64, s.Features)
+	for i, v := range s.X {
+		if j := i % s.Features; !math.IsNaN(v) {
 			known[j]++
 			means[j] += v/known[j] - means[j]/known[j] // A sum could overflow.
 		}
 	}
 	filled := 0
-	for i, v := range d.X {
-		if j := i % d.Features; math.IsNaN(v) {
+	for i, v := range s.X {
+		if j := i % s.Features; math.IsNaN(v) {
 			if known[j] == 0 {
-				err := fail.Invalid("%s: feature %d has no values, so no mean", path, j+1)
+				err := fail.Invalid("%s: feature %d has no values, so no mean", s.path, j+1)
 				return fail.Suggest(err, "to leave its column out", "ignore")
 			}
-			d.X[i] = means[j]
+			s.X[i] = means[j]
 			filled++
 		}
 	}
-	d.note(filled, "missing values replaced by the mean of their column")
+	s.noteCount("missing values replaced by the mean of their column", filled)
 	return nil
 }

@@ -291,13 +291,13 @@ func FuzzLoad(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, file []byte, mode uint8) {
 		opts := Options{Task: Task(mode % 3), Missing: []string{refuse, dropRow, fillMean}[mode/3%3]}
-		var d *Data
-		s, err := openBytes("f", bytes.Clone(file), opts)
+		d := newSource("f", opts)
+		err := d.openBytes(bytes.Clone(file))
 		if err == nil {
-			if s.rows*s.features > 1<<20 {
+			if d.Rows*d.Features > 1<<20 {
 				t.Skip("legal, but slow")
 			}
-			d, err = s.load("f", opts)
+			err = d.load()
 		}
 		if err != nil {
 			if !errors.Is(err, model.ErrInvalid) || strings.Contains(err.Error(), "\n") {

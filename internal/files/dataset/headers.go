@@ -1,6 +1,7 @@
 package dataset
 
 import (
+	"bytes"
 	"encoding/binary"
 	"regexp"
 	"strconv"
@@ -83,6 +84,9 @@ func (a *array) setType(dtype string) error {
 
 // idxTypes maps the third byte of an idx file to NumPy's name for its type.
 var idxTypes = map[byte]string{0x08: ">u1", 0x09: ">i1", 0x0b: ">i2", 0x0c: ">i4", 0x0d: ">f4", 0x0e: ">f8"}
+
+// isArray reports whether data is an npy or idx file.
+func isArray(data []byte) bool { return bytes.HasPrefix(data, npyMagic) || isIDX(data) }
 
 func isIDX(data []byte) bool {
 	return len(data) >= 4 && data[0] == 0 && data[1] == 0 && idxTypes[data[2]] != ""

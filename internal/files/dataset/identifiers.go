@@ -18,14 +18,14 @@ var identifierName = regexp.MustCompile(
 
 // refuseIdentifiers stops at the features that may only name the rows. Identifiers are often given out
 // class by class, so that a learner can read the label from them.
-func (d *Data) refuseIdentifiers(path string, columns []int) error {
+func (s *source) refuseIdentifiers() error {
 	var numbers, described []string
-	for j, col := range columns {
+	for j, col := range s.columns {
 		name := ""
-		if d.FeatureNames != nil {
-			name = d.FeatureNames[j]
+		if s.names != nil {
+			name = s.names[col]
 		}
-		if !d.layout.kept[col] && d.mayIdentify(j, name) {
+		if !s.kept[col] && s.mayIdentify(j, name) {
 			numbers, described = append(numbers, strconv.Itoa(col+1)), append(described, table.Describe(col, name))
 		}
 	}
@@ -37,7 +37,8 @@ func (d *Data) refuseIdentifiers(path string, columns []int) error {
 	if len(numbers) > 1 {
 		others = fmt.Sprintf(", as do %d more", len(numbers)-1)
 	}
-	err := fail.Invalid("%s: %s looks like an identifier%s, and could give the label away", path, described[0], others)
+	err := fail.Invalid("%s: %s looks like an identifier%s, and could give the label away",
+		s.path, described[0], others)
 	return fail.Suggest(err, "to leave it out or to use it as a feature", "ignore "+list, "keep "+list)
 }
 

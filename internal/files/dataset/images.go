@@ -2,7 +2,6 @@ package dataset
 
 import (
 	"cmp"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -16,41 +15,31 @@ import (
 // An imageFile lies in a folder, given relative to the root with slashes.
 type imageFile struct{ path, folder string }
 
-func openImages(root string, opts Options) (*source, error) {
-	images, others, err := listImages(root)
+func (s *source) openImages() error {
+	images, others, err := listImages(s.path)
 	if err != nil {
-		return nil, files.Named(root, err)
+		return err
 	}
 	if len(images) == 0 {
-		return nil, fail.Invalid("%s: no PNG or JPEG images; a folder needs one sub-folder of them for each class",
-			root)
+		return fail.Invalid("no PNG or JPEG images; a folder needs one sub-folder of them for each class")
 	}
-	side := cmp.Or(opts.ImageSize, DefaultImageSize)
-	s := &source{format: "images", features: side * side}
 	if len(others) > 0 {
 		s.note("files skipped as not PNG or JPEG: %d, such as %s", len(others), table.Quote(others[0]))
 	}
-	if opts.Task != Unlabelled {
-		images, err = s.chooseSplits(images, opts)
-		if err == nil {
-			s.labels, err = folderLabels(images, opts)
+	if s.opts.Task != Unlabelled {
+		if images, err = s.chooseSplits(images); err != nil {
+			return err
 		}
-		if err != nil {
-			return nil, files.Named(root, err)
+		if err := s.labelByFolder(images); err != nil {
+			return err
 		}
 	}
-	s.rows = len(images)
+	side := cmp.Or(s.opts.ImageSize, defaultImageSize)
+	s.Format, s.Rows, s.Features = "images", len(images), side*side
 	s.read = func(row int, dst []float64) error {
-		data, err := files.Read(images[row].path)
-		if err == nil {
-			err = readImage(data, side, dst)
-		}
-		if err != nil {
-			return files.Named(images[row].path, err)
-		}
-		return nil
+		return files.Named(images[row].path, readImage(images[row].path, side, dst))
 	}
-	return s, nil
+	return nil
 }
 
 // listImages goes in order of name, and follows links to a depth that ends any cycle.
@@ -67,9 +56,9 @@ func listImages(root string) (images []imageFile, others []string, err error) {
 			path := filepath.Join(root, name)
 			switch {
 			case strings.HasPrefix(e.Name(), "."), e.Name() == "__MACOSX", e.Name() == "Thumbs.db":
-			case isFolder(path, e) && depth == maxDepth:
+			case isFolder(path) && depth == maxDepth:
 				return fail.Invalid("%s is more than %d folders deep", name, maxDepth)
-			case isFolder(path, e):
+			case isFolder(path):
 				if err := walk(name, depth+1); err != nil {
 					return err
 				}
@@ -85,18 +74,15 @@ func listImages(root string) (images []imageFile, others []string, err error) {
 	return images, others, err
 }
 
-func isFolder(path string, e fs.DirEntry) bool {
-	if e.Type()&fs.ModeSymlink == 0 {
-		return e.IsDir()
-	}
+func isFolder(path string) bool {
 	info, err := os.Stat(path)
 	return err == nil && info.IsDir()
 }
 
 // chooseSplits takes the chosen split, or joins them all if every image lies in one,
 // and makes each folder relative to its split.
-func (s *source) chooseSplits(images []imageFile, opts Options) ([]imageFile, error) {
-	chosen := opts.oneSplit()
+func (s *source) chooseSplits(images []imageFile) ([]imageFile, error) {
+	chosen := s.opts.oneSplit()
 	var kept []imageFile
 	var found []string
 	nested := false
@@ -115,21 +101,20 @@ func (s *source) chooseSplits(images []imageFile, opts Options) ([]imageFile, er
 	case chosen == "" && (len(kept) < len(images) || !nested):
 		return images, nil
 	}
-	s.noteJoined(slices.Compact(found), opts)
+	s.noteJoined(slices.Compact(found))
 	return kept, nil
 }
 
-// folderLabels refuses deeper folders: in cat/masks the files are not examples at all.
-func folderLabels(images []imageFile, opts Options) (*table.Labels, error) {
-	c := table.Classifier{MatchCase: opts.matchesCase()}
+// labelByFolder refuses deeper folders: in cat/masks the files are not examples at all.
+func (s *source) labelByFolder(images []imageFile) error {
 	for _, f := range images {
 		if f.folder == "" || strings.Contains(f.folder, "/") {
-			return nil, fail.Invalid("%s is not directly in a class's sub-folder; give the folder that has "+
+			return fail.Invalid("%s is not directly in a class's sub-folder; give the folder that has "+
 				"one sub-folder of images for each class, or train, val and test folders that do", f.path)
 		}
-		if err := c.Add(f.folder, 0); err != nil {
-			return nil, fail.Invalid("the folder %s cannot name a class: %w", table.Quote(f.folder), err)
+		if err := s.classes.Add(f.folder, 0); err != nil {
+			return fail.Invalid("the folder %s cannot name a class: %w", table.Quote(f.folder), err)
 		}
 	}
-	return new(c.Labels()), nil
+	return nil
 }

@@ -1,7 +1,6 @@
 package dataset
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"slices"
@@ -12,48 +11,55 @@ import (
 	"github.com/margincheck/margincheck/internal/files/table"
 )
 
-// attachLabels gives a source the labels of the options' file.
-func (s *source) attachLabels(path string, opts Options) error {
-	data, err := files.Read(opts.LabelFile)
-	isArray := bytes.HasPrefix(data, npyMagic) || isIDX(data)
+// readLabelFile returns one label for each row.
+func (s *source) readLabelFile() (labels table.Labels, _ error) {
+	path := s.opts.LabelFile
+	data, err := files.Read(path)
 	switch {
-	case opts.Match == byIndex && (isArray || s.table == nil):
-		return fail.Param("match", opts.Match,
+	case err != nil:
+		return labels, files.Named(path, err)
+	case s.opts.Match == byIndex && (isArray(data) || s.table == nil):
+		return labels, fail.Param("match", byIndex,
 			"needs the features and the labels in tables, since an array has no index")
-	case err == nil && isArray:
-		s.labels, err = arrayLabels(data, opts)
-	case err == nil:
-		data, err = files.Decode(data, opts.Table.Encoding)
+	case isArray(data):
+		labels, err = s.arrayLabels(data)
+	default:
+		labels, err = s.textLabels(data)
 	}
-	if err != nil {
-		return files.Named(opts.LabelFile, err)
+	n := len(labels.Class)
+	if err != nil || n == s.Rows {
+		return labels, err
 	}
-	if !isArray {
-		if err := s.textLabels(data, opts); err != nil {
-			return err
-		}
-	}
-	n := len(s.labels.Class)
-	err = fail.Param("label-file", opts.LabelFile, "has %d labels, but %s has %d rows", n, path, s.rows)
+	err = fail.Param("label-file", path, "has %d labels, but %s has %d rows", n, s.path, s.Rows)
 	switch {
-	case n == s.rows:
-		return nil
-	case n != s.rows+1 || isArray:
-		return err
+	case n != s.Rows+1 || isArray(data):
+		return labels, err
 	case s.table != nil && s.names == nil: // The option would cost this table a row.
-		return fmt.Errorf("%w; if the first label is a header, remove it", err)
+		return labels, fmt.Errorf("%w; if the first label is a header, remove it", err)
 	}
-	return fail.Suggest(err, "if the first label is a header", "header yes")
+	return labels, fail.Suggest(err, "if the first label is a header", "header yes")
+}
+
+func (s *source) arrayLabels(data []byte) (table.Labels, error) {
+	a, err := parseArray(data)
+	if err == nil {
+		err = a.addLabels(&s.classes)
+	}
+	return s.classes.Labels(), files.Named(s.opts.LabelFile, err)
 }
 
 // textLabels reads a table with one column of data, or with a column named as a label.
-func (s *source) textLabels(text []byte, opts Options) error {
-	t, err := table.Parse(opts.LabelFile, text, table.Options{Comments: opts.Table.Comments})
+func (s *source) textLabels(data []byte) (labels table.Labels, _ error) {
+	text, err := files.Decode(data, s.opts.Table.Encoding)
 	if err != nil {
-		return table.WithoutOptions(err)
+		return labels, files.Named(s.opts.LabelFile, err)
+	}
+	t, err := table.Parse(s.opts.LabelFile, text, table.Options{Comments: s.opts.Table.Comments})
+	if err != nil {
+		return labels, table.WithoutOptions(err)
 	}
 	unnamed := t.Names == nil || text[0] == '#' // A comment of one word passes for the name of one column.
-	if unnamed && t.Rows() == s.rows+1 && (opts.Table.StatesHeader() || startsWithName(t)) {
+	if unnamed && t.Rows() == s.Rows+1 && (s.opts.Table.StatesHeader() || startsWithName(t)) {
 		t.TakeHeader()
 		if namedLabels(t) == nil {
 			s.note("the first line of %s is taken as a header", t.Path)
@@ -66,23 +72,20 @@ func (s *source) textLabels(text []byte, opts Options) error {
 		index, cols = cols[:1], cols[1:]
 	}
 	if len(cols) != 1 {
-		return fail.Param("label-file", t.Path,
+		return labels, fail.Param("label-file", t.Path,
 			"has %d columns; it must have one beside any index, or a column named label", t.Columns())
 	}
-	labels, err := t.Labels(cols[0], opts.matchesCase())
-	if err != nil {
-		return table.WithoutOptions(err)
+	labels, err = t.Labels(cols[0], s.opts.matchesCase())
+	if err != nil || s.table == nil || s.opts.Match == byPosition {
+		return labels, table.WithoutOptions(err)
 	}
-	s.labels = &labels
-	if s.table == nil || opts.Match == byPosition {
-		return nil
-	}
-	return s.matchRows(t, cols[0], index, opts)
+	err = s.matchRows(&labels, t, cols[0], index)
+	return labels, err
 }
 
 // matchRows compares the names that the two tables give their rows: a column that both have, or else their indexes.
 // If these differ, only the user knows whether the rows were reordered or renamed.
-func (s *source) matchRows(t *table.Table, label int, theirs []int, opts Options) error {
+func (s *source) matchRows(labels *table.Labels, t *table.Table, label int, theirs []int) error {
 	ours := s.table.ColumnsOf(table.Index)
 	for _, col := range t.DataColumns() {
 		if shared := indexOfName(s.names, t.Name(col)); col != label && t.Name(col) != "" && shared >= 0 {
@@ -91,8 +94,8 @@ func (s *source) matchRows(t *table.Table, label int, theirs []int, opts Options
 		}
 	}
 	if ours == nil || theirs == nil {
-		if opts.Match == byIndex {
-			return fail.Param("match", opts.Match, "%s and %s share no index or column", s.table.Path, t.Path)
+		if s.opts.Match == byIndex {
+			return fail.Param("match", s.opts.Match, "%s and %s share no index or column", s.path, t.Path)
 		}
 		return nil
 	}
@@ -101,28 +104,28 @@ func (s *source) matchRows(t *table.Table, label int, theirs []int, opts Options
 	counted := func(t *table.Table, cols []int) bool {
 		return countsRows(t, cols) && (t.Text(0, cols[0]) == "0" || t.Text(0, cols[0]) == "1")
 	}
-	if slices.Equal(ourKeys, theirKeys) || opts.Match == "" && counted(s.table, ours) && counted(t, theirs) {
+	if slices.Equal(ourKeys, theirKeys) || s.opts.Match == "" && counted(s.table, ours) && counted(t, theirs) {
 		return nil
 	}
-	if opts.Match == "" {
+	if s.opts.Match == "" {
 		err := fail.Invalid("%s of %s and %s of %s do not name the same rows in the same order",
-			s.table.Describe(ours[0]), s.table.Path, t.Describe(theirs[0]), t.Path)
+			s.table.Describe(ours[0]), s.path, t.Describe(theirs[0]), t.Path)
 		return fail.Suggest(err, "to say which label goes with which row", "match index", "match position")
 	}
 	classOf := map[string]int{}
 	for row, key := range theirKeys {
-		if class, seen := classOf[key]; seen && class != s.labels.Class[row] {
+		if class, seen := classOf[key]; seen && class != labels.Class[row] {
 			return t.Errorf(row, theirs[0], "%s has two labels, so rows cannot be matched by index", table.Quote(key))
 		}
-		classOf[key] = s.labels.Class[row]
+		classOf[key] = labels.Class[row]
 	}
-	s.labels.Class = nil
+	labels.Class = nil
 	for row, key := range ourKeys {
 		class, ok := classOf[key]
 		if !ok {
 			return s.table.Errorf(row, ours[0], "%s has no label for %s", t.Path, table.Quote(key))
 		}
-		s.labels.Class = append(s.labels.Class, class)
+		labels.Class = append(labels.Class, class)
 	}
 	return nil
 }

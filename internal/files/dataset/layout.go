@@ -22,71 +22,67 @@ type layout struct {
 // A finder returns the column that a user gave for a parameter.
 type finder func(param, ref string) (int, error)
 
-// layout applies the options to a file of this many columns, of which some may be an index and the rest are data.
-func (o Options) layout(names []string, width, data int, find finder) (l layout, err error) {
-	l = layout{names: names, label: noLabel, ignored: make([]bool, width), kept: make([]bool, width)}
+// setLayout applies the options to a file of this many columns, of which some may be an index and the rest are data.
+func (s *source) setLayout(width, data int, find finder) (err error) {
+	o := s.opts
+	s.label = noLabel
 	if o.Like != nil {
-		return o.layoutLike(o.Like.layout, l, data, find)
+		return s.matchLayout(width, data, find)
 	}
-	if l.ignored, err = chosenColumns("ignore", o.Ignore, width, find); err != nil {
-		return l, err
+	if s.ignored, err = chosenColumns("ignore", o.Ignore, width, find); err != nil {
+		return err
 	}
-	if l.kept, err = chosenColumns("keep", o.Keep, width, find); err != nil {
-		return l, err
+	if s.kept, err = chosenColumns("keep", o.Keep, width, find); err != nil {
+		return err
 	}
 	for col := range width {
-		if l.kept[col] && l.ignored[col] {
-			return l, fail.Param("keep", strings.Join(o.Keep, ","), "column %d is also among those ignored", col+1)
+		if s.kept[col] && s.ignored[col] {
+			return fail.Param("keep", strings.Join(o.Keep, ","), "column %d is also among those ignored", col+1)
 		}
 	}
 	if o.Label == "" {
-		return l, nil
+		return nil
 	}
-	l.labelChosen = true
-	if l.label, err = find("label", o.Label); err == nil && l.ignored[l.label] {
+	s.labelChosen = true
+	if s.label, err = find("label", o.Label); err == nil && s.ignored[s.label] {
 		err = fail.Param("label", o.Label, "this column is also among those ignored")
 	}
-	return l, err
+	return err
 }
 
-// layoutLike fills in l from the layout of the file that it must match. Columns correspond by name if both have
-// names. Otherwise the width tells whether the file has the other's columns, those but the label, or its features.
-func (o Options) layoutLike(like, l layout, data int, find finder) (_ layout, err error) {
-	width, byName := len(l.ignored), l.names != nil && like.names != nil
-	for from := range like.ignored {
-		to := -1
-		switch lacksLabel := like.label != noLabel && width == len(like.ignored)-1; {
-		case byName:
-			to = indexOfName(l.names, like.names[from])
-		case width == len(like.ignored), lacksLabel && from < like.label:
-			to = from
-		case lacksLabel && from > like.label:
-			to = from - 1
+// numberColumns sets the layout and the features of a file whose columns have no names.
+func (s *source) numberColumns(width int) error {
+	err := s.setLayout(width, width, func(param, ref string) (int, error) {
+		n, err := strconv.Atoi(ref)
+		if err != nil || n < 1 || n > width {
+			return 0, fail.Param(param, ref, "this file's columns go by number, from 1 to %d", width)
 		}
-		if to < 0 {
-			continue
-		}
-		l.ignored[to], l.kept[to] = like.ignored[from], like.kept[from]
-		if from == like.label && like.labelChosen {
-			l.label = to
+		return n - 1, nil
+	})
+	for col, ignored := range s.ignored {
+		if !ignored && col != s.label {
+			s.columns = append(s.columns, col)
 		}
 	}
-	if o.Ignore == nil {
-		return l, nil
+	s.Features = len(s.columns)
+	return err
+}
+
+// settleFeatures names the features, and puts them in the order of any file that they must match.
+func (s *source) settleFeatures() error {
+	if s.Features == 0 {
+		err := fail.Invalid("%s: no column is left as a feature", s.path)
+		return fail.Suggest(err, "to read it another way", "label", "ignore", "delimiter")
 	}
-	// The file's own list takes the place of the other's, unless the file has no column to spare.
-	needsLabel := o.Task != Unlabelled && o.LabelFile == ""
-	clear(l.ignored)
-	if data > o.Like.Features && !(needsLabel && data == o.Like.Features+1) {
-		l.ignored, err = chosenColumns("ignore", o.Ignore, width, find)
-	}
-	if !byName {
-		l.label = noLabel
-		if like.labelChosen && like.label < width && data-countTrue(l.ignored) > o.Like.Features {
-			l.label = like.label
+	if s.names != nil {
+		for _, col := range s.columns {
+			s.FeatureNames = append(s.FeatureNames, s.names[col])
 		}
 	}
-	return l, err
+	if s.opts.Like != nil {
+		return s.matchFeatures()
+	}
+	return nil
 }
 
 // indexOfName prefers the exact spelling, since x and X may be two columns.
@@ -95,15 +91,6 @@ func indexOfName(names []string, name string) int {
 		return col
 	}
 	return slices.IndexFunc(names, func(other string) bool { return table.FoldName(other) == table.FoldName(name) })
-}
-
-func countTrue(list []bool) (n int) {
-	for _, b := range list {
-		if b {
-			n++
-		}
-	}
-	return n
 }
 
 // chosenColumns resolves names, numbers and ranges such as 3-7.

@@ -76,7 +76,7 @@ func notLibSVM(line int, start []byte) error {
 func checkBareLabels(rows []sparseRow) error {
 	used := map[string]bool{}
 	for _, r := range rows {
-		if len(r.entries) > 0 && !used[string(r.label)] {
+		if len(r.entries) > 0 {
 			used[string(r.label)] = true
 		}
 	}
@@ -92,9 +92,8 @@ func checkBareLabels(rows []sparseRow) error {
 }
 
 // openLibSVM counts features from 1, or from 0 if that index occurs, as scikit-learn writes them.
-func openLibSVM(text []byte, opts Options) (*source, error) {
+func (s *source) openLibSVM(text []byte) error {
 	var rows []sparseRow
-	classes := table.Classifier{MatchCase: opts.matchesCase()}
 	base, top, number := 1, 0, 0
 	for line := range bytes.Lines(text) {
 		number++
@@ -110,46 +109,47 @@ func openLibSVM(text []byte, opts Options) (*source, error) {
 			label = nil
 		}
 		if bytes.ContainsAny(label, ",") && libsvmStart.Match(line) {
-			return nil, fail.Invalid("line %d of this libsvm file has a list of labels, %s, where one is needed",
+			return fail.Invalid("line %d of this libsvm file has a list of labels, %s, where one is needed",
 				number, table.Quote(string(label)))
 		}
 		if bytes.ContainsAny(label, ",;") {
-			return nil, notLibSVM(number, label)
+			return notLibSVM(number, label)
 		}
-		if opts.Task != Unlabelled {
-			if err := classes.Add(string(label), number); err != nil {
-				return nil, fail.Invalid("line %d, label: %w", number, err)
+		if s.opts.Task != Unlabelled {
+			if err := s.classes.Add(string(label), number); err != nil {
+				return fail.Invalid("line %d, label: %w", number, err)
 			}
 		}
 		row := sparseRow{label, line[len(label):], number}
 		widen := func(index int, _ float64) { base, top = min(base, index), max(top, index) }
-		if err := row.each(!opts.refusesMissing(), widen); err != nil {
-			return nil, err
+		if err := row.each(!s.opts.refusesMissing(), widen); err != nil {
+			return err
 		}
 		rows = append(rows, row)
 		if len(rows) > files.MaxValues/max(top, 1) {
-			return nil, fail.Invalid("line %d: %w", number, tooManyValues(len(rows), top))
+			return fail.Invalid("line %d: %w", number, tooManyValues(len(rows), top))
 		}
 	}
 	if err := checkBareLabels(rows); err != nil {
-		return nil, err
+		return err
 	}
-	features := top + 1 - base
-	if like := opts.Like; like != nil {
+	s.Format, s.Rows, s.Features, s.firstIndex = "libsvm", len(rows), top+1-base, base
+	if like := s.opts.Like; like != nil {
 		if like.Format == "libsvm" {
-			if base < like.firstIndex {
-				return nil, fail.Invalid("it uses index 0, and the file that it must match counts from 1; " +
-					"save both the same way")
-			}
-			base = like.firstIndex
+			s.firstIndex = like.firstIndex
 		}
-		features = max(top+1-base, like.Features)
+		if base < s.firstIndex {
+			return fail.Invalid("it uses index 0, and the file that it must match counts from 1; " +
+				"save both the same way")
+		}
+		s.Features = max(top+1-s.firstIndex, like.Features)
+		if s.Features > top+1-s.firstIndex {
+			s.note("feature %d of %[1]d never occurs, and is taken as 0; "+
+				"check that indices start where the source's do", s.Features)
+		}
 	}
-	labels := classes.Labels()
-	return &source{
-		format: "libsvm", rows: len(rows), features: features, firstIndex: base, labels: &labels,
-		read: func(row int, dst []float64) error {
-			return rows[row].each(true, func(index int, value float64) { dst[index-base] = value })
-		},
-	}, nil
+	s.read = func(row int, dst []float64) error {
+		return rows[row].each(true, func(index int, value float64) { dst[index-s.firstIndex] = value })
+	}
+	return nil
 }

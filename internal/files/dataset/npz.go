@@ -14,55 +14,43 @@ func isZip(data []byte) bool {
 	return bytes.HasPrefix(data, []byte("PK\x03\x04")) || bytes.HasPrefix(data, []byte("PK\x05\x06"))
 }
 
-func openNPZ(path string, data []byte, opts Options) (*source, error) {
+func (s *source) openNPZ(data []byte) error {
 	members, err := listMembers(data)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	parts, err := findParts(members, opts.oneSplit())
+	parts, err := findParts(members, s.opts.oneSplit())
 	if err != nil {
-		return nil, err
+		return err
 	}
-	s := &source{format: "npz"}
-	s.noteUnread(members, parts, opts)
+	s.Format = "npz"
+	s.noteUnread(members, parts)
 	var arrays []*array
-	classes := table.Classifier{MatchCase: opts.matchesCase()}
 	var read []string
 	budget := int64(files.MaxBytes)
 	for _, part := range parts {
 		x, err := readMember(part.features, &budget)
 		if err != nil {
-			return nil, err
+			return err
 		}
 		if err := x.checkFeatures(); err != nil {
-			return nil, files.Named(part.features.Name, err)
+			return files.Named(part.features.Name, err)
 		}
-		if len(arrays) > 0 && x.width() != s.features {
-			err := fail.Invalid("%s has %d features, but %s has %d",
-				part.features.Name, x.width(), parts[0].features.Name, s.features)
-			return nil, fail.Suggest(err, "to choose one", "split")
-		}
+		x.name = s.path + ": " + part.features.Name
 		arrays, read = append(arrays, x), append(read, part.split)
-		s.rows, s.features = s.rows+x.rows(), x.width()
-		if opts.Task != Unlabelled && opts.LabelFile == "" {
-			if err := part.addLabels(&classes, x.rows(), &budget); err != nil {
-				return nil, err
+		if x.width() != arrays[0].width() {
+			err := fail.Invalid("%s has %d features, but %s has %d",
+				part.features.Name, x.width(), parts[0].features.Name, arrays[0].width())
+			return fail.Suggest(err, "to choose one", "split")
+		}
+		if s.opts.Task != Unlabelled && s.opts.LabelFile == "" {
+			if err := part.addLabels(&s.classes, x.rows(), &budget); err != nil {
+				return err
 			}
 		}
 	}
-	s.noteJoined(read, opts)
-	s.labels = new(classes.Labels())
-	s.read = func(row int, dst []float64) error {
-		i := 0
-		for ; row >= arrays[i].rows(); i++ {
-			row -= arrays[i].rows()
-		}
-		if err := arrays[i].readRow(row, dst, nil, opts); err != nil {
-			return files.Named(path+": "+parts[i].features.Name, err)
-		}
-		return nil
-	}
-	return s, nil
+	s.noteJoined(read)
+	return s.joinArrays(arrays)
 }
 
 func (p npzPart) addLabels(classes *table.Classifier, rows int, budget *int64) error {
@@ -100,8 +88,5 @@ func readMember(f *zip.File, budget *int64) (*array, error) {
 		return nil, fail.Invalid("%s is damaged (%v)", f.Name, err)
 	}
 	a, err := parseArray(data)
-	if err != nil {
-		return nil, files.Named(f.Name, err)
-	}
-	return a, nil
+	return a, files.Named(f.Name, err)
 }

@@ -112,8 +112,8 @@ func findMember(members []member, keys []string, split string) (found *zip.File,
 }
 
 // noteUnread names the arrays that are in no part, but for those outside a chosen split.
-func (s *source) noteUnread(members []member, parts []npzPart, opts Options) {
-	chosen := opts.oneSplit()
+func (s *source) noteUnread(members []member, parts []npzPart) {
+	chosen := s.opts.oneSplit()
 	unread := slices.DeleteFunc(slices.Clone(members), func(m member) bool {
 		return chosen != "" && m.split != "" && m.split != chosen ||
 			slices.ContainsFunc(parts, func(p npzPart) bool { return m.File == p.features || m.File == p.labels })
@@ -126,7 +126,7 @@ func (s *source) noteUnread(members []member, parts []npzPart, opts Options) {
 	if i := slices.IndexFunc(unread, isSplit); i >= 0 {
 		note = fail.Suggest(note, "to read that split instead", "split "+unread[i].split)
 	}
-	s.notes = append(s.notes, note)
+	s.Notes = append(s.Notes, note)
 }
 
 func listNames(members []member) string {

@@ -20,8 +20,8 @@ const (
 
 // Sides of the square to which images are resized.
 const (
-	DefaultImageSize = 40
-	MaxImageSize     = 1024
+	defaultImageSize = 40
+	maxImageSize     = 1024
 )
 
 // Values of Options.Missing.
@@ -45,8 +45,8 @@ var formatsWithColumns = []string{"table", "npy"}
 type Options struct {
 	Task Task
 	Seed uint64 // picks the rows that Balance keeps
-	// Like is a file that this one must match. It settles Label and Keep, and Ignore if that is nil.
-	// A libsvm file takes its width and its first index, since it leaves zeros out and may show neither.
+	// Like is a file whose features and classes this one must have. It settles Label and Keep, and Ignore if that
+	// is nil. A libsvm file takes its width and its first index, since it leaves zeros out and may show neither.
 	Like *Data
 
 	Label     string
@@ -76,10 +76,8 @@ func (o Options) check() error {
 		return fail.Param("missing", o.Missing, "must be error, drop or mean")
 	case o.Match != "" && o.Match != byIndex && o.Match != byPosition:
 		return fail.Param("match", o.Match, "must be index or position")
-	case o.ImageSize < 0 || o.ImageSize > MaxImageSize:
-		return fail.Param("image-size", o.ImageSize, "must be from 1 to %d", MaxImageSize)
-	case o.Task == Unlabelled && (len(o.Classes) > 0 || o.Balance || o.LabelFile != ""):
-		return fail.Invalid("unlabelled data have no classes to choose or balance, and no file of labels")
+	case o.ImageSize < 0 || o.ImageSize > maxImageSize:
+		return fail.Param("image-size", o.ImageSize, "must be from 1 to %d", maxImageSize)
 	case len(o.Classes) == 1, o.Task == Binary && len(o.Classes) > 2:
 		return fail.Param("classes", classes, "must name two classes, as A,B")
 	case o.Label != "" && o.LabelFile != "":

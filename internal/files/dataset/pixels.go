@@ -10,14 +10,19 @@ import (
 	"golang.org/x/image/draw"
 
 	"github.com/margincheck/margincheck/internal/fail"
+	"github.com/margincheck/margincheck/internal/files"
 )
 
-// MaxPixels is the limit on one image, before it is resized.
-const MaxPixels = 1 << 26
+// maxPixels is the limit on one image, before it is resized.
+const maxPixels = 1 << 26
 
 // readImage writes the grey levels, from 0 to 255, of the image stretched to a
 // square. The filter widens with the scale, so shrinking averages all pixels.
-func readImage(data []byte, side int, dst []float64) error {
+func readImage(path string, side int, dst []float64) error {
+	data, err := files.Read(path)
+	if err != nil {
+		return err
+	}
 	size, _, err := image.DecodeConfig(bytes.NewReader(data))
 	if err != nil {
 		return undecodable(err)
@@ -26,8 +31,8 @@ func readImage(data []byte, side int, dst []float64) error {
 		return undecodable(jpeg.UnsupportedError("no size in the header"))
 	}
 	// Resizing holds side pixels for each row of the original.
-	if int64(max(size.Width, side))*int64(size.Height) > MaxPixels {
-		return fail.Invalid("%d × %d pixels are past the limit of %d", size.Width, size.Height, MaxPixels)
+	if int64(max(size.Width, side))*int64(size.Height) > maxPixels {
+		return fail.Invalid("%d × %d pixels are past the limit of %d", size.Width, size.Height, maxPixels)
 	}
 	img, _, err := image.Decode(bytes.NewReader(data))
 	if err != nil {

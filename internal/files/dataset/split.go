@@ -23,9 +23,9 @@ func (o Options) oneSplit() string {
 	return foldSplit(o.Split)
 }
 
-func (s *source) noteJoined(names []string, opts Options) {
-	if len(names) > 1 && opts.Split == "" {
-		s.notes = append(s.notes,
+func (s *source) noteJoined(names []string) {
+	if len(names) > 1 && s.opts.Split == "" {
+		s.Notes = append(s.Notes,
 			fail.Suggest(fmt.Errorf("joined the splits %s", strings.Join(names, ", ")), "to read one", "split"))
 	}
 }

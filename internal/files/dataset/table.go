@@ -20,25 +20,20 @@ func namedLabels(t *table.Table) []int {
 	return t.Named("y")
 }
 
-func openTable(path string, text []byte, opts Options) (*source, error) {
-	t, err := table.Parse(path, text, opts.Table)
+func (s *source) openTable(text []byte) error {
+	t, err := table.Parse(s.path, text, s.opts.Table)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	s := &source{format: "table", table: t}
+	s.Format, s.table, s.names = "table", t, t.Names
 	for _, note := range t.Notes {
 		s.note("%s", note)
 	}
-	if s.layout, err = opts.layout(t.Names, t.Columns(), len(t.DataColumns()), t.Find); err != nil {
-		return nil, err
+	if err := s.setLayout(t.Columns(), len(t.DataColumns()), t.Find); err != nil {
+		return err
 	}
-	if err := s.findLabel(opts); err != nil {
-		return nil, err
-	}
-	if s.label != noLabel && opts.Task != Unlabelled {
-		if err := s.readLabels(opts); err != nil {
-			return nil, err
-		}
+	if err := s.findLabel(); err != nil {
+		return err
 	}
 	for col, kind := range t.Kinds() {
 		switch {
@@ -51,12 +46,12 @@ func openTable(path string, text []byte, opts Options) (*source, error) {
 			s.columns = append(s.columns, col)
 		}
 	}
-	s.rows, s.features = t.Rows(), len(s.columns)
+	s.Rows, s.Features = t.Rows(), len(s.columns)
 	s.read = func(row int, dst []float64) (err error) {
 		for j, col := range s.columns {
 			switch dst[j], err = t.Number(row, col); {
 			case err == nil:
-			case errors.Is(err, table.ErrMissing) && !opts.refusesMissing():
+			case errors.Is(err, table.ErrMissing) && !s.opts.refusesMissing():
 				dst[j] = math.NaN()
 			case errors.Is(err, table.ErrMissing):
 				return fail.Suggest(err, "", "missing drop", "missing mean", ignore(col))
@@ -68,35 +63,33 @@ func openTable(path string, text []byte, opts Options) (*source, error) {
 		}
 		return nil
 	}
-	return s, nil
+	return nil
 }
 
-// readLabels also drops the rows with no label from the table, if the options say so.
-func (s *source) readLabels(opts Options) error {
+// columnLabels also drops the rows with no label from the table, if the options say so.
+func (s *source) columnLabels() (table.Labels, error) {
 	t := s.table
-	if opts.Missing == dropRow {
-		if n := t.DropUnlabelled(s.label); n > 0 {
-			s.note("rows dropped for a missing label: %d", n)
-		}
-		if t.Rows() == 0 {
-			return fail.Suggest(fail.Invalid("%s: %s holds no labels", t.Path, t.Describe(s.label)),
-				"to take another", "label")
-		}
+	if s.opts.Missing == dropRow {
+		s.noteCount("rows dropped for a missing label", t.DropUnlabelled(s.label))
+		s.Rows = t.Rows()
 	}
-	labels, err := t.Labels(s.label, opts.matchesCase())
-	if errors.Is(err, table.ErrMissing) {
-		return fail.Suggest(err, "to leave out rows with no label", "missing drop")
+	labels, err := t.Labels(s.label, s.opts.matchesCase())
+	switch {
+	case s.Rows == 0:
+		err = fail.Invalid("%s: %s holds no labels", t.Path, t.Describe(s.label))
+		err = fail.Suggest(err, "to take another", "label")
+	case errors.Is(err, table.ErrMissing):
+		err = fail.Suggest(err, "to leave out rows with no label", "missing drop")
 	}
-	s.labels = &labels
-	return err
+	return labels, err
 }
 
 // ignore is the setting that leaves a column out.
 func ignore(col int) string { return fmt.Sprint("ignore ", col+1) }
 
 // findLabel finds the label's column by its name, if no option chose it. The table may not need one.
-func (s *source) findLabel(opts Options) error {
-	t, named := s.table, []int{s.label}
+func (s *source) findLabel() error {
+	t, opts, named := s.table, s.opts, []int{s.label}
 	if s.label == noLabel {
 		named = slices.DeleteFunc(namedLabels(t), func(col int) bool { return s.ignored[col] || s.kept[col] })
 	}

@@ -16,9 +16,9 @@ var version1 = files.JSONHeader{Format: "margincheck-mixture", Version: 1}
 
 type layout struct {
 	files.JSONHeader
-	Variances files.Numbers   `json:"variances"`
-	Weights   files.Numbers   `json:"weights"`
-	Means     []files.Numbers `json:"means"`
+	Variances files.List[float64]   `json:"variances"`
+	Weights   files.List[float64]   `json:"weights"`
+	Means     files.List[[]float64] `json:"means"`
 }
 
 // Write saves a valid mixture with every digit, whole or not at all.
@@ -26,11 +26,7 @@ func Write(path string, m model.Mixture) error {
 	if err := m.Validate(); err != nil {
 		return err
 	}
-	l := layout{JSONHeader: version1, Variances: m.Variances, Weights: m.Weights}
-	for _, mean := range m.Means {
-		l.Means = append(l.Means, mean)
-	}
-	data, err := json.Marshal(l)
+	data, err := json.Marshal(layout{version1, m.Variances, m.Weights, m.Means})
 	if err == nil && len(data) >= maxBytes {
 		err = files.Named(path, fmt.Errorf("a mixture may take at most %d MiB", maxBytes>>20))
 	}
@@ -50,10 +46,7 @@ func Read(path string) (*model.Mixture, error) {
 	if err != nil {
 		return nil, files.Named(path, err)
 	}
-	m := &model.Mixture{Variances: l.Variances, Weights: l.Weights}
-	for _, mean := range l.Means {
-		m.Means = append(m.Means, mean)
-	}
+	m := &model.Mixture{Variances: l.Variances, Weights: l.Weights, Means: l.Means}
 	if bad, ok := errors.AsType[*model.ParamError](m.Validate()); ok {
 		return nil, files.Named(path, errors.New(bad.Reason)) // It is about a field, so it must not be shown as a flag.
 	}

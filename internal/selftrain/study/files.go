@@ -40,22 +40,31 @@ func (f Files) Load() (d Data, err error) {
 	}
 	d.note(f.Source, d.Source)
 	others := dataset.Options{
-		Task: dataset.Multiclass, Like: d.Source, Ignore: f.TargetIgnore,
+		Task: dataset.Unlabelled, Like: d.Source, Ignore: f.TargetIgnore, Classes: f.Read.Classes,
 		Match: f.Read.Match, Missing: f.Read.Missing, ImageSize: f.Read.ImageSize, Table: f.Read.Table,
 	}
-	if d.Target, err = f.loadTarget(others); err != nil {
+	if d.Target, err = d.load(f.Target, others); err != nil {
 		return d, err
 	}
-	d.note(f.Target, d.Target)
-	if f.HeldOut == "" && f.HeldOutLabels == "" {
-		return d, nil
+	if f.KeepRows && d.Target.Dropped > 0 {
+		err := fail.Param("missing", "drop", "would drop rows of %s, so the predictions would not line up", f.Target)
+		return d, fail.Suggest(err, "", "missing mean")
 	}
-	path := cmp.Or(f.HeldOut, f.Target)
-	if d.HeldOut, err = f.loadHeldOut(path, others); err != nil {
-		return d, err
+	if f.HeldOut != "" || f.HeldOutLabels != "" {
+		others.Task, others.LabelFile = dataset.Multiclass, f.HeldOutLabels
+		d.HeldOut, err = d.load(cmp.Or(f.HeldOut, f.Target), others)
 	}
-	d.note(path, d.HeldOut)
-	return d, nil
+	return d, err
+}
+
+// load reads a file that must match the source.
+func (d *Data) load(path string, opts dataset.Options) (*dataset.Data, error) {
+	file, err := dataset.Load(path, opts)
+	if err != nil {
+		return nil, fail.Rename(fail.Rename(err, "ignore", "target-ignore"), "label-file", "heldout-labels")
+	}
+	d.note(path, file)
+	return file, nil
 }
 
 func (d *Data) note(path string, file *dataset.Data) {
@@ -65,60 +74,4 @@ func (d *Data) note(path string, file *dataset.Data) {
 			d.Notes = append(d.Notes, note)
 		}
 	}
-}
-
-// loadLike reads a file with the source's features, in the source's order.
-func loadLike(path string, opts dataset.Options) (*dataset.Data, error) {
-	d, err := dataset.Load(path, opts)
-	if err == nil {
-		err = matchColumns(opts.Like, d, path)
-	}
-	return d, fail.Rename(err, "ignore", "target-ignore")
-}
-
-func (f Files) loadTarget(opts dataset.Options) (*dataset.Data, error) {
-	opts.Task = dataset.Unlabelled
-	target, err := loadLike(f.Target, opts)
-	if err != nil || !f.KeepRows || opts.Missing != "drop" {
-		return target, err
-	}
-	opts.Missing = "mean"
-	if whole, err := loadLike(f.Target, opts); err != nil || whole.Rows != target.Rows {
-		err := fail.Param("missing", "drop", "would drop rows of %s, so the predictions would not line up", f.Target)
-		return nil, fail.Suggest(err, "", "missing mean")
-	}
-	return target, nil
-}
-
-func (f Files) loadHeldOut(path string, opts dataset.Options) (*dataset.Data, error) {
-	opts.LabelFile = f.HeldOutLabels
-	d, err := loadLike(path, opts)
-	if err != nil {
-		return nil, fail.Rename(err, "label-file", "heldout-labels")
-	}
-	source := opts.Like
-	classOf := make([]int, len(d.ClassNames))
-	for c, name := range d.ClassNames {
-		classOf[c] = table.FindClass(source.ClassNames, name)
-		if classOf[c] < 0 && f.Read.Classes == nil {
-			return nil, fail.Invalid("%s: the source has no class %s; it has %s",
-				cmp.Or(f.HeldOutLabels, path), table.Quote(name), table.List(source.ClassNames))
-		}
-	}
-	kept := 0
-	for i, c := range d.Class {
-		if classOf[c] >= 0 {
-			copy(d.Row(kept), d.Row(i))
-			d.Class[kept] = classOf[c]
-			kept++
-		}
-	}
-	if kept == 0 {
-		return nil, fail.Invalid("%s: no row is in one of the chosen classes", path)
-	}
-	if kept < d.Rows {
-		d.Notes = append(d.Notes, fmt.Errorf("rows outside the chosen classes, which are not scored: %d", d.Rows-kept))
-	}
-	d.Rows, d.X, d.Class, d.ClassNames = kept, d.X[:kept*d.Features], d.Class[:kept], source.ClassNames
-	return d, nil
 }

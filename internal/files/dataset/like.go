@@ -1,0 +1,102 @@
+package dataset
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/margincheck/margincheck/internal/fail"
+	"github.com/margincheck/margincheck/internal/files/table"
+)
+
+// matchLayout takes the layout of Options.Like. Columns correspond by name if both files have names.
+// Otherwise the width tells whether this file has the other's columns, those but the label, or its features.
+func (s *source) matchLayout(width, data int, find finder) (err error) {
+	o, like := s.opts, s.opts.Like
+	s.ignored, s.kept = make([]bool, width), make([]bool, width)
+	byName := s.names != nil && like.names != nil
+	for from := range like.ignored {
+		to := -1
+		switch lacksLabel := like.label != noLabel && width == len(like.ignored)-1; {
+		case byName:
+			to = indexOfName(s.names, like.names[from])
+		case width == len(like.ignored), lacksLabel && from < like.label:
+			to = from
+		case lacksLabel && from > like.label:
+			to = from - 1
+		}
+		if to < 0 {
+			continue
+		}
+		s.ignored[to], s.kept[to] = like.ignored[from], like.kept[from]
+		if from == like.label && like.labelChosen {
+			s.label = to
+		}
+	}
+	if o.Ignore == nil {
+		return nil
+	}
+	// The file's own list takes the place of the other's, unless the file has no column to spare.
+	needsLabel := o.Task != Unlabelled && o.LabelFile == ""
+	clear(s.ignored)
+	if data > like.Features && !(needsLabel && data == like.Features+1) {
+		s.ignored, err = chosenColumns("ignore", o.Ignore, width, find)
+	}
+	for _, ignored := range s.ignored {
+		if ignored {
+			data--
+		}
+	}
+	if !byName {
+		s.label = noLabel
+		if like.labelChosen && like.label < width && data > like.Features {
+			s.label = like.label
+		}
+	}
+	return err
+}
+
+// matchFeatures takes the order of Options.Like: by name if both files give names, and else by position.
+func (s *source) matchFeatures() error {
+	const mismatch = "%s: its columns do not match the source's: "
+	like := s.opts.Like
+	if like.FeatureNames == nil || s.FeatureNames == nil || slices.Equal(like.FeatureNames, s.FeatureNames) {
+		if s.Features != like.Features {
+			return fail.Invalid(mismatch+"it has %d features, and the source has %d", s.path, s.Features, like.Features)
+		}
+		if (like.FeatureNames == nil) != (s.FeatureNames == nil) {
+			s.note("columns are matched by position, since only one file names them")
+		}
+		return nil
+	}
+	var order []int
+	for _, name := range like.FeatureNames {
+		j := indexOfName(s.FeatureNames, name)
+		if j < 0 {
+			return fail.Invalid(mismatch+"it lacks %s", s.path, table.Quote(name))
+		}
+		order = append(order, s.columns[j])
+		s.columns, s.FeatureNames = slices.Delete(s.columns, j, j+1), slices.Delete(s.FeatureNames, j, j+1)
+	}
+	if len(s.columns) > 0 {
+		return fail.Invalid(mismatch+"%s is not a feature of the source", s.path, table.Quote(s.FeatureNames[0]))
+	}
+	if !slices.IsSorted(order) {
+		s.note("columns are put in the source's order, by name")
+	}
+	s.columns, s.FeatureNames = order, like.FeatureNames
+	return nil
+}
+
+// matchClasses ranks the file's classes as Options.Like does. It may have others only if classes were chosen.
+func (s *source) matchClasses(names []string) (rank []int, _ error) {
+	s.ClassNames = s.opts.Like.ClassNames
+	for _, name := range names {
+		c := table.FindClass(s.ClassNames, name)
+		if c < 0 && s.opts.Classes == nil {
+			return nil, fail.Invalid("%s: the source has no class %s; it has %s",
+				cmp.Or(s.opts.LabelFile, s.path), table.Quote(name), table.List(s.ClassNames))
+		}
+		rank = append(rank, c)
+	}
+	return rank, nil
+}
