@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"github.com/margincheck/margincheck/internal/num/numeric"
 	"github.com/margincheck/margincheck/internal/num/rng"
 )
 
@@ -58,13 +59,8 @@ func compareRows(a, b Row) int {
 	if a.Score != b.Score {
 		return cmp.Compare(a.Score, b.Score)
 	}
-	if a.Uncertainty != b.Uncertainty || a.Positive == b.Positive {
-		return cmp.Compare(a.Uncertainty, b.Uncertainty)
-	}
-	if a.Positive {
-		return 1
-	}
-	return -1
+	byLabel := cmp.Compare(numeric.Indicator(a.Positive), numeric.Indicator(b.Positive))
+	return cmp.Or(cmp.Compare(a.Uncertainty, b.Uncertainty), byLabel)
 }
 
 // trainingSize returns the rows of the second fit. Where the cells are equal, it

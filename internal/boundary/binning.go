@@ -127,14 +127,8 @@ func (a axis) column(rows []Row) []float64 {
 }
 
 func nestedQuantiles(rows []Row, first, second axis) (outer, inner []Edges) {
-	values := first.column(rows)
-	edges := QuantileEdges(values, first.parts)
-	// The sorted values show where each part starts, and then lend it their memory.
+	edges := QuantileEdges(first.column(rows), first.parts)
 	parts := make([][]float64, first.parts)
-	for i := range parts {
-		start, _ := slices.BinarySearch(values, edges.Lower(i))
-		parts[i] = values[start:start]
-	}
 	for _, row := range rows {
 		i := edges.Bin(first.of(row))
 		parts[i] = append(parts[i], second.of(row))

@@ -12,7 +12,7 @@ import (
 const unreachable = math.MinInt32
 
 func requireEqual(g Grid) error {
-	if least, most := g.CellSizes(); least != most {
+	if least, most := g.cellSizes(); least != most {
 		return fail.NoAnswer("it needs equal cells, and these hold %d to %d rows", least, most)
 	}
 	return nil

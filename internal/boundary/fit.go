@@ -2,12 +2,10 @@ package boundary
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 
 	"github.com/margincheck/margincheck/internal/fail"
-	"github.com/margincheck/margincheck/model"
 )
 
 // Method is a way to choose a boundary.
@@ -27,14 +25,14 @@ func Methods() []Method { return []Method{ST, GMT, MIST, Mono, DP} }
 
 // The limits on a grid.
 const (
-	MaxLevels = 1000
-	MaxBins   = 100_000
-	MaxCells  = 1_000_000
+	maxLevels = 1000
+	maxBins   = 100_000
+	maxCells  = 1_000_000
 )
 
 // Settings say what to fit.
 type Settings struct {
-	Bound        Bound
+	Bound        Bound // as from [ParseBound]
 	Scheme       Scheme
 	Levels, Bins int
 	Methods      []Method
@@ -44,16 +42,14 @@ type Settings struct {
 // Validate reports the first setting that is out of range.
 func (s Settings) Validate() error {
 	switch {
-	case s.Bound.Num == 0 || s.Bound.Num > s.Bound.Den:
-		return fail.Param("precision", fmt.Sprintf("%d/%d", s.Bound.Num, s.Bound.Den), "must be above 0 and at most 1")
 	case !slices.Contains(Schemes(), s.Scheme):
 		return fail.Param("binning", s.Scheme, "must be one of %v", Schemes())
-	case s.Levels < 1 || s.Levels > MaxLevels:
-		return fail.Param("levels", s.Levels, "must be from 1 to %d", MaxLevels)
-	case s.Bins < 1 || s.Bins > MaxBins:
-		return fail.Param("bins", s.Bins, "must be from 1 to %d", MaxBins)
-	case s.Levels*s.Bins > MaxCells:
-		return fail.Param("bins", s.Bins, "with %d levels that is more than the limit of %d cells", s.Levels, MaxCells)
+	case s.Levels < 1 || s.Levels > maxLevels:
+		return fail.Param("levels", s.Levels, "must be from 1 to %d", maxLevels)
+	case s.Bins < 1 || s.Bins > maxBins:
+		return fail.Param("bins", s.Bins, "must be from 1 to %d", maxBins)
+	case s.Levels*s.Bins > maxCells:
+		return fail.Param("bins", s.Bins, "with %d levels that is more than the limit of %d cells", s.Levels, maxCells)
 	case len(s.Methods) == 0:
 		return fail.Invalid("there is no method; give some of %v", Methods())
 	}
@@ -151,22 +147,16 @@ type Fitted struct {
 	NoMono error
 }
 
-// Fit bins the rows and runs each method. Mono is left out where the cells are
+// Fit bins one or more rows, and runs each method of valid settings. Mono is left out where the cells are
 // unequal or it is past the limit on work, so there may be no rule at all.
 func Fit(ctx context.Context, rows []Row, s Settings) (Fitted, error) {
-	if err := s.Validate(); err != nil {
-		return Fitted{}, err
-	}
-	if len(rows) == 0 {
-		return Fitted{}, fail.Invalid("there are no rows to fit")
-	}
 	f := Fitted{Model: Model{Bound: s.Bound, Binning: NewBinning(rows, s.Scheme, s.Levels, s.Bins)}}
 	f.Grid = f.Binning.Grid(rows)
 	for _, method := range s.Methods {
 		switch rule, err := s.search(ctx, method, rows, f.Grid); {
 		case err == nil:
 			f.Rules = append(f.Rules, rule)
-		case method == Mono && refused(err):
+		case method == Mono && ctx.Err() == nil:
 			f.NoMono = err
 		default:
 			return Fitted{}, fmt.Errorf("%s: %w", method, err)
@@ -174,10 +164,6 @@ func Fit(ctx context.Context, rows []Row, s Settings) (Fitted, error) {
 	}
 	f.InSample = f.evaluate(rows, f.Grid)
 	return f, ctx.Err()
-}
-
-func refused(err error) bool {
-	return errors.Is(err, model.ErrNoAnswer) || errors.Is(err, model.ErrInvalid)
 }
 
 func (s Settings) search(ctx context.Context, method Method, rows []Row, g Grid) (rule Rule, err error) {

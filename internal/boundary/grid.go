@@ -17,8 +17,8 @@ func (g Grid) Selected(h Heights) (t Tally) {
 	return t
 }
 
-// CellSizes returns the rows in the smallest and the largest cell.
-func (g Grid) CellSizes() (least, most int) {
+// cellSizes returns the rows in the smallest and the largest cell.
+func (g Grid) cellSizes() (least, most int) {
 	least = g[0][0].Count
 	for _, level := range g {
 		for _, cell := range level {
@@ -30,7 +30,7 @@ func (g Grid) CellSizes() (least, most int) {
 
 // Equal reports whether all cells hold the same number of rows.
 func (g Grid) Equal() bool {
-	least, most := g.CellSizes()
+	least, most := g.cellSizes()
 	return least == most
 }
 

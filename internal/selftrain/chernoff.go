@@ -2,8 +2,6 @@ package selftrain
 
 import (
 	"math"
-
-	"github.com/margincheck/margincheck/internal/fail"
 )
 
 // TailBounds bound P(S ≤ q n), for a sum S of n independent Bernoulli variables
@@ -13,17 +11,16 @@ type TailBounds struct {
 	KL    float64 // exp(−n (q ln(q/p) + (1 − q) ln((1 − q)/(1 − p))))
 }
 
-// Chernoff returns the bounds, which hold only for 0 < q ≤ p ≤ 1.
-func Chernoff(n int, p, q float64) (TailBounds, error) {
+// Chernoff returns the bounds, which are NaN unless n ≥ 1 and 0 < q ≤ p ≤ 1.
+func Chernoff(n int, p, q float64) TailBounds {
 	if !(n >= 1 && 0 < q && q <= p && p <= 1) {
-		return TailBounds{}, fail.Invalid("the Chernoff bound needs n ≥ 1 and 0 < q ≤ p ≤ 1, "+
-			"not n = %d, q = %g, p = %g", n, q, p)
+		return TailBounds{math.NaN(), math.NaN()}
 	}
 	first, second := q*math.Log(q/p), 0.0
 	if q < 1 {
 		second = (1 - q) * math.Log((1-q)/(1-p))
 	}
-	return TailBounds{Lemma: math.Exp(float64(n) * (q - p - first)), KL: math.Exp(-float64(n) * (first + second))}, nil
+	return TailBounds{Lemma: math.Exp(float64(n) * (q - p - first)), KL: math.Exp(-float64(n) * (first + second))}
 }
 
 // Xi returns ξ(z) = 2z − 1 − ln 2z, for z > 0.
@@ -33,9 +30,11 @@ func Xi(z float64) float64 { return 2*z - 1 - math.Log(2*z) }
 // with mean chance p > 1/2, its ensemble errs with probability at most
 //
 //	exp(−(votes/2) ξ(p)).
-func EnsembleBound(votes int, p float64) (float64, error) {
+//
+// It is NaN with no vote, or for any other p.
+func EnsembleBound(votes int, p float64) float64 {
 	if !(votes >= 1 && 0.5 < p && p <= 1) {
-		return 0, fail.Invalid("the ensemble's bound needs a vote and 1/2 < p ≤ 1, not %d votes and p = %g", votes, p)
+		return math.NaN()
 	}
-	return math.Exp(-float64(votes) / 2 * Xi(p)), nil
+	return math.Exp(-float64(votes) / 2 * Xi(p))
 }

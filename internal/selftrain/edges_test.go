@@ -1,30 +1,27 @@
 package selftrain
 
 import (
-	"errors"
 	"math"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
-
-	"github.com/margincheck/margincheck/model"
 )
 
 func TestBoundsRefuseWhereTheyDoNotHold(t *testing.T) {
 	for _, c := range [][3]float64{{10, 0.4, 0.5}, {10, 0.5, 0}, {0, 0.8, 0.5}, {10, 1.1, 0.5}, {10, math.NaN(), 0.5}} {
-		if _, err := Chernoff(int(c[0]), c[1], c[2]); !errors.Is(err, model.ErrInvalid) {
-			t.Errorf("Chernoff%v: got %v", c, err)
+		if b := Chernoff(int(c[0]), c[1], c[2]); !math.IsNaN(b.KL) || !math.IsNaN(b.Lemma) {
+			t.Errorf("Chernoff%v: got %v", c, b)
 		}
 	}
-	if _, err := EnsembleBound(10, 0.5); !errors.Is(err, model.ErrInvalid) {
-		t.Errorf("EnsembleBound at 1/2: got %v", err)
+	if b := EnsembleBound(10, 0.5); !math.IsNaN(b) {
+		t.Errorf("EnsembleBound at 1/2: got %v", b)
 	}
 }
 
 func TestCertainVotes(t *testing.T) {
 	for q, want := range map[float64]float64{0.5: 0, 1: 1} {
-		if b, err := Chernoff(3, 1, q); err != nil || b.KL != want {
-			t.Errorf("q = %g: got %+v, %v; want KL = %g", q, b, err, want)
+		if b := Chernoff(3, 1, q); b.KL != want {
+			t.Errorf("q = %g: got %+v; want KL = %g", q, b, want)
 		}
 	}
 }

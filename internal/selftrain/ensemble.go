@@ -9,18 +9,18 @@ import "gonum.org/v1/gonum/floats"
 // which starts at the first mean itself.
 type Threshold struct {
 	Beta    float64 // in [0, 1]
-	delta   float64
+	Delta   float64
 	started bool
 }
 
 // Update takes in one batch, and returns δ.
 func (t *Threshold) Update(meanConfidence float64) float64 {
 	if t.started {
-		t.delta = t.Beta*t.delta + (1-t.Beta)*meanConfidence
+		t.Delta = t.Beta*t.Delta + (1-t.Beta)*meanConfidence
 	} else {
-		t.delta, t.started = meanConfidence, true
+		t.Delta, t.started = meanConfidence, true
 	}
-	return t.delta
+	return t.Delta
 }
 
 // Votes counts, for each class, the times that it was one point's confident pseudo label.

@@ -158,10 +158,10 @@ func TestTailBelowBothBounds(t *testing.T) {
 		}
 		n, p := len(chances), stat.Mean(chances, nil)
 		q := p * uniform(t, "q/p", 0, 1)
-		b, err := Chernoff(n, p, q)
-		if tail := oracle.Tail(chances, int(q*float64(n))); err != nil ||
-			!(tail <= b.KL*(1+rounding) && b.KL <= b.Lemma*(1+rounding)) {
-			t.Fatalf("tail %g, bounds %+v, %v", tail, b, err)
+		b := Chernoff(n, p, q)
+		tail := oracle.Tail(chances, int(q*float64(n)))
+		if !(tail <= b.KL*(1+rounding) && b.KL <= b.Lemma*(1+rounding)) {
+			t.Fatalf("tail %g, bounds %+v", tail, b)
 		}
 	})
 }
@@ -169,9 +169,9 @@ func TestTailBelowBothBounds(t *testing.T) {
 func TestEnsembleBoundIsTheLemmaAtOneHalf(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		votes, p := rapid.IntRange(1, 1000).Draw(t, "votes"), uniform(t, "p", 0.5001, 1)
-		lemma, _ := Chernoff(votes, p, 0.5)
-		if got, err := EnsembleBound(votes, p); err != nil || !(math.Abs(got/lemma.Lemma-1) <= rounding) {
-			t.Fatalf("bound %g, lemma %g, %v", got, lemma.Lemma, err)
+		lemma := Chernoff(votes, p, 0.5)
+		if got := EnsembleBound(votes, p); !(math.Abs(got/lemma.Lemma-1) <= rounding) {
+			t.Fatalf("bound %g, lemma %g", got, lemma.Lemma)
 		}
 	})
 }

@@ -5,16 +5,15 @@ import "gonum.org/v1/gonum/floats"
 // Anchor turns a batch's predictions into targets, and remembers their votes.
 type Anchor struct {
 	Votes []Votes // of each point
-	Delta float64 // the threshold of the last batch
+	Threshold
 
-	method    Method
-	lambda    float64
-	threshold Threshold
+	method Method
+	lambda float64
 }
 
 // NewAnchor returns an anchor that holds no vote yet.
 func NewAnchor(method Method, s Settings, points, classes int) *Anchor {
-	a := &Anchor{method: method, lambda: s.Lambda, threshold: Threshold{Beta: s.Beta}, Votes: make([]Votes, points)}
+	a := &Anchor{method: method, lambda: s.Lambda, Threshold: Threshold{Beta: s.Beta}, Votes: make([]Votes, points)}
 	for i, row := range Zeros(points, classes) {
 		a.Votes[i] = row
 	}
@@ -29,7 +28,7 @@ func (a *Anchor) Targets(targets, p [][]float64, labels, batch []int) {
 	for j := range batch {
 		confidence += p[j][labels[j]]
 	}
-	a.Delta = a.threshold.Update(confidence / float64(len(batch)))
+	a.Update(confidence / float64(len(batch)))
 	for j, i := range batch {
 		t, votes, label := targets[j], a.Votes[i], labels[j]
 		if a.method.rawCounts() {

@@ -31,8 +31,8 @@ func (s Scores) WritePredictions(path string, m boundary.Model) error {
 	for row := range s.Rows {
 		for col := range cells {
 			cells[col] = t.Text(row, col)
-			if files.Inert(cells[col]) != cells[col] && !isValue(t, row, col) {
-				cells[col] = files.Inert(cells[col])
+			if inert := files.Inert(cells[col]); inert != cells[col] && !isValue(t, row, col) {
+				cells[col] = inert
 			}
 		}
 		for i, rule := range m.Rules {

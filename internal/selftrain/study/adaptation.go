@@ -9,9 +9,7 @@ import (
 
 	"github.com/margincheck/margincheck/internal/fail"
 	"github.com/margincheck/margincheck/internal/files/dataset"
-	"github.com/margincheck/margincheck/internal/num/numeric"
 	"github.com/margincheck/margincheck/internal/num/rng"
-	"github.com/margincheck/margincheck/internal/selftrain"
 )
 
 // maxValue bounds a feature, and a factor that scales one, so that no logit overflows.
@@ -22,7 +20,6 @@ type Adaptation struct {
 	Study
 	Warnings []error
 
-	scores  []Score
 	classes []string
 }
 
@@ -67,7 +64,7 @@ func (d Data) Adapt(ctx context.Context, o Options, standardised bool) (Adaptati
 	if err != nil {
 		return a, err
 	}
-	a.gather(t.score(models))
+	a.Rows = t.score(models)
 	return a, nil
 }
 
@@ -90,15 +87,4 @@ func (d Data) validate(o Options) error {
 
 func (a *Adaptation) warn(format string, args ...any) {
 	a.Warnings = append(a.Warnings, fmt.Errorf(format, args...))
-}
-
-func (a *Adaptation) gather(scores []Score) {
-	a.scores = scores
-	a.add(scores)
-	vanilla := Find(scores, selftrain.Vanilla)
-	for i, s := range scores {
-		for j, correct := range s.correct {
-			a.Rows[i].addAccuracy(numeric.Indicator(correct), numeric.Indicator(vanilla.correct[j]))
-		}
-	}
 }

@@ -30,7 +30,7 @@ func StandardExperiment() Experiment {
 
 // Replicate is one independent run.
 type Replicate struct {
-	Scores   []Score
+	Rows     []Row
 	Findings Findings // nil unless AnCon ran
 }
 
@@ -79,7 +79,7 @@ func (e Experiment) replicate(ctx context.Context, run int) (Replicate, error) {
 	if err != nil {
 		return Replicate{}, err
 	}
-	result := Replicate{Scores: t.score(append(models, adapted{method: Supervised, w: supervised}))}
+	result := Replicate{Rows: t.score(append(models, adapted{method: Supervised, w: supervised}))}
 	for _, m := range models {
 		if m.method == selftrain.AnCon {
 			result.Findings = t.examine(m, shifted.bayes(), supervised)
@@ -92,10 +92,7 @@ func (e Experiment) replicate(ctx context.Context, run int) (Replicate, error) {
 func (e Experiment) Run(ctx context.Context) (Study, error) {
 	s := Study{Simulated: true}
 	err := e.Each(ctx, func(r Replicate) {
-		s.add(r.Scores)
-		for i, score := range r.Scores {
-			s.Rows[i].addAccuracy(score.Accuracy, Find(r.Scores, selftrain.Vanilla).Accuracy)
-		}
+		s.add(r.Rows)
 		if r.Findings == nil {
 			return
 		}

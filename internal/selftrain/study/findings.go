@@ -1,6 +1,7 @@
 package study
 
 import (
+	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
@@ -58,8 +59,8 @@ func (t trial) compareWithBound(b *voteHistory, bayes selftrain.Weights) Finding
 		for k, count := range votes {
 			chances = append(chances, slices.Repeat(posterior[k:k+1], int(count))...)
 		}
-		bound, err := selftrain.EnsembleBound(total, stat.Mean(chances, nil))
-		if err != nil {
+		bound := selftrain.EnsembleBound(total, stat.Mean(chances, nil))
+		if math.IsNaN(bound) {
 			continue // The theorem says nothing of this point.
 		}
 		errs.Add(1 - posterior[b.winners[i]])

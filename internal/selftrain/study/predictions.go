@@ -14,13 +14,13 @@ func (a Adaptation) SavePredictions(path string) error {
 	var text bytes.Buffer
 	w := csv.NewWriter(&text) // Writing to memory cannot fail.
 	record := []string{"row"}
-	for _, s := range a.scores {
+	for _, s := range a.Rows {
 		record = append(record, string(s.Method), string(s.Method)+"_confidence")
 	}
 	_ = w.Write(record)
-	for i := range a.scores[0].labels {
+	for i := range a.Rows[0].labels {
 		record = append(record[:0], strconv.Itoa(i+1))
-		for _, s := range a.scores {
+		for _, s := range a.Rows {
 			record = append(record, files.Inert(a.classes[s.labels[i]]),
 				strconv.FormatFloat(s.confidence[i], 'g', -1, 64))
 		}

@@ -6,107 +6,105 @@ import (
 
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/margincheck/margincheck/internal/num/numeric"
 	"github.com/margincheck/margincheck/internal/num/stats"
 	"github.com/margincheck/margincheck/internal/selftrain"
 )
 
-// Score is how one model did in one trial.
-type Score struct {
-	Method selftrain.Method
-	// On the test set, or NaN without one.
-	Accuracy, ECE float64
-	// On the target, with no need of labels.
-	Confidence float64 // the mean
-	Changed    float64 // the share of predictions that differ from the source model's
-	TopShare   float64 // of the predictions, that one class takes
-
-	epochs      []epoch
-	correct     []bool                // on the test set
-	reliability selftrain.Reliability // on the test set
-	histogram   selftrain.Reliability // on the target, where only the counts mean anything
-	labels      []int
-	confidence  []float64
-}
-
-// score takes the source model first.
-func (t trial) score(models []adapted) []Score {
-	scores := make([]Score, len(models))
-	for i, m := range models {
-		s := &scores[i]
-		s.Method, s.epochs = m.method, m.epochs
-		s.labels, s.confidence = m.w.Classify(t.target.points)
-		s.Confidence, s.Changed = stat.Mean(s.confidence, nil), 1-agreement(s.labels, scores[0].labels)
-		s.histogram, s.reliability = make(selftrain.Reliability, t.Bins), make(selftrain.Reliability, t.Bins)
-		counts := make([]float64, t.classes)
-		for j, label := range s.labels {
-			counts[label]++
-			s.histogram.Add(s.confidence[j], false)
-		}
-		s.TopShare = slices.Max(counts) / float64(len(s.labels))
-
-		labels, confidence := m.w.Classify(t.test.points)
-		for j, label := range labels {
-			s.correct = append(s.correct, label == t.test.labels[j])
-			s.reliability.Add(confidence[j], s.correct[j])
-		}
-		s.Accuracy, s.ECE = agreement(labels, t.test.labels), s.reliability.ECE()
-	}
-	return scores
-}
-
-// Find returns the score of a method that ran.
-func Find(scores []Score, method selftrain.Method) Score {
-	return scores[slices.IndexFunc(scores, func(s Score) bool { return s.Method == method })]
-}
-
-// Study gathers the trials.
+// Study compares the methods. Its means are over the runs of an experiment, or else over the held-out rows.
 type Study struct {
 	Rows      []Row
 	Findings  []stats.Moments // as in FindingColumns; nil unless AnCon ran in the experiment
 	Simulated bool
 }
 
-// Row is one method over all trials.
+// Row is how one method did. A mean that needs labels has no values without them.
 type Row struct {
-	Method                        selftrain.Method
-	Accuracy, Gain, ECE           stats.Moments
-	Confidence, Changed, TopShare stats.Moments
-	Epochs                        []EpochMeans
-	Reliability, Histogram        selftrain.Reliability
+	Method selftrain.Method
+	Epochs []Epoch
+
+	// On the test set. The gain is in accuracy over vanilla.
+	Accuracy, Gain, ECE stats.Moments
+	Reliability         selftrain.Reliability
+
+	// On the target, with no need of labels.
+	Confidence stats.Moments
+	Changed    stats.Moments         // the share of predictions that differ from the source model's
+	TopShare   stats.Moments         // of the predictions, that one class takes
+	Histogram  selftrain.Reliability // only its counts mean anything
+
+	// The predictions for the target, in one trial.
+	labels     []int
+	confidence []float64
 }
 
-// EpochMeans is one epoch over all trials.
-type EpochMeans struct{ LabelAccuracy, EnsembleAccuracy, Voted, Threshold stats.Moments }
+// Epoch describes the target after one epoch.
+type Epoch struct {
+	LabelAccuracy, EnsembleAccuracy stats.Moments
+	Voted                           stats.Moments // the share of points that hold a vote
+	Threshold                       stats.Moments
+}
 
-// add includes all of a trial but its accuracy, whose unit of sampling is the caller's to choose.
-func (s *Study) add(scores []Score) {
-	for i, score := range scores {
+// score takes the source model first, and vanilla second.
+func (t trial) score(models []adapted) []Row {
+	rows := make([]Row, len(models))
+	vanilla, _ := models[1].w.Classify(t.test.points)
+	for i, m := range models {
+		r := &rows[i]
+		r.Method, r.Epochs = m.method, m.epochs
+		r.Histogram, r.Reliability = make(selftrain.Reliability, t.Bins), make(selftrain.Reliability, t.Bins)
+		r.labels, r.confidence = m.w.Classify(t.target.points)
+		counts := make([]float64, t.classes)
+		for j, label := range r.labels {
+			counts[label]++
+			r.Histogram.Add(r.confidence[j], false)
+		}
+		r.Confidence.Add(stat.Mean(r.confidence, nil))
+		r.Changed.Add(1 - agreement(r.labels, rows[0].labels))
+		r.TopShare.Add(slices.Max(counts) / float64(len(r.labels)))
+
+		labels, confidence := m.w.Classify(t.test.points)
+		for j, truth := range t.test.labels {
+			r.Accuracy.Add(numeric.Indicator(labels[j] == truth))
+			r.Gain.Add(numeric.Indicator(labels[j] == truth) - numeric.Indicator(vanilla[j] == truth))
+			r.Reliability.Add(confidence[j], labels[j] == truth)
+		}
+		addKnown(&r.ECE, r.Reliability.ECE())
+	}
+	return rows
+}
+
+// Find returns the row of a method that ran.
+func Find(rows []Row, method selftrain.Method) Row {
+	return rows[slices.IndexFunc(rows, func(r Row) bool { return r.Method == method })]
+}
+
+// add includes one run, each of whose means counts as one value.
+func (s *Study) add(run []Row) {
+	for i, one := range run {
 		if i == len(s.Rows) {
-			bins := len(score.histogram)
+			bins := len(one.Histogram)
 			s.Rows = append(s.Rows, Row{
-				Method: score.Method, Epochs: make([]EpochMeans, len(score.epochs)),
+				Method: one.Method, Epochs: make([]Epoch, len(one.Epochs)),
 				Reliability: make(selftrain.Reliability, bins), Histogram: make(selftrain.Reliability, bins),
 			})
 		}
 		r := &s.Rows[i]
-		addKnown(&r.ECE, score.ECE)
-		r.Confidence.Add(score.Confidence)
-		r.Changed.Add(score.Changed)
-		r.TopShare.Add(score.TopShare)
-		r.Reliability.Pool(score.reliability)
-		r.Histogram.Pool(score.histogram)
-		for j, e := range score.epochs {
-			addKnown(&r.Epochs[j].LabelAccuracy, e.labelAccuracy)
-			addKnown(&r.Epochs[j].EnsembleAccuracy, e.ensembleAccuracy)
-			addKnown(&r.Epochs[j].Voted, e.voted)
-			addKnown(&r.Epochs[j].Threshold, e.threshold)
+		r.Accuracy.Add(one.Accuracy.Mean())
+		r.Gain.Add(one.Gain.Mean())
+		r.ECE.Add(one.ECE.Mean())
+		r.Confidence.Add(one.Confidence.Mean())
+		r.Changed.Add(one.Changed.Mean())
+		r.TopShare.Add(one.TopShare.Mean())
+		r.Reliability.Pool(one.Reliability)
+		r.Histogram.Pool(one.Histogram)
+		for j, e := range one.Epochs {
+			r.Epochs[j].LabelAccuracy.Add(e.LabelAccuracy.Mean())
+			addKnown(&r.Epochs[j].EnsembleAccuracy, e.EnsembleAccuracy.Mean())
+			addKnown(&r.Epochs[j].Voted, e.Voted.Mean())
+			addKnown(&r.Epochs[j].Threshold, e.Threshold.Mean())
 		}
 	}
-}
-
-func (r *Row) addAccuracy(own, vanilla float64) {
-	r.Accuracy.Add(own)
-	r.Gain.Add(own - vanilla)
 }
 
 func addKnown(m *stats.Moments, x float64) {

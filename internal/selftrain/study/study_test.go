@@ -75,7 +75,7 @@ func asData(s sample, unit func(j int, x float64) float64) *dataset.Data {
 	return d
 }
 
-func adaptToShift(t *testing.T, unit func(int, float64) float64, heldOut bool) []Score {
+func adaptToShift(t *testing.T, unit func(int, float64) float64, heldOut bool) []Row {
 	r := rng.New(1)
 	d := Data{Source: asData(newDomain(0, 1).draw(200, r), unit), Target: asData(newDomain(1, 1).draw(200, r), unit)}
 	if heldOut {
@@ -86,12 +86,12 @@ func adaptToShift(t *testing.T, unit func(int, float64) float64, heldOut bool) [
 	if err != nil {
 		t.Fatal(err)
 	}
-	return a.scores
+	return a.Rows
 }
 
 func sameUnit(_ int, x float64) float64 { return x }
 
-func requireSamePredictions(t *testing.T, want, got []Score, tolerance float64) {
+func requireSamePredictions(t *testing.T, want, got []Row, tolerance float64) {
 	for i := range want {
 		if !cmp.Equal(want[i].labels, got[i].labels) ||
 			!cmp.Equal(want[i].confidence, got[i].confidence, cmpopts.EquateApprox(0, tolerance)) {
@@ -108,9 +108,9 @@ func TestUnitsDoNotMatter(t *testing.T) {
 func TestHeldOutLabelsOnlyScore(t *testing.T) {
 	blind, scored := adaptToShift(t, sameUnit, false), adaptToShift(t, sameUnit, true)
 	requireSamePredictions(t, blind, scored, 0)
-	if !math.IsNaN(blind[0].Accuracy) || !(scored[0].Accuracy > 0.4) {
+	if !math.IsNaN(blind[0].Accuracy.Mean()) || !(scored[0].Accuracy.Mean() > 0.4) {
 		t.Errorf("accuracy %g without labels and %g with them; want none, and twice that of chance",
-			blind[0].Accuracy, scored[0].Accuracy)
+			blind[0].Accuracy.Mean(), scored[0].Accuracy.Mean())
 	}
 }
 

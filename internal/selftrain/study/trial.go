@@ -2,7 +2,6 @@ package study
 
 import (
 	"context"
-	"math"
 	"math/rand/v2"
 	"slices"
 
@@ -32,15 +31,8 @@ type trial struct {
 type adapted struct {
 	method selftrain.Method
 	w      selftrain.Weights
-	epochs []epoch
+	epochs []Epoch
 	votes  *voteHistory // nil unless the method votes
-}
-
-// epoch describes the target after one epoch. What does not exist is NaN.
-type epoch struct {
-	labelAccuracy, ensembleAccuracy float64
-	voted                           float64 // the share of points that hold a vote
-	threshold                       float64
 }
 
 // run returns the source model, then each method's.
@@ -79,11 +71,14 @@ func (t trial) adapt(ctx context.Context, method selftrain.Method, start selftra
 			}
 			trainer.Step(batch)
 		}
-		e := epoch{agreement(trainer.Labels, t.target.labels), math.NaN(), math.NaN(), math.NaN()}
+		var e Epoch
+		addKnown(&e.LabelAccuracy, agreement(trainer.Labels, t.target.labels))
 		if a.votes != nil {
-			e.ensembleAccuracy, e.voted = a.votes.closeEpoch(trainer.Labels, t.target.labels)
+			accuracy, voted := a.votes.closeEpoch(trainer.Labels, t.target.labels)
+			addKnown(&e.EnsembleAccuracy, accuracy)
+			e.Voted.Add(voted)
 			if method != selftrain.UVTE {
-				e.threshold = trainer.Anchor.Delta
+				e.Threshold.Add(trainer.Anchor.Delta)
 			}
 		}
 		a.epochs = append(a.epochs, e)

@@ -3,6 +3,7 @@
 package coverage
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"slices"
@@ -83,11 +84,8 @@ func (o Options) Plans() (plans []sim.Plan, _ error) {
 	return plans, nil
 }
 
-// Run returns a row for each d and n, and reports the fraction done after each.
+// Run returns a row for each d and n of a request that [Options.Plans] accepts, and reports the fraction done.
 func Run(ctx context.Context, o Options, progress func(float64)) (rows []Row, _ error) {
-	if _, err := o.Plans(); err != nil {
-		return nil, err
-	}
 	for _, d := range o.Dims {
 		o.Sim.D = d
 		students, err := Students(ctx, o.Problem, o.Sim)
@@ -158,11 +156,8 @@ func epsilonsOf(ctx context.Context, method bounds.Method, mistakes []int, n int
 	for i, k := range mistakes {
 		if _, ok := known[k]; !ok {
 			epsilon, err := bounds.Bound{Method: method, Risk: float64(k) / float64(n)}.Epsilon(int64(n), tail)
-			if err != nil {
+			if err := cmp.Or(err, ctx.Err()); err != nil {
 				return nil, err
-			}
-			if ctx.Err() != nil {
-				return nil, ctx.Err()
 			}
 			known[k] = epsilon
 		}

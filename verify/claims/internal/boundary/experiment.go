@@ -6,7 +6,6 @@ import (
 
 	"github.com/margincheck/margincheck/internal/num/numeric"
 	"github.com/margincheck/margincheck/internal/num/rng"
-	"github.com/margincheck/margincheck/internal/num/stats"
 	"github.com/margincheck/margincheck/internal/parallel"
 	"github.com/margincheck/margincheck/verify"
 	"github.com/margincheck/margincheck/verify/check"
@@ -72,17 +71,9 @@ func experiment(ctx context.Context, env verify.Env, d design) ([]verify.Check, 
 
 type sample []replicate
 
-func (s sample) mean(of func(replicate) float64) check.Sampled {
-	var m stats.Moments
-	for _, r := range s {
-		m.Add(of(r))
-	}
-	return check.MeanOf(m)
-}
-
 // gap is the paired difference a − b.
 func (s sample) gap(c column, a, b string) check.Sampled {
-	return s.mean(func(r replicate) float64 { return r[a][c] - r[b][c] })
+	return sides.Mean(s, func(r replicate) float64 { return r[a][c] - r[b][c] })
 }
 
 // agrees combines both standard errors. The outside one sets the resolution, since no run of ours can shrink it.
@@ -94,7 +85,7 @@ func agrees(name string, ours check.Sampled, outside estimate) verify.Check {
 // agreesInShare compares how often something happens, with the standard error of the pooled share.
 // The outside count has so few replicates that only a gross error can show.
 func (s sample) agreesInShare(name string, happens func(replicate) bool, outside int) verify.Check {
-	ours, n := s.mean(func(r replicate) float64 { return numeric.Indicator(happens(r)) }), float64(len(s))
+	ours, n := sides.Mean(s, func(r replicate) float64 { return numeric.Indicator(happens(r)) }), float64(len(s))
 	pooled := (ours.Value*n + float64(outside)) / (n + outsideReplicates)
 	ours.SE = math.Sqrt(pooled * (1 - pooled) * (1/n + 1.0/outsideReplicates))
 	return ours.Agrees(name, float64(outside)/outsideReplicates, 0.75)
@@ -103,7 +94,7 @@ func (s sample) agreesInShare(name string, happens func(replicate) bool, outside
 func (s sample) againstTable() (checks []verify.Check) {
 	for _, row := range outsideTable {
 		for c, name := range columnNames {
-			ours := s.mean(func(r replicate) float64 { return r[row.method][c] })
+			ours := sides.Mean(s, func(r replicate) float64 { return r[row.method][c] })
 			checks = append(checks, agrees(row.method+": "+name, ours, row.means[c]))
 		}
 		for i, count := range row.losses {
@@ -132,7 +123,7 @@ func (s sample) findings() []verify.Check {
 		s.gap(recallAtHalf, "st", dp).Below("st is below "+dp+" in sample at 0.5", 0),
 		s.gap(precisionAtHalf, dp, "st").Below(dp+" is below st in held-out precision at 0.5", 0),
 		s.gap(recallAtHigh, dp, "st").Below(dp+" is below st in sample at 0.7", 0),
-		s.mean(pastAuthors).Below("score-unc dp gains less than a quarter on st, held out at 0.7", 0),
+		sides.Mean(s, pastAuthors).Below("score-unc dp gains less than a quarter on st, held out at 0.7", 0),
 		s.gap(heldOutAtHalf, "unc-score gmt", "st").Below("unc-score gmt is below st, held out at 0.5", 0),
 	}
 }

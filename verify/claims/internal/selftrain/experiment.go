@@ -61,27 +61,19 @@ func experiment(ctx context.Context, env verify.Env, e study.Experiment) ([]veri
 
 type sample []study.Replicate
 
-func (s sample) mean(of func(study.Replicate) float64) check.Sampled {
-	var m stats.Moments
-	for _, r := range s {
-		m.Add(of(r))
-	}
-	return check.MeanOf(m)
-}
-
-func (s sample) percent(m selftrain.Method, of func(study.Score) float64) check.Sampled {
-	return s.mean(func(r study.Replicate) float64 { return 100 * of(study.Find(r.Scores, m)) })
+func (s sample) percent(m selftrain.Method, of func(study.Row) stats.Moments) check.Sampled {
+	return sides.Mean(s, func(r study.Replicate) float64 { return 100 * of(study.Find(r.Rows, m)).Mean() })
 }
 
 // gap is the paired difference in accuracy of a from b, in points.
 func (s sample) gap(a, b selftrain.Method) check.Sampled {
-	return s.mean(func(r study.Replicate) float64 {
-		return 100 * (study.Find(r.Scores, a).Accuracy - study.Find(r.Scores, b).Accuracy)
+	return sides.Mean(s, func(r study.Replicate) float64 {
+		return 100 * (study.Find(r.Rows, a).Accuracy.Mean() - study.Find(r.Rows, b).Accuracy.Mean())
 	})
 }
 
 func (s sample) finding(name string) check.Sampled {
-	return s.mean(func(r study.Replicate) float64 { return r.Findings[name] })
+	return sides.Mean(s, func(r study.Replicate) float64 { return r.Findings[name] })
 }
 
 // agrees combines both standard errors, and allows half a unit of the outside value's last digit.
@@ -97,8 +89,8 @@ func agrees(name string, ours check.Sampled, outside estimate, unit float64) ver
 func (s sample) againstTable() (checks []verify.Check) {
 	const unit = 0.01
 	for _, row := range outsideTable {
-		accuracy := s.percent(row.method, func(s study.Score) float64 { return s.Accuracy })
-		ece := s.percent(row.method, func(s study.Score) float64 { return s.ECE })
+		accuracy := s.percent(row.method, func(r study.Row) stats.Moments { return r.Accuracy })
+		ece := s.percent(row.method, func(r study.Row) stats.Moments { return r.ECE })
 		checks = append(checks,
 			agrees(fmt.Sprintf("%s: accuracy", row.method), accuracy, row.accuracy, unit),
 			agrees(fmt.Sprintf("%s: calibration error", row.method), ece, row.ece, unit))
@@ -107,7 +99,7 @@ func (s sample) againstTable() (checks []verify.Check) {
 			checks = append(checks, agrees(fmt.Sprintf("%s: gain on vanilla", row.method), gain, row.gain, unit))
 		}
 	}
-	topShare := func(s study.Score) float64 { return s.TopShare }
+	topShare := func(r study.Row) stats.Moments { return r.TopShare }
 	return append(checks,
 		agrees("lead of uvte on ancon", s.gap(selftrain.UVTE, selftrain.AnCon), estimate{0.76, 0.18}, unit),
 		agrees("lead of nrc on nrc-ancon", s.gap(selftrain.NRC, selftrain.NRCAnCon), estimate{3.99, 0.20}, unit),
@@ -137,7 +129,7 @@ func (s sample) againstFindings() (checks []verify.Check) {
 		checks = append(checks, agrees(row.name, s.finding(row.name), row.outside, row.unit))
 	}
 	aboveOne := func(name string, outsideCount float64) verify.Check {
-		ours := s.mean(func(r study.Replicate) float64 { return numeric.Indicator(r.Findings[name] > 1) })
+		ours := sides.Mean(s, func(r study.Replicate) float64 { return numeric.Indicator(r.Findings[name] > 1) })
 		p := outsideCount / outsideRuns
 		return agrees("share of runs with "+name+" > 1", ours, estimate{p, math.Sqrt(p * (1 - p) / outsideRuns)}, 0)
 	}
@@ -146,10 +138,10 @@ func (s sample) againstFindings() (checks []verify.Check) {
 
 // signs are the unwelcome results that the documentation states.
 func (s sample) signs() []verify.Check {
-	tailGap := s.mean(func(r study.Replicate) float64 {
+	tailGap := sides.Mean(s, func(r study.Replicate) float64 {
 		return r.Findings["independent_tail"] - r.Findings["ensemble_error"]
 	})
-	held := s.mean(func(r study.Replicate) float64 { return 1 - r.Findings["bound_exceeded"] })
+	held := sides.Mean(s, func(r study.Replicate) float64 { return 1 - r.Findings["bound_exceeded"] })
 	return []verify.Check{
 		s.gap(selftrain.AnCon, selftrain.Vanilla).Below("ancon gains under a point on vanilla", 1),
 		s.gap(selftrain.NRCAnCon, selftrain.NRC).Below("nrc-ancon is below nrc", 0),

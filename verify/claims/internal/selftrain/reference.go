@@ -119,20 +119,17 @@ type tailInput struct {
 
 func tailValues(_ context.Context, in tailInput) (sides.Values, error) {
 	chances, p := slices.Repeat(in.P, in.Repeat), stat.Mean(in.P, nil)
-	bounds, err := selftrain.Chernoff(len(chances), p, in.Q)
+	bounds := selftrain.Chernoff(len(chances), p, in.Q)
 	return sides.Values{
 		"mean_p": p, "exact_tail": oracle.Tail(chances, int(in.Q*float64(len(chances)))),
 		"kl_bound": bounds.KL, "chernoff_bound": bounds.Lemma, "xi": selftrain.Xi(p),
-	}, err
+	}, nil
 }
 
 func copiesValues(_ context.Context, in struct{ P float64 }) (sides.Values, error) {
 	values := sides.Values{"vote_error": copiesError(25, in.P)}
 	for votes := 100; votes >= 1; votes-- {
-		bound, err := selftrain.EnsembleBound(votes, in.P)
-		if err != nil {
-			return nil, err
-		}
+		bound := selftrain.EnsembleBound(votes, in.P)
 		values[fmt.Sprintf("bound_at_Q_%d", votes)] = bound
 		if bound < copiesError(votes, in.P) {
 			values["first_Q_with_bound_below_error"] = votes

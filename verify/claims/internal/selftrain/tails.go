@@ -20,16 +20,16 @@ import (
 
 type (
 	tailFunc      func(chances []float64, most int) float64
-	tailBounds    func(n int, p, q float64) (selftrain.TailBounds, error)
-	ensembleBound func(votes int, p float64) (float64, error)
+	tailBounds    func(n int, p, q float64) selftrain.TailBounds
+	ensembleBound func(votes int, p float64) float64
 )
 
 func tailClaims() []verify.Claim {
-	doubled := func(n int, p, q float64) (selftrain.TailBounds, error) { return selftrain.Chernoff(2*n, p, q) }
+	doubled := func(n int, p, q float64) selftrain.TailBounds { return selftrain.Chernoff(2*n, p, q) }
 	strict := func(chances []float64, most int) float64 { return oracle.Tail(chances, max(most-1, 0)) }
 	ownDraw := func(r *rng.Source, _ float64) float64 { return r.Float64() }
 	sharedDraw := func(_ *rng.Source, shared float64) float64 { return shared }
-	unhalved := func(votes int, p float64) (float64, error) { return selftrain.EnsembleBound(2*votes, p) }
+	unhalved := func(votes int, p float64) float64 { return selftrain.EnsembleBound(2*votes, p) }
 	return []verify.Claim{
 		sides.Claim(verify.Claim{
 			ID: "selftrain/exact-tail", Source: derived,
@@ -87,17 +87,11 @@ func chain(_ context.Context, env verify.Env, bounds tailBounds) (checks []verif
 			chances := drawChances(r, n)
 			p := stat.Mean(chances, nil)
 			q := p * (1 - r.Float64())
-			b, err := bounds(n, p, q)
-			if err != nil {
-				return nil, err
-			}
+			b := bounds(n, p, q)
 			toKL, toLemma = max(toKL, oracle.Tail(chances, int(q*float64(n)))/b.KL), max(toLemma, b.KL/b.Lemma)
 		}
 		// A bound that is merely large would pass the inequalities, but this one is attained.
-		b, err := bounds(n, 0.3, 1e-18)
-		if err != nil {
-			return nil, err
-		}
+		b := bounds(n, 0.3, 1e-18)
 		checks = append(checks, check.Prefixed(fmt.Sprintf("n = %d", n), []verify.Check{
 			check.AtMost("largest ratio of the tail to the KL bound", toKL, 1, rounding, "rounding"),
 			check.AtMost("largest ratio of the KL bound to the lemma's", toLemma, 1, rounding, "rounding"),
@@ -135,10 +129,7 @@ func independentVotes(_ context.Context, env verify.Env, draw uniform) (checks [
 	resolution := 6 / math.Sqrt(float64(runs)) // At least 12 standard errors.
 	for _, chances := range [][]float64{{0.9, 0.8, 0.7, 0.6, 0.55}, slices.Repeat([]float64{0.5, 0.6, 0.7, 0.8}, 5)} {
 		tail := oracle.Tail(chances, len(chances)/2)
-		bound, err := selftrain.EnsembleBound(len(chances), stat.Mean(chances, nil))
-		if err != nil {
-			return nil, err
-		}
+		bound := selftrain.EnsembleBound(len(chances), stat.Mean(chances, nil))
 		checks = append(checks, check.Prefixed(fmt.Sprintf("%d votes", len(chances)), []verify.Check{
 			ensembleErrors(r, draw, chances, 2, runs).Agrees("error with two classes", tail, resolution),
 			ensembleErrors(r, draw, chances, 4, runs).AtMost("error with four classes", tail, resolution),
@@ -162,10 +153,7 @@ func copiesError(votes int, p float64) (chance float64) {
 func correlatedVotes(_ context.Context, _ verify.Env, bound ensembleBound) (checks []verify.Check, _ error) {
 	const p, firstBroken = 0.8, 25
 	for _, votes := range []int{1, firstBroken - 1, firstBroken, 1000} {
-		b, err := bound(votes, p)
-		if err != nil {
-			return nil, err
-		}
+		b := bound(votes, p)
 		c := check.Below("the error is below the bound", copiesError(votes, p), b, rounding, "rounding")
 		if votes >= firstBroken {
 			c = check.Below("the bound is below the error", b, copiesError(votes, p), rounding, "rounding")

@@ -6,7 +6,9 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/margincheck/margincheck/internal/num/stats"
 	"github.com/margincheck/margincheck/verify"
+	"github.com/margincheck/margincheck/verify/check"
 )
 
 // A Test compares a side, such as a formula, with an independent computation.
@@ -22,4 +24,13 @@ func Claim[Side any](c verify.Claim, test Test[Side], right Side, wrong map[stri
 		c.Faults = append(c.Faults, verify.Fault{Name: name, Test: on(wrong[name])})
 	}
 	return c
+}
+
+// Mean returns the mean of one figure over independent runs.
+func Mean[Run any](runs []Run, figure func(Run) float64) check.Sampled {
+	var m stats.Moments
+	for _, run := range runs {
+		m.Add(figure(run))
+	}
+	return check.MeanOf(m)
 }
