@@ -78,7 +78,8 @@ func (s *source) matchFeatures() error {
 		s.columns, s.FeatureNames = slices.Delete(s.columns, j, j+1), slices.Delete(s.FeatureNames, j, j+1)
 	}
 	if len(s.columns) > 0 {
-		return fail.Invalid(mismatch+"%s is not a feature of the source", s.path, table.Quote(s.FeatureNames[0]))
+		err := fail.Invalid(mismatch+"%s is not a feature of the source", s.path, table.Quote(s.FeatureNames[0]))
+		return fail.Suggest(err, "to leave it out", ignore(s.columns[0]))
 	}
 	if !slices.IsSorted(order) {
 		s.note("columns are put in the source's order, by name")
