@@ -1,9 +1,13 @@
 package verify
 
 import (
-	"fmt"
+	"cmp"
+	"context"
 	"math"
 	"slices"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat"
 
 	"github.com/margincheck/margincheck/internal/num/ode"
 	"github.com/margincheck/margincheck/model"
@@ -18,30 +22,95 @@ const onSwitchNote = "the runs end on both sides of one of the policy's switches
 type snapshot map[model.Quantity][]Sample
 
 // caveat says why a gap between the runs of a quantity and their limit would prove nothing, or returns "".
-func (runs snapshot) caveat(p model.Problem, limit model.Point, q model.Quantity, hasSpread bool) string {
+func (l *prediction) caveat(p model.Problem, limit model.Point, q model.Quantity, runs snapshot) string {
 	judged := runs[q]
 	for len(judged) > 2 && judged[0].D < minDim {
 		judged = judged[1:]
 	}
-	if limit.Queries > 0 && !hasSpread && slices.ContainsFunc(runs[model.Norm2], func(s Sample) bool {
-		return s.D >= judged[0].D && s.Runs.SD() == 0 && s.Runs.Mean() != limit.Norm2
-	}) {
-		return sparseNote
-	}
-	return coarseStart(p, judged[0].D)
-}
-
-// coarseStart returns a caveat if, at this dimension, a first update can be longer
-// than the student itself, so that the runs leap over the start of the limit.
-func coarseStart(p model.Problem, d int) string {
-	rule, margin := p.RuleAt(p.Start()), math.Sqrt(p.Q0)
-	eta, _ := p.EtaAt(0) // The runs would have failed on a bad rate.
-	step := eta * max(math.Abs(rule.Gain(-margin)), math.Abs(rule.Gain(margin)))
-	if least := step * step / p.Q0; float64(d) < least {
-		return fmt.Sprintf("at d = %d one update is longer than the student's start; "+
-			"a larger q0, or dimensions well above %.2g, would settle it", d, least)
+	d, i := judged[0].D, l.index(limit.T)
+	scale, _ := scaleOf(p, q, limit)
+	gap := math.Abs(judged[len(judged)-1].Runs.Mean()-limit.Get(q)) / cmp.Or(scale, math.Abs(limit.Get(q)))
+	// A step multiplies q by (1 − γ/d)², which over time differs from the limit's factor by exp(−γ²t/d).
+	decayDim := p.Decay * p.Decay * limit.T / largeBias
+	switch {
+	case runs.onSwitch(p, limit, l.slid(limit.T)):
+		return onSwitchNote
+	case l.biases == nil && float64(d) < decayDim:
+		return outsideRegime(d, "one step of the decay is not small", decayDim)
+	case float64(d) < stiffBelow(p):
+		return outsideRegime(d, "one update moves the margins of a component by more than their spread", stiffBelow(p))
+	case l.leapt != nil && float64(d) < coarseBelow(p) && !(gap > 5*distance(p, limit, l.leapt[i])):
+		return outsideRegime(d, "one update is longer than the student's start", coarseBelow(p))
 	}
 	return ""
+}
+
+// distance returns the largest difference between two points, over the scales at the first.
+func distance(p model.Problem, a, b model.Point) (largest float64) {
+	for _, q := range model.Quantities() {
+		if scale, _ := scaleOf(p, q, a); scale > 0 && !math.IsNaN(a.Get(q)) {
+			largest = max(largest, math.Abs(a.Get(q)-b.Get(q))/scale)
+		}
+	}
+	return largest
+}
+
+// firstStep returns η times the larger gain at the start, and the factor by which its square, over d, enters q.
+func firstStep(p model.Problem) (step, variance float64) {
+	variance = 1
+	switch {
+	case p.Mixture != nil:
+		variance = stat.Mean(p.Mixture.Variances, nil)
+	case p.Network != nil: // The update of Σ aₖWₖ has the factor Σ aₖ².
+		variance = math.Pow(floats.Dot(p.Network.Readout, p.Network.Readout), 2)
+	case p.Spectrum != nil:
+		variance = 0
+		for _, g := range p.Spectrum.Normalised() {
+			variance += g.Share * g.Variance * g.Variance // q weighs each direction by its variance again.
+		}
+	}
+	rule, margin := p.RuleAt(p.Start()), math.Sqrt(p.Start().Norm2)
+	eta, _ := p.EtaAt(0) // The runs fail on a bad rate.
+	return eta * max(math.Abs(rule.Gain(-margin)), math.Abs(rule.Gain(margin))), variance
+}
+
+// coarseBelow returns the dimension below which a first update can be longer
+// than the student itself, so that the runs leap over the start of the limit.
+func coarseBelow(p model.Problem) float64 {
+	step, variance := firstStep(p)
+	return step * step * variance / p.Start().Norm2
+}
+
+// stiffBelow returns the dimension below which a first update moves the margins of a
+// mixture's component by more than their spread, if its mean is longer than its noise.
+func stiffBelow(p model.Problem) (d float64) {
+	if p.Mixture == nil {
+		return 0
+	}
+	step, variance := firstStep(p)
+	for _, mean := range p.Mixture.Means {
+		d = max(d, step*floats.Dot(mean, mean)/math.Sqrt(max(p.Q0, step*step*variance)*variance))
+	}
+	return d
+}
+
+// solveLeapt returns the limit from a start that is longer by one update at
+// the least judged dimension, or nil if the start is longer than that update.
+func (d Design) solveLeapt(ctx context.Context, p model.Problem, times []float64) []model.Point {
+	if d.Dims == nil {
+		return nil
+	}
+	growth := coarseBelow(p) / float64(max(slices.Min(d.Dims), minDim))
+	if !(growth > 1) {
+		return nil
+	}
+	p.Q0 *= 1 + growth
+	if p.Network == nil { // A network has no one norm to change.
+		if limit, err := d.limit(ctx, p, times); err == nil {
+			return limit.Points
+		}
+	}
+	return slices.Repeat([]model.Point{{Norm2: math.NaN()}}, len(times))
 }
 
 // mayJump returns the parts of a problem that can be [model.Timed] or [model.Switched].
@@ -65,10 +134,14 @@ func switchesBetween(p model.Problem, a, b model.State) bool {
 
 // onSwitch reports whether a switch lies within two standard deviations of the
 // limit, as when a budget runs out at that very time. The expansion in 1/d does
-// not hold there.
-func (runs snapshot) onSwitch(p model.Problem, limit model.Point) bool {
+// not hold there. It does hold where runs slide along a switch, and so stay within 1/d of it.
+func (runs snapshot) onSwitch(p model.Problem, limit model.Point, slid bool) bool {
 	for q, samples := range runs {
-		sd := samples[0].Runs.SD()
+		first, last := samples[0], samples[len(samples)-1]
+		sd := first.Runs.SD()
+		if slid && last.Runs.SD() <= sd*math.Pow(float64(first.D)/float64(last.D), 0.75) {
+			continue
+		}
 		for _, shift := range []float64{2 * sd, -2 * sd} {
 			moved := limit
 			moved.Set(q, limit.Get(q)+shift)

@@ -26,6 +26,11 @@ func (s series) checkExtrapolation(order *Order) Check {
 		slope = top.slopeOf(spreadOf)
 		order.setSlope(slope)
 	}
+	falls := slope.Value+s.z*slope.SE < fallingSlope
+	if s.varies() && slope.Value < fallingSlope { // The last dimension may have too few runs to show it alone.
+		overall := s.slopeOf(spreadOf)
+		falls = falls || overall.Value+s.z*overall.SE < fallingSlope
+	}
 	if slope.Value-s.z*slope.SE > slowestSlope {
 		c.Got, c.Want, c.Reason = slope.Value, slowestSlope, fmt.Sprintf("%.1f standard errors of the slope", s.z)
 		c.markUnresolved(fmt.Sprintf("the runs do not concentrate: their spread goes as d^%.2f", slope.Value))
@@ -47,7 +52,7 @@ func (s series) checkExtrapolation(order *Order) Check {
 	half := order.ExtrapolatedHigh - fit.Value
 	c.Got, c.Tolerance, order.Reached = half, gap, half/s.Scale
 	switch noise := half - fit.systematic; {
-	case !(slope.Value+s.z*slope.SE < fallingSlope):
+	case !falls:
 		c.markUnresolved("its spread is not yet seen to fall with d; more runs or larger dimensions would settle it")
 	case fit.systematic > max(gap-noise, noise):
 		c.markUnresolved("its interval is wider than the resolution; larger dimensions would settle it")
@@ -90,6 +95,7 @@ func (s series) extrapolate() (fit intercept, moving bool) {
 	case second/first > ratio(lawSlope):
 		fit.systematic = max(fit.systematic, math.Abs(mean[2]+rest(stats.RiseExponent(d, mean))-fit.Value))
 	}
-	fit.systematic += rounding
+	// No law is exact, so a tenth of the way from the last mean is in doubt too.
+	fit.systematic += rounding + math.Abs(fit.Value-mean[2])/10
 	return fit, moving
 }

@@ -30,7 +30,8 @@ type Series struct {
 	Event float64
 	// Rounding bounds d times the part of the bias that is not smooth in 1/d, as when a jump falls between two steps.
 	Rounding float64
-	// Caveat says why a disagreement would prove nothing. It turns a failure into [Unresolved].
+	// Caveat says why a disagreement would prove nothing. It turns a failure into
+	// [Unresolved]. With no Limit, it says why none can be extrapolated.
 	Caveat string
 	// MeanOnly leaves out the test of how fast the distance from the limit falls.
 	MeanOnly bool
@@ -79,17 +80,19 @@ func Judge(all []Series, resolution, alpha float64) (Study, error) {
 	if len(all) == 0 {
 		return Study{}, fail.Invalid("there are no runs to judge")
 	}
-	const checksPerSeries = 2
-	alpha = cmp.Or(alpha, evidence.RunAlpha/float64(checksPerSeries*len(all)))
+	alpha = alphaOfEach(alpha, len(all))
 	var study Study
 	measured := make([]series, len(all))
-	caveats := map[float64]string{} // by time
+	// The quantities drive each other, so one that is outside the regime casts doubt on all at that time.
+	irregular, outside := map[float64]string{}, map[float64]string{}
 	for i, given := range all {
 		if err := given.validate(); err != nil {
 			return Study{}, err
 		}
 		s := newSeries(given, cmp.Or(resolution, DefaultResolution), alpha)
-		measured[i], caveats[s.T] = s, cmp.Or(caveats[s.T], s.irregularSpread())
+		measured[i] = s
+		irregular[s.T], outside[s.T] = cmp.Or(irregular[s.T], s.irregularSpread()), cmp.Or(outside[s.T],
+			s.largeCorrection())
 		study.Rows = append(study.Rows, s.shown...)
 		for _, warning := range s.warnings() {
 			if !slices.Contains(study.Warnings, warning) {
@@ -98,11 +101,18 @@ func Judge(all []Series, resolution, alpha float64) (Study, error) {
 		}
 	}
 	for _, s := range measured {
-		order, checks := s.judge(caveats[s.T])
+		s.Caveat = cmp.Or(s.Caveat, outside[s.T])
+		order, checks := s.judge(irregular[s.T])
 		study.Orders, study.Checks = append(study.Orders, order), append(study.Checks, checks...)
 	}
 	study.Verdict = Overall(study.Checks)
 	return study.linked(), nil
+}
+
+// alphaOfEach returns the false-alarm chance of one check: the one given, or a share of that of a whole study.
+func alphaOfEach(given float64, series int) float64 {
+	const checksPerSeries = 2
+	return cmp.Or(given, evidence.RunAlpha/float64(checksPerSeries*series))
 }
 
 // linked points each check at the study.

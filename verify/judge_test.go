@@ -113,7 +113,7 @@ func TestAPassMustSeeItsResolutionOnTheQuantitysScale(t *testing.T) {
 	}
 	expect(t, []expectation{
 		{"noise", blunt(0), "limit of q", unresolved, "about 17000 runs would settle it"},
-		{"systematic error", blunt(0.46), "limit of q", unresolved, "larger dimensions"},
+		{"systematic error", blunt(0.46), "limit of q", unresolved, "own numerical error"},
 	})
 }
 
@@ -274,8 +274,7 @@ func TestFewEventsLeaveNoSlope(t *testing.T) {
 		{"none to fall back on", rare(q, 100, 1200, 0.5).with(blind), "limit of q", unresolved, "too few updates"},
 		{"none, but many events", rare(q, 3, 1200, 0.5).with(blind), "limit of q", fail, "another value"},
 		{"no run has moved", still(), "limit of q", unresolved, "too few updates"},
-		{"and none can, in the ODE", still().with(func(w *world) { w.limit.Queries = 0 }), "limit of q", fail,
-			"another value"},
+		{"and the limit is far", newWorld(q, regular(0.1, 0, 0, 0)).with(blind), "limit of q", fail, "another value"},
 		{"a count that does not vary", newWorld(model.Mistakes, regular(0.1, 0, 0, 0)).with(blind),
 			"limit of mistakes", fail, "another value"},
 	})
@@ -300,7 +299,7 @@ func TestSlowConvergenceIsNoWrongLimit(t *testing.T) {
 		{"d^(−0.2)", slow(1, -0.2, 1), "limit of q", unresolved, "falls, but as d^(-0.20)"},
 		{"from below", slow(-1, -0.2, 1), "limit of q", unresolved, "falls, but as d^(-0.20)"},
 		{"two dimensions", slow(1, -0.11, 1, 100, 400), "limit of q", unresolved, "d^(-0.11)"},
-		{"too flat to be a fall", slow(1, -0.09, 1), "limit of q", fail, "another value"},
+		{"too flat to be a fall", slow(1, -0.09, 1, 100, 400), "limit of q", fail, "another value"},
 		{"a fall of 3.3 errors", slow(0.048, -0.2, 1, 100, 400), "limit of q", unresolved, "d^(-0.20)"},
 		{"a fall of 2.7 errors", slow(0.034, -0.2, 1, 100, 400), "limit of q", fail, "another value"},
 		{"nearer a power than 1/d", roughly(0.27), "limit of q", unresolved, "falls, but"},
@@ -318,12 +317,14 @@ func TestSlowConvergenceIsNoWrongLimit(t *testing.T) {
 func TestALeapFromTheStartExcusesAFailure(t *testing.T) {
 	from := func(rule model.Rule, eta, q0 float64) *world {
 		return newWorld(q, regular(0.5, 0, 0, 1), 10, 100, 400).with(func(w *world) {
-			w.problem.Rule, w.problem.Eta, w.problem.Q0 = rule, eta, q0
+			w.problem.Rule, w.problem.Eta, w.problem.Q0, w.leap = rule, eta, q0, 0.012
 		})
 	}
 	expect(t, []expectation{
 		{"a short start", from(model.Perceptron{}, 2, 0.039), "limit of q", unresolved,
 			"at d = 100 one update is longer"},
+		{"one that hardly matters", from(model.Perceptron{}, 2, 0.039).with(func(w *world) { w.leap = 0.01 }),
+			"limit of q", fail, "another value"},
 		{"a longer one", from(model.Perceptron{}, 2, 0.041), "limit of q", fail, "another value"},
 		{"a large rate", from(model.Adatron{}, 11, 1e-4), "limit of q", unresolved, "well above 1.2e+02"},
 		{"a smaller one", from(model.Adatron{}, 9, 1e4), "limit of q", fail, "another value"},

@@ -3,6 +3,7 @@ package verify
 import (
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/margincheck/margincheck/internal/evidence"
 	"github.com/margincheck/margincheck/internal/num/stats"
@@ -23,34 +24,70 @@ func (s series) biases() (x, y, se []float64) {
 	return x, y, se
 }
 
-// fitBias fits bias = a + b/d + … up to this degree in 1/d, and returns a.
-func (s series) fitBias(degree int) intercept {
-	x, y, se := s.biases()
-	weights := stats.PolynomialWeights(x, se, degree, 0)
-	fit := intercept{stats.Combine(weights, y, se), s.limitError}
+// fit fits y = a + b x + … up to this degree, and returns the coefficient of this power of x.
+func (s series) fit(x, y, se []float64, degree, power int) intercept {
+	weights := stats.PolynomialWeights(x, se, degree, power)
+	fit := intercept{Estimate: stats.Combine(weights, y, se)}
+	if power == 0 {
+		fit.systematic = s.limitError
+	}
 	for i, w := range weights {
-		fit.systematic += math.Abs(w) * s.Rounding * x[i]
+		fit.systematic += math.Abs(w) * s.Rounding / float64(s.rows[i].D)
 	}
 	return fit
 }
 
-// checkLimit tests that the mean tends to the limit. Only the longest fit can
-// fail, and its truncation error is taken to be its distance from the next
-// shorter one. Either of the two can supply the sharpness that a pass needs.
-func (s series) checkLimit(order *Order) Check {
+// biasAccuracy is the relative numerical error of a predicted bias, at most.
+const biasAccuracy = 1e-3
+
+// biasFits returns the bias at d = ∞ from a fit, and from the fit with one term less. That is
+// a + b/d + c/d², without c given two rows. If the runs have the predicted b, only a and c are fitted.
+func (s series) biasFits() (long, short intercept, knowsB, refutesB bool) {
+	x, y, se := s.biases()
 	degree := min(len(s.rows)-1, 2)
-	long, short := s.fitBias(degree), s.fitBias(degree-1)
+	if !slices.ContainsFunc(s.rows, func(r Row) bool { return math.IsNaN(r.PredictedBias) }) {
+		var squares, rest []float64
+		for i, r := range s.rows {
+			squares, rest = append(squares, x[i]*x[i]), append(rest, y[i]-r.PredictedBias)
+		}
+		// What is left of b is tested on its own, so that a wrong b is never taken for a wrong limit.
+		excess, b := s.fit(x, rest, se, degree, 1), s.last().PredictedBias*float64(s.last().D)
+		gap := math.Abs(excess.Value) - s.z*excess.SE - excess.systematic
+		if gap <= 0 {
+			long, short = s.fit(squares, rest, se, 1, 0), s.fit(squares, rest, se, 0, 0)
+			long.systematic += biasAccuracy * math.Abs(s.last().PredictedBias)
+			return long, short, true, false
+		}
+		// The terms that the fit leaves out could explain a small part of b.
+		refutesB = degree == 2 && gap > math.Abs(b)/4+s.Scale/10
+	}
+	return s.fit(x, y, se, degree, 0), s.fit(x, y, se, degree-1, 0), false, refutesB
+}
+
+// checkLimit tests that the mean tends to the limit. Only the longer fit can fail,
+// and its truncation error is taken to be its distance from the shorter one.
+func (s series) checkLimit(order *Order) Check {
+	long, short, knowsB, _ := s.biasFits()
+	truncation := math.Abs(long.Value - short.Value)
 	padded := long
-	padded.systematic += math.Abs(long.Value - short.Value)
+	padded.systematic += truncation
 	agrees := func(f intercept) bool { return math.Abs(f.Value) <= s.z*f.SE+f.systematic }
-	fit := padded
+	// A pass rests on the sharpest fit that has a term for each order up to 1/d.
+	fit, sharpest := padded, long
+	if len(s.rows) > 2 || knowsB {
+		sharpest = short
+	}
 	switch {
 	case !agrees(padded):
-	case degree == 2 && agrees(short):
-		fit = short
+	case agrees(sharpest):
+		fit = sharpest
 	case agrees(long):
 		fit = long
 	}
+	// If that disagrees, a blunter fit may stand in only where the runs show the term that it adds.
+	const shown = 2 // standard errors
+	unexplained := sharpest == short && !agrees(short) &&
+		truncation < shown*math.Sqrt(max(long.SE*long.SE-short.SE*short.SE, 0))
 
 	gap := s.resolution * s.Scale
 	c := Check{
@@ -64,8 +101,13 @@ func (s series) checkLimit(order *Order) Check {
 		c.Verdict = Fail
 		c.Note = fmt.Sprintf("the runs seem to tend to another value: "+
 			"their bias is %.2g at d = %d, and still %.2g at d = %d", first.Bias, first.D, last.Bias, last.D)
+	case unexplained:
+		c.Note = fmt.Sprintf("the runs seem to miss the limit by %.2g, but a term in 1/d² could explain that; "+
+			"more runs would settle it", sharpest.Value)
 	case noise <= room:
 		c.Verdict = Pass
+	case room <= 0 && s.limitError > gap/2:
+		c.Note = "the limit's own numerical error is too large for this resolution"
 	case room <= 0:
 		c.Note = "larger dimensions would settle it"
 	default:
@@ -74,5 +116,17 @@ func (s series) checkLimit(order *Order) Check {
 	fit.Value += s.Limit.Value
 	s.setExtrapolated(order, fit)
 	c.Got, c.Tolerance, order.Reached = fit.Value, order.Tolerance, (noise+fit.systematic)/s.Scale
+	if c.Verdict == Fail && !s.gapRemains(fit.Value-s.Limit.Value) {
+		c.markUnresolved(fmt.Sprintf("only the extrapolation misses the limit, and not the runs at d = %d; "+
+			"larger dimensions would settle it", s.last().D))
+	}
 	return c
+}
+
+// gapRemains reports whether the runs at the largest d miss the limit on the same side as
+// their extrapolation. If they do not, the fit may have overshot a bias that vanishes faster than any power.
+func (s series) gapRemains(extrapolated float64) bool {
+	_, y, se := s.biases()
+	last := len(y) - 1
+	return y[last]*math.Copysign(1, extrapolated) > min(s.z, evidence.Power)*se[last]
 }

@@ -16,42 +16,81 @@ import (
 // prediction is the theory's side, at every time that some dimension reaches.
 type prediction struct {
 	theory.Trajectory
+	times []float64
+	// These are nil if the theory has none for this problem.
+	spreads []theory.Covariance
+	biases  []model.Point
+
 	// rounded holds the limit, at each dimension, of the spectrum that runs there.
 	rounded map[int][]model.Point
-	times   []float64
-	spreads []theory.Covariance // nil if the theory has none for this problem
+	// leapt is the limit from where one update leads, if at the least d that is far from the start. It may be NaN.
+	leapt []model.Point
 }
 
-func (d Design) predict(ctx context.Context, p model.Problem) (result *prediction, err error) {
-	result = new(prediction)
+// predict solves the theory, unless an earlier prediction has the same times.
+func (d Design) predict(ctx context.Context, p model.Problem, earlier *prediction) (l *prediction, err error) {
+	l = &prediction{times: slices.Clone(d.Sim.Times)}
 	for _, t := range d.Sim.Times {
-		result.times = append(result.times, t)
 		for _, dim := range d.Dims {
-			result.times = append(result.times, sim.ReachedTime(t, dim))
+			l.times = append(l.times, sim.ReachedTime(t, dim))
 		}
 	}
-	slices.Sort(result.times)
-	result.times = slices.Compact(result.times)
-	if result.Trajectory, err = d.solve(ctx, p, result.times); err != nil {
+	slices.Sort(l.times)
+	l.times = slices.Compact(l.times)
+	if earlier != nil && slices.Equal(earlier.times, l.times) {
+		l = earlier
+	} else if err := l.solve(ctx, p, d); err != nil {
 		return nil, err
 	}
-	if result.rounded, err = d.solveRounded(ctx, p, result.times); err != nil {
+	if l.rounded, err = d.solveRounded(ctx, p, l.times); err != nil {
 		return nil, err
+	}
+	l.leapt = d.solveLeapt(ctx, p, l.times)
+	return l, ctx.Err()
+}
+
+func noBias(context.Context, model.Problem, []float64) ([]model.Point, error) {
+	return nil, model.ErrNoAnswer
+}
+
+func (l *prediction) solve(ctx context.Context, p model.Problem, d Design) (err error) {
+	if l.Trajectory, err = d.limit(ctx, p, l.times); err != nil {
+		return err
 	}
 	if d.Fluctuations == nil {
 		d.Fluctuations = theory.Fluctuations
 	}
-	result.spreads, err = d.Fluctuations(ctx, p, result.times)
 	switch {
-	case errors.Is(err, model.ErrNoAnswer):
-		result.spreads, err = nil, nil
-	case err == nil && len(result.spreads) != len(result.times):
-		err = fail.Invalid("Design.Fluctuations must return one covariance for each of its %d times", len(result.times))
+	case d.Bias != nil:
+	case d.Simulate == nil && cmp.Or(d.Sim.Inputs, sim.Gaussian) == sim.Gaussian:
+		d.Bias = theory.Bias
+	default:
+		d.Bias = noBias
 	}
-	return result, err
+	if l.spreads, err = optional(ctx, d.Fluctuations, p, l.times,
+		"Fluctuations must return one covariance"); err != nil {
+		return err
+	}
+	l.biases, err = optional(ctx, d.Bias, p, l.times, "Bias must return one point")
+	return err
 }
 
-func (d Design) solve(ctx context.Context, p model.Problem, times []float64) (theory.Trajectory, error) {
+// optional returns what a solver gives for each time, or nil if it has no answer.
+func optional[T any](
+	ctx context.Context, solve func(context.Context, model.Problem, []float64) ([]T, error),
+	p model.Problem, times []float64, duty string,
+) ([]T, error) {
+	values, err := solve(ctx, p, times)
+	switch {
+	case errors.Is(err, model.ErrNoAnswer):
+		return nil, nil
+	case err == nil && len(values) != len(times):
+		return nil, fail.Invalid("Design.%s for each of its %d times", duty, len(times))
+	}
+	return values, err
+}
+
+func (d Design) limit(ctx context.Context, p model.Problem, times []float64) (theory.Trajectory, error) {
 	if d.Limit == nil {
 		d.Limit = theory.Limit
 	}
@@ -79,7 +118,7 @@ func (d Design) solveRounded(ctx context.Context, p model.Problem, times []float
 			continue
 		}
 		p.Spectrum = &reached
-		limit, err := d.solve(ctx, p, times)
+		limit, err := d.limit(ctx, p, times)
 		if err != nil {
 			return nil, err
 		}
@@ -100,39 +139,57 @@ func (l *prediction) of(points []model.Point, t float64, q model.Quantity) *Pred
 	if l.spreads != nil {
 		predicted.Spread = new(l.spreads[i].SD(q, 1))
 	}
+	if l.biases != nil {
+		predicted.Bias = new(l.biases[i].Get(q))
+	}
 	return predicted
 }
 
-// judge gives each series that has no limit the one that is predicted, and judges them all.
+func (l *prediction) slid(t float64) bool { return l.Slid != nil && l.Slid[l.index(t)] }
+
+// isComplete reports whether every quantity has a predicted spread and bias, up to the last time.
+func (l *prediction) isComplete(p model.Problem) bool {
+	last := len(l.times) - 1
+	return l.spreads != nil && l.biases != nil && !slices.ContainsFunc(p.Quantities(), func(q model.Quantity) bool {
+		return math.IsNaN(l.spreads[last].SD(q, 1) + l.biases[last].Get(q))
+	})
+}
+
 func (l *prediction) judge(p model.Problem, all []Series, design Design) (Study, error) {
+	for _, s := range all {
+		hasOverlap := s.Limit == nil && s.Name == model.Overlap.String() && !math.IsNaN(s.Samples[0].Runs.Mean())
+		if hasOverlap && math.IsNaN(l.Points[0].Overlap) {
+			return Study{}, fail.Invalid("the runs have an overlap m, but this problem has none")
+		}
+	}
+	study, err := Judge(l.attach(p, all), design.Resolution, design.Alpha)
+	study.Warnings = slices.Concat(l.Warnings, study.Warnings)
+	return study, err
+}
+
+// attach gives each series that has no limit all that the theory knows of it. It drops m if there is none.
+func (l *prediction) attach(p model.Problem, all []Series) (attached []Series) {
 	at := map[float64]snapshot{}
 	for _, s := range all {
-		if q, known := quantityNamed(p, s.Name); known && s.Limit == nil {
+		if q, _ := quantityNamed(p, s.Name); s.Limit == nil && len(s.Samples) > 0 {
 			if at[s.T] == nil {
 				at[s.T] = snapshot{}
 			}
 			at[s.T][q] = slices.SortedFunc(slices.Values(s.Samples), func(a, b Sample) int { return a.D - b.D })
 		}
 	}
-	var predicted []Series
 	for _, s := range all {
-		if q, _ := quantityNamed(p, s.Name); s.Limit == nil {
-			s = l.complete(p, q, s, at[s.T])
-		}
-		switch {
-		case s.Name != model.Overlap.String() || !math.IsNaN(s.Limit.Value):
-			predicted = append(predicted, s)
-		case !math.IsNaN(s.Samples[0].Runs.Mean()):
-			return Study{}, fail.Invalid("the runs have an overlap m, but this problem has none")
+		switch q, _ := quantityNamed(p, s.Name); {
+		case s.Limit != nil:
+			attached = append(attached, s)
+		case q != model.Overlap || !math.IsNaN(l.Points[0].Overlap):
+			attached = append(attached, l.attachTo(s, p, q, at[s.T]))
 		}
 	}
-	study, err := Judge(predicted, design.Resolution, design.Alpha)
-	study.Warnings = slices.Concat(l.Warnings, study.Warnings)
-	return study, err
+	return attached
 }
 
-// complete returns the series of a quantity with all that the theory knows of it.
-func (l *prediction) complete(p model.Problem, q model.Quantity, s Series, runs snapshot) Series {
+func (l *prediction) attachTo(s Series, p model.Problem, q model.Quantity, runs snapshot) Series {
 	point := l.Points[l.index(s.T)]
 	point.T = s.T
 	s.Limit, s.Samples = l.of(l.Points, s.T, q), slices.Clone(s.Samples)
@@ -141,19 +198,45 @@ func (l *prediction) complete(p model.Problem, q model.Quantity, s Series, runs 
 		if !ok {
 			points = l.Points
 		}
-		s.Samples[k].Limit = l.of(points, sim.ReachedTime(s.T, sample.D), q)
+		if reached := sim.ReachedTime(s.T, sample.D); slices.Contains(l.times, reached) { // A pilot's may be missing.
+			s.Samples[k].Limit = l.of(points, reached, q)
+		}
 	}
 	scale, event := scaleOf(p, q, point)
 	s.Scale, s.Event = cmp.Or(s.Scale, scale), event
-	s.Caveat = cmp.Or(s.Caveat, runs.caveat(p, point, q, l.spreads != nil))
+	if runs != nil {
+		s.Caveat = cmp.Or(s.Caveat, l.caveat(p, point, q, runs))
+	}
 	switch {
-	case runs.onSwitch(p, point): // The bias there has another cause, which no allowance for rounding may hide.
-		s.Caveat = onSwitchNote
-	case !jumpsBefore(p, point):
+	case s.Caveat == onSwitchNote: // The bias there has another cause, which no allowance for rounding may hide.
+	case !jumpsBefore(p, point) && !l.slid(s.T):
 	case q == model.Queries || q == model.Cost:
 		s.Rounding += event
 	default:
 		s.Rounding += cmp.Or(scale, math.Abs(s.Limit.Value))
 	}
 	return s
+}
+
+func quantityNamed(p model.Problem, name string) (model.Quantity, bool) {
+	i := slices.IndexFunc(p.Quantities(), func(q model.Quantity) bool { return p.QuantityName(q) == name })
+	return model.Quantity(i), i >= 0
+}
+
+// scaleOf returns the Scale and the Event of a quantity's series, at this point.
+// For a variable of the policy both are 0, which leaves its scale to the judge.
+func scaleOf(p model.Problem, q model.Quantity, at model.Point) (scale, event float64) {
+	switch q {
+	case model.Overlap: // m may pass through 0.
+		return math.Sqrt(at.Norm2), 0
+	case model.Norm2, model.Error:
+		return at.Get(q), 0
+	case model.Queries, model.Mistakes:
+		event = 1
+	case model.Cost:
+		event = max(1, p.Delta)
+	default:
+		return 0, 0
+	}
+	return max(at.Get(q), event*min(at.T, 1)/10), event // A count may be too rare to have a relative error.
 }

@@ -60,6 +60,8 @@ func (s series) irregularSpread() string {
 		if slices.ContainsFunc(s.rows, func(r Row) bool { return math.IsNaN(r.PredictedSD) }) {
 			return sparseNote // Only a predicted spread makes up for events that were not seen.
 		}
+	case s.Limit != nil && slices.ContainsFunc(s.rows, s.mayHideEvents):
+		return sparseNote
 	case s.varies():
 		if slope := s.slopeOf(spreadOf); slope.Value > lawSlope+s.z*slope.SE+s.tilt() {
 			return fmt.Sprintf("the spread of %s goes as d^(%.2f) so far, not as d^(-1/2), "+
@@ -67,4 +69,52 @@ func (s series) irregularSpread() string {
 		}
 	}
 	return ""
+}
+
+// mayHideEvents reports whether runs that do not differ, and whose spread is not
+// predicted, miss their limit by no more than a few events that none of them happened to see.
+func (s series) mayHideEvents(r Row) bool {
+	const unseen = 100 // in units of 1/d, over all runs
+	return s.Event == 0 && r.SD <= s.roundoff && math.IsNaN(r.PredictedSD) &&
+		math.Abs(r.Bias)*float64(r.D)*float64(r.Runs) < unseen*max(1, s.Scale)
+}
+
+// A predicted bias or spread above this share of the scale puts a dimension outside the regime.
+const largeBias, largeSpread = 0.25, 0.5
+
+func outsideRegime(d int, why string, least float64) string {
+	return fmt.Sprintf("at d = %d %s, so the runs cannot be extrapolated; dimensions well above %.2g would settle it",
+		d, why, least)
+}
+
+// largeCorrection says that the theory itself expects the runs to be far from the limit, or returns "".
+func (s series) largeCorrection() string {
+	r := s.rows[0]
+	d, bias, spread := float64(r.D), math.Abs(r.PredictedBias)/s.Scale/largeBias, r.PredictedSD/s.Scale/largeSpread
+	switch {
+	case s.Event > 0: // A count enters no drift, or has a switch that says so.
+	case bias > 1:
+		return outsideRegime(r.D, "the predicted bias of "+s.Name+" is not small", d*bias)
+	case spread > 1:
+		return outsideRegime(r.D, "the predicted spread of "+s.Name+" is not small", d*spread*spread)
+	}
+	return ""
+}
+
+// stillClosing describes a mean whose last step towards the limit is longer than
+// even a bias in d^(−1/2) would take, given the step before it. Otherwise it returns "".
+func (s series) stillClosing() string {
+	if len(s.rows) < 3 || s.Limit == nil {
+		return ""
+	}
+	s.rows = s.rows[len(s.rows)-3:]
+	x, y, se := s.biases()
+	towards := -math.Copysign(1, y[2])
+	first, second := towards*(y[1]-y[0]), towards*(y[2]-y[1])
+	ratio := (math.Sqrt(x[1]) - math.Sqrt(x[2])) / (math.Sqrt(x[0]) - math.Sqrt(x[1]))
+	if second <= max(ratio*first, 0) || second <= s.z*math.Hypot(se[1], se[2])+s.Rounding*(x[1]+x[2]) {
+		return ""
+	}
+	return fmt.Sprintf("the bias goes %.2g, %.2g, %.2g as d grows, which is no expansion in 1/d yet; "+
+		"larger dimensions would settle it", y[0], y[1], y[2])
 }

@@ -49,14 +49,10 @@ func newSeries(given Series, resolution, alpha float64) series {
 	for _, r := range s.rows {
 		s.runs, spread = min(s.runs, r.Runs), min(spread, r.SD*math.Sqrt(float64(r.D)))
 	}
-	size := s.last().Mean
 	if s.Limit != nil {
-		size, s.limitError = s.Limit.Value, s.Limit.Error
+		s.limitError = s.Limit.Error
 	}
-	if size == 0 { // No error is small beside that.
-		size = spread
-	}
-	s.Scale = cmp.Or(s.Scale, max(math.Abs(size), math.Abs(s.last().Mean)/10, spread/10), 1)
+	s.Scale = s.scale(s.last().Mean, spread)
 	s.z, s.roundoff = stats.Critical(alpha, s.runs), 1e-11*s.Scale
 	s.limitError += s.roundoff
 	// A count that is the same in every run is a whole number.
@@ -64,6 +60,12 @@ func newSeries(given Series, resolution, alpha float64) series {
 		s.Rounding = max(s.Rounding, s.Event)
 	}
 	return s
+}
+
+// scale returns Scale or its default, given the mean and √d times the standard deviation.
+func (s Series) scale(mean, sigma float64) float64 {
+	size := cmp.Or(s.Limit, &Prediction{Value: mean}).Value
+	return cmp.Or(s.Scale, max(math.Abs(cmp.Or(size, sigma)), math.Abs(mean)/10, sigma/10), 1)
 }
 
 func (s Series) row(sample Sample) Row {
@@ -100,6 +102,11 @@ func (s series) warnings() (warnings []string) {
 			warnings = append(warnings, fmt.Sprintf("d = %d is not judged: it has under %d runs", r.D, minRuns))
 		}
 	}
+	if s.Limit != nil && s.runs >= minRuns && s.rows[0].D >= minDim && s.varies() && s.largeCorrection() == "" {
+		if _, _, _, refuted := s.biasFits(); refuted {
+			warnings = append(warnings, "the bias of "+s.label()+" is not the predicted one, so it is fitted instead")
+		}
+	}
 	return warnings
 }
 
@@ -114,8 +121,10 @@ func (s series) judge(caveat string) (Order, []Check) {
 	s.setExtrapolated(&order, intercept{stats.Estimate{Value: nan, SE: nan}, nan})
 	checks := s.checks(&order, caveat)
 	for i, c := range checks {
-		if c.Verdict == Fail && numeric.Finite(c.Got) && s.Caveat != "" {
-			checks[i].markUnresolved(s.Caveat)
+		if c.Verdict == Fail && numeric.Finite(c.Got) {
+			if why := cmp.Or(s.Caveat, s.stillClosing()); why != "" {
+				checks[i].markUnresolved(why)
+			}
 		}
 		if math.IsInf(checks[i].Tolerance, 1) && s.Limit != nil { // No error would have failed it.
 			order.Reached = nan
@@ -150,6 +159,9 @@ func (s series) checks(order *Order, caveat string) []Check {
 		whole.Verdict, whole.Reason = Pass, "every run equals the limit, to the error of the limit"
 		checks = append(checks, whole)
 	case s.runs < 2 || len(s.rows) < s.dimsNeeded():
+	case s.Limit == nil && s.Caveat != "":
+		whole.markUnresolved(s.Caveat)
+		checks = append(checks, whole)
 	case s.Limit == nil:
 		checks = append(checks, s.checkExtrapolation(order))
 	default:

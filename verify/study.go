@@ -14,7 +14,7 @@ type Study struct {
 	Orders   []Order // one for each series; from [Converge], by time and then by quantity
 	Checks   []Check
 	Verdict  Verdict
-	Plans    []sim.Plan // from [Converge]: for each dimension, in increasing order
+	Plans    []sim.Plan // from [Converge]: for each dimension that ran, in increasing order
 	Warnings []string
 }
 

@@ -22,6 +22,8 @@ type world struct {
 	limitError float64
 	// Quantities with no law here equal their limits in every run.
 	laws map[model.Quantity]law
+	// leap is the share by which the limit of q grows if the theory starts from another q0.
+	leap float64
 	// kurtosis is that of the runs, of which 1 in this many stray, half to each side.
 	kurtosis int
 }
@@ -62,10 +64,14 @@ func (w *world) with(change func(*world)) *world {
 func (w *world) study(t *testing.T) verify.Study {
 	t.Helper()
 	e := w.limitError
-	w.design.Limit = func(_ context.Context, _ model.Problem, times []float64) (limit theory.Trajectory, _ error) {
+	w.design.Limit = func(_ context.Context, p model.Problem, times []float64) (limit theory.Trajectory, _ error) {
+		point := w.limit
+		if p.Q0 != w.problem.Q0 {
+			point.Norm2 *= 1 + w.leap
+		}
 		errors := model.Point{Overlap: e, Norm2: e, Error: e, Queries: e, Mistakes: e, Cost: e}
 		for range times {
-			limit.Points = append(limit.Points, w.limit)
+			limit.Points = append(limit.Points, point)
 			limit.Errors = append(limit.Errors, errors)
 		}
 		return limit, nil

@@ -16,24 +16,27 @@ func convergeCommand() *command {
 		Long: `Test whether SGD concentrates on its limit as d grows.
 
 Each quantity must extrapolate to its limit, and its distance from the limit
-must fall at least as fast as d^(-1/2). The exit status is 0 for a pass, 1 for a
-failure, and 3 if the noise is too large to tell.`,
-		Example: `  margincheck converge --dims 100,300,1000 --runs 2000
+must fall at least as fast as d^(-1/2). Unless you give --dims and --runs, they
+are chosen to detect an error of 1%. A policy that has no ODE gets a limit that
+is extrapolated from its runs.
+
+The exit status is 0 for a pass, 1 for a failure, and 3 if the runs cannot tell.`,
+		Example: `  margincheck converge --policy myopic-cost --eta 2
+  margincheck converge --dims 100,300,1000 --runs 2000
   margincheck converge --policy k-over-t:9 --eta 2 --times 1,20 --plot distance.svg`,
 		Args: cobra.NoArgs,
 	})
 	f := addTrajectoryFlags(c)
-	c.needsODE()
 	var design verify.Design
-	addDesignFlags(c, &design, 1000)
+	addStudyFlags(c, &design)
 	c.addOutputFlags("the distance from the limit against d")
 
 	c.prepare = func(ctx context.Context, _ []string) error {
 		if err := f.settle(ctx, c); err != nil {
 			return err
 		}
-		f.suitDims(c, design.Dims)
-		if design.Sim.Times = f.times; !f.listed {
+		design.Sim.Times = f.times
+		if !f.listed {
 			design.Sim.Times = []float64{f.horizon}
 		}
 		_, err := design.Plans(f.Problem)
@@ -44,10 +47,28 @@ failure, and 3 if the noise is too large to tell.`,
 		if err != nil {
 			return nil, f.blame(err)
 		}
-		recordPlans(&design.Sim, study.Plans...)
+		recordStudy(&design, study)
 		return view.Convergence(f.named(), study), nil
 	}
 	return c
+}
+
+// addStudyFlags adds those of a convergence study. What they leave unset, the study chooses.
+func addStudyFlags(c *command, d *verify.Design) {
+	addEngineFlags(c, &d.Sim)
+	addFlag(c, "dims", listOf(whole), &d.Dims, "dimensions D1,D2,… of the convergence study (default chosen)")
+	addFlag(c, "runs", whole.where(func(n int) bool { return n > 0 }, "must be at least 1"), &d.Sim.Runs,
+		"number of runs at each dimension (default enough to detect an error of 1%, within a few seconds)")
+	addResolutionFlag(c, &d.Resolution)
+}
+
+// recordStudy puts what a study chose into its design, so that the reported parameters repeat it.
+func recordStudy(d *verify.Design, study verify.Study) {
+	recordPlans(&d.Sim, study.Plans...)
+	d.Dims, d.Sim.Runs = study.Dims(), study.Rows[0].Runs
+	if study.Extrapolated() { // The study adds the last one by itself.
+		d.Dims = d.Dims[:len(d.Dims)-1]
+	}
 }
 
 func addResolutionFlag(c *command, resolution *float64) {

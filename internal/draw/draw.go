@@ -68,11 +68,7 @@ func (s Source) withRule(p model.Problem, stateful bool) model.Problem {
 			rules = append(rules, "kinouchi-caticha")
 		}
 	}
-	p, err := catalog.WithSetting(p, catalog.Setting{Rule: OneOf(s, rules...)})
-	if err != nil {
-		panic("draw: " + err.Error())
-	}
-	return p
+	return must(catalog.WithSetting(p, catalog.Setting{Rule: OneOf(s, rules...)}))
 }
 
 // spectrum has variances of at most 1, so that no η up to 2 diverges.
@@ -119,8 +115,5 @@ func (s Source) withPolicy(p model.Problem) model.Problem {
 		policies = append(policies, "myopic-cost", fmt.Sprintf("expr:abs(margin) < %.3g*error", 2*k))
 	}
 	p, _, err := catalog.WithPolicy(context.Background(), p, OneOf(s, policies...), 1)
-	if err != nil {
-		panic("draw: " + err.Error())
-	}
-	return p
+	return must(p, err)
 }

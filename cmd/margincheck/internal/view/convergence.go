@@ -16,7 +16,11 @@ import (
 
 // Convergence shows the study of a problem.
 func Convergence(p Problem, study verify.Study) *Result {
-	r := Study(fmt.Sprintf("%s at each d: %s", Plural(study.Rows[0].Runs, "run"), p), study)
+	heading := fmt.Sprintf("%s at each d: %s", Plural(study.Rows[0].Runs, "run"), p)
+	if study.Extrapolated() {
+		heading = fmt.Sprintf("This policy has no ODE, so its limit is extrapolated from runs: %s", p)
+	}
+	r := Study(heading, study)
 	if cost := study.Order(model.Cost.String()); p.Noise != (model.Noise{}) && !study.Extrapolated() {
 		rate := theory.BayesRate(p.Delta, p.Noise)
 		regret := report.WithError(cost.Extrapolated-rate*cost.T, cost.ExtrapolatedSE)
@@ -141,13 +145,27 @@ func rowsByOrder(study verify.Study) func(verify.Order) []verify.Row {
 
 // ConvergenceTables returns, for each time, the table by dimension and the summary under it.
 func ConvergenceTables(study verify.Study) (tables []report.Table) {
-	for _, orders := range shownTimes(study) {
+	for i, orders := range shownTimes(study) {
 		rows := rowTable(study, orders)
-		rows.Title = fmt.Sprintf("At t = %s. Brackets hold the standard error of the last digit.",
-			report.Number(orders[0].T))
+		rows.Title = fmt.Sprintf("At t = %s.", report.Number(orders[0].T))
+		if i == 0 {
+			rows.Title += legend(rows.ForPeople().Columns)
+		}
 		tables = append(tables, rows, orderTable(study, orders))
 	}
 	return tables
+}
+
+// legend explains the headings that need it.
+func legend(heads []string) string {
+	text := " Brackets hold the standard error of the last digit, and sd is the standard deviation of a run."
+	if slices.Contains(heads, "bias") {
+		text += " The bias is the mean less the limit, and rms is a run's root-mean-square distance from the limit."
+	}
+	if slices.Contains(heads, "pred. sd") {
+		text += " The theory predicts the columns marked pred."
+	}
+	return text
 }
 
 // addIf adds a cell that people see only if it tells them something, and that JSON and CSV always hold.
@@ -179,16 +197,16 @@ func rowTable(study verify.Study, orders []verify.Order) (t report.Table) {
 			row.Add("d", report.Int(r.D))
 			row.Data("t", report.Number(r.T))
 			row.Data("quantity", report.Text(r.Name))
-			addIf(hasLimit, row, "limit", "", report.Digits(r.Limit, 5))
+			addIf(hasLimit && !hasBias, row, "limit", "", report.Digits(r.Limit, 5)) // The summary has it too.
 			row.Add("mean", mean)
 			row.Data("se", report.Number(r.SE))
 			addIf(hasLimit, row, "bias", "", bias)
 			if hasBias {
-				row.Show("predicted bias", supported(r.PredictedBias, r.SE/10))
+				row.Show("pred. bias", supported(r.PredictedBias, r.SE))
 			}
 			row.Add("sd", sd)
 			if hasSD {
-				row.Show("predicted sd", report.Digits(r.PredictedSD, 3))
+				row.Show("pred. sd", report.Digits(r.PredictedSD, 3))
 			}
 			addIf(hasLimit, row, "rms", "", rms)
 			row.Data("predicted_sd", report.Number(r.PredictedSD))

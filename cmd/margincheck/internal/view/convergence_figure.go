@@ -2,47 +2,81 @@ package view
 
 import (
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/margincheck/margincheck/cmd/margincheck/internal/chart"
 	"github.com/margincheck/margincheck/verify"
 )
 
-// convergenceFigure draws the distance from the limit against d or, with no limit, the
-// standard deviation. It has a panel for each quantity and a colour for each time.
+// convergenceFigure has a panel for each quantity and a colour for each time. It draws the distance from
+// the limit against d or, with no limit, the standard deviation. A predicted bias gets a further panel.
 func convergenceFigure(title string, study verify.Study) chart.Figure {
-	figure := chart.Figure{Title: title}
-	var names []string
-	behind := rowsByOrder(study)
+	var distances, biases panelsByName
+	behind, hasLimit := rowsByOrder(study), !study.Extrapolated()
 	for colour, orders := range shownTimes(study) {
 		for _, o := range orders {
-			if !slices.Contains(names, o.Name) {
-				names = append(names, o.Name)
-				figure.Panels = append(figure.Panels, chart.Panel{
-					Title: o.Name + " (exact)", XLabel: "d", YLabel: "rms distance from the limit", LogX: true,
-				})
-			}
-			panel := &figure.Panels[slices.Index(names, o.Name)]
-			curve := func(name string, style chart.Style) chart.Series {
-				return chart.Series{Name: fmt.Sprintf(name, o.T), Style: style, Color: colour}
-			}
-			measured := curve("runs at t = %g, ± 2 standard errors", chart.Points)
-			predicted := curve("predicted spread at t = %g", chart.Dashed)
-			for _, row := range behind(o) {
-				switch {
-				case o.Exact:
-					row.RMS, row.RMSError = 0, 0
-				case study.Extrapolated():
-					row.RMS, row.RMSError, panel.YLabel = row.SD, row.SDError, "standard deviation"
+			// add draws the measured values of the rows beside the predicted ones.
+			add := func(panel *chart.Panel, values func(verify.Row) (value, se, predicted float64)) {
+				at := fmt.Sprintf(" at t = %g", o.T)
+				runs := chart.Series{Name: "runs" + at + ", ± 2 standard errors", Style: chart.Points, Color: colour}
+				theory := chart.Series{Name: "predicted" + at, Style: chart.Dashed, Color: colour}
+				for _, row := range behind(o) {
+					value, se, predicted := values(row)
+					runs.AddWithin(float64(row.D), value, 2*se)
+					if !math.IsNaN(predicted) {
+						theory.Add(float64(row.D), predicted)
+					}
 				}
-				measured.AddWithin(float64(row.D), row.RMS, 2*row.RMSError)
-				predicted.Add(float64(row.D), row.PredictedSD)
+				if theory.X != nil {
+					panel.Series = append(panel.Series, theory)
+				}
+				panel.Series = append(panel.Series, runs)
 			}
-			panel.Series = append(panel.Series, predicted, measured)
-			if !o.Exact {
-				panel.Title, panel.LogY = o.Name, true
+			panel := distances.find(o.Name)
+			panel.YLabel = "rms distance from the limit"
+			if o.Exact { // A logarithmic axis has no place for 0, so it is drawn only if every time is exact.
+				if panel.Series == nil {
+					add(panel, func(verify.Row) (_, _, _ float64) { return 0, 0, math.NaN() })
+				}
+				continue
+			}
+			if !panel.LogY {
+				panel.LogY, panel.Series = true, nil
+			}
+			if !hasLimit {
+				panel.YLabel = "standard deviation"
+				add(panel, func(r verify.Row) (_, _, _ float64) { return r.SD, r.SDError, r.PredictedSD })
+				continue
+			}
+			add(panel, func(r verify.Row) (_, _, _ float64) {
+				if math.IsNaN(r.PredictedBias) {
+					return r.RMS, r.RMSError, r.PredictedSD
+				}
+				return r.RMS, r.RMSError, math.Hypot(r.PredictedSD, r.PredictedBias)
+			})
+			if !math.IsNaN(behind(o)[0].PredictedBias) {
+				panel = biases.find("bias of " + o.Name)
+				panel.YLabel = "mean − limit"
+				add(panel, func(r verify.Row) (_, _, _ float64) { return r.Bias, r.SE, r.PredictedBias })
 			}
 		}
 	}
-	return figure
+	for i, panel := range distances {
+		if !panel.LogY {
+			distances[i].Title += " (exact)"
+		}
+	}
+	return chart.Figure{Title: title, Panels: slices.Concat(distances, biases)}
+}
+
+type panelsByName []chart.Panel
+
+// find returns the panel with this title, which it adds if there is none.
+func (panels *panelsByName) find(title string) *chart.Panel {
+	i := slices.IndexFunc(*panels, func(p chart.Panel) bool { return p.Title == title })
+	if i < 0 {
+		i, *panels = len(*panels), append(*panels, chart.Panel{Title: title, XLabel: "d", LogX: true})
+	}
+	return &(*panels)[i]
 }

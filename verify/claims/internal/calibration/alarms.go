@@ -12,39 +12,54 @@ import (
 
 func falseAlarms() verify.Claim {
 	return verify.Claim{
-		ID:        "calibration/false-alarms",
-		Statement: "On drawn problems, a convergence study fails a correct theory at most once in 1000.",
-		Source:    "derived here",
-		Sides:     [2]string{"the stated chance", "verdicts over drawn problems and seeds"},
-		Test:      countFailures(0),
-		Faults:    []verify.Fault{{Name: "a tolerance of one standard error", Test: countFailures(0.32)}},
+		ID: "calibration/false-alarms",
+		Statement: "A convergence study fails a correct theory at most once in 1000, " +
+			"on drawn problems of which in the full tier a third are extreme.",
+		Source: "derived here",
+		Sides:  [2]string{"the stated chance", "verdicts over drawn problems and seeds"},
+		Test:   countFailures(0),
+		Faults: []verify.Fault{{Name: "a tolerance of one standard error", Test: countFailures(0.32)}},
 	}
 }
 
 // countFailures runs studies in which each check has this false-alarm chance, or 0 for the default.
 func countFailures(alpha float64) verify.Test {
 	return func(ctx context.Context, env verify.Env) ([]verify.Check, error) {
-		problems, seeds := check.ByTier(env, 8, 300), check.ByTier(env, 48, 25)
-		failures, err := eachTrial(ctx, env, problems, func(ctx context.Context, t trial) (failed []string, _ error) {
+		problems, seeds := check.ByTier(env, 5, 200), check.ByTier(env, 32, 25)
+		drawn := check.ByTier(env, ordinary, mixed) // The theory of an extreme problem can take seconds.
+		failures, err := eachTrial(ctx, env, problems, drawn, func(ctx context.Context, t trial) ([]string, error) {
 			t.design.Alpha = alpha
-			for range seeds {
+			return t.failures(seeds, func() (verify.Study, error) {
 				t.design.Sim.Seed = t.source.Uint64()
-				study, err := verify.Converge(ctx, t.problem, t.design)
-				if err != nil {
-					return nil, err
-				}
-				if study.Verdict == verify.Fail {
-					failed = append(failed, t.String())
-				}
-			}
-			return failed, nil
+				return verify.Converge(ctx, t.problem, t.design)
+			})
 		})
-		all := slices.Concat(failures...)
-		c := seldom(fmt.Sprintf("studies that fail, of %d problems with %d seeds each", len(failures), seeds),
-			len(all), len(failures)*seeds, evidence.RunAlpha, check.ByTier(env, 0.03, evidence.RunAlpha))
-		if c.Verdict != verify.Pass && len(all) > 0 {
-			c.Note = "the first is " + all[0]
-		}
-		return []verify.Check{c}, err
+		return seldomFail(failures, seeds, check.ByTier(env, 0.05, evidence.RunAlpha)), err
 	}
+}
+
+// failures makes a study this many times, and describes each that fails.
+func (t *trial) failures(times int, study func() (verify.Study, error)) (failed []string, _ error) {
+	for range times {
+		s, err := study()
+		if err != nil {
+			return nil, err
+		}
+		if s.Verdict == verify.Fail {
+			worst := verify.Result{Checks: s.Checks}.Worst()
+			failed = append(failed, fmt.Sprintf("%v: %s: %s", t, worst.Name, worst.Note))
+		}
+	}
+	return failed, nil
+}
+
+// seldomFail checks the failures of each problem, whose study was made with this many seeds.
+func seldomFail(failures [][]string, seeds int, resolution float64) []verify.Check {
+	all := slices.Concat(failures...)
+	c := seldom(fmt.Sprintf("studies that fail, of %d problems with %d seeds each", len(failures), seeds),
+		len(all), len(failures)*seeds, evidence.RunAlpha, resolution)
+	if c.Verdict != verify.Pass && len(all) > 0 {
+		c.Note = "the first is " + all[0]
+	}
+	return []verify.Check{c}
 }

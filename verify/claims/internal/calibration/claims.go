@@ -13,7 +13,9 @@ import (
 )
 
 // Claims returns the claims about the judge.
-func Claims() []verify.Claim { return []verify.Claim{falseAlarms(), power()} }
+func Claims() []verify.Claim {
+	return []verify.Claim{falseAlarms(), unequalRuns(), power(), coverage()}
+}
 
 // seldom checks that an event came about in no more of n independent studies
 // than its stated chance allows. It is unresolved unless the count also shows,

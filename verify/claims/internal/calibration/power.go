@@ -42,7 +42,7 @@ type tally map[verify.Verdict]int
 func countMisses(coarser float64) verify.Test {
 	return func(ctx context.Context, env verify.Env) (checks []verify.Check, _ error) {
 		const problems = 60
-		trials, err := eachTrial(ctx, env, problems, func(ctx context.Context, t trial) ([]tally, error) {
+		trials, err := eachTrial(ctx, env, problems, ordinary, func(ctx context.Context, t trial) ([]tally, error) {
 			return t.tallies(ctx, coarser)
 		})
 		for i, c := range cells {
@@ -87,9 +87,8 @@ func (t trial) tallies(ctx context.Context, coarser float64) ([]tally, error) {
 		t.design.Simulate = func(_ context.Context, _ model.Problem, o sim.Options, use study.Receiver) (err error) {
 			for k := 0; k < o.Runs && err == nil; k++ {
 				point := runs[o.D][k]
-				for j := range right.Orders {
-					q := model.Quantity(j)
-					point.Set(q, point.Get(q)+c.error*scale(right.Orders, j))
+				for _, q := range model.Quantities() {
+					point.Set(q, point.Get(q)+c.error*scale(right, q))
 				}
 				err = use(k, []model.Point{point})
 			}
@@ -109,11 +108,11 @@ func (t trial) tallies(ctx context.Context, coarser float64) ([]tally, error) {
 	return tallies, nil
 }
 
-// scale is what the resolution of one quantity is a fraction of, as VERIFY.md states it.
-func scale(orders []verify.Order, i int) float64 {
-	switch o := orders[i]; model.Quantity(i) {
+// scale is what the resolution of one quantity is a fraction of, as docs/judge.md states it.
+func scale(s verify.Study, q model.Quantity) float64 {
+	switch o := s.Order(q.String()); q {
 	case model.Overlap:
-		return math.Sqrt(orders[model.Norm2].Limit)
+		return math.Sqrt(s.Order("q").Limit)
 	case model.Norm2, model.Error:
 		return o.Limit
 	default:

@@ -17,8 +17,17 @@ import (
 	"github.com/margincheck/margincheck/verify"
 )
 
-// features are those of the drawn problems. A mixture's steps cost O(d), which is too dear for thousands of studies.
-const features = ^model.Mixed
+// population draws the problem with this index.
+type population func(s draw.Source, index int) model.Problem
+
+func ordinary(s draw.Source, _ int) model.Problem { return draw.Problem(s, ^model.Feature(0)) }
+
+func mixed(s draw.Source, index int) model.Problem {
+	if index%3 == 2 {
+		return draw.Extreme(s)
+	}
+	return ordinary(s, index)
+}
 
 // trial is a drawn problem and design, whose theory is solved once for all its studies.
 type trial struct {
@@ -27,15 +36,15 @@ type trial struct {
 	source  *rng.Source
 }
 
-func newTrial(seed uint64, index int) trial {
+func newTrial(seed uint64, index int, problems population) trial {
 	source := rng.New(seed, uint64(index))
 	s := draw.Source(source.Float64)
-	return trial{draw.Problem(s, features), verify.Design{
+	return trial{problems(s, index), verify.Design{
 		Dims: draw.OneOf(s, []int{32, 128, 512}, []int{50, 100, 200, 400}, []int{100, 300}),
 		Sim: sim.Options{
 			Runs: draw.OneOf(s, 20, 50, 100, 200), Times: []float64{0.1 * math.Pow(40, s())}, Workers: 1,
 		},
-		Limit: once(theory.Limit), Fluctuations: once(theory.Fluctuations),
+		Limit: once(theory.Limit), Fluctuations: once(theory.Fluctuations), Bias: once(theory.Bias),
 	}, source}
 }
 
@@ -46,11 +55,11 @@ func (t trial) String() string {
 
 type solver[T any] = func(context.Context, model.Problem, []float64) (T, error)
 
-// once remembers a solver's answers for one trial, whose problems differ only in how the spectrum rounds.
+// once remembers a solver's answers for one trial, whose problems differ only in q0 and in how the spectrum rounds.
 func once[T any](solve solver[T]) solver[T] {
 	answers := map[string]func() (T, error){}
 	return func(ctx context.Context, p model.Problem, times []float64) (T, error) {
-		key := fmt.Sprint(p.Spectrum)
+		key := fmt.Sprint(p.Spectrum, p.Q0)
 		if answers[key] == nil {
 			answers[key] = sync.OnceValues(func() (T, error) { return solve(ctx, p, times) })
 		}
@@ -59,15 +68,15 @@ func once[T any](solve solver[T]) solver[T] {
 }
 
 // eachTrial returns what study finds on each of n drawn problems. It leaves out
-// any that the theory refuses, since those get no verdict.
+// any that the theory refuses or that diverge, since those get no verdict.
 func eachTrial[T any](
-	ctx context.Context, env verify.Env, n int, study func(context.Context, trial) (T, error),
+	ctx context.Context, env verify.Env, n int, problems population, study func(context.Context, trial) (T, error),
 ) ([]T, error) {
 	found, err := parallel.Map(ctx, n, env.Workers, func(ctx context.Context, i int) ([]T, error) {
-		t := newTrial(env.Seed, i)
+		t := newTrial(env.Seed, i, problems)
 		result, err := study(ctx, t)
 		switch {
-		case errors.Is(err, model.ErrNoAnswer):
+		case errors.Is(err, model.ErrNoAnswer), errors.Is(err, model.ErrDiverged):
 			return nil, nil
 		case err != nil:
 			return nil, fmt.Errorf("%v: %w", t, err)

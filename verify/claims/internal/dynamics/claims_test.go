@@ -3,6 +3,7 @@ package dynamics
 import (
 	"testing"
 
+	"github.com/margincheck/margincheck/theory"
 	"github.com/margincheck/margincheck/verify"
 	"github.com/margincheck/margincheck/verify/claims/internal/study"
 	"github.com/margincheck/margincheck/verify/claimtest"
@@ -14,8 +15,9 @@ func TestClaims(t *testing.T) { claimtest.Run(t, Claims()) }
 func TestStandInsPassWithoutTheirFlaws(t *testing.T) {
 	sound := study.Fault{Plant: func(d *verify.Design) {
 		d.Limit, d.Simulate = limitWithEtaSquared(1), flawedChain{}.each
+		d.Bias = theory.Bias
 	}}
-	s, err := headlineCase().Run(t.Context(), verify.Env{Seed: 1}, sound)
+	s, err := cheapCase().Run(t.Context(), verify.Env{Seed: 1}, sound)
 	if err != nil || s.Verdict != verify.Pass {
 		t.Errorf("study: verdict %s, error %v", s.Verdict, err)
 	}

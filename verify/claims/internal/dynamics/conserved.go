@@ -34,7 +34,7 @@ func conservedNorm(eta float64) verify.Test {
 			checks = append(checks, check.Close(fmt.Sprint("q at t = 10 under ", p.Policy),
 				limit.Points[0].Norm2, q0, limit.Errors[0].Norm2, "the error of the ODE"))
 		}
-		c := concentration(p, 2)
+		c := concentration(p, 0, 2)
 		c.Quick = study.Size{Dims: []int{64, 256, 1024}, Runs: 1500}
 		s, err := c.Run(ctx, env)
 		if err != nil {

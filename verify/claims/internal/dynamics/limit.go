@@ -9,19 +9,24 @@ import (
 	"github.com/margincheck/margincheck/verify/claims/internal/study"
 )
 
-// concentration is the study of one problem, at the usual sizes.
-func concentration(p model.Problem, times ...float64) study.Case {
+// concentration is the study of one problem, with as many runs in the quick tier as it takes to detect 1%.
+func concentration(p model.Problem, quickRuns int, times ...float64) study.Case {
 	return study.Case{
 		Problem: p, Times: times,
-		Quick: study.Size{Dims: []int{32, 128, 512}, Runs: 2000, Resolution: 0.03},
-		Full:  study.Size{Dims: []int{64, 256, 1024, 4096}, Runs: 4000, Resolution: 0.02},
+		Quick: study.Size{Dims: []int{32, 128, 512}, Runs: quickRuns, Resolution: 0.01},
+		Full:  study.Size{Dims: []int{64, 256, 1024, 4096}, Runs: 4000, Resolution: 0.006},
 	}
 }
 
 func headlineCase() study.Case {
-	c := concentration(paperCase(), 10)
-	c.Quick = study.Size{Dims: []int{64, 256, 1024}, Runs: 600, Resolution: 0.03}
+	c := concentration(paperCase(), 2600, 10)
+	c.Quick.Dims = []int{64, 256, 1024}
 	return c
+}
+
+// cheapCase is for the slow stand-ins.
+func cheapCase() study.Case {
+	return concentration(from(-0.5, 1, problem(model.Adatron{}, 1.5, model.Random{P: 0.2})), 1500, 5)
 }
 
 func withHeadline(s verify.Study, _ verify.Env) []verify.Check {
@@ -42,40 +47,36 @@ func limitClaims() []verify.Claim {
 	claim := func(id, statement string, c study.Case, faults ...study.Fault) verify.Claim {
 		return c.Claim(verify.Claim{ID: "limit/" + id, Statement: statement, Source: paper}, faults...)
 	}
-	literal := concentration(from(0.2, 0.5, problem(model.Logistic{}, 2, model.Inner{K: 0.5})), 1)
+	literal := concentration(from(0.2, 0.5, problem(model.Logistic{}, 2, model.Inner{K: 0.5})), 0, 1)
 	literal.Engine = sim.Vector
-	literal.Quick = study.Size{Dims: []int{32, 64, 192}, Runs: 6000, Resolution: 0.03}
-	literal.Full = study.Size{Dims: []int{32, 128, 512}, Runs: 6000, Resolution: 0.02}
-
-	fewMistakes := concentration(problem(model.Adatron{}, 1, model.KOverT{K: 2}), 5)
-	fewMistakes.Quick.Runs = 3000
+	literal.Quick = study.Size{Dims: []int{32, 64, 192}, Runs: 17000, Resolution: 0.01}
+	literal.Full = study.Size{Dims: []int{32, 128, 512}, Runs: 8000, Resolution: 0.01}
 
 	adatron, perceptron := model.Adatron{}, model.Perceptron{}
 	return []verify.Claim{
 		headlineCase().ClaimWith(verify.Claim{
 			ID: "limit/adatron-inner", Statement: "Adatron under inner:1 concentrates on its ODE.", Source: paper,
-		}, withHeadline, study.WrongEta(2), withoutEtaSquared(), queriedMistakes(),
-			wrongSign(), oneNaN(), growingError()),
+		}, withHeadline, study.WrongEta(2), withoutEtaSquared(), growingError()),
 		claim("adatron-band", "Adatron under a band of margins concentrates on its ODE.",
-			concentration(from(0.3, 2, problem(adatron, 1, model.Band{Lo: 0.5, Hi: 1.5})), 1, 3),
+			concentration(from(0.3, 2, problem(adatron, 1, model.Band{Lo: 0.5, Hi: 1.5})), 4500, 1, 3),
 			shiftedTimes(), study.WrongEta(3)),
 		claim("adatron-random", "Adatron under random queries, from m < 0, concentrates on its ODE.",
-			concentration(from(-0.5, 1, problem(adatron, 1.5, model.Random{P: 0.2})), 5), study.WrongEta(3)),
+			cheapCase(), study.WrongEta(3), queriedMistakes(), wrongSign(), oneNaN()),
 		claim("adatron-none", "Without queries the student stays put, and mistakes concentrate on εt.",
-			concentration(from(0.6, 1, problem(adatron, 1, model.None{})), 2), wrongSign()),
+			concentration(from(0.6, 1, problem(adatron, 1, model.None{})), 2000, 2), wrongSign()),
 		claim("adatron-k-over-t", "Adatron under the time-dependent threshold K/t concentrates on its ODE.",
-			fewMistakes, study.WrongEta(3)),
+			concentration(problem(adatron, 1, model.KOverT{K: 2}), 14000, 5), study.WrongEta(3)),
 		claim("adatron-myopic", "Adatron under the state-dependent myopic rule concentrates on its ODE.",
-			concentration(from(0.5, 1, problem(adatron, 1, model.MyopicCost(0.25))), 4), study.WrongEta(3)),
+			concentration(from(0.5, 1, problem(adatron, 1, model.MyopicCost(0.25))), 5400, 4), study.WrongEta(3)),
 		claim("perceptron-cesa-bianchi",
 			"The perceptron under the randomised rule B/(B + |ω|) concentrates on its ODE.",
-			concentration(problem(perceptron, 1, model.CesaBianchi{B: 0.5}), 3), study.WrongEta(3)),
+			concentration(problem(perceptron, 1, model.CesaBianchi{B: 0.5}), 2400, 3), study.WrongEta(3)),
 		claim("perceptron-exp", "The perceptron under the randomised rule exp(−G|ω|) concentrates on its ODE.",
-			concentration(problem(perceptron, 0.5, model.Exp{G: 2}), 4), study.WrongEta(3)),
+			concentration(problem(perceptron, 0.5, model.Exp{G: 2}), 2000, 4), study.WrongEta(3)),
 		claim("hebb-inner", "Hebb's rule under an inner threshold concentrates on its ODE.",
-			concentration(problem(model.Hebb{}, 1, model.Inner{K: 0.6}), 4), study.WrongEta(3)),
+			concentration(problem(model.Hebb{}, 1, model.Inner{K: 0.6}), 2000, 4), study.WrongEta(3)),
 		claim("logistic-myopic", "The logistic rule under the myopic rule concentrates on its ODE.",
-			concentration(problem(model.Logistic{}, 1, model.MyopicCost(0.25)), 4), study.WrongEta(3)),
+			concentration(problem(model.Logistic{}, 1, model.MyopicCost(0.25)), 7800, 4), study.WrongEta(3)),
 		claim("logistic-vector", "The logistic rule on d-dimensional vectors concentrates on its ODE.",
 			literal, study.WrongEta(5)),
 	}

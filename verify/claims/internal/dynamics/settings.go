@@ -10,6 +10,9 @@ import (
 func settingClaims() (claims []verify.Claim) {
 	const horizon = 2
 	for _, d := range departures() {
+		if d.id == "memory" { // The claims on formulas cover it, with a policy that runs in lanes.
+			continue
+		}
 		p := from(0.55, 0.5, problem(model.Logistic{}, 0.7, nil))
 		d.apply(&p)
 		p.Delta = 0.3
@@ -17,8 +20,11 @@ func settingClaims() (claims []verify.Claim) {
 		// Multiples of 20 give every group its exact share.
 		c := study.Case{
 			Problem: p, Times: []float64{horizon},
-			Quick: study.Size{Dims: []int{40, 120, 360}, Runs: 1000, Resolution: 0.1},
-			Full:  study.Size{Dims: []int{60, 240, 960}, Runs: 10000, Resolution: 0.02},
+			Quick: study.Size{Dims: []int{40, 120, 360}, Runs: 9800, Resolution: 0.01},
+			Full:  study.Size{Dims: []int{60, 240, 960}, Runs: 10000, Resolution: 0.01},
+		}
+		if p.Spectrum != nil { // No bias is predicted, and the steps take longer.
+			c.Quick.Runs, c.Quick.Resolution, c.Full.Resolution = 2200, 0.03, 0.02
 		}
 		claims = append(claims,
 			c.Claim(verify.Claim{ID: "limit/" + d.id, Statement: "Under " + d.name + ", SGD concentrates on its ODE.",
