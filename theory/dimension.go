@@ -61,7 +61,8 @@ func (o Options) AtDimension(ctx context.Context, p model.Problem, d int, times 
 	warn := func(t float64, missing, reason string) {
 		if !slices.Contains(warned, missing) {
 			warned = append(warned, missing)
-			result.Warnings = append(result.Warnings, fmt.Sprintf("no %s is predicted at t = %g: %s", missing, t, reason))
+			warning := fmt.Sprintf("no %s is predicted at t = %g: %s", missing, t, reason)
+			result.Warnings = append(result.Warnings, warning)
 		}
 	}
 	for i, point := range limit.Points {

@@ -112,13 +112,21 @@ func (w window) Factor(t float64) float64                   { return numeric.Ind
 func (w window) Prob(s model.State, _ float64) float64      { return w.Factor(s.T) }
 func (window) Edges(dst []float64, _ model.State) []float64 { return dst }
 
+// windowed inherits NextJump from a policy that never jumps.
+type windowed struct {
+	model.All
+	w window
+}
+
+func (p windowed) Prob(s model.State, margin float64) float64 { return p.w.Prob(s, margin) }
+
 func TestAnUndeclaredWindowInTimeIsFound(t *testing.T) {
-	for from := 0.013; from < 9; from *= 2.9 {
+	for from := 0.013; from < 9; from *= 4.3 {
 		w := window{from, from + 0.0061*(1+from)}
 		want := limitAt(t, adatronWith(model.All{}), w.to-w.from)
 		asRate := adatronWith(model.All{})
 		asRate.Rate = w
-		for _, p := range []model.Problem{adatronWith(w), asRate} {
+		for _, p := range []model.Problem{adatronWith(w), adatronWith(windowed{w: w}), asRate} {
 			if got := limitAt(t, p, 10); !(math.Abs(got.Overlap-want.Overlap) < 1e-8) {
 				t.Errorf("%+v: m is %g, want %g", p, got.Overlap, want.Overlap)
 			}

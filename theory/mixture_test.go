@@ -37,7 +37,8 @@ func TestMixturesMatchTheReference(t *testing.T) {
 		for _, row := range c.Rows {
 			got := limitAt(t, p, row["t"])
 			for _, q := range []model.Quantity{model.Norm2, model.Error, model.Queries, model.Mistakes} {
-				if compared++; !(math.Abs(got.Get(q)-row[q.String()]) <= 1e-8*got.Get(q)+1e-11) || !math.IsNaN(got.Overlap) {
+				compared++
+if !(math.Abs(got.Get(q)-row[q.String()]) <= 1e-8*got.Get(q)+1e-11) || !math.IsNaN(got.Overlap) {
 					t.Errorf("%v: got %+v, want %v", c.Setting, got, row)
 				}
 			}
@@ -89,7 +90,8 @@ func doubled(m *model.Mixture) *model.Mixture {
 func TestMixtureEqualsItsCopyInTwiceTheDirections(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		p := modeltest.Problem(model.VaryingRate|model.Decaying).Draw(t, "problem")
-		if p.M0, p.Mixture = 0, proptest.Mixture().Draw(t, "mixture"); p.Validate() != nil {
+		p.M0, p.Mixture = 0, proptest.Mixture().Draw(t, "mixture")
+		if p.Validate() != nil {
 			p.Policy = model.None{} // in place of an oracle
 		}
 		one, err := theory.Limit(context.Background(), p, []float64{0.1})

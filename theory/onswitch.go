@@ -82,7 +82,8 @@ func (in *integration) watch(ctx context.Context, next visitor) visitor {
 			due = math.Nextafter(t, math.Inf(1))
 		}
 		// A switch along which the path slides pulls runs back, so only other switches matter.
-		if !slices.ContainsFunc(in.slider.beside(t, y), func(y []float64) bool { return in.abrupt(nudges, t, y) != nil }) {
+		onSwitch := func(y []float64) bool { return in.abrupt(nudges, t, y) != nil }
+		if !slices.ContainsFunc(in.slider.beside(t, y), onSwitch) {
 			return nil
 		}
 		end := min(t+lookAhead*(1+t), in.horizon)

@@ -3,6 +3,7 @@ package theory
 import (
 	"fmt"
 	"math"
+	"reflect"
 
 	"github.com/margincheck/margincheck/model"
 	"github.com/margincheck/margincheck/theory/internal/margin"
@@ -11,12 +12,24 @@ import (
 // scanSteps is the least number of steps, even in ln(1 + t), for a problem that may jump at unknown times.
 const scanSteps = 200
 
+// timed reports whether a part of a problem says when it jumps. A type that embeds a built-in one
+// does not: it inherits the promise that there are no jumps, even if it changes the behaviour.
+func timed(part any) bool {
+	timedType := reflect.TypeFor[model.Timed]()
+	builtIn := timedType.PkgPath()
+	if v := reflect.Indirect(reflect.ValueOf(part)); v.Kind() == reflect.Struct && v.Type().PkgPath() != builtIn {
+		for field := range v.Type().Fields() {
+			if field.Anonymous && field.Type.PkgPath() == builtIn && field.Type.Implements(timedType) {
+				return false
+			}
+		}
+	}
+	_, ok := part.(model.Timed)
+	return ok
+}
+
 // untimed returns the first part of a problem that reads the time and does not say when it jumps, or "".
 func untimed(p model.Problem) string {
-	timed := func(part any) bool {
-		_, ok := part.(model.Timed)
-		return ok
-	}
 	switch {
 	case !timed(p.Policy):
 		return "policy"
@@ -44,8 +57,8 @@ func scanWarnings(p model.Problem, horizon float64) (warnings []string) {
 			"were scanned: every band that holds %g%% of the samples was found", 100*margin.ScanMass))
 	}
 	if part := untimed(p); part != "" {
-		warnings = append(warnings, fmt.Sprintf("the %s does not implement model.Timed, so it was scanned in "+
-			"time: every window longer than %.2g·(1 + t) was found", part, longestStep(p, horizon)/2))
+		warnings = append(warnings, fmt.Sprintf("the %s does not implement model.Timed itself, so it was scanned "+
+			"in time: every window longer than %.2g·(1 + t) was found", part, longestStep(p, horizon)/2))
 	}
 	return warnings
 }

@@ -7,7 +7,9 @@ type Probe struct{ X, F float64 }
 
 // GoldenSection narrows a bracket of a minimum of f, whose middle is its lowest
 // probe, until done says so. It returns the lowest probe.
-func GoldenSection(f func(float64) float64, left, middle, right Probe, done func(left, middle, right Probe) bool) Probe {
+func GoldenSection(f func(float64) float64, left, middle, right Probe,
+	done func(left, middle, right Probe) bool,
+) Probe {
 	for !done(left, middle, right) {
 		near, far := &left, &right
 		if middle.X-left.X > right.X-middle.X {

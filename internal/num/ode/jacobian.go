@@ -72,7 +72,8 @@ func (s *Solver) jacobian(t float64, y []float64, dst *Jacobian) error {
 	if err := s.f(t, y, base); err != nil {
 		return err
 	}
-	for j, column := range slices.Backward(dst.Columns) { // The first come last, for an F that remembers its work on them.
+	// The leading components come last, so that an F which caches its work on them can reuse it for the others.
+	for j, column := range slices.Backward(dst.Columns) {
 		shift := max(1e-7*math.Abs(y[j]), 1e3*s.scale[j])
 		moved[j] = y[j] + shift
 		if err := s.f(t, moved, column); err != nil {

@@ -19,7 +19,8 @@ func CheckNorm(s model.State) error {
 
 // TooRough reports that the quadrature over the margin failed at time t.
 func TooRough(t float64, cause error) error {
-	return fail.NoAnswer("at t = %.6g the policy or the rule is too rough in the margin: %w; simulate can run it", ShownTime(t), cause)
+	return fail.NoAnswer("at t = %.6g the policy or the rule is too rough in the margin: %w; "+
+		"simulate can run it", ShownTime(t), cause)
 }
 
 // ShownTime undoes the solver's start one float after 0.

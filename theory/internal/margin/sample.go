@@ -43,7 +43,7 @@ func (s *Student) Query(m *Sample, u float64) {
 // Moments are the means, over the label, that the drift is linear in. They are kept
 // apart since they can cancel to rounding.
 type Moments struct {
-	Tangential      float64 // (G₊ + G₋)(1 − 2ρ) φ(a) sin θ/S: the step towards the teacher, at right angles to the student
+	Tangential      float64 // (G₊ + G₋)(1 − 2ρ) φ(a) sin θ/S: the step that turns the student to the teacher
 	Outward, Inward float64 // u G± L(±a): the steps along the student
 	Square          float64 // G₊² L(a) + G₋² L(−a)
 }

@@ -133,6 +133,9 @@ func (p Problem) trajectoryFigure(title string, end float64, series func(model.Q
 	figure := chart.Figure{Title: title}
 	for _, q := range p.Quantities() {
 		panel := chart.Panel{XLabel: "t", YLabel: p.QuantityName(q), LogX: timegrid.Logarithmic(end), Series: series(q)}
+		if q > model.Cost {
+			panel.YLabel = "variable " + panel.YLabel // A bare name may be that of a known symbol.
+		}
 		if q == model.Overlap && math.IsNaN(panel.Series[0].Y[0]) { // A mixture has no m.
 			continue
 		}

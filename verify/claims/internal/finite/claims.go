@@ -116,8 +116,8 @@ func meanTest(predict func(ctx context.Context, limit model.Point) (model.Point,
 			resolution := check.ByTier(env, 0.4, 0.15)
 			checks = append(checks, extrapolate(scaled[q]).Agrees("d times the bias of "+q.String(), bias.Get(q), resolution))
 		}
-		// The other quantities leave too little to measure.
-		for _, q := range check.ByTier(env, []model.Quantity{model.Queries}, []model.Quantity{model.Error, model.Queries}) {
+		measurable := []model.Quantity{model.Queries, model.Error} // The others leave too small a remainder.
+		for _, q := range measurable[:check.ByTier(env, 1, 2)] {
 			slope := remainderSlope(scaled[q], bias.Get(q))
 			checks = append(checks, slope.Agrees("power of d in the remainder of "+q.String(), -2, 1))
 		}

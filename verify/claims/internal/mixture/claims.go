@@ -91,7 +91,9 @@ func engineClaim() verify.Claim {
 		}
 	}
 	return verify.Claim{
-		ID: "mixture/engines", Statement: "On a mixture in 3 directions, the reduced engine has the law of the vector engine at d = 3, 6 and 12.",
+		ID: "mixture/engines",
+Statement: "On a mixture in 3 directions, the reduced engine has the law of the vector engine " +
+"at d = 3, 6 and 12.",
 		Source: derived, Sides: [2]string{"the chain by directions", "SGD on d-dimensional vectors"},
 		Test: test(func(*model.Problem) {}), Faults: []verify.Fault{{Name: "√v in place of v", Test: test(rootVariance)}},
 	}

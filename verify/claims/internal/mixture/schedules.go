@@ -27,7 +27,8 @@ func scheduleClaims() []verify.Claim {
 func scheduleClaim(id, inputs string, p model.Problem, slipName string, slip func(*model.Problem)) verify.Claim {
 	return verify.Claim{
 		ID:        "mixture/" + id,
-		Statement: "On " + inputs + ", no change of one threshold improves the tuned schedule, and SGD under it concentrates on its ODE.",
+		Statement: "On " + inputs + ", no change of one threshold improves the tuned schedule, " +
+"and SGD under it concentrates on its ODE.",
 		Source:    derived, Sides: [2]string{"the search, by its adjoint", "the ODE of nearby schedules; SGD at growing d"},
 		Test:   tunedSchedule(p, func(*model.Problem) {}),
 		Faults: []verify.Fault{{Name: "a schedule tuned " + slipName, Test: tunedSchedule(p, slip)}},
