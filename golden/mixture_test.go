@@ -15,16 +15,20 @@ func TestMixtureIsAsRecorded(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	p := model.Problem{Rule: model.Perceptron{}, Policy: model.Inner{K: 0.5}, Eta: 1, Delta: 0.2, Q0: 1, Mixture: mixture}
+	p := model.Problem{
+		Rule: model.Perceptron{}, Policy: model.Inner{K: 0.5}, Eta: 1, Delta: 0.2, Q0: 1, Mixture: mixture,
+	}
 	values := map[string][]float64{}
 	for _, engine := range []sim.Engine{sim.Vector, sim.Reduced} {
-		summary, err := sim.Ensemble(t.Context(), p, sim.Options{D: 30, Runs: 5, Times: []float64{3}, Seed: 1, Engine: engine})
+		summary, err := sim.Ensemble(t.Context(), p,
+			sim.Options{D: 30, Runs: 5, Times: []float64{3}, Seed: 1, Engine: engine})
 		if err != nil {
 			t.Fatal(err)
 		}
 		values[string(engine)] = []float64{summary.Mean[0].Norm2, summary.Mean[0].Error, summary.Mean[0].Cost}
 	}
-	results, err := control.Optimize(t.Context(), control.Task{Problem: p, Objective: control.Cost, Horizon: 3}, control.Random, control.ConstantInner)
+	results, err := control.Optimize(t.Context(), control.Task{Problem: p, Objective: control.Cost, Horizon: 3},
+		control.Random, control.ConstantInner)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -17,7 +17,8 @@ func TestAStartOnASwitchHasALimitOnlyIfRunsAgree(t *testing.T) {
 	const horizon = 0.2
 	var answered, refused int
 	for _, s := range []setting{
-		{Rule: "adatron", M0: 3, Q0: 25}, {Rule: "adatron", M0: -0.06, Q0: 0.01}, {Rule: "adatron", M0: 3, Q0: 25, Noise: "flip:0.05"},
+		{Rule: "adatron", M0: 3, Q0: 25}, {Rule: "adatron", M0: -0.06, Q0: 0.01},
+		{Rule: "adatron", M0: 3, Q0: 25, Noise: "flip:0.05"},
 		{Rule: "hebb", M0: 3, Q0: 25}, {Rule: "hebb", M0: 0.3, Q0: 0.25}, {Rule: "perceptron", M0: 0.3, Q0: 0.25},
 	} {
 		s.Policy = "all"
@@ -37,7 +38,8 @@ func TestAStartOnASwitchHasALimitOnlyIfRunsAgree(t *testing.T) {
 						t.Fatal(err)
 					}
 					slices.Sort(queries)
-					least, late, most := queries[0], queries[len(queries)*9/10], queries[len(queries)-1] // A few runs linger, at finite d.
+					// A few runs linger, at finite d.
+					least, late, most := queries[0], queries[len(queries)*9/10], queries[len(queries)-1]
 					limit, err := theory.Limit(t.Context(), p, []float64{horizon})
 					if errors.Is(err, model.ErrNoAnswer) {
 						if refused++; !(least < most/4 && most > 0.04) {

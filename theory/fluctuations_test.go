@@ -15,7 +15,8 @@ import (
 )
 
 func TestRandomCountsAreBinomial(t *testing.T) {
-	if got, want := spreadAt(t, adatronWith(model.Random{P: 0.3}), 4).SD(model.Queries, 100), math.Sqrt(400*0.3*0.7)/100; !(math.Abs(got/want-1) <= 1e-6) {
+	got, want := spreadAt(t, adatronWith(model.Random{P: 0.3}), 4).SD(model.Queries, 100), math.Sqrt(400*0.3*0.7)/100
+	if !(math.Abs(got/want-1) <= 1e-6) {
 		t.Errorf("the spread of Q at d = 100 is %.9g, want %.9g", got, want)
 	}
 }
@@ -23,14 +24,17 @@ func TestRandomCountsAreBinomial(t *testing.T) {
 // With p = a − bQ, d·Var Q solves V′ = −2bV + p(1 − p). The first term is the Jacobian's column for Q.
 func TestQueriesThatSlowThemselvesVaryLess(t *testing.T) {
 	const a, b, horizon = 0.8, 0.5, 3.0
-	got := spreadAt(t, problemOf(t, reference.Setting{Policy: "expr:0.8 - 0.5*queries"}), horizon).Of(model.Queries, model.Queries)
+	got := spreadAt(t, problemOf(t, reference.Setting{Policy: "expr:0.8 - 0.5*queries"}),
+		horizon).Of(model.Queries, model.Queries)
 	if want := math.Exp(-2*b*horizon) * (a*math.Expm1(b*horizon)/b - a*a*horizon); !(math.Abs(got/want-1) <= 1e-6) {
 		t.Errorf("d·Var Q = %.9g, want %.9g", got, want)
 	}
 }
 
 func TestSpreadWhereAMomentCancels(t *testing.T) {
-	for _, s := range []reference.Setting{{Rule: "kinouchi-caticha", Eta: 2, M0: 0.5, Policy: "all"}, {Eta: 2 + 1e-11, Policy: "all"}} {
+	for _, s := range []reference.Setting{
+		{Rule: "kinouchi-caticha", Eta: 2, M0: 0.5, Policy: "all"}, {Eta: 2 + 1e-11, Policy: "all"},
+	} {
 		if sd := spreadAt(t, problemOf(t, s), 0.5).SD(model.Error, 1); !(sd > 0) {
 			t.Errorf("%+v: the spread of the error is %g", s, sd)
 		}
@@ -51,7 +55,8 @@ func TestVarianceOfQueriesAcrossASwitch(t *testing.T) {
 	} {
 		tau := x.distance / x.speed
 		want := x.k*x.k*tau*x.variance/(x.speed*x.speed) + x.b*(1-x.b)*(horizon-tau)
-		got := spreadAt(t, problemOf(t, reference.Setting{Rule: "hebb", Policy: "expr:" + policy}), horizon).Of(model.Queries, model.Queries)
+		got := spreadAt(t, problemOf(t, reference.Setting{Rule: "hebb", Policy: "expr:" + policy}),
+			horizon).Of(model.Queries, model.Queries)
 		if !(math.Abs(got-want) <= 1e-6*want) {
 			t.Errorf("%s: d·Var Q = %.9g, want %.9g", policy, got, want)
 		}
@@ -90,7 +95,9 @@ func TestSpreadOnAMixtureMatchesAnExactSolution(t *testing.T) {
 // covariance η²t (C − c² CββᵀC/d), where c² = 2/π. Then m is linear in it, and q quadratic.
 func TestSpreadUnderASpectrumMatchesAnExactSolution(t *testing.T) {
 	const horizon, c2 = 1.5, 2 / math.Pi
-	p := problemOf(t, reference.Setting{Rule: "hebb", Policy: "all", Eta: 0.7, M0: 0.4, Q0: 2, Spectrum: "3:1:2,1:2,0.3:3:0.5"})
+	p := problemOf(t, reference.Setting{
+		Rule: "hebb", Policy: "all", Eta: 0.7, M0: 0.4, Q0: 2, Spectrum: "3:1:2,1:2,0.3:3:0.5",
+	})
 	power := meanVariance(p.Spectrum.Normalised())
 	var bb, bu, uu, b, u, trace float64 // βᵀC³β, βᵀC³u, uᵀC³u, βᵀC²β, βᵀC²u and tr C⁴, over d
 	for _, g := range p.Spectrum.Normalised() {
@@ -117,7 +124,9 @@ func TestSpreadUnderASpectrumMatchesAnExactSolution(t *testing.T) {
 // That is −2ηωX + η²aω², for a = Σ αfv² and a normal X with Var X = Σ α²v²S and Cov(X, ω) = Σ αvS.
 func TestSpreadUnderASpectrumFeelsTheStudentsOwnShape(t *testing.T) {
 	const eta, horizon = 0.3, 1.5
-	p := problemOf(t, reference.Setting{Rule: "expr:-h", Policy: "all", Eta: eta, M0: 0.8, Q0: 2, Spectrum: "3:1:2,1:2,0.3:3:0.5"})
+	p := problemOf(t, reference.Setting{
+		Rule: "expr:-h", Policy: "all", Eta: eta, M0: 0.8, Q0: 2, Spectrum: "3:1:2,1:2,0.3:3:0.5",
+	})
 	groups, l, start := p.Spectrum.Normalised(), mat.NewDense(3, 3, nil), mat.NewVecDense(3, nil)
 	for j, g := range groups {
 		l.SetRow(j, slices.Repeat([]float64{eta * eta * g.Share * g.Variance * g.Variance}, 3))
@@ -155,7 +164,8 @@ func meanVariance(groups []model.Group) (sum float64) {
 // Under all, Hebb's rule with decay has dm = (ηc − γm) dt plus noise of variance η²(1 − c²).
 func TestDecayDampsTheSpread(t *testing.T) {
 	const decay, horizon = 0.3, 2.0
-	got := spreadAt(t, problemOf(t, reference.Setting{Rule: "hebb", Policy: "all", Decay: decay}), horizon).Of(model.Overlap, model.Overlap)
+	got := spreadAt(t, problemOf(t, reference.Setting{Rule: "hebb", Policy: "all", Decay: decay}),
+		horizon).Of(model.Overlap, model.Overlap)
 	if want := (1 - 2/math.Pi) * -math.Expm1(-2*decay*horizon) / (2 * decay); !(math.Abs(got/want-1) <= 1e-6) {
 		t.Errorf("d·Var m = %.9g, want %.9g", got, want)
 	}
@@ -172,7 +182,8 @@ func TestNoSpreadIsPredictedOnceTheMyopicBandHasClosed(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if open, closed := spreads[0].SD(model.Error, 1), spreads[1].SD(model.Error, 1); !(open > 0) || !math.IsNaN(closed) {
+		open, closed := spreads[0].SD(model.Error, 1), spreads[1].SD(model.Error, 1)
+		if !(open > 0) || !math.IsNaN(closed) {
 			t.Errorf("rate %s: the spread is %g while the band is open, and %g after", rate, open, closed)
 		}
 	}

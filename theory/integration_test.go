@@ -24,7 +24,10 @@ func TestSmoothPoliciesMatchTheReference(t *testing.T) {
 			t.Fatal(err)
 		}
 		for i, row := range c.Rows {
-			want := model.Point{Overlap: row["m"], Norm2: row["q"], Error: row["error"], Queries: row["queries"], Mistakes: row["mistakes"]}
+			want := model.Point{
+				Overlap: row["m"], Norm2: row["q"], Error: row["error"], Queries: row["queries"],
+				Mistakes: row["mistakes"],
+			}
 			requireClose(t, limit.Points[i], want, model.Quantities()[:model.Cost]...)
 			for _, q := range model.Quantities() {
 				if estimate := limit.Errors[i].Get(q); !(estimate >= 1e-10*math.Abs(limit.Points[i].Get(q))) {
@@ -38,8 +41,11 @@ func TestSmoothPoliciesMatchTheReference(t *testing.T) {
 // Each policy has a p or a 1 − p that is mostly rounding, somewhere that matters.
 func TestRoundingOfAPolicyTakesLittleWork(t *testing.T) {
 	t.Parallel()
-	for policy, horizon := range map[string]float64{"exp:1": 1e8, "cesa-bianchi:1e9": 1e6, "expr:1-normcdf(abs(margin)+6)": 1e10} {
-		if _, err := (theory.Options{MaxWork: 5e6}).Limit(t.Context(), problemOf(t, reference.Setting{Policy: policy}), []float64{horizon}); err != nil {
+	for policy, horizon := range map[string]float64{
+		"exp:1": 1e8, "cesa-bianchi:1e9": 1e6, "expr:1-normcdf(abs(margin)+6)": 1e10,
+	} {
+		if _, err := (theory.Options{MaxWork: 5e6}).Limit(t.Context(), problemOf(t, reference.Setting{Policy: policy}),
+			[]float64{horizon}); err != nil {
 			t.Errorf("%s: %v", policy, err)
 		}
 	}
@@ -54,7 +60,8 @@ func TestWorkIsLimitedAndReported(t *testing.T) {
 	var shown []float64
 	o := theory.Options{MaxWork: 1e6, Progress: func(fraction float64) { shown = append(shown, fraction) }}
 	p := problemOf(t, reference.Setting{Policy: "expr:sin(100*margin) > 0"})
-	if _, err := o.Limit(t.Context(), p, []float64{10}); !errors.Is(err, model.ErrNoAnswer) || !strings.Contains(err.Error(), "limit on work") {
+	if _, err := o.Limit(t.Context(), p, []float64{10}); !errors.Is(err, model.ErrNoAnswer) ||
+		!strings.Contains(err.Error(), "limit on work") {
 		t.Errorf("got %v", err)
 	}
 	if len(shown) < 2 || !slices.IsSorted(shown) || !(shown[len(shown)-1] > 0.5 && shown[len(shown)-1] <= 1) {
@@ -62,17 +69,20 @@ func TestWorkIsLimitedAndReported(t *testing.T) {
 	}
 	mixed := p
 	mixed.Mixture = &model.Mixture{Variances: []float64{1}, Weights: []float64{1}, Means: [][]float64{{1}}}
-	if _, err := o.Limit(t.Context(), mixed, []float64{10}); !errors.Is(err, model.ErrNoAnswer) || !strings.Contains(err.Error(), "limit on work") {
+	if _, err := o.Limit(t.Context(), mixed, []float64{10}); !errors.Is(err, model.ErrNoAnswer) ||
+		!strings.Contains(err.Error(), "limit on work") {
 		t.Errorf("on a mixture: got %v", err)
 	}
-	if spreads, err := o.Fluctuations(t.Context(), p, []float64{10}); err != nil || !math.IsNaN(spreads[0].SD(model.Error, 1)) {
+	if spreads, err := o.Fluctuations(t.Context(), p, []float64{10}); err != nil ||
+		!math.IsNaN(spreads[0].SD(model.Error, 1)) {
 		t.Errorf("past the limit the spread is %v, with the error %v", spreads, err)
 	}
 }
 
 func TestTheCovarianceOfManyGroupsCountsAsWork(t *testing.T) {
 	p := problemOf(t, reference.Setting{Policy: "all", Spectrum: "power:1,64"})
-	if spreads, err := (theory.Options{MaxWork: 1e5}).Fluctuations(t.Context(), p, []float64{1}); err != nil || !math.IsNaN(spreads[0].SD(model.Error, 1)) {
+	if spreads, err := (theory.Options{MaxWork: 1e5}).Fluctuations(t.Context(), p, []float64{1}); err != nil ||
+		!math.IsNaN(spreads[0].SD(model.Error, 1)) {
 		t.Errorf("past the limit the spread is %v, with the error %v", spreads, err)
 	}
 }
@@ -80,7 +90,9 @@ func TestTheCovarianceOfManyGroupsCountsAsWork(t *testing.T) {
 // Progress follows ln(1 + t). A limit is solved twice, and its first solution takes most of the work.
 func TestProgressRunsFromZeroToOne(t *testing.T) {
 	var shown []float64
-	o, p, times := theory.Options{Progress: func(fraction float64) { shown = append(shown, fraction) }}, adatronWith(model.All{}), []float64{30}
+	o, p, times := theory.Options{
+		Progress: func(fraction float64) { shown = append(shown, fraction) },
+	}, adatronWith(model.All{}), []float64{30}
 	for name, solve := range map[string]func() error{
 		"limit":  func() error { _, err := o.Limit(t.Context(), p, times); return err },
 		"spread": func() error { _, err := o.Fluctuations(t.Context(), p, times); return err },
@@ -111,7 +123,10 @@ func TestPathOnASwitchIsRefusedIfRunsLeaveIt(t *testing.T) {
 		{Policy: "all", Rule: "expr:max(-h, 0)*(q <= 1)", Eta: 2},
 		{Policy: "expr:q >= 1", Rule: "hebb"},
 		{Policy: "expr:queries > 0 or t == 0"},
-		{Policy: "expr:queries > 0 or t == 0", Mixture: &model.Mixture{Variances: []float64{1}, Weights: []float64{1}, Means: [][]float64{{1}}}},
+		{
+			Policy:  "expr:queries > 0 or t == 0",
+			Mixture: &model.Mixture{Variances: []float64{1}, Weights: []float64{1}, Means: [][]float64{{1}}},
+		},
 		{Policy: "expr:(queries > 0 and t > 1) or t == 0"},
 		{Policy: "expr:t == 0 or abs(margin) < 2*queries/t"},
 		{Policy: "expr:min(1, sqrt(queries) + (t == 0))"},
@@ -120,14 +135,18 @@ func TestPathOnASwitchIsRefusedIfRunsLeaveIt(t *testing.T) {
 		problems = append(problems, problemOf(t, s))
 	}
 	for _, p := range problems {
-		if _, err := theory.Limit(t.Context(), p, []float64{10}); !errors.Is(err, model.ErrNoAnswer) || !strings.Contains(err.Error(), "lies on a switch") {
+		if _, err := theory.Limit(t.Context(), p, []float64{10}); !errors.Is(err, model.ErrNoAnswer) ||
+			!strings.Contains(err.Error(), "lies on a switch") {
 			t.Errorf("%v under %v: got %v", p.Rule, p.Policy, err)
 		}
 	}
 	for policy, queries := range map[string]float64{
-		"queries < 2": 2, "queries >= 0": 3, "t > 0": 3, "queries > 0": 0, "queries <= t": 3, "0.5*(queries <= t/2)": 1.5,
-		"q <= 1": 3, "q < 1": 0, "m >= 0": 3, "t > 1 and error <= 0.5": 2, "t == 0 or abs(margin) < queries/t": 0,
+		"queries < 2": 2, "queries >= 0": 3, "t > 0": 3, "queries > 0": 0, "queries <= t": 3,
+		"0.5*(queries <= t/2)": 1.5,
+		"q <= 1":               3, "q < 1": 0, "m >= 0": 3, "t > 1 and error <= 0.5": 2,
+		"t == 0 or abs(margin) < queries/t": 0,
 	} {
-		requireClose(t, limitAt(t, problemOf(t, setting{Policy: "expr:" + policy}), 3), model.Point{Queries: queries}, model.Queries)
+		requireClose(t, limitAt(t, problemOf(t, setting{Policy: "expr:" + policy}), 3),
+			model.Point{Queries: queries}, model.Queries)
 	}
 }

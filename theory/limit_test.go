@@ -35,7 +35,9 @@ func TestErrorEstimateCoversAnExactSolution(t *testing.T) {
 	}
 	for i, time := range times {
 		m, perp2 := p.M0+p.Eta*math.Sqrt(2/math.Pi)*time, p.Q0-p.M0*p.M0+p.Eta*p.Eta*time
-		exact := model.Point{Overlap: m, Norm2: m*m + perp2, Error: math.Atan2(math.Sqrt(perp2), m) / math.Pi, Queries: time}
+		exact := model.Point{
+			Overlap: m, Norm2: m*m + perp2, Error: math.Atan2(math.Sqrt(perp2), m) / math.Pi, Queries: time,
+		}
 		for _, q := range model.Quantities() {
 			got, estimate := limit.Points[i].Get(q), limit.Errors[i].Get(q)
 			if !(math.Abs(got-exact.Get(q)) <= estimate && estimate <= 1e-8*math.Abs(got)) {
@@ -53,7 +55,9 @@ func TestDriftIsTheSlopeOfTheLimitAndEstimateItsValue(t *testing.T) {
 		t.Fatal(limit.Warnings, err)
 	}
 	x := limit.Points[1]
-	s := model.State{T: at, Norm2: x.Norm2, Overlap: x.Overlap, Perp: math.Sqrt(x.Norm2 - x.Overlap*x.Overlap), Queries: x.Queries}
+	s := model.State{
+		T: at, Norm2: x.Norm2, Overlap: x.Overlap, Perp: math.Sqrt(x.Norm2 - x.Overlap*x.Overlap), Queries: x.Queries,
+	}
 	drift, err := theory.Drift(p, s)
 	estimate, err2 := theory.Estimate(t.Context(), p, at)
 	if err != nil || err2 != nil {
@@ -62,7 +66,8 @@ func TestDriftIsTheSlopeOfTheLimitAndEstimateItsValue(t *testing.T) {
 	for _, q := range model.Quantities() {
 		slope := (limit.Points[2].Get(q) - limit.Points[0].Get(q)) / (2 * h)
 		if !(math.Abs(drift.Get(q)-slope) < 1e-7 && math.Abs(estimate.Get(q)-x.Get(q)) < 1e-7) {
-			t.Errorf("%s has the drift %g and the estimate %g, want %g and %g", q, drift.Get(q), estimate.Get(q), slope, x.Get(q))
+			t.Errorf("%s has the drift %g and the estimate %g, want %g and %g", q, drift.Get(q),
+				estimate.Get(q), slope, x.Get(q))
 		}
 	}
 	for _, bad := range []model.State{{Norm2: 1, Overlap: 1}, {Norm2: 1, Perp: 0.999}, {Norm2: 1, Perp: 1.001}} {
@@ -100,7 +105,8 @@ func TestScanFindsWhatItPromises(t *testing.T) {
 		}
 	}
 	steep := model.Exp{G: 1e8}
-	if got, want := rate(model.PolicyFunc(steep.Prob)), math.Sqrt(2/math.Pi)/(root*steep.G); !(math.Abs(got/want-1) < 1e-8) {
+	got, want := rate(model.PolicyFunc(steep.Prob)), math.Sqrt(2/math.Pi)/(root*steep.G)
+	if !(math.Abs(got/want-1) < 1e-8) {
 		t.Errorf("under %v the query rate is %g, want %g", steep, got, want)
 	}
 }
@@ -158,7 +164,8 @@ func TestAPolicyTooRoughToIntegrateIsRefused(t *testing.T) {
 	p := adatronWith(when(func(_ model.State, margin float64) bool { return math.Cos(1e9*margin) > 0 }))
 	// A second try, with a shorter step, would pass this limit on work.
 	_, err := theory.Options{MaxWork: 1e5}.Limit(t.Context(), p, []float64{1})
-	if !errors.Is(err, model.ErrNoAnswer) || !strings.Contains(err.Error(), "at t = 0 the policy or the rule is too rough") {
+	if !errors.Is(err, model.ErrNoAnswer) ||
+		!strings.Contains(err.Error(), "at t = 0 the policy or the rule is too rough") {
 		t.Errorf("got %v", err)
 	}
 }
@@ -184,12 +191,14 @@ func TestOwnRuleWithAJump(t *testing.T) {
 
 func TestBudgetThatEndsStopsTheStudentAndThePrediction(t *testing.T) {
 	p := adatronWith(when(func(s model.State, _ float64) bool { return s.Queries < 2 }))
-	requireClose(t, limitAt(t, p, 5), limitAt(t, adatronWith(model.All{}), 2), model.Overlap, model.Norm2, model.Queries)
+	requireClose(t, limitAt(t, p, 5), limitAt(t, adatronWith(model.All{}), 2), model.Overlap,
+		model.Norm2, model.Queries)
 	spreads, err := theory.Fluctuations(t.Context(), p, []float64{1, 5})
 	if err != nil {
 		t.Fatal(err)
 	}
-	if before, after := spreads[0].SD(model.Error, 1), spreads[1].SD(model.Error, 1); !(before > 0) || !math.IsNaN(after) {
+	before, after := spreads[0].SD(model.Error, 1), spreads[1].SD(model.Error, 1)
+	if !(before > 0) || !math.IsNaN(after) {
 		t.Errorf("the spread is %g before the switch and %g after it", before, after)
 	}
 }
@@ -211,10 +220,17 @@ func TestLimitSaysWhyItHasNoAnswer(t *testing.T) {
 		{constant(1.5), model.ErrInvalid, "at t = 0 and margin"},
 		{noisy, model.ErrInvalid, "eta"},
 		{problemOf(t, reference.Setting{Policy: "halving:5"}), model.ErrNoAnswer, "has memory"},
-		{adatronWith(when(func(s model.State, _ float64) bool { return s.Queries < 1+s.T/2 })), model.ErrNoAnswer, "t = 2"},
-		{adatronWith(model.PolicyFunc(func(s model.State, _ float64) float64 { return 1 - s.T/3 })), model.ErrInvalid, "at t = 3 and margin"},
+		{
+			adatronWith(when(func(s model.State, _ float64) bool { return s.Queries < 1+s.T/2 })),
+			model.ErrNoAnswer, "t = 2",
+		},
+		{
+			adatronWith(model.PolicyFunc(func(s model.State, _ float64) float64 { return 1 - s.T/3 })),
+			model.ErrInvalid, "at t = 3 and margin",
+		},
 	} {
-		if _, err := theory.Limit(t.Context(), c.problem, []float64{1000}); !errors.Is(err, c.kind) || !strings.Contains(err.Error(), c.says) {
+		if _, err := theory.Limit(t.Context(), c.problem, []float64{1000}); !errors.Is(err, c.kind) ||
+			!strings.Contains(err.Error(), c.says) {
 			t.Errorf("got %v; want %v with %q", err, c.kind, c.says)
 		}
 	}

@@ -66,12 +66,14 @@ func TestAVariableWithADrawnRateFollowsWhatItMirrors(t *testing.T) {
 		p := problemOf(t, reference.Setting{Rule: "perceptron", Policy: text, Noise: noise, M0: 0.5})
 		const horizon = 0.05
 		x, err := theory.Estimate(context.Background(), p, horizon)
-		if want := start + a*(x.Norm2-1) + b*x.Queries + c*horizon; err != nil || !(math.Abs(x.Get(first)-want) < 1e-7) {
+		want := start + a*(x.Norm2-1) + b*x.Queries + c*horizon
+		if err != nil || !(math.Abs(x.Get(first)-want) < 1e-7) {
 			r.Fatalf("s = %.9g, want %.9g; the error is %v", x.Get(first), want, err)
 		}
 		spread := spreadAt(r, p, horizon)
 		for _, q := range p.Quantities() {
-			requireSameCovariance(r, spread.Of(first, q), a*spread.Of(model.Norm2, q)+b*spread.Of(model.Queries, q), 0.1)
+			requireSameCovariance(r, spread.Of(first, q),
+				a*spread.Of(model.Norm2, q)+b*spread.Of(model.Queries, q), 0.1)
 		}
 	})
 }
@@ -107,9 +109,12 @@ func TestAPathOnASwitchOfAVariableIsRefusedIfRunsLeaveIt(t *testing.T) {
 }
 
 func TestABadVariableIsNamed(t *testing.T) {
-	for rate, says := range map[string]string{"s^2": "variable s overflows", "50*s": "variable s overflows", "log(margin)": "variable s"} {
+	for rate, says := range map[string]string{
+		"s^2": "variable s overflows", "50*s": "variable s overflows", "log(margin)": "variable s",
+	} {
 		p := problemOf(t, reference.Setting{Policy: "expr:abs(margin) < s; s(0) = 1; ds/dt = " + rate})
-		if _, err := theory.Estimate(t.Context(), p, 10); !errors.Is(err, model.ErrInvalid) || !strings.Contains(err.Error(), says) {
+		if _, err := theory.Estimate(t.Context(), p, 10); !errors.Is(err, model.ErrInvalid) ||
+			!strings.Contains(err.Error(), says) {
 			t.Errorf("%s: got %v", rate, err)
 		}
 	}

@@ -38,7 +38,7 @@ func TestMixturesMatchTheReference(t *testing.T) {
 			got := limitAt(t, p, row["t"])
 			for _, q := range []model.Quantity{model.Norm2, model.Error, model.Queries, model.Mistakes} {
 				compared++
-if !(math.Abs(got.Get(q)-row[q.String()]) <= 1e-8*got.Get(q)+1e-11) || !math.IsNaN(got.Overlap) {
+				if !(math.Abs(got.Get(q)-row[q.String()]) <= 1e-8*got.Get(q)+1e-11) || !math.IsNaN(got.Overlap) {
 					t.Errorf("%v: got %+v, want %v", c.Setting, got, row)
 				}
 			}
@@ -57,7 +57,8 @@ func imageLike(n int) *model.Mixture {
 		m.Variances = append(m.Variances, float64(n)/4*math.Pow(float64(i+1), -1.24))
 		sign := r.NormFloat64()
 		for k := range m.Means {
-			m.Means[k] = append(m.Means[k], math.Sqrt(m.Variances[i])*(sign*float64(k)/4+0.1*r.NormFloat64())/float64(i+1))
+			m.Means[k] = append(m.Means[k],
+				math.Sqrt(m.Variances[i])*(sign*float64(k)/4+0.1*r.NormFloat64())/float64(i+1))
 		}
 	}
 	for range m.Means {
@@ -67,7 +68,9 @@ func imageLike(n int) *model.Mixture {
 }
 
 func TestMixtureHasALimitAsTheStartShrinks(t *testing.T) {
-	p := model.Problem{Rule: model.Perceptron{}, Policy: model.Inner{K: 0.7}, Eta: 1, Delta: 0.2, Q0: 1e-12, Mixture: imageLike(8)}
+	p := model.Problem{
+		Rule: model.Perceptron{}, Policy: model.Inner{K: 0.7}, Eta: 1, Delta: 0.2, Q0: 1e-12, Mixture: imageLike(8),
+	}
 	near := limitAt(t, p, 3)
 	p.Q0 = 1e-30
 	if nearer := limitAt(t, p, 3); !(math.Abs(near.Cost/nearer.Cost-1) < 1e-8) {
@@ -100,7 +103,8 @@ func TestMixtureEqualsItsCopyInTwiceTheDirections(t *testing.T) {
 		if err != nil || otherErr != nil {
 			t.Fatal(err, otherErr)
 		}
-		if diff := cmp.Diff(one.Points, other.Points, cmpopts.EquateApprox(1e-8, 1e-11), cmpopts.EquateNaNs()); diff != "" {
+		diff := cmp.Diff(one.Points, other.Points, cmpopts.EquateApprox(1e-8, 1e-11), cmpopts.EquateNaNs())
+		if diff != "" {
 			t.Fatal(diff)
 		}
 	})

@@ -14,7 +14,8 @@ import (
 
 func requireOnASwitch(t *testing.T, name string, p model.Problem, horizon float64) {
 	t.Helper()
-	if _, err := theory.Limit(t.Context(), p, []float64{horizon}); !errors.Is(err, model.ErrNoAnswer) || !strings.Contains(err.Error(), "lies on a switch") {
+	if _, err := theory.Limit(t.Context(), p, []float64{horizon}); !errors.Is(err, model.ErrNoAnswer) ||
+		!strings.Contains(err.Error(), "lies on a switch") {
 		t.Errorf("%s: got %v", name, err)
 	}
 }
@@ -24,14 +25,18 @@ func TestASwitchIsSeenInAnyBandAndAtAnyNorm(t *testing.T) {
 	t.Parallel()
 	for _, q0 := range []float64{1e-8, 1, 1e8} {
 		root := math.Sqrt(q0)
-		for _, band := range [][2]float64{{0, 1.5e-3}, {0.1, 0.5}, {0.7, 1.5}, {2, 4}, {0, 1e-3}, {0.5, 0.51}, {3.5, 3.6}} {
+		for _, band := range [][2]float64{
+			{0, 1.5e-3}, {0.1, 0.5}, {0.7, 1.5}, {2, 4}, {0, 1e-3}, {0.5, 0.51}, {3.5, 3.6},
+		} {
 			lo, hi := band[0]*root, band[1]*root
 			for _, text := range []string{"%g < margin < %g", "%g < -margin < %g"} {
 				s := reference.Setting{Policy: fmt.Sprintf("expr:q <= %g and "+text, q0, lo, hi), Eta: 2, Q0: q0}
 				requireOnASwitch(t, s.Policy, problemOf(t, s), 100)
 			}
 			if hi > 1.2*lo && hi > 1e-3*root { // Without declared edges, only a wide band is sure to be looked at.
-				p := adatronWith(when(func(s model.State, margin float64) bool { return s.Norm2 <= q0 && lo < margin && margin < hi }))
+				p := adatronWith(when(func(s model.State, margin float64) bool {
+					return s.Norm2 <= q0 && lo < margin && margin < hi
+				}))
 				p.Eta, p.Q0 = 2, q0
 				requireOnASwitch(t, fmt.Sprint("a Go policy in ", band, " at q = ", q0), p, 100)
 			}
@@ -56,7 +61,9 @@ func TestASwitchIsSeenHoweverLateOrBriefly(t *testing.T) {
 	requireOnASwitch(t, second, problemOf(t, reference.Setting{Policy: "expr:" + second, Eta: 2}), 10)
 	// Undeclared, it must last while t doubles.
 	for from := 1.0; from < 100; from *= 1.5 {
-		p := adatronWith(when(func(s model.State, _ float64) bool { return s.T < from || s.T > 2.6*from || s.Norm2 <= 1+1e-11 }))
+		p := adatronWith(when(func(s model.State, _ float64) bool {
+			return s.T < from || s.T > 2.6*from || s.Norm2 <= 1+1e-11
+		}))
 		p.Eta = 2
 		requireOnASwitch(t, fmt.Sprint("a Go policy from t = ", from), p, 4*from)
 	}
@@ -66,7 +73,9 @@ func TestASwitchBeyondTheHorizonPlaysNoPart(t *testing.T) {
 	p := problemOf(t, reference.Setting{Policy: "expr:q <= 1 or t < 3", Eta: 2})
 	requireClose(t, limitAt(t, p, 2.99), model.Point{Queries: 2.99}, model.Queries)
 	// Nor does it when the paths off a harmless switch are followed.
-	p = problemOf(t, reference.Setting{Policy: "expr:(error > 0.499 or abs(margin) < 3) and (queries < 0.05 or q <= 1)", Eta: 2})
+	p = problemOf(t, reference.Setting{
+		Policy: "expr:(error > 0.499 or abs(margin) < 3) and (queries < 0.05 or q <= 1)", Eta: 2,
+	})
 	requireClose(t, limitAt(t, p, 0.04), model.Point{Norm2: 1}, model.Norm2)
 }
 

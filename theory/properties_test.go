@@ -44,7 +44,8 @@ func requireClose(t rapid.TB, got, want model.Point, quantities ...model.Quantit
 
 func TestCountsFitInTheTime(t *testing.T) {
 	forProblems(t, func(t *rapid.T, p model.Problem, horizon float64) {
-		if end := limitAt(t, p, horizon); !(end.Queries >= 0 && end.Mistakes >= 0 && end.Queries+end.Mistakes <= horizon*(1+1e-10)) {
+		end := limitAt(t, p, horizon)
+		if !(end.Queries >= 0 && end.Mistakes >= 0 && end.Queries+end.Mistakes <= horizon*(1+1e-10)) {
 			t.Fatalf("Q = %g and M = %g at t = %g", end.Queries, end.Mistakes, horizon)
 		}
 	})

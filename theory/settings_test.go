@@ -46,12 +46,17 @@ func forSettings(t *testing.T, property func(t *rapid.T, p model.Problem, horizo
 			}
 			return 0
 		}
-		p.Noise, p.Decay = model.Noise{Flip: maybe("flip", 1e-3, 0.45), Sigma: maybe("sigma", 1e-2, 5)}, maybe("decay", 1e-2, 1)
+		p.Noise = model.Noise{Flip: maybe("flip", 1e-3, 0.45), Sigma: maybe("sigma", 1e-2, 5)}
+		p.Decay = maybe("decay", 1e-2, 1)
 		if tau := maybe("tau", 0.1, 10); tau > 0 {
 			p.Rate = model.Anneal{Tau: tau, Power: 1}
 		}
 		if v := maybe("variance", 0.02, 2); v > 0 {
-			p.Spectrum = &model.Spectrum{Groups: []model.Group{{Variance: 1, Share: 1, Teacher: 1}, {Variance: v, Share: 2, Teacher: maybe("teacher", 0.1, 10)}}}
+			p.Spectrum = &model.Spectrum{
+				Groups: []model.Group{
+					{Variance: 1, Share: 1, Teacher: 1}, {Variance: v, Share: 2, Teacher: maybe("teacher", 0.1, 10)},
+				},
+			}
 		}
 		property(t, p, min(horizon, 0.3))
 	})
@@ -63,7 +68,8 @@ func TestRegretIsTheCostOverTheBayesRate(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if want := limit.Points[0].Cost - horizon*theory.BayesRate(p.Delta, p.Noise); !(math.Abs(limit.Regret[0]-want) <= 1e-9*horizon) {
+		want := limit.Points[0].Cost - horizon*theory.BayesRate(p.Delta, p.Noise)
+		if !(math.Abs(limit.Regret[0]-want) <= 1e-9*horizon) {
 			t.Fatalf("the regret is %.12g, want %.12g", limit.Regret[0], want)
 		}
 	})
@@ -74,18 +80,24 @@ func TestRegretIsTheCostOverTheBayesRate(t *testing.T) {
 func TestRegretOfAStudentThatNeverLearns(t *testing.T) {
 	for _, sigma := range []float64{1e-3, 0.5, 4} {
 		for _, theta := range []float64{0.05 * min(sigma, 1), 1, 3.1} {
-			p := model.Problem{Rule: model.Hebb{}, Policy: model.None{}, Eta: 1, Delta: 0.7, Q0: 1, M0: math.Cos(theta), Noise: model.Noise{Flip: 0.1, Sigma: sigma}}
+			p := model.Problem{
+				Rule: model.Hebb{}, Policy: model.None{}, Eta: 1, Delta: 0.7, Q0: 1, M0: math.Cos(theta),
+				Noise: model.Noise{Flip: 0.1, Sigma: sigma},
+			}
 			limit, err := theory.Limit(t.Context(), p, []float64{1})
 			if err != nil {
 				t.Fatal(err)
 			}
 			want := 0.8 * (math.Atan2(math.Hypot(p.Start().Perp, sigma), p.M0) - math.Atan(sigma)) / math.Pi
-			if got, rate := limit.Regret[0], theory.BayesRate(p.Delta, p.Noise); !(math.Abs(got/want-1) < 1e-9 && math.Abs(rate+want-limit.Points[0].Cost) < 1e-10) {
-				t.Errorf("σ = %g, θ = %g: the regret is %.12g over the rate %.12g, want %.12g", sigma, theta, got, rate, want)
+			got, rate := limit.Regret[0], theory.BayesRate(p.Delta, p.Noise)
+			if !(math.Abs(got/want-1) < 1e-9 && math.Abs(rate+want-limit.Points[0].Cost) < 1e-10) {
+				t.Errorf("σ = %g, θ = %g: the regret is %.12g over the rate %.12g, want %.12g", sigma,
+					theta, got, rate, want)
 			}
 		}
 	}
-	if price, noise := theory.BayesRate(-1, model.Noise{}), theory.BayesRate(0.1, model.Noise{Flip: 0.5}); !math.IsNaN(price) || !math.IsNaN(noise) {
+	price, noise := theory.BayesRate(-1, model.Noise{}), theory.BayesRate(0.1, model.Noise{Flip: 0.5})
+	if !math.IsNaN(price) || !math.IsNaN(noise) {
 		t.Errorf("a bad price gives the rate %g, and bad noise %g", price, noise)
 	}
 }
@@ -106,7 +118,8 @@ func TestCovarianceIsPositiveAndHoldsTheCost(t *testing.T) {
 		if !eigen.Factorize(correlations, false) || !(eigen.Values(nil)[0] >= -1e-5) {
 			t.Fatalf("the correlations are not positive semidefinite: %v", mat.Formatted(correlations))
 		}
-		want := c.Of(model.Mistakes, model.Mistakes) + 2*p.Delta*c.Of(model.Mistakes, model.Queries) + p.Delta*p.Delta*c.Of(model.Queries, model.Queries)
+		want := c.Of(model.Mistakes, model.Mistakes) + 2*p.Delta*c.Of(model.Mistakes, model.Queries) +
+			p.Delta*p.Delta*c.Of(model.Queries, model.Queries)
 		if got := c.Of(model.Cost, model.Cost); !(math.Abs(got-want) <= 1e-12) {
 			t.Fatalf("d·Var cost = %g, want %g", got, want)
 		}
@@ -119,7 +132,10 @@ func TestFlatSpectrumScalesTheRate(t *testing.T) {
 		v := proptest.LogUniform(1e-6, 1e6).Draw(t, "scale")
 		p.Spectrum = nil
 		want := limitAt(t, p, horizon)
-		p.Eta, p.Spectrum = p.Eta/v, &model.Spectrum{Groups: []model.Group{{Variance: v, Share: 1, Teacher: 3}, {Variance: v, Share: 2}}}
+		p.Eta = p.Eta / v
+		p.Spectrum = &model.Spectrum{
+			Groups: []model.Group{{Variance: v, Share: 1, Teacher: 3}, {Variance: v, Share: 2}},
+		}
 		requireClose(t, limitAt(t, p, horizon), want, model.Quantities()...)
 	})
 }
@@ -129,7 +145,10 @@ func TestTwinsAreEqual(t *testing.T) {
 	type setting = reference.Setting
 	for _, twins := range [][2]setting{
 		{{Eta: 2}, {Eta: 2, Spectrum: "1:1"}},
-		{{Rule: "logistic", Noise: "flip:0.05,probit:0.3", Decay: 0.1}, {Rule: "logistic", Noise: "flip:0.05,probit:0.3", Decay: 0.1, Spectrum: "1:1"}},
+		{
+			{Rule: "logistic", Noise: "flip:0.05,probit:0.3", Decay: 0.1},
+			{Rule: "logistic", Noise: "flip:0.05,probit:0.3", Decay: 0.1, Spectrum: "1:1"},
+		},
 		{{Spectrum: "4:1,0.25:3"}, {Spectrum: "4:1,0.25:1,0.25:2"}},
 		{{Rule: "hinge", Spectrum: "4:1,0.25:3"}, {Rule: "expr:h < 1", Spectrum: "4:1,0.25:3"}},
 		{{Rule: "adatron", Noise: "flip:0.05"}, {Rule: "expr:max(-h, 0)", Noise: "flip:0.05"}},
@@ -184,7 +203,8 @@ func TestAVeryStiffSpectrumIsSolvedOrRefusedWithLittleWork(t *testing.T) {
 	if err != nil || err2 != nil || !(math.Abs(stiff.Points[0].Error-mild.Points[0].Error) < 1e-5) {
 		t.Errorf("got %v and %v, with the errors %v and %v", mild.Points, stiff.Points, err, err2)
 	}
-	if _, err := solve("1e11:1e-11,1:1"); !errors.Is(err, model.ErrNoAnswer) || !strings.Contains(err.Error(), "too stiff") {
+	if _, err := solve("1e11:1e-11,1:1"); !errors.Is(err, model.ErrNoAnswer) ||
+		!strings.Contains(err.Error(), "too stiff") {
 		t.Errorf("got %v", err)
 	}
 }
@@ -203,7 +223,8 @@ func TestRegretKeepsItsDigitsAtLargeTimes(t *testing.T) {
 	var logarithmic int
 	for _, law := range file.Laws {
 		p := problemOf(t, law.Setting)
-		if got, want := theory.BayesRate(p.Delta, p.Noise), law.Values["bayes_rate"]; !(math.Abs(got-want) <= 1e-9*want) {
+		got, want := theory.BayesRate(p.Delta, p.Noise), law.Values["bayes_rate"]
+		if !(math.Abs(got-want) <= 1e-9*want) {
 			t.Errorf("%+v: the Bayes rate is %.11g, want %.11g", law.Setting, got, want)
 		}
 		want, ok := law.Values["regret_per_log_t"]
@@ -215,7 +236,8 @@ func TestRegretKeepsItsDigitsAtLargeTimes(t *testing.T) {
 			t.Fatal(err)
 		}
 		if logarithmic++; !(math.Abs((limit.Regret[1]-limit.Regret[0])/want-1) <= 1e-7) {
-			t.Errorf("%+v: the regret goes from %.11g to %.11g in one e-fold, want a rise of %.11g", law.Setting, limit.Regret[0], limit.Regret[1], want)
+			t.Errorf("%+v: the regret goes from %.11g to %.11g in one e-fold, want a rise of %.11g", law.Setting,
+				limit.Regret[0], limit.Regret[1], want)
 		}
 	}
 	if logarithmic != 2 {
@@ -227,7 +249,8 @@ func TestRegretKeepsItsDigitsAtLargeTimes(t *testing.T) {
 func TestRatesAndRulesMayJump(t *testing.T) {
 	want := limitAt(t, problemOf(t, reference.Setting{Rule: "hebb", Policy: "all"}), 0.001)
 	for _, s := range []reference.Setting{
-		{Rule: "hebb", EtaSchedule: "expr:t > 5 and t < 5.001"}, {Rule: "expr:t > 5 and t < 5.001"}, {Rule: "expr:queries > 5 and queries < 5.001"},
+		{Rule: "hebb", EtaSchedule: "expr:t > 5 and t < 5.001"}, {Rule: "expr:t > 5 and t < 5.001"},
+		{Rule: "expr:queries > 5 and queries < 5.001"},
 	} {
 		s.Policy = "all"
 		requireClose(t, limitAt(t, problemOf(t, s), 10), want, model.Overlap, model.Norm2)
@@ -248,7 +271,8 @@ func TestBadRatesAndGainsAreNamed(t *testing.T) {
 	for says, p := range map[string]model.Problem{"the rate is -": negative, "gain is NaN at h = -2.": nan} {
 		_, limit := theory.Limit(t.Context(), p, []float64{3})
 		_, spread := theory.Fluctuations(t.Context(), p, []float64{3})
-		if slices.ContainsFunc([]error{limit, spread}, func(err error) bool { return !errors.Is(err, model.ErrInvalid) || !strings.Contains(err.Error(), says) }) {
+		if slices.ContainsFunc([]error{limit, spread},
+			func(err error) bool { return !errors.Is(err, model.ErrInvalid) || !strings.Contains(err.Error(), says) }) {
 			t.Errorf("got %v and %v; want bad input with %q", limit, spread, says)
 		}
 	}
@@ -261,7 +285,8 @@ func BenchmarkSettings(b *testing.B) {
 	}
 	for _, horizon := range []float64{10, 1e12} {
 		cases = append(cases, reference.LimitCase{
-			Setting: reference.Setting{Policy: "myopic-cost", Spectrum: "power:1,64"}, Rows: []map[string]float64{{"t": horizon}},
+			Setting: reference.Setting{Policy: "myopic-cost", Spectrum: "power:1,64"},
+			Rows:    []map[string]float64{{"t": horizon}},
 		})
 	}
 	for _, c := range cases {

@@ -34,7 +34,8 @@ func TestARunningBudgetIsSpentAsFarAsItCanBe(t *testing.T) {
 		"s > 0; s(0) = 0.1; ds/dt = 0.3 - queried":    {10, 3.1},
 	} {
 		want := limitAt(t, adatronWith(model.All{}), c.queries)
-		limit, err := theory.Limit(t.Context(), problemOf(t, reference.Setting{Policy: "expr:" + text}), []float64{c.horizon})
+		limit, err := theory.Limit(t.Context(),
+			problemOf(t, reference.Setting{Policy: "expr:" + text}), []float64{c.horizon})
 		if err != nil {
 			t.Errorf("%s: %v", text, err)
 			continue

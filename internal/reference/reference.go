@@ -39,8 +39,10 @@ func (s Setting) String() string { return fmt.Sprintf("%s η=%g %s", s.Rule, s.E
 
 // Problem builds the problem, for a run up to the horizon.
 func (s Setting) Problem(ctx context.Context, horizon float64) (model.Problem, error) {
-	p, err := catalog.WithSetting(model.Problem{Eta: s.Eta, Delta: s.Delta, M0: s.M0, Q0: s.Q0, Decay: s.Decay, Mixture: s.Mixture},
-		catalog.Setting{Rule: s.Rule, LabelNoise: s.Noise, EtaSchedule: s.EtaSchedule, Spectrum: s.Spectrum, Horizon: horizon})
+	p := model.Problem{Eta: s.Eta, Delta: s.Delta, M0: s.M0, Q0: s.Q0, Decay: s.Decay, Mixture: s.Mixture}
+	p, err := catalog.WithSetting(p, catalog.Setting{
+		Rule: s.Rule, LabelNoise: s.Noise, EtaSchedule: s.EtaSchedule, Spectrum: s.Spectrum, Horizon: horizon,
+	})
 	if err != nil || s.Policy == "" {
 		return p, err
 	}
@@ -61,7 +63,8 @@ func SettingLimits() ([]LimitCase, error) {
 		return nil, err
 	}
 	structured, err := Load[[]LimitCase]("structured.json")
-	return append(noisy.Limit, slices.DeleteFunc(structured, func(c LimitCase) bool { return c.Spectrum == "" })...), err
+	spectra := slices.DeleteFunc(structured, func(c LimitCase) bool { return c.Spectrum == "" })
+	return append(noisy.Limit, spectra...), err
 }
 
 // Times returns the time of each row.

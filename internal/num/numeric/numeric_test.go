@@ -38,7 +38,8 @@ func TestIntegral(t *testing.T) {
 			t.Errorf("%s: got %.15g, %v; want %.15g", c.name, got, err, c.want)
 		}
 	}
-	if _, err := Integral(func(x float64) float64 { return math.Sin(1e9 * x) }, 1e-12, 0, 1); !errors.Is(err, ErrRough) {
+	if _, err := Integral(func(x float64) float64 { return math.Sin(1e9 * x) }, 1e-12, 0,
+		1); !errors.Is(err, ErrRough) {
 		t.Errorf("a wild integrand gave the error %v", err)
 	}
 }

@@ -17,7 +17,8 @@ func TestSmoothPiecesFindsJumpsAndKinks(t *testing.T) {
 			"jump on a slope": {func(x float64) float64 { return x/at + 0.01*numeric.Indicator(x < -at) }, 0x1p-51},
 			"kink":            {func(x float64) float64 { return max(x+at, 0) }, 1e-7},
 		} {
-			if cuts := numeric.SmoothPieces(nil, c.f, -1e-9, -1e6); len(cuts) != 1 || math.Abs(cuts[0]+at) > c.tolerance*at {
+			cuts := numeric.SmoothPieces(nil, c.f, -1e-9, -1e6)
+			if len(cuts) != 1 || math.Abs(cuts[0]+at) > c.tolerance*at {
 				t.Errorf("a %s at %g gives the cuts %v", name, -at, cuts)
 			}
 		}

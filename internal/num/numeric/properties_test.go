@@ -38,7 +38,8 @@ func TestQuadratureAcceptsNoiseAndOnlyNoise(t *testing.T) {
 				calls++
 				out[0] = (float64(offset) + size*math.Exp(-rate*x)) - float64(offset)
 			}, []float64{0, 1}, 1e-10)
-			if want := -size * math.Expm1(-rate) / rate; err != nil || !(math.Abs(got[0]-want) <= tolerance) || calls > 3000 {
+			want := -size * math.Expm1(-rate) / rate
+			if err != nil || !(math.Abs(got[0]-want) <= tolerance) || calls > 3000 {
 				t.Fatalf("offset %d: got %.15g, %v after %d calls; want %.15g", offset, got[0], err, calls, want)
 			}
 		}

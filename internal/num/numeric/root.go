@@ -39,7 +39,8 @@ func Root(f func(float64) float64, a, b, tol float64) (float64, error) {
 		}
 		a, fa = b, fb
 		b += math.Copysign(max(math.Abs(step), least), half)
-		if fb = f(b); math.IsNaN(fb) {
+		fb = f(b)
+		if math.IsNaN(fb) {
 			return 0, fmt.Errorf("root search: f(%g) is NaN", b)
 		}
 		if (fb > 0) == (fc > 0) {

@@ -45,7 +45,8 @@ func TestOrders(t *testing.T) {
 func TestStiffProblemTakesFewSteps(t *testing.T) {
 	// y = √(1 + t) attracts at rate 1, so an explicit method would need 1e12 steps.
 	var calls int
-	s := NewSolver(scalar(func(t, y float64) float64 { return math.Sqrt(1+t) - y + 0.5/math.Sqrt(1+t) }, &calls), 0, []float64{1})
+	s := NewSolver(scalar(func(t, y float64) float64 { return math.Sqrt(1+t) - y + 0.5/math.Sqrt(1+t) }, &calls), 0,
+		[]float64{1})
 	if err := s.Advance(t.Context(), 1e12); err != nil || math.Abs(s.Y[0]/1e6-1) > 1e-10 || calls > 10000 {
 		t.Errorf("y = %.12g, %v after %d calls; want 1e6", s.Y[0], err, calls)
 	}

@@ -22,9 +22,11 @@ func TestRelaxationAtEveryRate(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		rate, end := acrossScales(t, "rate", 1e-3, 1e9), acrossScales(t, "end", 1e-3, 1e9)
 		var calls int
-		s := NewSolver(scalar(func(t, y float64) float64 { return rate*(math.Log1p(t)-y) + 1/(1+t) }, &calls), 0, []float64{1})
+		s := NewSolver(scalar(func(t, y float64) float64 { return rate*(math.Log1p(t)-y) + 1/(1+t) }, &calls), 0,
+			[]float64{1})
 		want := math.Log1p(end) + math.Exp(-rate*end)
-		if err := s.Advance(context.Background(), end); err != nil || !(math.Abs(s.Y[0]/want-1) < 1e-8) || calls > 50000 {
+		if err := s.Advance(context.Background(), end); err != nil ||
+			!(math.Abs(s.Y[0]/want-1) < 1e-8) || calls > 50000 {
 			t.Fatalf("y = %.12g, %v after %d calls; want %.12g", s.Y[0], err, calls, want)
 		}
 	})

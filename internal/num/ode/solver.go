@@ -31,7 +31,8 @@ type System struct {
 	// Explicit rules out the implicit method, for a system with so many
 	// components and so cheap an F that its linear algebra would never pay.
 	Explicit bool
-	// ImplicitCost, if set, is how many explicit steps cost as much as an implicit one. Trials of that method are rarer in proportion.
+	// ImplicitCost, if set, is how many explicit steps cost as much as an implicit one. Trials of that method
+	// are rarer in proportion.
 	ImplicitCost float64
 	// Jacobian, if set, gives the implicit method ∂F/∂y in place of finite differences.
 	Jacobian func(t float64, y []float64, dst *Jacobian) error
@@ -160,7 +161,8 @@ func (s *Solver) attempt(to float64) error {
 	h := min(max(s.h, shortest), longest)
 	if s.system.Switches != nil {
 		var err error
-		if h, err = s.approach(h, shortest); h == 0 {
+		h, err = s.approach(h, shortest)
+		if h == 0 {
 			return err
 		}
 	}

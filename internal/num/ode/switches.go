@@ -77,7 +77,8 @@ func (s *Solver) firstCrossing() (before, after float64, found bool) {
 	}
 	for range 64 {
 		middle := (before + after) / 2
-		if w.values = s.switchesAt(middle, w.values); SameSide(start, w.values) {
+		w.values = s.switchesAt(middle, w.values)
+		if SameSide(start, w.values) {
 			before = middle
 		} else {
 			after = middle
@@ -101,7 +102,8 @@ func (s *Solver) dip(k int) float64 {
 			continue
 		}
 		size := func(fraction float64) float64 {
-			if w.values = s.switchesAt(fraction, w.values); !SameSide(w.samples[0], w.values) {
+			w.values = s.switchesAt(fraction, w.values)
+			if !SameSide(w.samples[0], w.values) {
 				first = min(first, fraction)
 				return 0
 			}
@@ -167,7 +169,8 @@ func (s *Solver) hop(before, after float64) error {
 		w.streakStart = s.T
 	}
 	w.hops++
-	if w.streak++; w.streak > slidingHops || w.hops > maxHops {
+	w.streak++
+	if w.streak > slidingHops || w.hops > maxHops {
 		return &StallError{w.streakStart}
 	}
 	c := Crossing{Y: s.Y, Before: make([]float64, len(s.Y)), After: s.slope}

@@ -13,7 +13,8 @@ func Logarithmic(horizon float64) bool { return horizon >= 1000 }
 // Readable returns about ten round times that end at a positive horizon.
 func Readable(horizon float64) (times []float64) {
 	add := func(t float64) {
-		if t = round(t); t < horizon {
+		t = round(t)
+		if t < horizon {
 			times = append(times, t)
 		}
 	}

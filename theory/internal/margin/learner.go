@@ -23,7 +23,8 @@ type Learner struct {
 // NewLearner asks the rule of a valid problem for its traits, and scans a gain that has none.
 func NewLearner(p model.Problem) *Learner {
 	l := &Learner{Problem: p, slope: math.Inf(1), bound: math.Inf(1)}
-	if l.stateful, _ = p.Rule.(model.Stateful); l.stateful != nil {
+	l.stateful, _ = p.Rule.(model.Stateful)
+	if l.stateful != nil {
 		return l
 	}
 	if model.SameRule(p.Rule, model.Logistic{}) {

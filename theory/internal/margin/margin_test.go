@@ -33,9 +33,12 @@ func (s site) at(y []float64) *Student {
 func eachSite(t *testing.T, test func(t *testing.T, s site, student *Student)) {
 	for _, noise := range []model.Noise{{}, {Sigma: 0.4}, {Flip: 0.1, Sigma: 0.3}} {
 		for _, rule := range []model.Rule{
-			model.Adatron{}, model.Perceptron{}, model.Hebb{}, model.Logistic{}, model.Hinge{}, model.KinouchiCaticha{Noise: noise},
+			model.Adatron{}, model.Perceptron{}, model.Hebb{}, model.Logistic{}, model.Hinge{},
+			model.KinouchiCaticha{Noise: noise},
 		} {
-			l := NewLearner(model.Problem{Rule: rule, Noise: noise, Eta: 0.7, Q0: 2, Decay: 0.05, Rate: model.Anneal{Tau: 3, Power: 1}})
+			l := NewLearner(model.Problem{
+				Rule: rule, Noise: noise, Eta: 0.7, Q0: 2, Decay: 0.05, Rate: model.Anneal{Tau: 3, Power: 1},
+			})
 			for _, y := range []Vector{{0.4, -1.5, 1}, {-0.5, 0.3, 1}, {-3, -1, 1}, {-1, 4, 1}} {
 				t.Run(fmt.Sprint(rule, noise, y), func(t *testing.T) { test(t, site{l, y}, site{l, y}.at(y[:])) })
 			}
@@ -74,7 +77,10 @@ func TestMomentsAreThoseOfAStep(t *testing.T) {
 					agrees := numeric.NormalCDF((signed*student.Cot + v) * sin / noise.Sigma)
 					angle, norm := g*(g*student.Cot/2-v)/sin, g*(2*signed+g)
 					return numeric.NormalPDF(v) * (noise.Flip + (1-2*noise.Flip)*agrees) *
-						[...]float64{angle * angle, angle * norm, norm * norm, angle * g * g, norm * g * g, g * g * g * g, angle, norm}[i]
+						[...]float64{
+							angle * angle, angle * norm, norm * norm, angle * g * g, norm * g * g,
+							g * g * g * g, angle, norm,
+						}[i]
 				}
 				edge := -signed * student.Cot
 				want[i] += quad.Fixed(integrand, -14, edge, 100, nil, 0) + quad.Fixed(integrand, edge, 14, 100, nil, 0)
@@ -100,7 +106,8 @@ func TestMomentsAreThoseOfAStep(t *testing.T) {
 func TestDecreaseBoundHoldsAndIsNearlyReached(t *testing.T) {
 	for rule, reached := range map[model.Rule]float64{
 		model.Adatron{}: 0.99, model.Hebb{}: 0.99, model.Perceptron{}: 0.49, model.Logistic{}: 0.49,
-		power{right: 2, wrong: 3, degree: 1}: 0.99, power{right: -2, wrong: 3, degree: 1}: 0.19, power{right: 3, wrong: -2, degree: 1}: 0.19,
+		power{right: 2, wrong: 3, degree: 1}: 0.99, power{right: -2, wrong: 3, degree: 1}: 0.19,
+		power{right: 3, wrong: -2, degree: 1}: 0.19,
 	} {
 		l := NewLearner(model.Problem{Rule: rule, Eta: 1e-4, Q0: 0.3})
 		s := State(l.Problem, 0, []float64{-1, 0, 0})
@@ -138,15 +145,18 @@ func TestEdgesAreWhereADenseScanFindsThem(t *testing.T) {
 		}
 		prices := []float64{0.01, 0.2}
 		for i := 1; i+1 < len(values); i++ {
-			if left, right := values[i]-values[i-1], values[i]-values[i+1]; left*right > 0 && math.Abs(left+right) > 1e-8 {
+			left, right := values[i]-values[i-1], values[i]-values[i+1]
+			if left*right > 0 && math.Abs(left+right) > 1e-8 {
 				prices = append(prices, values[i]-math.Copysign(1e-9, left))
 			}
 		}
 		for _, f.Price = range prices {
 			edges := f.AppendEdges([]float64{-1}, student)[1:]
 			for i, u := range margins {
-				if below, _ := slices.BinarySearch(edges, u); (below%2 == 1) != (values[i] > f.Price) || len(edges)%2 == 1 {
-					t.Fatalf("at the price %g the edges are %g, but the function is %g at %g", f.Price, edges, values[i]-f.Price, u)
+				below, _ := slices.BinarySearch(edges, u)
+				if (below%2 == 1) != (values[i] > f.Price) || len(edges)%2 == 1 {
+					t.Fatalf("at the price %g the edges are %g, but the function is %g at %g", f.Price,
+						edges, values[i]-f.Price, u)
 				}
 			}
 		}
@@ -174,8 +184,10 @@ func TestDriftsCountEveryBand(t *testing.T) {
 	if len(edges) != 4 {
 		t.Fatalf("the edges are %g", edges)
 	}
-	want := 2 * (numeric.NormalCDF(edges[1]) - numeric.NormalCDF(edges[0]) + numeric.NormalCDF(edges[3]) - numeric.NormalCDF(edges[2]))
-	requireNear(t, []float64{f.Rates(student).Value[Queries], f.RoughDrift(student)[Queries]}, []float64{want, want}, 2e-3)
+	want := 2 * (numeric.NormalCDF(edges[1]) - numeric.NormalCDF(edges[0]) +
+		numeric.NormalCDF(edges[3]) - numeric.NormalCDF(edges[2]))
+	requireNear(t, []float64{f.Rates(student).Value[Queries], f.RoughDrift(student)[Queries]},
+		[]float64{want, want}, 2e-3)
 }
 
 // power has the gain right·|h|^degree for h > 0, and wrong·|h|^degree otherwise.
@@ -200,19 +212,24 @@ func TestARootIsIntegratedDownToZero(t *testing.T) {
 
 func TestTheNormHasARange(t *testing.T) {
 	for q, good := range map[float64]bool{0.9e-100: false, 1e-100: true, 1e100: true, 1.1e100: false} {
-		if err := CheckNorm(model.State{Norm2: q}); (err == nil) != good || !good && !strings.Contains(err.Error(), "1e-100 to 1e+100") {
+		if err := CheckNorm(model.State{Norm2: q}); (err == nil) != good || !good &&
+			!strings.Contains(err.Error(), "1e-100 to 1e+100") {
 			t.Errorf("q = %g: got %v", q, err)
 		}
 	}
 }
 
 func TestASpectrumHasTheJacobianOfItsDrift(t *testing.T) {
-	spectrum := NewSpectrum(model.Spectrum{Groups: []model.Group{{Variance: 3, Share: 1, Teacher: 2}, {Variance: 0.4, Share: 2, Teacher: 1}}})
+	spectrum := NewSpectrum(model.Spectrum{
+		Groups: []model.Group{{Variance: 3, Share: 1, Teacher: 2}, {Variance: 0.4, Share: 2, Teacher: 1}},
+	})
 	moments := Moments{Tangential: 0.3, Outward: 0.2, Inward: 0.5, Square: 0.7}
 	s := site{NewLearner(model.Problem{Rule: model.Hebb{}, Eta: 1, Q0: 1}), Vector{-0.8, 0.3}}
 	student := s.at(s.y[:])
 	y := append(s.y[:], 0.3, 0.5, -0.1, 0.6) // Off the constraints, so that every sum counts.
-	want := differences(y, len(y), func(dst, y []float64) { spectrum.Drift(dst, student, moments, y, spectrum.Sums(y)) })
+	want := differences(y, len(y), func(dst, y []float64) {
+		spectrum.Drift(dst, student, moments, y, spectrum.Sums(y))
+	})
 	var j ode.Jacobian
 	j.Reset(len(y), Axes, len(Sums{}))
 	spectrum.Linearise(&j, student, moments, y)
@@ -231,13 +248,17 @@ func TestASpectrumHasTheJacobianOfItsDrift(t *testing.T) {
 // An error δx or δπ in a group moves Σ v(x² + π) by about v·2x·δx or v·δπ, where v x² is at most that sum.
 func TestAGroupsToleranceBoundsItsEffectOnTheNorm(t *testing.T) {
 	const tol = 1e-8
-	spectrum := NewSpectrum(model.Spectrum{Groups: []model.Group{{Variance: 1e4, Share: 1e-6, Teacher: 1}, {Variance: 0.3, Share: 1, Teacher: 1}}})
+	spectrum := NewSpectrum(model.Spectrum{
+		Groups: []model.Group{{Variance: 1e4, Share: 1e-6, Teacher: 1}, {Variance: 0.3, Share: 1, Teacher: 1}},
+	})
 	y := []float64{Axes: 0, 1e-6, 0, 1}
 	dst, sum := make([]float64, len(y)), spectrum.Sums(y)[own]
 	spectrum.SetTolerances(dst, y, tol)
 	v := spectrum.groups[0].v
-	requireNear(t, []float64{math.Sqrt(v*sum) * dst[Axes] / (tol * sum), v * dst[Axes+1] / (tol * sum)}, []float64{1, 1}, 1e-12)
-	requireNear(t, []float64{dst[Axes+2] / tol, dst[Axes+3] / tol}, []float64{1, 1}, 1e-12) // A small variance gets no slack.
+	requireNear(t, []float64{math.Sqrt(v*sum) * dst[Axes] / (tol * sum), v * dst[Axes+1] / (tol * sum)},
+		[]float64{1, 1}, 1e-12)
+	// A small variance gets no slack.
+	requireNear(t, []float64{dst[Axes+2] / tol, dst[Axes+3] / tol}, []float64{1, 1}, 1e-12)
 }
 
 func TestPanelsKeepTheirStatedAccuracy(t *testing.T) {
@@ -248,10 +269,19 @@ func TestPanelsKeepTheirStatedAccuracy(t *testing.T) {
 			f       func(u float64) float64
 			want    float64
 		}{
-			"the density":        {studentOf(model.Hebb{}, 1, scale), numeric.NormalPDF, 0.5},
-			"that of the wedge":  {studentOf(model.Hebb{}, 1, scale), func(u float64) float64 { return scale * numeric.NormalPDF(scale*u) }, 0.5},
-			"the logistic's own": {studentOf(model.Logistic{}, 4*scale, 1), func(u float64) float64 { return 4 * scale / (1 + math.Exp(4*scale*u)) }, math.Ln2},
-			"its square":         {studentOf(model.Logistic{}, 4*scale, 1), func(u float64) float64 { return 4 * scale * math.Pow(1+math.Exp(4*scale*u), -2) }, math.Ln2 - 0.5},
+			"the density": {studentOf(model.Hebb{}, 1, scale), numeric.NormalPDF, 0.5},
+			"that of the wedge": {
+				studentOf(model.Hebb{}, 1, scale),
+				func(u float64) float64 { return scale * numeric.NormalPDF(scale*u) }, 0.5,
+			},
+			"the logistic's own": {
+				studentOf(model.Logistic{}, 4*scale, 1),
+				func(u float64) float64 { return 4 * scale / (1 + math.Exp(4*scale*u)) }, math.Ln2,
+			},
+			"its square": {
+				studentOf(model.Logistic{}, 4*scale, 1),
+				func(u float64) float64 { return 4 * scale * math.Pow(1+math.Exp(4*scale*u), -2) }, math.Ln2 - 0.5,
+			},
 		} {
 			var got float64
 			for u := 0.0; u < Farthest; {

@@ -45,7 +45,8 @@ func (s *Student) roughQuery(u float64) (wrong, decrease, norm float64) {
 	pdf, tail := numeric.RoughNormal(u * s.Slope)
 	wrong = flip + (1-2*flip)*tail
 	m := Sample{U: u, pdf: (1 - 2*flip) * s.Clarity * pdf}
-	m.Right, m.Wrong = Outcome{1 - wrong, s.rate * s.Rule.Gain(s.Root*u)}, Outcome{wrong, s.rate * s.Rule.Gain(-s.Root*u)}
+	m.Right = Outcome{1 - wrong, s.rate * s.Rule.Gain(s.Root*u)}
+	m.Wrong = Outcome{wrong, s.rate * s.Rule.Gain(-s.Root*u)}
 	mean := m.Moments()
 	_, norm = s.Drift(mean)
 	return wrong, s.AngleDecrease(mean), norm

@@ -51,7 +51,12 @@ type Moments struct {
 // Moments returns those of one query.
 func (m *Sample) Moments() Moments {
 	right, wrong := m.Right.Step*m.Right.Chance, m.Wrong.Step*m.Wrong.Chance
-	return Moments{(m.Right.Step + m.Wrong.Step) * m.pdf, m.U * right, m.U * wrong, m.Right.Step*right + m.Wrong.Step*wrong}
+	return Moments{
+		Tangential: (m.Right.Step + m.Wrong.Step) * m.pdf,
+		Outward:    m.U * right,
+		Inward:     m.U * wrong,
+		Square:     m.Right.Step*right + m.Wrong.Step*wrong,
+	}
 }
 
 // WeightedMoments is [Sample.Moments] with a weight for each label.
@@ -117,7 +122,9 @@ func (s *Student) SecondMomentSizes(dst *[6]float64, m *Sample) {
 	for _, x := range [...]Outcome{m.Right, m.Wrong} {
 		step := math.Abs(x.Step)
 		angle, norm := s.Cosec*(1+math.Abs(m.a)+step*math.Abs(s.Cot)), 2*m.U+step
-		for i, product := range [...]float64{angle * angle, angle * norm, norm * norm, angle * step, norm * step, step * step} {
+		for i, product := range [...]float64{
+			angle * angle, angle * norm, norm * norm, angle * step, norm * step, step * step,
+		} {
 			dst[i] += step * step * x.Chance * product
 		}
 	}

@@ -38,7 +38,8 @@ func TestAScanResolvesBandsOnTheLeastScale(t *testing.T) {
 		rule               model.Rule
 		root, cosec, scale float64
 	}{
-		{model.Logistic{}, 1e3, 2, 1e-3}, {model.Logistic{}, 2, 1e3, 1e-3}, {model.Adatron{}, 1e-3, 1e3, 1e-3}, {model.Logistic{}, 0.1, 1.25, 0.8},
+		{model.Logistic{}, 1e3, 2, 1e-3}, {model.Logistic{}, 2, 1e3, 1e-3}, {model.Adatron{}, 1e-3, 1e3, 1e-3},
+		{model.Logistic{}, 0.1, 1.25, 0.8},
 	} {
 		s := studentOf(c.rule, c.root, c.cosec)
 		for name, grid := range map[string]struct {
@@ -59,7 +60,8 @@ func TestAScanResolvesBandsOnTheLeastScale(t *testing.T) {
 					edges, _ := scan(func(u float64) float64 { return 1 - u/hi }, grid.next, grid.last)
 					requireBand(t, edges, 0, hi, 1e-12)
 				}
-				if edges, calls := scan(box(1.001*grid.last, math.Inf(1)), grid.next, grid.last); len(edges) > 0 || calls > grid.calls {
+				edges, calls := scan(box(1.001*grid.last, math.Inf(1)), grid.next, grid.last)
+				if len(edges) > 0 || calls > grid.calls {
 					t.Errorf("an empty range has the edges %g, after %d calls", edges, calls)
 				}
 			})

@@ -117,7 +117,8 @@ func hiddenCrossing(f func(float64) float64, p [3]numeric.Probe) (u float64, fou
 	}
 	lowest := numeric.GoldenSection(func(u float64) float64 { return sign * f(u) }, p[0], p[1], p[2],
 		func(left, middle, right numeric.Probe) bool {
-			width, slope := right.X-left.X, max((left.F-middle.F)/(middle.X-left.X), (right.F-middle.F)/(right.X-middle.X))
+			width := right.X - left.X
+			slope := max((left.F-middle.F)/(middle.X-left.X), (right.F-middle.F)/(right.X-middle.X))
 			// It gives up where even twice the slope would not get to zero, or a peak is flat to rounding.
 			return middle.F < 0 || middle.F > 2*slope*width || width <= 1e-8*right.X
 		})

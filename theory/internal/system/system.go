@@ -59,7 +59,8 @@ type Stiff interface {
 
 // Displaceable is a system whose path can be checked for lying on a switch.
 type Displaceable interface {
-	// Displace adds to ln tan(θ/2), ln q and Q, as far as the system has them, and a share of its size to each variable.
+	// Displace adds to ln tan(θ/2), ln q and Q, as far as the system has them, and a share of its size to
+	// each variable.
 	Displace(y []float64, angle, norm, queries float64, variables model.Memory)
 }
 

@@ -26,7 +26,9 @@ func (s *System) Linearise(dst *ode.Jacobian, t float64, y, drift []float64) err
 		scale              float64
 	}
 	hubs := []hub{
-		{margin.Angle, margin.Angle, 1}, {margin.Norm, margin.Norm, 1}, {margin.Queries, margin.Queries, y[margin.Queries]},
+		{margin.Angle, margin.Angle, 1},
+		{margin.Norm, margin.Norm, 1},
+		{margin.Queries, margin.Queries, y[margin.Queries]},
 	}
 	for j := range s.variables.Len {
 		dst.Rows[sums+j][s.variables.First+j] = 1

@@ -49,8 +49,9 @@ func referenceClaim() verify.Claim {
 		ID: "finite/reference",
 		Statement: "The 1/d term of the mean matches an independent implementation to 1e-4, " +
 			"with label noise, decay and a rate schedule too.",
-		Source: "golden/reference/bias.json", Sides: [2]string{"our equation for the bias", "values computed elsewhere"},
-		Test: test(1), Faults: []verify.Fault{{Name: "η off by 0.1% on one side", Test: test(1.001)}},
+		Source: "golden/reference/bias.json",
+		Sides:  [2]string{"our equation for the bias", "values computed elsewhere"},
+		Test:   test(1), Faults: []verify.Fault{{Name: "η off by 0.1% on one side", Test: test(1.001)}},
 	}
 }
 
@@ -114,7 +115,8 @@ func meanTest(predict func(ctx context.Context, limit model.Point) (model.Point,
 		}
 		for _, q := range quantities {
 			resolution := check.ByTier(env, 0.4, 0.15)
-			checks = append(checks, extrapolate(scaled[q]).Agrees("d times the bias of "+q.String(), bias.Get(q), resolution))
+			measured := extrapolate(scaled[q])
+			checks = append(checks, measured.Agrees("d times the bias of "+q.String(), bias.Get(q), resolution))
 		}
 		measurable := []model.Quantity{model.Queries, model.Error} // The others leave too small a remainder.
 		for _, q := range measurable[:check.ByTier(env, 1, 2)] {

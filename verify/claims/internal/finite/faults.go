@@ -49,6 +49,7 @@ func iterate(d int, weight float64) (model.Point, error) {
 func normNextOrder(s model.State) (float64, error) {
 	return numeric.Integral(func(u float64) float64 {
 		a, step := u*s.Overlap/s.Perp, problem.Eta*u
-		return 2 * numeric.NormalPDF(u) * s.Norm2 * step * step * ((u*u-1)*numeric.NormalCDF(a) - a*numeric.NormalPDF(a))
+		length := (u*u-1)*numeric.NormalCDF(a) - a*numeric.NormalPDF(a)
+		return 2 * numeric.NormalPDF(u) * s.Norm2 * step * step * length
 	}, 1e-6, -min(threshold/(s.T*math.Sqrt(s.Norm2)), 8), 0)
 }

@@ -21,7 +21,8 @@ const derived = "derived here"
 
 // Claims returns the claims of this area.
 func Claims() []verify.Claim {
-	return slices.Concat([]verify.Claim{referenceClaim(), engineClaim(), spreadClaim()}, limitClaims(), scheduleClaims())
+	return slices.Concat([]verify.Claim{referenceClaim(), engineClaim(), spreadClaim()},
+		limitClaims(), scheduleClaims())
 }
 
 // quantities are those that a mixture has, but for the cost, which follows from them.
@@ -30,7 +31,8 @@ var quantities = []model.Quantity{model.Norm2, model.Error, model.Queries, model
 // onMixture is a problem with Δ = 0.2 and q0 = 1, on two unlike components in three unlike directions.
 func onMixture(rule model.Rule, eta float64, policy model.Policy) model.Problem {
 	return model.Problem{Rule: rule, Policy: policy, Eta: eta, Delta: 0.2, Q0: 1, Mixture: &model.Mixture{
-		Variances: []float64{2, 0.7, 0.2}, Weights: []float64{0.7, 0.3}, Means: [][]float64{{1.8, 0.9, 0.6}, {0.3, -0.5, 0.9}},
+		Variances: []float64{2, 0.7, 0.2}, Weights: []float64{0.7, 0.3},
+		Means: [][]float64{{1.8, 0.9, 0.6}, {0.3, -0.5, 0.9}},
 	}}
 }
 
@@ -84,7 +86,8 @@ func engineClaim() verify.Claim {
 					return nil, err
 				}
 				for _, q := range quantities {
-					checks = append(checks, check.SameLaw(fmt.Sprintf("d = %d: law of %v", d, q), chain[0][q], referee[0][q], check.ByTier(env, 0.1, 0.02)))
+					name, resolution := fmt.Sprintf("d = %d: law of %v", d, q), check.ByTier(env, 0.1, 0.02)
+					checks = append(checks, check.SameLaw(name, chain[0][q], referee[0][q], resolution))
 				}
 			}
 			return checks, nil
@@ -92,10 +95,11 @@ func engineClaim() verify.Claim {
 	}
 	return verify.Claim{
 		ID: "mixture/engines",
-Statement: "On a mixture in 3 directions, the reduced engine has the law of the vector engine " +
-"at d = 3, 6 and 12.",
+		Statement: "On a mixture in 3 directions, the reduced engine has the law of the vector engine " +
+			"at d = 3, 6 and 12.",
 		Source: derived, Sides: [2]string{"the chain by directions", "SGD on d-dimensional vectors"},
-		Test: test(func(*model.Problem) {}), Faults: []verify.Fault{{Name: "√v in place of v", Test: test(rootVariance)}},
+		Test:   test(func(*model.Problem) {}),
+		Faults: []verify.Fault{{Name: "√v in place of v", Test: test(rootVariance)}},
 	}
 }
 
@@ -119,9 +123,11 @@ func spreadClaim() verify.Claim {
 		}
 	}
 	return verify.Claim{
-		ID: "mixture/spread", Statement: "On a mixture, the spread of SGD is the predicted one, to 10% (full tier: 3%).",
-		Source: derived, Sides: [2]string{"the covariance equation", "the standard deviation of SGD"},
-		Test: test(func(*model.Problem) {}), Faults: []verify.Fault{{Name: "√v in place of v", Test: test(rootVariance)}},
+		ID:        "mixture/spread",
+		Statement: "On a mixture, the spread of SGD is the predicted one, to 10% (full tier: 3%).",
+		Source:    derived, Sides: [2]string{"the covariance equation", "the standard deviation of SGD"},
+		Test:   test(func(*model.Problem) {}),
+		Faults: []verify.Fault{{Name: "√v in place of v", Test: test(rootVariance)}},
 	}
 }
 
@@ -154,7 +160,8 @@ func fromZeroClaim() verify.Claim {
 			p.Q0 = zero
 			return theory.Limit(ctx, p, times)
 		}
-		d.Simulate = func(ctx context.Context, p model.Problem, o sim.Options, use func(int, []model.Point) error) error {
+		d.Simulate = func(ctx context.Context, p model.Problem, o sim.Options,
+			use func(int, []model.Point) error) error {
 			p.Q0 = zero
 			return sim.Each(ctx, p, o, use)
 		}
@@ -168,7 +175,8 @@ func fromZeroClaim() verify.Claim {
 func limitClaims() []verify.Claim {
 	claim := func(id, setting string, p model.Problem, faults ...study.Fault) verify.Claim {
 		return concentration(p).Claim(verify.Claim{
-			ID: "mixture/" + id, Statement: "On a mixture, SGD concentrates on its ODE " + setting + ".", Source: derived,
+			ID: "mixture/" + id, Statement: "On a mixture, SGD concentrates on its ODE " + setting + ".",
+			Source: derived,
 		}, faults...)
 	}
 	varied := onMixture(model.Hinge{}, 1.5, thrifty{})

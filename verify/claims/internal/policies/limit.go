@@ -72,7 +72,10 @@ func twinsClaim() verify.Claim {
 		Faults: []verify.Fault{
 			{Name: "a narrow band's edges not found", Test: twinsTest(10, withoutEdges, narrow)},
 			{Name: "a narrow peak not found", Test: twinsTest(10, withoutEdges, peaked)},
-			{Name: "a threshold off by 1e-6", Test: twinsTest(10, intact, twin{"margin*margin < 1", model.Inner{K: 1 + 1e-6}})},
+			{
+				Name: "a threshold off by 1e-6",
+				Test: twinsTest(10, intact, twin{"margin*margin < 1", model.Inner{K: 1 + 1e-6}}),
+			},
 		},
 	}
 }
@@ -83,8 +86,10 @@ func lateTwinClaim() verify.Claim {
 		ID:        "formula/k-over-t",
 		Statement: "A formula for |ω| < 9/t has the limit of k-over-t:9 to 1e-8, at t = 1e6.",
 		Source:    derived, Sides: twinSides,
-		Test:   twinsTest(1e6, intact, twin{text, model.KOverT{K: 9}}),
-		Faults: []verify.Fault{{Name: "K off by 1e-6", Test: twinsTest(1e6, intact, twin{text, model.KOverT{K: 9 + 9e-6}})}},
+		Test: twinsTest(1e6, intact, twin{text, model.KOverT{K: 9}}),
+		Faults: []verify.Fault{
+			{Name: "K off by 1e-6", Test: twinsTest(1e6, intact, twin{text, model.KOverT{K: 9 + 9e-6}})},
+		},
 	}
 }
 
@@ -93,11 +98,19 @@ func windowsClaim() verify.Claim {
 		ID:        "formula/windows",
 		Statement: "The ODE finds a window 1e-3 wide in time or in the queries, and spends the right time in it.",
 		Source:    derived,
-		Sides:     [2]string{"the ODE of a formula that ignores the margin", "its queries by hand, and all at that time"},
-		Test:      windowsTest(intact),
+		Sides: [2]string{
+			"the ODE of a formula that ignores the margin", "its queries by hand, and all at that time",
+		},
+		Test: windowsTest(intact),
 		Faults: []verify.Fault{
-			{Name: "jumps in time not found", Test: windowsTest(func(p *formula.Policy) model.Policy { return noJumps{p} })},
-			{Name: "jumps in the state not found", Test: windowsTest(func(p *formula.Policy) model.Policy { return noSwitches{p} })},
+			{
+				Name: "jumps in time not found",
+				Test: windowsTest(func(p *formula.Policy) model.Policy { return noJumps{p} }),
+			},
+			{
+				Name: "jumps in the state not found",
+				Test: windowsTest(func(p *formula.Policy) model.Policy { return noSwitches{p} }),
+			},
 		},
 	}
 }
@@ -121,7 +134,8 @@ func windowsTest(spoil spoiler) verify.Test {
 			if err := cmp.Or(err, other); err != nil {
 				return nil, err
 			}
-			checks = append(checks, agree(window.text, got, want, model.Overlap, model.Norm2, model.Error, model.Queries)...)
+			checks = append(checks, agree(window.text, got, want, model.Overlap, model.Norm2,
+				model.Error, model.Queries)...)
 		}
 		return checks, nil
 	}
@@ -134,7 +148,9 @@ func budgetClaim() verify.Claim {
 		Source:    derived,
 		Sides:     [2]string{"the ODE of the formula", "a root search on inner:1, then mistakes at a constant rate"},
 		Test:      budgetTest("queries < 2 and abs(margin) < 1"),
-		Faults:    []verify.Fault{{Name: "the jump found 1e-6 late", Test: budgetTest("queries < 2.000001 and abs(margin) < 1")}},
+		Faults: []verify.Fault{
+			{Name: "the jump found 1e-6 late", Test: budgetTest("queries < 2.000001 and abs(margin) < 1")},
+		},
 	}
 }
 

@@ -79,7 +79,12 @@ func reachClaim() verify.Claim {
 		Source:    derived,
 		Sides:     [2]string{"the event engine, with the reach from interval arithmetic", "the reduced engine"},
 		Test:      reachTest(intact),
-		Faults:    []verify.Fault{{Name: "a reach that is never renewed", Test: reachTest(func(p *formula.Policy) model.Policy { return clipped{p} })}},
+		Faults: []verify.Fault{
+			{
+				Name: "a reach that is never renewed",
+				Test: reachTest(func(p *formula.Policy) model.Policy { return clipped{p} }),
+			},
+		},
 	}
 }
 

@@ -71,7 +71,9 @@ func variablesSpreadClaim() verify.Claim {
 			if err != nil {
 				return nil, err
 			}
-			spread := study.Spread{Problem: withVariables(), Sim: o, Smaller: 5, Resolution: check.ByTier(env, 0.1, 0.03)}
+			spread := study.Spread{
+				Problem: withVariables(), Sim: o, Smaller: 5, Resolution: check.ByTier(env, 0.1, 0.03),
+			}
 			return spread.Against(ctx, predicted[0], 1)
 		}
 	}
