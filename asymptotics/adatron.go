@@ -38,8 +38,9 @@ func AdatronMyopic(eta, delta, flip float64) (AdatronLaw, error) {
 		return AdatronLaw{}, err
 	}
 	if c := rho.contraction(eta, z); !(c > 0) {
-		return AdatronLaw{}, fail.NoAnswer("no law at η = %g, Δ = %g: C = %.3g is not positive, so the steps overshoot "+
-			"and the error does not fall as 1/t; here it takes η below the critical %.6g", eta, delta, c, rho.criticalEta(z))
+		return AdatronLaw{}, fail.NoAnswer("no law at η = %g, Δ = %g: C = %.3g is not positive, so the steps "+
+			"overshoot and the error does not fall as 1/t; here it takes η below the critical %.6g",
+			eta, delta, c, rho.criticalEta(z))
 	}
 	return rho.adatronLaw(eta, delta, z), nil
 }

@@ -69,7 +69,8 @@ func BestKOverT(eta, delta, flip float64) (AdatronLaw, error) {
 	// The cost is N/C with N the excess. This has the sign of its
 	// slope, and stays positive once C has fallen through 0.
 	z, err := rootAbove(func(z float64) float64 {
-		return (delta-rho.likelihood(-z))*max(rho.contraction(eta, z), 0) - rho.excess(delta, z)*rho.contractionSlope(eta, z)
+		excessSlope := delta - rho.likelihood(-z)
+		return excessSlope*max(rho.contraction(eta, z), 0) - rho.excess(delta, z)*rho.contractionSlope(eta, z)
 	}, critical.Z*(1-1e-9))
 	if err != nil {
 		return AdatronLaw{}, err

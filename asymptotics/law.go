@@ -60,7 +60,7 @@ func Of(p model.Problem, finalNorm2 func() (float64, error)) (Law, error) {
 		}
 	}
 	if errors.Is(err, numeric.ErrRough) || errors.Is(err, numeric.ErrNoBracket) {
-		err = fail.NoAnswer("the constants of this law are beyond the reach of floating point at such extreme parameters")
+		err = fail.NoAnswer("the constants of this law cannot be computed at such extreme parameters")
 	}
 	if err != nil {
 		return Law{}, err

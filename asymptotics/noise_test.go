@@ -17,7 +17,9 @@ import (
 var rules = []model.Rule{model.Adatron{}, model.Logistic{}, model.Perceptron{}, model.Hebb{}}
 
 func myopic(rule model.Rule, eta, delta float64, noise model.Noise) model.Problem {
-	return model.Problem{Rule: rule, Policy: model.MyopicCostUnder(delta, noise), Eta: eta, Delta: delta, Q0: 1, Noise: noise}
+	return model.Problem{
+		Rule: rule, Policy: model.MyopicCostUnder(delta, noise), Eta: eta, Delta: delta, Q0: 1, Noise: noise,
+	}
 }
 
 func with(p model.Problem, change func(*model.Problem)) model.Problem {
@@ -46,7 +48,8 @@ func driftAt(p model.Problem, err, norm2 float64) model.Point {
 
 func TestFlippedLawsTendToTheNoiselessOnes(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		rule, eta, delta := rapid.SampledFrom(rules).Draw(t, "rule"), logDraw(t, "eta", 0.01, 2.5), logDraw(t, "delta", 0.01, 0.49)
+		rule := rapid.SampledFrom(rules).Draw(t, "rule")
+		eta, delta := logDraw(t, "eta", 0.01, 2.5), logDraw(t, "delta", 0.01, 0.49)
 		rho := logDraw(t, "rho", 1e-12, 1e-6)
 		clean := must(asymptotics.Of(myopic(rule, eta, delta, model.Noise{}), nil))
 		flipped := must(asymptotics.Of(myopic(rule, eta, delta, model.Noise{Flip: rho}), nil))
@@ -78,7 +81,8 @@ func TestPlateausAreZerosOfTheDrift(t *testing.T) {
 		if math.IsNaN(norm2) { // A classical law gives only the error, so find the q at which that rests.
 			low, high := 1e-20, 1e20
 			for range 45 {
-				if norm2 = math.Sqrt(low * high); driftAt(p, err, norm2).Error > 0 {
+				norm2 = math.Sqrt(low * high)
+				if driftAt(p, err, norm2).Error > 0 {
 					low = norm2
 				} else {
 					high = norm2
@@ -90,7 +94,8 @@ func TestPlateausAreZerosOfTheDrift(t *testing.T) {
 		if !(math.Abs(at.Error) < 1e-5*beside.Error) {
 			t.Fatalf("the error drifts at %g, and at %g just below the plateau", at.Error, beside.Error)
 		}
-		if shrinking := driftAt(p, err, 1.01*norm2).Norm2; p.Rule != (model.Adatron{}) && !(math.Abs(at.Norm2) < -1e-5*shrinking) {
+		shrinking := driftAt(p, err, 1.01*norm2).Norm2
+		if p.Rule != (model.Adatron{}) && !(math.Abs(at.Norm2) < -1e-5*shrinking) {
 			t.Fatalf("q drifts at %g, and at %g just above the plateau", at.Norm2, shrinking)
 		}
 		bayes := theory.BayesRate(p.Delta, p.Noise)
@@ -160,7 +165,9 @@ func TestExtremeNoiseGivesNumbersOrReasons(t *testing.T) {
 		for _, noise := range []model.Noise{{Sigma: 1e-9}, {Sigma: 1e6}, {Flip: 1e-300}, {Flip: 0.49, Sigma: 1}} {
 			for _, eta := range []float64{1e-30, 1e30} {
 				p := myopic(rule, eta, 0.495, noise)
-				for _, p := range []model.Problem{p, annealed(p, 10), with(p, func(p *model.Problem) { p.Policy, p.Decay = model.All{}, 1e6 })} {
+				for _, p := range []model.Problem{
+					p, annealed(p, 10), with(p, func(p *model.Problem) { p.Policy, p.Decay = model.All{}, 1e6 }),
+				} {
 					law, err := asymptotics.Of(p, nil)
 					if err != nil && !errors.Is(err, model.ErrNoAnswer) {
 						t.Errorf("%+v: %v", p, err)
@@ -198,12 +205,16 @@ func TestAProblemWithoutALawSaysWhy(t *testing.T) {
 		{with(flipped, func(p *model.Problem) { p.Policy = model.Inner{K: 1} }), "does not cover flipped labels"},
 		{with(flipped, func(p *model.Problem) { p.Policy = model.MyopicCost(p.Delta) }), "no law is known"},
 		{with(flipped, func(p *model.Problem) { p.Rule = model.Hinge{} }), "no law is known"},
-		{with(flipped, func(p *model.Problem) { p.Rule, p.M0 = model.KinouchiCaticha{Noise: flips}, 0.5 }), "only at η = 1"},
+		{
+			with(flipped, func(p *model.Problem) { p.Rule, p.M0 = model.KinouchiCaticha{Noise: flips}, 0.5 }),
+			"only at η = 1",
+		},
 		{with(flipped, func(p *model.Problem) {
 			p.Spectrum = &model.Spectrum{Groups: []model.Group{{Variance: 2, Share: 1, Teacher: 1}}}
 		}), "does not cover a spectrum"},
 	} {
-		if _, err := asymptotics.Of(c.problem, nil); !errors.Is(err, model.ErrNoAnswer) || !strings.Contains(err.Error(), c.reason) {
+		_, err := asymptotics.Of(c.problem, nil)
+		if !errors.Is(err, model.ErrNoAnswer) || !strings.Contains(err.Error(), c.reason) {
 			t.Errorf("got %v, want no answer with %q", err, c.reason)
 		}
 	}
@@ -211,10 +222,13 @@ func TestAProblemWithoutALawSaysWhy(t *testing.T) {
 
 func ExampleOf() {
 	noise := model.Noise{Flip: 0.1}
-	p := model.Problem{Rule: model.Adatron{}, Policy: model.MyopicCostUnder(0.25, noise), Eta: 1, Delta: 0.25, Q0: 1, Noise: noise}
+	p := model.Problem{
+		Rule: model.Adatron{}, Policy: model.MyopicCostUnder(0.25, noise), Eta: 1, Delta: 0.25, Q0: 1, Noise: noise,
+	}
 	selective, _ := asymptotics.Of(p, nil)
 	p.Policy = model.All{}
 	passive, _ := asymptotics.Of(p, nil)
-	fmt.Printf("the error falls as %.3f/t, but with every label it stops at %.4f\n", selective.Value("t_error"), passive.Value("plateau_error"))
+	fmt.Printf("the error falls as %.3f/t, but with every label it stops at %.4f\n", selective.Value("t_error"),
+		passive.Value("plateau_error"))
 	// Output: the error falls as 5.835/t, but with every label it stops at 0.2076
 }

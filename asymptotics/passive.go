@@ -18,8 +18,7 @@ func errorFalls(name string, coefficient, exponent float64) Law {
 // passive returns the law of a built-in rule at a constant rate, when every label is bought.
 func passive(p model.Problem) (Law, error) {
 	rho, noisy := flips(p.Noise.Flip), p.Noise != model.Noise{}
-	blur := math.Hypot(1, p.Noise.Sigma)
-	signal := rho.clean() / blur // k′
+	signal := rho.clean() / math.Hypot(1, p.Noise.Sigma) // k′
 	switch {
 	case is[model.Hebb](p) && p.Decay > 0:
 		return levelsOff(math.Atan2(math.Sqrt(math.Pi*p.Decay), 2*signal)), nil
@@ -28,16 +27,7 @@ func passive(p model.Problem) (Law, error) {
 	case is[model.Perceptron](p) && noisy && p.Decay == 0: // cos θ = k′
 		scatter := math.Hypot(p.Noise.Sigma, 2*math.Sqrt(p.Noise.Flip*(1-p.Noise.Flip)))
 		return levelsOff(math.Atan2(scatter, rho.clean())), nil
-	case is[model.Adatron](p) && noisy:
-		// 2k′ sin θ tan θ sin ψ = η (πρ + k (ψ − sin ψ cos ψ)), with cos ψ = cos θ/√(1 + σ²).
-		tan, err := rootNear(func(tan float64) float64 {
-			sin := tan / math.Hypot(1, tan)
-			sinPsi := math.Hypot(sin, p.Noise.Sigma) / blur
-			psi := math.Atan2(sinPsi, sin/tan/blur)
-			return 2*signal*sin*tan*sinPsi - p.Eta*(math.Pi*p.Noise.Flip+rho.clean()*segment(psi))
-		}, 1)
-		return levelsOff(math.Atan(tan)), err
-	case !is[model.Adatron](p) && (noisy || p.Decay > 0):
+	case noisy, p.Decay > 0 && !is[model.Adatron](p): // Decay leaves Adatron's angle alone.
 		return plateau(p, math.Inf(1))
 	case is[model.Hebb](p):
 		return errorFalls("error_coefficient", c0/2, -1.0/2), nil
@@ -50,14 +40,6 @@ func passive(p model.Problem) (Law, error) {
 		return Law{}, errOvershoot(p.Eta)
 	}
 	return errorFalls("error_coefficient", 1/(p.Eta*(1-p.Eta/3)), -1), nil
-}
-
-// segment returns ψ − sin ψ cos ψ, by its series where that cancels.
-func segment(psi float64) float64 {
-	if square := psi * psi; psi < 0.01 {
-		return 2 * psi * square / 3 * (1 - square/5*(1-2*square/21))
-	}
-	return psi - math.Sin(2*psi)/2
 }
 
 // fastest returns the law of the rule of Kinouchi and Caticha, t ε → 2/(π c₀ k² ∫ φ²/L da).

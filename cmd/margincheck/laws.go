@@ -16,6 +16,7 @@ func lawsCommand() *command {
 		Use:   "laws",
 		Short: "Show a large-time law beside what the ODE and SGD give",
 		Long: `Show the constants of a large-time law beside what the ODE and SGD give.
+A law says how the error and the cost behave as t → ∞, in the limit d → ∞.
 
 There are laws for adatron, logistic, perceptron and hebb under myopic-cost and
 all, for adatron under k-over-t:K and inner:K, and for kinouchi-caticha under

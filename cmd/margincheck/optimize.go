@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -34,10 +33,13 @@ func optimizeCommand() *command {
 		Short: "Find the best query schedules, and the global optimum",
 		Long: `Find the best query schedules, and the global optimum.
 
-The objective is the cost M + ΔQ at the horizon, or the error there under a
-budget on the query rate. Each family of policies is tuned to it as d → ∞.
-The family "optimum" is the best of all margin policies. For the cost it serves
-every rule on isotropic inputs, with a lower bound; for the error, noiseless adatron.`,
+The objective is either the cost at the horizon (the mistakes plus Δ times the
+labels bought), or the error there when only a share of the labels may be bought.
+The command finds the best policy of each family, in the limit d → ∞.
+
+The family "optimum" holds every policy. For the cost it is found for any rule on
+isotropic inputs, with a lower bound. For the error it is found for adatron without
+noise, decay or a rate schedule.`,
 		Example: `  margincheck optimize --delta 0.1,0.2,0.3,0.4 --plot schedules.svg
   margincheck optimize --rule logistic --label-noise flip:0.1 --delta 0.25 --family optimum
   margincheck optimize --budget 0.3 --rule perceptron --save best.csv
@@ -50,12 +52,14 @@ every rule on isotropic inputs, with a lower bound; for the error, noiseless ada
 	}
 	f.addInputFlags(c)
 	families := f.task.Families()
-	blocks := whole.where(func(n int) bool { return 1 <= n && n <= control.MaxBlocks }, fmt.Sprintf("must be from 1 to %d", control.MaxBlocks))
-	addFlag(c, "objective", oneOf(control.Cost, control.Error), &f.task.Objective, "cost, or error (which --budget implies)")
+	blocks := whole.where(func(n int) bool { return 1 <= n && n <= control.MaxBlocks },
+		fmt.Sprintf("must be from 1 to %d", control.MaxBlocks))
+	addFlag(c, "objective", oneOf(control.Cost, control.Error), &f.task.Objective,
+		"cost, or error (which --budget implies)")
 	addFlag(c, "delta", listOf(number), &f.deltas, "prices Δ1,Δ2,… of a label, for the cost")
-	addFlag(c, "budget", listOf(number), &f.budgets, "query rates in (0, 1], for the error")
+	addFlag(c, "budget", listOf(number), &f.budgets, "shares of the labels that may be bought, for the error")
 	addFlag(c, "family", listOf(oneOf(families...)), &f.families, "any of "+joined(families)+" (default all)")
-	addFlag(c, "blocks", blocks, &f.task.Blocks, "number of equal blocks of time in a schedule; on a mixture 8, where block i of n ends at T(i/n)³")
+	addFlag(c, "blocks", blocks, &f.task.Blocks, "number of blocks of time in a schedule (8 on a mixture)")
 	addFlag(c, "save", outputFile, &f.save, "write the best schedule to this CSV file, for --policy schedule:FILE")
 	addHorizonFlag(c, &f.task.Horizon)
 	addWorkersFlag(c, &f.workers)
@@ -90,7 +94,8 @@ func (f *optimizeFlags) rows(c *command) (rows []view.ScheduleRow, _ error) {
 	case f.save != "" && len(values) > 1:
 		return nil, fail.Invalid("--save writes one schedule, so give one --%s, not %d", flag, len(values))
 	case len(values) > most && !f.force:
-		return nil, fail.Invalid("--%s has %d values, and the limit at --blocks %d is %d; --force goes past it", flag, len(values), task.Blocks, most)
+		return nil, fail.Invalid("--%s has %d values, and the limit at --blocks %d is %d; --force goes past it", flag,
+			len(values), task.Blocks, most)
 	}
 	if err := f.settleLearner(task.Horizon); err != nil {
 		return nil, err
@@ -115,8 +120,10 @@ func (f *optimizeFlags) optimize(ctx context.Context, c *command, rows []view.Sc
 		},
 		func(i int, results []control.Result) error {
 			rows[i].Results = results
-			if k := slices.IndexFunc(results, func(r control.Result) bool { return r.Err != nil }); k >= 0 && failure == nil {
-				failure = fmt.Errorf("at %v, %w", rows[i], results[k].Err)
+			for _, r := range results {
+				if r.Err != nil && failure == nil {
+					failure = fmt.Errorf("at %v, %w", rows[i], r.Err)
+				}
 			}
 			c.progress(float64(i+1) / float64(len(rows)))
 			return nil
@@ -140,9 +147,10 @@ func saveSchedule(ctx context.Context, r *view.Result, path string, task control
 	if err != nil {
 		return fmt.Errorf("cannot save %s: %w", best.Family, err)
 	}
-	if err = schedule.Write(path, frozen); err == nil {
-		r.Notes = append(r.Notes, fmt.Sprintf("Saved %s in %s, as a %v. Replayed on this problem, its %s is %.6g.",
-			best.Family, path, frozen, task.Objective, task.Value(final)))
+	if err := schedule.Write(path, frozen); err != nil {
+		return err
 	}
-	return err
+	r.Notes = append(r.Notes, fmt.Sprintf("Saved %s in %s, as a %v. Replayed on this problem, its %s is %.6g.",
+		best.Family, path, frozen, task.Objective, task.Value(final)))
+	return nil
 }

@@ -74,14 +74,18 @@ func TestNoPolicyBeatsTheOptimumOrItsBound(t *testing.T) {
 	}
 	for _, p := range []model.Problem{
 		{Rule: model.Hebb{}, Eta: 1, Delta: 0.55, M0: -0.5, Q0: 1, Noise: model.Noise{Flip: 0.1}},
-		{Rule: model.Logistic{}, Eta: 2, Delta: 0.25, Q0: 1, Noise: model.Noise{Sigma: 0.5}, Decay: 0.1, Rate: model.Anneal{Tau: 1, Power: 1}},
+		{
+			Rule: model.Logistic{}, Eta: 2, Delta: 0.25, Q0: 1, Noise: model.Noise{Sigma: 0.5}, Decay: 0.1,
+			Rate: model.Anneal{Tau: 1, Power: 1},
+		},
 	} {
 		tasks = append(tasks, Task{Problem: p, Objective: Cost, Horizon: 3, Blocks: 1})
 	}
 	var optima []Result
 	for _, task := range tasks {
 		best := optimize(t, task, Optimum)[Optimum]
-		if optima = append(optima, best); task.Objective == Cost && !(0.998*best.Value <= best.Lower && best.Lower < best.Value) {
+		optima = append(optima, best)
+		if task.Objective == Cost && !(0.998*best.Value <= best.Lower && best.Lower < best.Value) {
 			t.Fatalf("%+v: the bound on %g is %g", task, best.Value, best.Lower)
 		}
 	}
@@ -90,12 +94,18 @@ func TestNoPolicyBeatsTheOptimumOrItsBound(t *testing.T) {
 		task, best := tasks[i], optima[i]
 		var policy model.Policy
 		if rapid.IntRange(0, 5).Draw(t, "kind") == 3 {
-			policy = displaced{best.Policy, math.Exp(uniformIn(t, "sign", -1, 1) * acrossScales(t, "shift", 1e-3, 1)), 1 - acrossScales(t, "thin", 1e-3, 1)}
+			policy = displaced{
+				best.Policy, math.Exp(uniformIn(t, "sign", -1, 1) * acrossScales(t, "shift", 1e-3, 1)),
+				1 - acrossScales(t, "thin", 1e-3, 1),
+			}
 		} else {
 			var s model.Schedule
 			for k := range 3 {
 				lo := max(uniformIn(t, "lo", -0.5, 0.7), 0)
-				s.Blocks = append(s.Blocks, model.Block{End: float64(k + 1), Lo: lo, Hi: lo + acrossScales(t, "width", 0.1, 3), P: min(uniformIn(t, "p", 0, 4), 1)})
+				s.Blocks = append(s.Blocks, model.Block{
+					End: float64(k + 1), Lo: lo, Hi: lo + acrossScales(t, "width", 0.1, 3),
+					P: min(uniformIn(t, "p", 0, 4), 1),
+				})
 			}
 			policy = s
 		}
@@ -104,7 +114,8 @@ func TestNoPolicyBeatsTheOptimumOrItsBound(t *testing.T) {
 			t.Skip("over the budget")
 		}
 		if value := task.Value(end); !(value >= best.Value*(1-1e-7)) || value < best.Lower || value < best.Certificate {
-			t.Fatalf("%+v reaches %.9g, below the optimum of %.9g, whose bound is %.9g", policy, value, best.Value, best.Lower)
+			t.Fatalf("%+v reaches %.9g, below the optimum of %.9g, whose bound is %.9g", policy, value,
+				best.Value, best.Lower)
 		}
 	})
 }
@@ -113,7 +124,10 @@ func TestNoPolicyBeatsTheOptimumOrItsBound(t *testing.T) {
 func TestFamiliesNestAndKeepToTheBudget(t *testing.T) {
 	t.Parallel()
 	tasks := rapid.Custom(func(t *rapid.T) Task {
-		return Task{Problem: drawLearner(t), Budget: uniformIn(t, "budget", 0.02, 1), Horizon: acrossScales(t, "T", 0.3, 5), Blocks: 4}
+		return Task{
+			Problem: drawLearner(t), Budget: uniformIn(t, "budget", 0.02, 1),
+			Horizon: acrossScales(t, "T", 0.3, 5), Blocks: 4,
+		}
 	})
 	for i := range 2 * len(rules) {
 		task := tasks.Example(i)
@@ -122,7 +136,10 @@ func TestFamiliesNestAndKeepToTheBudget(t *testing.T) {
 		if task.exact() || i == 4 {
 			r[Optimum] = optimize(t, task, Optimum)[Optimum]
 		}
-		pairs := [][2]Family{{ConstantBand, ConstantInner}, {ScheduledInner, ConstantInner}, {ScheduledBand, ConstantBand}, {ScheduledBand, ScheduledInner}}
+		pairs := [][2]Family{
+			{ConstantBand, ConstantInner}, {ScheduledInner, ConstantInner}, {ScheduledBand, ConstantBand},
+			{ScheduledBand, ScheduledInner},
+		}
 		for family, result := range r {
 			if _, known := r[Optimum]; known {
 				pairs = append(pairs, [2]Family{Optimum, family})
@@ -144,7 +161,10 @@ func TestFamiliesNestAndKeepToTheBudget(t *testing.T) {
 
 // Far margins shrink q so fast here that cutting the top of a band adds queries.
 func TestBudgetIsSpentWhenQueriesAreNotMonotoneInTheUpperEdge(t *testing.T) {
-	task := Task{Problem: model.Problem{Rule: model.Adatron{}, Eta: 0.2, M0: -0.9, Q0: 1}, Objective: Error, Budget: 0.1, Horizon: 10}
+	task := Task{
+		Problem: model.Problem{Rule: model.Adatron{}, Eta: 0.2, M0: -0.9, Q0: 1}, Objective: Error,
+		Budget: 0.1, Horizon: 10,
+	}
 	if q := optimize(t, task, ConstantBand)[ConstantBand].Final.Queries; math.Abs(q-1) > 1e-5 {
 		t.Errorf("Q = %g, want 1", q)
 	}
@@ -173,7 +193,8 @@ func TestOptimumAtExtremePrices(t *testing.T) {
 func TestBandThatClosesAtTheBoundaryKeepsOneEdge(t *testing.T) {
 	s := model.State{Norm2: 1, Overlap: 0.6, Perp: 0.8}
 	// Near u = 0 the function is u φ(0) (costate − cot θ) − costate·u² cot θ/4.
-	policy := newFeedback("", margin.NewLearner(adatron), margin.Switching{MistakeCost: 1, Price: 0.5, Costate: 0.75 + 1e-8})
+	policy := newFeedback("", margin.NewLearner(adatron),
+		margin.Switching{MistakeCost: 1, Price: 0.5, Costate: 0.75 + 1e-8})
 	edge := 1e-8 * 4 / (0.75 * 0.75 * math.Sqrt(2*math.Pi))
 	for share := 0.015; share < 2; share += 0.01 {
 		if got := policy.Prob(s, share*edge); (got == 1) != (share < 1) {
@@ -220,7 +241,10 @@ func TestMyopicBudget(t *testing.T) {
 		rule  model.Rule
 		rate  float64
 		binds bool
-	}{{model.Adatron{}, 0.3, true}, {model.Adatron{}, 1, true}, {model.Perceptron{}, 0.2, true}, {model.Hebb{}, 0.95, false}} {
+	}{
+		{model.Adatron{}, 0.3, true}, {model.Adatron{}, 1, true}, {model.Perceptron{}, 0.2, true},
+		{model.Hebb{}, 0.95, false},
+	} {
 		p := adatron
 		p.Rule = c.rule
 		policy, warning, err := MyopicBudget(t.Context(), p, c.rate, 5)
@@ -228,7 +252,8 @@ func TestMyopicBudget(t *testing.T) {
 			t.Fatal(err)
 		}
 		spare := c.rate - finalPoint(t, p, policy, 5).Queries/5
-		if c.binds != (math.Abs(spare) <= 1e-6) || spare < -1e-6 || c.binds == strings.Contains(warning, "does not bind") {
+		if c.binds != (math.Abs(spare) <= 1e-6) || spare < -1e-6 ||
+			c.binds == strings.Contains(warning, "does not bind") {
 			t.Errorf("%+v: %g of the rate is spare, with the warning %q", c, spare, warning)
 		}
 	}
@@ -256,7 +281,8 @@ func TestCancellation(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
 	for _, family := range append(sixFamilies, Optimum) {
-		if _, err := Optimize(ctx, Task{Problem: adatron, Objective: Error, Budget: 0.3, Horizon: 10}, family); !errors.Is(err, context.Canceled) {
+		_, err := Optimize(ctx, Task{Problem: adatron, Objective: Error, Budget: 0.3, Horizon: 10}, family)
+		if !errors.Is(err, context.Canceled) {
 			t.Errorf("%s gave %v", family, err)
 		}
 	}
@@ -267,7 +293,9 @@ func BenchmarkLeastCost(b *testing.B) {
 		b.Run(fmt.Sprint(rule), func(b *testing.B) {
 			var r Result
 			for b.Loop() {
-				r = optimize(b, Task{Problem: model.Problem{Rule: rule, Eta: 1, Delta: 0.2, Q0: 1}, Objective: Cost, Horizon: 20}, Optimum)[Optimum]
+				r = optimize(b, Task{
+					Problem: model.Problem{Rule: rule, Eta: 1, Delta: 0.2, Q0: 1}, Objective: Cost, Horizon: 20,
+				}, Optimum)[Optimum]
 			}
 			b.ReportMetric(r.Value, "cost")
 			b.ReportMetric(100*(1-r.Lower/r.Value), "%gap")
@@ -281,7 +309,8 @@ func BenchmarkOptimize(b *testing.B) {
 			b.Run(string(objective)+"/"+string(family), func(b *testing.B) {
 				var r Result
 				for b.Loop() {
-					r = optimize(b, Task{Problem: adatron, Objective: objective, Budget: 0.3, Horizon: 20}, family)[family]
+					r = optimize(b,
+						Task{Problem: adatron, Objective: objective, Budget: 0.3, Horizon: 20}, family)[family]
 				}
 				b.ReportMetric(r.Value, string(objective))
 			})

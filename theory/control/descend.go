@@ -82,8 +82,8 @@ func (s *shooter) fit(ctx context.Context, p candidate, budget float64) (fitted 
 	return fitted, failure
 }
 
-// merit is what a descent minimises: weight·(the end of a run), less an offset, and the terms of
-// the budget. The objective is the cost or, for the error, z, in units of its size at the first start.
+// merit is what a descent minimises: weight·(the change of the axes over a run), and the terms of the budget.
+// The weight picks the cost or, for the error, z, and divides it by its change at the first start.
 type merit struct {
 	quasinewton.Lagrangian
 	weight margin.Vector

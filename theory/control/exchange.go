@@ -50,15 +50,14 @@ func (s *shooter) options(p candidate, m merit) (all [][]option, failure error) 
 		below, width := p.split(p.x, k)
 		now := effect(below, below+width*(1-below))
 		list := []option{{below: now.below, above: now.above}}
-		var inners []option // A band is the difference of two.
+		var inners []option // A band is the difference of two inner ones.
 		for _, edge := range optionEdges {
 			o := effect(0, edge)
 			list = append(list, option{0, edge, o.value - now.value, o.queries - now.queries})
 			for i := 1; p.shape == banded && i < len(inners); i++ {
-				list = append(list, option{
-					inners[i].above, edge,
-					o.value - inners[i].value + inners[0].value - now.value, o.queries - inners[i].queries - now.queries,
-				})
+				hole := inners[i]
+				value := o.value - (hole.value - inners[0].value) - now.value
+				list = append(list, option{hole.above, edge, value, o.queries - hole.queries - now.queries})
 			}
 			inners = append(inners, o)
 		}

@@ -32,8 +32,9 @@ func (t Task) optimum(ctx context.Context, budget float64) (proposal, error) {
 func (t Task) cheapestExtremal(ctx context.Context) (proposal, error) {
 	start := margin.Start(t.Problem)
 	p := path{
-		learner: margin.NewLearner(t.Problem), horizon: t.Horizon, Switching: margin.Switching{MistakeCost: 1, Price: t.Problem.Delta},
-		extremal: true, backward: true, ceiling: start[margin.Angle],
+		learner: margin.NewLearner(t.Problem), horizon: t.Horizon,
+		Switching: margin.Switching{MistakeCost: 1, Price: t.Problem.Delta},
+		extremal:  true, backward: true, ceiling: start[margin.Angle],
 	}
 	if t.Problem.Eta > 2 { // A query can then widen the angle, up to π/2.
 		p.ceiling = max(p.ceiling, 0)

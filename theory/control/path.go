@@ -41,7 +41,8 @@ func (p *path) drift(t float64, y, dy []float64) error {
 	if p.backward {
 		// A cube keeps the drift smooth at the ceiling, and e⁻³⁰ stops the path within 1 of it.
 		beyond := min(max(at[margin.Angle]-p.ceiling, 0), 1)
-		t, at[margin.Angle], speed = p.horizon-t, min(at[margin.Angle], p.ceiling+1), -math.Exp(-30*beyond*beyond*beyond)
+		t, speed = p.horizon-t, -math.Exp(-30*beyond*beyond*beyond)
+		at[margin.Angle] = min(at[margin.Angle], p.ceiling+1)
 	}
 	s, err := p.learner.StudentAt(t, at[:])
 	if err != nil {

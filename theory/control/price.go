@@ -23,8 +23,12 @@ const maxMyopicHorizon = 1e6
 // the problem is ignored.
 //
 // Where no price spends the budget, the policy spends less, and the warning says why.
-func MyopicBudget(ctx context.Context, p model.Problem, rate, horizon float64) (_ model.Policy, warning string, _ error) {
-	if err := cmp.Or(p.ValidateLearner(), p.Only("the myopic rule under a budget", isotropic), validateBudget(rate), validateHorizon(horizon, maxMyopicHorizon)); err != nil {
+func MyopicBudget(
+	ctx context.Context, p model.Problem, rate, horizon float64,
+) (_ model.Policy, warning string, err error) {
+	err = cmp.Or(p.ValidateLearner(), p.Only("the myopic rule under a budget", isotropic),
+		validateBudget(rate), validateHorizon(horizon, maxMyopicHorizon))
+	if err != nil {
 		return nil, "", err
 	}
 	p.Policy, p.Adaptive = nil, nil
@@ -34,18 +38,20 @@ func MyopicBudget(ctx context.Context, p model.Problem, rate, horizon float64) (
 	switch {
 	case err != nil:
 	case r.Stop == Slack:
-		warning = fmt.Sprintf("the budget does not bind: every label that lowers the error is bought at a query rate of %.6g", spent)
+		warning = fmt.Sprintf("the budget does not bind: every useful label is bought at a query rate of %.6g", spent)
 	case r.Stop == PriceJump:
 		warning = fmt.Sprintf("no price spends the budget: the query rate jumps past it from %.6g", spent)
 	case r.Stop == Inexact:
-		warning = fmt.Sprintf("the price may be off: its search expected an error of %.7g, and the policy gives %.7g", r.Estimate, r.Value)
+		warning = fmt.Sprintf("the price may be off: its search expected an error of %.7g, and the policy gives %.7g",
+			r.Estimate, r.Value)
 	}
 	return r.Policy, warning, err
 }
 
 func (t Task) myopic(ctx context.Context, budget float64) (proposal, error) {
 	if t.Objective == Cost {
-		return proposal{policy: model.MyopicCostUnder(t.Problem.Delta, t.Problem.Noise), estimate: math.NaN(), stop: Solved}, nil
+		policy := model.MyopicCostUnder(t.Problem.Delta, t.Problem.Noise)
+		return proposal{policy: policy, estimate: math.NaN(), stop: Solved}, nil
 	}
 	return t.meetBudget(ctx, fmt.Sprintf("myopic-budget:%g", t.Budget), false, budget)
 }
@@ -62,7 +68,8 @@ func (t Task) meetBudget(ctx context.Context, name string, extremal bool, budget
 	stop := Slack
 	if err != nil || end[margin.Queries] > budget*t.Horizon {
 		p.extremal = extremal
-		if end, stop, err = p.setPrice(ctx, start, budget); err != nil {
+		end, stop, err = p.setPrice(ctx, start, budget)
+		if err != nil {
 			return proposal{}, err
 		}
 	}
@@ -71,9 +78,11 @@ func (t Task) meetBudget(ctx context.Context, name string, extremal bool, budget
 }
 
 // setPrice sets the lowest price that keeps to the budget, and returns where that path ends.
-func (p *path) setPrice(ctx context.Context, start margin.Vector, budget float64) (end margin.Vector, stop Stop, failure error) {
-	// The price is exp(−sinh x): it can be as low as a Gaussian tail, down to 1e-285 at
-	// the last x. The first is five strides before it, at 0.23: the order of a query's fall of θ.
+func (p *path) setPrice(
+	ctx context.Context, start margin.Vector, budget float64,
+) (end margin.Vector, stop Stop, failure error) {
+	// The search is in x, with the price exp(−sinh x), because the price can be as low as a Gaussian tail.
+	// The first x gives 0.23, which is about the fall of θ from one query, and the last gives 1e-285.
 	const firstX, lastX, stride, near = 1.18, 7.18, 1.2, budgetTolerance / 100
 	best, bestGap := math.NaN(), math.Inf(-1)
 	overspent := func(x float64) float64 {
@@ -115,7 +124,8 @@ func (p *path) setPrice(ctx context.Context, start margin.Vector, budget float64
 	if math.IsNaN(best) || ctx.Err() != nil {
 		return end, stop, cmp.Or(ctx.Err(), failure, numeric.ErrNoBracket)
 	}
-	if p.Price = best; bestGap > -budgetTolerance {
+	p.Price = best
+	if bestGap > -budgetTolerance {
 		stop = Solved
 	}
 	return end, stop, nil

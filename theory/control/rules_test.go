@@ -35,7 +35,9 @@ type tiring struct{ model.Rule }
 
 func (tiring) At(s model.State) model.Rule {
 	edge := 0.3*math.Sqrt(s.Norm2) + 0.2*s.Perp
-	return declaring{&gainRule{gain: func(h float64) float64 { return max(edge-h, 0) / (1 + s.Queries) }}, []float64{edge}}
+	return declaring{
+		&gainRule{gain: func(h float64) float64 { return max(edge-h, 0) / (1 + s.Queries) }}, []float64{edge},
+	}
 }
 
 var (
@@ -52,7 +54,10 @@ var (
 )
 
 func taskFor(rule model.Rule, objective Objective) Task {
-	return Task{Problem: model.Problem{Rule: rule, Eta: 1, Delta: 0.1, Q0: 1}, Objective: objective, Budget: 0.6, Horizon: 5, Blocks: 5}
+	return Task{
+		Problem: model.Problem{Rule: rule, Eta: 1, Delta: 0.1, Q0: 1}, Objective: objective, Budget: 0.6,
+		Horizon: 5, Blocks: 5,
+	}
 }
 
 // A search blind to the jump at h = 1 stops at 0.178936, 0.176319, 0.454118 and 0.427936.
@@ -65,7 +70,8 @@ func TestHingeReachesItsBestValues(t *testing.T) {
 		} {
 			for family, r := range optimize(t, taskFor(rule, objective), ConstantInner, ScheduledBand) {
 				if !(math.Abs(r.Value-values[family]) <= 5e-7) || r.Stop != Converged {
-					t.Errorf("%T, %s, %s: %.7f (%s), want %.6f", rule, objective, family, r.Value, r.Stop, values[family])
+					t.Errorf("%T, %s, %s: %.7f (%s), want %.6f", rule, objective, family, r.Value,
+						r.Stop, values[family])
 				}
 			}
 		}
@@ -91,7 +97,10 @@ func TestEveryFamilyAgreesWithItsReplay(t *testing.T) {
 
 // Here only margins just short of the kink help, and the gain there is mostly rounding.
 func TestMyopicBandThatOpensAtAKink(t *testing.T) {
-	p := model.Problem{Rule: declaring{squaredHinge, []float64{1}}, Eta: 0.22779794315188115, M0: 0.4433462569299255, Q0: 0.2051414902171512}
+	p := model.Problem{
+		Rule: declaring{squaredHinge, []float64{1}}, Eta: 0.22779794315188115, M0: 0.4433462569299255,
+		Q0: 0.2051414902171512,
+	}
 	r := optimize(t, Task{Problem: p, Objective: Error, Budget: 0.6, Horizon: 5.5413969105808585}, Myopic)[Myopic]
 	if r.Stop != Slack || !(r.Final.Queries > 0 && r.Value <= p.Start().Angle()/math.Pi*(1+1e-12)) {
 		t.Errorf("got %+v", r)

@@ -119,20 +119,20 @@ func (s *search) tune(ctx context.Context, family Family) (candidate, error) {
 
 // shortlist runs the starts, and returns the best few that differ. The first is
 // at least as good as every family that this one contains.
-func (s *shooter) shortlist(ctx context.Context, d design, starts []controlLaw) (candidates []candidate, failure error) {
+func (s *shooter) shortlist(ctx context.Context, d design, starts []controlLaw) (kept []candidate, failure error) {
 	for _, law := range starts {
 		if p, err := s.begin(ctx, d.shape, d.blocks, law); err == nil {
-			candidates = append(candidates, p)
+			kept = append(kept, p)
 		} else {
 			failure = cmp.Or(failure, err)
 		}
 	}
-	if len(candidates) == 0 || ctx.Err() != nil {
+	if len(kept) == 0 || ctx.Err() != nil {
 		return nil, cmp.Or(ctx.Err(), failure)
 	}
-	slices.SortStableFunc(candidates, byValue)
-	candidates = slices.CompactFunc(candidates, func(a, b candidate) bool { return math.Abs(a.value-b.value) <= 1e-7*a.value })
-	return candidates[:min(len(candidates), d.descents, s.task.effort().descents)], nil
+	slices.SortStableFunc(kept, byValue)
+	kept = slices.CompactFunc(kept, func(a, b candidate) bool { return math.Abs(a.value-b.value) <= 1e-7*a.value })
+	return kept[:min(len(kept), d.descents, s.task.effort().descents)], nil
 }
 
 // improve descends from each start and refines the best. With an error it returns the best so far.

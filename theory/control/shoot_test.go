@@ -30,7 +30,8 @@ func acrossScales(t *rapid.T, name string, lo, hi float64) float64 {
 func drawLearner(t *rapid.T) model.Problem {
 	q := acrossScales(t, "q", 0.1, 30)
 	p := model.Problem{
-		Rule: rapid.SampledFrom(slices.Concat(rules, rules, ownRules)).Draw(t, "rule"), Eta: acrossScales(t, "eta", 0.2, 3),
+		Rule:  rapid.SampledFrom(slices.Concat(rules, rules, ownRules)).Draw(t, "rule"),
+		Eta:   acrossScales(t, "eta", 0.2, 3),
 		Delta: uniformIn(t, "delta", 0, 1), Q0: q, M0: math.Sqrt(q) * math.Tanh(uniformIn(t, "z", -2, 5)),
 	}
 	has := func(name string) bool { return rapid.IntRange(0, 2).Draw(t, name) == 1 }
@@ -70,7 +71,9 @@ func TestQuickDriftMatchesTheory(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		for axis, want := range (margin.Vector{rate.Error * math.Pi * s.Cosec, rate.Norm2 / p.Q0, rate.Queries, rate.Mistakes}) {
+		for axis, want := range (margin.Vector{
+			rate.Error * math.Pi * s.Cosec, rate.Norm2 / p.Q0, rate.Queries, rate.Mistakes,
+		}) {
 			if !(math.Abs(r.Value[axis]-want) <= 1e-8*(1+math.Abs(want))) {
 				t.Fatalf("the rate along axis %d is %.12g, want %.12g", axis, r.Value[axis], want)
 			}
@@ -84,7 +87,10 @@ func drawStructure(t *rapid.T, p model.Problem) model.Problem {
 		p.Spectrum = &model.Spectrum{}
 		for j := range rapid.IntRange(1, 3).Draw(t, "groups") {
 			p.Spectrum.Groups = append(p.Spectrum.Groups,
-				model.Group{Variance: acrossScales(t, "v", 0.2, 2), Share: uniformIn(t, "f", 0.1, 1), Teacher: [...]float64{1, 3, 0}[j]})
+				model.Group{
+					Variance: acrossScales(t, "v", 0.2, 2), Share: uniformIn(t, "f", 0.1, 1),
+					Teacher: [...]float64{1, 3, 0}[j],
+				})
 		}
 		return p
 	}
@@ -129,7 +135,9 @@ func TestRecordedRunMatchesTheLimit(t *testing.T) {
 			t.Fatal(err)
 		}
 		got, want := run.end, limit.Points[0]
-		if gap := math.Abs(errorAt(got[margin.Angle])-want.Error) + math.Abs(got[margin.Queries]-want.Queries) + math.Abs(got[margin.Mistakes]-want.Mistakes); !(gap < 1e-7) {
+		gap := math.Abs(errorAt(got[margin.Angle])-want.Error) + math.Abs(got[margin.Queries]-want.Queries) +
+			math.Abs(got[margin.Mistakes]-want.Mistakes)
+		if !(gap < 1e-7) {
 			t.Fatalf("the run ends at %v, which is %g from %+v", got, gap, want)
 		}
 	})
@@ -143,7 +151,9 @@ func TestAdjointMatchesFiniteDifferences(t *testing.T) {
 		if rapid.Bool().Draw(t, "structured") {
 			task.Problem, task.Grading = drawStructure(t, task.Problem), 2
 		}
-		c := encoding{shape: rapid.SampledFrom([]shape{uniform, inner, banded}).Draw(t, "shape"), growth: []float64{1, 1.3, 1}}
+		c := encoding{
+			shape: rapid.SampledFrom([]shape{uniform, inner, banded}).Draw(t, "shape"), growth: []float64{1, 1.3, 1},
+		}
 		x := make([]float64, blocks*c.stride())
 		for i := range x {
 			x[i] = uniformIn(t, "x", 0.02, 0.95)
@@ -188,7 +198,9 @@ func TestFeedbackPolicyKeepsItsPromises(t *testing.T) {
 		s := p.Start()
 		policy := newFeedback("", margin.NewLearner(p), margin.Switching{Costate: acrossScales(t, "costate", 0.1, 10)})
 		if p.Rule == (model.Adatron{}) {
-			policy = newFeedback("", policy.learner, margin.Switching{Costate: policy.Costate, MistakeCost: float64(rapid.IntRange(0, 1).Draw(t, "mistake"))})
+			policy = newFeedback("", policy.learner, margin.Switching{
+				Costate: policy.Costate, MistakeCost: float64(rapid.IntRange(0, 1).Draw(t, "mistake")),
+			})
 		}
 		student, benefit := policy.inForce(s) // at a price of 0
 		var most float64

@@ -117,7 +117,8 @@ func (t Task) innerStarts() (starts []controlLaw) {
 // bandStarts centre a band near u = tan θ, where Adatron learns most.
 func (t Task) bandStarts() (starts []controlLaw) {
 	for _, share := range []float64{1, 0.6, 0.3} {
-		starts = append(starts, t.window(0, share, func(tan float64) (lo, hi float64) { return 0.3 * min(tan, 2), 1.8 * tan }))
+		starts = append(starts,
+			t.window(0, share, func(tan float64) (lo, hi float64) { return 0.3 * min(tan, 2), 1.8 * tan }))
 	}
 	if t.Objective == Error {
 		starts = append(starts, t.window(0, 1, func(tan float64) (lo, hi float64) {

@@ -60,7 +60,8 @@ func (t Task) whyNoMyopic() error {
 	case t.Problem.Mixture != nil:
 		return fail.NoAnswer("the myopic rule reads the teacher, and a mixture has none")
 	case t.Problem.Spectrum != nil && t.Objective == Error:
-		return fail.NoAnswer("under a spectrum the fall of the error depends on the state of every group, which no policy can read, so there is no myopic rule for a budget")
+		return fail.NoAnswer("under a spectrum the fall of the error depends on the state of every group, which no " +
+			"policy can read, so there is no myopic rule for a budget")
 	}
 	return nil
 }
@@ -123,7 +124,8 @@ func (t Task) Validate() error {
 	case t.Objective != Cost:
 		err = fail.Param("objective", fmt.Sprintf("%q", t.Objective), "must be cost or error")
 	}
-	return cmp.Or(t.Problem.ValidateLearner(), t.Problem.Only("the search for a policy", isotropic|structured), validateHorizon(t.Horizon, MaxHorizon), err)
+	return cmp.Or(t.Problem.ValidateLearner(), t.Problem.Only("the search for a policy", isotropic|structured),
+		validateHorizon(t.Horizon, MaxHorizon), err)
 }
 
 func (t Task) validateFamily(family Family) error {

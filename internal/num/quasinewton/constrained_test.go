@@ -11,9 +11,8 @@ func TestConstrainedMinimumAndItsMultiplier(t *testing.T) {
 		l := Lagrangian{Multiplier: 0.5, Penalty: 10}
 		r, err := l.Minimize(func(x []float64) (Evaluation, error) {
 			dx, dy := x[0]-0.6, x[1]-0.8
-			return Evaluation{dx*dx + dy*dy, x[0]*x[0] + x[1]*x[1] - radius*radius, func(weight float64, dst []float64) {
-				dst[0], dst[1] = 2*(dx+weight*x[0]), 2*(dy+weight*x[1])
-			}}, nil
+			gradient := func(weight float64, dst []float64) { dst[0], dst[1] = 2*(dx+weight*x[0]), 2*(dy+weight*x[1]) }
+			return Evaluation{dx*dx + dy*dy, x[0]*x[0] + x[1]*x[1] - radius*radius, gradient}, nil
 		}, []float64{1, 0}, 1e-8, settings)
 		length := min(radius, 1)
 		miss := math.Hypot(r.X[0]-0.6*length, r.X[1]-0.8*length)

@@ -24,8 +24,9 @@ type memory struct {
 }
 
 func (m *memory) add(from, to point) {
-	n := len(from.x)
-	p := pair{floats.SubTo(make([]float64, n), to.x, from.x), floats.SubTo(make([]float64, n), to.gradient, from.gradient)}
+	p := pair{slices.Clone(to.x), slices.Clone(to.gradient)}
+	floats.Sub(p.step, from.x)
+	floats.Sub(p.change, from.gradient)
 	var size float64
 	for i, y := range p.change {
 		if p.step[i] != 0 {
@@ -58,7 +59,8 @@ func (m *memory) direction(at point) []float64 {
 	var free []int
 	for i, g := range at.gradient {
 		d[i] = -g
-		if moved := at.x[i] - m.scale*m.metric[i]*g; 0 < moved && moved < 1 || len(m.pairs) > 0 && pushedInwards(at.x[i], g) {
+		moved := at.x[i] - m.scale*m.metric[i]*g
+		if 0 < moved && moved < 1 || len(m.pairs) > 0 && pushedInwards(at.x[i], g) {
 			free = append(free, i)
 		}
 	}

@@ -40,15 +40,15 @@ func New(ctx context.Context, p model.Problem, n int) (*Solver, error) {
 	}
 	fine := grid{cells: make([][]cell, 4*n+1), spacing: p.Start().Angle() / math.Pi / float64(4*n)}
 	for i := 1; i < len(fine.cells); i++ {
-		var err error
-		if fine.cells[i], err = tabulate(p, float64(i)*fine.spacing, 2*n); err != nil {
+		cells, err := tabulate(p, float64(i)*fine.spacing, 2*n)
+		if err != nil {
 			return nil, err
 		}
 		var speed float64
-		for _, c := range fine.cells[i] {
+		for _, c := range cells {
 			speed += c.fall
 		}
-		fine.speed = max(fine.speed, speed)
+		fine.cells[i], fine.speed = cells, max(fine.speed, speed)
 	}
 	half := fine.halved()
 	return &Solver{[3]grid{half.halved(), half, fine}}, ctx.Err()

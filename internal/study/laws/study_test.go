@@ -62,7 +62,8 @@ func TestAnEarlyODESaysWhenItArrives(t *testing.T) {
 		"q out of range":      {decaying, true},
 	} {
 		s, err := laws.Run(t.Context(), c.problem, laws.Design{})
-		if err != nil || s.Agreement() != laws.TooEarly || !(s.Arrives > s.Late.To) || s.Arrives > s.SolvedTo != c.extrapolated {
+		if err != nil || s.Agreement() != laws.TooEarly || !(s.Arrives > s.Late.To) ||
+			s.Arrives > s.SolvedTo != c.extrapolated {
 			t.Fatalf("%s: %v, %s, arriving at %g, solved to %g", name, err, s.Agreement(), s.Arrives, s.SolvedTo)
 		}
 		if c.extrapolated { // The gap, of about 20/t, is 1% near t = 2000.
@@ -71,7 +72,8 @@ func TestAnEarlyODESaysWhenItArrives(t *testing.T) {
 			}
 			continue
 		}
-		if later, err := laws.Run(t.Context(), c.problem, laws.Design{Horizon: s.Arrives}); err != nil || later.Agreement() != laws.Agree {
+		later, err := laws.Run(t.Context(), c.problem, laws.Design{Horizon: s.Arrives})
+		if err != nil || later.Agreement() != laws.Agree {
 			t.Errorf("%s: at t = %g: %v, %s", name, s.Arrives, err, later.Agreement())
 		}
 	}
@@ -87,7 +89,9 @@ func TestALawThatNeverSetsInIsRefused(t *testing.T) {
 
 // At η = 2 the ODE's q is constant, while that of a run grows at a rate of order 1/d.
 func TestADefaultHorizonKeepsTheRunsInRange(t *testing.T) {
-	p := model.Problem{Rule: model.Adatron{}, Policy: model.All{}, Eta: 2, Delta: 0.1, Q0: 1, Noise: model.Noise{Flip: 0.1}}
+	p := model.Problem{
+		Rule: model.Adatron{}, Policy: model.All{}, Eta: 2, Delta: 0.1, Q0: 1, Noise: model.Noise{Flip: 0.1},
+	}
 	s, err := laws.Run(t.Context(), p, laws.Design{Sizes: []laws.Size{{D: 32, Runs: 2}}})
 	if err != nil || s.Window.To != laws.LeastHorizon {
 		t.Errorf("the window is %v: %v", s.Window, err)

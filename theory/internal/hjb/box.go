@@ -79,7 +79,7 @@ func (e *equation) enclose(ctx context.Context, horizon float64) (slabs []slab, 
 		if s.to > horizon*(1-1e-9) {
 			s.to = horizon
 		}
-		if err := e.hasten(&s, s.from); err != nil {
+		if err := e.raiseSpeeds(&s, s.from); err != nil {
 			return nil, err
 		}
 		for axis, speed := range s.speed.width() {
@@ -90,7 +90,7 @@ func (e *equation) enclose(ctx context.Context, horizon float64) (slabs []slab, 
 		if len(slabs) == most || !(s.to > t) {
 			return nil, errWorkLimit
 		}
-		if err := e.hasten(&s, s.to); err != nil {
+		if err := e.raiseSpeeds(&s, s.to); err != nil {
 			return nil, err
 		}
 		if e.stateful && e.readsQueries(&s) {
@@ -101,8 +101,8 @@ func (e *equation) enclose(ctx context.Context, horizon float64) (slabs []slab, 
 	return slabs, ctx.Err()
 }
 
-// hasten raises the speed of each side to the fastest outward drift at time t.
-func (e *equation) hasten(s *slab, t float64) error {
+// raiseSpeeds raises the speed of each side to the fastest outward drift at time t.
+func (e *equation) raiseSpeeds(s *slab, t float64) error {
 	const gaps = 16
 	b := s.at(t)
 	for side, normal := range outward {

@@ -79,7 +79,8 @@ func (e *equation) least(t float64, at pair, weight float64, gradient pair) (rat
 	s := e.At(state)
 	f := e.switching(&s, weight, gradient)
 	r := f.RoughDrift(&s)
-	if drift[0] = r[margin.Angle]; !e.flat {
+	drift[0] = r[margin.Angle]
+	if !e.flat {
 		drift[1] = r[margin.Norm] + 2*s.Cot/s.Cosec*drift[0]
 	}
 	rate = weight*(r[margin.Mistakes]+e.Problem.Delta*r[margin.Queries]) + gradient.dot(drift)

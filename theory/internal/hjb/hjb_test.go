@@ -23,7 +23,10 @@ func uniformIn(t *rapid.T, name string, lo, hi float64) float64 {
 var problems = []model.Problem{
 	{Rule: model.Perceptron{}, Eta: 1, Delta: 0.2, Q0: 1},
 	{Rule: model.Hinge{}, Eta: 0.5, Delta: 0.6, M0: -0.5, Q0: 2, Noise: model.Noise{Flip: 0.1}},
-	{Rule: model.Logistic{}, Eta: 2, Delta: 0.25, Q0: 1, Noise: model.Noise{Sigma: 0.5}, Decay: 0.2, Rate: model.Anneal{Tau: 1, Power: 1}},
+	{
+		Rule: model.Logistic{}, Eta: 2, Delta: 0.25, Q0: 1, Noise: model.Noise{Sigma: 0.5}, Decay: 0.2,
+		Rate: model.Anneal{Tau: 1, Power: 1},
+	},
 	{Rule: model.Adatron{}, Eta: 3, Delta: 0.3, M0: 0.9, Q0: 1, Noise: model.Noise{Flip: 0.1}},
 	{Rule: model.KinouchiCaticha{}, Eta: 1, Delta: 0.2, M0: 0.4, Q0: 1},
 }
@@ -41,7 +44,8 @@ func TestNoPathLeavesTheBox(t *testing.T) {
 	}
 	rapid.Check(t, func(t *rapid.T) {
 		i := rapid.IntRange(0, len(problems)-1).Draw(t, "problem")
-		p, e, s := problems[i], newEquation(problems[i]), boxes[i][int(uniformIn(t, "when", 0, 0.999)*float64(len(boxes[i])))]
+		p, e := problems[i], newEquation(problems[i])
+		s := boxes[i][int(uniformIn(t, "when", 0, 0.999)*float64(len(boxes[i])))]
 		lo := max(uniformIn(t, "lo", -1, 1.5), 0)
 		p.Policy = model.Band{Lo: lo, Hi: lo + math.Exp(uniformIn(t, "width", -2, 3))}
 		limit, err := theory.Limit(context.Background(), p, []float64{s.to})
@@ -62,7 +66,8 @@ func TestRoughHamiltonianMatchesTheFineOne(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		e := newEquation(rapid.SampledFrom(problems).Draw(t, "problem"))
 		e.flat = false
-		at, gradient := pair{uniformIn(t, "x", -3, -0.1), uniformIn(t, "y", -2, 2)}, pair{uniformIn(t, "Wx", -0.3, 2), uniformIn(t, "Wy", -0.3, 0.3)}
+		at := pair{uniformIn(t, "x", -3, -0.1), uniformIn(t, "y", -2, 2)}
+		gradient := pair{uniformIn(t, "Wx", -0.3, 2), uniformIn(t, "Wy", -0.3, 0.3)}
 		got, _, err := e.least(1, at, 1, gradient)
 		s := e.At(e.state(1, at))
 		r := e.switching(&s, 1, gradient).Rates(&s).Value
@@ -140,8 +145,10 @@ func TestNoGridGivesNoBound(t *testing.T) {
 		want    error
 	}{
 		"reads the queries": {model.Problem{Rule: thrifty{}, Eta: 0.3, Delta: 0.2, Q0: 1}, 2.5, model.ErrNoAnswer},
-		"stiff":             {model.Problem{Rule: model.Perceptron{}, Eta: 1, Delta: 0.2, Q0: 1, Decay: 5}, 10, model.ErrNoAnswer},
-		"runs away":         {model.Problem{Rule: tripled{}, Eta: 10, Delta: 0.2, Q0: 1}, 10, model.ErrDiverged},
+		"stiff": {
+			model.Problem{Rule: model.Perceptron{}, Eta: 1, Delta: 0.2, Q0: 1, Decay: 5}, 10, model.ErrNoAnswer,
+		},
+		"runs away": {model.Problem{Rule: tripled{}, Eta: 10, Delta: 0.2, Q0: 1}, 10, model.ErrDiverged},
 	} {
 		if _, err := Solve(t.Context(), c.Problem, c.horizon); !errors.Is(err, c.want) {
 			t.Errorf("%s: got %v, want %v", name, err, c.want)

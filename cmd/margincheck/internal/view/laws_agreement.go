@@ -61,8 +61,8 @@ func tooEarly(s laws.Study) string {
 	case s.Arrives <= s.SolvedTo:
 		return fmt.Sprintf("%s; that is too early, and it comes within %s by t = %s", text, near, arrives)
 	case s.Arrives > s.SolvedTo:
-		return fmt.Sprintf("%s; that is too early, and at its pace up to t = %s it would come within %s by about t = %s",
+		return fmt.Sprintf("%s; at its pace up to t = %s it would come within %s by about t = %s",
 			text, end, near, arrives)
 	}
-	return fmt.Sprintf("%s; up to t = %s it shows no steady approach, so the law may not hold from this start", text, end)
+	return fmt.Sprintf("%s; up to t = %s it shows no steady approach, so the law may never set in", text, end)
 }

@@ -100,7 +100,8 @@ func queriedMargins(p model.Problem, points []model.Point, family chart.Series) 
 	deviations := 3.0
 	top := chart.Series{Name: "3√q (99.7% of margins lie below)", Color: chart.Black}
 	if p.Mixture != nil { // Its margins are not N(0, q).
-		deviations, top.Name = deviations*math.Sqrt(stat.Mean(p.Mixture.Variances, nil)), "3√(q × the mean variance), where the shading is cut"
+		deviations *= math.Sqrt(stat.Mean(p.Mixture.Variances, nil))
+		top.Name = "3√(q × the mean variance), where the shading is cut"
 	}
 	var areas []chart.Series
 	open := 0 // The last areas, this many, reach the previous point.
@@ -110,7 +111,8 @@ func queriedMargins(p model.Problem, points []model.Point, family chart.Series) 
 		bands := schedule.Bands(p.Policy, point.State())
 		if len(bands) != open {
 			open = len(bands)
-			areas = append(areas, slices.Repeat([]chart.Series{{Name: "queried by " + family.Name, Style: chart.Area, Color: family.Color}}, open)...)
+			area := chart.Series{Name: "queried by " + family.Name, Style: chart.Area, Color: family.Color}
+			areas = append(areas, slices.Repeat([]chart.Series{area}, open)...)
 		}
 		for i, band := range bands {
 			a := &areas[len(areas)-open+i]

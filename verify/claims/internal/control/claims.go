@@ -19,6 +19,9 @@ const (
 
 	// resolved is the uncertainty in a comparison of two values.
 	resolved       = 1e-6
+	budgetReason   = "the promise for a budget"
+	edgeReason     = "the precision of a tuned edge"
+	digitsReason   = "the printed digits"
 	resolvedReason = "the ODE is accurate to 1e-10, and a budget is met to 2e-7"
 )
 
@@ -50,7 +53,8 @@ func remembered() solver {
 		e.Lock()
 		defer e.Unlock()
 		if e.results == nil {
-			if e.results, err = control.Optimize(ctx, t, family); err != nil {
+			e.results, err = control.Optimize(ctx, t, family)
+			if err != nil {
 				return control.Result{}, err
 			}
 		}
@@ -82,8 +86,9 @@ func (t *trial) at(task control.Task, policy model.Policy, time float64) model.P
 		return model.Point{}
 	}
 	task.Problem.Policy = policy
-	var limit theory.Trajectory
-	if limit, t.err = theory.Limit(t.ctx, task.Problem, []float64{time}); t.err != nil {
+	limit, err := theory.Limit(t.ctx, task.Problem, []float64{time})
+	if err != nil {
+		t.err = err
 		return model.Point{}
 	}
 	return limit.Points[0]
@@ -121,7 +126,8 @@ func (solve solver) misreading(name string, change func(*control.Task)) fault {
 
 // mistaking answers for one family with another.
 func (solve solver) mistaking(asked, given control.Family) fault {
-	return fault{string(given) + " in place of " + string(asked), func(ctx context.Context, t control.Task, family control.Family) (control.Result, error) {
+	name := string(given) + " in place of " + string(asked)
+	return fault{name, func(ctx context.Context, t control.Task, family control.Family) (control.Result, error) {
 		if family == asked {
 			family = given
 		}

@@ -28,7 +28,8 @@ type eulerRun struct {
 
 func (t *trial) eulerChange(p model.Problem, n eulerNode) (rate model.Point) {
 	m, q := n.inputs[0], n.inputs[1]
-	if p.Policy = (model.Inner{K: n.inputs[2]}); t.err == nil {
+	p.Policy = model.Inner{K: n.inputs[2]}
+	if t.err == nil {
 		rate, t.err = theory.Drift(p, model.State{Norm2: q, Overlap: m, Perp: math.Sqrt(q - m*m)})
 	}
 	return model.Point{Overlap: n.dt * rate.Overlap, Norm2: n.dt * rate.Norm2, Cost: n.weight * rate.Cost}

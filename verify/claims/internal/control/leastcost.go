@@ -21,11 +21,12 @@ var noisyHebb = control.Task{
 
 func leastCostClaims(solve solver) []verify.Claim {
 	fewerFlips := solve.misreading("2% fewer flips on one side", func(t *control.Task) { t.Problem.Noise.Flip *= 0.98 })
-	highBound := fault{"the grid's bound raised by 0.1%", func(ctx context.Context, t control.Task, f control.Family) (control.Result, error) {
+	highBound := fault{name: "the grid's bound raised by 0.1%"}
+	highBound.wrong = func(ctx context.Context, t control.Task, f control.Family) (control.Result, error) {
 		r, err := solve(ctx, t, f)
 		r.Certificate *= 1.001
 		return r, err
-	}}
+	}
 	everything := model.Problem{
 		Rule: model.Logistic{}, Eta: 2, Delta: 0.25, Q0: 1,
 		Noise: model.Noise{Flip: 0.05, Sigma: 0.3}, Rate: model.Anneal{Tau: 5, Power: 1}, Decay: 0.05,
@@ -33,27 +34,31 @@ func leastCostClaims(solve solver) []verify.Claim {
 	return []verify.Claim{
 		solve.claim(verify.Claim{
 			ID: "control/least-cost-reference", Source: derived,
-			Statement: "The least cost of other rules, also under noise, has the values of an independent implementation, and its bound is within 0.2%.",
-			Sides:     [2]string{grid, "reference values"},
+			Statement: "For rules other than Adatron, with and without noise, the least cost matches an " +
+				"independent implementation, and its lower bound is within 0.2%.",
+			Sides: [2]string{grid, "reference values"},
 		}, leastCostMatchesReference, fewerFlips, highBound),
 		solve.claim(verify.Claim{
 			ID: "control/least-cost-adatron", Source: derived,
-			Statement: "The method for every rule finds Adatron's exact optimum, and its bound lies below that.",
+			Statement: "The grid method finds Adatron's exact least cost, and its lower bound lies below that.",
 			Sides:     [2]string{grid, principle},
 		}, leastCostMatchesAdatron, highBound),
 		solve.claim(verify.Claim{
 			ID: "control/least-cost-shooting", Source: derived,
-			Statement: "For other rules too, shooting approaches the least cost from above, as blocks⁻².",
+			Statement: "For other rules, a tuned schedule exceeds the least cost by a gap that falls as 1/blocks².",
 			Sides:     [2]string{"shooting", grid},
 		}, shootingApproachesGrid, solve.mistaking(control.Optimum, control.Myopic)),
 		solve.claim(verify.Claim{
 			ID: "control/least-error-reference", Source: derived, FullOnly: true,
-			Statement: "For the perceptron, and under noise, the 50-block band is within 0.1% of the least error of an independent implementation.",
-			Sides:     [2]string{"shooting", "reference values"},
+			Statement: "For the perceptron, and under noise, the 50-block band is within 0.1% of the least error " +
+				"of an independent implementation.",
+			Sides: [2]string{"shooting", "reference values"},
 		}, bandNearsLeastError, solve.mistaking(control.ScheduledBand, control.ScheduledInner)),
-		solve.concentration("control/least-cost-sgd", "With noise, decay and a falling rate, SGD under the logistic rule's policy of least cost concentrates on it.",
+		solve.concentration("control/least-cost-sgd", "With noise, decay and a falling rate, SGD under the "+
+			"logistic rule's policy of least cost concentrates on it.",
 			control.Task{Problem: everything, Objective: control.Cost, Horizon: 10, Blocks: 1}, control.Optimum),
-		solve.concentration("control/myopic-budget-noisy-sgd", "With noise, decay and a falling rate, SGD under myopic-budget concentrates on its ODE.",
+		solve.concentration("control/myopic-budget-noisy-sgd",
+			"With noise, decay and a falling rate, SGD under myopic-budget concentrates on its ODE.",
 			control.Task{Problem: everything, Objective: control.Error, Budget: 0.4, Horizon: 5}, control.Myopic),
 	}
 }
@@ -133,7 +138,10 @@ func leastCostMatchesAdatron(t *trial) {
 		return
 	}
 	t.isNarrow(compare(first, true))
-	for _, task := range []control.Task{paperSetting.cost(0.05), paperSetting.cost(0.8), setting{0.2, -0.9, 1, 10}.cost(0.2), setting{3, 0, 1, 30}.cost(0.2)} {
+	for _, task := range []control.Task{
+		paperSetting.cost(0.05), paperSetting.cost(0.8),
+		setting{0.2, -0.9, 1, 10}.cost(0.2), setting{3, 0, 1, 30}.cost(0.2),
+	} {
 		compare(task, false)
 	}
 }
@@ -141,7 +149,10 @@ func leastCostMatchesAdatron(t *trial) {
 func shootingApproachesGrid(t *trial) {
 	tasks := []control.Task{noisyHebb}
 	if t.Full {
-		tasks = append(tasks, control.Task{Problem: model.Problem{Rule: model.Logistic{}, Eta: 1, Delta: 0.2, Q0: 1}, Objective: control.Cost, Horizon: 20})
+		tasks = append(tasks, control.Task{
+			Problem:   model.Problem{Rule: model.Logistic{}, Eta: 1, Delta: 0.2, Q0: 1},
+			Objective: control.Cost, Horizon: 20,
+		})
 	}
 	for _, task := range tasks {
 		optimum, before := t.byGrid(task).Value, 0.0
@@ -151,7 +162,8 @@ func shootingApproachesGrid(t *trial) {
 			gap := t.solve(task, control.ScheduledInner).Value - optimum
 			t.add(check.Below(name+": optimum less schedule", -gap, 0, 2e-7*optimum, resolvedReason))
 			if i > 0 {
-				t.add(check.Close(name+": order of the gap", math.Log2(before/gap), 2, 0.5, "halfway to the next whole order"))
+				t.add(check.Close(name+": order of the gap", math.Log2(before/gap), 2, 0.5,
+					"halfway to the next whole order"))
 			}
 			before = gap
 		}
@@ -161,7 +173,8 @@ func shootingApproachesGrid(t *trial) {
 func bandNearsLeastError(t *trial) {
 	for _, k := range t.referenceOptima(control.Error) {
 		value := t.solve(k.task, control.ScheduledBand).Value
-		t.add(check.Below(k.String()+": least error against the band", k.Value, value, k.Accuracy, "the accuracy of the reference"),
+		t.add(check.Below(k.String()+": least error against the band", k.Value, value, k.Accuracy,
+			"the accuracy of the reference"),
 			check.AtMost(k.String()+": excess", value/k.Value-1, 1e-3, 0, "as stated"))
 	}
 }

@@ -1,7 +1,6 @@
 package control
 
 import (
-	"context"
 	"fmt"
 	"math"
 
@@ -15,22 +14,22 @@ import (
 )
 
 func myopicClaims(solve solver) []verify.Claim {
-	noShake := fault{"the η² term of the gain nearly dropped", func(ctx context.Context, t control.Task, f control.Family) (control.Result, error) {
+	noSquare := solve.misreading("the η² term of the gain nearly dropped", func(t *control.Task) {
 		t.Problem.Eta, t.Horizon = t.Problem.Eta/4, 4*t.Horizon
-		return solve(ctx, t, f)
-	}}
+	})
 	return []verify.Claim{
 		solve.claim(verify.Claim{
 			ID: "control/myopic-band", Source: paperBudget,
 			Statement: "Under a budget the myopic rule selects a band: the margins whose labels lower the error most.",
 			Sides:     [2]string{"the policy's edges", "sampled steps of SGD"},
-		}, myopicSelectsBand, noShake),
+		}, myopicSelectsBand, noSquare),
 		solve.claim(verify.Claim{
 			ID: "control/myopic-spends-early", Source: paperBudget, FullOnly: true,
 			Statement: "The myopic rule spends a small budget before the horizon.",
 			Sides:     [2]string{"the ODE under the myopic price", "the budget"},
 		}, myopicSpendsEarly, solve.mistaking(control.Myopic, control.Random)),
-		solve.concentration("control/myopic-budget-sgd", "SGD under myopic-budget concentrates on its ODE, also after its band has closed.",
+		solve.concentration("control/myopic-budget-sgd",
+			"SGD under myopic-budget concentrates on its ODE, also after its band has closed.",
 			paperSetting.error(0.1), control.Myopic),
 	}
 }
@@ -82,6 +81,7 @@ func myopicSpendsEarly(t *trial) {
 	for _, budget := range []float64{0.1, 0.2, 0.3} {
 		task := paperSetting.error(budget)
 		early := t.at(task, t.solve(task, control.Myopic).Policy, 0.8*task.Horizon)
-		t.add(check.Close(fmt.Sprintf("γ=%g: Q(0.8 T)/T", budget), early.Queries/task.Horizon, budget, 1e-6, "the promise for a budget"))
+		t.add(check.Close(fmt.Sprintf("γ=%g: Q(0.8 T)/T", budget), early.Queries/task.Horizon, budget,
+			1e-6, budgetReason))
 	}
 }

@@ -35,10 +35,13 @@ func optimumClaims(solve solver) []verify.Claim {
 			ID: "control/shooting-from-above", Source: derived,
 			Statement: "Shooting approaches the global optimum from above as its blocks get finer.",
 			Sides:     [2]string{"shooting", principle},
-		}, shootingApproaches, solve.misreading("the number of blocks is ignored", func(t *control.Task) { t.Blocks = 4 })),
-		solve.concentration("control/optimum-cost-sgd", "SGD under the policy of least cost concentrates on the optimum.",
+		}, shootingApproaches,
+			solve.misreading("the number of blocks is ignored", func(t *control.Task) { t.Blocks = 4 })),
+		solve.concentration("control/optimum-cost-sgd",
+			"SGD under the policy of least cost concentrates on the optimum.",
 			setting{eta: 1, m0: 0.1, q0: 1, horizon: 20}.cost(0.3), control.Optimum),
-		solve.concentration("control/optimum-error-sgd", "SGD under the policy of least error concentrates on the optimum.",
+		solve.concentration("control/optimum-error-sgd",
+			"SGD under the policy of least error concentrates on the optimum.",
 			setting{eta: 1, q0: 1, horizon: 20}.error(0.3), control.Optimum),
 		solve.concentration("control/schedule-sgd", "SGD under a tuned schedule concentrates on its ODE.",
 			paperSetting.error(0.5), control.ScheduledBand),
@@ -73,9 +76,10 @@ func optimumReplays(t *trial) {
 	for _, task := range tasks {
 		r := t.solve(task, control.Optimum)
 		final := t.at(task, r.Policy, task.Horizon)
-		t.add(check.Close(label(task), task.Value(final), r.Estimate, 1e-6*r.Estimate, "the interpolation of the costate"))
+		t.add(check.Close(label(task), task.Value(final), r.Estimate, 1e-6*r.Estimate,
+			"the interpolation of the costate"))
 		if task.Objective == control.Error {
-			t.add(check.Close(label(task)+": query rate", final.Queries/task.Horizon, task.Budget, 1e-6, "the promise for a budget"))
+			t.add(check.Close(label(task)+": query rate", final.Queries/task.Horizon, task.Budget, 1e-6, budgetReason))
 		}
 	}
 }
@@ -83,13 +87,16 @@ func optimumReplays(t *trial) {
 func optimumMatchesBellman(t *trial) {
 	s := paperSetting
 	grids, err := bellman.New(t.ctx, s.cost(0).Problem, check.ByTier(t.Env, 32, 96))
-	if t.err = err; err != nil {
+	if err != nil {
+		t.err = err
 		return
 	}
 	compare := func(task control.Task, e bellman.Estimate) {
 		value := t.solve(task, control.Optimum).Value
-		t.add(check.Close(label(task), value, e.Value, e.Error, "the change of the extrapolation from grids half as fine"),
-			check.AtMost(label(task)+": error of the grids", e.Error, 2e-3*value, 0, "a coarser comparison would say little"))
+		t.add(check.Close(label(task), value, e.Value, e.Error,
+			"the change of the extrapolation from grids half as fine"),
+			check.AtMost(label(task)+": error of the grids", e.Error, 2e-3*value, 0,
+				"a coarser comparison would say little"))
 	}
 	for _, delta := range check.ByTier(t.Env, []float64{0.45, 0.8}, []float64{0.05, 0.25, 0.45, 0.5, 0.6, 0.8, 1, 2}) {
 		compare(s.cost(delta), grids.Cost(delta, s.horizon))
@@ -112,7 +119,8 @@ func shootingApproaches(t *trial) {
 			gap := t.solve(task, check.ByTier(t.Env, control.ScheduledInner, control.ScheduledBand)).Value - optimum
 			t.add(check.Below(name+": optimum less schedule", -gap, 0, 2e-7*optimum, resolvedReason))
 			if i > 0 {
-				t.add(check.AtMost(name+": gap", gap, before/2, 0, "the gap is of second order, so twice the blocks leave about a quarter"))
+				t.add(check.AtMost(name+": gap", gap, before/2, 0,
+					"the gap is of second order, so twice the blocks leave about a quarter"))
 			}
 			before = gap
 		}

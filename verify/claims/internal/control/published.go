@@ -60,7 +60,8 @@ func reproduces(objective control.Objective) func(*trial) {
 					t.add(matchesReference(name+": exact", ours.Value, exact))
 				}
 				if objective == control.Error && r.Budget < 1 { // A budget of 1 constrains nothing.
-					t.add(check.Close(name+": query rate", ours.Final.Queries/r.task.Horizon, r.Budget, 1e-6, "the promise for a budget"))
+					t.add(check.Close(name+": query rate", ours.Final.Queries/r.task.Horizon, r.Budget,
+						1e-6, budgetReason))
 				}
 			}
 		}
@@ -79,16 +80,21 @@ func eulerExplains(steps int) func(*trial) {
 			schedule, _ := ours.Policy.(model.Schedule)
 			if t.Full {
 				stepped := t.euler(r.task, schedule, steps).cost
-				t.add(check.Close(name+": Euler steps, extrapolated", 2*t.euler(r.task, schedule, 2*steps).cost-stepped, ours.Value,
-					math.Abs(stepped-ours.Value)*r.task.Horizon/float64(steps), "the next order: the bias times the step"))
+				t.add(check.Close(name+": Euler steps, extrapolated",
+					2*t.euler(r.task, schedule, 2*steps).cost-stepped, ours.Value,
+					math.Abs(stepped-ours.Value)*r.task.Horizon/float64(steps),
+					"the next order: the bias times the step"))
 				// That adds some 3e-5, which decides the last digit at Δ = 0.4.
 				schedule = t.retuned(r.task, schedule, tuningSteps)
 			}
-			t.add(check.Close(name+": Euler steps", t.euler(r.task, schedule, steps).cost, published, rounding[control.Cost], "the printed digits"))
+			t.add(check.Close(name+": Euler steps", t.euler(r.task, schedule, steps).cost, published,
+				rounding[control.Cost], digitsReason))
 			if r.Delta >= 0.15 { // Below that, the gap is within the rounding of the table.
 				optimum := t.solve(r.task, control.Optimum).Value
-				t.add(check.Below(name+": published against the optimum", published, optimum, rounding[control.Cost], "the printed digits"),
-					check.Below(name+": the optimum against the schedule's true cost", optimum, ours.Value, resolved, resolvedReason))
+				t.add(check.Below(name+": published against the optimum", published, optimum,
+					rounding[control.Cost], digitsReason),
+					check.Below(name+": the optimum against the schedule's true cost", optimum, ours.Value,
+						resolved, resolvedReason))
 			}
 		}
 	}

@@ -19,7 +19,8 @@ func budgetClaims(solve solver) []verify.Claim {
 			ID: "control/scheduled-band-wins", Source: paperBudget, FullOnly: true,
 			Statement: "The scheduled band has a lower error than every other family for γ ≤ 0.9.",
 			Sides:     [2]string{"the scheduled band", "the other five families"},
-		}, beats(0.9, control.ScheduledBand, control.Random, control.Myopic, control.ConstantInner, control.ConstantBand, control.ScheduledInner),
+		}, beats(0.9, control.ScheduledBand, control.Random, control.Myopic, control.ConstantInner,
+			control.ConstantBand, control.ScheduledInner),
 			solve.mistaking(control.ScheduledBand, control.Myopic)),
 		solve.claim(verify.Claim{
 			ID: "control/scheduled-band-narrows", Source: paperBudget, FullOnly: true,
@@ -71,7 +72,8 @@ func bandNarrows(t *trial) {
 		for i, share := range []float64{0.01, 0.51, 0.75, 0.99} {
 			lo, hi := t.hull(r.task, policy, share*r.task.Horizon)
 			if i > 0 {
-				t.add(check.Below(fmt.Sprintf("%s: width at %g T", label(r.task), share), hi-lo, before, 1e-3, "the precision of a tuned edge"))
+				t.add(check.Below(fmt.Sprintf("%s: width at %g T", label(r.task), share), hi-lo, before,
+					1e-3, edgeReason))
 			}
 			before = hi - lo
 		}
@@ -109,7 +111,8 @@ func bestIsInner(t *trial) {
 			1e-6*inner, "the gain below which a rough descent stops"))
 		for _, share := range []float64{0.25, 0.75} {
 			lo, _ := t.hull(r.task, t.solve(r.task, control.Optimum).Policy, share*r.task.Horizon)
-			t.add(check.Close(fmt.Sprintf("%s: the optimum's lower edge at %g T", label(r.task), share), lo, 0, 0, "exact"))
+			t.add(check.Close(fmt.Sprintf("%s: the optimum's lower edge at %g T", label(r.task), share),
+				lo, 0, 0, "exact"))
 		}
 	}
 }
@@ -120,7 +123,7 @@ func queriesEarly(t *trial) {
 			return t.at(r.task, t.solve(r.task, f).Policy, r.task.Horizon/2).Queries
 		}
 		t.add(check.Below(label(r.task)+": myopic Q(T/2)", halfway(control.Myopic), halfway(control.ScheduledInner),
-			1e-3, "the precision of a tuned edge"))
+			1e-3, edgeReason))
 	}
 }
 
@@ -138,8 +141,10 @@ func dearLabelsPay(t *trial) {
 		task := paperSetting.cost(delta)
 		idle := t.at(task, model.None{}, task.Horizon).Cost
 		t.add(check.Close(label(task)+": myopic queries", t.solve(task, control.Myopic).Final.Queries, 0, 0, "exact"))
-		for _, family := range check.ByTier(t.Env, []control.Family{control.Optimum}, []control.Family{control.Optimum, control.ScheduledBand}) {
-			t.add(check.Below(fmt.Sprintf("%s %s", label(task), family), t.solve(task, family).Value, idle, resolved, resolvedReason))
+		families := []control.Family{control.Optimum, control.ScheduledBand}
+		for _, family := range check.ByTier(t.Env, families[:1], families) {
+			t.add(check.Below(fmt.Sprintf("%s %s", label(task), family), t.solve(task, family).Value, idle,
+				resolved, resolvedReason))
 		}
 	}
 }

@@ -28,14 +28,20 @@ func adatronClaims() []verify.Claim {
 	return []verify.Claim{
 		threeSided(verify.Claim{
 			ID: "laws/adatron-myopic", Source: paper,
-			Statement: "Adatron, myopic: tκ → K°, the counts and cost grow as ln t, and the error is exponential in the queries.",
+			Statement: "Under the myopic rule Adatron's threshold falls as 1/t, its queries, mistakes and cost " +
+				"grow as ln t, and its error falls exponentially in the queries.",
 		}, "cost_per_log_t", trial{
 			problem: myopic(model.Adatron{}, 2, 0.1), curvature: mildCurvature,
-			concentrating: []string{"t_threshold_over_sqrt_q", "queries_per_log_t", "cost_per_log_t", "log_error_per_query"},
-			headline:      "Adatron's myopic query threshold falls as 1/t, and its regret (mistakes plus the price of labels) grows as ln t",
-			shown:         []shownConstant{{"t_threshold_over_sqrt_q", "t × threshold"}, {"cost_per_log_t", "regret per ln t"}},
-			quick:         effort{1e12, sizes(16, 260, 64, 80, 256, 90), 0.03},
-			full:          effort{1e12, sizes(32, 400, 128, 200, 512, 200, 2048, 100), 0.01},
+			concentrating: []string{
+				"t_threshold_over_sqrt_q", "queries_per_log_t", "cost_per_log_t", "log_error_per_query",
+			},
+			headline: "Adatron's myopic query threshold falls as 1/t, and its regret (mistakes plus the price " +
+				"of labels) grows as ln t",
+			shown: []shownConstant{
+				{"t_threshold_over_sqrt_q", "t × threshold"}, {"cost_per_log_t", "regret per ln t"},
+			},
+			quick: effort{1e12, sizes(16, 260, 64, 80, 256, 90), 0.03},
+			full:  effort{1e12, sizes(32, 400, 128, 200, 512, 200, 2048, 100), 0.01},
 		}),
 		threeSided(verify.Claim{
 			ID: "laws/adatron-myopic-grid", Source: paper, FullOnly: true,
@@ -70,10 +76,12 @@ func neverQueriesClaim() verify.Claim {
 		for _, row := range s.Rows {
 			switch {
 			case row.Name == "queries":
-				checks = append(checks, check.Close("queries of SGD and the ODE together", row.Mean+row.Limit, 0, 0, "there must be none"))
+				checks = append(checks,
+					check.Close("queries of SGD and the ODE together", row.Mean+row.Limit, 0, 0, "there must be none"))
 			case row.Name == "cost" && row.D == s.Rows[0].D:
-				checks = append(checks, check.Close("cost of the ODE", row.Limit, horizon*math.Acos(overlap)/math.Pi, 1e-9,
-					"the ODE's error, against t arccos(m0)/π"))
+				checks = append(checks,
+					check.Close("cost of the ODE", row.Limit, horizon*math.Acos(overlap)/math.Pi, 1e-9,
+						"the ODE's error, against t arccos(m0)/π"))
 			}
 		}
 		return checks
@@ -82,7 +90,8 @@ func neverQueriesClaim() verify.Claim {
 		ID: "laws/never-queries", Source: paper,
 		Statement: "From Δ = ½ on, and with m0 ≥ 0, the myopic rule never queries, and its cost is linear.",
 	}, judge, study.Fault{Name: "SGD at Δ = 0.499", Plant: func(d *verify.Design) {
-		d.Simulate = func(ctx context.Context, p model.Problem, o sim.Options, use func(int, []model.Point) error) error {
+		d.Simulate = func(ctx context.Context, p model.Problem, o sim.Options,
+			use func(int, []model.Point) error) error {
 			p.Policy = model.MyopicCost(0.499)
 			return sim.Each(ctx, p, o, use)
 		}

@@ -38,7 +38,8 @@ func myopic(rule model.Rule, eta, delta float64) model.Problem {
 // noisy returns the problem with these labels. A nil policy stands for the myopic rule that knows of them.
 func noisy(rule model.Rule, policy model.Policy, eta, delta float64, noise model.Noise) model.Problem {
 	p := problem(rule, policy, eta, delta)
-	if p.Noise = noise; policy == nil {
+	p.Noise = noise
+	if policy == nil {
 		p.Policy = model.MyopicCostUnder(delta, noise)
 	}
 	return p

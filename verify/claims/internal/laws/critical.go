@@ -53,8 +53,9 @@ func bracketEnds(factor float64) verify.Test {
 				return nil, err
 			}
 			exponent := stats.Exponent(times, []float64{limit.Points[0].Error, limit.Points[1].Error})
-			checks = append(checks, check.Close(fmt.Sprint(labelOf(side.Problem), ": exponent of the error"), exponent, side.exponent,
-				0.01, "the drift that is allowed in a named growth"))
+			checks = append(checks,
+				check.Close(fmt.Sprint(labelOf(side.Problem), ": exponent of the error"), exponent, side.exponent,
+					0.01, "the drift that is allowed in a named growth"))
 		}
 		return checks, nil
 	}

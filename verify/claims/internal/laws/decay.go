@@ -12,7 +12,8 @@ func decayClaim() verify.Claim {
 	}
 	return threeSided(verify.Claim{
 		ID: "laws/decay", Source: derived, FullOnly: true,
-		Statement: "Decay stops the logistic rule and the perceptron at a plateau without any noise, and leaves Adatron's law alone.",
+		Statement: "Decay stops the logistic rule and the perceptron at a plateau without any noise, and leaves " +
+			"Adatron's law alone.",
 	}, "plateau_error", stepwise(decaying(myopic(model.Logistic{}, 1, 0.1), 0.05), "plateau_error"),
 		stepwise(decaying(myopic(model.Perceptron{}, 1, 0.1), 0.05)), adatron)
 }

@@ -16,14 +16,18 @@ func engineClaim() verify.Claim {
 	first := engineCases()[:1]
 	return verify.Claim{
 		ID: "laws/event-engine", Source: derived,
-		Statement: "The event engine skips steps, yet has the vector engine's law, for policies of the state, time and chance.",
-		Sides:     [2]string{"the event engine", "the vector engine"},
-		Test:      sameLawAsVector(engineCases(), func(*model.Problem, *sim.Options) {}),
+		Statement: "The event engine skips steps, yet has the vector engine's law, for policies of the state, " +
+			"time and chance.",
+		Sides: [2]string{"the event engine", "the vector engine"},
+		Test:  sameLawAsVector(engineCases(), func(*model.Problem, *sim.Options) {}),
 		Faults: []verify.Fault{
 			{Name: "a threshold 10% too narrow", Test: sameLawAsVector(first, func(p *model.Problem, _ *sim.Options) {
 				p.Policy = model.MyopicCost(0.124)
 			})},
-			{Name: "no step skipped", Test: sameLawAsVector(first, func(_ *model.Problem, o *sim.Options) { o.Engine = sim.Reduced })},
+			{
+				Name: "no step skipped",
+				Test: sameLawAsVector(first, func(_ *model.Problem, o *sim.Options) { o.Engine = sim.Reduced }),
+			},
 		},
 	}
 }
@@ -78,7 +82,9 @@ func sameLawAsVector(cases []engineCase, spoil func(*model.Problem, *sim.Options
 					continue
 				}
 				label := fmt.Sprintf("%s, d = %d", c.name, d)
-				o := sim.Options{D: d, Runs: check.ByTier(env, 2000, 15000), Times: []float64{8, 60}, Workers: env.Workers}
+				o := sim.Options{
+					D: d, Runs: check.ByTier(env, 2000, 15000), Times: []float64{8, 60}, Workers: env.Workers,
+				}
 				event, vector, spoiled := o, o, c.problem
 				event.Engine, event.Seed = sim.Event, check.Seed(env, label+" event")
 				vector.Engine, vector.Seed = sim.Vector, check.Seed(env, label+" vector")
@@ -95,7 +101,8 @@ func sameLawAsVector(cases []engineCase, spoil func(*model.Problem, *sim.Options
 				if err != nil {
 					return nil, err
 				}
-				checks = append(checks, check.Prefixed(label, append(compareRuns(a, b, o.Times, check.ByTier(env, 0.17, 0.06)), skipped))...)
+				checks = append(checks, check.Prefixed(label,
+					append(compareRuns(a, b, o.Times, check.ByTier(env, 0.17, 0.06)), skipped))...)
 			}
 		}
 		return checks, nil
@@ -107,13 +114,15 @@ var compared = []model.Quantity{model.Norm2, model.Error, model.Queries, model.M
 func compareRuns(a, b []study.Values, times []float64, resolution float64) (checks []verify.Check) {
 	for i, t := range times {
 		for _, q := range compared {
-			checks = append(checks, check.SameLaw(fmt.Sprintf("law of %s at t = %g", q, t), a[i][q], b[i][q], resolution))
+			checks = append(checks,
+				check.SameLaw(fmt.Sprintf("law of %s at t = %g", q, t), a[i][q], b[i][q], resolution))
 		}
 	}
 	// A shift shows sooner in a mean than in the distance between two laws.
 	last := len(times) - 1
 	for _, q := range []model.Quantity{model.Queries, model.Mistakes} {
-		checks = append(checks, check.SameMean(fmt.Sprintf("mean of %s at t = %g", q, times[last]), a[last][q], b[last][q], 2.5*resolution))
+		checks = append(checks, check.SameMean(fmt.Sprintf("mean of %s at t = %g", q, times[last]), a[last][q],
+			b[last][q], 2.5*resolution))
 	}
 	return checks
 }

@@ -10,14 +10,16 @@ var flips = model.Noise{Flip: 0.1}
 func flipClaims() []verify.Claim {
 	twoThirds := func(rule model.Rule, concentrating ...string) trial {
 		return trial{
-			problem: noisy(rule, nil, 1, 0.25, flips), curvature: mildCurvature, regretBlur: 2, concentrating: concentrating,
-			full: effort{1e4, sizes(16, 200, 128, 80), 0.03},
+			problem: noisy(rule, nil, 1, 0.25, flips), curvature: mildCurvature, regretBlur: 2,
+			concentrating: concentrating,
+			full:          effort{1e4, sizes(16, 200, 128, 80), 0.03},
 		}
 	}
 	return []verify.Claim{
 		threeSided(verify.Claim{
 			ID: "laws/flips-adatron", Source: derived,
-			Statement: "Under flipped labels Adatron's myopic threshold still falls as 1/t, and its regret grows as ln t.",
+			Statement: "Under flipped labels Adatron's myopic threshold still falls as 1/t, and its regret " +
+				"grows as ln t.",
 		}, "t_threshold_over_sqrt_q", trial{
 			problem: noisy(model.Adatron{}, nil, 1, 0.25, flips), curvature: mildCurvature, regretBlur: 7,
 			concentrating: []string{"t_threshold_over_sqrt_q", "regret_per_log_t"},
@@ -28,14 +30,17 @@ func flipClaims() []verify.Claim {
 			ID: "laws/flips-all-stalls", Source: classical,
 			Statement: "Under the same flips, Adatron with every label bought stalls at an error of 0.208.",
 		}, "plateau_error", trial{
-			problem: noisy(model.Adatron{}, model.All{}, 1, 0.25, flips), curvature: mildCurvature, concentrating: []string{"plateau_error"},
-			quick: effort{1e3, sizes(16, 300, 160, 90), 0.03},
-			full:  effort{1e3, sizes(32, 300, 128, 100, 512, 60), 0.02},
+			problem: noisy(model.Adatron{}, model.All{}, 1, 0.25, flips), curvature: mildCurvature,
+			concentrating: []string{"plateau_error"},
+			quick:         effort{1e3, sizes(16, 300, 160, 90), 0.03},
+			full:          effort{1e3, sizes(32, 300, 128, 100, 512, 60), 0.02},
 		}),
 		threeSided(verify.Claim{
 			ID: "laws/flips-logistic", Source: derived, FullOnly: true,
-			Statement: "Under flips the logistic, perceptron and Hebb thresholds stay nonzero, ε ~ t^(-1/3), and the regret ~ t^(2/3).",
-		}, "threshold", twoThirds(model.Logistic{}, "threshold"), twoThirds(model.Perceptron{}), twoThirds(model.Hebb{})),
+			Statement: "Under flipped labels the myopic threshold of the logistic, perceptron and Hebb rules stays " +
+				"above 0, the error falls as t^(-1/3), and the regret grows as t^(2/3).",
+		}, "threshold", twoThirds(model.Logistic{}, "threshold"), twoThirds(model.Perceptron{}),
+			twoThirds(model.Hebb{})),
 		threeSided(verify.Claim{
 			ID: "laws/flips-k-over-t", Source: derived, FullOnly: true,
 			Statement: "Under flips the rule K/t keeps its logarithmic law, at the larger root of z/C(z) = K/√q.",

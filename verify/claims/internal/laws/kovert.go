@@ -24,15 +24,17 @@ func kOverT(policy string, delta float64, e effort) trial {
 }
 
 func kOverTClaims() []verify.Claim {
-	wellAbove, nearCritical := effort{1e12, sizes(400, 60, 1600, 60), 0.04}, effort{1e12, sizes(2000, 30, 8000, 30), 0.05}
+	wellAbove := effort{1e12, sizes(400, 60, 1600, 60), 0.04}
+	nearCritical := effort{1e12, sizes(2000, 30, 8000, 30), 0.05}
 	return []verify.Claim{
 		withComparison(threeSided(verify.Claim{
 			ID: "laws/k-over-t-myopic", Source: derived, FullOnly: true,
-			Statement: "K°/t reproduces the myopic rule at Δ = 0.05, but at Δ = 0.4 settles on the other root of z/C(z) = K°.",
+			Statement: "k-over-t:myopic reproduces the myopic rule at Δ = 0.05, but has a smaller error at Δ = 0.4.",
 		}, "t_error", kOverT("myopic", 0.05, wellAbove), kOverT("myopic", 0.4, wellAbove)), compareBranches),
 		withComparison(threeSided(verify.Claim{
 			ID: "laws/k-over-t-best", Source: derived, FullOnly: true,
-			Statement: "The best K/t rule attains its predicted cost, which beats its neighbours' and the myopic rule's.",
+			Statement: "The best K/t rule attains its predicted cost, which beats its neighbours' and the " +
+				"myopic rule's.",
 		}, "cost_per_log_t", kOverT("best", 0.05, wellAbove), kOverT("best", 0.4, nearCritical)), compareNeighbours),
 	}
 }
@@ -52,7 +54,9 @@ func withComparison(claim verify.Claim, compare func(context.Context) ([]verify.
 }
 
 // lateValues returns one constant of the ODE under each policy, read from t = 1e18 to 1e20.
-func lateValues(ctx context.Context, delta float64, estimate laws.Estimator, policies ...string) (values []float64, _ error) {
+func lateValues(
+	ctx context.Context, delta float64, estimate laws.Estimator, policies ...string,
+) (values []float64, _ error) {
 	for _, policy := range policies {
 		p, _, err := catalog.WithPolicy(ctx, problem(model.Adatron{}, nil, 2, delta), policy, 1e20)
 		if err != nil {
@@ -81,7 +85,8 @@ func compareBranches(ctx context.Context) (checks []verify.Check, _ error) {
 		return nil, err
 	}
 	return []verify.Check{
-		check.Close("Δ=0.05: t ε under K°/t and the myopic rule", cheap[0], cheap[1], unsettled*cheap[1], unsettledReason),
+		check.Close("Δ=0.05: t ε under K°/t and the myopic rule", cheap[0], cheap[1], unsettled*cheap[1],
+			unsettledReason),
 		check.Below("Δ=0.4: t ε under K°/t and the myopic rule", dear[0], dear[1], unsettled*dear[1], unsettledReason),
 	}, nil
 }
@@ -93,13 +98,16 @@ func compareNeighbours(ctx context.Context) (checks []verify.Check, _ error) {
 		return nil, err
 	}
 	k := p.Policy.(model.KOverT).K
-	policies := []string{"k-over-t:best", fmt.Sprintf("k-over-t:%.4g", 0.97*k), fmt.Sprintf("k-over-t:%.4g", 1.03*k), "myopic-cost"}
+	policies := []string{
+		"k-over-t:best", fmt.Sprintf("k-over-t:%.4g", 0.97*k), fmt.Sprintf("k-over-t:%.4g", 1.03*k), "myopic-cost",
+	}
 	costs, err := lateValues(ctx, delta, laws.Rise(model.Cost, 0), policies...)
 	if err != nil {
 		return nil, err
 	}
 	for i, other := range costs[1:] {
-		checks = append(checks, check.Below("Δ=0.05: cost per ln t against "+policies[i+1], costs[0], other, unsettled*other, unsettledReason))
+		checks = append(checks, check.Below("Δ=0.05: cost per ln t against "+policies[i+1], costs[0], other,
+			unsettled*other, unsettledReason))
 	}
 	return checks, nil
 }

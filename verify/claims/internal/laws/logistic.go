@@ -18,7 +18,8 @@ func logisticClaims() []verify.Claim {
 	return []verify.Claim{
 		threeSided(verify.Claim{
 			ID: "laws/logistic", Source: conjecture,
-			Statement: "Support for a conjecture: the logistic threshold stays nonzero, ε ~ t^(-1/3), and the cost ~ t^(2/3).",
+			Statement: "As conjectured, the logistic rule's myopic threshold stays above 0, its error falls as " +
+				"t^(-1/3), and its cost grows as t^(2/3).",
 		}, "cost_coefficient", trial{
 			problem: myopic(model.Logistic{}, 1, 0.1), curvature: mildCurvature,
 			concentrating: []string{"threshold"},
@@ -29,7 +30,8 @@ func logisticClaims() []verify.Claim {
 		}),
 		threeSided(verify.Claim{
 			ID: "laws/logistic-grid", Source: conjecture, FullOnly: true,
-			Statement: "The conjectured logistic constants and exponents hold for η from 0.3 to 4, and Δ from 0.05 to 0.4.",
+			Statement: "The conjectured logistic constants and exponents hold for η from 0.3 to 4, and Δ from " +
+				"0.05 to 0.4.",
 		}, "queries_coefficient", grid...),
 	}
 }

@@ -11,7 +11,8 @@ func passiveClaims() []verify.Claim {
 	claim := func(rule model.Rule, law string, e effort, etas ...float64) verify.Claim {
 		var trials []trial
 		for _, eta := range etas {
-			trials = append(trials, trial{problem: problem(rule, model.All{}, eta, 0.1), curvature: mildCurvature, full: e})
+			trials = append(trials,
+				trial{problem: problem(rule, model.All{}, eta, 0.1), curvature: mildCurvature, full: e})
 		}
 		return threeSided(verify.Claim{
 			ID: fmt.Sprint("laws/passive-", rule), Source: classical, FullOnly: true,
@@ -43,8 +44,10 @@ func noisyPassiveClaims() []verify.Claim {
 	return []verify.Claim{
 		threeSided(verify.Claim{
 			ID: "laws/passive-noisy", Source: classical, FullOnly: true,
-			Statement: "With every noisy label bought, Hebb's error falls as t^(-1/2) unless it decays, and the other rules level off.",
-		}, "plateau_error", stepwise(passive(model.Perceptron{}, both), "plateau_error"), stepwise(passive(model.Adatron{}, both)),
+			Statement: "With every noisy label bought, Hebb's error falls as t^(-1/2) unless it decays, and the " +
+				"other rules level off.",
+		}, "plateau_error", stepwise(passive(model.Perceptron{}, both), "plateau_error"),
+			stepwise(passive(model.Adatron{}, both)),
 			stepwise(passive(model.Logistic{}, both)), stepwise(decaying(passive(model.Hebb{}, both), 0.3)),
 			hebb),
 		threeSided(verify.Claim{

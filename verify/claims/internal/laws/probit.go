@@ -25,7 +25,8 @@ func probitClaims() []verify.Claim {
 	return []verify.Claim{
 		threeSided(verify.Claim{
 			ID: "laws/probit-plateau", Source: derived, FullOnly: true,
-			Statement: "Probit noise breaks the laws: Adatron, the logistic rule and the perceptron level off, with a linear regret.",
+			Statement: "Probit noise breaks the laws: Adatron, the logistic rule and the perceptron level off, " +
+				"with a linear regret.",
 		}, "plateau_error", stepwise(underProbit(model.Adatron{}, 1), "plateau_error"),
 			stepwise(underProbit(model.Logistic{}, 1)), stepwise(underProbit(model.Perceptron{}, 1))),
 		threeSided(verify.Claim{
@@ -34,7 +35,8 @@ func probitClaims() []verify.Claim {
 		}, "sqrt_t_error", stepwise(underProbit(model.Hebb{}, 1), "sqrt_t_error")),
 		threeSided(verify.Claim{
 			ID: "laws/probit-annealed", Source: derived, FullOnly: true,
-			Statement: "A 1/t rate above its critical constant restores a logarithmic regret to Adatron and the logistic rule.",
+			Statement: "A 1/t rate above its critical constant restores a logarithmic regret to Adatron and the " +
+				"logistic rule.",
 		}, "sqrt_t_error", stepwise(annealed(underProbit(model.Adatron{}, 2), 20), "sqrt_t_error", "regret_per_log_t"),
 			stepwise(annealed(underProbit(model.Logistic{}, 8), 60))),
 		threeSided(verify.Claim{

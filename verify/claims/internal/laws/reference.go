@@ -18,7 +18,8 @@ type referenceLaw struct {
 }
 
 func referenceClaim() verify.Claim {
-	return matchingClaim("laws/reference", "The constants of the Adatron, K/t and logistic laws", 1e-8, func() ([]referenceLaw, error) {
+	const subject = "The constants of the Adatron, K/t and logistic laws"
+	return matchingClaim("laws/reference", subject, 1e-8, func() ([]referenceLaw, error) {
 		entries, err := reference.Load[[]referenceLaw]("laws.json")
 		for i := range entries {
 			entries[i].Policy, entries[i].Q0 = "myopic-cost", 1
@@ -28,7 +29,8 @@ func referenceClaim() verify.Claim {
 }
 
 func noiseReferenceClaim() verify.Claim {
-	return matchingClaim("laws/noise-reference", "The laws under label noise, a falling rate and decay", 1e-7, func() ([]referenceLaw, error) {
+	const subject = "The laws under label noise, a falling rate and decay"
+	return matchingClaim("laws/noise-reference", subject, 1e-7, func() ([]referenceLaw, error) {
 		file, err := reference.Load[struct{ Laws []referenceLaw }]("noise.json")
 		return file.Laws, err
 	})
@@ -72,7 +74,8 @@ func matchValues(law asymptotics.Law, values map[string]float64, usual float64) 
 		if name == "best_k_over_sqrt_q" { // The reference found it by searching a flat minimum.
 			tolerance = 1e-5
 		}
-		checks = append(checks, check.Close(name, law.Value(name), values[name], tolerance*values[name], "ten times the reference's own accuracy"))
+		checks = append(checks, check.Close(name, law.Value(name), values[name], tolerance*values[name],
+			"ten times the reference's own accuracy"))
 	}
 	return checks
 }

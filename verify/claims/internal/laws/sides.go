@@ -62,7 +62,8 @@ func threeSided(claim verify.Claim, spoiled string, trials ...trial) verify.Clai
 		Name: spoiled + " 3% off in the closed form and the ODE alike",
 		Test: testTrials(trials[:1], func(row *laws.Row) {
 			if row.Name == spoiled {
-				row.Value, row.Late, row.Earlier, row.Window = 1.03*row.Value, 1.03*row.Late, 1.03*row.Earlier, 1.03*row.Window
+				row.Value, row.Late = 1.03*row.Value, 1.03*row.Late
+				row.Earlier, row.Window = 1.03*row.Earlier, 1.03*row.Window
 			}
 		}),
 	}}
@@ -93,7 +94,8 @@ func testTrials(trials []trial, spoil func(*laws.Row)) verify.Test {
 func (t trial) run(ctx context.Context, e effort, o sim.Options) (s laws.Study, err error) {
 	p := t.problem
 	if t.policy != "" {
-		if p, _, err = catalog.WithPolicy(ctx, p, t.policy, e.horizon); err != nil {
+		p, _, err = catalog.WithPolicy(ctx, p, t.policy, e.horizon)
+		if err != nil {
 			return s, err
 		}
 	}
@@ -107,14 +109,16 @@ func (t trial) run(ctx context.Context, e effort, o sim.Options) (s laws.Study, 
 }
 
 func (t trial) summary(s laws.Study) *verify.Headline {
-	window := strings.NewReplacer("e+0", "e", "e+", "e").Replace(fmt.Sprintf("%.4g to %.4g", s.Window.From, s.Window.To))
+	shorten := strings.NewReplacer("e+0", "e", "e+", "e")
+	window := shorten.Replace(fmt.Sprintf("%.4g to %.4g", s.Window.From, s.Window.To))
 	h := verify.Headline{Title: fmt.Sprintf("%s; both sides are read from t = %s", t.headline, window)}
 	for _, e := range s.Ensembles {
 		h.Dims = append(h.Dims, e.D)
 	}
 	for _, shown := range t.shown {
 		row := s.Rows[slices.IndexFunc(s.Rows, func(row laws.Row) bool { return row.Name == shown.name })]
-		mean, distance := verify.Trend{Name: shown.label, Want: inWindow(row)}, verify.Trend{Name: "rms distance of a run"}
+		mean := verify.Trend{Name: shown.label, Want: inWindow(row)}
+		distance := verify.Trend{Name: "rms distance of a run"}
 		if math.Abs(mean.Want/row.Value-1) > 1e-3 {
 			mean.Name += fmt.Sprintf(" (%.4g at t = ∞)", row.Value)
 		}
@@ -149,7 +153,9 @@ func (t trial) judge(s laws.Study, row laws.Row, resolution float64) []verify.Ch
 	if strings.HasPrefix(row.Name, "regret") { // The noisy labels scatter it.
 		resolution *= t.regretBlur
 	}
-	sampled := check.Sampled{Value: sgd.Value, SE: sgd.SE, Runs: runs, Systematic: t.curvature * curvature * row.Scale()}
+	sampled := check.Sampled{
+		Value: sgd.Value, SE: sgd.SE, Runs: runs, Systematic: t.curvature * curvature * row.Scale(),
+	}
 	checks = append(checks, sampled.Agrees(row.Name+", SGD", inWindow(row), resolution*row.Scale()))
 	if slices.Contains(t.concentrating, row.Name) {
 		checks = append(checks, concentration(s, row, runs)...)

@@ -26,7 +26,9 @@ func stallClaims() []verify.Claim {
 		Statement: "Just above the critical K some runs stall, and their fraction falls as d grows.",
 		Sides:     [2]string{"the law, in which nothing stalls", "SGD at growing d"},
 		Test:      stallsThinOut(8, sizes(100, 600, 300, 400, 1000, 150)),
-		Faults:    []verify.Fault{{Name: "K below the critical one", Test: stallsThinOut(7.3, sizes(16, 600, 300, 200))}},
+		Faults: []verify.Fault{
+			{Name: "K below the critical one", Test: stallsThinOut(7.3, sizes(16, 600, 300, 200))},
+		},
 	}}
 }
 
@@ -52,9 +54,11 @@ func bracketCritical(factor float64) verify.Test {
 				return nil, err
 			}
 			checks = append(checks,
-				check.Close(fmt.Sprintf("exponent of the ODE's cost at %g of the critical K", side.ode), g.Exponent, side.stalled,
+				check.Close(fmt.Sprintf("exponent of the ODE's cost at %g of the critical K", side.ode),
+					g.Exponent, side.stalled,
 					0.01, "the drift that is allowed in a named growth"),
-				majority(fmt.Sprintf("runs at %g of the critical K that go against it", side.sgd), math.Abs(fraction.Value-side.stalled), fraction.Runs))
+				majority(fmt.Sprintf("runs at %g of the critical K that go against it", side.sgd),
+					math.Abs(fraction.Value-side.stalled), fraction.Runs))
 		}
 		return checks, nil
 	}
@@ -108,7 +112,8 @@ func stallsThinOut(k float64, sizes []laws.Size) verify.Test {
 				return nil, err
 			}
 			fraction.SE = math.Hypot(fraction.SE, first.SE)
-			checks = append(checks, fraction.Below(fmt.Sprintf("stalled at d = %d against d = %d", size.D, sizes[0].D), first.Value))
+			checks = append(checks,
+				fraction.Below(fmt.Sprintf("stalled at d = %d against d = %d", size.D, sizes[0].D), first.Value))
 		}
 		return checks, nil
 	}
