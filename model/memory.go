@@ -123,7 +123,7 @@ func validateVariables(policy Policy) error {
 	for _, v := range variables {
 		switch {
 		case slices.Contains(taken, v.Name):
-			return require(false, "policy", policy, fmt.Sprintf("the name %q is taken; give the variable another", v.Name))
+			return require(false, "policy", policy, fmt.Sprintf("the name %q is taken; rename the variable", v.Name))
 		case Overflowed(v.Start):
 			return require(false, "policy", policy, fmt.Sprintf("the variable %s must start within ±1e100", v.Name))
 		}

@@ -35,7 +35,8 @@ func (m Mixture) Dimension(least int) int {
 func (p Problem) needsNoTeacher(kind string, parts ...any) error {
 	for _, part := range parts {
 		if blind, ok := part.(Blind); p.Mixture != nil && part != nil && !(ok && blind.Blind()) {
-			return require(false, "mixture", p.Mixture, "it has no teacher, so it needs a blind "+kind+", and this one may read m or the error")
+			return require(false, "mixture", p.Mixture,
+				"it has no teacher, so it needs a blind "+kind+", and this one may read m or the error")
 		}
 	}
 	return nil
@@ -58,7 +59,8 @@ func (m Mixture) Validate() error {
 		reason = "the variances must be from 0 to 1e30, with at least one above 0"
 	case outside(m.Weights, 0) || math.Abs(total-1) > 1e-6:
 		reason = fmt.Sprintf("the weights must be at least 0 and sum to 1, and their sum is %g", total)
-	case len(m.Means) != len(m.Weights) || slices.ContainsFunc(m.Means, func(row []float64) bool { return len(row) != len(m.Variances) }):
+	case len(m.Means) != len(m.Weights) ||
+		slices.ContainsFunc(m.Means, func(row []float64) bool { return len(row) != len(m.Variances) }):
 		reason = "the means need one row for each weight, with one value for each variance"
 	case slices.ContainsFunc(m.Means, func(row []float64) bool { return outside(row, -maxScale) }):
 		reason = "each mean must be at most 1e30 in size"

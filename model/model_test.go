@@ -22,7 +22,9 @@ func TestPoliciesKeepTheirPromises(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		k, root := scale(t, "k"), scale(t, "norm")
 		angle := proptest.Uniform(0, math.Pi).Draw(t, "angle")
-		s := model.State{T: scale(t, "t"), Norm2: root * root, Overlap: root * math.Cos(angle), Perp: root * math.Sin(angle)}
+		s := model.State{
+			T: scale(t, "t"), Norm2: root * root, Overlap: root * math.Cos(angle), Perp: root * math.Sin(angle),
+		}
 		near := scale(t, "margin")
 		far := near * (1 + scale(t, "gap"))
 		delta := proptest.Uniform(0, 1.2).Draw(t, "delta")
@@ -82,7 +84,8 @@ func TestValidateNamesTheParameter(t *testing.T) {
 	} {
 		p := model.Problem{Rule: model.Hebb{}, Policy: model.All{}, Eta: 1, Q0: 1}
 		c.spoil(&p)
-		if err, ok := errors.AsType[*model.ParamError](p.Validate()); !ok || err.Param != c.param || !errors.Is(err, model.ErrInvalid) {
+		err, ok := errors.AsType[*model.ParamError](p.Validate())
+		if !ok || err.Param != c.param || !errors.Is(err, model.ErrInvalid) {
 			t.Errorf("%+v: got %v, want an error about %s", p, err, c.param)
 		}
 	}

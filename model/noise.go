@@ -30,7 +30,9 @@ func (n Noise) String() string {
 // Validate reports a ρ or a σ out of range.
 func (n Noise) Validate() error {
 	return cmp.Or(
-		require(0 <= n.Flip && n.Flip < 0.5, "label-noise", n, "the chance of a flip must be at least 0 and below 1/2, where a label says nothing"),
-		require(0 <= n.Sigma && n.Sigma <= 1e6, "label-noise", n, "the standard deviation of probit noise must be from 0 to 1e6"),
+		require(0 <= n.Flip && n.Flip < 0.5, "label-noise", n,
+			"the chance of a flip must be at least 0 and below 1/2, where a label says nothing"),
+		require(0 <= n.Sigma && n.Sigma <= 1e6, "label-noise", n,
+			"the standard deviation of probit noise must be from 0 to 1e6"),
 	)
 }

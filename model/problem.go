@@ -83,10 +83,12 @@ func (p Problem) validateSetting() error {
 		err = cmp.Or(err, p.Spectrum.Validate())
 	}
 	if p.Mixture != nil {
-		err = cmp.Or(err, p.Mixture.Validate(), require(p.Noise == Noise{} && p.Spectrum == nil && p.M0 == 0,
-			"mixture", p.Mixture, "it takes the place of the teacher, so it cannot go with label noise, a spectrum or m0"))
+		noTeacher := p.Noise == Noise{} && p.Spectrum == nil && p.M0 == 0
+		err = cmp.Or(err, p.Mixture.Validate(), require(noTeacher, "mixture", p.Mixture,
+			"it takes the place of the teacher, so it cannot go with label noise, a spectrum or m0"))
 	}
-	return cmp.Or(err, require(p.M0 > 0 || !needsOverlap || p.Mixture != nil, "m0", p.M0, "must be above 0 for kinouchi-caticha, whose gain is infinite at m = 0"))
+	return cmp.Or(err, require(p.M0 > 0 || !needsOverlap || p.Mixture != nil, "m0", p.M0,
+		"must be above 0 for kinouchi-caticha, whose gain is infinite at m = 0"))
 }
 
 func validateDelta(delta float64) error {

@@ -33,7 +33,8 @@ func (r Anneal) String() string {
 
 // Validate reports a τ or a power out of range.
 func (r Anneal) Validate() error {
-	return require(positive(r.Tau) && nonNegative(r.Power), "eta-schedule", r, "TAU must be above 0, and POWER at least 0")
+	return require(positive(r.Tau) && nonNegative(r.Power), "eta-schedule", r,
+		"TAU must be above 0, and POWER at least 0")
 }
 
 // EtaAt returns the learning rate at time t, or a [*ParamError] if the

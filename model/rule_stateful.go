@@ -41,21 +41,21 @@ func (r KinouchiCaticha) Validate() error { return r.Noise.Validate() }
 func (r KinouchiCaticha) At(s State) Rule {
 	tan := s.Perp / s.Overlap
 	width := math.Sqrt((s.Perp*s.Perp+r.Noise.Sigma*r.Noise.Sigma*s.Norm2)*s.Norm2) / s.Overlap
-	return surprise{flip: r.Noise.Flip, weight: s.Norm2 * tan * tan, width: width}
+	return logLikelihoodRule{flip: r.Noise.Flip, weight: s.Norm2 * tan * tan, width: width}
 }
 
-// surprise has the loss −weight·ln L(h/width).
-type surprise struct{ flip, weight, width float64 }
+// logLikelihoodRule has the loss −weight·ln L(h/width).
+type logLikelihoodRule struct{ flip, weight, width float64 }
 
 // farTail is the a below which Φ(a) nears underflow, and φ/Φ comes from its continued fraction.
 const farTail = -30
 
-func (r surprise) likelihood(a float64) float64 {
+func (r logLikelihoodRule) likelihood(a float64) float64 {
 	return r.flip + (1-2*r.flip)*math.Erfc(-a/math.Sqrt2)/2
 }
 
 // score returns L′(a)/L(a).
-func (r surprise) score(a float64) float64 {
+func (r logLikelihoodRule) score(a float64) float64 {
 	if r.flip > 0 || a > farTail {
 		return (1 - 2*r.flip) * math.Exp(-a*a/2) / math.Sqrt(2*math.Pi) / r.likelihood(a)
 	}
@@ -66,9 +66,9 @@ func (r surprise) score(a float64) float64 {
 	return ratio
 }
 
-func (r surprise) Gain(h float64) float64 { return r.weight / r.width * r.score(h/r.width) }
+func (r logLikelihoodRule) Gain(h float64) float64 { return r.weight / r.width * r.score(h/r.width) }
 
-func (r surprise) Loss(h float64) float64 {
+func (r logLikelihoodRule) Loss(h float64) float64 {
 	a := h / r.width
 	if r.flip > 0 || a > farTail {
 		return -r.weight * math.Log(r.likelihood(a))
@@ -77,4 +77,6 @@ func (r surprise) Loss(h float64) float64 {
 }
 
 // Kinks marks the scale on which the gain turns, which shrinks with θ.
-func (r surprise) Kinks() []float64 { return []float64{2 * r.width, 4.5 * r.width, 12 * r.width} }
+func (r logLikelihoodRule) Kinks() []float64 {
+	return []float64{2 * r.width, 4.5 * r.width, 12 * r.width}
+}

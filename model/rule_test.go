@@ -54,7 +54,9 @@ func TestTraitsPassThroughAPointerButNotThroughEmbedding(t *testing.T) {
 	if _, declared := model.Kinks(&model.Adatron{}); !declared || model.GainDegree(&model.Adatron{}) != 1 {
 		t.Error("a pointer to Adatron loses its traits")
 	}
-	for _, rule := range []model.Rule{clipped{}, &clipped{}, struct{ *model.Hebb }{&model.Hebb{}}, struct{ clipped }{}} {
+	for _, rule := range []model.Rule{
+		clipped{}, &clipped{}, struct{ *model.Hebb }{&model.Hebb{}}, struct{ clipped }{},
+	} {
 		if _, declared := model.Kinks(rule); declared || !math.IsNaN(model.GainDegree(rule)) {
 			t.Errorf("%#v inherits traits", rule)
 		}
@@ -63,9 +65,11 @@ func TestTraitsPassThroughAPointerButNotThroughEmbedding(t *testing.T) {
 
 func TestAFalseDegreeIsRefused(t *testing.T) {
 	for rule, valid := range map[model.Rule]bool{
-		model.Adatron{}: true, model.Perceptron{}: true, model.Hebb{}: true, power{3, 0.5, 0.5}: true, power{1, 2, 1}: false,
+		model.Adatron{}: true, model.Perceptron{}: true, model.Hebb{}: true,
+		power{3, 0.5, 0.5}: true, power{1, 2, 1}: false,
 	} {
-		if err := (model.Problem{Rule: rule, Eta: 1, Q0: 1}).ValidateLearner(); errors.Is(err, model.ErrInvalid) == valid {
+		err := model.Problem{Rule: rule, Eta: 1, Q0: 1}.ValidateLearner()
+		if errors.Is(err, model.ErrInvalid) == valid {
 			t.Errorf("%#v: got %v", rule, err)
 		}
 	}

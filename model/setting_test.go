@@ -57,7 +57,8 @@ func TestMyopicCostUnderNoiseBuysWhatIsWorthItsPrice(t *testing.T) {
 					against := math.Erfc(m*margin/2/math.Sqrt(2*(1-m*m/2+noise.Sigma*noise.Sigma))) / 2
 					mistake := against*(1-noise.Flip) + (1-against)*noise.Flip
 					if got := model.MyopicCostUnder(delta, noise).Prob(s, margin); (got == 1) != (mistake > delta) {
-						t.Fatalf("%v, Δ = %g, m = %g, ω = %g: p = %g for a mistake of chance %g", noise, delta, m, margin, got, mistake)
+						t.Fatalf("%v, Δ = %g, m = %g, ω = %g: p = %g for a mistake of chance %g",
+							noise, delta, m, margin, got, mistake)
 					}
 				}
 			}

@@ -51,7 +51,8 @@ func (s Spectrum) String() string {
 	}
 	parts := make([]string, len(s.Groups))
 	for i, g := range s.Groups {
-		if parts[i] = formatNumber(g.Variance) + ":" + formatNumber(g.Share); g.Teacher != 1 {
+		parts[i] = formatNumber(g.Variance) + ":" + formatNumber(g.Share)
+		if g.Teacher != 1 {
 			parts[i] += ":" + formatNumber(g.Teacher)
 		}
 	}
@@ -76,7 +77,8 @@ func (s Spectrum) Validate() error {
 		case !inRange(g.Share):
 			return refuse("group %d has the share %g, which must be from 1e-12 to 1e12", i+1, g.Share)
 		case g.Teacher != 0 && !inRange(g.Teacher):
-			return refuse("in group %d the teacher's mean square is %g, which must be 0, or from 1e-12 to 1e12", i+1, g.Teacher)
+			return refuse("in group %d the teacher's mean square is %g, which must be 0, or from 1e-12 to 1e12",
+				i+1, g.Teacher)
 		}
 		taught = taught || g.Teacher > 0
 	}

@@ -33,11 +33,15 @@ func eventRuns(t *rapid.T, p model.Problem, o sim.Options) (runs [][]model.Point
 }
 
 func TestEventRunIgnoresOutputTimesAndWorkers(t *testing.T) {
-	policies := []model.Policy{model.MyopicCost(0.1), model.KOverT{K: 20}, model.Band{Lo: 0.01, Hi: 0.2}, model.Random{P: 0.5}}
+	policies := []model.Policy{
+		model.MyopicCost(0.1), model.KOverT{K: 20}, model.Band{Lo: 0.01, Hi: 0.2}, model.Random{P: 0.5},
+	}
 	rapid.Check(t, func(t *rapid.T) {
 		const horizon = 300
 		p := reflecting(rapid.SampledFrom(policies).Draw(t, "policy"))
-		o := sim.Options{D: rapid.IntRange(2, 12).Draw(t, "d"), Runs: 3, Seed: rapid.Uint64().Draw(t, "seed"), Workers: 1}
+		o := sim.Options{
+			D: rapid.IntRange(2, 12).Draw(t, "d"), Runs: 3, Seed: rapid.Uint64().Draw(t, "seed"), Workers: 1,
+		}
 		p.Eta, o.Times = 1, []float64{horizon}
 		alone := eventRuns(t, p, o)
 		o.Times, o.Workers = nil, 3
@@ -101,7 +105,8 @@ func TestRefusalNamesTheSettingAtFault(t *testing.T) {
 			c.o.Times = []float64{1e12}
 		}
 		_, err := sim.NewPlan(c.problem, c.o)
-		if param, ok := errors.AsType[*model.ParamError](err); !ok || param.Param != c.param || !strings.Contains(err.Error(), "about") {
+		if param, ok := errors.AsType[*model.ParamError](err); !ok || param.Param != c.param ||
+			!strings.Contains(err.Error(), "about") {
 			t.Errorf("got %v, want an estimate that blames %s", err, c.param)
 		}
 		c.o.Force = true
@@ -114,7 +119,8 @@ func TestRefusalNamesTheSettingAtFault(t *testing.T) {
 func TestStalledRunsAreCountedOrRefused(t *testing.T) {
 	p := reflecting(model.KOverT{K: 3})
 	o := sim.Options{D: 50, Runs: 4, Times: []float64{10, 1e12}, MaxEvents: 1e4}
-	if _, err := sim.Ensemble(t.Context(), p, o); !errors.Is(err, model.ErrNoAnswer) || !strings.Contains(err.Error(), "stalled") {
+	if _, err := sim.Ensemble(t.Context(), p, o); !errors.Is(err, model.ErrNoAnswer) ||
+		!strings.Contains(err.Error(), "stalled") {
 		t.Errorf("got %v, want a report of the stall", err)
 	}
 	o.AllowStalls = true
@@ -130,7 +136,8 @@ func TestStalledRunsAreCountedOrRefused(t *testing.T) {
 // The engine can only estimate its events, so a run's share is capped until it ends.
 func TestEventReportsEachRunAsItEnds(t *testing.T) {
 	var shown []float64
-	o := sim.Options{D: 20, Runs: 16, Times: []float64{1e6}, Workers: 1, Progress: func(f float64) { shown = append(shown, 16*f) }}
+	o := sim.Options{D: 20, Runs: 16, Times: []float64{1e6}, Workers: 1}
+	o.Progress = func(f float64) { shown = append(shown, 16*f) }
 	runsOf(t, reflecting(model.MyopicCost(0.1)), o)
 	for run := 1.0; run <= 16; run++ {
 		if !slices.ContainsFunc(shown, func(runs float64) bool { return math.Abs(runs-run) < 1e-9 }) {
@@ -148,7 +155,9 @@ type misbounded struct {
 func (p misbounded) Reach(model.State) (margin, until float64) { return p.reach, math.Inf(1) }
 
 func TestEventReportsAFalseReach(t *testing.T) {
-	negative := model.PolicyFunc(func(_ model.State, margin float64) float64 { return only(-0.1 < margin && margin < 0) })
+	negative := model.PolicyFunc(func(_ model.State, margin float64) float64 {
+		return only(-0.1 < margin && margin < 0)
+	})
 	for _, reach := range []float64{0.07, -1, math.NaN()} {
 		o := sim.Options{D: 50, Runs: 20, Times: []float64{100}, Engine: sim.Event}
 		p := reflecting(misbounded{negative, reach})
@@ -164,7 +173,9 @@ func TestEventReportsAFalseReach(t *testing.T) {
 func BenchmarkEvent(b *testing.B) {
 	var events float64
 	for b.Loop() {
-		s, err := sim.Ensemble(b.Context(), reflecting(model.MyopicCost(0.1)), sim.Options{D: 1000, Runs: 1, Times: []float64{1e12}})
+		s, err := sim.Ensemble(b.Context(), reflecting(model.MyopicCost(0.1)), sim.Options{
+			D: 1000, Runs: 1, Times: []float64{1e12},
+		})
 		if err != nil {
 			b.Fatal(err)
 		}

@@ -19,7 +19,9 @@ func eachKernel(t *testing.T, test func(t *testing.T, o sim.Options)) {
 		for _, engine := range []sim.Engine{sim.Vector, sim.Reduced} {
 			for _, d := range []int{3, 70} {
 				t.Run(fmt.Sprintf("%s/%s/%d", name, engine, d), func(t *testing.T) {
-					test(t, sim.Options{D: d, Runs: 3, Times: []float64{20}, Seed: 1, Engine: engine, Kernel: name, Workers: 1})
+					test(t, sim.Options{
+						D: d, Runs: 3, Times: []float64{20}, Seed: 1, Engine: engine, Kernel: name, Workers: 1,
+					})
 				})
 			}
 		}
@@ -115,7 +117,9 @@ func TestKernelStepsDoNotAllocate(t *testing.T) {
 
 func TestKernelChoice(t *testing.T) {
 	plan := func(name string, inputs sim.Inputs) (sim.Plan, error) {
-		return sim.NewPlan(adatronUnder(model.All{}), sim.Options{D: 8, Runs: 1, Times: []float64{1}, Kernel: name, Inputs: inputs})
+		return sim.NewPlan(adatronUnder(model.All{}), sim.Options{
+			D: 8, Runs: 1, Times: []float64{1}, Kernel: name, Inputs: inputs,
+		})
 	}
 	available := kernel.Available()
 	widest := available[len(available)-1]
@@ -141,7 +145,8 @@ func TestKernelChoice(t *testing.T) {
 		{plain, sim.Vector, widest}, {grouped, sim.Reduced, widest},
 		{plain, sim.Event, "portable"}, {grouped, sim.Vector, "portable"}, {mixed, sim.Reduced, "portable"},
 	} {
-		if got, err := sim.NewPlan(c.Problem, sim.Options{D: 8, Runs: 1, Times: []float64{1}, Engine: c.engine}); err != nil || got.Kernel != c.want {
+		got, err := sim.NewPlan(c.Problem, sim.Options{D: 8, Runs: 1, Times: []float64{1}, Engine: c.engine})
+		if err != nil || got.Kernel != c.want {
 			t.Errorf("%s with %v: got %q, %v; want %q", c.engine, c.Features(), got.Kernel, err, c.want)
 		}
 	}

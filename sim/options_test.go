@@ -42,7 +42,8 @@ func TestOptionsAreTakenUpToTheirLimits(t *testing.T) {
 			c.Times = []float64{1}
 		}
 		_, err := sim.NewPlan(adatronWith(model.All{}), c.o)
-		if errors.Is(err, model.ErrInvalid) != (c.says != "") || err != nil && !regexp.MustCompile("^"+c.says).MatchString(err.Error()) {
+		if errors.Is(err, model.ErrInvalid) != (c.says != "") ||
+			err != nil && !regexp.MustCompile("^"+c.says).MatchString(err.Error()) {
 			t.Errorf("case %d: got %v, want %q", i+1, err, c.says)
 		}
 	}

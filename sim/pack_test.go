@@ -54,7 +54,9 @@ func (averaging) Prob(s model.State, margin float64) float64 {
 }
 
 func (averaging) Rates(s model.State, margin float64, queried, wrong bool) model.Memory {
-	return model.Memory{only(queried) + s.Queries + s.Norm2, only(wrong)*(2*math.Abs(margin)-s.Memory[1]) + s.Memory[0]/99}
+	return model.Memory{
+		only(queried) + s.Queries + s.Norm2, only(wrong)*(2*math.Abs(margin)-s.Memory[1]) + s.Memory[0]/99,
+	}
 }
 
 func TestEveryFormHasTheBitsOfItsPolicyOrRule(t *testing.T) {
@@ -63,7 +65,9 @@ func TestEveryFormHasTheBitsOfItsPolicyOrRule(t *testing.T) {
 		model.All{}, model.None{}, model.Random{P: 0.3}, model.Inner{K: 0.7}, model.Inner{K: 1e19},
 		model.Band{Lo: 0.2, Hi: 1}, model.KOverT{K: 2}, model.CesaBianchi{B: 1. / 3}, model.Exp{G: 2},
 		model.MyopicCost(0.2), model.MyopicCost(0), model.MyopicCostUnder(0.3, noise),
-		model.Schedule{Blocks: []model.Block{{End: 1, Hi: math.Inf(1), P: 1}, {End: 2, Lo: 0.1, Hi: 1, P: 0.5}, {End: 3, Hi: 0.4, P: 1}}},
+		model.Schedule{Blocks: []model.Block{
+			{End: 1, Hi: math.Inf(1), P: 1}, {End: 2, Lo: 0.1, Hi: 1, P: 0.5}, {End: 3, Hi: 0.4, P: 1},
+		}},
 		compiled(t, "abs(margin) < 3/(1+t)"), compiled(t, "exp(-margin^2*t)"),
 		compiled(t, "queries < 2 and abs(margin) <= error*sqrt(q) ? 1 : normcdf(m - t)"),
 		compiled(t, "sigmoid(s - abs(margin)); s(0) = 1; ds/dt = s*(wrong - 0.3*queried) + x; x(0) = 0; dx/dt = -s"),
@@ -73,7 +77,8 @@ func TestEveryFormHasTheBitsOfItsPolicyOrRule(t *testing.T) {
 		}),
 	}
 	rules := []model.Rule{
-		model.Adatron{}, model.Perceptron{}, model.Hebb{}, model.Logistic{}, model.Hinge{}, model.KinouchiCaticha{Noise: noise}, gainFunc(math.Cos),
+		model.Adatron{}, model.Perceptron{}, model.Hebb{}, model.Logistic{}, model.Hinge{},
+		model.KinouchiCaticha{Noise: noise}, gainFunc(math.Cos),
 	}
 	for _, text := range []string{"expr:max(1-h, 0)", "expr:(1 - tanh(h))*exp(-queries/(1+t))/sqrt(q)"} {
 		p, err := catalog.WithSetting(adatronWith(nil), catalog.Setting{Rule: text})
@@ -88,7 +93,9 @@ func TestEveryFormHasTheBitsOfItsPolicyOrRule(t *testing.T) {
 			requireSameAlone(t, p, 40, 6)
 			p.Noise, p.Decay, p.Rate = noise, 0.1, model.Anneal{Tau: 2, Power: 0.5}
 			requireSameAlone(t, p, 40, 6)
-			p.Spectrum = &model.Spectrum{Groups: []model.Group{{Variance: 2, Share: 1, Teacher: 1}, {Variance: 1, Share: 3}}}
+			p.Spectrum = &model.Spectrum{
+				Groups: []model.Group{{Variance: 2, Share: 1, Teacher: 1}, {Variance: 1, Share: 3}},
+			}
 			requireSameAlone(t, p, 40, 6)
 		}
 	}

@@ -54,8 +54,10 @@ func TestAStepSeesItsOwnTime(t *testing.T) {
 	now := func(t float64) float64 { return only(t == at) }
 	problems := map[string]model.Problem{
 		"function": {Policy: model.PolicyFunc(func(s model.State, _ float64) float64 { return now(s.T) })},
-		"schedule": {Policy: model.Schedule{Blocks: []model.Block{{End: at}, {End: 0.5, Hi: math.Inf(1), P: 1}, {End: 1}}}},
-		"rate":     {Policy: model.All{}, Rate: rateFunc(now)},
+		"schedule": {
+			Policy: model.Schedule{Blocks: []model.Block{{End: at}, {End: 0.5, Hi: math.Inf(1), P: 1}, {End: 1}}},
+		},
+		"rate": {Policy: model.All{}, Rate: rateFunc(now)},
 		"rule": {Policy: model.All{}, Rule: ruleFunc(func(s model.State) model.Rule {
 			return gainFunc(func(float64) float64 { return now(s.T) * now(s.Queries) })
 		})},
@@ -95,7 +97,8 @@ func TestARunEndsWhenItsNormLeavesTheRange(t *testing.T) {
 		o.Times = []float64{166.0 / 8}
 		runsOf(t, p, o)
 		o.Times = []float64{167.0 / 8}
-		if _, err := sim.Ensemble(t.Context(), p, o); !errors.Is(err, model.ErrDiverged) || !strings.Contains(err.Error(), "from 1e-100 to 1e+100") {
+		if _, err := sim.Ensemble(t.Context(), p, o); !errors.Is(err, model.ErrDiverged) ||
+			!strings.Contains(err.Error(), "from 1e-100 to 1e+100") {
 			t.Errorf("got %v", err)
 		}
 	})
@@ -106,7 +109,8 @@ func TestAStepMayTakeLongerThanAStride(t *testing.T) {
 	plain, mixed := adatronWith(model.All{}), adatronWith(model.All{})
 	mixed.Mixture = &model.Mixture{Variances: []float64{1}, Weights: []float64{1}, Means: [][]float64{{1}}}
 	for _, p := range []model.Problem{plain, mixed} {
-		if end := runsOf(t, p, sim.Options{D: d, Runs: 1, Times: []float64{2.0 / d}, Engine: sim.Vector})[0][0]; end.Queries != 2.0/d {
+		end := runsOf(t, p, sim.Options{D: d, Runs: 1, Times: []float64{2.0 / d}, Engine: sim.Vector})[0][0]
+		if end.Queries != 2.0/d {
 			t.Errorf("%v: %+v", p.Features(), end)
 		}
 	}
@@ -114,9 +118,13 @@ func TestAStepMayTakeLongerThanAStride(t *testing.T) {
 
 func TestEverySpectrumStartsAtM0AndQ0(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		p := model.Problem{Rule: model.Hebb{}, Policy: model.All{}, Eta: 1e-20, Q0: 2, M0: -0.7, Spectrum: new(model.Spectrum)}
+		p := model.Problem{
+			Rule: model.Hebb{}, Policy: model.All{}, Eta: 1e-20, Q0: 2, M0: -0.7, Spectrum: new(model.Spectrum),
+		}
 		for j := range rapid.IntRange(1, 5).Draw(t, "groups") {
-			g := model.Group{Variance: rapid.Float64Range(0.01, 100).Draw(t, "v"), Share: rapid.Float64Range(1, 3).Draw(t, "f")}
+			g := model.Group{
+				Variance: rapid.Float64Range(0.01, 100).Draw(t, "v"), Share: rapid.Float64Range(1, 3).Draw(t, "f"),
+			}
 			g.Teacher = float64((j + 1) % 3)
 			p.Spectrum.Groups = append(p.Spectrum.Groups, g)
 		}
@@ -131,20 +139,35 @@ func TestEverySpectrumStartsAtM0AndQ0(t *testing.T) {
 
 func TestBadSettingsNameTheirCause(t *testing.T) {
 	constant := func(gain float64) model.Rule { return gainFunc(func(float64) float64 { return gain }) }
-	uneven := &model.Spectrum{Groups: []model.Group{{Variance: 1, Share: 0.9, Teacher: 1}, {Variance: 2, Share: 0.1, Teacher: 1}}}
+	uneven := &model.Spectrum{
+		Groups: []model.Group{{Variance: 1, Share: 0.9, Teacher: 1}, {Variance: 2, Share: 0.1, Teacher: 1}},
+	}
 	eachPath(t, func(t *testing.T, o sim.Options) {
 		for want, spoil := range map[string]func(*model.Problem){
-			"run 1 at d = 8: the rule's gain is NaN at t = 0 and h = ": func(p *model.Problem) { p.Rule = constant(math.NaN()) },
-			"the rule's gain is -Inf":                                  func(p *model.Problem) { p.Rule = constant(math.Inf(-1)) },
-			"1.5":                                                      func(p *model.Problem) { p.Policy = model.PolicyFunc(func(model.State, float64) float64 { return 1.5 }) },
-			"the rule's gain is +Inf":                                  func(p *model.Problem) { p.Rule = constant(math.Inf(1)) },
-			"the rate is -0.125 at t = 1.125":                          func(p *model.Problem) { p.Rate = rateFunc(func(t float64) float64 { return 1 - t }) },
-			"decay 8: must be below d = 8":                             func(p *model.Problem) { p.Decay = 8 },
-			"2 of 2 would get 1; use fewer groups, or a d of at least 20": func(p *model.Problem) { p.Spectrum = uneven },
+			"run 1 at d = 8: the rule's gain is NaN at t = 0 and h = ": func(p *model.Problem) {
+				p.Rule = constant(math.NaN())
+			},
+			"the rule's gain is -Inf": func(p *model.Problem) {
+				p.Rule = constant(math.Inf(-1))
+			},
+			"1.5": func(p *model.Problem) {
+				p.Policy = model.PolicyFunc(func(model.State, float64) float64 { return 1.5 })
+			},
+			"the rule's gain is +Inf": func(p *model.Problem) {
+				p.Rule = constant(math.Inf(1))
+			},
+			"the rate is -0.125 at t = 1.125": func(p *model.Problem) {
+				p.Rate = rateFunc(func(t float64) float64 { return 1 - t })
+			},
+			"decay 8: must be below d = 8": func(p *model.Problem) { p.Decay = 8 },
+			"2 of 2 would get 1; use fewer groups, or a d of at least 20": func(p *model.Problem) {
+				p.Spectrum = uneven
+			},
 		} {
 			p := adatronWith(model.All{})
 			spoil(&p)
-			if _, err := sim.Ensemble(t.Context(), p, o); !errors.Is(err, model.ErrInvalid) || !strings.Contains(err.Error(), want) {
+			if _, err := sim.Ensemble(t.Context(), p, o); !errors.Is(err, model.ErrInvalid) ||
+				!strings.Contains(err.Error(), want) {
 				t.Errorf("got %v, want %q", err, want)
 			}
 		}
@@ -153,7 +176,9 @@ func TestBadSettingsNameTheirCause(t *testing.T) {
 
 // Without queries, each sample is a mistake with the chance ρ + (1 − 2ρ) θ/π.
 func TestEventSkipsUnderFlipsButNotUnderProbitOrDecay(t *testing.T) {
-	p := model.Problem{Rule: model.Adatron{}, Policy: model.None{}, Eta: 1, Q0: 1, M0: 1 - 0x1p-52, Noise: model.Noise{Flip: 0.1}}
+	p := model.Problem{
+		Rule: model.Adatron{}, Policy: model.None{}, Eta: 1, Q0: 1, M0: 1 - 0x1p-52, Noise: model.Noise{Flip: 0.1},
+	}
 	s, err := sim.Ensemble(t.Context(), p, sim.Options{D: 1000, Runs: 400, Times: []float64{1e3, 1e8}})
 	if err != nil || s.Plan.Engine != sim.Event {
 		t.Fatal(s.Plan, err)
@@ -166,7 +191,8 @@ func TestEventSkipsUnderFlipsButNotUnderProbitOrDecay(t *testing.T) {
 	probit, decaying := p, p
 	probit.Noise.Sigma, decaying.Decay = 0.1, 1e-3
 	for _, p := range []model.Problem{probit, decaying} {
-		if plan, err := sim.NewPlan(p, sim.Options{D: 1000, Runs: 1, Times: []float64{1e4}}); err != nil || plan.Engine != sim.Reduced {
+		if plan, err := sim.NewPlan(p, sim.Options{D: 1000, Runs: 1, Times: []float64{1e4}}); err != nil ||
+			plan.Engine != sim.Reduced {
 			t.Errorf("%v: %+v, %v", p.Features(), plan, err)
 		}
 	}

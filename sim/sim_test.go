@@ -67,7 +67,8 @@ func TestAllCostsDeltaTAndNoneLeavesTheStudentAlone(t *testing.T) {
 		p.Policy = model.None{}
 		const singlePrecision = 1e-6 // Some kernels keep the vectors so.
 		end := runsOf(t, p, o)[0][0]
-		if math.Abs(end.Overlap-p.M0) > singlePrecision*math.Sqrt(p.Q0) || math.Abs(end.Norm2/p.Q0-1) > singlePrecision || end.Queries != 0 {
+		if math.Abs(end.Overlap-p.M0) > singlePrecision*math.Sqrt(p.Q0) ||
+			math.Abs(end.Norm2/p.Q0-1) > singlePrecision || end.Queries != 0 {
 			t.Fatalf("none: %+v", end)
 		}
 	})

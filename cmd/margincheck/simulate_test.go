@@ -42,7 +42,8 @@ func TestTheSummaryOfSimulateIsThatOfItsRuns(t *testing.T) {
 				mean, sd := stat.MeanStdDev(values, nil)
 				for suffix, want := range map[string]float64{"": mean, "_sd": sd, "_se": sd / math.Sqrt(runs)} {
 					if got := row[name+suffix]; sd == 0 || !(math.Abs(got/want-1) < 1e-9) {
-						t.Errorf("%s: %s at t = %g is %g, but the runs give %g", setting, name+suffix, row["t"], got, want)
+						t.Errorf("%s: %s at t = %g is %g, but the runs give %g",
+							setting, name+suffix, row["t"], got, want)
 					}
 				}
 			}

@@ -26,7 +26,10 @@ type job[T any] struct {
 // each core if workers < 1), and hands the results to use in order, on the
 // caller's goroutine. It stops at the first error in that order. A panic in
 // work becomes an error. Memory does not grow with n.
-func Ordered[T any](ctx context.Context, n, workers int, work func(ctx context.Context, i int) (T, error), use func(i int, result T) error) error {
+func Ordered[T any](
+	ctx context.Context, n, workers int,
+	work func(ctx context.Context, i int) (T, error), use func(i int, result T) error,
+) error {
 	if workers < 1 {
 		workers = runtime.GOMAXPROCS(0)
 	}

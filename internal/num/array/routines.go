@@ -33,8 +33,8 @@ type Routine = func(dst, a, b, c *Vector, n int)
 // Routines implements each [Op]. Every set must give the bits of [Portable], but for those of a NaN.
 type Routines [ops]Routine
 
-// Portable is the routines in plain Go. The loops are spelt out, since a call for each lane would cost more than its work.
-// Their first lines check the pointers once, and not in each pass.
+// Portable is the routines in plain Go. The loops are spelt out, since a call for each lane would
+// cost more than its work. Their first lines check the pointers once, outside the loop.
 var Portable = Routines{
 	Add: func(dst, a, b, _ *Vector, n int) {
 		_, _ = *dst, *b

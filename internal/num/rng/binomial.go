@@ -9,7 +9,8 @@ func (s *Source) Binomial(n int64, p float64) (successes int64) {
 		k := n / 2
 		below, above := newChiSquare(2*float64(k)), newChiSquare(2*float64(n+1-k))
 		x := below.Draw(s)
-		if x /= x + above.Draw(s); x < p {
+		x /= x + above.Draw(s)
+		if x < p {
 			successes, n, p = successes+k, n-k, (p-x)/(1-x)
 		} else {
 			n, p = k-1, p/x

@@ -80,7 +80,8 @@ func (c *ChiSquare) Transform(dst, normals []float64, s *Source, cubes Cubes) {
 	}
 	for i := 0; i < len(normals); i, u = i+1, s.Float64() {
 		sure, u := c.countSure(normals[i:], u)
-		if i += sure; i < len(normals) {
+		i += sure
+		if i < len(normals) {
 			dst[i] = c.from(normals[i], u, s)
 		}
 	}

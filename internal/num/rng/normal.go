@@ -54,7 +54,8 @@ func (s *Source) Normal() float64 {
 func (s *Source) FillNormal(dst []float64) {
 	for len(dst) > 0 {
 		n, bits, edge := s.fillCore(dst, &ziggurat)
-		if dst = dst[n:]; edge {
+		dst = dst[n:]
+		if edge {
 			var ok bool
 			if dst[0], ok = s.normalEdge(bits%layers, dst[0]); ok {
 				dst = dst[1:]

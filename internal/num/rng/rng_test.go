@@ -128,10 +128,12 @@ func TestNeighbouringStreamsAreUncorrelated(t *testing.T) {
 func TestBinomialFitsItsLaw(t *testing.T) {
 	s := New(1)
 	for _, law := range []distuv.Binomial{{N: 17, P: 0.3}, {N: 1000, P: 0.006}} {
-		requireFit(t, 100_000, func() float64 { return float64(s.Binomial(int64(law.N), law.P)) }, law.CDF, grid(1.5, 11, 1))
+		requireFit(t, 100_000, func() float64 { return float64(s.Binomial(int64(law.N), law.P)) },
+			law.CDF, grid(1.5, 11, 1))
 	}
 	// At this n the law is normal, to 1e-9.
-	requireFit(t, 10_000, func() float64 { return float64(s.Binomial(1e18, 0.1)-1e17) / 3e8 }, distuv.UnitNormal.CDF, grid(-2, 2, 0.5))
+	requireFit(t, 10_000, func() float64 { return float64(s.Binomial(1e18, 0.1)-1e17) / 3e8 },
+		distuv.UnitNormal.CDF, grid(-2, 2, 0.5))
 }
 
 func TestBernoulliBitsAreIndependentWithTheirProbability(t *testing.T) {

@@ -34,7 +34,8 @@ func TestArraysHaveTheBitsOfClosures(t *testing.T) {
 			for i, s := range states {
 				want := p.root.eval(s, in.Margin[i])
 				if got[i] != want && !(math.IsNaN(got[i]) && math.IsNaN(want)) || p.Condition() && want*(1-want) > 0 {
-					t.Fatalf("%s = %g at %+v and the margin %g, but the array has %g", text, want, s, in.Margin[i], got[i])
+					t.Fatalf("%s = %g at %+v and the margin %g, but the array has %g",
+						text, want, s, in.Margin[i], got[i])
 				}
 			}
 		}

@@ -105,8 +105,8 @@ func (s *source) add(c clause) error {
 	}
 	d, ok := c.declares(assignment)
 	if !ok {
-		return d.reject("write a parameter as k = 0.5, k = 0.1..10, k = [0.1, 0.3, 1] or k = geomspace(0.01, 10, 13), " +
-			"a term as p = sigmoid(margin), and a variable as s(0) = 1; ds/dt = -s")
+		return d.reject("write a parameter as k = 0.5, k = 0.1..10, k = [0.1, 0.3, 1] or " +
+			"k = geomspace(0.01, 10, 13); a term as p = sigmoid(margin); and a variable as s(0) = 1; ds/dt = -s")
 	}
 	if d.isTerm() {
 		s.terms = append(s.terms, d)
@@ -142,7 +142,8 @@ func (s source) checkDeclarations() error {
 	}
 	for _, d := range s.starts {
 		if indexOf(s.rates, d.name) < 0 {
-			return d.reject("the variable %s has no rate; add d%[1]s/dt = TEXT, or write a parameter as %[1]s = 1", d.name)
+			return d.reject("the variable %s has no rate; add d%[1]s/dt = TEXT, or write a parameter as %[1]s = 1",
+				d.name)
 		}
 	}
 	return nil

@@ -36,8 +36,10 @@ func TestValues(t *testing.T) {
 		"1 < t < 5": 1, "1 < t < 3": 0, "t == 4 && !(t != 4)": 1, "0.5*(t >= 4)": 0.5, "true": 1,
 		"t < 1 ? 0.1 : t < 5 ? 0.2 : 0.3": 0.2, "sign(margin) + ceil(margin)": -1, "min(t, q, m)": 1,
 		"normcdf(norminv(delta))": 0.2, "normpdf(0)*sqrt(2*pi)": 1, "log2(8) + log10(100) + log1p(0)": 5,
-		"0 < 2 == 2": 1, "(0 < 2) == 2": 0, "2 == 2 < 3": 1, "3 == 3 == 3": 1, "1 < t < (5) != 1": 1, "t == 4 > 1": 1, "t != 3 != 1": 1,
-		"t < 1 == false": 1, "(t < 5) == (q < 5)": 1, "(1 < t < 5) == 1": 1, "t < 5 == q + 1 < 6": 1, "t/T": 0.5, "t/2 + h; h = 1": 3,
+		"0 < 2 == 2": 1, "(0 < 2) == 2": 0, "2 == 2 < 3": 1, "3 == 3 == 3": 1,
+		"1 < t < (5) != 1": 1, "t == 4 > 1": 1, "t != 3 != 1": 1,
+		"t < 1 == false": 1, "(t < 5) == (q < 5)": 1, "(1 < t < 5) == 1": 1,
+		"t < 5 == q + 1 < 6": 1, "t/T": 0.5, "t/2 + h; h = 1": 3,
 		"a + b; a = b*b; b = t/k; k = 2": 6, "near ? d : 0; near = abs(margin) < 1; d = 2e-1": 0.2,
 		"sigmoid(-1e4) + softplus(-1e4) + xlogy(0, 0)": 0, "sigmoid(1e4) + softplus(1e4)": 10001, "1 + 4e-16": 1,
 		"k*t + a; k = 1/8; a = -pi;": 0.5 - math.Pi, " κ ; κ=2": 2,
@@ -167,7 +169,8 @@ func TestErrorsNameTheColumnAndTheCause(t *testing.T) {
 		strings.Repeat("(", 30) + "t" + strings.Repeat("==q)", 30): {"operations", "1000"},
 	} {
 		_, err := Compile(text, testConstants)
-		if !errors.Is(err, model.ErrInvalid) || !strings.Contains(err.Error(), want[0]) || !strings.Contains(err.Error(), want[1]) {
+		if !errors.Is(err, model.ErrInvalid) || !strings.Contains(err.Error(), want[0]) ||
+			!strings.Contains(err.Error(), want[1]) {
 			t.Errorf("%.40q: got %v, want bad input with %q", text, err, want)
 		}
 	}
@@ -271,7 +274,8 @@ func TestEdgesThatCannotAllBeFoundAreRefused(t *testing.T) {
 		{Policy: mustCompile(t, "sin(1e4*queries*margin) > 0.999")},
 		{Rule: mustCompileRule(t, strings.ReplaceAll(loose, "X", "h"))},
 	} {
-		if before, after := p.CheckEdges(early), p.CheckEdges(someState); before != nil || !errors.Is(after, model.ErrNoAnswer) {
+		before, after := p.CheckEdges(early), p.CheckEdges(someState)
+		if before != nil || !errors.Is(after, model.ErrNoAnswer) {
 			t.Errorf("%v%v: got %v before the first query, and %v later", p.Policy, p.Rule, before, after)
 		}
 	}
@@ -323,14 +327,17 @@ func TestReachIsTight(t *testing.T) {
 		"0.5*(abs(margin) < 1e-20)":       {1e-20, inf},
 		"1/(1 + abs(margin))":             {inf, inf},
 	} {
-		if reach, until := mustCompile(t, text).Reach(someState); reach < want[0] || reach > 1.07*want[0] || until != want[1] {
+		reach, until := mustCompile(t, text).Reach(someState)
+		if reach < want[0] || reach > 1.07*want[0] || until != want[1] {
 			t.Errorf("%s reaches %g until %g, want %g", text, reach, until, want)
 		}
 	}
 }
 
 func TestBlind(t *testing.T) {
-	for text, want := range map[string]bool{"t + margin + q + queries": true, "m > 0": false, "t < 1 or error > 0.1": false} {
+	for text, want := range map[string]bool{
+		"t + margin + q + queries": true, "m > 0": false, "t < 1 or error > 0.1": false,
+	} {
 		if got := mustCompile(t, text).Blind(); got != want {
 			t.Errorf("%s: Blind is %t", text, got)
 		}
@@ -340,7 +347,8 @@ func TestBlind(t *testing.T) {
 func FuzzCompile(f *testing.F) {
 	for _, seed := range []string{
 		"abs(margin) < k/(1+t); k = 3", "queries < 2 and not (m > 0) ? normcdf(-margin) : t % 2 == 0",
-		"a^b; a = linspace(0, 1, 3); b = [1, 2]", "abs(margin) < s; s(0) = a; ds/dt = wrong - p; p = sigmoid(s); a = 1..2",
+		"a^b; a = linspace(0, 1, 3); b = [1, 2]",
+		"abs(margin) < s; s(0) = a; ds/dt = wrong - p; p = sigmoid(s); a = 1..2",
 		"let x = 1; x", "if t < 1 { 1 } else { 0 }", "\xff|", "sum(1..3, #)",
 	} {
 		f.Add(seed)

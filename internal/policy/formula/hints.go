@@ -40,7 +40,8 @@ var (
 		{regexp.MustCompile(`∧|\bAND\b`), "write and for $0"},
 		{regexp.MustCompile(`∨|\bOR\b`), "write or for $0"},
 		{regexp.MustCompile(`\\[A-Za-z]+`), "a formula is not LaTeX: write sqrt(q), a/b and abs(x)"},
-		{regexp.MustCompile(`[^<>=!]=([^=]|$)`), "write == to compare, or give a parameter after a semicolon, as in k/t; k = 2"},
+		{regexp.MustCompile(`[^<>=!]=([^=]|$)`),
+			"write == to compare, or give a parameter after a semicolon, as in k/t; k = 2"},
 	}
 )
 

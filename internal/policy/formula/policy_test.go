@@ -13,7 +13,8 @@ import (
 func TestRatesReadTheOutcomeAndTheMemory(t *testing.T) {
 	p := mustCompile(t, "abs(margin) < s; dn/dt = wrong ? 7*s : margin; s(0) = 2*k; ds/dt = n + gap; n(0) = T; "+
 		"gap = 10*queried + 100*wrong; k = 1.5")
-	if got, want := p.Variables(), []model.Variable{{Name: "s", Start: 3}, {Name: "n", Start: 8}}; !slices.Equal(got, want) {
+	want := []model.Variable{{Name: "s", Start: 3}, {Name: "n", Start: 8}}
+	if got := p.Variables(); !slices.Equal(got, want) {
 		t.Fatalf("the variables are %v, want %v", got, want)
 	}
 	s := model.Problem{Policy: p, Q0: 1}.Start()

@@ -64,9 +64,11 @@ func (g grammar) number(t *rapid.T, depth int) string {
 
 func (g grammar) condition(t *rapid.T, depth int) string {
 	if depth > 0 && spread(t, 0, 1) < 0.4 {
-		return fmt.Sprintf(pick(t, []string{"%s and %s", "%s or %s", "not (%s) and (%s)"}), g.condition(t, depth-1), g.condition(t, depth-1))
+		return fmt.Sprintf(pick(t, []string{"%s and %s", "%s or %s", "not (%s) and (%s)"}),
+			g.condition(t, depth-1), g.condition(t, depth-1))
 	}
-	return g.number(t, depth) + pick(t, []string{" < ", " > ", " <= ", " >= ", " < ", " > ", " == ", " != "}) + g.number(t, 0)
+	comparisons := []string{" < ", " > ", " <= ", " >= ", " < ", " > ", " == ", " != "}
+	return g.number(t, depth) + pick(t, comparisons) + g.number(t, 0)
 }
 
 func drawState(t *rapid.T) model.State {
@@ -98,7 +100,9 @@ func TestBoundsEncloseTheValues(t *testing.T) {
 		text := grammar{[]string{"margin", "t", "margin", "q"}, wildForms()}.number(t, 3)
 		p, s := mustCompile(t, text), drawState(t)
 		lo, width := spread(t, -3, 3), math.Exp(spread(t, -8, 2))
-		b := box{state: s, wide: marginVar | timeVar, margin: interval.New(lo, lo+width), time: interval.New(s.T, s.T+width)}
+		b := box{
+			state: s, wide: marginVar | timeVar, margin: interval.New(lo, lo+width), time: interval.New(s.T, s.T+width),
+		}
 		bound := p.root.enclose(&b)
 		for range 20 {
 			s.T = spread(t, b.time.Lo, b.time.Hi)

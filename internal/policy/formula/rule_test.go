@@ -25,14 +25,16 @@ func TestAGainEqualsItsTwin(t *testing.T) {
 	near := cmp.Options{cmpopts.EquateApprox(1e-11, 1e-20), cmpopts.EquateNaNs()}
 	for text, twin := range map[string]model.Rule{
 		"max(-h, 0)": model.Adatron{}, "h < 0 ? -h : 0": model.Adatron{}, "(abs(h) - h)/2": model.Adatron{},
-		"h <= 0": model.Perceptron{}, "1": model.Hebb{}, "1/(1 + exp(h))": model.Logistic{}, "h < k; k = 1": model.Hinge{},
+		"h <= 0": model.Perceptron{}, "1": model.Hebb{}, "1/(1 + exp(h))": model.Logistic{},
+		"h < k; k = 1": model.Hinge{},
 	} {
 		rule := mustCompileRule(t, text)
 		if !cmp.Equal(model.GainDegree(rule), model.GainDegree(twin), near) || fmt.Sprint(rule) != "expr:"+text {
 			t.Errorf("%s prints as %v, and has the degree %g", text, rule, model.GainDegree(rule))
 		}
 		for _, h := range []float64{-300, -1, 0, 0.5, 1, 7, 300} {
-			if got, want := [2]float64{rule.Gain(h), rule.Loss(h)}, [2]float64{twin.Gain(h), twin.Loss(h)}; !cmp.Equal(got, want, near) {
+			got, want := [2]float64{rule.Gain(h), rule.Loss(h)}, [2]float64{twin.Gain(h), twin.Loss(h)}
+			if !cmp.Equal(got, want, near) {
 				t.Errorf("%s at %g: the gain and the loss are %g, want %g", text, h, got, want)
 			}
 		}

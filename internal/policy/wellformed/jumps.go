@@ -115,7 +115,8 @@ func (p prober) declared(since float64, before, after model.State, margin float6
 			margin, p.name, after.T)
 	case !inTime && isSwitched:
 		return fmt.Errorf("at margin = %.6g, %s jumps at t = %.6g, with q = %.6g, m = %.6g and %.6g queries, "+
-			"but none of its Switches changes sign there", margin, p.name, after.T, after.Norm2, after.Overlap, after.Queries)
+			"but none of its Switches changes sign there",
+			margin, p.name, after.T, after.Norm2, after.Overlap, after.Queries)
 	}
 	return nil
 }
@@ -144,7 +145,8 @@ func announces(timed model.Timed, since, t float64) bool {
 	const most = 1000
 	jump := since * (1 - slack)
 	for range most {
-		if jump = timed.NextJump(jump); !(jump < t*(1-slack)) {
+		jump = timed.NextJump(jump)
+		if !(jump < t*(1-slack)) {
 			return jump <= t*(1+slack)
 		}
 	}

@@ -44,7 +44,8 @@ func ruleAt(p model.Problem, s model.State) error {
 func finiteAndPure(rule model.Rule, grid []float64) error {
 	gains := make([]float64, len(grid))
 	for i, h := range grid {
-		if gains[i] = rule.Gain(h); !numeric.Finite(gains[i]) {
+		gains[i] = rule.Gain(h)
+		if !numeric.Finite(gains[i]) {
 			return fmt.Errorf("gain: Gain(%.6g) is %g", h, gains[i])
 		}
 	}

@@ -36,7 +36,8 @@ func TestEveryDimension(t *testing.T) {
 				onStudent, onTeacher := s.Draw()
 				x := lastSample(s)
 				tolerance := 1e-14 * float64(d)
-				if !(math.Abs(onStudent-floats.Dot(student, x)) < tolerance && math.Abs(onTeacher-floats.Dot(s.Teacher, x)) < tolerance) {
+				if !(math.Abs(onStudent-floats.Dot(student, x)) < tolerance &&
+					math.Abs(onTeacher-floats.Dot(s.Teacher, x)) < tolerance) {
 					t.Fatalf("%s, d = %d, step %d: wrong dot products", name, d, step)
 				}
 				if seen[x[d-1]] {
@@ -74,7 +75,8 @@ func TestWhereTheTailsStop(t *testing.T) {
 			}
 			*s.stream.state = laneState{24: c.word}
 			s.Draw()
-			if got := math.Hypot(float64(s.single[0]), float64(s.single[8*lanes])); !(math.Abs(got-c.single) <= 1e-6*c.single) {
+			got := math.Hypot(float64(s.single[0]), float64(s.single[8*lanes]))
+			if !(math.Abs(got-c.single) <= 1e-6*c.single) {
 				t.Errorf("bits %#x give the radius %g in single precision, want %g", c.word, got, c.single)
 			}
 		}

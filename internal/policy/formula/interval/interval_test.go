@@ -6,7 +6,9 @@ import (
 )
 
 // Every interval with ends among these is tried, with every one of them that it holds.
-var awkward = []float64{-inf, -1e300, -7, -2, -1, -0.5, math.Copysign(0, -1), 0, 1e-300, 0.5, 1, 1.6, 2, 3, 4.8, 1e300, inf}
+var awkward = []float64{
+	-inf, -1e300, -7, -2, -1, -0.5, math.Copysign(0, -1), 0, 1e-300, 0.5, 1, 1.6, 2, 3, 4.8, 1e300, inf,
+}
 
 type sample struct {
 	set     Interval
@@ -29,9 +31,12 @@ func TestBinaryBoundsEncloseTheValues(t *testing.T) {
 		f     func(x, y float64) float64
 		bound func(a, b Interval) Interval
 	}{
-		"+": {func(x, y float64) float64 { return x + y }, Add}, "-": {func(x, y float64) float64 { return x - y }, Sub},
-		"*": {func(x, y float64) float64 { return x * y }, Mul}, "/": {Quotient, Div}, "^": {Power, Pow}, "<": {Below, Less},
-		"min": {func(x, y float64) float64 { return min(x, y) }, Min}, "max": {func(x, y float64) float64 { return max(x, y) }, Max},
+		"+": {func(x, y float64) float64 { return x + y }, Add},
+		"-": {func(x, y float64) float64 { return x - y }, Sub},
+		"*": {func(x, y float64) float64 { return x * y }, Mul}, "/": {Quotient, Div},
+		"^": {Power, Pow}, "<": {Below, Less},
+		"min": {func(x, y float64) float64 { return min(x, y) }, Min},
+		"max": {func(x, y float64) float64 { return max(x, y) }, Max},
 	} {
 		for _, a := range sets {
 			for _, b := range sets {
@@ -39,7 +44,8 @@ func TestBinaryBoundsEncloseTheValues(t *testing.T) {
 				for _, x := range a.members {
 					for _, y := range b.members {
 						if !bound.Contains(c.f(x, y)) {
-							t.Fatalf("%g %s %g = %g, outside %v from %v and %v", x, name, y, c.f(x, y), bound, a.set, b.set)
+							t.Fatalf("%g %s %g = %g, outside %v from %v and %v",
+								x, name, y, c.f(x, y), bound, a.set, b.set)
 						}
 					}
 				}

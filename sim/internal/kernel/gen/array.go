@@ -30,12 +30,15 @@ func arrayRoutines() {
 	routine("add", 2, func(x []group) group { return u.apply(u.add, x[1], load(x[0])) })
 	routine("sub", 2, func(x []group) group { return u.apply(u.sub, x[1], load(x[0])) })
 	routine("mul", 2, func(x []group) group { return u.apply(u.mul, x[1], load(x[0])) })
-	routine("div", 2, func(x []group) group { return u.apply(u.div, u.apply(u.add, u.number(0), load(x[1])), load(x[0])) })
+	routine("div", 2, func(x []group) group {
+		return u.apply(u.div, u.apply(u.add, u.number(0), load(x[1])), load(x[0]))
+	})
 	routine("min", 2, func(x []group) group { return least(load(x[0]), load(x[1])) })
 	routine("max", 2, func(x []group) group { return negated(least(negated(load(x[0])), negated(load(x[1])))) })
 	routine("less", 2, func(x []group) group {
 		a := load(x[0])
-		return u.apply(or, u.apply(and, u.number(1), u.apply(comparison(lessThan), x[1], a)), u.apply(comparison(unordered), x[1], a))
+		return u.apply(or, u.apply(and, u.number(1), u.apply(comparison(lessThan), x[1], a)),
+			u.apply(comparison(unordered), x[1], a))
 	})
 	routine("choose", 3, func(x []group) group {
 		a := load(x[0])
@@ -66,7 +69,8 @@ func (u unit) exp(x group) group {
 	u.accumulate.each(u.number(-ln2High), k, x)
 	u.accumulate.each(u.number(-ln2Low), k, x)
 	r := u.apply(u.mul, u.number(1.0/16), x)
-	r = u.apply(u.mul, r, u.polynomial([]float64{1, 1.0 / 2, 1.0 / 6, 1.0 / 24, 1.0 / 120, 1.0 / 720, 1.0 / 5040, 1.0 / 40320}, r))
+	r = u.apply(u.mul, r,
+		u.polynomial([]float64{1, 1.0 / 2, 1.0 / 6, 1.0 / 24, 1.0 / 120, 1.0 / 720, 1.0 / 5040, 1.0 / 40320}, r))
 	for range 3 {
 		r = u.apply(u.mul, r, u.apply(u.add, u.number(2), r))
 	}

@@ -15,11 +15,13 @@ func engineClaims() (claims []verify.Claim) {
 	for _, d := range []int{2, 3, 8, 50} {
 		claims = append(claims, verify.Claim{
 			ID:        fmt.Sprintf("engines/reduced-d%d", d),
-			Statement: fmt.Sprintf("The reduced engine has the law of the vector engine at d = %d.", d),
+			Statement: fmt.Sprintf("At d = %d, the reduced and vector engines give one distribution of results.", d),
 			Source:    derived,
 			Sides:     [2]string{"the chain of (m, b)", "SGD on d-dimensional vectors"},
 			Test:      sameLaw(d, sim.Each),
-			Faults:    []verify.Fault{{Name: "a fixed length in place of the χ²", Test: sameLaw(d, flawedChain{fixedLength: true}.each)}},
+			Faults: []verify.Fault{
+				{Name: "a fixed length in place of the χ²", Test: sameLaw(d, flawedChain{fixedLength: true}.each)},
+			},
 		})
 	}
 	return claims
@@ -33,7 +35,8 @@ func sameLaw(d int, reduced study.Simulator) verify.Test {
 			from(-0.2, 0.5, problem(model.Perceptron{}, 1, model.CesaBianchi{B: 0.5})),
 		} {
 			// At least 8 steps, so that one step's error would feed the next.
-			o := sim.Options{D: d, Runs: check.ByTier(env, 5000, 100000), Times: []float64{max(1, 8/float64(d))}, Workers: env.Workers}
+			o := sim.Options{D: d, Runs: check.ByTier(env, 5000, 100000), Workers: env.Workers}
+			o.Times = []float64{max(1, 8/float64(d))}
 			label := fmt.Sprint(p.Rule)
 			o.Engine, o.Seed = sim.Reduced, check.Seed(env, label+" reduced")
 			chain, err := study.Sample(ctx, reduced, p, o)
@@ -47,9 +50,11 @@ func sameLaw(d int, reduced study.Simulator) verify.Test {
 			}
 			a, b := chain[0], referee[0]
 			for _, q := range model.Quantities()[:model.Cost] {
-				checks = append(checks, check.SameLaw(label+": law of "+q.String(), a[q], b[q], check.ByTier(env, 0.09, 0.02)))
+				checks = append(checks,
+					check.SameLaw(label+": law of "+q.String(), a[q], b[q], check.ByTier(env, 0.09, 0.02)))
 			}
-			checks = append(checks, check.SameMean(label+": mean error", a[model.Error], b[model.Error], check.ByTier(env, 0.2, 0.05)))
+			checks = append(checks,
+				check.SameMean(label+": mean error", a[model.Error], b[model.Error], check.ByTier(env, 0.2, 0.05)))
 		}
 		return checks, nil
 	}

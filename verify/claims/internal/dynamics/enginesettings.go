@@ -49,7 +49,8 @@ func departures() []departure {
 	// At d = 7 the groups get 2, 3 and 2 coordinates, which are not their shares.
 	groups := func(middle float64) *model.Spectrum {
 		return &model.Spectrum{Groups: []model.Group{
-			{Variance: 3, Share: 0.25, Teacher: 0.2}, {Variance: middle, Share: 0.45, Teacher: 1}, {Variance: 1, Share: 0.3},
+			{Variance: 3, Share: 0.25, Teacher: 0.2}, {Variance: middle, Share: 0.45, Teacher: 1},
+			{Variance: 1, Share: 0.3},
 		}}
 	}
 	each := []departure{
@@ -57,11 +58,13 @@ func departures() []departure {
 			"half as many flips", func(p *model.Problem) { p.Noise.Flip /= 2 }},
 		{"probit", "probit noise", func(p *model.Problem) { p.Noise.Sigma = 0.5 },
 			"σ² in place of σ", func(p *model.Problem) { p.Noise.Sigma *= p.Noise.Sigma }},
-		{"rate", "a rate schedule", func(p *model.Problem) { p.Eta, p.Rate = 2*p.Eta, model.Anneal{Tau: 0.3, Power: 1} },
+		{"rate", "a rate schedule",
+			func(p *model.Problem) { p.Eta, p.Rate = 2*p.Eta, model.Anneal{Tau: 0.3, Power: 1} },
 			"the rate of the next step", func(p *model.Problem) { p.Rate = lateRate{p.Rate} }},
 		{"decay", "weight decay", func(p *model.Problem) { p.Decay = 0.5 },
 			"a factor of 1/(1 + γ/d)", func(p *model.Problem) { p.Decay /= 1 + p.Decay/smallD }},
-		{"stateful", "a rule that reads the state", func(p *model.Problem) { p.Rule = model.KinouchiCaticha{Noise: p.Noise} },
+		{"stateful", "a rule that reads the state",
+			func(p *model.Problem) { p.Rule = model.KinouchiCaticha{Noise: p.Noise} },
 			"the rule of the first state throughout", func(p *model.Problem) { p.Rule = p.RuleAt(p.Start()) }},
 		{"spectrum", "a spectrum", func(p *model.Problem) { p.Spectrum = groups(0.25) },
 			"√v in place of one variance", func(p *model.Problem) { p.Spectrum = groups(0.5) }},
@@ -80,12 +83,13 @@ func departures() []departure {
 func engineSettingClaims() (claims []verify.Claim) {
 	for _, d := range departures() {
 		claims = append(claims, verify.Claim{
-			ID:        "engines/" + d.id,
-			Statement: fmt.Sprintf("Under %s, the reduced and event engines have the law of the vector engine at d = %d.", d.name, smallD),
-			Source:    derived,
-			Sides:     [2]string{"the reduced chain", "SGD on d-dimensional vectors"},
-			Test:      sameLawUnder(d.apply, func(*model.Problem) {}),
-			Faults:    []verify.Fault{{Name: d.slipName, Test: sameLawUnder(d.apply, d.slip)}},
+			ID: "engines/" + d.id,
+			Statement: fmt.Sprintf("Under %s, the reduced and event engines give the same distribution "+
+				"of results as the vector engine at d = %d.", d.name, smallD),
+			Source: derived,
+			Sides:  [2]string{"the reduced chain", "SGD on d-dimensional vectors"},
+			Test:   sameLawUnder(d.apply, func(*model.Problem) {}),
+			Faults: []verify.Fault{{Name: d.slipName, Test: sameLawUnder(d.apply, d.slip)}},
 		})
 	}
 	return claims

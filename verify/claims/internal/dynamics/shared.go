@@ -25,11 +25,13 @@ func sharedClaims() []verify.Claim {
 		Faults: []verify.Fault{{Name: "a wrong sign of h", Test: gainAgainstLoss(mirrored{model.Logistic{}})}},
 	}, {
 		ID:        "shared/myopic-cost",
-		Statement: "The myopic rule queries just where a mistake is likelier than Δ.",
+		Statement: "The myopic rule queries exactly when the chance of a mistake exceeds the price Δ.",
 		Source:    "Cui, Mignacco and Mori (arXiv:2610.23477), the myopic rule for the cost",
 		Sides:     [2]string{"the policy", "sampled mistakes"},
 		Test:      myopicAgainstOutcomes(model.Noise{}, model.MyopicCost),
-		Faults:    []verify.Fault{{Name: "a threshold without √q", Test: myopicAgainstOutcomes(model.Noise{}, myopicWithoutNorm)}},
+		Faults: []verify.Fault{
+			{Name: "a threshold without √q", Test: myopicAgainstOutcomes(model.Noise{}, myopicWithoutNorm)},
+		},
 	}}
 }
 
@@ -44,8 +46,9 @@ func gainAgainstLoss(rules ...model.Rule) verify.Test {
 			for _, h := range []float64{-40, -3, -0.75, -0x1p-10, 0x1p-10, 0.75, 3, 40} {
 				slope := (rule.Loss(h+step) - rule.Loss(h-step)) / (2 * step)
 				tolerance := step*step + 0x1p-51*(1+math.Abs(rule.Loss(h)))/step
-				checks = append(checks, check.Close(fmt.Sprintf("%v at h = %.3g", rule, h), rule.Gain(h), -slope, tolerance,
-					"the truncation and rounding of a central difference"))
+				checks = append(checks,
+					check.Close(fmt.Sprintf("%v at h = %.3g", rule, h), rule.Gain(h), -slope, tolerance,
+						"the truncation and rounding of a central difference"))
 			}
 		}
 		return checks, nil
@@ -54,7 +57,9 @@ func gainAgainstLoss(rules ...model.Rule) verify.Test {
 
 func myopicWithoutNorm(delta float64) model.Policy {
 	right := model.MyopicCost(delta)
-	return model.PolicyFunc(func(s model.State, margin float64) float64 { return right.Prob(s, margin*math.Sqrt(s.Norm2)) })
+	return model.PolicyFunc(func(s model.State, margin float64) float64 {
+		return right.Prob(s, margin*math.Sqrt(s.Norm2))
+	})
 }
 
 func myopicAgainstOutcomes(noise model.Noise, myopic func(delta float64) model.Policy) verify.Test {
@@ -63,7 +68,8 @@ func myopicAgainstOutcomes(noise model.Noise, myopic func(delta float64) model.P
 		source := rng.New(env.Seed)
 		for _, c := range []struct{ angle, q, delta float64 }{{0.5, 2, 0.1}, {1, 0.3, 0.3}, {2.2, 1.5, 0.7}} {
 			policy, s := myopic(c.delta), stateAt(c.angle, c.q)
-			threshold, err := numeric.Root(func(margin float64) float64 { return policy.Prob(s, margin) - 0.5 }, 0, 10, 1e-9)
+			excess := func(margin float64) float64 { return policy.Prob(s, margin) - 0.5 }
+			threshold, err := numeric.Root(excess, 0, 10, 1e-9)
 			if err != nil {
 				return nil, err
 			}

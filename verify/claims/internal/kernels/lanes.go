@@ -29,9 +29,12 @@ func lanesClaim() verify.Claim {
 	}
 	return verify.Claim{
 		ID: "kernels/lanes", Source: derived,
-		Statement: "On every kernel of this CPU, a run in a lane is the run on its own, at counts of runs around the number of lanes.",
-		Sides:     [2]string{"array programs, on many runs at once", "a call of the policy and the rule for each sample"},
-		Test:      both(policy),
+		Statement: "On every kernel of this CPU, a run gives the same bits whether it is stepped " +
+			"together with others, in lanes, or on its own.",
+		Sides: [2]string{
+			"array programs, on many runs at once", "a call of the policy and the rule for each sample",
+		},
+		Test: both(policy),
 		Faults: []verify.Fault{
 			{Name: "the time of the next step", Test: both(late)},
 		},
@@ -58,7 +61,8 @@ func packedAgainstAlone(packedPolicy, lonePolicy string, spectrum *model.Spectru
 		}
 		for _, name := range sim.Kernels() {
 			// With a worker for each run, none shares a pack.
-			o := sim.Options{D: 20, Runs: most, Workers: most, Times: []float64{8}, Seed: env.Seed, Engine: sim.Reduced, Kernel: name}
+			o := sim.Options{D: 20, Runs: most, Workers: most, Times: []float64{8}, Seed: env.Seed}
+			o.Engine, o.Kernel = sim.Reduced, name
 			alone, err := ends(lonePolicy, o)
 			if err != nil {
 				return nil, err
@@ -75,8 +79,9 @@ func packedAgainstAlone(packedPolicy, lonePolicy string, spectrum *model.Spectru
 						same++
 					}
 				}
-				checks = append(checks, check.Close(fmt.Sprintf("%s: equal runs of %d", name, o.Runs), same, float64(o.Runs), 0,
-					"both take the same operations on the same stream"))
+				checks = append(checks,
+					check.Close(fmt.Sprintf("%s: equal runs of %d", name, o.Runs), same, float64(o.Runs), 0,
+						"both take the same operations on the same stream"))
 			}
 		}
 		return checks, nil

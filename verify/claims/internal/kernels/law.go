@@ -15,9 +15,10 @@ import (
 func sameLawClaim() verify.Claim {
 	return verify.Claim{
 		ID: "kernels/same-law", Source: derived,
-		Statement: "On every kernel of this CPU, the vector and reduced engines have the law of the portable vector engine.",
-		Sides:     [2]string{"the portable vector engine", "each other engine and kernel"},
-		Test:      sameLaw(func(*model.Problem, *sim.Options) {}),
+		Statement: "On every kernel of this CPU, the vector and reduced engines give the same " +
+			"distribution of results as the vector engine in plain Go.",
+		Sides: [2]string{"the portable vector engine", "each other engine and kernel"},
+		Test:  sameLaw(func(*model.Problem, *sim.Options) {}),
 		Faults: []verify.Fault{
 			// For Adatron, noise of variance v acts on (m, q) as η·v does, with a narrower band.
 			{Name: "noise of variance 1.1", Test: sameLaw(func(p *model.Problem, _ *sim.Options) {
@@ -56,7 +57,8 @@ func sameLaw(spoil func(*model.Problem, *sim.Options)) verify.Test {
 					return nil, err
 				}
 				for _, q := range compared {
-					checks = append(checks, check.SameLaw(name+": "+q.String(), rival[q], referee[q], check.ByTier(env, 0.1, 0.025)))
+					checks = append(checks,
+						check.SameLaw(name+": "+q.String(), rival[q], referee[q], check.ByTier(env, 0.1, 0.025)))
 				}
 			}
 		}

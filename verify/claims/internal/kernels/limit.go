@@ -33,10 +33,11 @@ func limitClaims() []verify.Claim {
 func limitClaim(c study.Case, fault study.Fault) verify.Claim {
 	return verify.Claim{
 		ID: fmt.Sprintf("kernels/%s-limit", c.Engine), Source: derived,
-		Statement: fmt.Sprintf("On every kernel of this CPU, the %s engine concentrates on the ODE with no bias.", c.Engine),
-		Sides:     [2]string{"the ODE", "SGD at growing d, on each kernel"},
-		Test:      onEachKernel(c),
-		Faults:    []verify.Fault{{Name: fault.Name, Test: onEachKernel(c, fault)}},
+		Statement: fmt.Sprintf("On every kernel of this CPU, the %s engine concentrates on the ODE with no bias.",
+			c.Engine),
+		Sides:  [2]string{"the ODE", "SGD at growing d, on each kernel"},
+		Test:   onEachKernel(c),
+		Faults: []verify.Fault{{Name: fault.Name, Test: onEachKernel(c, fault)}},
 	}
 }
 
