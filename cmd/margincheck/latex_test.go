@@ -76,7 +76,7 @@ func TestResultsGoIntoATwoColumnPaperAsTheyAre(t *testing.T) {
 	if err := os.WriteFile(in("phases.toml"), []byte(coarse), 0o666); err != nil {
 		t.Fatal(err)
 	}
-	writeOutputs(t, []string{"sweep", "run", in("phases.toml"), "--out", t.TempDir(), "--plot-size", "6.4x2.8in"},
+	writeOutputs(t, []string{"sweep", "run", in("phases.toml"), "--out", t.TempDir(), "--plot-size", "3.1x2.8in"},
 		in("phases.pdf"))
 
 	compileArticle(t, folder, "twocolumn", "\\usepackage{graphicx}\n", `
@@ -84,7 +84,7 @@ See Tables~\ref{tab:convergence} and~\ref{tab:league}.
 \input{convergence}
 \input{league}
 \begin{figure}\includegraphics{league.png}\caption{The league.}\end{figure}
-\begin{figure*}\includegraphics{phases.pdf}\caption{The phases.}\end{figure*}
+\begin{figure}\includegraphics{phases.pdf}\caption{The phases.}\end{figure}
 `)
 	for _, name := range []string{"convergence.tex", "league.tex"} {
 		source, _ := os.ReadFile(in(name))
