@@ -36,7 +36,7 @@ func addDataFlags(flags *pflag.FlagSet, o *dataset.Options) {
 	flags.StringSliceVar(&o.Classes, "classes", nil, "the classes to keep, in order, as A,B")
 	flags.StringSliceVar(&o.Ignore, "ignore", nil,
 		"columns that are not features: names, numbers from 1, or ranges such as 3-7")
-	flags.StringSliceVar(&o.Keep, "keep", nil, "columns that are features, though they look like identifiers")
+	flags.StringSliceVar(&o.Keep, "keep", nil, "columns that are features, though they look like identifiers or labels")
 	flags.StringVar(&o.Missing, "missing", "",
 		"what to do with a missing value: error (default), drop (its row) or mean (of its column)")
 	flags.StringVar(&o.Split, "split", "",

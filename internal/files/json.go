@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"math"
 )
 
 // A JSONHeader starts each of the JSON formats that users store.
@@ -13,7 +14,8 @@ type JSONHeader struct {
 	Version float64 `json:"version"` // Some libraries save 1 as 1.0.
 }
 
-// Decode reads data into layout, which embeds a JSONHeader. It refuses another header than h, and an unknown field.
+// Decode reads data into layout, which embeds a JSONHeader. It refuses another format than h's,
+// a later version, and an unknown field.
 func (h JSONHeader) Decode(data []byte, layout any) error {
 	text, err := Decode(data, "")
 	if err != nil {
@@ -27,8 +29,8 @@ func (h JSONHeader) Decode(data []byte, layout any) error {
 		return fmt.Errorf("line %d: not JSON: %v", lastLine(text[:syntax.Offset]), syntax)
 	case err != nil || found.Format != h.Format || found.Version == 0:
 		return fmt.Errorf(`not a JSON object with "format": %q and "version": %g`, h.Format, h.Version)
-	case found.Version != h.Version:
-		return fmt.Errorf("its version is %g, and this margincheck reads version %g", found.Version, h.Version)
+	case found.Version > h.Version || found.Version < 1 || found.Version != math.Trunc(found.Version):
+		return fmt.Errorf("its version is %g, and this margincheck reads up to version %g", found.Version, h.Version)
 	}
 	decoder := json.NewDecoder(bytes.NewReader(text))
 	decoder.DisallowUnknownFields()

@@ -155,7 +155,7 @@ func (s *source) load() error {
 		}
 	}
 	if s.opts.Like == nil && slices.Contains(formatsWithColumns, s.Format) {
-		if err := s.refuseIdentifiers(); err != nil {
+		if err := s.refuseLeaks(); err != nil {
 			return err
 		}
 	}

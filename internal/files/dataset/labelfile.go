@@ -59,7 +59,9 @@ func (s *source) textLabels(data []byte) (labels table.Labels, _ error) {
 		return labels, table.WithoutOptions(err)
 	}
 	unnamed := t.Names == nil || text[0] == '#' // A comment of one word passes for the name of one column.
-	if unnamed && t.Rows() == s.Rows+1 && (s.opts.Table.StatesHeader() || startsWithName(t)) {
+	isOurs := func(name string) bool { return name != "" && indexOfName(s.names, name) >= 0 }
+	namesColumns := s.opts.Table.StatesHeader() || t.Columns() > 1 && isOurs(t.Text(0, 0)) || startsWithName(t)
+	if unnamed && t.Rows() == s.Rows+1 && namesColumns {
 		t.TakeHeader()
 		if namedLabels(t) == nil {
 			s.note("the first line of %s is taken as a header", t.Path)
@@ -68,7 +70,7 @@ func (s *source) textLabels(data []byte) (labels table.Labels, _ error) {
 	cols, index := t.DataColumns(), t.ColumnsOf(table.Index)
 	if named := namedLabels(t); len(named) == 1 {
 		cols = named
-	} else if len(cols) == 2 && countsRows(t, cols[:1]) {
+	} else if len(cols) == 2 && (countsRows(t, cols[:1]) || isOurs(t.Name(cols[0]))) {
 		index, cols = cols[:1], cols[1:]
 	}
 	if len(cols) != 1 {

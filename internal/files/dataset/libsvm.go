@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"regexp"
+	"slices"
 	"strconv"
 
 	"github.com/margincheck/margincheck/internal/fail"
@@ -133,23 +134,28 @@ func (s *source) openLibSVM(text []byte) error {
 	if err := checkBareLabels(rows); err != nil {
 		return err
 	}
-	s.Format, s.Rows, s.Features, s.firstIndex = "libsvm", len(rows), top+1-base, base
-	if like := s.opts.Like; like != nil {
-		if like.Format == "libsvm" {
-			s.firstIndex = like.firstIndex
-		}
-		if base < s.firstIndex {
-			return fail.Invalid("it uses index 0, and the file that it must match counts from 1; " +
-				"save both the same way")
-		}
-		s.Features = max(top+1-s.firstIndex, like.Features)
-		if s.Features > top+1-s.firstIndex {
-			s.note("feature %d of %[1]d never occurs, and is taken as 0; "+
-				"check that indices start where the source's do", s.Features)
-		}
-	}
+	s.Format, s.Rows, s.firstIndex = "libsvm", len(rows), base
 	s.read = func(row int, dst []float64) error {
-		return rows[row].each(true, func(index int, value float64) { dst[index-s.firstIndex] = value })
+		return rows[row].each(true, func(index int, value float64) {
+			if j, isFeature := slices.BinarySearch(s.columns, index-s.firstIndex); isFeature {
+				dst[j] = value
+			}
+		})
 	}
-	return nil
+	like := s.opts.Like
+	if like == nil {
+		return s.numberColumns(top + 1 - base)
+	}
+	width := like.Features
+	if like.Format == "libsvm" {
+		s.firstIndex, width = like.firstIndex, len(like.ignored)
+	}
+	if base < s.firstIndex {
+		return fail.Invalid("it uses index 0, and the file that it must match counts from 1; save both the same way")
+	}
+	if top+1-s.firstIndex < width {
+		s.note("feature %d of %[1]d never occurs, and is taken as 0; check that indices start where the source's do",
+			width)
+	}
+	return s.numberColumns(max(top+1-s.firstIndex, width))
 }

@@ -13,6 +13,7 @@ import (
 func (s *source) matchLayout(width, data int, find finder) (err error) {
 	o, like := s.opts, s.opts.Like
 	s.ignored, s.kept = make([]bool, width), make([]bool, width)
+	labelChosen := like.labelChosen && s.Format != "libsvm" // whose labels are in no column
 	byName := s.names != nil && like.names != nil
 	for from := range like.ignored {
 		to := -1
@@ -28,7 +29,7 @@ func (s *source) matchLayout(width, data int, find finder) (err error) {
 			continue
 		}
 		s.ignored[to], s.kept[to] = like.ignored[from], like.kept[from]
-		if from == like.label && like.labelChosen {
+		if from == like.label && labelChosen {
 			s.label = to
 		}
 	}
@@ -48,7 +49,7 @@ func (s *source) matchLayout(width, data int, find finder) (err error) {
 	}
 	if !byName {
 		s.label = noLabel
-		if like.labelChosen && like.label < width && data > like.Features {
+		if labelChosen && like.label < width && data > like.Features {
 			s.label = like.label
 		}
 	}

@@ -38,7 +38,7 @@ const (
 )
 
 // formatsWithColumns are those whose columns the options may choose.
-var formatsWithColumns = []string{"table", "npy"}
+var formatsWithColumns = []string{"table", "npy", "npz", "libsvm"}
 
 // Options say how to read a data set. The zero value reads two classes, and
 // detects all that it can.
@@ -54,7 +54,7 @@ type Options struct {
 	Match     string // how the rows of LabelFile go with those of a table
 	Classes   []string
 	Ignore    []string
-	Keep      []string // features that look like identifiers
+	Keep      []string // features that look like identifiers or labels
 	Missing   string
 	Split     string
 	ImageSize int
@@ -93,7 +93,7 @@ func (o Options) checkApplies(format string) error {
 		name, value string
 		formats     []string
 	}{
-		{"label", o.Label, formatsWithColumns},
+		{"label", o.Label, []string{"table", "npy"}},
 		{"ignore", strings.Join(o.Ignore, ","), formatsWithColumns},
 		{"keep", strings.Join(o.Keep, ","), formatsWithColumns},
 		{"split", o.Split, []string{"npz", "images"}},

@@ -131,13 +131,17 @@ func TestAPossibleIdentifierNeedsAChoice(t *testing.T) {
 		value   func(row int) float64
 		refused bool
 	}{
-		{"sample", func(i int) float64 { return float64(i * i) }, true},
+		{"squares", func(i int) float64 { return float64(i * i) }, true},
 		{"countdown", func(i int) float64 { return float64(-i * i) }, true},
 		{"shuffled", func(i int) float64 { return float64(1000 + i*17%60) }, true},
 		{"blocks", func(i int) float64 { return float64(90_000*(i/30) + i*17%30) }, true},
 		{"patient_id", func(i int) float64 { return float64(i / 3) }, true},
 		{"subjectID", func(i int) float64 { return float64(i / 3) }, true},
 		{"level_0", func(i int) float64 { return float64(i / 30) }, true},
+		{"PatientNumber", func(i int) float64 { return float64(i / 3) }, true},
+		{"mrn", func(i int) float64 { return float64(90_000*(i/30) + i*17%30*101) }, true},
+		{"diagnosis", func(i int) float64 { return 4.5 - float64(i/30) }, true},
+		{"year", func(i int) float64 { return float64(1900 + i*17%60) }, false},
 		{"income", func(i int) float64 { return float64(i * 17 % 60 * 997) }, false},
 		{"acid", func(i int) float64 { return float64(i % 7) }, false},
 		{"index", func(i int) float64 { return 1.3 + float64(i%7)/100 }, false},
@@ -158,14 +162,58 @@ func TestAPossibleIdentifierNeedsAChoice(t *testing.T) {
 	}
 }
 
-func TestAnArrayMayHaveAnIdentifier(t *testing.T) {
-	var values []float64
+func TestFilesWithNoNamesMayHaveAnIdentifier(t *testing.T) {
+	var values, labels []float64
+	sparse := ""
 	for i := range 12 {
-		values = append(values, 0.5, float64(i), float64(i/6))
+		values, labels = append(values, 0.5, float64(i), 7), append(labels, float64(i/6))
+		sparse += fmt.Sprintf("%d 1:0.5 2:%d 3:7\n", i/6, i)
 	}
-	_, err := input{file: npy("<f8", "12, 3", false, values), opts: Options{Label: "3"}}.load(t)
-	if !strings.HasSuffix(explain(err), "[ignore 2, keep 2]") {
-		t.Errorf("got %v", err)
+	x, y := npy("<f8", "12, 3", false, values), npy("<f8", "12,", false, labels)
+	for _, in := range []input{{file: x, labels: y}, {file: npz("X", x, "y", y)}, {file: sparse}} {
+		if _, err := in.load(t); !strings.HasSuffix(explain(err), "[ignore 2, keep 2]") {
+			t.Errorf("got %v", err)
+		}
+		in.opts.Ignore = []string{"2"}
+		if d, err := in.load(t); err != nil || !cmp.Equal(d.Row(11), []float64{0.5, 7}) {
+			t.Errorf("got %+v, %v", d, err)
+		}
+	}
+}
+
+func TestASortedMeasurementIsAFeature(t *testing.T) {
+	file := "income,label\n"
+	for i := range 60 {
+		file += fmt.Sprintf("%d,%d\n", 20_000+7*i*i, i%2)
+	}
+	if _, err := (input{file: file}).load(t); err != nil {
+		t.Error(err)
+	}
+}
+
+// pandas names columns by numbers, which may be few, or in any order.
+func TestHeadersOfNumbers(t *testing.T) {
+	for _, c := range []struct {
+		header, row, labelHeader, labelRow string
+		opts                               Options
+		refusal                            string
+	}{
+		{",0", "%d,0.%[1]d5", ",0", "%d,%d", Options{}, ""},
+		{",2,0", "%d,0.%[1]d5,1", ",0", "%d,%d", Options{}, ""},
+		{"who,a", "p%d,0.%[1]d5", "who,0", "p%d,%d", Options{Ignore: []string{"who"}}, ""},
+		{"id,0", "%d,0.%[1]d5", "id,0", "%d,%d", Options{Ignore: []string{"id"}}, ""},
+		{"0,1", "0.%d5,1", "label", "%[2]d", Options{}, "[header yes, header no]"},
+		{"0,1", "%d,1", "label", "%[2]d", Options{Table: table.Options{Header: "yes"}}, ""},
+	} {
+		in := input{c.header, c.labelHeader, c.opts}
+		for i := range 9 {
+			in.file += "\n" + fmt.Sprintf(c.row, i)
+			in.labels += "\n" + fmt.Sprintf(c.labelRow, i, i%2)
+		}
+		d, err := in.load(t)
+		if c.refusal == "" && (err != nil || d.Rows != 9) || !strings.Contains(explain(err), c.refusal) {
+			t.Errorf("%s: got %+v, %v", c.header, d, err)
+		}
 	}
 }
 

@@ -3,6 +3,7 @@ package table
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"regexp"
 	"slices"
 	"strings"
@@ -67,7 +68,8 @@ func (s sample) findNumericHeader(stated string, plainRow int) (header, first in
 	case first < plainRow && !s.fitsRows(r):
 		err = fail.Invalid("line %d is neither a header nor a row of a table of %s", r.line, count(s.width, "column"))
 		err = fail.Suggest(err, "if it is a title", fmt.Sprint("skip ", s.records[plainRow-1].line))
-	case counting && numbers >= 2 && (words > 0 || r.cells[0] == ""):
+	case counting && words > 0 && numbers >= min(2, max(s.width-1, 1)),
+		r.cells[0] == "" && (counting && numbers >= 2 || s.isIndexedBelow(r)):
 		return first, first + 1, nil
 	case words > 0:
 		err = fail.Invalid("line %d has both numbers and text where other lines have numbers", r.line)
@@ -77,6 +79,22 @@ func (s sample) findNumericHeader(stated string, plainRow int) (header, first in
 		err = fail.Suggest(err, "", "header yes", "header no")
 	}
 	return noHeader, first, err
+}
+
+// isIndexedBelow reports whether the rows below a record start with their names: words or whole numbers, all different.
+func (s sample) isIndexedBelow(header record) bool {
+	seen := map[string]bool{}
+	for _, r := range s.rows {
+		if r.line <= header.line {
+			continue
+		}
+		name := r.cells[0]
+		if v, _ := anyNumber(name); v != math.Trunc(v) || isMissing(name) || seen[name] {
+			return false
+		}
+		seen[name] = true
+	}
+	return len(seen) >= 7
 }
 
 // spans reports whether a record fills most of the columns. A header may lack a name for the names of the rows.
@@ -104,14 +122,18 @@ func isUnits(r record) bool {
 	})
 }
 
-// unlikeRows reports whether a first line of numbers may be wavelengths, years or the like: it alone is a
-// sequence, or in most columns it is further from the other rows than they are from each other.
+// unlikeRows reports whether a first line of numbers may be wavelengths, years or the like: it alone is a sequence,
+// or it alone has whole numbers, or in most columns it is further from the other rows than they are from each other.
 func (s sample) unlikeRows(first record) bool {
-	s.rows = slices.DeleteFunc(slices.Clone(s.rows), func(r record) bool { return r.line <= first.line })
+	s.rows = slices.DeleteFunc(slices.Clone(s.rows), func(r record) bool {
+		return r.line < first.line || slices.Equal(r.cells, first.cells)
+	})
 	if len(s.rows) < 7 {
 		return false
 	}
-	if isSequence(first) && !slices.ContainsFunc(s.rows, isSequence) {
+	alone := func(is func(record) bool) bool { return is(first) && !slices.ContainsFunc(s.rows, is) }
+	distinct := len(slices.Compact(slices.Sorted(slices.Values(first.cells)))) == len(first.cells)
+	if alone(isSequence) || distinct && alone(isWhole) {
 		return true
 	}
 	far := 0
@@ -125,6 +147,12 @@ func (s sample) unlikeRows(first record) bool {
 		}
 	}
 	return far >= 2 && 2*far > len(first.numbers())
+}
+
+// isWhole reports whether every cell of a record is a whole number.
+func isWhole(r record) bool {
+	v := r.numbers()
+	return len(v) == len(r.cells) && !slices.ContainsFunc(v, func(x float64) bool { return x != math.Trunc(x) })
 }
 
 // isSequence reports whether the numbers of a record go in equal steps, or are many and in order.

@@ -138,6 +138,9 @@ func (t *Table) readRows(body splitter, s sample, opts Options) error {
 	t.rows = make([]row, 0, lines)
 	var comments, headers []int
 	var above record
+	// A repeated header shows where files were joined. But a row may equal a header of numbers, such as 0,1,2.
+	names := record{cells: t.Names}
+	mayRepeat := len(names.numbers()) < t.width || t.width > 1 && s.unlikeRows(names)
 	for r := range body.records {
 		switch {
 		case r.comment && opts.Comments == "" && s.mayBeRow(r):
@@ -151,7 +154,7 @@ func (t *Table) readRows(body splitter, s sample, opts Options) error {
 			return r.err
 		case len(r.cells) < t.width || r.filled() > t.width:
 			return misfit("line %d has %s, but the table has %d", r.line, count(len(r.cells), "column"), t.width)
-		case t.repeatsHeader(r):
+		case mayRepeat && slices.Equal(r.cells[:t.width], t.Names):
 			headers = append(headers, r.line)
 		default:
 			if t.Names == nil && opts.Header == "" && above.line == r.line-1 {
@@ -170,11 +173,6 @@ func (t *Table) readRows(body splitter, s sample, opts Options) error {
 		return noRows(body)
 	}
 	return nil
-}
-
-// repeatsHeader spots where files were joined. One number is no sign of that, as pandas names a lone column 0.
-func (t *Table) repeatsHeader(r record) bool {
-	return slices.Equal(r.cells[:t.width], t.Names) && (t.width > 1 || len(r.numbers()) == 0)
 }
 
 func (t *Table) noteSkipped(n int, noun, where string, line int) {
