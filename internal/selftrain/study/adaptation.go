@@ -2,7 +2,6 @@ package study
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -10,6 +9,7 @@ import (
 	"github.com/margincheck/margincheck/internal/fail"
 	"github.com/margincheck/margincheck/internal/files/dataset"
 	"github.com/margincheck/margincheck/internal/num/rng"
+	"github.com/margincheck/margincheck/internal/selftrain"
 )
 
 // maxValue bounds a feature, and a factor that scales one, so that no logit overflows.
@@ -45,20 +45,25 @@ func (d Data) Adapt(ctx context.Context, o Options, standardised bool) (Adaptati
 		}
 	}
 	t := trial{
-		Options: o, sourceDescent: sourceDescent, classes: len(a.classes),
+		Options: o, classes: len(a.classes),
 		order:  rng.New(o.Seed, rng.Key("selftrain")).Uint64(),
 		source: scale.sample(d.Source), target: scale.sample(d.Target), test: scale.sample(d.HeldOut),
 	}
 	if d.HeldOut != nil && slices.Equal(d.HeldOut.X, d.Target.X) {
 		t.target.labels = d.HeldOut.Class
 	}
-	if shrink := 2 * safeMoment / largestMoment(t.source.points); !standardised && shrink < 1 {
-		t.sourceDescent.Step *= shrink
-		slow := errors.New("the features are large, so the source model takes smaller steps and may be underconfident")
-		a.Warnings = append(a.Warnings, fail.Suggest(slow, "to scale them", "preprocess standardise"))
+	if stable := stableStep(t.source.points); !standardised && stable < sourceDescent.Step {
+		err := fail.Invalid("the features are so large that the source's training may overshoot: "+
+			"its step is %g, and they allow %.1g", sourceDescent.Step, stable)
+		return a, fail.Suggest(err, "to scale them", "preprocess standardise")
 	}
-	if largest := sourceDescent.Step * 2 * safeMoment / largestMoment(t.target.points); t.Step > largest {
-		a.warn("the target's features are so large that a step above %.1g may overshoot; check their units", largest)
+	switch stable := stableStep(t.target.points); {
+	case t.Step <= stable:
+	case stable < selftrain.Defaults().Step:
+		err := fail.Invalid("the target's features are so large that a step of %g may overshoot", t.Step)
+		return a, fail.Suggest(err, "if their units are right", fmt.Sprintf("step %.1g", stable/2))
+	default:
+		a.warn("on these features a step above %.1g may overshoot", stable)
 	}
 	models, err := t.run(ctx)
 	if err != nil {

@@ -65,7 +65,7 @@ func (e Experiment) Each(ctx context.Context, use func(Replicate)) error {
 func (e Experiment) replicate(ctx context.Context, run int) (Replicate, error) {
 	r, shifted := rng.New(e.Seed, rng.Key("selftrain"), uint64(run)), newDomain(e.Shift, e.Imbalance)
 	t := trial{
-		Options: e.Options, sourceDescent: sourceDescent, classes: domainClasses, order: r.Uint64(),
+		Options: e.Options, classes: domainClasses, order: r.Uint64(),
 		source: newDomain(0, 1).draw(trainingPoints, r),
 		target: shifted.draw(trainingPoints, r),
 		test:   shifted.draw(testPoints, r),

@@ -18,6 +18,9 @@ import (
 // of the cross-entropy is at most half that moment.
 const safeMoment = 4
 
+// stableStep returns the largest step that must descend on these points.
+func stableStep(points [][]float64) float64 { return 4 / largestMoment(points) }
+
 // scaling maps feature j to (x − centreⱼ) factorⱼ.
 type scaling struct{ centre, factor []float64 }
 

@@ -2,11 +2,13 @@ package study
 
 import (
 	"encoding/csv"
+	"fmt"
 	"math"
 	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -131,16 +133,20 @@ func TestRoundingErrorsAreNoFeature(t *testing.T) {
 	}
 }
 
-// With a step of 0.5 on these features the source's descent overshoots, to a calibration error of 0.1.
-func TestUnscaledFeaturesTrainTheSource(t *testing.T) {
-	large := func(_ int, x float64) float64 { return 30 * x }
-	source := asData(newDomain(0, 1).draw(200, rng.New(1)), large)
-	fresh := asData(newDomain(0, 1).draw(2000, rng.New(2)), large)
+// On such features the source's descent overshoots, and the target's collapses onto one class.
+func TestUnscaledFeaturesMustBeSmall(t *testing.T) {
+	small := asData(newDomain(0, 1).draw(200, rng.New(1)), sameUnit)
+	large := asData(newDomain(0, 1).draw(200, rng.New(1)), func(_ int, x float64) float64 { return 30 * x })
 	o := DefaultOptions()
 	o.Methods, o.Epochs = nil, 1
-	a, err := Data{Source: source, Target: source, HeldOut: fresh}.Adapt(t.Context(), o, false)
-	if err != nil || !(a.Rows[0].ECE.Mean() < 0.05) {
-		t.Errorf("calibration error %g, %v; want below 0.05", a.Rows[0].ECE.Mean(), err)
+	for want, d := range map[string]Data{
+		"<nil>":                 {Source: small, Target: small},
+		"the source's training": {Source: large, Target: large},
+		"the target's features": {Source: small, Target: large},
+	} {
+		if _, err := d.Adapt(t.Context(), o, false); !strings.Contains(fmt.Sprint(err), want) {
+			t.Errorf("got %v, want %q", err, want)
+		}
 	}
 }
 

@@ -22,7 +22,6 @@ type sample struct {
 type trial struct {
 	Options
 	source, target, test sample
-	sourceDescent        selftrain.Descent
 	classes              int
 	order                uint64 // seeds the order of the batches, which all methods share
 }
@@ -37,7 +36,7 @@ type adapted struct {
 
 // run returns the source model, then each method's.
 func (t trial) run(ctx context.Context) ([]adapted, error) {
-	start, err := t.sourceDescent.Fit(ctx, t.source.points, t.source.labels, t.classes, sourceSteps)
+	start, err := sourceDescent.Fit(ctx, t.source.points, t.source.labels, t.classes, sourceSteps)
 	if err != nil {
 		return nil, err
 	}
