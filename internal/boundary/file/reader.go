@@ -31,6 +31,7 @@ func (r *Reader) ToFit(path, test string) (rows, testRows []boundary.Row, _ erro
 		err := fail.NoAnswer("%s: no row has the positive label %s", path, table.Quote(r.Positive))
 		return nil, nil, fail.Suggest(err, "to choose that label", "positive")
 	}
+	r.Negative = first.negative
 	// Other tables may have the same columns in another order, so a column chosen by number is kept by its name.
 	chosen := r.Columns
 	for i, ref := range r.refs() {
@@ -42,12 +43,12 @@ func (r *Reader) ToFit(path, test string) (rows, testRows []boundary.Row, _ erro
 	if test == "" {
 		return first.Rows, nil, nil
 	}
-	testRows, err = r.readTest(test, first, chosen)
+	testRows, err = r.readTest(test, chosen)
 	return first.Rows, testRows, err
 }
 
 // readTest takes a column as it was chosen only if the table lacks the name that it had in the first table.
-func (r *Reader) readTest(path string, first Scores, chosen Columns) ([]boundary.Row, error) {
+func (r *Reader) readTest(path string, chosen Columns) ([]boundary.Row, error) {
 	t, err := table.Read(path, r.Layout)
 	if err != nil {
 		return nil, err
@@ -63,23 +64,23 @@ func (r *Reader) readTest(path string, first Scores, chosen Columns) ([]boundary
 	if err != nil {
 		return nil, err
 	}
-	ours, theirs := first.negative(r.Positive), second.negative(r.Positive)
-	same := theirs == "" || table.FindClass(first.classes, theirs) >= 0
-	if !same && !(arePlainPair(r.Positive, theirs) && (ours == "" || arePlainPair(r.Positive, ours))) {
-		return nil, fail.Invalid("the two files have different labels: %s has %s, and %s has %s",
-			first.table.Path, table.List(first.classes), path, table.List(second.classes))
+	if r.recodedBy(second.negative) {
+		return nil, fail.Invalid("the two files have different labels: only %s has %s",
+			path, table.Quote(second.negative))
 	}
 	return second.Rows, nil
 }
 
-// negative returns the label that is not the positive one, or "" if no row has one.
-func (s Scores) negative(positive string) string {
-	for c, name := range s.classes {
-		if c != table.FindClass(s.classes, positive) {
-			return name
-		}
+// recodedBy reports whether a new table's negative label casts doubt on the positive one, as 2 does beside 0 and 1.
+func (c Columns) recodedBy(negative string) bool {
+	switch {
+	case negative == "", c.Negative != "" && table.FindClass([]string{c.Negative}, negative) == 0:
+		return false
+	case c.Negative != "":
+		return !arePlainPair(c.Positive, negative) || !arePlainPair(c.Positive, c.Negative)
 	}
-	return ""
+	// With only the positive label known, there is doubt only if it has a usual opposite.
+	return opposites[strings.ToLower(c.Positive)] != nil && !arePlainPair(c.Positive, negative)
 }
 
 // ToApply reads new rows, which need not have labels. The columns of the fitted table are its defaults.
@@ -95,12 +96,9 @@ func (r *Reader) ToApply(path string, fitted Columns) (Scores, error) {
 	inherited := r.Positive == ""
 	r.Positive = cmp.Or(r.Positive, fitted.Positive)
 	s, err := r.read(t, false)
-	// A saved file has only the positive label. If that is 1, the labels 1 and 2 may be a recoding of 0 and 1.
-	negative := s.negative(r.Positive)
-	isCode := opposites[strings.ToLower(r.Positive)] != nil
-	if inherited && isCode && negative != "" && !arePlainPair(r.Positive, negative) {
+	if inherited && fitted.recodedBy(s.negative) {
 		err = fail.Invalid("%s has the label %s, so its positive label may not be the saved one, %s",
-			path, table.Quote(negative), table.Quote(r.Positive))
+			path, table.Quote(s.negative), table.Quote(r.Positive))
 		return s, fail.Suggest(err, "to choose it", "positive")
 	}
 	return s, err

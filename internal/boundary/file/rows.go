@@ -18,6 +18,7 @@ type Columns struct {
 	Uncertainty string `json:"uncertainty,omitempty"`
 	Label       string `json:"label,omitempty"`
 	Positive    string `json:"positive,omitempty"` // the label of the positive class
+	Negative    string `json:"negative,omitempty"` // the other label, if the fitted rows had one
 }
 
 func (c *Columns) refs() []*string { return []*string{&c.Score, &c.Uncertainty, &c.Label} }
@@ -27,9 +28,9 @@ type Scores struct {
 	Rows     []boundary.Row
 	Labelled bool
 
-	table   *table.Table
-	columns [len(roles)]int
-	classes []string
+	table    *table.Table
+	columns  [len(roles)]int
+	negative string // the label that is not the positive one, if any row has it
 }
 
 // A role is one of the three columns.
@@ -165,6 +166,10 @@ func (r *Reader) readLabels(s *Scores) error {
 	for i := range s.Rows {
 		s.Rows[i].Positive = labels.Class[i] == positive
 	}
-	s.classes = names
+	for c, name := range names {
+		if c != positive {
+			s.negative = name
+		}
+	}
 	return nil
 }

@@ -12,7 +12,8 @@ import (
 	"github.com/margincheck/margincheck/internal/files"
 )
 
-var version1 = files.JSONHeader{Format: "margincheck boundary", Version: 1}
+// Version 1 lacks the negative label.
+var header = files.JSONHeader{Format: "margincheck boundary", Version: 2}
 
 // Saved is what a boundary file holds.
 type Saved struct {
@@ -51,7 +52,7 @@ func (s Saved) Save(path string) error {
 func (s Saved) encode() ([]byte, error) {
 	b := s.Model.Binning
 	l := layout{
-		JSONHeader: version1, Precision: s.Model.Bound.String(), Columns: s.Columns,
+		JSONHeader: header, Precision: s.Model.Bound.String(), Columns: s.Columns,
 		Binning: b.Scheme, Levels: float64(b.Levels), Bins: float64(b.Bins), Uncertainty: b.Uncertainty, Score: b.Score,
 	}
 	for _, rule := range s.Model.Rules {
@@ -80,7 +81,7 @@ func Load(path string) (Saved, error) {
 
 func decode(data []byte) (Saved, error) {
 	var l layout
-	if err := version1.Decode(data, &l); err != nil {
+	if err := header.Decode(data, &l); err != nil {
 		return Saved{}, err
 	}
 	model, err := l.model()

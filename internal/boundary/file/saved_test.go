@@ -52,6 +52,14 @@ func TestVersion1KeepsItsMeaning(t *testing.T) {
 	}
 }
 
+func TestVersion2AddsTheNegativeLabel(t *testing.T) {
+	want, _ := Load(sample)
+	want.Columns.Negative = "maybe"
+	if got, err := Load("testdata/version2.json"); err != nil || !cmp.Equal(got, want) {
+		t.Errorf("got %+v, %v", got, err)
+	}
+}
+
 func TestSavedBoundaryReadsBackExactly(t *testing.T) {
 	value := rapid.OneOf(rapid.Float64Range(-math.MaxFloat64, math.MaxFloat64), rapid.Just(0.5))
 	row := rapid.Custom(func(t *rapid.T) boundary.Row {
@@ -101,12 +109,12 @@ func TestAnotherLibraryMaySaveItAgain(t *testing.T) {
 
 func TestDamagedFilesAreRefused(t *testing.T) {
 	for _, c := range [][3]string{
-		{`"version": 1,`, `"version": 2, "new": true,`, "its version is 2"},
+		{`"version": 1,`, `"version": 3, "new": true,`, "its version is 3"},
 		{"margincheck boundary", "margincheck policy", `"format": "margincheck boundary"`},
 		{`"bins": 3,`, `"bins": 3`, "line 9"},
 		{`"bins": 3`, `"bins": "3"`, "bins cannot hold this string"},
 		{`"bins": 3`, `"bins": 3.5`, "must be whole numbers"},
-		{`"version": 1`, `"version": "1"`, `"version": 1`},
+		{`"version": 1`, `"version": "1"`, `"version": 2`},
 		{`"bins": 3`, `"bins": 2`, "fewer than 2 numbers"},
 		{`"levels": 2`, `"levels": 0`, "levels 0: must be from 1"},
 		{"threshold", "treshold", `unknown field "treshold"`},
