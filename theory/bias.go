@@ -24,7 +24,7 @@ import (
 //
 //	dc/dt = J (c − F/2) + ½ Σ:H + F₁,   c(0) = F(0)/2.
 //
-// This is the refined mean field of Gast and Van Houdt (2017), with F₁ and the error of Euler's method added.
+// This is the refined mean field of Gast and Van Houdt, with F₁ and the error of Euler's method added.
 //
 // The result is NaN from the first jump of the drift, and wherever that of [Fluctuations] is.
 // [AtDimension] covers jumps in time too. Inputs that are not isotropic get [model.ErrNoAnswer].

@@ -70,7 +70,7 @@ func meanClaim() verify.Claim {
 		ID: "finite/mean",
 		Statement: "The mean of SGD at d = 8, 16 and 32 has the predicted term in 1/d, " +
 			"and what is left falls as 1/d².",
-		Source: "Gast and Van Houdt (2017), with two terms derived here",
+		Source: "Gast and Van Houdt, with two terms derived here",
 		Sides:  [2]string{"the equation for the bias", "SGD at small d"},
 		Test:   meanTest(predictedBias),
 		Faults: []verify.Fault{

@@ -149,29 +149,6 @@ func (thrifty) Edges(dst []float64, _ model.State) []float64 { return dst }
 func (thrifty) NextJump(float64) float64                     { return math.Inf(1) }
 func (thrifty) Blind() bool                                  { return true }
 
-// fromZeroClaim gives both sides the start q0 = 1e-12 behind the judge's back. The judge
-// never fails a limit from so short a student, since a policy may depend on its scale.
-// This one buys every label at first, so here a gap must count.
-func fromZeroClaim() verify.Claim {
-	const zero = 1e-12
-	c := concentration(onMixture(model.Perceptron{}, 1, model.KOverT{K: 0.5}))
-	c.Adjust = func(d *verify.Design) {
-		d.Limit = func(ctx context.Context, p model.Problem, times []float64) (theory.Trajectory, error) {
-			p.Q0 = zero
-			return theory.Limit(ctx, p, times)
-		}
-		d.Simulate = func(ctx context.Context, p model.Problem, o sim.Options,
-			use func(int, []model.Point) error) error {
-			p.Q0 = zero
-			return sim.Each(ctx, p, o, use)
-		}
-	}
-	return c.Claim(verify.Claim{
-		ID: "mixture/from-zero", Source: derived,
-		Statement: "On a mixture, SGD concentrates on its ODE for the perceptron from w = 0, under K/t.",
-	}, study.WrongProblem("a start at q0 = 0.1", func(p *model.Problem) { p.Q0 = 0.1 }))
-}
-
 func limitClaims() []verify.Claim {
 	claim := func(id, setting string, p model.Problem, faults ...study.Fault) verify.Claim {
 		return concentration(p).Claim(verify.Claim{
@@ -179,12 +156,15 @@ func limitClaims() []verify.Claim {
 			Source: derived,
 		}, faults...)
 	}
+	fromZero := onMixture(model.Perceptron{}, 1, model.KOverT{K: 0.5})
+	fromZero.Q0 = 1e-12
 	varied := onMixture(model.Hinge{}, 1.5, thrifty{})
 	varied.Decay, varied.Rate = 0.3, model.Anneal{Tau: 2, Power: 1}
 	return []verify.Claim{
 		claim("adatron", "for Adatron with a threshold", onMixture(model.Adatron{}, 1.5, model.Inner{K: 0.7}),
 			study.WrongProblem("equal weights", equalWeights), study.WrongProblem("√v in place of v", rootVariance)),
-		fromZeroClaim(),
+		claim("from-zero", "for the perceptron from w = 0, under K/t", fromZero,
+			study.WrongProblem("a start at q0 = 0.1", func(p *model.Problem) { p.Q0 = 0.1 })),
 		claim("varied", "with decay, a rate schedule and an uneven policy that reads the state", varied,
 			study.WrongProblem("half the decay", func(p *model.Problem) { p.Decay /= 2 }),
 			study.WrongProblem("a constant rate", func(p *model.Problem) { p.Rate = nil })),
