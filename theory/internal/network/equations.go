@@ -170,8 +170,8 @@ func (e *Equations) Drift(t float64, y, dy []float64) error {
 	if err := e.prepare(e.State(t, y)); err != nil {
 		return err
 	}
-	// The rates fall as about 1/t, so an absolute tolerance must fall too.
-	sums, err := e.average(10 * e.tolerance / max(1, t/30))
+	// The rates fall as about 1/t, so an absolute tolerance must fall too, as far as the error of one line allows.
+	sums, err := e.average(10 * e.tolerance / min(max(1, t/30), 30))
 	if err != nil {
 		return err
 	}
