@@ -114,7 +114,8 @@ func lawConcentration(s laws.Study) (byDim, distances report.Table) {
 			row.Add("rms", report.Number(distance.Value))
 			shown.Add(fmt.Sprintf("d = %d", e.D), report.WithError(distance.Value, distance.SE))
 		}
-		shown.Add("slope in d", report.Digits(c.SGD.Slope, 2))
+		const z95 = 1.96
+		shown.Add("slope in d", report.WithError(c.SGD.Slope, (c.SGD.High-c.SGD.Slope)/z95))
 	}
 	return byDim, distances
 }
