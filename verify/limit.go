@@ -1,6 +1,7 @@
 package verify
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -65,8 +66,8 @@ func (s series) biasFits() (long, short intercept, knowsB, refutesB bool) {
 }
 
 // checkLimit tests that the mean tends to the limit. Only the longer fit can fail,
-// and its truncation error is taken to be its distance from the shorter one.
-func (s series) checkLimit(order *Order) Check {
+// and its truncation error is taken to be its distance from the shorter one. A caveat keeps it from failing.
+func (s series) checkLimit(order *Order, caveat string) Check {
 	long, short, knowsB, _ := s.biasFits()
 	truncation := math.Abs(long.Value - short.Value)
 	padded := long
@@ -116,17 +117,11 @@ func (s series) checkLimit(order *Order) Check {
 	fit.Value += s.Limit.Value
 	s.setExtrapolated(order, fit)
 	c.Got, c.Tolerance, order.Reached = fit.Value, order.Tolerance, (noise+fit.systematic)/s.Scale
-	if c.Verdict == Fail && !s.gapRemains(fit.Value-s.Limit.Value) {
-		c.markUnresolved(fmt.Sprintf("only the extrapolation misses the limit, and not the runs at d = %d; "+
-			"larger dimensions would settle it", s.last().D))
+	if !knowsB { // Otherwise the theory explains how the bias falls.
+		caveat = cmp.Or(s.slowBias(), s.overshoot(fit.Value-s.Limit.Value), caveat)
+	}
+	if c.Verdict == Fail && caveat != "" {
+		c.markUnresolved(cmp.Or(s.Caveat, caveat))
 	}
 	return c
-}
-
-// gapRemains reports whether the runs at the largest d miss the limit on the same side as
-// their extrapolation. If they do not, the fit may have overshot a bias that vanishes faster than any power.
-func (s series) gapRemains(extrapolated float64) bool {
-	_, y, se := s.biases()
-	last := len(y) - 1
-	return y[last]*math.Copysign(1, extrapolated) > min(s.z, evidence.Power)*se[last]
 }

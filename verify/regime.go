@@ -118,3 +118,14 @@ func (s series) stillClosing() string {
 	return fmt.Sprintf("the bias goes %.2g, %.2g, %.2g as d grows, which is no expansion in 1/d yet; "+
 		"larger dimensions would settle it", y[0], y[1], y[2])
 }
+
+// overshoot describes an extrapolation that misses the limit on a side where the runs at the largest
+// d do not, as when a bias vanishes faster than any power. Otherwise it returns "".
+func (s series) overshoot(gap float64) string {
+	_, y, se := s.biases()
+	if last := len(y) - 1; y[last]*math.Copysign(1, gap) > min(s.z, evidence.Power)*se[last] {
+		return ""
+	}
+	return fmt.Sprintf("only the extrapolation misses the limit, and not the runs at d = %d; "+
+		"larger dimensions would settle it", s.last().D)
+}

@@ -55,8 +55,8 @@ func newSeries(given Series, resolution, alpha float64) series {
 	s.Scale = s.scale(s.last().Mean, spread)
 	s.z, s.roundoff = stats.Critical(alpha, s.runs), 1e-11*s.Scale
 	s.limitError += s.roundoff
-	// A count that is the same in every run is a whole number.
-	if s.Limit != nil && s.Limit.Value > s.limitError && !s.varies() {
+	// A count that should have events, and is the same in every run, is its limit rounded to a whole number.
+	if slices.ContainsFunc(s.rows, func(r Row) bool { return r.Limit*float64(r.D) >= s.Event && !s.variesAt(r) }) {
 		s.Rounding = max(s.Rounding, s.Event)
 	}
 	return s
@@ -165,11 +165,7 @@ func (s series) checks(order *Order, caveat string) []Check {
 	case s.Limit == nil:
 		checks = append(checks, s.checkExtrapolation(order))
 	default:
-		limit := s.checkLimit(order)
-		if why := cmp.Or(s.slowBias(), caveat); limit.Verdict == Fail && why != "" {
-			limit.markUnresolved(cmp.Or(s.Caveat, why))
-		}
-		checks = append(checks, limit)
+		checks = append(checks, s.checkLimit(order, caveat))
 		if s.varies() || s.sparse() {
 			if slope := s.checkSlope(order); !s.MeanOnly {
 				checks = append(checks, slope)
@@ -223,5 +219,7 @@ func (s series) exact() bool {
 // varies reports whether the runs differ enough for their spread to follow a
 // law in d. A count that seldom moves by one event does not.
 func (s series) varies() bool {
-	return !slices.ContainsFunc(s.rows, func(r Row) bool { return r.SD <= s.roundoff || r.SD*float64(r.D) < s.Event/2 })
+	return !slices.ContainsFunc(s.rows, func(r Row) bool { return !s.variesAt(r) })
 }
+
+func (s series) variesAt(r Row) bool { return r.SD > s.roundoff && r.SD*float64(r.D) >= s.Event/2 }

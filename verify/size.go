@@ -161,19 +161,26 @@ func (d Design) needs(ctx context.Context, p model.Problem, limit *prediction) (
 	goal := min(aim, cmp.Or(d.Resolution, DefaultResolution))
 	for _, s := range all {
 		sigma, b, scale := s.sizes()
-		if !(scale > 0) {
-			continue
-		}
+		first, last := float64(d.Dims[0]), float64(d.Dims[len(d.Dims)-1])
 		// The bias is to be within 5%, the spread within 20%, and the rounding at 16d within a tenth of the goal.
 		n.dim = max(n.dim, 20*b/scale, s.Rounding/scale/goal)
 		if s.Event == 0 {
 			n.dim = max(n.dim, math.Pow(5*sigma/scale, 2))
 		}
-		room := goal*scale - 3*s.Rounding*inverse[len(inverse)-1]
+		if s.Caveat == onSwitchNote { // The spread at a larger d may stay clear of the switch.
+			n.dim = max(n.dim, 4*first)
+		}
+		room := goal*scale - 3*s.Rounding/last
 		if s.Limit != nil {
 			room -= s.Limit.Error
 		}
 		n.runs = max(n.runs, math.Pow(standardErrors*sigma*unitError/max(room, goal*scale/2), 2))
+		// One event must be small beside the goal, and the runs at the least d must hold many labels.
+		const eventsPerGoal, leastLabels = 100, 1000
+		n.runs = max(n.runs, eventsPerGoal*s.Event/(goal*scale*last))
+		if s.Name == model.Queries.String() && s.Limit != nil && s.Limit.Value > 0 {
+			n.runs = max(n.runs, leastLabels/(s.Limit.Value*first))
+		}
 	}
 	return n, nil
 }
