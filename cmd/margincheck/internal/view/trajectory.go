@@ -33,8 +33,8 @@ func Limit(p Problem, s, smooth Solution) *Result {
 		addColumn(&r.Rows, "regret", func(i int) report.Value { return report.Number(s.Limit.Regret[i]) })
 	}
 	if i := slices.Index(s.Limit.Slid, true); i >= 0 {
-		r.Notes = append(r.Notes, fmt.Sprintf("By t = %g the path has slid along a switch of the policy, as it does "+
-			"when a running budget binds: a run crosses such a switch at every few steps.", s.Limit.Points[i].T))
+		r.Notes = append(r.Notes, fmt.Sprintf("By t = %g the policy has begun to turn itself on and off every few "+
+			"steps, as it does when a running budget binds. The limit averages over the two.", s.Limit.Points[i].T))
 	}
 	if s.Limit.Units != nil {
 		addUnits(r, s.Limit)
