@@ -80,7 +80,7 @@ func (o Options) AtDimension(ctx context.Context, p model.Problem, d int, times 
 			warn(t, "spread", "before then the path slides along a switch, the drift is not smooth, "+
 				"or the limit on work is reached")
 		case noBias == nil && math.IsNaN(mean.Error):
-			warn(t, "mean", "the policy or the rule has jumped with the state before then")
+			warn(t, "mean", "before then the policy or the rule has jumped with the state, or is not smooth in it")
 		case correction > maxCorrection:
 			warn(t, "mean or spread", fmt.Sprintf("the 1/d term changes q or the error by %.0f%%, so d = %d is too "+
 				"small for the expansion; simulate can run it", 100*correction, d))

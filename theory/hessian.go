@@ -5,6 +5,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/margincheck/margincheck/internal/num/ode"
 	"github.com/margincheck/margincheck/model"
 	"github.com/margincheck/margincheck/theory/internal/margin"
 )
@@ -59,8 +60,8 @@ func (b *biasODE) secondDerivative(t float64, y, direction []float64) ([]float64
 		return b.State(t, floats.AddScaledTo(moved, y, x, direction))
 	})
 	for _, term := range stencil {
-		if err := b.Drift(t, floats.AddScaledTo(moved, y, term.Offset*h, direction), dy); err != nil {
-			return nil, err
+		if b.Drift(t, floats.AddScaledTo(moved, y, term.Offset*h, direction), dy) != nil {
+			return nil, &ode.StallError{T: t} // The path is valid, but at the edge of the policy's domain.
 		}
 		floats.Sub(dy, b.drift)
 		floats.AddScaled(sum, term.Weight/(h*h), dy)

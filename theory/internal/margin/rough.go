@@ -41,15 +41,11 @@ func (f Switching) RoughDrift(s *Student) Vector {
 
 // roughQuery is [Student.Query] with tabulated normal functions.
 func (s *Student) roughQuery(u float64) (wrong, decrease, norm float64) {
-	flip := s.Problem.Noise.Flip
-	pdf, tail := numeric.RoughNormal(u * s.Slope)
-	wrong = flip + (1-2*flip)*tail
-	m := Sample{U: u, pdf: (1 - 2*flip) * s.Clarity * pdf}
-	m.Right = Outcome{1 - wrong, s.rate * s.Rule.Gain(s.Root*u)}
-	m.Wrong = Outcome{wrong, s.rate * s.Rule.Gain(-s.Root*u)}
+	var m Sample
+	s.tabulatedQuery(&m, u)
 	mean := m.Moments()
 	_, norm = s.Drift(mean)
-	return wrong, s.AngleDecrease(mean), norm
+	return m.Wrong.Chance, s.AngleDecrease(mean), norm
 }
 
 // nextRoughProbe is [Student.nextProbe] with about half the points.
