@@ -86,6 +86,7 @@ func TestAPredictionSaysWhatItLacks(t *testing.T) {
 		"too small":  {reference.Setting{Policy: "all", Decay: 10}, false, false},
 		"isotropic":  {reference.Setting{Policy: "all", Spectrum: "1:1,2:1"}, false, true},
 		"has jumped": {reference.Setting{Policy: "expr:queries < 0.3 ? 0.5 : 1"}, false, true},
+		"slides":     {reference.Setting{Policy: "expr:queries < 0.3*t"}, false, false},
 		"order 1/d":  {reference.Setting{Policy: "all", Eta: 2}, true, false},
 	} {
 		got := predictionAt(t, problemOf(t, c.setting), 50, 1)

@@ -76,9 +76,10 @@ func (o Options) AtDimension(ctx context.Context, p model.Problem, d int, times 
 		}
 		correction := max(math.Abs(mean.Norm2/point.Norm2-1), math.Abs(mean.Error/point.Error-1))
 		switch {
+		case limit.Slid[i]:
+			warn(t, "mean or spread", "by then the path slides along a switch of the policy, as under a running budget")
 		case math.IsNaN(sd.Error):
-			warn(t, "spread", "before then the path slides along a switch, the drift is not smooth, "+
-				"or the limit on work is reached")
+			warn(t, "mean or spread", "before then the drift is not smooth in the state, or the work reaches its limit")
 		case noBias == nil && math.IsNaN(mean.Error):
 			warn(t, "mean", "before then the policy or the rule has jumped with the state, or is not smooth in it")
 		case correction > maxCorrection:
