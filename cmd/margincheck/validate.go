@@ -74,7 +74,7 @@ too noisy to tell. A poor policy passes too, if its numbers are right.`,
 		"what to rank by: cost, or error under a budget")
 	addFlag(c, "budget", rate, &task.Budget,
 		"query rate allowed; it implies --objective error (default the last policy's own)")
-	addDesignFlags(c, &request.Design, validation.DefaultRuns)
+	addStudyFlags(c, &request.Design)
 	addFlag(c, "inputs", listOf(oneOf(sim.Gaussian, sim.Sign, sim.Uniform)), &request.Inputs,
 		"repeat the study with these inputs: sign (±1), uniform, or both")
 	addFlag(c, "input-dims", listOf(whole), &request.InputDims,
@@ -98,7 +98,9 @@ too noisy to tell. A poor policy passes too, if its numbers are right.`,
 		if err := f.settleLearners(eta, &request); err != nil {
 			return err
 		}
-		f.suitDims(c, request.Design.Dims)
+		if !c.given("runs") { // Each policy gets its own number, which the same flags choose again.
+			c.omit("runs")
+		}
 		for _, text := range *policies {
 			entry, err := validation.Named(text, *task)
 			if err != nil {

@@ -11,7 +11,7 @@ import (
 	"github.com/margincheck/margincheck/verify/claimtest"
 )
 
-// It runs the commands of the page as they stand, and finds each line of its table in their output.
+// It runs the command of the page as it stands, and finds each line of its table in their output.
 func TestTheWorkedExample(t *testing.T) {
 	if !claimtest.Full() {
 		t.Skip("in the full tier: set MARGINCHECK_FULL=1")
@@ -29,9 +29,7 @@ func TestTheWorkedExample(t *testing.T) {
 	if err != nil {
 		t.Fatalf("%v: %s", err, output)
 	}
-	// The last digits of a tuned parameter may differ between machines, and with them the layout.
-	tuned := regexp.MustCompile(`(inner:|k-over-t:|[ab] =\s+)[\d.]+|---+`)
-	words := func(text string) string { return strings.Join(strings.Fields(tuned.ReplaceAllString(text, "")), " ") }
+	words := func(text string) string { return strings.Join(strings.Fields(text), " ") }
 	if want := words(blocks("text")); want == "" || !strings.Contains(words(string(output)), want) {
 		t.Errorf("the page's table is not in the output:\n%s", output)
 	}

@@ -8,7 +8,6 @@
 package policytest
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -48,15 +47,12 @@ func TestRule(ctx context.Context, rule model.Rule) error {
 // It returns the rule's first fault, or else all of the policy's, one to a line.
 // A study that is too noisy to tell is an [ErrUnresolved], and says what would settle it.
 //
-// What the design leaves unset is: d = 100, 400 and 1600, with 1000 runs to t = 10.
+// The runs end at t = 10 unless the design has times. Dimensions and runs that it leaves unset are
+// chosen to detect an error of 1%, as by [verify.Design.Sized].
 func TestProblem(ctx context.Context, p model.Problem, design verify.Design) error {
-	if design.Dims == nil {
-		design.Dims = []int{100, 400, 1600}
-	}
 	if design.Sim.Times == nil {
 		design.Sim.Times = []float64{10}
 	}
-	design.Sim.Runs = cmp.Or(design.Sim.Runs, 1000)
 	if _, err := design.Plans(p); err != nil {
 		return err
 	}
@@ -95,6 +91,9 @@ func converges(ctx context.Context, p model.Problem, design verify.Design) error
 			faults = append(faults, fmt.Errorf("convergence: %s: got %.4g, want %.4g ± %.2g: %s",
 				c.Name, c.Got, c.Want, c.Tolerance, c.Note))
 		}
+	}
+	if study.Verdict == verify.Unresolved {
+		faults = append(faults, errors.New("convergence: "+study.Summary()))
 	}
 	for _, warning := range study.Warnings {
 		faults = append(faults, errors.New("note: "+warning))

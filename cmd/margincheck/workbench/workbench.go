@@ -79,22 +79,18 @@ type Result struct {
 
 // Report is the result of [Validate].
 type Report struct {
-	Results  []Result // in the order of the entries
-	Verdict  verify.Verdict
+	Results []Result // in the order of the entries
+	Verdict verify.Verdict
+	// Reached is the least relative error in a limit that all the studies would have detected.
+	Reached  float64
 	Warnings []string
 
 	league validation.League
 }
 
 // Validate tunes, checks and ranks the entries for a task, whose problem may have any
-// rule and setting. A design with no Dims or no Runs gets those of the command.
+// rule and setting. Where the design has no Dims or no Runs, they are chosen for each policy.
 func Validate(ctx context.Context, task control.Task, design verify.Design, entries ...Entry) (Report, error) {
-	if design.Dims == nil {
-		design.Dims = []int{100, 400, 1600}
-	}
-	if design.Sim.Runs == 0 {
-		design.Sim.Runs = validation.DefaultRuns
-	}
 	request := validation.Request{Task: task, Design: design}
 	for _, e := range entries {
 		entry, err := e.internal(task)
@@ -110,7 +106,7 @@ func Validate(ctx context.Context, task control.Task, design verify.Design, entr
 	if err != nil {
 		return Report{}, err
 	}
-	r := Report{Verdict: l.Verdict, Warnings: l.Warnings, league: l}
+	r := Report{Verdict: l.Verdict, Reached: l.Weakest().Reached(), Warnings: l.Warnings, league: l}
 	for _, x := range l.Policies {
 		r.Results = append(r.Results, Result{x.Policy, x.Tuning.Best.Values, x.Value, x.Gap, x.Verdict})
 	}

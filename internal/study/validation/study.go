@@ -32,7 +32,7 @@ func (r Request) designs(p model.Problem) ([]verify.Design, error) {
 			designs = append(designs, other)
 		}
 	}
-	const checksPerStudy = 12
+	checksPerStudy := 2 * len(p.Quantities()) // for the mean and the slope
 	for i := range designs {
 		d := &designs[i]
 		// One false alarm fails the whole league, so all its checks share the chance.
@@ -83,8 +83,9 @@ func (r Request) extrapolate(ctx context.Context, result *Result) error {
 	}
 	result.Final.T, result.Final.Queries = horizon, min(result.Final.Queries, horizon)
 
-	o, largest := r.Design.Sim, study.Rows[len(study.Rows)-1]
-	o.D, o.Runs, o.Times, o.Progress = largest.D, min(largest.Runs, pathRuns), pathTimes(r.Task), nil
+	o, dims := r.Design.Sim, study.Dims()
+	o.D, o.Runs = dims[len(dims)-2], min(study.Rows[0].Runs, pathRuns) // The last dimension is for a few runs only.
+	o.Times, o.Progress = pathTimes(r.Task), nil
 	runs, err := sim.Ensemble(ctx, result.Problem, o)
 	result.PathD = o.D
 	result.setPath(runs.Mean)

@@ -130,7 +130,12 @@ func (t *tuner) search(ctx context.Context) ([]float64, error) {
 	// Neither runs nor the quick solution for a network are smooth enough for gradients.
 	step, spare := 0.05, 0.0
 	if p.Adaptive != nil {
-		t.Runs, t.D = max(t.Design.Sim.Runs/20, 20), slices.Max(append([]int{2}, t.Design.Dims...))
+		design := t.Design
+		design.Sim.Times = []float64{t.Task.Horizon}
+		if design, err = design.Sized(ctx, p); err != nil {
+			return nil, err
+		}
+		t.Runs, t.D = max(design.Sim.Runs/20, 20), slices.Max(design.Dims)
 	} else if t.Task.Objective == control.Error {
 		// The error is of first order in what is left of the budget, and the quick solution must not overspend.
 		step, spare = 0.005, 5e-4

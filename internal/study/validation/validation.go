@@ -22,9 +22,6 @@ import (
 	"github.com/margincheck/margincheck/verify"
 )
 
-// DefaultRuns is the usual number of runs at each dimension.
-const DefaultRuns = 2000
-
 // maxEntries limits a league.
 const maxEntries = 50
 
