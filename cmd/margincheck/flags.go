@@ -12,7 +12,6 @@ import (
 	"github.com/margincheck/margincheck/model"
 	"github.com/margincheck/margincheck/sim"
 	"github.com/margincheck/margincheck/theory/control"
-	"github.com/margincheck/margincheck/verify"
 )
 
 // The groups of flags that commands share. A command adds only those that it
@@ -94,17 +93,6 @@ func (f *problemFlags) settle(ctx context.Context, c *command, horizon float64) 
 	f.Problem = p
 	c.warn(warnings...)
 	return err
-}
-
-// suitDims scales the default of --dims to multiples of a mixture's directions. The first divides the others.
-func (f *problemFlags) suitDims(c *command, dims []int) {
-	if f.Mixture == nil || c.given("dims") {
-		return
-	}
-	first := dims[0]
-	for i := range dims {
-		dims[i] = dims[i] / first * f.Mixture.Dimension(first)
-	}
 }
 
 func (f *problemFlags) named() view.Problem {
@@ -193,17 +181,6 @@ func recordPlans(o *sim.Options, plans ...sim.Plan) {
 	if len(plans) > 0 && !slices.ContainsFunc(plans, func(p sim.Plan) bool { return p.Kernel != plans[0].Kernel }) {
 		o.Kernel = plans[0].Kernel
 	}
-}
-
-// addDesignFlags adds those of a convergence study.
-func addDesignFlags(c *command, d *verify.Design, runs int) {
-	d.Dims, d.Sim.Runs, d.Resolution = []int{100, 400, 1600}, runs, verify.DefaultResolution
-	fraction := number.where(func(x float64) bool { return 0 < x && x < 1 }, "must be between 0 and 1")
-	addEngineFlags(c, &d.Sim)
-	addFlag(c, "dims", listOf(whole), &d.Dims, "dimensions D1,D2,… of the convergence study")
-	addFlag(c, "runs", whole, &d.Sim.Runs, "number of runs at each dimension")
-	addFlag(c, "resolution", fraction, &d.Resolution,
-		"a pass needs a study that could detect a relative error of this size in the limit")
 }
 
 // objective returns the one that was given, or else the one that --budget implies.
