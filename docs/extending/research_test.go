@@ -87,5 +87,5 @@ func TestStudy(t *testing.T) {
 		t.Fatal(err)
 	}
 	t.Logf("%s", data)
-	claimtest.Recorded(t, "testdata/error.json", study.Orders[model.Error])
+	claimtest.Recorded(t, "testdata/error.json", study.Order("error").Extrapolated)
 }

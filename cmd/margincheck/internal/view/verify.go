@@ -107,7 +107,7 @@ var areaSubjects = map[string]string{
 	"shared":      "the code that both sides share",
 	"reference":   "the ODE against outside values",
 	"kernels":     "vector instructions against portable code",
-	"calibration": "the judge itself, on drawn problems",
+	"calibration": "how often the judge's verdict is wrong",
 	"laws":        "the laws at large times",
 	"control":     "the best query schedules",
 	"mixture":     "Gaussian mixtures, and their schedules",
