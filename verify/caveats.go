@@ -142,12 +142,20 @@ func (runs snapshot) onSwitch(p model.Problem, limit model.Point, slid bool) boo
 		if slid && last.Runs.SD() <= sd*math.Pow(float64(first.D)/float64(last.D), 0.75) {
 			continue
 		}
-		for _, shift := range []float64{2 * sd, -2 * sd} {
-			moved := limit
-			moved.Set(q, limit.Get(q)+shift)
-			if (moved.Get(q) > 0 || q > model.Cost) && switchesBetween(p, limit.State(), moved.State()) {
-				return true
-			}
+		if switchWithin(p, limit, q, 2*sd) {
+			return true
+		}
+	}
+	return false
+}
+
+// switchWithin reports whether moving one quantity of a point this far, either way, crosses a switch.
+func switchWithin(p model.Problem, point model.Point, q model.Quantity, reach float64) bool {
+	for _, shift := range []float64{reach, -reach} {
+		moved := point
+		moved.Set(q, point.Get(q)+shift)
+		if (moved.Get(q) > 0 || q > model.Cost) && switchesBetween(p, point.State(), moved.State()) {
+			return true
 		}
 	}
 	return false

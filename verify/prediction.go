@@ -60,9 +60,9 @@ func (l *prediction) solve(ctx context.Context, p model.Problem, d Design) (err 
 	if d.Fluctuations == nil {
 		d.Fluctuations = theory.Fluctuations
 	}
-	switch {
+	switch _, edged := p.Policy.(model.Edged); {
 	case d.Bias != nil:
-	case d.Simulate == nil && cmp.Or(d.Sim.Inputs, sim.Gaussian) == sim.Gaussian:
+	case edged && d.Simulate == nil && cmp.Or(d.Sim.Inputs, sim.Gaussian) == sim.Gaussian:
 		d.Bias = theory.Bias
 	default:
 		d.Bias = noBias

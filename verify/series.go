@@ -102,7 +102,8 @@ func (s series) warnings() (warnings []string) {
 			warnings = append(warnings, fmt.Sprintf("d = %d is not judged: it has under %d runs", r.D, minRuns))
 		}
 	}
-	if s.Limit != nil && s.runs >= minRuns && s.rows[0].D >= minDim && s.varies() && s.largeCorrection() == "" {
+	if s.Limit != nil && s.runs >= minRuns && s.rows[0].D >= minDim && s.varies() &&
+		s.Caveat+s.largeCorrection() == "" {
 		if _, _, _, refuted := s.biasFits(); refuted {
 			warnings = append(warnings, "the bias of "+s.label()+" is not the predicted one, so it is fitted instead")
 		}

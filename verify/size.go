@@ -25,6 +25,8 @@ const (
 	// A slope takes about usualRuns. Beyond mostRuns, larger dimensions are the better use of the work.
 	leastRuns, usualRuns, mostRuns = 100, 200, 50_000
 	pilotRuns                      = 100
+	// negligible is the share of a scale below which a predicted spread is a rounding error.
+	negligible = 1e-6
 )
 
 // Sized returns the design with the Dims and Sim.Runs that [Converge] would choose, where those are unset.
@@ -132,57 +134,71 @@ func (d Design) work(p model.Problem) (total float64) {
 type needs struct{ dim, runs float64 }
 
 func (d Design) needs(ctx context.Context, p model.Problem, limit *prediction) (n needs, err error) {
-	all := d.emptySeries(p)
+	all, first := d.emptySeries(p), float64(d.Dims[0])
 	if limit == nil || !limit.isComplete(p) {
 		pilot := d
-		pilot.Sim.Runs, pilot.Sim.Progress = pilotRuns, nil
-		pilot.Sim.Seed = rng.New(d.Sim.Seed, rng.Key("pilot")).Uint64()
+		pilot.Sim.Progress, pilot.Sim.Seed = nil, rng.New(d.Sim.Seed, rng.Key("pilot")).Uint64()
 		all, err = pilot.sample(ctx, p, []ensemble{{d.Dims[0], pilotRuns}, {d.Dims[1], pilotRuns}})
 		if errors.Is(err, model.ErrDiverged) { // Steps may be too coarse at this d.
-			return needs{dim: 8 * float64(d.Dims[0])}, nil
+			return needs{dim: 8 * first}, nil
 		}
 		if err != nil {
 			return n, err
 		}
 	}
-	// standardErrors is the number that must fit into the aim, with some room for a spread above its estimate.
+	// This many standard errors must fit into the aim, with some room for a spread above its estimate.
 	standardErrors := 1.15 * (stats.Critical(alphaOfEach(d.Alpha, len(all)), usualRuns) + evidence.Power)
 	if limit == nil {
 		all, standardErrors, n.dim = d.withoutLimits(p, all), 4, 4*leastDim
 	} else {
 		all, n.dim = limit.attach(p, all), 10*max(coarseBelow(p), stiffBelow(p))
 	}
-	var inverse, spread []float64
-	for _, dim := range d.Dims {
-		inverse, spread = append(inverse, 1/float64(dim)), append(spread, 1/math.Sqrt(float64(dim)))
-	}
-	// One run at each d, of the spread 1/√d, gives the limit with this standard error.
-	unitError := stats.Coefficient(inverse, inverse, spread, 1, 0).SE
-	goal := min(aim, cmp.Or(d.Resolution, DefaultResolution))
 	for _, s := range all {
-		sigma, b, scale := s.sizes()
-		first, last := float64(d.Dims[0]), float64(d.Dims[len(d.Dims)-1])
-		// The bias is to be within 5%, the spread within 20%, and the rounding at 16d within a tenth of the goal.
-		n.dim = max(n.dim, 20*b/scale, s.Rounding/scale/goal)
-		if s.Event == 0 {
-			n.dim = max(n.dim, math.Pow(5*sigma/scale, 2))
+		one := d.needsOf(s, standardErrors)
+		n.dim, n.runs = max(n.dim, one.dim), max(n.runs, one.runs)
+		if limit == nil {
+			continue
 		}
-		if s.Caveat == onSwitchNote { // The spread at a larger d may stay clear of the switch.
-			n.dim = max(n.dim, 4*first)
+		// Hardly a run at the least d may end across a switch, and together they must hold many labels.
+		const clearance, leastLabels = 4, 1000
+		q, _ := quantityNamed(p, s.Name)
+		sigma, _, scale := s.sizes()
+		if sigma > negligible*scale && !limit.slid(s.T) &&
+			switchWithin(p, limit.Points[limit.index(s.T)], q, clearance*sigma/math.Sqrt(first)) {
+			n.dim = max(n.dim, 2*first)
 		}
-		room := goal*scale - 3*s.Rounding/last
-		if s.Limit != nil {
-			room -= s.Limit.Error
-		}
-		n.runs = max(n.runs, math.Pow(standardErrors*sigma*unitError/max(room, goal*scale/2), 2))
-		// One event must be small beside the goal, and the runs at the least d must hold many labels.
-		const eventsPerGoal, leastLabels = 100, 1000
-		n.runs = max(n.runs, eventsPerGoal*s.Event/(goal*scale*last))
-		if s.Name == model.Queries.String() && s.Limit != nil && s.Limit.Value > 0 {
+		if q == model.Queries && s.Limit.Value > 0 {
 			n.runs = max(n.runs, leastLabels/(s.Limit.Value*first))
 		}
 	}
 	return n, nil
+}
+
+// needsOf returns what it takes for this many standard errors of one series to fit into the aim.
+func (d Design) needsOf(s Series, standardErrors float64) (n needs) {
+	sigma, b, scale := s.sizes()
+	gap, last := scale*min(aim, cmp.Or(d.Resolution, DefaultResolution)), float64(d.Dims[len(d.Dims)-1])
+	// The bias is to be within 5%, the spread within 20%, and the rounding at 16d within a tenth of the gap.
+	n.dim = max(20*b/scale, s.Rounding/gap)
+	switch {
+	case s.Event == 0:
+		n.dim = max(n.dim, math.Pow(5*sigma/scale, 2))
+	case sigma > negligible*scale && s.Limit != nil && s.Limit.Value*last > s.Event:
+		// A count must vary by an event, or else it gets an allowance for rounding.
+		n.dim = max(n.dim, min(math.Pow(s.Event/sigma, 2)/2, s.Event/gap))
+	}
+	var inverse, spread []float64
+	for _, dim := range d.Dims {
+		inverse, spread = append(inverse, 1/float64(dim)), append(spread, sigma/math.Sqrt(float64(dim)))
+	}
+	room := max(gap-3*s.Rounding/last-cmp.Or(s.Limit, &Prediction{}).Error, gap/2)
+	if sigma > 0 {
+		errorOfOneRun := stats.Coefficient(inverse, inverse, spread, 1, 0).SE
+		n.runs = math.Pow(standardErrors*errorOfOneRun/room, 2)
+	}
+	const eventsPerGap = 100 // over all runs, for the long tail of a rare count
+	n.runs = max(n.runs, eventsPerGap*s.Event/(gap*last))
+	return n
 }
 
 // sizes returns √d times the spread, d times the size of the bias, and the scale, as predicted or as a pilot shows
