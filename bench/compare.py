@@ -2,7 +2,7 @@
 """Time margincheck's engines. Needs Linux and Go.
 
   peers     beside peers.py, interleaved on one core; needs NumPy, Numba and JAX
-  policies  five rules and policies beside policies.py, likewise; needs NumPy and Numba
+  policies  eight workloads beside policies.py, likewise; needs NumPy and Numba
   cores     on two cores against one
   scale     at ten times the usual d, runs and horizon
 """
@@ -85,11 +85,14 @@ def policies(args: argparse.Namespace, folder: Path) -> None:
         # Like the peer, it takes the best of three ensembles.
         trials = [time_engines(binary, 1, "cpu-ns/step", "Policies", "1x") for _ in range(3)]
         rounds.append((theirs, {name: min(trial[name] for trial in trials) for name in trials[0]}))
-    print_header("Workload/kernel", "CPU ns a step", "Numba's", "Ratio (range)")
+    print_header("Workload/kernel", "CPU ns a step", "Numba's", "Ratio (range)", "Over inner's ratio (range)")
     for name in rounds[0][1]:
         pairs = [(ours[name], theirs[name.split("/")[1]]) for theirs, ours in rounds]
         medians = (f"{statistics.median(times):.1f}" for times in zip(*pairs))
-        print_row(name.removeprefix("policies/"), *medians, summary([peer / ours for ours, peer in pairs]))
+        ratios = [peer / ours for ours, peer in pairs]
+        inner = [theirs["inner"] / ours["policies/inner/" + name.split("/")[2]] for theirs, ours in rounds]
+        shares = [ratio / usual for ratio, usual in zip(ratios, inner)]
+        print_row(name.removeprefix("policies/"), *medians, summary(ratios), summary(shares))
 
 
 def cores(args: argparse.Namespace, folder: Path) -> None:

@@ -14,7 +14,8 @@
 //
 // The reduced engine steps many runs together, and evaluates built-in and formula
 // policies and rules over arrays. Others are called sample by sample, with the
-// calls of different runs interleaved.
+// calls of different runs interleaved. The variables of a [model.Remembering]
+// policy are in the field Memory of each point.
 //
 // The event engine skips the samples that are neither queries nor mistakes, and
 // so reaches t = 1e12. A policy opts in by implementing [model.Bounded]. With

@@ -36,8 +36,9 @@ func simulateCommand() *command {
 	addFlag(c, "d", whole, &o.D, "dimension")
 	addFlag(c, "runs", whole, &o.Runs, "number of independent runs")
 	addFlag(c, "max-events", whole, &maxEvents,
-		"give a run up as stalled after this many events (default 20 times the expected number, and at least 4e6)")
-	eachRun := c.Flags().Bool("each-run", false, "give a row for each run and time, in place of their summary")
+		"with the event engine, give a run up as stalled after this many samples that it cannot skip "+
+			"(default 20 times the expected number, and at least 4e6)")
+	eachRun := c.Flags().Bool("each-run", false, "print a row for each run and time, in place of their summary")
 	c.addOutputFlags("the runs beside the limit")
 
 	c.prepare = func(ctx context.Context, _ []string) error {
