@@ -52,7 +52,7 @@ func exampleFile(blocks, packages []string) string {
 	code := regexp.MustCompile(`//.*|"[^"\n]*"`).ReplaceAllString(body.String(), "")
 	file := "package example\n"
 	for _, name := range packages {
-		if regexp.MustCompile(`[^.\w]` + path.Base(name) + `\.[A-Z]`).MatchString(code) {
+		if regexp.MustCompile(`[^.\w]` + path.Base(strings.TrimSuffix(name, "/v2")) + `\.[A-Z]`).MatchString(code) {
 			file += fmt.Sprintf("import %q\n", name)
 		}
 	}
@@ -61,7 +61,7 @@ func exampleFile(blocks, packages []string) string {
 
 // The names that the manual shows are the ones that later releases keep.
 func TestTheManualsGoExamplesCompile(t *testing.T) {
-	packages := []string{"context", "errors", "fmt", "log", "math", "os", "slices", "testing"}
+	packages := []string{"context", "errors", "fmt", "log", "math", "math/rand/v2", "os", "slices", "testing"}
 	for name := range readGraph(t, ".") {
 		if !strings.Contains(name, "internal") && name != "." {
 			packages = append(packages, module+name)
