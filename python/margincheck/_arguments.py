@@ -21,14 +21,18 @@ Many: TypeAlias = T | str | Iterable[T]
 Formulas: TypeAlias = Text | Iterable[Text] | Mapping[str, Text]
 
 
-def file_names(values: Mapping[str, Any], folder: Path) -> dict[str, str]:
+def file_names(values: Mapping[str, Any], folder: Path, index_is_data: bool) -> dict[str, str]:
     """Returns the name of a file for each value, after writing those that are data into the folder."""
-    indexes = [value.index for value in values.values() if isinstance(value, pd.DataFrame | pd.Series)]
-    aligned = all(index.equals(indexes[0]) for index in indexes)
-    return {name: _file_name(value, folder / name, aligned) for name, value in values.items()}
+    tables = {name: value for name, value in values.items() if isinstance(value, pd.DataFrame | pd.Series)}
+    indexes = [table.index for table in tables.values()]
+    if not index_is_data:  # With a name, an index would become a feature.
+        values = {**values, **{name: t.rename_axis([None] * t.index.nlevels) for name, t in tables.items()}}
+    # The command matches rows with labels by their index, so it needs any that differ.
+    with_index = index_is_data or not all(index.equals(indexes[0]) for index in indexes)
+    return {name: _file_name(value, folder / name, with_index) for name, value in values.items()}
 
 
-def _file_name(value: Any, stem: Path, aligned: bool) -> str:
+def _file_name(value: Any, stem: Path, with_index: bool) -> str:
     if isinstance(value, str | os.PathLike):
         return str(os.fspath(value))
     if isinstance(value, pd.Series):
@@ -40,7 +44,7 @@ def _file_name(value: Any, stem: Path, aligned: bool) -> str:
                 'name them, as with frame.add_prefix("x"), or pass an array'
             )
         path = stem.with_suffix(".csv")
-        value.to_csv(path, index=not aligned or any(value.index.names))  # The command matches rows by their index.
+        value.to_csv(path, index=with_index)
     elif isinstance(value, Mapping):
         path = stem.with_suffix(".json")
         path.write_text(json.dumps(dict(value), default=lambda array: array.tolist()), encoding="utf-8")

@@ -7,7 +7,7 @@ import warnings
 from collections.abc import Mapping
 from contextlib import suppress
 from functools import cache
-from importlib.metadata import files
+from importlib import metadata
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -29,16 +29,17 @@ class ResultWarning(UserWarning):
 
 @cache
 def _program() -> str:
-    for file in files("margincheck") or []:
+    for file in metadata.files("margincheck") or []:
         if file.name in ("margincheck", "margincheck.exe"):
             return str(file.locate())
     raise FileNotFoundError("this installation of margincheck lacks its command; install it again with pip")
 
 
-def _words(arguments: list[Any], flags: Mapping[str, Any], file_flags: list[str], folder: Path) -> list[str]:
+def _words(command: str, arguments: list[Any], flags: Mapping[str, Any], files: list[str], folder: Path) -> list[str]:
     given = {flag: value for flag, value in flags.items() if value is not None}
     data = {f"data{i + 1}" if i else "data": value for i, value in enumerate(arguments) if value is not None}
-    paths = file_names(data | {flag: given[flag] for flag in file_flags if flag in given}, folder)
+    flagged = {flag: given[flag] for flag in files if flag in given}
+    paths = file_names(data | flagged, folder, index_is_data=command == "judge")
     words = []
     for flag, value in given.items():
         words += [f"--{flag}={text}" for text in flag_values(flag, paths.get(flag, value))]
@@ -53,7 +54,7 @@ def run(command: str, arguments: list[Any], flags: Mapping[str, Any], file_flags
         words = [_program(), *command.split()]
         if "output" in flags:
             words += [f"--output={report}", f"--preview={figure}"]
-        words += _words(arguments, flags, file_flags, folder)
+        words += _words(command, arguments, flags, file_flags, folder)
         status, printed, messages = _wait_for(words)
 
         # The user never saw the folder, so the files that stand for data go by their bare names.

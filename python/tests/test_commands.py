@@ -89,6 +89,7 @@ def test_every_form_of_data_gives_the_result_of_its_file(data, tmp_path):
     features = data.drop(columns="label")
     assert cost(data, label="label") == want
     assert cost(features, label_file=data.label) == want
+    assert cost(data.set_index(data.a.rename("time") + 5)) == want
     assert cost(features.to_numpy(), label_file=data.label.to_numpy()) == want
     with pytest.raises(TypeError, match="add_prefix"):  # Here label=3 could be a name or a position.
         cost(pd.DataFrame(data.to_numpy()), label=3)
