@@ -58,10 +58,9 @@ type myopic interface {
 // appendPolicy returns the vector of Prob, and whether that is never a fraction. It takes
 // the operations of Prob in their order, or else calls it lane by lane.
 func (k *pack) appendPolicy(p *array.Program) (prob *array.Vector, certain bool) {
-	if f := formulaOf(k.problem.Policy); f != nil {
-		return f.Append(p, k.inputs(&k.Margin)), f.Condition()
-	}
 	switch policy := k.problem.Policy.(type) {
+	case *formula.Policy:
+		return policy.AppendProb(p, k.inputs(&k.Margin)), policy.Condition()
 	case model.Schedule:
 		var block *model.Block
 		chance := p.Shared(func() float64 {
@@ -83,6 +82,9 @@ func (k *pack) appendPolicy(p *array.Program) (prob *array.Vector, certain bool)
 		bound := p.Apply(array.Mul, p.Apply(array.Mul, array.Constant(z), spread), p.Apply(array.Sqrt, &k.Norm2))
 		return p.Apply(array.Less, p.Apply(array.Mul, p.Apply(array.Abs, &k.Margin), &k.Overlap), bound), true
 	default:
+		if f := formulaOf(policy); f != nil {
+			return f.Append(p, k.inputs(&k.Margin)), f.Condition()
+		}
 		return p.Each(func(i int) float64 { return policy.Prob(k.stateOf(i), k.Margin[i]) }), false
 	}
 }

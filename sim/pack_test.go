@@ -71,7 +71,7 @@ func TestEveryFormHasTheBitsOfItsPolicyOrRule(t *testing.T) {
 		compiled(t, "abs(margin) < 3/(1+t)"), compiled(t, "exp(-margin^2*t)"),
 		compiled(t, "queries < 2 and abs(margin) <= error*sqrt(q) ? 1 : normcdf(m - t)"),
 		compiled(t, "sigmoid(s - abs(margin)); s(0) = 1; ds/dt = s*(wrong - 0.3*queried) + x; x(0) = 0; dx/dt = -s"),
-		averaging{},
+		compiled(t, "margin > 0 ? 1 + 4e-16 : margin < -1 ? -1e-16 : 0.5"), averaging{},
 		model.PolicyFunc(func(s model.State, margin float64) float64 {
 			return math.Abs(math.Sin(s.T + 2*s.Norm2 + 3*s.Queries + 4*s.Overlap + 5*s.Perp + margin))
 		}),

@@ -41,6 +41,17 @@ func (e *Expr) Append(program *array.Program, in Lanes) *array.Vector {
 	return arrayCompiler{program, in, map[string]*array.Vector{}}.vector(e.root)
 }
 
+// AppendProb is [Expr.Append] with the allowance for rounding that [Policy.Prob] makes.
+func (p *Policy) AppendProb(program *array.Program, in Lanes) *array.Vector {
+	prob := p.Append(program, in)
+	if bounds := p.root.enclose(anywhere()); 0 <= bounds.Lo && bounds.Hi <= 1 {
+		return prob
+	}
+	nearest := program.Apply(array.Min, program.Apply(array.Max, prob, array.Constant(0)), array.Constant(1))
+	distance := program.Apply(array.Abs, program.Apply(array.Sub, prob, nearest))
+	return program.Apply(array.Choose, program.Apply(array.Less, distance, array.Constant(rounding)), nearest, prob)
+}
+
 // AppendRates is [Expr.Append] for the rate of each variable.
 func (p *Policy) AppendRates(program *array.Program, in Lanes) (rates []*array.Vector) {
 	c := arrayCompiler{program, in, map[string]*array.Vector{}}

@@ -54,14 +54,18 @@ func (n *node) even() bool {
 	return n.key == sizeKey || n.key != "margin" && !slices.ContainsFunc(n.args, odd)
 }
 
+// anywhere returns the box of all inputs.
+func anywhere() *box {
+	return &box{wide: allVars, time: interval.New(0, farthest), margin: interval.New(-farthest, farthest)}
+}
+
 func (e *Expr) collect(n *node, seen map[string]bool) {
 	for _, arg := range n.args {
 		e.collect(arg, seen)
 	}
-	anywhere := box{wide: allVars, time: interval.New(0, farthest), margin: interval.New(-farthest, farthest)}
 	for _, step := range n.steps() {
 		bendsAtZero := step != n && step.key == "(< margin 0)" // The ODE always splits there.
-		if seen[step.key] || bendsAtZero || step.enclose(&anywhere).Single() {
+		if seen[step.key] || bendsAtZero || step.enclose(anywhere()).Single() {
 			continue
 		}
 		seen[step.key] = true

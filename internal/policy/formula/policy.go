@@ -75,12 +75,17 @@ func (p *Policy) Assign(problem *model.Problem) {
 	}
 }
 
-// Prob evaluates the formula. A value that is outside [0, 1] by a few roundings counts as the nearer end.
+// A value that is outside [0, 1] by less than this counts as the nearer end.
+const rounding = 1e-15
+
+// Prob evaluates the formula.
 func (p *Policy) Prob(s model.State, margin float64) float64 {
-	const rounding = 1e-15
 	prob := p.root.eval(s, margin)
-	if (prob < 0 || prob > 1) && -rounding <= prob && prob <= 1+rounding {
-		return min(max(prob, 0), 1)
+	if -rounding < prob && prob < 0 {
+		return 0
+	}
+	if 1 < prob && prob-1 < rounding {
+		return 1
 	}
 	return prob
 }
