@@ -148,3 +148,12 @@ func TestEqualRivalsShareARowAndEqualRowsTie(t *testing.T) {
 		t.Errorf("the ranks are %+v and %+v", all.rankedRow, none.rankedRow)
 	}
 }
+
+// Buying a fifth of the labels at random, or all of them for a fifth of the time, ends at the same error.
+func TestDifferentRivalsWithOneValueKeepTheirRows(t *testing.T) {
+	for _, row := range leagueOf(t, "--budget 0.2 --horizon 1 --dims 40,80 --runs 20", "none").Rows {
+		if strings.HasPrefix(row.Family, "random") && (row.Family != "random" || row.BestRank == row.WorstRank) {
+			t.Errorf("got %+v, want a row of its own that ties with scheduled-inner", row)
+		}
+	}
+}

@@ -22,7 +22,7 @@ import (
 var ErrUnresolved = errors.New("unresolved")
 
 // TestPolicy is [TestProblem] for Adatron with η = 1, Δ = 0.1, m0 = 0 and q0 = 1,
-// and the default design. It takes about a second.
+// and the default design. It takes a few seconds.
 func TestPolicy(ctx context.Context, policy model.Policy) error {
 	p := model.Problem{Rule: model.Adatron{}, Policy: policy, Eta: 1, Delta: 0.1, Q0: 1}
 	return TestProblem(ctx, p, verify.Design{})

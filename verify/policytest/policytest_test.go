@@ -133,7 +133,7 @@ func TestAHorizonOnASwitchIsNoFailure(t *testing.T) {
 }
 
 func TestTooFewRunsAreNoPass(t *testing.T) {
-	design := verify.Design{Sim: sim.Options{Runs: 5, Times: []float64{4}}}
+	design := verify.Design{Dims: []int{100, 400}, Sim: sim.Options{Runs: 5, Times: []float64{4}}}
 	if err := TestProblem(t.Context(), problem(budgeted{2}), design); !errors.Is(err, ErrUnresolved) {
 		t.Errorf("got %v, want ErrUnresolved", err)
 	}

@@ -53,11 +53,12 @@ func (l *League) addRival(found control.Result) {
 }
 
 // enter adds the best policy of a family to the ranking, and returns its row. That is the row of
-// an earlier family if both reach the same value with the same queries, as the same policy does.
+// an earlier family if both reach the same value with the same queries and mistakes.
 func (l *League) enter(rival *Result, family control.Family) *Result {
+	near := func(a, b float64) bool { return math.Abs(a-b) <= 1e-3*b+1e-6*l.Task.Horizon }
 	i := slices.IndexFunc(l.Ranking, func(other *Result) bool {
-		sameQueries := math.Abs(other.QueryRate()-rival.QueryRate()) <= 1e-3*rival.QueryRate()+1e-9
-		return sameQueries && math.Abs(other.Value-rival.Value) <= l.accuracy(rival.Value)
+		return math.Abs(other.Value-rival.Value) <= l.accuracy(rival.Value) &&
+			near(other.Final.Queries, rival.Final.Queries) && near(other.Final.Mistakes, rival.Final.Mistakes)
 	})
 	if i >= 0 && family != control.Optimum {
 		rival = l.Ranking[i]
