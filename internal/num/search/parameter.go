@@ -63,14 +63,14 @@ func (p Parameter) ladder() []float64 {
 	for e := int(math.Floor(math.Log10(least))); math.Pow10(e) < most; e++ {
 		for _, digit := range []float64{1, 2, 5} {
 			x := digit * math.Pow10(e)
-			x = shorten(x, x/100)
+			x = Shorten(x, x/100)
 			rungs = append(rungs, x, -x)
 		}
 	}
 	rungs = slices.DeleteFunc(rungs, func(x float64) bool { return !(p.Values[0] < x && x < p.Values[1]) })
 	rungs = append(rungs, p.Values...)
 	if p.Open { // A plateau far outside the guess may beat a minimum inside it.
-		rungs = append(rungs, shorten(least/1e3, least/1e4), shorten(most*1e3, most*1e2))
+		rungs = append(rungs, Shorten(least/1e3, least/1e4), Shorten(most*1e3, most*1e2))
 	}
 	slices.Sort(rungs)
 	for len(rungs) < fewest {
@@ -89,11 +89,11 @@ func middle(a, b float64) float64 {
 	if a != 0 && b != 0 {
 		x = math.Copysign(math.Sqrt(math.Abs(a))*math.Sqrt(math.Abs(b)), a)
 	}
-	return shorten(x, min(x-a, b-x)/4)
+	return Shorten(x, min(x-a, b-x)/4)
 }
 
-// shorten returns the number with the fewest digits within slack of x, so that a user can retype it.
-func shorten(x, slack float64) float64 {
+// Shorten returns the number with the fewest digits within slack of x, so that a user can retype it.
+func Shorten(x, slack float64) float64 {
 	if math.Abs(x) <= slack {
 		return 0
 	}
@@ -150,7 +150,7 @@ func (a axis) share(x float64) float64 {
 // rounded returns a value with few digits that lies within slack of u along the axis.
 func (a axis) rounded(u, slack float64) float64 {
 	x := a.at(u)
-	return shorten(x, min(a.at(u+slack)-x, x-a.at(u-slack)))
+	return Shorten(x, min(a.at(u+slack)-x, x-a.at(u-slack)))
 }
 
 // combinations returns every choice of values from the lists, the last varying fastest.

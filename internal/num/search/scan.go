@@ -173,10 +173,10 @@ func (s *scanner) refine(line []Trial, i int) (next []float64) {
 	}
 	// An open range grows at an end that is a minimum, or at both ends if all is level.
 	if x := line[0].X[i] / 10; p.Open && x > lo && (minima == nil || slices.Contains(minima, 0)) {
-		next = append(next, shorten(x, x/10))
+		next = append(next, Shorten(x, x/10))
 	}
 	if x := line[last].X[i] * 10; p.Open && x < hi && (minima == nil || slices.Contains(minima, last)) {
-		next = append(next, shorten(x, x/10))
+		next = append(next, Shorten(x, x/10))
 	}
 	return next
 }

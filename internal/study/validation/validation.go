@@ -50,7 +50,8 @@ func (r Request) Check(ctx context.Context) error {
 		return err
 	}
 	for i, e := range r.Entries {
-		if e.Label != "" && slices.ContainsFunc(r.Entries[:i], func(other Entry) bool { return other.Label == e.Label }) {
+		namesake := func(other Entry) bool { return other.Label == e.Label }
+		if e.Label != "" && slices.ContainsFunc(r.Entries[:i], namesake) {
 			return fail.Param("policy", strconv.Quote(e.Label+"="+e.Given), "another policy has this name")
 		}
 		p, _, err := r.build(ctx, e, search.First(r.parameters(e)))
