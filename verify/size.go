@@ -76,7 +76,7 @@ func (d *Design) enlarge(p model.Problem, n needs, runs int) (grew bool) {
 	least := max(n.dim, float64(d.Dims[0])*n.runs/float64(cmp.Or(runs, mostRuns)))
 	for float64(d.Dims[0]) < least && d.Dims[0] < math.MaxInt/64 {
 		larger := *d
-		larger.Dims, larger.Sim.Runs = spaced(2*d.Dims[0]), cmp.Or(runs, usualRuns)
+		larger.Dims, larger.Sim.Runs = spaced(2*d.Dims[0]), max(cmp.Or(runs, usualRuns), pilotRuns)
 		if larger.work(p) > d.maxWork() {
 			break
 		}
@@ -109,8 +109,12 @@ func (d Design) smallest(p model.Problem) Design {
 	// A short horizon, strong decay or a small group of a spectrum needs more.
 	for least := first; least < math.MaxInt/64; least *= 2 {
 		d.Dims = spaced(least)
-		if _, err := d.plans(p); err == nil {
+		_, err := d.plans(p)
+		if err == nil {
 			return d
+		}
+		if errors.Is(err, sim.ErrTooMuchWork) {
+			break
 		}
 	}
 	d.Dims = spaced(first) // Its error says why no dimension will do.
@@ -155,6 +159,9 @@ func (d Design) needs(ctx context.Context, p model.Problem, limit *prediction) (
 	}
 	for _, s := range all {
 		one := d.needsOf(s, standardErrors)
+		if math.IsNaN(one.dim + one.runs) { // The study itself will fail on it.
+			continue
+		}
 		n.dim, n.runs = max(n.dim, one.dim), max(n.runs, one.runs)
 		if limit == nil {
 			continue
@@ -180,6 +187,9 @@ func (d Design) needsOf(s Series, standardErrors float64) (n needs) {
 	gap, last := scale*min(aim, cmp.Or(d.Resolution, DefaultResolution)), float64(d.Dims[len(d.Dims)-1])
 	// The bias is to be within 5%, the spread within 20%, and the rounding at 16d within a tenth of the gap.
 	n.dim = max(20*b/scale, s.Rounding/gap)
+	if 0 < s.T && s.T < 0.1 { // A run must take many steps, or their rounding tilts the slope.
+		n.dim = max(n.dim, 100/s.T)
+	}
 	switch {
 	case s.Event == 0:
 		n.dim = max(n.dim, math.Pow(5*sigma/scale, 2))
