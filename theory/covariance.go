@@ -70,7 +70,7 @@ func (c *covarianceODE) start() []float64 {
 func (c *covarianceODE) equation() ode.System {
 	equation := ode.System{
 		F: c.rates, Tolerance: c.setTolerances, Cross: c.crossSwitch, Explicit: c.size > maxImplicitSize,
-		MinStep: singularStep, MaxStep: longestStep(c.problem, c.horizon),
+		MinStep: singularStep,
 	}
 	if c.switches != nil {
 		equation.Switches = func(dst []float64, t float64, y []float64) []float64 {
@@ -85,6 +85,7 @@ func (c *covarianceODE) equation() ode.System {
 func (c *covarianceODE) follow(ctx context.Context, equation ode.System, start, times []float64,
 	use func(i int, y []float64),
 ) error {
+	missedWindow := c.missedWindow(ctx, times)
 	watch := c.watch(ctx, c.meter(0, 1))
 	equation.Visit = func(t float64, y []float64) error { return watch(t, y[:c.size]) }
 	solver := ode.NewSolver(equation, 0, start)
@@ -95,6 +96,9 @@ func (c *covarianceODE) follow(ctx context.Context, equation ode.System, start, 
 		}
 		if err == nil {
 			err = margin.Advance(ctx, solver, c.problem, t)
+		}
+		if err == nil && missedWindow(i, solver.Y[:c.size]) {
+			err = &ode.StallError{T: t}
 		}
 		_, stalled := errors.AsType[*ode.StallError](err)
 		if stalled || errors.Is(err, margin.ErrBandCloses) || errors.Is(err, errTooMuchWork) {

@@ -140,6 +140,19 @@ func TestAnUndeclaredWindowInTimeIsFound(t *testing.T) {
 	}
 }
 
+func TestNoSpreadIsPredictedAfterAnUndeclaredWindow(t *testing.T) {
+	spreads, err := theory.Fluctuations(t.Context(), adatronWith(window{3, 3.05}), []float64{1, 10})
+	if err != nil || spreads[0].SD(model.Error, 1) != 0 || !math.IsNaN(spreads[1].SD(model.Error, 1)) {
+		t.Errorf("got %v, with the error %v", spreads, err)
+	}
+}
+
+func TestASmoothPolicyThatDeclaresNothingHasItsSpread(t *testing.T) {
+	declared := model.CesaBianchi{B: 0.5}
+	got, want := spreadAt(t, adatronWith(model.PolicyFunc(declared.Prob)), 1), spreadAt(t, adatronWith(declared), 1)
+	requireSameCovariance(t, got.Of(model.Error, model.Error), want.Of(model.Error, model.Error), 0.01)
+}
+
 func TestAScanThatFindsNothingClaimsNoExactAnswer(t *testing.T) {
 	narrow := when(func(_ model.State, margin float64) bool { return 1 < margin && margin < 1+1e-9 })
 	for _, policy := range []model.Policy{narrow, window{3, 3 + 1e-9}} {

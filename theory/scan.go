@@ -1,16 +1,19 @@
 package theory
 
 import (
+	"context"
 	"fmt"
 	"math"
 	"reflect"
+	"slices"
 
 	"github.com/margincheck/margincheck/model"
 	"github.com/margincheck/margincheck/theory/internal/margin"
 )
 
-// scanSteps is the least number of steps, even in ln(1 + t), for a problem that may jump at unknown times.
-const scanSteps = 200
+// A problem that may jump at unknown times takes steps of at most scanStep in ln(1 + t),
+// or longer ones where the horizon would need more than scanSteps of them.
+const scanStep, scanSteps = 0.012, 200
 
 // timed reports whether a part of a problem says when it jumps. A type that embeds a built-in one
 // does not: it inherits the promise that there are no jumps, even if it changes the behaviour.
@@ -47,7 +50,7 @@ func longestStep(p model.Problem, horizon float64) float64 {
 	if untimed(p) == "" {
 		return 0
 	}
-	return math.Expm1(math.Log1p(horizon) / scanSteps)
+	return math.Expm1(max(scanStep, math.Log1p(horizon)/scanSteps))
 }
 
 // scanWarnings states the resolution of each scan that a problem needs.
@@ -61,4 +64,21 @@ func scanWarnings(p model.Problem, horizon float64) (warnings []string) {
 			"in time: every window longer than %.2g·(1 + t) was found", part, longestStep(p, horizon)/2))
 	}
 	return warnings
+}
+
+// missedWindow returns a test of whether a solution with free steps, at times[i], has left the one that is
+// scanned in time. That spares a costly equation the short steps of the scan.
+func (in *integration) missedWindow(ctx context.Context, times []float64) func(i int, y []float64) bool {
+	if untimed(in.problem) == "" {
+		return func(int, []float64) bool { return false }
+	}
+	scanned, _ := in.solve(ctx, coarseTolerance, in.meter(0, 0), times) // After an error there are fewer points.
+	in.slider = nil
+	return func(i int, y []float64) bool {
+		point := in.Measure(times[i], y)
+		return i >= len(scanned.Points) || slices.ContainsFunc(in.problem.Quantities(), func(q model.Quantity) bool {
+			want := scanned.Points[i].Get(q)
+			return math.Abs(point.Get(q)-want) > 1e-6*(math.Abs(want)+smallCount)
+		})
+	}
 }

@@ -32,13 +32,14 @@ func Edges(dst []float64, policy model.Policy, s model.State, scale float64) []f
 // scanPolicy appends the margins with the sign of scale at which a policy jumps, or is very steep.
 func scanPolicy(dst []float64, policy model.Policy, s model.State, scale float64) []float64 {
 	prob := func(omega float64) float64 { return policy.Prob(s, omega) }
-	from, slope := scanGrid[0], 0.0
+	from := scanGrid[0]
+	var slope, forecast float64 // on the last cell, and on this one if it changes by the same factor
 	atFrom := prob(scale * from)
 	for _, to := range scanGrid[1:] {
 		atTo := prob(scale * to)
 		change := atTo - atFrom
 		edge, found := 0.0, false
-		if math.Abs(change-slope*(to-from)) > math.Abs(change)/16 { // A steady slope hides no jump.
+		if math.Abs(change-forecast*(to-from)) > math.Abs(change)/16 { // A cell that goes as forecast hides no jump.
 			_, edge, found = numeric.Jump(prob, scale*from, scale*to, atFrom, atTo)
 		}
 		if found {
@@ -46,7 +47,12 @@ func scanPolicy(dst []float64, policy model.Policy, s model.State, scale float64
 		} else if from < scanSpacing && math.Abs(change) > 0.01*max(atFrom, atTo, 1e-12) {
 			dst = append(dst, scale*to) // Smooth, but on a scale that the quadrature would not see.
 		}
-		from, atFrom, slope = to, atTo, change/(to-from)
+		latest := change / (to - from)
+		forecast = 0
+		if slope != 0 {
+			forecast = latest * (latest / slope)
+		}
+		from, atFrom, slope = to, atTo, latest
 	}
 	return dst
 }
