@@ -6,7 +6,6 @@ import (
 	"math"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"unicode/utf8"
 
@@ -133,22 +132,8 @@ func (t *translator) spaced(call *ast.CallNode, name string) ([]float64, error) 
 	}
 	values := span(make([]float64, int(x[2])), x[0], x[1])
 	for i := 1; i < len(values)-1; i++ {
-		values[i] = shorten(values[i], (values[i]-values[i-1])/1000)
+		values[i] = search.Shorten(values[i], (values[i]-values[i-1])/1000)
 	}
 	values[0], values[len(values)-1] = x[0], x[1]
 	return values, nil
-}
-
-// shorten returns the number with the fewest digits within slack of x, which a user can retype.
-func shorten(x, slack float64) float64 {
-	if math.Abs(x) <= slack {
-		return 0
-	}
-	for digits := 1; digits < 17; digits++ {
-		short, err := strconv.ParseFloat(strconv.FormatFloat(x, 'g', digits, 64), 64)
-		if err == nil && math.Abs(short-x) <= slack {
-			return short
-		}
-	}
-	return x
 }
