@@ -17,11 +17,12 @@ const Covered = model.Mixed | model.Decaying | model.VaryingRate | model.Statefu
 // System is the [Equations] under the policy of their problem, whose variables follow the other coordinates.
 type System struct {
 	*Equations
-	variables  *margin.Variables
-	switches   margin.Switches
-	quadrature numeric.Quadrature
-	node       node
-	work       int64
+	variables     *margin.Variables
+	switches      margin.Switches
+	quadrature    numeric.Quadrature
+	node          node
+	work          int64
+	scaled, peaks []float64 // for each component, aₖ/s and πₖ φ(0)
 
 	state  model.State // of the last linearisation
 	forces forces      // of the last drift
@@ -31,7 +32,9 @@ type System struct {
 func NewSystem(p model.Problem) *System {
 	s := &System{Equations: New(p), switches: margin.SwitchesOf(p)}
 	s.variables = margin.NewVariables(p.Policy, 2*s.n+2)
-	s.node.x, s.node.density = make([]float64, len(s.centres)), make([]float64, len(s.centres))
+	each := func() []float64 { return make([]float64, len(s.centres)) }
+	s.node.x, s.node.density, s.scaled = each(), each(), each()
+	s.peaks = floats.ScaleTo(each(), numeric.NormalPDF(0), s.weights)
 	return s
 }
 
@@ -80,9 +83,11 @@ func (s *System) driftAt(state model.State, y, dy []float64) error {
 		floats.ScaleTo(out[pull:rates], m.p*m.c, m.density)
 		out[damping], out[diffusion] = m.p*m.c*floats.Dot(m.density, m.x)/s.width, m.p*m.c*m.c*density
 		out[queried], out[missed] = m.p*density, (1-m.p)*density*numeric.Indicator(m.h < 0)
-		clear(out[rates:])
-		s.variables.AddTerms(out[rates:], m.p*density, &m.queried)
-		s.variables.AddTerms(out[rates:], (1-m.p)*density, &m.skipped)
+		if s.variables.Len > 0 {
+			clear(out[rates:])
+			s.variables.AddTerms(out[rates:], m.p*density, &m.queried)
+			s.variables.AddTerms(out[rates:], (1-m.p)*density, &m.skipped)
+		}
 	})
 	if everything {
 		sum[queried] = 1 // and not 1 up to rounding
@@ -114,6 +119,7 @@ func (s *System) average(dst []float64, sizes int, state model.State, tol float6
 	edges := margin.Edges(s.breaks[:0], s.problem.Policy, state, s.spread())
 	s.work += margin.EdgeWork * int64(len(edges))
 	s.breaks = s.panels(edges, step)
+	floats.ScaleTo(s.scaled, 1/s.width, s.centres)
 	var failure error
 	err = s.quadrature.Integrate(dst, func(u float64, out []float64) {
 		if err := s.describe(state, &step, u); failure == nil {
@@ -152,9 +158,13 @@ func (s *System) describe(state model.State, step *step, u float64) (err error) 
 		clear(m.density)
 		return nil
 	}
-	for k, a := range s.centres {
-		m.x[k] = u - a/s.width
-		m.density[k] = s.weights[k] * numeric.NormalPDF(m.x[k])
+	for k, centre := range s.scaled {
+		x := u - centre
+		m.x[k], m.density[k] = x, -x*x/2
 	}
+	for k, exponent := range m.density { // A loop of its own lets the processor overlap the exponentials.
+		m.density[k] = math.Exp(exponent)
+	}
+	floats.Mul(m.density, s.peaks)
 	return err
 }
