@@ -41,12 +41,15 @@ tuned on other shuffles. The policy "all" is in every table.
 
 --forecast puts an ODE's cost beside the measured one, from a Gaussian mixture
 fitted to the rows. The policy "designed" is the schedule optimised on that ODE.
+With --rows the file is a small labelled sample of a longer stream, and the table
+is a forecast for that stream, with intervals.
 
 FILE is a table (CSV, TSV), libsvm text, npy, npz or idx, gzipped or not, or a
 folder of images with a sub-folder for each class. Without it the rows are Gaussian.`,
 		Example: `  margincheck stream pneumonia.npz --delta 0.2 --eta 2 --plot costs.png
   margincheck stream pneumonia.npz --delta 0.2 --eta 2 --forecast --policy baselines --policy designed
   margincheck stream pneumonia.npz --test 0.2 --budget 0.1 --policy inner --policy random@perceptron:1
+  margincheck stream pilot.csv --rows 3000 --delta 0.2 --eta 2 --save design.json
   margincheck stream wdbc.data --label 2 --ignore 1 --policy k-over-t --policy bbq
   margincheck stream data.csv --policy 'expr:abs(margin) < 0.4/t' --policy halving
   margincheck stream --eta 2 --policy k-over-t --policy myopic-cost`,
@@ -69,6 +72,9 @@ folder of images with a sub-folder for each class. Without it the rows are Gauss
 	addFlag(c, "budget", share, &o.Budget, "stop every policy at this share of the labels, and rank by the final error")
 	addFlag(c, "shuffles", whole, &o.Shuffles, "number of shuffles that are reported")
 	addFlag(c, "tuning-shuffles", whole, &o.TuningShuffles, "number of other shuffles on which parameters are chosen")
+	length := whole.where(func(n int) bool { return n >= 1 }, "must be at least 1")
+	addFlag(c, "rows", length, &f.comparison.StreamRows,
+		"design for a stream of this many rows, of which the file is a labelled pilot, and forecast its cost")
 	f.forecasting.addFlags(c)
 	addForceFlag(c, &o.Force)
 	addRandomFlags(c, &o.Seed, &o.Workers)
@@ -80,25 +86,20 @@ folder of images with a sub-folder for each class. Without it the rows are Gauss
 
 func (f *streamFlags) prepare(ctx context.Context, c *command, args []string) error {
 	o := &f.comparison.Options
-	if o.Budget == 0 {
-		c.omit("budget")
-	} else if len(f.comparison.Deltas) > 1 {
-		return fail.Invalid("--budget ranks by the error, which no price changes, so give at most one --delta")
-	}
-	if n := len(f.comparison.Deltas); n > maxPrices {
-		return fail.Invalid("--delta takes at most %d prices, and has %d", maxPrices, n)
-	}
-	if err := f.openSource(c, args); err != nil {
+	if err := f.settleMode(c); err != nil {
 		return err
 	}
-	// Defaults that depend on other flags are filled in, so that the report repeats the run.
-	if f.policies == nil {
-		f.policies = catalog.Baselines()
+	designs, err := lineup.SavedDesigns(f.policies)
+	if err != nil {
+		return err
 	}
-	var err error
+	settledStart := designs != nil && f.adopt(c, designs[0].Design)
+	if err := f.openSource(c, args, designs); err != nil {
+		return err
+	}
 	f.lineup, err = lineup.New(ctx, lineup.Request{
-		Source: f.comparison.Source, Policies: f.policies, Deltas: f.comparison.Deltas,
-		Problem: f.Problem, Setting: f.setting, CustomaryStart: !c.given("q0"),
+		Source: f.comparison.Source, Rows: f.comparison.StreamRows, Policies: f.policies, Deltas: f.comparison.Deltas,
+		Problem: f.Problem, Setting: f.setting, CustomaryStart: !c.given("q0") && !settledStart,
 	})
 	if err != nil {
 		return err
@@ -110,28 +111,68 @@ func (f *streamFlags) prepare(ctx context.Context, c *command, args []string) er
 		c.omit("q0") // No one value repeats the run.
 	}
 	c.warn(f.lineup.Warnings...)
-	return cmp.Or(f.checkForecasting(c), stream.Validate(f.comparison.Source, f.lineup.Contests, *o))
+	onSource := *o
+	if f.comparison.StreamRows > 0 { // No epoch is run on a pilot, so its size limits neither the budget nor the work.
+		onSource.Budget, onSource.Force = 0, true
+	}
+	return cmp.Or(f.checkForecasting(c), stream.Validate(f.comparison.Source, f.lineup.Contests, onSource))
 }
 
-func (f *streamFlags) openSource(c *command, args []string) error {
+// settleMode refuses the flags that cannot go together, and fills in the
+// defaults that depend on other flags, so that the report repeats the run.
+func (f *streamFlags) settleMode(c *command) error {
+	switch prices := len(f.comparison.Deltas); {
+	case prices > maxPrices:
+		return fail.Invalid("--delta takes at most %d prices, and has %d", maxPrices, prices)
+	case f.comparison.Options.Budget == 0:
+		c.omit("budget")
+	case prices > 1:
+		return fail.Invalid("--budget ranks by the error, which no price changes, so give at most one --delta")
+	}
+	if f.comparison.StreamRows > 0 {
+		unlessGiven(c, "policy", &f.policies, []string{lineup.Designed, "random"})
+		return c.refuse("cannot go with --rows, which forecasts a stream and runs no epoch on the pilot",
+			"test", "shuffles", "tuning-shuffles")
+	}
+	unlessGiven(c, "policy", &f.policies, catalog.Baselines())
+	c.omit("rows")
+	return nil
+}
+
+func (f *streamFlags) openSource(c *command, args []string, designs []lineup.Saved) error {
 	p, err := catalog.WithSetting(model.Problem{}, catalog.Setting{LabelNoise: f.setting.LabelNoise})
 	switch {
 	case err != nil:
 	case len(args) == 0:
 		f.comparison.Source, err = f.input.gaussian(c, p.Noise)
 	default:
-		f.comparison.Source, f.comparison.File, err = f.input.load(c, args[0], f.comparison.Options.Seed)
+		f.comparison.Source, f.comparison.File, err = f.input.load(c, args[0], f.comparison.Options.Seed, designs)
 	}
 	return err
 }
 
 // run returns the table even if a file cannot be made.
 func (f *streamFlags) run(ctx context.Context, c *command) (*view.Result, error) {
-	v := &f.comparison
-	err := f.fitAndDesign(ctx, c)
-	if err == nil {
-		v.Results, err = stream.Compare(ctx, v.Source, f.lineup.Contests, v.Options)
+	if err := f.fitAndDesign(ctx, c); err != nil {
+		return nil, err
 	}
+	study := f.measure
+	if f.comparison.StreamRows > 0 {
+		study = f.forecastFromPilot
+	}
+	r, err := study(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if file := f.comparison.File; file != nil {
+		r.Params = append([]report.Field{textParam("file", file.Path)}, c.params()...)
+	}
+	return r, f.saveFiles(r)
+}
+
+func (f *streamFlags) measure(ctx context.Context) (_ *view.Result, err error) {
+	v := &f.comparison
+	v.Results, err = stream.Compare(ctx, v.Source, f.lineup.Contests, v.Options)
 	if err == nil && f.forecast {
 		v.Forecasts, err = f.model.Forecasts(ctx, v.Results, v.Deltas, v.Options.Workers)
 	}
@@ -144,13 +185,21 @@ func (f *streamFlags) run(ctx context.Context, c *command) (*view.Result, error)
 	for i, forecasts := range v.Forecasts {
 		for k, forecast := range forecasts {
 			if forecast.Err != nil {
-				c.warn(fmt.Sprintf("at Δ = %g there is no forecast for %s: %v",
+				r.Warnings = append(r.Warnings, fmt.Sprintf("at Δ = %g there is no forecast for %s: %v",
 					v.Deltas[i], v.Results[i][k].Method.Name, forecast.Err))
 			}
 		}
 	}
-	if v.File != nil {
-		r.Params = append([]report.Field{textParam("file", v.File.Path)}, c.params()...)
+	return r, nil
+}
+
+func (f *streamFlags) forecastFromPilot(ctx context.Context) (_ *view.Result, err error) {
+	v := &f.comparison
+	v.Results, err = f.model.FromPilot(ctx, v.Source.(stream.Data), f.lineup.Contests, v.Options)
+	if err != nil {
+		return nil, err
 	}
-	return r, f.saveFiles(r)
+	r := view.Pilot(*v)
+	r.Warnings = lineup.Warnings(slices.Concat(v.Results...), 0)
+	return r, nil
 }

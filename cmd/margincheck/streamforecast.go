@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
@@ -8,7 +9,6 @@ import (
 	"github.com/margincheck/margincheck/internal/fail"
 	"github.com/margincheck/margincheck/internal/files/mixturefile"
 	"github.com/margincheck/margincheck/internal/parallel"
-	"github.com/margincheck/margincheck/internal/policy/schedule"
 	"github.com/margincheck/margincheck/internal/study/forecast"
 	"github.com/margincheck/margincheck/model"
 )
@@ -22,12 +22,12 @@ type forecasting struct {
 
 func (f *forecasting) addFlags(c *command) {
 	c.Flags().BoolVar(&f.forecast, "forecast", false, "add each policy's cost by the ODE of a fitted mixture")
-	addFlag(c, "save", outputFile, &f.save, "write the designed schedule to this CSV file, for --policy schedule:FILE")
+	addFlag(c, "save", outputFile, &f.save, "write the design to this JSON file, with its learner and its scaler")
 	addFlag(c, "save-mixture", outputFile, &f.saveMixture, "write the fitted mixture to this JSON file, for --mixture")
 }
 
 func (f *streamFlags) needsModel() bool {
-	return f.forecast || f.saveMixture != "" || f.lineup.Undesigned != nil
+	return f.forecast || f.comparison.StreamRows > 0 || f.saveMixture != "" || f.lineup.Undesigned != nil
 }
 
 func (f *streamFlags) checkForecasting(c *command) error {
@@ -40,7 +40,11 @@ func (f *streamFlags) checkForecasting(c *command) error {
 	if !f.needsModel() {
 		return nil
 	}
-	return forecast.Check(f.comparison.Source)
+	err := forecast.Check(f.comparison.Source)
+	if f.comparison.StreamRows > 0 {
+		return cmp.Or(forecast.CheckPilot(f.comparison.Source, f.lineup.Contests), err)
+	}
+	return err
 }
 
 // fitAndDesign gives each designed method its schedule.
@@ -49,9 +53,11 @@ func (f *streamFlags) fitAndDesign(ctx context.Context, c *command) (err error) 
 		return nil
 	}
 	o, undesigned := f.comparison.Options, f.lineup.Undesigned
-	if f.model, err = forecast.New(f.comparison.Source, o.Budget); err != nil {
+	f.model, err = forecast.New(f.comparison.Source, o.Budget)
+	if err != nil {
 		return err
 	}
+	f.model.Rows = cmp.Or(f.comparison.StreamRows, f.model.Rows)
 	c.warn(f.model.Warnings()...)
 	return parallel.Ordered(ctx, len(undesigned), o.Workers,
 		func(ctx context.Context, i int) (model.Schedule, error) {
@@ -66,11 +72,9 @@ func (f *streamFlags) fitAndDesign(ctx context.Context, c *command) (err error) 
 // saveFiles writes what was asked for, and notes that in the result.
 func (f *streamFlags) saveFiles(r *view.Result) error {
 	if f.save != "" {
-		designed := f.lineup.Undesigned[0].Policy.(model.Schedule)
-		if err := schedule.Write(f.save, designed); err != nil {
+		if err := f.saveDesign(r); err != nil {
 			return err
 		}
-		r.Notes = append(r.Notes, fmt.Sprintf("Saved designed in %s, for this learner and preprocessing.", f.save))
 	}
 	if f.saveMixture != "" {
 		if err := mixturefile.Write(f.saveMixture, *f.model.Mixture); err != nil {

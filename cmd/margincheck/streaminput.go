@@ -17,7 +17,7 @@ import (
 type streamInputFlags struct {
 	reading     dataset.Options
 	readerFlags []string
-	preprocess  string
+	preparation lineup.Preparation
 	test        float64
 
 	d       int
@@ -26,10 +26,11 @@ type streamInputFlags struct {
 
 // addStreamInputFlags must come first, since it takes every flag so far as the reader's.
 func addStreamInputFlags(c *command) *streamInputFlags {
-	f := &streamInputFlags{preprocess: stream.DefaultSteps, test: 0.2, d: 200, horizon: 50}
+	f := &streamInputFlags{test: 0.2, d: 200, horizon: 50}
+	f.preparation.Steps = stream.DefaultSteps
 	addDataFlags(c.Flags(), &f.reading)
 	f.readerFlags = c.flagNames()
-	addFlag(c, "preprocess", word, &f.preprocess,
+	addFlag(c, "preprocess", word, &f.preparation.Steps,
 		"steps in order, from centre, standardise, whiten, whiten:K, bias and unit; or none")
 	share := number.where(func(x float64) bool { return 0 < x && x < 1 }, "must be between 0 and 1")
 	addFlag(c, "test", share, &f.test,
@@ -43,7 +44,7 @@ func addStreamInputFlags(c *command) *streamInputFlags {
 }
 
 func (f *streamInputFlags) gaussian(c *command, noise model.Noise) (stream.Source, error) {
-	forFiles := append(f.readerFlags, "preprocess", "test", "save-mixture")
+	forFiles := append(f.readerFlags, "preprocess", "test", "save-mixture", "rows")
 	if err := c.refuse("needs a data file: margincheck stream FILE", forFiles...); err != nil {
 		return nil, err
 	}
@@ -56,11 +57,13 @@ func (f *streamInputFlags) gaussian(c *command, noise model.Noise) (stream.Sourc
 	return stream.Gaussian{D: f.d, Rows: int(rows), Noise: noise}, nil
 }
 
-func (f *streamInputFlags) load(c *command, path string, seed uint64) (stream.Source, *view.StreamFile, error) {
+func (f *streamInputFlags) load(
+	c *command, path string, seed uint64, designs []lineup.Saved,
+) (stream.Source, *view.StreamFile, error) {
 	if err := c.refuse("is for the Gaussian stream, and cannot go with a data file", "d", "horizon", "m0"); err != nil {
 		return nil, nil, err
 	}
-	holdsOut := c.given("test") || c.given("budget")
+	holdsOut := c.given("test") || c.given("budget") && !c.given("rows")
 	if !holdsOut {
 		c.omit("test")
 	} else if strings.EqualFold(f.reading.Missing, "mean") {
@@ -74,11 +77,20 @@ func (f *streamInputFlags) load(c *command, path string, seed uint64) (stream.So
 		return nil, nil, err
 	}
 	c.warn(view.Explained(file.Notes)...)
-	described := &view.StreamFile{Data: file, Path: path, Preprocess: f.preprocess}
+	described := &view.StreamFile{Data: file, Path: path, Preprocess: f.preparation.Steps}
+	saved, err := lineup.PreparationOf(designs, file)
+	switch {
+	case c.given("preprocess"):
+	case err != nil:
+		return nil, nil, err
+	case saved.Scaler != nil:
+		f.preparation, described.Preprocess = saved, saved.Steps+" as saved in the design"
+		c.omit("preprocess") // To give it would fit the steps again.
+	}
 	if holdsOut {
-		split, err := lineup.Split(file, f.preprocess, f.test, seed)
+		split, err := f.preparation.Split(file, f.test, seed)
 		return split, described, err
 	}
-	data, err := lineup.Data(file, f.preprocess)
+	data, err := f.preparation.Data(file)
 	return data, described, err
 }

@@ -30,8 +30,37 @@ type Step struct {
 	Basis   [][]float64 `json:"basis,omitempty"`
 }
 
+// Width returns the number of columns after the steps, or the reason why they do not fit together.
+func (s Scaler) Width() (int, error) {
+	width := s.Features
+	for i, step := range s.Steps {
+		n, fits := len(step.Columns), true
+		switch step.Name {
+		case "unit":
+		case "bias":
+			width++
+		case "project":
+			fits = !slices.ContainsFunc(step.Basis, func(row []float64) bool { return len(row) != width })
+			width = len(step.Basis)
+		case "centre", "standardise":
+			fits = n > 0 && len(step.Mean) == n && len(step.SD) == n && slices.Min(step.SD) > 0 &&
+				slices.Min(step.Columns) >= 0 && slices.Max(step.Columns) < width
+			width = n
+		default:
+			return 0, fail.Invalid("step %d of the scaler has the unknown name %q", i+1, step.Name)
+		}
+		if !fits || width < 1 {
+			return 0, fail.Invalid("the lists in step %d of the scaler do not fit the rows that it gets", i+1)
+		}
+	}
+	return width, nil
+}
+
 // Apply returns a copy of the data after the steps.
 func (s Scaler) Apply(data Data) (Data, error) {
+	if _, err := s.Width(); err != nil {
+		return Data{}, err
+	}
 	if data.Features != s.Features {
 		return Data{}, fail.Invalid("the scaler was fitted to rows of %d features, and these have %d",
 			s.Features, data.Features)

@@ -1,7 +1,8 @@
 // Package schedule freezes a policy that reads the state into a schedule, which
-// reads only the time, and stores a schedule as CSV with one row for each block.
+// reads only the time, and stores schedules.
 //
-// The version is a column and not a comment, so that it survives a spreadsheet.
+// Version 1 of the format is CSV, with one row for each block. The version is a column and not a
+// comment, so that it survives a spreadsheet. Version 2 is a [Design], which adds the learner and the scaler.
 package schedule
 
 import (
@@ -52,9 +53,15 @@ func Write(path string, s model.Schedule) error {
 	return files.Write(path, text)
 }
 
-// Read loads a schedule. The notes say which lines were left out. Every error is
+// Read loads a schedule of either version. The notes say which lines were left out. Every error is
 // bad input, and names the line at fault.
 func Read(path string) (_ model.Schedule, notes []string, _ error) {
+	switch design, err := ReadDesign(path); {
+	case err != nil:
+		return model.Schedule{}, nil, err
+	case design != nil:
+		return design.Schedule, nil, nil
+	}
 	if info, err := os.Stat(path); err == nil && info.Size() > maxBytes {
 		return model.Schedule{}, nil, fail.Invalid("%s: a schedule may take at most %d MiB", path, maxBytes>>20)
 	}
@@ -113,7 +120,7 @@ func (r *reader) errorf(row, column int, format string, args ...any) error {
 func (r *reader) checkVersion(row int) error {
 	v, err := r.Number(row, r.index[version])
 	if err == nil && v != formatVersion {
-		return r.errorf(row, version, "this margincheck reads schedules of version %d, not %g", formatVersion, v)
+		return r.errorf(row, version, "a schedule in CSV has version %d, not %g", formatVersion, v)
 	}
 	return err
 }

@@ -51,7 +51,9 @@ func TestWriteKeepsEveryDigit(t *testing.T) {
 
 func TestSpreadsheetCopyReadsTheSame(t *testing.T) {
 	requireFile(t, fileOf(t, "\ufeffStart;End;Low;High;Probability;Version;note\r\n"+
-		"0;0,5;0;\"Inf\";1;1;warm up\r\n0,5;2,25;1,25E-01;1,5;1;1;\r\n2,25;6;0;0,75;0,5;1;\r\n6;10;0;0;1;1;\r\n;;;;;;\r\n"), stored)
+		"0;0,5;0;\"Inf\";1;1;warm up\r\n"+
+		"0,5;2,25;1,25E-01;1,5;1;1;\r\n2,25;6;0;0,75;0,5;1;\r\n"+
+		"6;10;0;0;1;1;\r\n;;;;;;\r\n"), stored)
 }
 
 func TestMalformedFilesNameTheLine(t *testing.T) {

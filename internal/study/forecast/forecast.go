@@ -24,6 +24,7 @@ type Model struct {
 	Noise   model.Noise
 	Rows, D int
 	Budget  float64 // as in [stream.Options]
+	fitted  int     // the number of rows that the mixture was fitted to
 }
 
 // New fits the rows that a source streams, and never those that it holds out.
@@ -39,7 +40,7 @@ func New(source stream.Source, budget float64) (Model, error) {
 		return m, nil
 	case stream.Data:
 		mixture, err := Fit(s)
-		m.Mixture = &mixture
+		m.Mixture, m.fitted = &mixture, m.Rows
 		return m, err
 	}
 	return m, fail.Invalid("there is no model of a %T", source)
@@ -65,11 +66,15 @@ func (m Model) run(method stream.Method, delta float64) model.Problem {
 	return p
 }
 
-func (m Model) perRow(at model.Point) stream.Point {
-	horizon := m.horizon()
-	return stream.Point{
-		T: at.T, Cost: at.Cost / horizon, Queries: at.Queries / horizon, Mistakes: at.Mistakes / horizon,
+// solve returns the path of a method with its counts and its cost over the number of rows.
+func (m Model) solve(ctx context.Context, method stream.Method, delta float64, t ...float64) ([]model.Point, error) {
+	points, err := theory.Curve(ctx, m.run(method, delta), t)
+	for i := range points {
+		points[i].Cost /= m.horizon()
+		points[i].Queries /= m.horizon()
+		points[i].Mistakes /= m.horizon()
 	}
+	return points, err
 }
 
 // Curve returns the forecast of [stream.Result.Curve] for a method that carries its
@@ -83,21 +88,24 @@ func (m Model) Curve(ctx context.Context, method stream.Method, delta float64) (
 	for i := range times { // They crowd the start, where the curves bend.
 		times[i] = m.horizon() * (float64(i*i) / (points * points))
 	}
-	limit, err := theory.Limit(ctx, m.run(method, delta), times)
+	path, err := m.solve(ctx, method, delta, times...)
 	if err != nil {
 		return nil, err
 	}
 	var curve []stream.Point
-	for _, at := range limit.Points {
-		curve = append(curve, m.perRow(at))
+	for _, at := range path {
+		curve = append(curve, stream.Point{T: at.T, Cost: at.Cost, Queries: at.Queries, Mistakes: at.Mistakes})
 	}
 	return curve, nil
 }
 
-// Cost is a quick form of the last cost of [Model.Curve], for a method with an ODE.
-func (m Model) Cost(ctx context.Context, method stream.Method, delta float64) (float64, error) {
-	end, err := theory.Estimate(ctx, m.run(method, delta), m.horizon())
-	return m.perRow(end).Cost, err
+// End returns the forecast after the last row, for a method with an ODE. The counts and the cost are per row.
+func (m Model) End(ctx context.Context, method stream.Method, delta float64) (model.Point, error) {
+	path, err := m.solve(ctx, method, delta, m.horizon())
+	if err != nil {
+		return model.Point{}, err
+	}
+	return path[0], nil
 }
 
 // Forecast is the prediction of one result. Without one its numbers are NaN, and Err may say why.

@@ -53,7 +53,7 @@ func invariants(m model.Mixture) []float64 {
 func TestAFitKeepsTheMomentsAndIgnoresTheFrame(t *testing.T) {
 	rapid.Check(t, func(r *rapid.T) {
 		rows, d := rapid.IntRange(24, 150).Draw(r, "rows"), rapid.IntRange(1, 24).Draw(r, "d")
-		data := must(lineup.Data(twoClasses(rapid.Uint64().Draw(r, "seed"), rows, d), "none"))(t)
+		data := must((&lineup.Preparation{Steps: "none"}).Data(twoClasses(rapid.Uint64().Draw(r, "seed"), rows, d)))(t)
 		m := must(forecast.Fit(data))(t)
 
 		mean, fitted, second := make([]float64, d), make([]float64, d), floats.Sum(m.Variances)
@@ -122,7 +122,7 @@ func TestAForecastFindsNoSignalInCoinFlips(t *testing.T) {
 			for range shape[0] {
 				data.Positive = append(data.Positive, random.Float64() < 0.5)
 			}
-			mean += 2 * must(must(forecast.New(data, 0))(t).Cost(t.Context(), half, 0))(t) / 8
+			mean += 2 * must(must(forecast.New(data, 0))(t).End(t.Context(), half, 0))(t).Cost / 8
 		}
 		if math.Abs(mean-0.5) > 0.02 {
 			t.Errorf("on %d rows of %d features the error is forecast as %.3f", shape[0], shape[1], mean)
@@ -168,7 +168,7 @@ func TestWhatCannotBeFittedIsRefused(t *testing.T) {
 func TestNothingIsFittedOnTheTestRows(t *testing.T) {
 	const rows, d = 60, 4
 	file := twoClasses(1, rows, d)
-	raw := must(lineup.Split(file, "none", 0.3, 1))(t)
+	raw := must((&lineup.Preparation{Steps: "none"}).Split(file, 0.3, 1))(t)
 	changed := twoClasses(1, rows, d)
 	for i := range rows {
 		if slices.Contains(raw.Test.X, file.X[i*d]) {
@@ -179,7 +179,7 @@ func TestNothingIsFittedOnTheTestRows(t *testing.T) {
 		var fits [2][]any
 		var testErrors [2]float64
 		for i, f := range []*dataset.Data{file, changed} {
-			split := must(lineup.Split(f, steps, 0.3, 1))(t)
+			split := must((&lineup.Preparation{Steps: steps}).Split(f, 0.3, 1))(t)
 			m := must(forecast.New(split, budget))(t)
 			fits[i] = []any{split.Data, m}
 			for _, r := range compare(t, m, split, 3, "designed", "inner", "halving", "bbq-dogma") {
@@ -196,7 +196,7 @@ func TestNothingIsFittedOnTheTestRows(t *testing.T) {
 }
 
 func TestASavedDesignReplaysExactly(t *testing.T) {
-	data := must(lineup.Data(twoClasses(2, 60, 4), stream.DefaultSteps))(t)
+	data := must((&lineup.Preparation{Steps: stream.DefaultSteps}).Data(twoClasses(2, 60, 4)))(t)
 	m, path := must(forecast.New(data, 0))(t), filepath.Join(t.TempDir(), "designed.csv")
 	designed := compare(t, m, data, 5, "designed")[0]
 	if err := schedule.Write(path, designed.Method.Policy.(model.Schedule)); err != nil {
@@ -208,7 +208,7 @@ func TestASavedDesignReplaysExactly(t *testing.T) {
 }
 
 func TestADesignLeavesAStartAtZero(t *testing.T) {
-	data := must(lineup.Data(twoClasses(2, 60, 4), stream.DefaultSteps))(t)
+	data := must((&lineup.Preparation{Steps: stream.DefaultSteps}).Data(twoClasses(2, 60, 4)))(t)
 	open := stream.Method{Policy: model.Schedule{Blocks: []model.Block{{End: 15, Hi: 0.5, P: 1}}}}
 	zero := stream.Learner{Rule: model.Perceptron{}, Eta: 1}
 	got, want := must(stream.Epoch(t.Context(), data, open, zero, 1))(t),

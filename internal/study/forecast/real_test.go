@@ -33,35 +33,73 @@ var realData = []struct {
 	{"heart", "heart_scale", dataset.Options{}, false, 0},
 }
 
-// TestOnRealData logs the figures of docs/forecasts.md.
-func TestOnRealData(t *testing.T) {
+func needRealData(t *testing.T) {
 	if _, err := os.Stat(dataDir); err != nil {
 		t.Skip("the real data sets are absent")
 	}
 	if !claimtest.Full() {
 		t.Skip("in the full tier: set MARGINCHECK_FULL=1")
 	}
+}
+
+// TestOnRealData logs the errors and the leads of docs/forecasts.md.
+func TestOnRealData(t *testing.T) {
+	needRealData(t)
 	for _, set := range realData {
 		t.Run(set.name, func(t *testing.T) {
 			t.Parallel()
 			file := must(dataset.Load(dataDir+set.file, set.options))(t)
-			whole := must(lineup.Data(file, stream.DefaultSteps))(t)
+			whole := must((&lineup.Preparation{Steps: stream.DefaultSteps}).Data(file))(t)
 			fitted := must(forecast.New(whole, 0))(t)
-			if median, worst := forecastErrors(t, "fitted rows", fitted, whole); set.images &&
-				!(median <= 0.05 && worst <= 0.15) {
+			median, worst := summarise(t, "fitted rows", forecastErrors(t, fitted, whole))
+			if set.images && !(median <= 0.05 && worst <= 0.15) {
 				t.Errorf("the forecast is off by a median of %.3f and at worst %.3f", median, worst)
 			}
-			if cost, lead := designAgainstBaselines(t, "fitted rows", fitted, whole, "adatron:2"); set.designed > 0 &&
-				!(cost <= set.designed && lead > 0) {
+			cost, lead := designAgainstBaselines(t, "fitted rows", fitted, whole, "adatron:2")
+			if set.designed > 0 && !(cost <= set.designed && lead > 0) {
 				t.Errorf("the design costs %.4f, and its least lead is %.4f", cost, lead)
 			}
 
-			halves := must(lineup.Split(file, stream.DefaultSteps, 0.5, 1))(t)
-			half := must(forecast.New(halves, 0))(t)
-			half.Rows = len(halves.Test.Positive)
-			forecastErrors(t, "other half", half, halves.Test)
-			designAgainstBaselines(t, "other half", half, halves.Test, "adatron:2")
+			var others []float64
+			for seed := range uint64(3) {
+				halves := must((&lineup.Preparation{Steps: stream.DefaultSteps}).Split(file, 0.5, seed))(t)
+				half := must(forecast.New(halves, 0))(t)
+				half.Rows = len(halves.Test.Positive)
+				others = append(others, forecastErrors(t, half, halves.Test)...)
+			}
+			summarise(t, "other half", others)
 		})
+	}
+}
+
+// TestPilotsOfRealData logs the figures on pilots of docs/forecasts.md.
+func TestPilotsOfRealData(t *testing.T) {
+	needRealData(t)
+	const pilots, delta = 4, 0.2
+	learner := stream.Learner{Rule: model.Adatron{}, Eta: 2, Q0: 1}
+	covered := 0
+	for _, set := range realData {
+		file := must(dataset.Load(dataDir+set.file, set.options))(t)
+		for seed := range uint64(pilots) {
+			split := must((&lineup.Preparation{Steps: stream.DefaultSteps}).Split(file, 1-100/float64(file.Rows),
+				seed))(t)
+			m := must(forecast.New(split, 0))(t)
+			m.Rows = len(split.Test.Positive)
+			designed := stream.Method{Policy: must(m.Design(t.Context(), learner, delta))(t), Learner: &learner}
+			contests := []stream.Contest{{Delta: delta, Families: []stream.Family{{Grid: []stream.Method{designed}}}}}
+			o := stream.Options{Learner: learner, Shuffles: 100, Seed: 1}
+			predicted := must(m.FromPilot(t.Context(), split.Data, contests, o))(t)[0][0].Cost
+			measured := must(stream.Compare(t.Context(), split.Test, contests, o))(t)[0][0].Cost
+			t.Logf("%s: forecast %.3f (%.3f to %.3f), measured %.4f ± %.4f",
+				set.name, predicted.Mean, predicted.Low, predicted.High, measured.Mean, measured.SE)
+			if predicted.Low <= measured.Mean && measured.Mean <= predicted.High {
+				covered++
+			}
+		}
+	}
+	// With a true coverage of 95%, fewer than 16 of 20 has a chance of 0.3%.
+	if covered < 16 {
+		t.Errorf("%d of %d intervals hold the measured cost", covered, pilots*len(realData))
 	}
 }
 
@@ -78,25 +116,31 @@ func compare(t *testing.T, m forecast.Model, source stream.Source, shuffles int,
 	return must(stream.Compare(t.Context(), source, l.Contests, o))(t)[0]
 }
 
-// forecastErrors returns the median and the largest size of the relative error, over 16 settings.
-func forecastErrors(t *testing.T, rows string, m forecast.Model, data stream.Data) (median, worst float64) {
+// forecastErrors returns the relative errors of the forecast in 16 settings.
+func forecastErrors(t *testing.T, m forecast.Model, data stream.Data) (errors []float64) {
 	var policies []string
 	for _, learner := range []string{"adatron:1", "adatron:2", "perceptron:1", "logistic:1"} {
 		for _, policy := range []string{"random:0.3", "inner:0.7", "k-over-t:0.4", "k-over-t:2"} {
 			policies = append(policies, policy+"@"+learner)
 		}
 	}
-	var signed, sizes []float64
 	for _, r := range compare(t, m, data, 100, policies...)[:len(policies)] {
-		off := must(m.Cost(t.Context(), r.Method, 0.2))(t)/r.Cost.Mean - 1
-		signed, sizes = append(signed, 100*off), append(sizes, math.Abs(off))
+		errors = append(errors, must(m.End(t.Context(), r.Method, 0.2))(t).Cost/r.Cost.Mean-1)
 	}
-	slices.Sort(signed)
+	return errors
+}
+
+// summarise returns the median and the largest size of an even number of errors.
+func summarise(t *testing.T, rows string, errors []float64) (median, worst float64) {
+	var sizes []float64
+	for _, e := range errors {
+		sizes = append(sizes, math.Abs(e))
+	}
 	slices.Sort(sizes)
-	median, worst = (sizes[7]+sizes[8])/2, sizes[15]
-	t.Logf("%s: the error has a median size of %.1f%%, and runs from %+.1f%% to %+.1f%%", rows, 100*median, signed[0],
-		signed[15])
-	return median, worst
+	median = (sizes[len(sizes)/2-1] + sizes[len(sizes)/2]) / 2
+	t.Logf("%s: the error has a median size of %.1f%%, and runs from %+.1f%% to %+.1f%%",
+		rows, 100*median, 100*slices.Min(errors), 100*slices.Max(errors))
+	return median, slices.Max(sizes)
 }
 
 // designAgainstBaselines returns the design's cost, and the lowest end of the paired 95% intervals of its lead.

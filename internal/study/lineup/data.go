@@ -11,18 +11,33 @@ import (
 	"github.com/margincheck/margincheck/sim/stream"
 )
 
-// Data returns a file of two classes, after the steps of [stream.Prepare].
-func Data(file *dataset.Data, steps string) (stream.Data, error) {
-	data, err := stream.Prepare(labelled(file), steps)
+// Preparation turns a file of two classes into rows to stream.
+type Preparation struct {
+	Steps string // as for [stream.Prepare]
+	// Scaler is fitted to the first rows that are prepared, unless it is set.
+	Scaler *stream.Scaler
+}
+
+func (p *Preparation) apply(data stream.Data) (stream.Data, error) {
+	if p.Scaler != nil {
+		return p.Scaler.Apply(data)
+	}
+	scaler, prepared, err := stream.FitScaler(data, p.Steps)
+	p.Scaler = &scaler
+	return prepared, err
+}
+
+// Data returns all the rows of a file.
+func (p *Preparation) Data(file *dataset.Data) (stream.Data, error) {
+	data, err := p.apply(labelled(file))
 	if err == nil {
 		sortColumns(data)
 	}
 	return data, err
 }
 
-// Split is [Data] with this share of each class held out: at least one row of it, and never all.
-// The preprocessing is fitted to the other rows.
-func Split(file *dataset.Data, steps string, share float64, seed uint64) (stream.Split, error) {
+// Split holds out this share of each class: at least one row of it, and never all. No step is fitted to those rows.
+func (p *Preparation) Split(file *dataset.Data, share float64, seed uint64) (stream.Split, error) {
 	if math.Round(share*float64(file.Rows)) < 1 {
 		return stream.Split{}, fail.Param("test", share, "of %d rows this holds out none", file.Rows)
 	}
@@ -35,11 +50,12 @@ func Split(file *dataset.Data, steps string, share float64, seed uint64) (stream
 		wanted[class == 1] = min(max(int(math.Round(share*float64(rows))), 1), rows-1)
 	}
 	test, rest := labelled(file).Draw(wanted, rng.New(seed, rng.Key("test rows")).Uint64())
-	scaler, streamed, err := stream.FitScaler(rest, steps)
+	streamed, err := p.apply(rest)
 	if err != nil {
 		return stream.Split{}, err
 	}
-	if test, err = scaler.Apply(test); err != nil {
+	test, err = p.apply(test)
+	if err != nil {
 		return stream.Split{}, err
 	}
 	sortColumns(streamed, test)

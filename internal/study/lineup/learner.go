@@ -15,7 +15,7 @@ import (
 // builder returns that of the learner RULE[:ETA], or of the shared one if own is empty.
 func (r Request) builder(l *Lineup, own string) (*builder, error) {
 	rows, d := r.Source.Shape()
-	b := &builder{lineup: l, horizon: float64(rows) / float64(d)}
+	b := &builder{lineup: l, horizon: float64(cmp.Or(r.Rows, rows)) / float64(d)}
 	p, setting := r.Problem, r.Setting
 	p.Q0 = cmp.Or(p.Q0, 1) // A problem cannot start at w = 0.
 	setting.Horizon, setting.Rule = b.horizon, cmp.Or(own, setting.Rule)

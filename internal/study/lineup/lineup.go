@@ -4,6 +4,7 @@
 package lineup
 
 import (
+	"cmp"
 	"context"
 	"os"
 	"slices"
@@ -25,6 +26,7 @@ const (
 // Request is a comparison as a user names it.
 type Request struct {
 	Source stream.Source
+	Rows   int // in the stream of which the source is a pilot, or 0 if the source is the stream
 	// Policies are names, each with an optional learner of its own: NAME@RULE[:ETA].
 	Policies []string
 	Deltas   []float64
@@ -143,6 +145,7 @@ func (b *builder) family(ctx context.Context, text string) (stream.Family, error
 		return method, err
 	}
 	example, err := at(named.First())
+	err = cmp.Or(err, b.checkLearner(text))
 	family := stream.Family{Grid: []stream.Method{example}}
 	if named.Tunable() {
 		family.At, family.Parameters, family.Complete = at, named.Parameters, named.BuiltIn
@@ -172,10 +175,14 @@ func (b *builder) method(ctx context.Context, text string) (stream.Method, error
 		return ridge(value), nil
 	}
 	p, warnings, err := catalog.WithPolicy(ctx, b.problem, text, b.horizon)
+	b.warn(warnings...)
+	return stream.Method{Name: text, Policy: p.Policy, Adaptive: p.Adaptive}, err
+}
+
+func (b *builder) warn(warnings ...string) {
 	for _, warning := range warnings {
 		if !slices.Contains(b.lineup.Warnings, warning) {
 			b.lineup.Warnings = append(b.lineup.Warnings, warning)
 		}
 	}
-	return stream.Method{Name: text, Policy: p.Policy, Adaptive: p.Adaptive}, err
 }

@@ -167,7 +167,7 @@ func load(t *testing.T, name string, options dataset.Options) stream.Data {
 	if err != nil {
 		t.Fatal(err)
 	}
-	data, err := lineup.Data(file, "standardise,unit") // as in the other implementation
+	data, err := (&lineup.Preparation{Steps: "standardise,unit"}).Data(file) // as in the other implementation
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -213,7 +213,7 @@ func TestEachClassIsHeldOutInProportion(t *testing.T) {
 			}
 		}
 		for seed := range uint64(20) {
-			split, err := lineup.Split(file, "none", 0.2, seed)
+			split, err := (&lineup.Preparation{Steps: "none"}).Split(file, 0.2, seed)
 			held := len(slices.DeleteFunc(split.Test.Positive, func(positive bool) bool { return !positive }))
 			if err != nil || held != c.held {
 				t.Fatalf("of a class of %d rows, %d are held out (%v), want %d", c.rare, held, err, c.held)

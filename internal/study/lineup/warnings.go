@@ -10,6 +10,7 @@ import (
 )
 
 // Warnings returns what a user should know about the results of a lineup on this many rows.
+// With no rows they are forecasts, and only their tuning is looked at.
 func Warnings(results []stream.Result, rows int) (warnings []string) {
 	names := map[string][]string{}
 	note := func(name, format string) {
@@ -31,12 +32,13 @@ func Warnings(results []stream.Result, rows int) (warnings []string) {
 			note(r.LeftOut[0].Error(), "tuning left out the values that could not run, such as %s")
 		}
 		switch {
+		case rows == 0:
 		case scaleFree && r.MaxNorm2 > 100*learner.Q0:
 			note(name, "q blew up, past 100 times q0 in at least one shuffle, under %s; "+
-				"Adatron is stable only while η|x|²/d ≤ 2, so lower --eta or end --preprocess with unit")
+				"Adatron is stable only while η|x|²/d ≤ 2, so lower η or end the preprocessing with unit")
 		case scaleFree && r.Norm2 < 1e-6*learner.Q0:
 			note(name, "q collapsed, below a millionth of q0, under %s; "+
-				"that widens every fixed threshold in effect, and --eta 2 with unit rows prevents it")
+				"that widens every fixed threshold in effect, and η = 2 with unit rows prevents it")
 		case fromZero && r.Queries.Mean == 0:
 			note(name, "w stayed at 0 under %s, which bought no label; a zero margin counts as a mistake")
 		case r.Queries.Mean*float64(rows) < 1-1e-9 && !r.Tuned && !strings.HasPrefix(normal(name), "none"):

@@ -18,6 +18,8 @@ type Comparison struct {
 	Deltas  []float64
 	Results [][]stream.Result // for each price
 	Options stream.Options
+	// StreamRows is the length of the stream of which the source is a pilot, or 0.
+	StreamRows int
 	// Forecasts, if asked for, has one for each result.
 	Forecasts [][]forecast.Forecast
 }
@@ -63,14 +65,7 @@ func (c Comparison) costs(i int) report.Table {
 	}
 	_, heldOut := c.Source.(stream.Split)
 	for k, r := range c.Results[i] {
-		rule := "ridge"
-		if !r.Method.SecondOrder() {
-			rule = fmt.Sprint(r.Method.Learner.Rule)
-		}
-		row := t.Row()
-		row.Add("policy", report.Text(r.Method.Name))
-		row.Data("rule", report.Text(rule))
-		row.Data("delta", report.Number(c.Deltas[i]))
+		row := c.policyRow(&t, i, k)
 		row.Add("cost", report.WithError(r.Cost.Mean, r.Cost.SE))
 		row.Data("cost_se", report.Number(r.Cost.SE))
 		if heldOut || c.Options.Budget > 0 {
@@ -95,6 +90,19 @@ func (c Comparison) costs(i int) report.Table {
 		}
 	}
 	return t
+}
+
+// policyRow adds a row that says which is the k-th result at the i-th price.
+func (c Comparison) policyRow(t *report.Table, i, k int) report.Row {
+	method, rule := c.Results[i][k].Method, "ridge"
+	if !method.SecondOrder() {
+		rule = fmt.Sprint(method.Learner.Rule)
+	}
+	row := t.Row()
+	row.Add("policy", report.Text(method.Name))
+	row.Data("rule", report.Text(rule))
+	row.Data("delta", report.Number(c.Deltas[i]))
+	return row
 }
 
 func percentCell(share float64) report.Value {

@@ -52,7 +52,7 @@ func (c Comparison) curves(i int, x, y func(stream.Point) float64) (all []chart.
 			all = append(all, predicted)
 		}
 	}
-	if c.Options.Shuffles > 1 {
+	if c.Options.Shuffles > 1 && c.StreamRows == 0 {
 		all = append(all, chart.Series{Name: "± 2 standard errors", Boxes: []chart.Box{}, Color: chart.Grey})
 	}
 	if c.Forecasts != nil { // A line of no length, for the legend alone.

@@ -1,6 +1,7 @@
 package view
 
 import (
+	"cmp"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -47,7 +48,10 @@ func (c Comparison) describe(r *Result) {
 			"Preprocessing: %s, which gives d = %d", filepath.Base(f.Path), f.Rows, Plural(f.Features, "feature"),
 			counts[0], f.ClassNames[0], counts[1], f.ClassNames[1], f.Preprocess, d)
 	}
-	r.Heading += fmt.Sprintf(" and T = %.3g", float64(rows)/float64(d))
+	r.Heading += fmt.Sprintf(" and T = %.3g", float64(cmp.Or(c.StreamRows, rows))/float64(d))
+	if c.StreamRows > 0 {
+		r.Heading += fmt.Sprintf(" for a stream of %s", Plural(c.StreamRows, "row"))
+	}
 	if data.TestRows > 0 {
 		r.Heading += fmt.Sprintf(" on the %d rows left after holding out %d", rows, data.TestRows)
 	}

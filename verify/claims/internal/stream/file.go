@@ -97,7 +97,7 @@ func (s fileStudy) streamFile(ctx context.Context, path string, d int, random *r
 	if err != nil {
 		return model.Point{}, err
 	}
-	data, err := lineup.Data(file, s.steps)
+	data, err := (&lineup.Preparation{Steps: s.steps}).Data(file)
 	if err != nil {
 		return model.Point{}, err
 	}

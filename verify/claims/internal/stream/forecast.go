@@ -71,8 +71,8 @@ func forecastTest(spoil func(*model.Mixture)) verify.Test {
 			results, err := measure(ctx, data, delta, o, methods...)
 			var ratios []float64
 			for _, r := range results {
-				cost, failure := fitted.Cost(ctx, r.Method, delta)
-				ratios, err = append(ratios, cost/r.Cost.Mean), cmp.Or(err, failure)
+				end, failure := fitted.End(ctx, r.Method, delta)
+				ratios, err = append(ratios, end.Cost/r.Cost.Mean), cmp.Or(err, failure)
 			}
 			return ratios, err
 		})

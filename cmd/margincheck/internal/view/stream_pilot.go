@@ -1,0 +1,51 @@
+package view
+
+import (
+	"fmt"
+
+	"github.com/margincheck/margincheck/cmd/margincheck/internal/chart"
+	"github.com/margincheck/margincheck/cmd/margincheck/internal/report"
+	"github.com/margincheck/margincheck/internal/study/forecast"
+	"github.com/margincheck/margincheck/sim/stream"
+)
+
+// Pilot shows the results of [forecast.Model.FromPilot], for a stream of c.StreamRows rows.
+func Pilot(c Comparison) *Result {
+	r := new(Result)
+	c.describe(r)
+	r.Figure = func() (chart.Figure, error) { return c.figure("Forecast from " + r.Heading), nil }
+	var tables []report.Table
+	for i, results := range c.Results {
+		t := report.Table{Title: fmt.Sprintf("Forecast per row of the stream, at Δ = %g:", c.Deltas[i])}
+		if c.Options.Budget > 0 {
+			t.Title = fmt.Sprintf("Forecast within a budget of %g labels per row, at Δ = %g:",
+				c.Options.Budget, c.Deltas[i])
+		}
+		for k, result := range results {
+			row := c.policyRow(&t, i, k)
+			addInterval(row, "forecast", "cost", result.Cost)
+			row.Add("queries", report.Digits(result.Queries.Mean, 2))
+			row.Add("mistakes", report.Digits(result.Mistakes.Mean, 2))
+			addInterval(row, "final_error", "final error", result.TestError)
+			row.Data("tuned", report.Bool(result.Tuned))
+			row.Data("at_edge", report.Bool(result.AtEdge))
+		}
+		tables, r.View = append(tables, t), append(r.View, ranked(t, results))
+	}
+	r.Rows = report.Concat(tables...)
+	r.Notes = []string{fmt.Sprintf("Nothing here was measured: each number comes from the ODE of a Gaussian mixture "+
+		"fitted to the pilot. Brackets hold 95%% intervals. They allow for the model's error, and for the luck of the "+
+		"pilot, which is judged from %d pairs of its halves. The pilot must be a random sample of the stream.",
+		forecast.Halvings)}
+	return r
+}
+
+func addInterval(row report.Row, name, head string, e stream.Estimate) {
+	value := report.Digits(e.Mean, 2)
+	if e.Low < e.High {
+		value = value.Shown(fmt.Sprintf("%s (%s to %s)", value, report.Digits(e.Low, 2), report.Digits(e.High, 2)))
+	}
+	row.AddAs(name, head, value)
+	row.Data(name+"_low", report.Number(e.Low))
+	row.Data(name+"_high", report.Number(e.High))
+}
