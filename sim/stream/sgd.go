@@ -19,11 +19,12 @@ import (
 // range of float64. The update of such a rule is homogeneous in w, so its weights
 // are kept as 2^exponent times a vector of modest length, which loses nothing.
 type sgd struct {
-	learner  model.Problem
-	stateful model.Stateful // the rule again, if it reads the state
-	policy   model.Policy
-	selector model.Selector // the policy again, if it has memory
-	teacher  []float64      // nil unless the policy or the rule reads it
+	learner     model.Problem
+	stateful    model.Stateful // the rule again, if it reads the state
+	policy      model.Policy
+	selector    model.Selector    // the policy again, if it is adaptive
+	remembering model.Remembering // the policy again, if it has variables
+	teacher     []float64         // nil unless the policy or the rule reads it
 
 	w         []float64
 	scaleFree bool // the gain has degree 1
@@ -40,6 +41,10 @@ func newSGD(m Method, l Learner, d int, teacher []float64, seed uint64) *sgd {
 	s.stateful, _ = l.Rule.(model.Stateful)
 	s.scaleFree = s.stateful == nil && model.GainDegree(l.Rule) == 1
 	s.state.Overlap, s.state.Perp = math.NaN(), math.NaN()
+	s.state.Memory = model.StartMemory(m.Policy)
+	if s.state.Memory != nil {
+		s.remembering = m.Policy.(model.Remembering)
+	}
 	if m.Adaptive != nil {
 		s.selector = m.Adaptive.Start(d, rand.New(rng.New(seed, selectorKey)))
 		s.policy = s.selector
@@ -71,6 +76,11 @@ func (s *sgd) see(block []sample, count *tally, allowed int) error {
 		queried, wrong := row.coin < prob && count.queries < allowed, row.label*stored <= 0
 		if s.selector != nil {
 			s.selector.Observe(queried, queried && wrong)
+		}
+		if s.remembering != nil {
+			if err := model.Remember(s.remembering, s.state, margin, queried, queried && wrong, len(s.w)); err != nil {
+				return err
+			}
 		}
 		var step float64
 		if queried {

@@ -47,3 +47,12 @@ func (c capped) Switches(dst []float64, s model.State) []float64 {
 	}
 	return append(dst, s.Queries-c.queries)
 }
+
+func (c capped) Variables() []model.Variable { return model.Variables(c.policy) }
+
+// Rates is called only if there are variables.
+func (c capped) Rates(s model.State, margin float64, queried, wrong bool) model.Memory {
+	return c.policy.(model.Remembering).Rates(s, margin, queried, wrong)
+}
+
+func (c capped) CheckEdges(s model.State) error { return model.Problem{Policy: c.policy}.CheckEdges(s) }

@@ -230,3 +230,22 @@ func TestABudgetCutsOffThePassAndItsForecast(t *testing.T) {
 		}
 	}
 }
+
+func TestAPolicyWithVariablesIsTunedAndForecast(t *testing.T) {
+	const adapting = "expr:abs(margin) < s; s(0) = 2; ds/dt = a*s*(wrong - 0.3*queried); a = 0.1..10"
+	source := stream.Gaussian{D: 200, Rows: 1000}
+	for _, budget := range []float64{0, 0.4} {
+		m := must(forecast.New(source, budget))(t)
+		for _, r := range compare(t, m, source, 30, adapting, "expr:queries < 0.2*t + 0.1 and abs(margin) < 1")[:2] {
+			end := must(m.End(t.Context(), r.Method, 0.2))(t)
+			for _, c := range []struct {
+				got  stream.Estimate
+				want float64
+			}{{r.Queries, end.Queries}, {r.Mistakes, end.Mistakes}, {r.TestError, end.Error}} {
+				if bias := 4 * c.want / float64(source.D); !(math.Abs(c.got.Mean-c.want) < 4*c.got.SE+bias) {
+					t.Errorf("%s, budget %g: measured %+v, forecast %g", r.Method.Name, budget, c.got, c.want)
+				}
+			}
+		}
+	}
+}
