@@ -63,8 +63,9 @@ folder of images with a sub-folder for each class. Without it the rows are Gauss
 	o := &f.comparison.Options
 	*o = stream.Options{Shuffles: 20, TuningShuffles: 10, Progress: c.progress}
 	c.Flags().StringArrayVar(&f.policies, "policy", nil,
-		"a query policy, tuned if it has no parameter; repeat the flag for more, and add @RULE[:ETA] for a "+
-			"learner of its own: baselines (the default) designed "+policyForms(catalog.Oracle)+" "+
+		"a query policy, tuned if it has no parameter; repeat the flag for more. Put NAME= before one to name it, "+
+			"or @RULE[:ETA] after it for a learner of its own. The policies are "+
+			"baselines (the default) designed "+policyForms(catalog.Oracle)+" "+
 			strings.Join(catalog.Forms(catalog.SecondOrder), " ")+"; and only without a file, "+
 			strings.Join(catalog.Forms(catalog.Oracle), " "))
 	share := number.where(func(x float64) bool { return 0 < x && x <= 1 }, "must be above 0 and at most 1")
@@ -104,6 +105,7 @@ func (f *streamFlags) prepare(ctx context.Context, c *command, args []string) er
 	if err != nil {
 		return err
 	}
+	f.comparison.Labels = f.lineup.Labels
 	o.Learner, f.Q0 = f.lineup.Learner, f.lineup.Learner.Q0
 	if slices.ContainsFunc(f.lineup.Contests[0].Families, func(family stream.Family) bool {
 		return cmp.Or(family.Grid[0].Learner, &o.Learner).Q0 != f.Q0

@@ -27,7 +27,7 @@ const (
 type Request struct {
 	Source stream.Source
 	Rows   int // in the stream of which the source is a pilot, or 0 if the source is the stream
-	// Policies are names, each with an optional learner of its own: NAME@RULE[:ETA].
+	// Policies are names, each with an optional label and an optional learner: [LABEL=]NAME[@RULE[:ETA]].
 	Policies []string
 	Deltas   []float64
 	// Problem and Setting give the shared learner.
@@ -41,6 +41,7 @@ type Request struct {
 type Lineup struct {
 	Learner  stream.Learner // the shared one, at the first price
 	Contests []stream.Contest
+	Labels   []string // for each family of a contest, empty if it has none
 	// Undesigned points to the methods named [Designed], whose Policy is for the caller to replace.
 	Undesigned []Undesigned
 	Warnings   []string // for the user
@@ -56,6 +57,14 @@ type Undesigned struct {
 // without its parameter gets a grid, and "all" is added if it is missing.
 func New(ctx context.Context, r Request) (Lineup, error) {
 	var l Lineup
+	list := entries(r.Policies)
+	for _, e := range list {
+		if e.label != "" && slices.Contains(l.Labels, e.label) {
+			return Lineup{}, fail.Param("policy", strconv.Quote(e.label+"=…"),
+				"one name cannot stand for several policies")
+		}
+		l.Labels = append(l.Labels, e.label)
+	}
 	for i, delta := range r.Deltas {
 		if err := ctx.Err(); err != nil {
 			return Lineup{}, err
@@ -69,7 +78,7 @@ func New(ctx context.Context, r Request) (Lineup, error) {
 			l.Learner = shared.learner
 		}
 		contest := stream.Contest{Delta: delta}
-		for _, e := range entries(r.Policies) {
+		for _, e := range list {
 			b := shared
 			if e.learner != "" {
 				if b, err = r.builder(&l, e.learner); err != nil {
@@ -90,21 +99,22 @@ func New(ctx context.Context, r Request) (Lineup, error) {
 	return l, nil
 }
 
-// entry is a policy, with the RULE[:ETA] of its own learner if it has one.
-type entry struct{ policy, learner string }
+// entry is a policy, with its label and the RULE[:ETA] of its own learner, if it has them.
+type entry struct{ label, policy, learner string }
 
 func entries(policies []string) (list []entry) {
 	for _, text := range policies {
-		e := entry{policy: strings.TrimSpace(text)}
+		label, text := catalog.CutLabel(text)
+		e := entry{label: label, policy: text}
 		if at := strings.LastIndex(text, "@"); at >= 0 && !namesFile(e.policy) && strings.TrimSpace(text[at+1:]) != "" {
-			e = entry{strings.TrimSpace(text[:at]), strings.TrimSpace(text[at+1:])}
+			e = entry{label, strings.TrimSpace(text[:at]), strings.TrimSpace(text[at+1:])}
 		}
 		names := []string{e.policy}
 		if normal(e.policy) == Baselines {
 			names = catalog.Baselines()
 		}
 		for _, name := range names {
-			list = append(list, entry{name, e.learner})
+			list = append(list, entry{label, name, e.learner})
 		}
 	}
 	if !slices.ContainsFunc(list, func(e entry) bool { return normal(e.policy) == "all" }) {

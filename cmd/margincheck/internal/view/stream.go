@@ -1,6 +1,7 @@
 package view
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -17,6 +18,7 @@ type Comparison struct {
 	File    *StreamFile // nil for a Gaussian stream
 	Deltas  []float64
 	Results [][]stream.Result // for each price
+	Labels  []string          // for each result of a price, empty if it has none
 	Options stream.Options
 	// StreamRows is the length of the stream of which the source is a pilot, or 0.
 	StreamRows int
@@ -34,15 +36,18 @@ func Stream(c Comparison) *Result {
 	for i, results := range c.Results {
 		costs = append(costs, c.costs(i))
 		r.View = append(r.View, ranked(costs[i], results))
-		if c.File == nil {
-			r.View = append(r.View, ranked(timing(results), results))
+		if c.Forecasts != nil {
+			r.View = append(r.View, ranked(c.forecasts(i), results))
 		}
-		for _, result := range results {
-			addCurve(curves.Row(), result, c.Deltas[i])
+		if c.File == nil {
+			r.View = append(r.View, ranked(c.timing(i), results))
+		}
+		for k, result := range results {
+			addCurve(c.policyRow(&curves, i, k), result)
 		}
 	}
 	r.Set("curves", curves)
-	r.Rows, r.Notes = report.Concat(costs...), c.notes()
+	r.Rows, r.Notes = report.Concat(costs...), append(c.labelNotes(), c.notes()...)
 	return r
 }
 
@@ -64,33 +69,53 @@ func (c Comparison) costs(i int) report.Table {
 			c.Options.Budget, c.Deltas[i])
 	}
 	_, heldOut := c.Source.(stream.Split)
+	tested := heldOut || c.Options.Budget > 0
 	for k, r := range c.Results[i] {
 		row := c.policyRow(&t, i, k)
 		row.Add("cost", report.WithError(r.Cost.Mean, r.Cost.SE))
 		row.Data("cost_se", report.Number(r.Cost.SE))
-		if heldOut || c.Options.Budget > 0 {
+		if tested {
 			row.Show("test error", report.WithError(r.TestError.Mean, r.TestError.SE))
 		}
 		row.Show("excess", excessCell(r))
 		row.Add("queries", report.Noisy(r.Queries.Mean, r.Queries.SE))
 		row.Add("mistakes", report.Noisy(r.Mistakes.Mean, r.Mistakes.SE))
-		row.AddAs("q", "final q", finalNorm2(r.Norm2))
+		if !tested { // A terminal has no room for both.
+			row.Show("final q", finalNorm2(r.Norm2))
+		}
+		row.Data("q", report.Number(r.Norm2))
 		row.Data("excess", report.Number(r.Excess.Mean))
 		row.Data("excess_low", report.Number(r.Excess.Low))
 		row.Data("excess_high", report.Number(r.Excess.High))
 		row.Data("tuned", report.Bool(r.Tuned))
 		row.Data("at_edge", report.Bool(r.AtEdge))
-		if heldOut || c.Options.Budget > 0 {
-			row.Data("test_error", report.Number(r.TestError.Mean))
-			row.Data("test_error_se", report.Number(r.TestError.SE))
-		}
+		row.Data("test_error", report.Number(r.TestError.Mean))
+		row.Data("test_error_se", report.Number(r.TestError.SE))
+		predicted := forecast.Forecast{Cost: math.NaN(), Off: math.NaN()}
 		if c.Forecasts != nil {
-			row.Add("forecast", report.Digits(c.Forecasts[i][k].Cost, 3))
-			row.AddAs("forecast_error", "off by", percentCell(c.Forecasts[i][k].Off))
+			predicted = c.Forecasts[i][k]
 		}
+		row.Data("forecast", report.Number(predicted.Cost))
+		row.Data("forecast_error", report.Number(predicted.Off))
+		row.Data("name", report.Text(c.name(i, k)))
 	}
 	return t
 }
+
+// forecasts returns the table of the i-th price's forecasts, for people.
+func (c Comparison) forecasts(i int) report.Table {
+	t := report.Table{Title: fmt.Sprintf("The cost by the ODE, beside the measured one, at Δ = %g:", c.Deltas[i])}
+	for k, r := range c.Results[i] {
+		row := c.policyRow(&t, i, k)
+		row.Add("cost", report.WithError(r.Cost.Mean, r.Cost.SE))
+		row.Add("forecast", report.Digits(c.Forecasts[i][k].Cost, 3))
+		row.Add("off by", percentCell(c.Forecasts[i][k].Off))
+	}
+	return t
+}
+
+// name is what tables and legends call the k-th result at the i-th price.
+func (c Comparison) name(i, k int) string { return cmp.Or(c.Labels[k], c.Results[i][k].Method.Name) }
 
 // policyRow adds a row that says which is the k-th result at the i-th price.
 func (c Comparison) policyRow(t *report.Table, i, k int) report.Row {
@@ -99,7 +124,8 @@ func (c Comparison) policyRow(t *report.Table, i, k int) report.Row {
 		rule = fmt.Sprint(method.Learner.Rule)
 	}
 	row := t.Row()
-	row.Add("policy", report.Text(method.Name))
+	row.Show("policy", report.Text(c.name(i, k)))
+	row.Data("policy", report.Text(method.Name))
 	row.Data("rule", report.Text(rule))
 	row.Data("delta", report.Number(c.Deltas[i]))
 	return row
@@ -131,11 +157,10 @@ func finalNorm2(q float64) report.Value {
 	return report.Digits(q, 2)
 }
 
-func timing(results []stream.Result) report.Table {
+func (c Comparison) timing(i int) report.Table {
 	t := report.Table{Title: "The time t by which half of the labels were bought, and half of the mistakes made:"}
-	for _, r := range results {
-		row := t.Row()
-		row.Add("policy", report.Text(r.Method.Name))
+	for k, r := range c.Results[i] {
+		row := c.policyRow(&t, i, k)
 		row.Add("queries", report.Digits(r.HalfTime(queriesOf), 2))
 		row.Add("mistakes", report.Digits(r.HalfTime(mistakesOf), 2))
 	}
@@ -148,7 +173,7 @@ func queriesOf(p stream.Point) float64  { return p.Queries }
 func mistakesOf(p stream.Point) float64 { return p.Mistakes }
 
 // addCurve keeps about twenty points of a curve, with the last.
-func addCurve(row report.Row, r stream.Result, delta float64) {
+func addCurve(row report.Row, r stream.Result) {
 	list := func(value func(stream.Point) float64) report.Value {
 		var values []float64
 		for i := len(r.Curve) - 1; i > 0; i -= max(len(r.Curve)/20, 1) {
@@ -156,8 +181,6 @@ func addCurve(row report.Row, r stream.Result, delta float64) {
 		}
 		return report.ListOf(values, report.Number)
 	}
-	row.Add("policy", report.Text(r.Method.Name))
-	row.Add("delta", report.Number(delta))
 	row.Add("t", list(timeOf))
 	row.Add("cost", list(costOf))
 	row.Add("queries", list(queriesOf))

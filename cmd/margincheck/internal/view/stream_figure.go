@@ -1,7 +1,9 @@
 package view
 
 import (
+	"cmp"
 	"fmt"
+	"strings"
 
 	"github.com/margincheck/margincheck/cmd/margincheck/internal/chart"
 	"github.com/margincheck/margincheck/model"
@@ -64,14 +66,9 @@ func (c Comparison) curves(i int, x, y func(stream.Point) float64) (all []chart.
 
 // styled returns the name and the look of the k-th family. The best get the colours that do not repeat.
 func (c Comparison) styled(k int) chart.Series {
-	method := c.Results[0][k].Method
-	series := chart.Series{Name: method.Name, Color: c.Results[0][k].Rank}
-	for _, results := range c.Results[1:] { // One legend serves every price, so it lists each choice.
-		if name := results[k].Method.Name; results[k].Tuned {
-			series.Name += " | " + name
-		}
-	}
-	if _, all := method.Policy.(model.All); all {
+	// One legend serves every price, so it lists each choice.
+	series := chart.Series{Name: cmp.Or(c.Labels[k], strings.Join(c.choices(k), " | ")), Color: c.Results[0][k].Rank}
+	if _, all := c.Results[0][k].Method.Policy.(model.All); all {
 		series.Color = chart.Black
 	}
 	return series

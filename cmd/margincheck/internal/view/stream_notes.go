@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/margincheck/margincheck/cmd/margincheck/internal/report"
 	"github.com/margincheck/margincheck/internal/files/dataset"
@@ -57,6 +58,27 @@ func (c Comparison) describe(r *Result) {
 	}
 	r.Heading += fmt.Sprintf(". Learner: %v.", c.Options.Learner)
 	r.Set("data", data)
+}
+
+// labelNotes say which policy each label stands for, with the parameters chosen at each price.
+func (c Comparison) labelNotes() (notes []string) {
+	for k, label := range c.Labels {
+		if label != "" {
+			notes = append(notes, fmt.Sprintf("“%s” is %s.", label, strings.Join(c.choices(k), ", then ")))
+		}
+	}
+	return notes
+}
+
+// choices returns the k-th policy at each price in turn, or once if it is the same at all.
+func (c Comparison) choices(k int) (names []string) {
+	for _, results := range c.Results {
+		names = append(names, results[k].Method.Name)
+	}
+	if len(Distinct(names)) == 1 {
+		return names[:1]
+	}
+	return names
 }
 
 func (c Comparison) notes() []string {

@@ -29,14 +29,15 @@ func Pilot(c Comparison) *Result {
 			addInterval(row, "final_error", "final error", result.TestError)
 			row.Data("tuned", report.Bool(result.Tuned))
 			row.Data("at_edge", report.Bool(result.AtEdge))
+			row.Data("name", report.Text(c.name(i, k)))
 		}
 		tables, r.View = append(tables, t), append(r.View, ranked(t, results))
 	}
 	r.Rows = report.Concat(tables...)
-	r.Notes = []string{fmt.Sprintf("Nothing here was measured: each number comes from the ODE of a Gaussian mixture "+
-		"fitted to the pilot. Brackets hold 95%% intervals. They allow for the model's error, and for the luck of the "+
-		"pilot, which is judged from %d pairs of its halves. The pilot must be a random sample of the stream.",
-		forecast.Halvings)}
+	r.Notes = append(c.labelNotes(), fmt.Sprintf("Nothing here was measured: each number comes from the ODE of a "+
+		"Gaussian mixture fitted to the pilot. Brackets hold 95%% intervals. They allow for the model's error, and "+
+		"for the luck of the pilot, as judged from %d pairs of its halves. "+
+		"The pilot must be a random sample of the stream.", forecast.Halvings))
 	return r
 }
 
