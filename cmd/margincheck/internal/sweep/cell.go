@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -22,6 +23,7 @@ type Cell struct {
 
 	axes     int
 	identity identity
+	typed    map[string]string // the name in the sweep file of each file that the cell reads, by its full name
 }
 
 // Param is one flag of a cell.
@@ -82,7 +84,7 @@ func (f *File) cells() ([]Cell, error) {
 	cells := make([]Cell, count)
 	for i := range cells {
 		c := &cells[i]
-		c.axes = len(f.Grid)
+		c.axes, c.typed = len(f.Grid), map[string]string{}
 		c.identity = identity{Command: f.Command, Flags: map[string][]string{}, Files: map[string]string{}}
 		if f.Data != "" {
 			c.Data = files.use(c, f.Data, "file")
@@ -143,7 +145,27 @@ func (in *inputs) use(c *Cell, name, key string) (full string) {
 		}
 	}
 	c.identity.Files[name] = f.digests[full]
+	c.typed[full] = name
 	return full
+}
+
+// withTypedNames gives each file in an outcome the name that it has in the sweep file,
+// so that the outcome is the same wherever the sweep ran.
+func (c Cell) withTypedNames(o Outcome) (renamed Outcome, _ error) {
+	data, err := json.Marshal(o)
+	if err != nil {
+		return o, err
+	}
+	escaped := func(name string) string {
+		quoted, _ := json.Marshal(name) // Strings always encode.
+		return string(quoted[1 : len(quoted)-1])
+	}
+	var pairs []string
+	for _, full := range slices.Backward(slices.Sorted(maps.Keys(c.typed))) { // One name may begin another.
+		pairs = append(pairs, escaped(full), escaped(c.typed[full]))
+	}
+	err = json.Unmarshal([]byte(strings.NewReplacer(pairs...).Replace(string(data))), &renamed)
+	return renamed, err
 }
 
 // digest hashes a file, or the names and contents of all under a folder.

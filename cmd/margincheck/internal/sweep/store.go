@@ -174,4 +174,10 @@ func (s *Store) get(c Cell) (_ Outcome, found bool, _ error) {
 	return r.Outcome, err == nil && r.key() == s.identify(c).key(), err
 }
 
-func (s *Store) put(c Cell, o Outcome) error { return save(s.path(c), record{s.identify(c), o}) }
+func (s *Store) put(c Cell, o Outcome) error {
+	o, err := c.withTypedNames(o)
+	if err != nil {
+		return err
+	}
+	return save(s.path(c), record{s.identify(c), o})
+}
