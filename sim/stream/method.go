@@ -27,7 +27,7 @@ type Method struct {
 
 // SecondOrder reports whether the method learns by ridge regression, and so
 // ignores the [Learner].
-func (m Method) SecondOrder() bool { return m.ridge != nil }
+func (m Method) SecondOrder() bool { return m.ridge != ridgeRule{} }
 
 func (m Method) validate(source Source) error {
 	switch _, d := source.Shape(); {
@@ -35,8 +35,12 @@ func (m Method) validate(source Source) error {
 		return fail.Param("policy", m.Name, "keeps a d × d matrix, so d may be at most %d, not %d", maxRidgeFeatures, d)
 	case m.SecondOrder() && m.Learner != nil:
 		return fail.Param("policy", m.Name, "learns by ridge regression, and takes no other learner")
+	case m.ridge.isBBQ() && !(0 < m.ridge.parameter && m.ridge.parameter <= 1):
+		return fail.Param("policy", m.Name, "KAPPA must be above 0 and at most 1")
+	case m.SecondOrder() && !(0 < m.ridge.parameter && m.ridge.parameter <= 1e30):
+		return fail.Param("policy", m.Name, "ALPHA must be above 0 and at most 1e30")
 	case m.SecondOrder():
-		return m.ridge.validate(m.Name)
+		return nil
 	}
 	err := model.Problem{Rule: model.Adatron{}, Eta: 1, Q0: 1, Policy: m.Policy, Adaptive: m.Adaptive}.Validate()
 	if m.Learner != nil {

@@ -14,31 +14,27 @@ import (
 // with v = uᵀA⁻¹u it queries row i, counted from 1, when
 //
 //	v/(1 + v) > i^(−κ),  0 < κ ≤ 1.
-func BBQ(kappa float64) Method { return Method{Name: fmt.Sprint("bbq:", kappa), ridge: bbq{kappa, 1}} }
+func BBQ(kappa float64) Method { return ridgeMethod("bbq", kappa) }
 
 // DogmaBBQ returns [BBQ] as the DOGMA library has it, which queries when
 //
 //	v/(1 + v) > ½ i^(−κ).
 //
 // On rows of norm √d the left side is at most ½, so this form starts at once, and the other after 2^(1/κ) rows.
-func DogmaBBQ(kappa float64) Method {
-	return Method{Name: fmt.Sprint("bbq-dogma:", kappa), ridge: bbq{kappa, 0.5}}
-}
+func DogmaBBQ(kappa float64) Method { return ridgeMethod("bbq-dogma", kappa) }
 
 // OriginalDGS returns the method of Dekel, Gentile and Sridharan (2010). It
 // learns as [BBQ] does, but first moves w along A⁻¹u until |ω| ≤ 1. With S the
 // sum of v/(1 + v) over past queries, and δ = 0.1, it queries when
 //
 //	ω² ≤ v (1 + 4S + 36 ln(i/δ)).
-func OriginalDGS() Method { return Method{Name: "dgs:original", ridge: dgs{original: true}} }
+func OriginalDGS() Method { return Method{Name: "dgs:original", ridge: ridgeRule{"dgs:original", 1}} }
 
 // DGS returns the tunable form of [OriginalDGS] (Orabona and Cesa-Bianchi,
 // 2011), which queries when
 //
 //	ω² ≤ α v (4S + 36 ln(i/δ)) ln i,  α > 0.
-func DGS(alpha float64) Method {
-	return Method{Name: fmt.Sprint("dgs:", alpha), ridge: dgs{alpha: alpha}}
-}
+func DGS(alpha float64) Method { return ridgeMethod("dgs", alpha) }
 
 const (
 	// maxRidgeFeatures holds the half of A⁻¹ that an epoch stores to 256 MiB.
@@ -47,41 +43,29 @@ const (
 	maxLeverage = 1e9
 )
 
-type ridgeRule interface {
-	queries(i, margin, v, sum float64) bool
-	validate(name string) error
+// ridgeRule decides which labels a second-order method buys. A first-order method has the zero rule.
+type ridgeRule struct {
+	name      string
+	parameter float64
 }
 
-type bbq struct{ kappa, factor float64 }
-
-func (b bbq) queries(i, _, v, _ float64) bool { return v/(1+v) > b.factor*math.Pow(i, -b.kappa) }
-
-func (b bbq) validate(name string) error {
-	if !(0 < b.kappa && b.kappa <= 1) {
-		return fail.Param("policy", name, "KAPPA must be above 0 and at most 1")
-	}
-	return nil
+func ridgeMethod(name string, parameter float64) Method {
+	return Method{Name: fmt.Sprint(name, ":", parameter), ridge: ridgeRule{name, parameter}}
 }
 
-type dgs struct {
-	alpha    float64
-	original bool
-}
+func (r ridgeRule) isBBQ() bool { return r.name == "bbq" || r.name == "bbq-dogma" }
 
-func (g dgs) queries(i, margin, v, sum float64) bool {
+func (r ridgeRule) queries(i, margin, v, sum float64) bool {
 	const delta = 0.1
-	width := 4*sum + 36*math.Log(i/delta)
-	if g.original {
-		return margin*margin <= v*(1+width)
+	switch r.name {
+	case "bbq":
+		return v/(1+v) > math.Pow(i, -r.parameter)
+	case "bbq-dogma":
+		return v/(1+v) > math.Pow(i, -r.parameter)/2
+	case "dgs":
+		return margin*margin <= r.parameter*v*(4*sum+36*math.Log(i/delta))*math.Log(i)
 	}
-	return margin*margin <= g.alpha*v*width*math.Log(i)
-}
-
-func (g dgs) validate(name string) error {
-	if !g.original && !(0 < g.alpha && g.alpha <= 1e30) {
-		return fail.Param("policy", name, "ALPHA must be above 0 and at most 1e30")
-	}
-	return nil
+	return margin*margin <= v*(1+4*sum+36*math.Log(i/delta))
 }
 
 // ridge is a second-order student. It updates A⁻¹ by the formula of Sherman and Morrison.
@@ -140,7 +124,7 @@ func (r *ridge) finishProduct() {
 }
 
 func (r *ridge) learn(label, margin, v float64) {
-	if _, projects := r.rule.(dgs); projects && math.Abs(margin) > 1 {
+	if !r.rule.isBBQ() && math.Abs(margin) > 1 {
 		clipped := math.Copysign(1, margin)
 		floats.AddScaled(r.w, (clipped-margin)/v, r.z)
 		margin = clipped

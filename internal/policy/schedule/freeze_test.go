@@ -9,8 +9,10 @@ import (
 	"github.com/margincheck/margincheck/theory/control"
 )
 
+var adatron = model.Problem{Rule: model.Adatron{}, Eta: 1, Q0: 1}
+
 func TestFrozenOracleKeepsItsValueAndBudget(t *testing.T) {
-	task := control.Task{Problem: model.Problem{Rule: model.Adatron{}, Eta: 1, Q0: 1}, Objective: control.Error,
+	task := control.Task{Problem: adatron, Objective: control.Error,
 		Budget: 0.3, Horizon: 3}
 	results, err := control.Optimize(t.Context(), task, control.Optimum)
 	if err != nil {
@@ -22,11 +24,12 @@ func TestFrozenOracleKeepsItsValueAndBudget(t *testing.T) {
 	}
 }
 
-func TestTrimStopsWhenTheLabelsRunOut(t *testing.T) {
-	s := model.Schedule{Blocks: []model.Block{{End: 1, Hi: 1, P: 1}, {End: 2, Hi: 1, P: 1}, {End: 3, Hi: 1, P: 1}}}
-	trimmed := trim(s, []model.Point{{Queries: 0.5}, {Queries: 1}, {Queries: 1.5}}, 0.625)
-	if b := s.Blocks; !trimmed || b[0].P != 1 || b[1].P != 0.25 || b[2].Hi != 0 {
-		t.Errorf("got %+v", b)
+// A threshold that reads the state would buy nearly every label, far past the budget.
+func TestAFrozenPolicyStopsWhenTheLabelsRunOut(t *testing.T) {
+	task := control.Task{Problem: adatron, Objective: control.Error, Budget: 0.2, Horizon: 3}
+	s, final, err := Freeze(t.Context(), task, control.Result{Policy: model.MyopicCost(1e-6)})
+	if err != nil || math.Abs(final.Queries-0.6) > 1e-5 || s.Blocks[len(s.Blocks)-1].Hi != 0 {
+		t.Errorf("the schedule buys %g labels over d (%v), want 0.6", final.Queries, err)
 	}
 }
 
@@ -38,7 +41,8 @@ func (twoBands) Prob(s model.State, margin float64) float64 {
 }
 
 func TestTwoBandsAreNoSchedule(t *testing.T) {
-	if _, err := blockAt(twoBands{}, model.State{Norm2: 1}, 1); !errors.Is(err, model.ErrNoAnswer) {
+	_, _, err := Freeze(t.Context(), control.Task{Problem: adatron, Horizon: 1}, control.Result{Policy: twoBands{}})
+	if !errors.Is(err, model.ErrNoAnswer) {
 		t.Errorf("got %v", err)
 	}
 }

@@ -31,19 +31,16 @@ type Model struct {
 func New(source stream.Source, budget float64) (Model, error) {
 	m := Model{Budget: budget}
 	m.Rows, m.D = source.Shape()
+	if gaussian, ok := source.(stream.Gaussian); ok {
+		m.Noise = gaussian.Noise
+		return m, nil
+	}
 	if split, ok := source.(stream.Split); ok {
 		source = split.Data
 	}
-	switch s := source.(type) {
-	case stream.Gaussian:
-		m.Noise = s.Noise
-		return m, nil
-	case stream.Data:
-		mixture, err := Fit(s)
-		m.Mixture, m.fitted = &mixture, m.Rows
-		return m, err
-	}
-	return m, fail.Invalid("there is no model of a %T", source)
+	mixture, err := Fit(source.(stream.Data))
+	m.Mixture, m.fitted = &mixture, m.Rows
+	return m, err
 }
 
 func (m Model) horizon() float64 { return float64(m.Rows) / float64(m.D) }

@@ -219,10 +219,11 @@ func TestADesignLeavesAStartAtZero(t *testing.T) {
 	}
 }
 
-func TestABudgetCutsOffThePassAndItsForecast(t *testing.T) {
+func TestABudgetCutsOffTheEpochAndItsForecast(t *testing.T) {
 	source := stream.Gaussian{D: 50, Rows: 100}
 	m := must(forecast.New(source, 0.29))(t)
-	for _, r := range compare(t, m, source, 3, "all", "inner:2") {
+	for _, r := range compare(t, m, source, 3, "all", "inner:2", "random:0.8", "first:1.5", "band:0.1,5", "k-over-t:9",
+		"cesa-bianchi:5", "exp:0.2", "myopic-cost", "expr:abs(margin) < 2 + t") {
 		curve := must(m.Curve(t.Context(), r.Method, 0.2))(t)
 		if got := []float64{r.Queries.Mean, curve[len(curve)-1].Queries}; !floats.EqualApprox(got,
 			[]float64{0.29, 0.29}, 1e-7) {

@@ -22,7 +22,7 @@ func shifted(seed uint64, rows, d int) stream.Data {
 }
 
 func TestAPilotForecastsALongerStreamAtEachPrice(t *testing.T) {
-	const rows, d = 600, 40
+	const rows, d = 600, 30
 	learner := stream.Learner{Rule: model.Perceptron{}, Eta: 1, Q0: 1}
 	var contests []stream.Contest
 	for _, delta := range []float64{0.05, 0.6} {
@@ -37,7 +37,7 @@ func TestAPilotForecastsALongerStreamAtEachPrice(t *testing.T) {
 	o := stream.Options{Learner: learner, Shuffles: 40, TuningShuffles: 10}
 	measured := must(stream.Compare(t.Context(), shifted(0, rows, d), contests, o))(t)
 	var widths []float64
-	for _, size := range []int{60, 600} {
+	for _, size := range []int{60, 400} {
 		pilot := shifted(uint64(size), size, d)
 		m := must(forecast.New(pilot, 0))(t)
 		m.Rows = rows
