@@ -84,7 +84,7 @@ func entryPoints() map[string]method {
 			return answer(p.Policy, err)
 		},
 		"asymptotics.Of": func(_ context.Context, p model.Problem) (string, error) {
-			p.Eta, p.Policy = 2, model.MyopicCostUnder(p.Delta, p.Noise)
+			p.Eta, p.Policy = 2, model.MyopicCost(p.Delta, p.Noise)
 			return answer(asymptotics.Of(p, nil))
 		},
 		"bellman.New": func(ctx context.Context, p model.Problem) (string, error) { return answer(bellman.New(ctx, p, 2)) },

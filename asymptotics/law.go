@@ -81,7 +81,7 @@ func choose(p model.Problem, finalNorm2 func() (float64, error)) (Law, error) {
 	if rule, ok := p.Rule.(model.KinouchiCaticha); ok {
 		return fastest(p, rule)
 	}
-	all, myopic := p.Policy == model.All{}, p.Policy == model.MyopicCostUnder(p.Delta, p.Noise)
+	all, myopic := p.Policy == model.All{}, p.Policy == model.MyopicCost(p.Delta, p.Noise)
 	switch {
 	case p.Features()&model.StatefulRule != 0,
 		!is[model.Adatron](p) && !is[model.Logistic](p) && !is[model.Perceptron](p) && !is[model.Hebb](p):

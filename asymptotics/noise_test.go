@@ -18,7 +18,7 @@ var rules = []model.Rule{model.Adatron{}, model.Logistic{}, model.Perceptron{}, 
 
 func myopic(rule model.Rule, eta, delta float64, noise model.Noise) model.Problem {
 	return model.Problem{
-		Rule: rule, Policy: model.MyopicCostUnder(delta, noise), Eta: eta, Delta: delta, Q0: 1, Noise: noise,
+		Rule: rule, Policy: model.MyopicCost(delta, noise), Eta: eta, Delta: delta, Q0: 1, Noise: noise,
 	}
 }
 
@@ -203,7 +203,7 @@ func TestAProblemWithoutALawSaysWhy(t *testing.T) {
 		{with(flipped, func(p *model.Problem) { p.Policy, p.Delta = model.KOverT{K: 20}, 0.05 }), "linear regret"},
 		{with(flipped, func(p *model.Problem) { p.Policy, p.Eta = model.KOverT{K: 20}, 1 }), "takes the ODE"},
 		{with(flipped, func(p *model.Problem) { p.Policy = model.Inner{K: 1} }), "does not cover flipped labels"},
-		{with(flipped, func(p *model.Problem) { p.Policy = model.MyopicCost(p.Delta) }), "no law is known"},
+		{with(flipped, func(p *model.Problem) { p.Policy = model.MyopicCost(p.Delta, model.Noise{}) }), "no law is known"},
 		{with(flipped, func(p *model.Problem) { p.Rule = model.Hinge{} }), "no law is known"},
 		{
 			with(flipped, func(p *model.Problem) { p.Rule, p.M0 = model.KinouchiCaticha{Noise: flips}, 0.5 }),
@@ -223,7 +223,7 @@ func TestAProblemWithoutALawSaysWhy(t *testing.T) {
 func ExampleOf() {
 	noise := model.Noise{Flip: 0.1}
 	p := model.Problem{
-		Rule: model.Adatron{}, Policy: model.MyopicCostUnder(0.25, noise), Eta: 1, Delta: 0.25, Q0: 1, Noise: noise,
+		Rule: model.Adatron{}, Policy: model.MyopicCost(0.25, noise), Eta: 1, Delta: 0.25, Q0: 1, Noise: noise,
 	}
 	selective, _ := asymptotics.Of(p, nil)
 	p.Policy = model.All{}

@@ -30,7 +30,7 @@ func TestPoliciesKeepTheirPromises(t *testing.T) {
 		delta := proptest.Uniform(0, 1.2).Draw(t, "delta")
 		for _, policy := range []model.Policy{
 			model.All{}, model.None{}, model.Random{P: k / (1 + k)}, model.Inner{K: k}, model.Band{Lo: k, Hi: 3 * k},
-			model.KOverT{K: k}, model.MyopicCost(delta), model.CesaBianchi{B: k}, model.Exp{G: k},
+			model.KOverT{K: k}, model.MyopicCost(delta, model.Noise{}), model.CesaBianchi{B: k}, model.Exp{G: k},
 		} {
 			prob := policy.Prob(s, near)
 			if !(0 <= prob && prob <= 1) || prob != policy.Prob(s, -near) {
@@ -61,7 +61,7 @@ func TestMyopicCostAtItsEnds(t *testing.T) {
 		{0.7, -0.6, 0.1, 0}, {0.7, -0.6, 5, 1}, {1, -0.6, 50, 0}, {3, -0.6, 50, 0},
 	} {
 		s := model.State{Norm2: 1, Overlap: c.overlap, Perp: math.Sqrt(1 - c.overlap*c.overlap)}
-		if got := model.MyopicCost(c.delta).Prob(s, c.margin); got != c.want {
+		if got := model.MyopicCost(c.delta, model.Noise{}).Prob(s, c.margin); got != c.want {
 			t.Errorf("%+v: got %g", c, got)
 		}
 	}
@@ -76,7 +76,7 @@ func TestValidateNamesTheParameter(t *testing.T) {
 		{"policy", func(p *model.Problem) { p.Policy = nil }},
 		{"policy", func(p *model.Problem) { p.Policy = model.Random{P: math.NaN()} }},
 		{"policy", func(p *model.Problem) { p.Policy = model.Band{Lo: 2, Hi: 1} }},
-		{"delta", func(p *model.Problem) { p.Policy = model.MyopicCost(-1) }},
+		{"delta", func(p *model.Problem) { p.Policy = model.MyopicCost(-1, model.Noise{}) }},
 		{"eta", func(p *model.Problem) { p.Eta = math.NaN() }},
 		{"delta", func(p *model.Problem) { p.Delta = math.Inf(1) }},
 		{"q0", func(p *model.Problem) { p.Q0 = 0 }},

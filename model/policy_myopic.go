@@ -8,21 +8,14 @@ import (
 	"gonum.org/v1/gonum/mathext"
 )
 
-// MyopicCost returns the oracle policy that queries when a label is cheaper
-// than the expected mistake,
-//
-//	P(mistake | ω) = Φ(−|ω| cot θ/√q) > Δ,  Δ ≥ 0.
-//
-// For m > 0 and Δ < ½ that is |ω| < z √q tan θ, with z = −Φ⁻¹(Δ).
-func MyopicCost(delta float64) Policy { return MyopicCostUnder(delta, Noise{}) }
-
-// MyopicCostUnder is [MyopicCost] for noisy labels. With S = √(sin²θ + σ²),
+// MyopicCost returns the oracle policy that queries when a label is cheaper than the expected
+// mistake, that is when P(mistake | ω) > Δ, for Δ ≥ 0. With S = √(sin²θ + σ²),
 //
 //	P(mistake | ω) = ρ + (1 − 2ρ) Φ(−|ω| cos θ/(S√q)).
 //
-// For m > 0 and ρ < Δ < ½ it queries when |ω| < z √q S/cos θ, with
-// z = −Φ⁻¹((Δ − ρ)/(1 − 2ρ)). For Δ ≤ ρ it queries everything.
-func MyopicCostUnder(delta float64, noise Noise) Policy {
+// For m > 0 and ρ < Δ < ½ it queries when |ω| < z √q S/cos θ, with z = −Φ⁻¹((Δ − ρ)/(1 − 2ρ)).
+// Without noise that bound is z √q tan θ. For Δ ≤ ρ it queries everything.
+func MyopicCost(delta float64, noise Noise) Policy {
 	z := math.NaN()
 	if delta >= 0 && noise.Validate() == nil {
 		z = -mathext.NormalQuantile(min(max((delta-noise.Flip)/(1-2*noise.Flip), 0), 1))

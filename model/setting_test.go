@@ -47,7 +47,7 @@ func TestKinouchiCatichaDescendsItsLoss(t *testing.T) {
 	}
 }
 
-func TestMyopicCostUnderNoiseBuysWhatIsWorthItsPrice(t *testing.T) {
+func TestMyopicCostNoiseBuysWhatIsWorthItsPrice(t *testing.T) {
 	for _, noise := range []model.Noise{{}, {Flip: 0.1}, {Sigma: 0.5}, {Flip: 0.2, Sigma: 1}} {
 		for _, delta := range []float64{0.05, 0.2, 0.3, 0.6, 0.95} {
 			for _, m := range []float64{-1.2, 0, 0.3, 1.2} {
@@ -56,7 +56,7 @@ func TestMyopicCostUnderNoiseBuysWhatIsWorthItsPrice(t *testing.T) {
 					// Given ω, the noisy field is normal with the mean mω/q and the variance 1 − m²/q + σ².
 					against := math.Erfc(m*margin/2/math.Sqrt(2*(1-m*m/2+noise.Sigma*noise.Sigma))) / 2
 					mistake := against*(1-noise.Flip) + (1-against)*noise.Flip
-					if got := model.MyopicCostUnder(delta, noise).Prob(s, margin); (got == 1) != (mistake > delta) {
+					if got := model.MyopicCost(delta, noise).Prob(s, margin); (got == 1) != (mistake > delta) {
 						t.Fatalf("%v, Δ = %g, m = %g, ω = %g: p = %g for a mistake of chance %g",
 							noise, delta, m, margin, got, mistake)
 					}

@@ -51,7 +51,7 @@ func BenchmarkReduced(b *testing.B) {
 
 // BenchmarkPolicies runs the workloads of bench/policies.py, with its number of runs.
 func BenchmarkPolicies(b *testing.B) {
-	adatron, inner, myopic := model.Adatron{}, model.Inner{K: 1}, model.MyopicCost(0.1)
+	adatron, inner, myopic := model.Adatron{}, model.Inner{K: 1}, model.MyopicCost(0.1, model.Noise{})
 	twoGroups := &model.Spectrum{Groups: []model.Group{
 		{Variance: 4, Share: 0.2, Teacher: 1}, {Variance: 0.25, Share: 0.8, Teacher: 1},
 	}}

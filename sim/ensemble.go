@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/margincheck/margincheck/internal/num/stats"
+	"github.com/margincheck/margincheck/internal/rounding"
 	"github.com/margincheck/margincheck/model"
 )
 
@@ -58,7 +59,7 @@ func Ensemble(ctx context.Context, p model.Problem, o Options) (Summary, error) 
 	column := func(statistic func(stats.Moments) float64) []model.Point {
 		points := make([]model.Point, len(times))
 		for i, t := range times {
-			points[i].T = ReachedTime(t, o.D)
+			points[i].T = rounding.Time(t, o.D)
 			for k, q := range quantities {
 				points[i].Set(q, statistic(moments[i*len(quantities)+k]))
 			}

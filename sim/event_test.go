@@ -34,7 +34,7 @@ func eventRuns(t *rapid.T, p model.Problem, o sim.Options) (runs [][]model.Point
 
 func TestEventRunIgnoresOutputTimesAndWorkers(t *testing.T) {
 	policies := []model.Policy{
-		model.MyopicCost(0.1), model.KOverT{K: 20}, model.Band{Lo: 0.01, Hi: 0.2}, model.Random{P: 0.5},
+		model.MyopicCost(0.1, model.Noise{}), model.KOverT{K: 20}, model.Band{Lo: 0.01, Hi: 0.2}, model.Random{P: 0.5},
 	}
 	rapid.Check(t, func(t *rapid.T) {
 		const horizon = 300
@@ -59,7 +59,7 @@ func TestEventRunIgnoresOutputTimesAndWorkers(t *testing.T) {
 
 func TestEventKeepsItsDigitsPastTwoToThe53Steps(t *testing.T) {
 	o := sim.Options{D: 400, Runs: 1, Times: []float64{1e6, 1e16}}
-	s, err := sim.Ensemble(t.Context(), reflecting(model.MyopicCost(0.1)), o)
+	s, err := sim.Ensemble(t.Context(), reflecting(model.MyopicCost(0.1, model.Noise{})), o)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -75,8 +75,8 @@ func TestAutoPicksEventWhenItPays(t *testing.T) {
 		horizon float64
 		want    sim.Engine
 	}{
-		{model.MyopicCost(0.1), 10, sim.Reduced},
-		{model.MyopicCost(0.1), 1e4, sim.Event},
+		{model.MyopicCost(0.1, model.Noise{}), 10, sim.Reduced},
+		{model.MyopicCost(0.1, model.Noise{}), 1e4, sim.Event},
 		{model.KOverT{K: 12}, 1e12, sim.Event},
 		{model.Inner{K: 1}, 1e4, sim.Reduced},
 		{model.Exp{G: 100}, 1e4, sim.Reduced},
@@ -89,7 +89,7 @@ func TestAutoPicksEventWhenItPays(t *testing.T) {
 }
 
 func TestRefusalNamesTheSettingAtFault(t *testing.T) {
-	myopic := reflecting(model.MyopicCost(0.1))
+	myopic := reflecting(model.MyopicCost(0.1, model.Noise{}))
 	for _, c := range []struct {
 		param   string
 		problem model.Problem
@@ -138,7 +138,7 @@ func TestEventReportsEachRunAsItEnds(t *testing.T) {
 	var shown []float64
 	o := sim.Options{D: 20, Runs: 16, Times: []float64{1e6}, Workers: 1}
 	o.Progress = func(f float64) { shown = append(shown, 16*f) }
-	runsOf(t, reflecting(model.MyopicCost(0.1)), o)
+	runsOf(t, reflecting(model.MyopicCost(0.1, model.Noise{})), o)
 	for run := 1.0; run <= 16; run++ {
 		if !slices.ContainsFunc(shown, func(runs float64) bool { return math.Abs(runs-run) < 1e-9 }) {
 			t.Fatalf("the end of run %g is not among %g", run, shown)
@@ -173,7 +173,7 @@ func TestEventReportsAFalseReach(t *testing.T) {
 func BenchmarkEvent(b *testing.B) {
 	var events float64
 	for b.Loop() {
-		s, err := sim.Ensemble(b.Context(), reflecting(model.MyopicCost(0.1)), sim.Options{
+		s, err := sim.Ensemble(b.Context(), reflecting(model.MyopicCost(0.1, model.Noise{})), sim.Options{
 			D: 1000, Runs: 1, Times: []float64{1e12},
 		})
 		if err != nil {

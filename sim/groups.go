@@ -1,12 +1,10 @@
 package sim
 
 import (
-	"cmp"
 	"math"
-	"slices"
 
-	"github.com/margincheck/margincheck/internal/fail"
 	"github.com/margincheck/margincheck/internal/num/rng"
+	"github.com/margincheck/margincheck/internal/rounding"
 	"github.com/margincheck/margincheck/model"
 )
 
@@ -18,34 +16,18 @@ type group struct {
 	restLaw rng.ChiSquare // of the squared length of all but two of its coordinates
 }
 
-// roundGroupSizes gives each group a whole number of coordinates, by largest remainders.
-// No spectrum is one group of variance 1.
-func roundGroupSizes(s *model.Spectrum, d int) ([]group, error) {
+// roundGroupSizes returns the groups of a spectrum in dimension d. No spectrum is one group of variance 1.
+func roundGroupSizes(s *model.Spectrum, d int) (groups []group, _ error) {
 	if s == nil {
 		return []group{{Group: model.Group{Variance: 1, Share: 1, Teacher: 1}, size: d}}, nil
 	}
-	asked := s.Normalised()
-	groups, byRemainder := make([]group, len(asked)), make([]*group, len(asked))
-	spare, leastShare := d, 1.0
-	for j, g := range asked {
-		groups[j], byRemainder[j] = group{Group: g, size: int(g.Share * float64(d))}, &groups[j]
-		spare, leastShare = spare-groups[j].size, min(leastShare, g.Share)
+	rounded, err := rounding.Spectrum(*s, d)
+	if err != nil {
+		return nil, err
 	}
-	remainder := func(g *group) float64 { return g.Share*float64(d) - float64(g.size) }
-	slices.SortStableFunc(byRemainder, func(a, b *group) int { return cmp.Compare(remainder(b), remainder(a)) })
-	for _, g := range byRemainder[:min(max(spare, 0), len(groups))] {
-		g.size++
-	}
-	for j, g := range groups {
-		if g.size < 2 {
-			return nil, fail.Param("d", d, "each group of the spectrum needs 2 coordinates, and group %d of %d would "+
-				"get %d; use fewer groups, or a d of at least %.0f",
-				j+1, len(groups), g.size, math.Ceil(2/leastShare*(1-1e-12)))
-		}
-		asked[j].Share = float64(g.size)
-	}
-	for j, g := range (model.Spectrum{Groups: asked}).Normalised() {
-		groups[j].Group, groups[j].restLaw = g, rng.NewChiSquare(groups[j].size-2)
+	for _, g := range rounded.Groups {
+		size := int(math.Round(g.Share * float64(d)))
+		groups = append(groups, group{g, size, rng.NewChiSquare(size - 2)})
 	}
 	return groups, nil
 }

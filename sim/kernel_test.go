@@ -52,7 +52,7 @@ func TestKernelStreamIgnoresOutputTimesAndWorkers(t *testing.T) {
 		for step := range 20*o.D + 1 { // Longer output makes smaller batches, too.
 			dense.Times = append(dense.Times, float64(step)/float64(o.D))
 		}
-		for _, policy := range []model.Policy{model.Inner{K: 1}, model.Random{P: 0.5}, model.MyopicCost(0.1)} {
+		for _, policy := range []model.Policy{model.Inner{K: 1}, model.Random{P: 0.5}, model.MyopicCost(0.1, model.Noise{})} {
 			want, got := finalPoints(t, adatronUnder(policy), o), finalPoints(t, adatronUnder(policy), dense)
 			for run := range want {
 				if got[run] != want[run] {
@@ -102,7 +102,7 @@ func TestKernelResolvesTinyErrors(t *testing.T) {
 func TestKernelStepsDoNotAllocate(t *testing.T) {
 	eachKernel(t, func(t *testing.T, o sim.Options) {
 		o.Runs = 1
-		for _, policy := range []model.Policy{model.Inner{K: 1}, model.MyopicCost(0.1)} {
+		for _, policy := range []model.Policy{model.Inner{K: 1}, model.MyopicCost(0.1, model.Noise{})} {
 			allocations := func(steps float64) float64 {
 				o.Times = []float64{steps / float64(o.D)}
 				return testing.AllocsPerRun(3, func() { finalPoints(t, adatronUnder(policy), o) })

@@ -36,7 +36,7 @@ func TestAnOutputOfZeroPredictsMinusOne(t *testing.T) {
 func TestMeasuringANetworkChangesNoStep(t *testing.T) {
 	var ends []model.Point
 	for _, times := range [][]float64{{2}, {0.5, 1, 2}} {
-		s, err := sim.Ensemble(t.Context(), reluPair(model.MyopicCost(0.3)), sim.Options{D: 20, Runs: 3, Times: times})
+		s, err := sim.Ensemble(t.Context(), reluPair(model.MyopicCost(0.3, model.Noise{})), sim.Options{D: 20, Runs: 3, Times: times})
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -120,6 +120,3 @@ func (o Options) horizon() float64 { return o.Times[len(o.Times)-1] }
 
 // stepsAt returns the number of steps taken by time t.
 func stepsAt(t float64, d int) int64 { return int64(math.Round(t * float64(d))) }
-
-// ReachedTime returns round(t·d)/d: the time of the state that stands for t.
-func ReachedTime(t float64, d int) float64 { return math.Round(t*float64(d)) / float64(d) }

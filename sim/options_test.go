@@ -9,6 +9,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 
+	"github.com/margincheck/margincheck/internal/rounding"
 	"github.com/margincheck/margincheck/model"
 	"github.com/margincheck/margincheck/sim"
 )
@@ -113,7 +114,7 @@ func TestSpareCoordinatesGoToTheLargestRemainders(t *testing.T) {
 		asked.Groups = append(asked.Groups, model.Group{Variance: 1, Share: share, Teacher: 1})
 	}
 	for d, want := range map[int][]float64{10: {2, 4, 4}, 12: {3, 4, 5}, 100: {22, 37, 41}} {
-		reached, err := sim.ReachedSpectrum(asked, d)
+		reached, err := rounding.Spectrum(asked, d)
 		var sizes []float64
 		for _, g := range reached.Groups {
 			sizes = append(sizes, g.Share*float64(d))

@@ -64,7 +64,7 @@ func TestEveryFormHasTheBitsOfItsPolicyOrRule(t *testing.T) {
 	policies := []model.Policy{
 		model.All{}, model.None{}, model.Random{P: 0.3}, model.Inner{K: 0.7}, model.Inner{K: 1e19},
 		model.Band{Lo: 0.2, Hi: 1}, model.KOverT{K: 2}, model.CesaBianchi{B: 1. / 3}, model.Exp{G: 2},
-		model.MyopicCost(0.2), model.MyopicCost(0), model.MyopicCostUnder(0.3, noise),
+		model.MyopicCost(0.2, model.Noise{}), model.MyopicCost(0, model.Noise{}), model.MyopicCost(0.3, noise),
 		model.Schedule{Blocks: []model.Block{
 			{End: 1, Hi: math.Inf(1), P: 1}, {End: 2, Lo: 0.1, Hi: 1, P: 0.5}, {End: 3, Hi: 0.4, P: 1},
 		}},

@@ -9,7 +9,7 @@ import (
 	"github.com/margincheck/margincheck/sim"
 )
 
-var myopic = model.Problem{Rule: model.Adatron{}, Policy: model.MyopicCost(0.1), Eta: 2, Q0: 2}
+var myopic = model.Problem{Rule: model.Adatron{}, Policy: model.MyopicCost(0.1, model.Noise{}), Eta: 2, Q0: 2}
 
 func TestAutoSkipsSamplesOnlyWhereThatPays(t *testing.T) {
 	decaying := myopic

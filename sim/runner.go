@@ -8,6 +8,7 @@ import (
 	"math"
 
 	"github.com/margincheck/margincheck/internal/fail"
+	"github.com/margincheck/margincheck/internal/rounding"
 	"github.com/margincheck/margincheck/model"
 )
 
@@ -81,7 +82,7 @@ func (r *runner) run(ctx context.Context, index int) (outcome, error) {
 	}
 	result.reached, result.events = len(result.points), r.events()
 	for _, t := range r.options.Times[result.reached:] {
-		result.points = append(result.points, r.unknownPoint(ReachedTime(t, r.d)))
+		result.points = append(result.points, r.unknownPoint(rounding.Time(t, r.d)))
 	}
 	r.progress.reach(float64(index + 1))
 	return result, nil

@@ -11,6 +11,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/margincheck/margincheck/internal/proptest"
+	"github.com/margincheck/margincheck/internal/rounding"
 	"github.com/margincheck/margincheck/model"
 	"github.com/margincheck/margincheck/model/modeltest"
 	"github.com/margincheck/margincheck/sim"
@@ -61,7 +62,7 @@ func TestCountsAreWholeAndFitInTheTime(t *testing.T) {
 func TestAllCostsDeltaTAndNoneLeavesTheStudentAlone(t *testing.T) {
 	forEnsembles(t, func(t *rapid.T, p model.Problem, o sim.Options) {
 		p.Policy = model.All{}
-		if end := runsOf(t, p, o)[0][0]; end.Cost != p.Delta*sim.ReachedTime(o.Times[0], o.D) {
+		if end := runsOf(t, p, o)[0][0]; end.Cost != p.Delta*rounding.Time(o.Times[0], o.D) {
 			t.Fatalf("all: %+v", end)
 		}
 		p.Policy = model.None{}

@@ -139,7 +139,7 @@ func TestMixtureWithAVastVarianceIsSolved(t *testing.T) {
 
 func TestMixtureRefusesWhatNeedsATeacher(t *testing.T) {
 	for name, change := range map[string]func(*model.Problem){
-		"an oracle":           func(p *model.Problem) { p.Policy = model.MyopicCost(0.1) },
+		"an oracle":           func(p *model.Problem) { p.Policy = model.MyopicCost(0.1, model.Noise{}) },
 		"an undeclared one":   func(p *model.Problem) { p.Policy = model.PolicyFunc(model.All{}.Prob) },
 		"a rule that reads m": func(p *model.Problem) { p.Rule = model.KinouchiCaticha{} },
 		"an overlap":          func(p *model.Problem) { p.M0 = 0.1 },

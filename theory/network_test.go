@@ -26,7 +26,7 @@ func networkProblem(policy model.Policy, activation model.Activation, readout ..
 func TestSwappingTwoUnitsChangesNothing(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		policy := rapid.SampledFrom([]model.Policy{
-			model.Inner{K: 0.3}, model.Band{Lo: 0.1, Hi: 1}, model.Exp{G: 3}, model.MyopicCost(0.45),
+			model.Inner{K: 0.3}, model.Band{Lo: 0.1, Hi: 1}, model.Exp{G: 3}, model.MyopicCost(0.45, model.Noise{}),
 		}).Draw(t, "policy")
 		a, size := proptest.Uniform(-2, -0.5).Draw(t, "a"), proptest.LogUniform(0.3, 10).Draw(t, "size")
 		m, shared := proptest.Uniform(-0.5, 0.5).Draw(t, "m"), proptest.Uniform(-0.3, 0.3).Draw(t, "shared")
@@ -107,7 +107,7 @@ func BenchmarkNetwork(b *testing.B) {
 		units   int
 		horizon float64
 	}{{2, 30}, {8, 50}} {
-		for _, policy := range []model.Policy{model.MyopicCost(0.3), model.Inner{K: 1}} {
+		for _, policy := range []model.Policy{model.MyopicCost(0.3, model.Noise{}), model.Inner{K: 1}} {
 			b.Run(fmt.Sprintf("K=%d/%v", c.units, policy), func(b *testing.B) {
 				p := networkProblem(policy, model.GeLU, slices.Repeat([]float64{1}, c.units)...)
 				for b.Loop() {

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/margincheck/margincheck/internal/fail"
+	"github.com/margincheck/margincheck/internal/rounding"
 	"github.com/margincheck/margincheck/model"
 	"github.com/margincheck/margincheck/sim"
 	"github.com/margincheck/margincheck/theory"
@@ -127,7 +128,7 @@ func (d Design) plans(p model.Problem) (plans []sim.Plan, _ error) {
 		}
 		plans = append(plans, plan)
 	}
-	if horizon, least := slices.Max(d.Sim.Times), slices.Min(d.Dims); sim.ReachedTime(horizon, least) == 0 {
+	if horizon, least := slices.Max(d.Sim.Times), slices.Min(d.Dims); rounding.Time(horizon, least) == 0 {
 		return nil, fail.Param("dims", least, "a run to t = %g takes no step at this dimension", horizon)
 	}
 	return plans, nil
@@ -196,7 +197,7 @@ func (d Design) withoutLimits(p model.Problem, all []Series) (chosen []Series) {
 		mean.Set(q, last.Runs.Mean())
 		s.Scale, s.Event = scaleOf(p, q, mean)
 		s.Rounding = s.Event // A policy that counts may stop one label early at one d, and one late at another.
-		if slices.ContainsFunc(d.Dims, func(dim int) bool { return sim.ReachedTime(s.T, dim) != s.T }) {
+		if slices.ContainsFunc(d.Dims, func(dim int) bool { return rounding.Time(s.T, dim) != s.T }) {
 			s.Rounding += mean.Get(q) / s.T / 2 // A run ends at a whole step, up to half a step from t.
 		}
 		if slow, ok := p.Adaptive.(interface{ SettlesBy() float64 }); ok && slow.SettlesBy() > float64(last.D) {

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/margincheck/margincheck/internal/fail"
+	"github.com/margincheck/margincheck/internal/rounding"
 	"github.com/margincheck/margincheck/model"
 	"github.com/margincheck/margincheck/sim"
 	"github.com/margincheck/margincheck/theory"
@@ -32,7 +33,7 @@ func (d Design) predict(ctx context.Context, p model.Problem, earlier *predictio
 	l = &prediction{times: slices.Clone(d.Sim.Times)}
 	for _, t := range d.Sim.Times {
 		for _, dim := range d.Dims {
-			l.times = append(l.times, sim.ReachedTime(t, dim))
+			l.times = append(l.times, rounding.Time(t, dim))
 		}
 	}
 	slices.Sort(l.times)
@@ -109,7 +110,7 @@ func (d Design) solveRounded(ctx context.Context, p model.Problem, times []float
 	}
 	asked, rounded := *p.Spectrum, map[int][]model.Point{}
 	for _, dim := range d.Dims {
-		reached, err := sim.ReachedSpectrum(asked, dim)
+		reached, err := rounding.Spectrum(asked, dim)
 		if err != nil {
 			return nil, err
 		}
@@ -198,7 +199,7 @@ func (l *prediction) attachTo(s Series, p model.Problem, q model.Quantity, runs 
 		if !ok {
 			points = l.Points
 		}
-		if reached := sim.ReachedTime(s.T, sample.D); slices.Contains(l.times, reached) { // A pilot's may be missing.
+		if reached := rounding.Time(s.T, sample.D); slices.Contains(l.times, reached) { // A pilot's may be missing.
 			s.Samples[k].Limit = l.of(points, reached, q)
 		}
 	}

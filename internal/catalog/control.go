@@ -14,7 +14,7 @@ import (
 
 func buildMyopicCost(_ context.Context, r *request) error {
 	_, err := r.numbers()
-	r.problem.Policy = model.MyopicCostUnder(r.problem.Delta, r.problem.Noise)
+	r.problem.Policy = model.MyopicCost(r.problem.Delta, r.problem.Noise)
 	return err
 }
 

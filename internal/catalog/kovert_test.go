@@ -66,7 +66,7 @@ func TestKOverTIsBestOrMyopicAtAnyRate(t *testing.T) {
 				t.Errorf("%+v: K = %g costs %g per ln t, and %g times that K costs %g", p, best.K, least, factor, other)
 			}
 		}
-		got, want := lateCost(t, p, named("k-over-t:myopic")), lateCost(t, p, model.MyopicCost(p.Delta))
+		got, want := lateCost(t, p, named("k-over-t:myopic")), lateCost(t, p, model.MyopicCost(p.Delta, model.Noise{}))
 		if !(math.Abs(got/want-1) < 1e-3) {
 			t.Errorf("%+v: k-over-t:myopic costs %g per ln t, and the myopic rule %g", p, got, want)
 		}

@@ -190,7 +190,7 @@ func TestExcessIsPaired(t *testing.T) {
 
 func TestOracleOnAGaussianStreamMatchesTheEngine(t *testing.T) {
 	const d, runs = 5, 4000
-	p := model.Problem{Rule: model.Adatron{}, Policy: model.MyopicCost(0.2), Eta: 1, Q0: 2, M0: 0.7}
+	p := model.Problem{Rule: model.Adatron{}, Policy: model.MyopicCost(0.2, model.Noise{}), Eta: 1, Q0: 2, M0: 0.7}
 	engine, err := sim.Ensemble(t.Context(), p, sim.Options{D: d, Runs: runs, Times: []float64{4}})
 	if err != nil {
 		t.Fatal(err)

@@ -170,7 +170,7 @@ func TestEpochRefusals(t *testing.T) {
 		"adatron from zero": {good, all, stream.Learner{Rule: model.Adatron{}, Eta: 1}, model.ErrInvalid},
 		"overlap": {good, all, stream.Learner{Rule: model.Adatron{}, Eta: 1, Q0: 1, M0: 0.1},
 			model.ErrInvalid},
-		"oracle": {good, stream.Method{Policy: model.MyopicCost(0.1)}, adatron, model.ErrNoAnswer},
+		"oracle": {good, stream.Method{Policy: model.MyopicCost(0.1, model.Noise{})}, adatron, model.ErrNoAnswer},
 		"no probability": {good, stream.Method{Policy: blindFunc{func(model.State, float64) float64 { return 2 }}},
 			adatron, model.ErrInvalid},
 	} {

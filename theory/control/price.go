@@ -50,7 +50,7 @@ func MyopicBudget(
 
 func (t Task) myopic(ctx context.Context, budget float64) (proposal, error) {
 	if t.Objective == Cost {
-		policy := model.MyopicCostUnder(t.Problem.Delta, t.Problem.Noise)
+		policy := model.MyopicCost(t.Problem.Delta, t.Problem.Noise)
 		return proposal{policy: policy, estimate: math.NaN(), stop: Solved}, nil
 	}
 	return t.meetBudget(ctx, fmt.Sprintf("myopic-budget:%g", t.Budget), false, budget)

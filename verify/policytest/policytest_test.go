@@ -84,7 +84,7 @@ func TestEachBrokenPromiseIsNamed(t *testing.T) {
 		"reach that lapses": {widening{}, []string{"reach:"}},
 		"missing edge":      {oneEdge{band}, []string{"edges:", "margin = 0.5,"}},
 		"does not append":   {overwriting{model.Inner{K: 1}}, []string{"did not append"}},
-		"oracle":            {peeking{model.MyopicCost(0.1)}, []string{"blind:"}},
+		"oracle":            {peeking{model.MyopicCost(0.1, model.Noise{})}, []string{"blind:"}},
 		"jump at another time": {stopping{func(t float64) float64 { return 4 * (math.Floor(t/4) + 1) }},
 			[]string{"jumps:", "t = 3,"}},
 		"jump in the past": {stopping{func(float64) float64 { return 3 }}, []string{"not later"}},

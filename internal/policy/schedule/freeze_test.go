@@ -27,7 +27,7 @@ func TestFrozenOracleKeepsItsValueAndBudget(t *testing.T) {
 // A threshold that reads the state would buy nearly every label, far past the budget.
 func TestAFrozenPolicyStopsWhenTheLabelsRunOut(t *testing.T) {
 	task := control.Task{Problem: adatron, Objective: control.Error, Budget: 0.2, Horizon: 3}
-	s, final, err := Freeze(t.Context(), task, control.Result{Policy: model.MyopicCost(1e-6)})
+	s, final, err := Freeze(t.Context(), task, control.Result{Policy: model.MyopicCost(1e-6, model.Noise{})})
 	if err != nil || math.Abs(final.Queries-0.6) > 1e-5 || s.Blocks[len(s.Blocks)-1].Hi != 0 {
 		t.Errorf("the schedule buys %g labels over d (%v), want 0.6", final.Queries, err)
 	}

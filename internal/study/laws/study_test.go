@@ -51,13 +51,13 @@ func TestAnEarlyODESaysWhenItArrives(t *testing.T) {
 	adatron := func(policy model.Policy, eta, delta float64) model.Problem {
 		return model.Problem{Rule: model.Adatron{}, Policy: policy, Eta: eta, Delta: delta, Q0: 1}
 	}
-	decaying := adatron(model.MyopicCost(0.1), 2, 0.1)
+	decaying := adatron(model.MyopicCost(0.1, model.Noise{}), 2, 0.1)
 	decaying.Decay = 0.1
 	for name, c := range map[string]struct {
 		problem      model.Problem
 		extrapolated bool
 	}{
-		"Δ near ½":            {adatron(model.MyopicCost(0.499999), 1, 0.499999), false},
+		"Δ near ½":            {adatron(model.MyopicCost(0.499999, model.Noise{}), 1, 0.499999), false},
 		"K near the critical": {adatron(model.KOverT{K: 7.9}, 2, 0.1), false},
 		"q out of range":      {decaying, true},
 	} {

@@ -31,7 +31,7 @@ func sameLaw(d int, reduced study.Simulator) verify.Test {
 	return func(ctx context.Context, env verify.Env) (checks []verify.Check, _ error) {
 		for _, p := range []model.Problem{
 			from(0.3, 1, problem(model.Adatron{}, 2, model.Inner{K: 1})),
-			from(0.5, 2, problem(model.Logistic{}, 2, model.MyopicCost(0.3))),
+			from(0.5, 2, problem(model.Logistic{}, 2, model.MyopicCost(0.3, model.Noise{}))),
 			from(-0.2, 0.5, problem(model.Perceptron{}, 1, model.CesaBianchi{B: 0.5})),
 		} {
 			// At least 8 steps, so that one step's error would feed the next.

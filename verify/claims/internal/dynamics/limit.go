@@ -67,7 +67,7 @@ func limitClaims() []verify.Claim {
 		claim("adatron-k-over-t", "Adatron under the time-dependent threshold K/t concentrates on its ODE.",
 			concentration(problem(adatron, 1, model.KOverT{K: 2}), 14000, 5), study.WrongEta(3)),
 		claim("adatron-myopic", "Adatron under the state-dependent myopic rule concentrates on its ODE.",
-			concentration(from(0.5, 1, problem(adatron, 1, model.MyopicCost(0.25))), 5400, 4), study.WrongEta(3)),
+			concentration(from(0.5, 1, problem(adatron, 1, model.MyopicCost(0.25, model.Noise{}))), 5400, 4), study.WrongEta(3)),
 		claim("perceptron-cesa-bianchi",
 			"The perceptron under the randomised rule B/(B + |ω|) concentrates on its ODE.",
 			concentration(problem(perceptron, 1, model.CesaBianchi{B: 0.5}), 2400, 3), study.WrongEta(3)),
@@ -76,7 +76,7 @@ func limitClaims() []verify.Claim {
 		claim("hebb-inner", "Hebb's rule under an inner threshold concentrates on its ODE.",
 			concentration(problem(model.Hebb{}, 1, model.Inner{K: 0.6}), 2000, 4), study.WrongEta(3)),
 		claim("logistic-myopic", "The logistic rule under the myopic rule concentrates on its ODE.",
-			concentration(problem(model.Logistic{}, 1, model.MyopicCost(0.25)), 7800, 4), study.WrongEta(3)),
+			concentration(problem(model.Logistic{}, 1, model.MyopicCost(0.25, model.Noise{})), 7800, 4), study.WrongEta(3)),
 		claim("logistic-vector", "The logistic rule on d-dimensional vectors concentrates on its ODE.",
 			literal, study.WrongEta(5)),
 	}

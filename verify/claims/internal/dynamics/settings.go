@@ -16,7 +16,7 @@ func settingClaims() (claims []verify.Claim) {
 		p := from(0.55, 0.5, problem(model.Logistic{}, 0.7, nil))
 		d.apply(&p)
 		p.Delta = 0.3
-		p.Policy = model.MyopicCostUnder(p.Delta, p.Noise)
+		p.Policy = model.MyopicCost(p.Delta, p.Noise)
 		// Multiples of 20 give every group its exact share.
 		c := study.Case{
 			Problem: p, Times: []float64{horizon},

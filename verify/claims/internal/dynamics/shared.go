@@ -28,7 +28,7 @@ func sharedClaims() []verify.Claim {
 		Statement: "The myopic rule queries exactly when the chance of a mistake exceeds the price Δ.",
 		Source:    "Cui, Mignacco and Mori (arXiv:2610.23477), the myopic rule for the cost",
 		Sides:     [2]string{"the policy", "sampled mistakes"},
-		Test:      myopicAgainstOutcomes(model.Noise{}, model.MyopicCost),
+		Test:      myopicAgainstOutcomes(model.Noise{}, myopicUnder(model.Noise{})),
 		Faults: []verify.Fault{
 			{Name: "a threshold without √q", Test: myopicAgainstOutcomes(model.Noise{}, myopicWithoutNorm)},
 		},
@@ -55,8 +55,13 @@ func gainAgainstLoss(rules ...model.Rule) verify.Test {
 	}
 }
 
+// myopicUnder returns the myopic rule that expects this noise, at each price.
+func myopicUnder(noise model.Noise) func(delta float64) model.Policy {
+	return func(delta float64) model.Policy { return model.MyopicCost(delta, noise) }
+}
+
 func myopicWithoutNorm(delta float64) model.Policy {
-	right := model.MyopicCost(delta)
+	right := model.MyopicCost(delta, model.Noise{})
 	return model.PolicyFunc(func(s model.State, margin float64) float64 {
 		return right.Prob(s, margin*math.Sqrt(s.Norm2))
 	})

@@ -22,11 +22,9 @@ func sharedSettingClaims() []verify.Claim {
 		Statement: "Under label noise too, the myopic rule queries just where a mistake is likelier than Δ.",
 		Source:    derived,
 		Sides:     [2]string{"the policy", "sampled mistakes"},
-		Test: myopicAgainstOutcomes(someNoise, func(delta float64) model.Policy {
-			return model.MyopicCostUnder(delta, someNoise)
-		}),
+		Test:      myopicAgainstOutcomes(someNoise, myopicUnder(someNoise)),
 		Faults: []verify.Fault{
-			{Name: "the threshold for clean labels", Test: myopicAgainstOutcomes(someNoise, model.MyopicCost)},
+			{Name: "the threshold for clean labels", Test: myopicAgainstOutcomes(someNoise, myopicUnder(model.Noise{}))},
 		},
 	}, {
 		ID: "shared/kinouchi-caticha",

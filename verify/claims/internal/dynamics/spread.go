@@ -29,7 +29,7 @@ func spreadClaim(id, subject string, p model.Problem, size spreadSize) verify.Cl
 }
 
 func spreadClaims() []verify.Claim {
-	size, myopic := spreadSize{quickD: 400, fullD: 1000, horizon: 10}, model.MyopicCost(0.1)
+	size, myopic := spreadSize{quickD: 400, fullD: 1000, horizon: 10}, model.MyopicCost(0.1, model.Noise{})
 	return []verify.Claim{
 		spreadClaim("adatron-inner", "Adatron under inner:1", paperCase(), size),
 		spreadClaim("adatron-myopic", "myopic Adatron at η = 2", problem(model.Adatron{}, 2, myopic), size),

@@ -92,7 +92,7 @@ func neverQueriesClaim() verify.Claim {
 	}, judge, study.Fault{Name: "SGD at Δ = 0.499", Plant: func(d *verify.Design) {
 		d.Simulate = func(ctx context.Context, p model.Problem, o sim.Options,
 			use func(int, []model.Point) error) error {
-			p.Policy = model.MyopicCost(0.499)
+			p.Policy = model.MyopicCost(0.499, model.Noise{})
 			return sim.Each(ctx, p, o, use)
 		}
 	}})

@@ -32,7 +32,7 @@ func problem(rule model.Rule, policy model.Policy, eta, delta float64) model.Pro
 }
 
 func myopic(rule model.Rule, eta, delta float64) model.Problem {
-	return problem(rule, model.MyopicCost(delta), eta, delta)
+	return problem(rule, model.MyopicCost(delta, model.Noise{}), eta, delta)
 }
 
 // noisy returns the problem with these labels. A nil policy stands for the myopic rule that knows of them.
@@ -40,7 +40,7 @@ func noisy(rule model.Rule, policy model.Policy, eta, delta float64, noise model
 	p := problem(rule, policy, eta, delta)
 	p.Noise = noise
 	if policy == nil {
-		p.Policy = model.MyopicCostUnder(delta, noise)
+		p.Policy = model.MyopicCost(delta, noise)
 	}
 	return p
 }

@@ -22,7 +22,7 @@ func engineClaim() verify.Claim {
 		Test:  sameLawAsVector(engineCases(), func(*model.Problem, *sim.Options) {}),
 		Faults: []verify.Fault{
 			{Name: "a threshold 10% too narrow", Test: sameLawAsVector(first, func(p *model.Problem, _ *sim.Options) {
-				p.Policy = model.MyopicCost(0.124)
+				p.Policy = model.MyopicCost(0.124, model.Noise{})
 			})},
 			{
 				Name: "no step skipped",

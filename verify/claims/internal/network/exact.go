@@ -127,7 +127,7 @@ func (o overlaps) distance(n model.Network) (largest float64) {
 
 func linearTest(wrong change) verify.Test {
 	return func(ctx context.Context, _ verify.Env) (checks []verify.Check, _ error) {
-		flipped := problem(model.Logistic{}, model.MyopicCostUnder(0.3, model.Noise{Flip: 0.1}), model.Linear, 1)
+		flipped := problem(model.Logistic{}, model.MyopicCost(0.3, model.Noise{Flip: 0.1}), model.Linear, 1)
 		flipped.Noise.Flip = 0.1
 		for _, p := range []model.Problem{
 			problem(model.Adatron{}, model.Inner{K: 1}, model.Linear, 1),

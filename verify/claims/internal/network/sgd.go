@@ -26,7 +26,7 @@ func limitClaims() []verify.Claim {
 	annealed.Rate = model.Anneal{Tau: 2, Power: 1}
 	return []verify.Claim{
 		concentration("gelu-myopic", "Two GeLU units under the myopic policy concentrate on their ODE as d grows.",
-			problem(model.Logistic{}, model.MyopicCost(0.35), model.GeLU, 1, 1), false,
+			problem(model.Logistic{}, model.MyopicCost(0.35, model.Noise{}), model.GeLU, 1, 1), false,
 			study.WrongEta(10), study.WrongProblem("ReLU units in the ODE", withActivation(model.ReLU))),
 		concentration("relu-flips",
 			"Two ReLU units under the threshold K/t, with flipped labels, concentrate on their ODE as d grows.",
@@ -62,7 +62,7 @@ func chainTest(chain study.Simulator) verify.Test {
 	return func(ctx context.Context, env verify.Env) (checks []verify.Check, _ error) {
 		correlated := problem(model.Hebb{}, model.Inner{K: 1}, model.Erf, 1, 0.5)
 		correlated.Network.Overlaps, correlated.Network.Gram = []float64{0.3, -0.2}, [][]float64{{1, 0.4}, {0.4, 2}}
-		oracle := problem(model.Logistic{}, model.MyopicCost(0.2), model.GeLU, 1, -1, 2)
+		oracle := problem(model.Logistic{}, model.MyopicCost(0.2, model.Noise{}), model.GeLU, 1, -1, 2)
 		correlated.Eta, oracle.Eta = 6, 3
 		for _, p := range []model.Problem{correlated, oracle} {
 			o := sim.Options{

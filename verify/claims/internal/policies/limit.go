@@ -68,7 +68,7 @@ func twinsClaim() verify.Claim {
 			twin{"margin*margin < 1", model.Inner{K: 1}},
 			twin{"1 < abs(margin) < 1.0001", narrow.builtIn},
 			twin{"0.3/(0.3 + abs(margin))", model.CesaBianchi{B: 0.3}},
-			twin{"normcdf(-abs(margin)/(sqrt(q)*tan(pi*error))) > delta", model.MyopicCost(0.1)}),
+			twin{"normcdf(-abs(margin)/(sqrt(q)*tan(pi*error))) > delta", model.MyopicCost(0.1, model.Noise{})}),
 		Faults: []verify.Fault{
 			{Name: "a narrow band's edges not found", Test: twinsTest(10, withoutEdges, narrow)},
 			{Name: "a narrow peak not found", Test: twinsTest(10, withoutEdges, peaked)},

@@ -104,7 +104,7 @@ func linearUnitTest(read reading) verify.Test {
 			}
 			for range margins {
 				margin := length * source.Normal()
-				query := model.MyopicCost(delta).Prob(s, margin)
+				query := model.MyopicCost(delta, model.Noise{}).Prob(s, margin)
 				disagreements += math.Abs(query - numeric.Indicator(posterior.Mistake([]float64{margin}) > delta))
 				queries += query
 			}
