@@ -53,7 +53,7 @@ func Policies(v validation.League) report.Table { return league{v}.ranking(v.Pol
 
 func (l league) title() string {
 	if l.lone() {
-		return fmt.Sprintf("Validation of %s to t = %g", l.Policies[0].FullName(), l.Task.Horizon)
+		return fmt.Sprintf("Validation to t = %g of %s", l.Task.Horizon, l.Policies[0].FullName())
 	}
 	return fmt.Sprintf("A league of %d policies to t = %g", len(l.Policies), l.Task.Horizon)
 }
