@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/schollz/progressbar/v3"
 	"github.com/spf13/cobra"
 
 	"github.com/margincheck/margincheck/cmd/margincheck/internal/report"
@@ -21,13 +22,12 @@ type command struct {
 	run func(ctx context.Context) (*view.Result, error)
 
 	format, plot, preview string
-	outputs               []string
+	outputs, figures      []string // figures are the files of --plot and --output that take the figure
 	layout                view.Layout
 	unused                []string // the flags that play no part in the result
 	inSweep               bool     // its rows go into the table of a sweep
 	warnings              []string
-	shown                 int // how many of the warnings are on the screen
-	bar                   *progressBar
+	bar                   *progressbar.ProgressBar // nil without a terminal
 }
 
 func newCommand(cmd *cobra.Command) *command {
@@ -36,10 +36,15 @@ func newCommand(cmd *cobra.Command) *command {
 	return c
 }
 
-func (c *command) warn(warnings ...string) { c.warnings = append(c.warnings, warnings...) }
-
-// progress receives the fraction of the work done.
-func (c *command) progress(fraction float64) { c.bar.show(fraction) }
+// warn records warnings for the JSON, and shows them. A sweep shows those of its cells when it merges them.
+func (c *command) warn(warnings ...string) {
+	c.warnings = append(c.warnings, warnings...)
+	if !c.inSweep {
+		for _, warning := range warnings {
+			c.tell("warning: " + warning)
+		}
+	}
+}
 
 // compute runs a prepared command, and completes its result.
 func (c *command) compute(ctx context.Context) (*view.Result, error) {
@@ -56,19 +61,20 @@ func (c *command) compute(ctx context.Context) (*view.Result, error) {
 
 // runAndShow is what a command does when it is typed.
 func (c *command) runAndShow(_ *cobra.Command, args []string) error {
-	c.bar = newProgressBar(c.ErrOrStderr(), c.Name())
-	err := c.settleOutputs()
-	if err == nil {
-		err = c.checkPaths(c.fileArguments(args)...)
+	inputs := args
+	if strings.Contains(c.Use, "REGEXP") { // Every other argument names a file.
+		inputs = nil
 	}
-	if err == nil {
-		err = c.prepare(c.Context(), args)
-	}
-	if c.showWarnings(); err != nil {
+	if err := cmp.Or(c.settleOutputs(), c.checkPaths(inputs...)); err != nil {
 		return err
 	}
+	if err := c.prepare(c.Context(), args); err != nil {
+		return err
+	}
+	c.startProgress()
 	r, err := c.compute(c.Context())
-	if c.showWarnings(); r == nil {
+	c.clearProgress()
+	if r == nil {
 		return err
 	}
 	if _, message := outcome(err); message != "" {
@@ -77,24 +83,8 @@ func (c *command) runAndShow(_ *cobra.Command, args []string) error {
 	return cmp.Or(c.write(r), err, exitWith(r.Verdict))
 }
 
-// fileArguments returns the arguments that name files, which all do but a pattern.
-func (c *command) fileArguments(args []string) []string {
-	if strings.Contains(c.Use, "REGEXP") {
-		return nil
-	}
-	return args
-}
-
-func (c *command) showWarnings() {
-	c.bar.clear()
-	for _, warning := range c.warnings[c.shown:] {
-		c.tell("warning: " + warning)
-	}
-	c.shown = len(c.warnings)
-}
-
 // tell writes a line that is no part of the result.
 func (c *command) tell(message string) {
-	c.bar.clear()
+	c.clearProgress()
 	fmt.Fprintln(c.ErrOrStderr(), "margincheck:", report.OneLine(message))
 }

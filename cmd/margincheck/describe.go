@@ -13,7 +13,6 @@ import (
 
 type commandDescription struct {
 	Name        string                `json:"name"` // such as "limit" or "sweep run"
-	Summary     string                `json:"summary"`
 	Description string                `json:"description"`
 	Arguments   []argumentDescription `json:"arguments"`
 	Flags       []flagDescription     `json:"flags"`
@@ -29,7 +28,6 @@ type flagDescription struct {
 	Name    string       `json:"name"`
 	Kind    string       `json:"kind"`    // of one value: number, int, bool, file, outfile or text
 	Repeats bool         `json:"repeats"` // it may be given once for each of several values
-	Commas  bool         `json:"commas"`  // a comma in it separates two values
 	Default report.Value `json:"default"` // null if the command chooses, or needs none
 	Help    string       `json:"help"`
 }
@@ -44,9 +42,7 @@ func describeCommand() *cobra.Command {
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			encoder := json.NewEncoder(cmd.OutOrStdout())
 			encoder.SetIndent("", "  ")
-			return encoder.Encode(map[string]any{
-				"schema": report.Schema, "version": report.Version, "commands": describeBelow(rootCommand()),
-			})
+			return encoder.Encode(map[string]any{"commands": describeBelow(rootCommand())})
 		},
 	}
 }
@@ -63,8 +59,9 @@ func describeBelow(parent *cobra.Command) (all []commandDescription) {
 
 func describe(cmd *cobra.Command) commandDescription {
 	d := commandDescription{
-		Name:    strings.TrimPrefix(cmd.CommandPath(), cmd.Root().Name()+" "),
-		Summary: cmd.Short, Description: cmp.Or(cmd.Long, cmd.Short), Arguments: []argumentDescription{},
+		Name:        strings.TrimPrefix(cmd.CommandPath(), cmd.Root().Name()+" "),
+		Description: cmp.Or(cmd.Long, cmd.Short),
+		Arguments:   []argumentDescription{},
 	}
 	required := true
 	for _, word := range strings.Fields(cmd.Use)[1:] {
@@ -79,8 +76,8 @@ func describe(cmd *cobra.Command) commandDescription {
 		}
 		_, help := pflag.UnquoteUsage(flag)
 		f := flagDescription{Name: flag.Name, Kind: itemKind(flag), Repeats: repeats(flag), Help: help}
-		f.Commas = f.Repeats && flag.Value.Type() != "stringArray"
-		if text := flagParam(flag).String(); text != "" && (text != "0" || !strings.Contains(help, "(default")) {
+		chosenLater := flag.Value.String() == "0" && strings.Contains(help, "(default")
+		if flagParam(flag).String() != "" && !chosenLater {
 			f.Default = flagParam(flag)
 		}
 		d.Flags = append(d.Flags, f)
@@ -93,8 +90,8 @@ func itemKind(flag *pflag.Flag) string {
 	if isOutput(flag) {
 		return outputFile.name
 	}
-	name, _ := pflag.UnquoteUsage(flag)
-	switch name = strings.TrimSuffix(cmp.Or(name, "bool"), listSuffix); name {
+	placeholder, _ := pflag.UnquoteUsage(flag) // A switch has none.
+	switch name := strings.TrimSuffix(cmp.Or(placeholder, "bool"), listSuffix); name {
 	case number.name, whole.name, inputFile.name, "bool":
 		return name
 	}

@@ -46,7 +46,7 @@ func parseNumber(text string) (float64, error) {
 
 // parseInteger reads 1000000 or 1e6 exactly, or returns nil.
 func parseInteger(text string) *big.Int {
-	if x, err := parseNumber(text); err != nil || x != 0 && x*x < 1 || x*x > 1e40 {
+	if _, err := parseNumber(text); err != nil { // big.Rat also reads fractions.
 		return nil
 	}
 	exact, ok := new(big.Rat).SetString(strings.TrimSpace(text))
@@ -111,7 +111,10 @@ func listOf[T any](item kind[T]) kind[[]T] {
 				if err != nil {
 					return nil, fmt.Errorf("%q %w", field, err)
 				}
-				texts = strings.Fields(strings.Trim(fmt.Sprint(numbers), "[]"))
+				texts = nil
+				for _, x := range numbers {
+					texts = append(texts, fmt.Sprint(x))
+				}
 			}
 			for _, text := range texts {
 				value, err := item.parse(text)

@@ -1,9 +1,7 @@
 package main
 
 import (
-	"cmp"
 	"errors"
-	"fmt"
 	"regexp"
 	"strings"
 
@@ -26,19 +24,14 @@ func (c *command) addLayoutFlags() {
 		"new `text` for the next entry of the legend; repeat it for more, and give '' to drop one")
 }
 
-// optionalWord tells an empty text from none given.
-var optionalWord = kind[*string]{
-	"text",
-	func(text string) (*string, error) { return &text, nil },
-	func(text *string) report.Value { return report.Text(*cmp.Or(text, new(""))) },
-}
+var (
+	// optionalWord tells an empty text from none given.
+	optionalWord = kind[*string]{"text", func(text string) (*string, error) { return &text, nil }, unreported[*string]}
+	pageSize     = kind[view.Size]{"size", parseSize, unreported[view.Size]}
+)
 
-var pageSize = kind[view.Size]{"size", parseSize, func(s view.Size) report.Value {
-	if s.Width == 0 {
-		return report.Text("")
-	}
-	return report.Text(fmt.Sprintf("%gx%gpt", s.Width, s.Height))
-}}
+// unreported is the value of a flag that has no default, and is not among the params.
+func unreported[T any](T) report.Value { return report.Text("") }
 
 func parseSize(text string) (view.Size, error) {
 	const inch = 72

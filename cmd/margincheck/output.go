@@ -42,13 +42,6 @@ func (c *command) formatOf(path string) string {
 	return formats[extension]
 }
 
-// figureFiles returns the files that the figure goes to.
-func (c *command) figureFiles() []string {
-	return slices.DeleteFunc(view.Distinct(append([]string{c.plot}, c.outputs...)), func(path string) bool {
-		return chart.Format(path) == ""
-	})
-}
-
 // drawn reports whether the result's Figure will be called: for a file, or for the curves in JSON.
 func (c *command) drawn() bool {
 	isJSON := func(path string) bool { return c.formatOf(path) == "json" }
@@ -58,6 +51,9 @@ func (c *command) drawn() bool {
 // settleOutputs refuses a file in no known format, and flags for a figure that is not drawn.
 // Afterwards c.plot is set if any file takes the figure.
 func (c *command) settleOutputs() error {
+	if c.plot != "" {
+		c.figures = []string{c.plot}
+	}
 	for _, path := range c.outputs {
 		switch {
 		case c.formatOf(path) != "":
@@ -65,10 +61,12 @@ func (c *command) settleOutputs() error {
 			return fail.Param("output", path, "the name must end in .txt, .md, .tex, .csv or .json")
 		case chart.Format(path) == "":
 			return fail.Param("output", path, "the name must end in .txt, .md, .tex, .csv, .json, .svg, .png or .pdf")
+		default:
+			c.figures = append(c.figures, path)
 		}
 	}
-	if paths := c.figureFiles(); len(paths) > 0 {
-		c.plot = paths[0]
+	if c.figures != nil {
+		c.plot = c.figures[0]
 	} else if c.preview == "" {
 		return c.refuse("needs --plot, or an --output that is a figure", layoutFlags...)
 	}
@@ -84,7 +82,6 @@ func (c *command) write(r *view.Result) error {
 	} else if c.plot != "" {
 		failure = fail.Invalid("%s is not written, since this result has no figure", c.plot)
 	}
-	c.showWarnings()
 	r.Set("warnings", append([]string{}, c.warnings...))
 	for _, path := range c.outputs {
 		if format := c.formatOf(path); format != "" {
@@ -123,7 +120,7 @@ func (c *command) draw(r *view.Result) error {
 		return err
 	}
 	c.warn(figure.Warnings()...)
-	for _, path := range c.figureFiles() {
+	for _, path := range c.figures {
 		err = cmp.Or(err, chart.Save(path, figure))
 	}
 	return err

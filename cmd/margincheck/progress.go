@@ -1,7 +1,6 @@
 package main
 
 import (
-	"io"
 	"os"
 	"time"
 
@@ -11,32 +10,23 @@ import (
 
 const ticks = 1000
 
-// progressBar is nil, and shows nothing, unless it has a terminal. One that
-// cannot be drawn is no reason to stop the work.
-type progressBar struct {
-	bar   *progressbar.ProgressBar
-	shown int // 0 while there is nothing to clear
-}
-
-func newProgressBar(w io.Writer, name string) *progressBar {
-	if file, ok := w.(*os.File); !ok || !term.IsTerminal(int(file.Fd())) {
-		return nil
-	}
-	return &progressBar{bar: progressbar.NewOptions(ticks,
-		progressbar.OptionSetWriter(w), progressbar.OptionSetDescription(name),
-		progressbar.OptionThrottle(100*time.Millisecond), progressbar.OptionClearOnFinish())}
-}
-
-func (p *progressBar) show(fraction float64) {
-	if tick := int(min(fraction*ticks, ticks-1)); p != nil && tick != p.shown {
-		p.shown = tick
-		_ = p.bar.Set(tick)
+// startProgress gives the command a bar if it has a terminal. One that cannot be drawn is no reason to stop the work.
+func (c *command) startProgress() {
+	if file, ok := c.ErrOrStderr().(*os.File); ok && term.IsTerminal(int(file.Fd())) {
+		c.bar = progressbar.NewOptions(ticks, progressbar.OptionSetWriter(file),
+			progressbar.OptionSetDescription(c.Name()), progressbar.OptionThrottle(100*time.Millisecond))
 	}
 }
 
-func (p *progressBar) clear() {
-	if p != nil && p.shown > 0 {
-		p.shown = 0
-		_ = p.bar.Finish()
+// progress receives the fraction of the work done. The bar is never full, since it would then stop for good.
+func (c *command) progress(fraction float64) {
+	if c.bar != nil {
+		_ = c.bar.Set(int(min(fraction*ticks, ticks-1)))
+	}
+}
+
+func (c *command) clearProgress() {
+	if c.bar != nil {
+		_ = c.bar.Clear()
 	}
 }

@@ -95,7 +95,7 @@ func (s *openSweep) check(ctx context.Context, cells []sweep.Cell, workers int) 
 	if err != nil {
 		return nil, err
 	}
-	atOnce := s.share(workers, len(pending)).cells
+	atOnce, _ := s.share(workers, len(pending))
 	_, err = parallel.Map(ctx, len(pending), atOnce, func(ctx context.Context, i int) (none struct{}, _ error) {
 		err := s.prepare(ctx, s.command(), pending[i], 1)
 		if !errors.Is(err, model.ErrInvalid) { // Any other error is the cell's result.
@@ -124,7 +124,7 @@ func (s *openSweep) prepare(ctx context.Context, c *command, cell sweep.Cell, wo
 			continue
 		case p.Name == "kernel" && values[0] == "auto":
 			values = []string{s.store.Kernel}
-		case flag.Value.Type() != "stringArray": // which is repeated, since its values may hold commas
+		case flag.Value.Type() != "stringArray": // Such a flag is set once for each value, as these may hold commas.
 			values = []string{strings.Join(values, ",")}
 		}
 		for _, value := range values {
@@ -139,28 +139,24 @@ func (s *openSweep) prepare(ctx context.Context, c *command, cell sweep.Cell, wo
 	return c.prepare(ctx, []string{cell.Data})
 }
 
-// coreShare is how many cells run at once, and the workers of each, where 0 is all cores.
-type coreShare struct{ cells, workers int }
-
-// share divides a limited number of workers among the cells. With the whole
-// machine, each cell may use all of it, so that neither many small cells nor one
-// large one leaves a core idle.
-func (s *openSweep) share(workers, cells int) coreShare {
+// share returns how many cells run at once, and the workers of each, where 0 is all cores. With the whole
+// machine, each cell may use all of it, so that neither many small cells nor one large one leaves a core idle.
+func (s *openSweep) share(workers, cells int) (atOnce, each int) {
 	const mostAtOnce = 8
 	cores := runtime.GOMAXPROCS(0)
 	workers = min(cmp.Or(workers, cores), cores)
 	if workers == cores && s.command().Flag("workers") != nil {
-		return coreShare{min(cores, mostAtOnce), 0}
+		return min(cores, mostAtOnce), 0
 	}
-	return coreShare{workers, max(workers/max(cells, 1), 1)}
+	return workers, max(workers/max(cells, 1), 1)
 }
 
 func (s *openSweep) compute(ctx context.Context, cells []sweep.Cell, workers int, progress func(float64)) error {
-	share := s.share(workers, len(cells))
-	err := s.store.Run(ctx, cells, share.cells, progress, func(ctx context.Context, cell sweep.Cell) sweep.Outcome {
+	atOnce, each := s.share(workers, len(cells))
+	err := s.store.Run(ctx, cells, atOnce, progress, func(ctx context.Context, cell sweep.Cell) sweep.Outcome {
 		c := s.command()
 		var r *view.Result
-		err := s.prepare(ctx, c, cell, share.workers)
+		err := s.prepare(ctx, c, cell, each)
 		if err == nil {
 			r, err = c.compute(ctx)
 		}

@@ -53,17 +53,17 @@ func (l *line) formula(source string, p pen) {
 	if err != nil {
 		panic(err)
 	}
-	l.nodes(ast.List{tree}, p.italic())
+	l.nodes(ast.List{tree}, p.styled(xfont.StyleItalic))
 }
 
 // nodes appends a list of terms. Only their letters take the pen's italics.
 func (l *line) nodes(list ast.List, p pen) {
-	upright := p
-	upright.Style = xfont.StyleNormal
+	upright := p.styled(xfont.StyleNormal)
 	var baseStart, baseEnd vg.Length // of the last term, to which scripts attach
 	var accent string
 	for i, node := range list {
 		start := l.width
+		afterOperand := i > 0 && isOperand(list[i-1])
 		script := func(n ast.Node, shift vg.Length) {
 			l.width = baseEnd + p.Size/20
 			l.nodes(ast.List{n}, p.script(shift))
@@ -85,13 +85,13 @@ func (l *line) nodes(list ast.List, p pen) {
 		case *ast.Literal:
 			l.write(n.Text, upright)
 		case *ast.Symbol:
-			l.symbol(n.Text, i > 0 && isOperand(list[i-1]), upright)
+			l.symbol(n.Text, afterOperand, upright)
 		case *ast.Macro:
 			if mark := accents[n.Name.Name]; mark != "" {
 				accent = mark
 				continue
 			}
-			l.macro(n, i > 0 && isOperand(list[i-1]), p)
+			l.macro(n, afterOperand, p)
 			if isFunction(n) && i+1 < len(list) && isOperand(list[i+1]) {
 				l.width += p.Size / 6
 			}
@@ -124,8 +124,7 @@ func isOperand(node ast.Node) bool {
 
 func (l *line) macro(m *ast.Macro, afterOperand bool, p pen) {
 	argument := func(i int) ast.List { return m.Args[i].(*ast.Arg).List }
-	upright := p
-	upright.Style = xfont.StyleNormal
+	upright := p.styled(xfont.StyleNormal)
 	switch name := m.Name.Name; name {
 	case `\frac`, `\tfrac`, `\dfrac`: // A label has one line, so a fraction gets a slash.
 		l.grouped(argument(0), p)

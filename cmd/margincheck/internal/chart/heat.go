@@ -22,10 +22,10 @@ type heatMap struct {
 	scale         plot.Axis              // of the colours
 }
 
-func (p panel) showsColor(z float64) bool { return numeric.Finite(z) && (z > 0 || !p.LogZ) }
+func (p Panel) showsColor(z float64) bool { return numeric.Finite(z) && (z > 0 || !p.LogZ) }
 
 // heatMap returns the panel's heat map, or nil if it has none.
-func (p panel) heatMap() *heatMap {
+func (p Panel) heatMap() *heatMap {
 	i := slices.IndexFunc(p.Series, func(s Series) bool { return s.Z != nil })
 	if i < 0 {
 		return nil

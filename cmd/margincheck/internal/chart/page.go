@@ -32,12 +32,6 @@ func newCanvas(width, height vg.Length, format string, dpi int) vg.CanvasWriterT
 
 var titleStyle, legendStyle = lettering(13, text.XCenter), lettering(11, text.XLeft)
 
-func drawTitle(page draw.Canvas, lines []string) {
-	for i, line := range lines {
-		page.FillText(titleStyle, vg.Point{X: page.Center().X, Y: page.Max.Y - lineHeight*(vg.Length(i)+0.7)}, line)
-	}
-}
-
 // legend runs along the foot of the figure, where it cannot hide a curve.
 type legend struct {
 	entries []legendEntry

@@ -20,8 +20,6 @@ var palette = []color.NRGBA{
 	{153, 153, 51, 255}, {51, 34, 136, 255},
 }
 
-type panel Panel
-
 func colorOf(s Series) color.NRGBA {
 	switch s.Color {
 	case Black:
@@ -38,7 +36,7 @@ func tint(s Series) color.NRGBA {
 	return c
 }
 
-func (p panel) build(key *legend, width vg.Length) (*plot.Plot, error) {
+func (p Panel) build(key *legend, width vg.Length) *plot.Plot {
 	axes := plot.New()
 	axes.Title.TextStyle.Handler = handler
 	for _, axis := range []*plot.Axis{&axes.X, &axes.Y} {
@@ -57,12 +55,8 @@ func (p panel) build(key *legend, width vg.Length) (*plot.Plot, error) {
 		width -= barWidth
 	}
 	for _, s := range p.Series {
-		parts, err := p.parts(s, &strokes)
-		if err != nil {
-			return nil, err
-		}
 		var thumbs []plot.Thumbnailer
-		for _, part := range parts {
+		for _, part := range p.parts(s, &strokes) {
 			axes.Add(part)
 			if thumb, ok := part.(plot.Thumbnailer); ok {
 				thumbs = append(thumbs, thumb)
@@ -77,11 +71,11 @@ func (p panel) build(key *legend, width vg.Length) (*plot.Plot, error) {
 	fitAxis(&axes.Y, p.LogY)
 	thinLabels(&axes.X, max(width-4*margin, margin))
 	widenHidden(axes, strokes)
-	return axes, nil
+	return axes
 }
 
 // draw fills a tile with the axes that build returned.
-func (p panel) draw(axes *plot.Plot, tile draw.Canvas) {
+func (p Panel) draw(axes *plot.Plot, tile draw.Canvas) {
 	if heat := p.heatMap(); heat != nil {
 		tile = draw.Crop(tile, 0, margin-barWidth, 0, 0)
 		heat.drawBar(axes.DataCanvas(tile), printable(p.ZLabel))
@@ -89,11 +83,11 @@ func (p panel) draw(axes *plot.Plot, tile draw.Canvas) {
 	axes.Draw(tile)
 }
 
-func (p panel) shows(x, y float64) bool {
+func (p Panel) shows(x, y float64) bool {
 	return numeric.Finite(x) && numeric.Finite(y) && (x > 0 || !p.LogX) && (y > 0 || !p.LogY)
 }
 
-func (p panel) visible(x, y []float64) (points plotter.XYs) {
+func (p Panel) visible(x, y []float64) (points plotter.XYs) {
 	for i := range y {
 		if p.shows(x[i], y[i]) {
 			points = append(points, plotter.XY{X: x[i], Y: y[i]})
@@ -103,23 +97,19 @@ func (p panel) visible(x, y []float64) (points plotter.XYs) {
 }
 
 // parts returns what draws one series, from the bottom up. It adds a solid curve to strokes.
-func (p panel) parts(s Series, solid *[]stroke) ([]plot.Plotter, error) {
+func (p Panel) parts(s Series, solid *[]stroke) []plot.Plotter {
 	if s.Boxes != nil {
-		return []plot.Plotter{shading{s.Boxes, tint(s)}}, nil
+		return []plot.Plotter{shading{s.Boxes, tint(s)}}
 	}
 	if s.Z != nil {
-		return nil, nil
+		return nil
 	}
-	dotted := s.dotted()
-	parts, err := p.uncertainty(s, dotted)
+	parts := p.uncertainty(s)
 	points := p.visible(s.X, s.Y)
-	if err != nil || len(points) == 0 || s.Style == Area {
-		return parts, err
+	if len(points) == 0 || s.Style == Area {
+		return parts
 	}
-	line, dots, err := plotter.NewLinePoints(points)
-	if err != nil {
-		return nil, err
-	}
+	line, dots := &plotter.Line{XYs: points}, &plotter.Scatter{XYs: points}
 	line.Color, line.Width = colorOf(s), 1.4
 	dots.GlyphStyle = draw.GlyphStyle{Color: colorOf(s), Radius: 2.4, Shape: draw.CircleGlyph{}}
 	switch s.Style {
@@ -133,20 +123,20 @@ func (p panel) parts(s Series, solid *[]stroke) ([]plot.Plotter, error) {
 		}
 		*solid = append(*solid, stroke{line, dots})
 	}
-	if !dotted || s.Style == LinePoints {
+	if !s.dotted() || s.Style == LinePoints {
 		parts = append(parts, line)
 	}
-	if dotted || len(points) == 1 {
+	if s.dotted() || len(points) == 1 {
 		parts = append(parts, dots)
 	}
-	return parts, nil
+	return parts
 }
 
 // uncertainty returns the error bars, or the band, of a series.
-func (p panel) uncertainty(s Series, bars bool) ([]plot.Plotter, error) {
+func (p Panel) uncertainty(s Series) []plot.Plotter {
 	var low, high plotter.XYs
 	for i := range min(len(s.Low), len(s.High)) {
-		bottom := s.Low[i]
+		bottom := min(s.Low[i], s.High[i])
 		if p.LogY && bottom <= 0 { // A logarithmic axis has no room for it, so stop a decade and a half down.
 			bottom = s.High[i] / 30
 		}
@@ -156,30 +146,18 @@ func (p panel) uncertainty(s Series, bars bool) ([]plot.Plotter, error) {
 		}
 	}
 	if len(low) == 0 {
-		return nil, nil
+		return nil
 	}
-	if bars || len(low) == 1 {
-		var parts []plot.Plotter
+	if s.dotted() || len(low) == 1 {
+		bars := &plotter.YErrorBars{XYs: low, YErrors: make(plotter.YErrors, len(low))}
+		bars.Color, bars.Width = colorOf(s), 1
 		for i := range low {
-			bar := &plotter.Line{XYs: plotter.XYs{low[i], high[i]}}
-			bar.Color, bar.Width = colorOf(s), 1
-			parts = append(parts, unlisted{bar, bar})
+			bars.YErrors[i].High = high[i].Y - low[i].Y
 		}
-		return parts, nil
+		return []plot.Plotter{bars}
 	}
 	slices.Reverse(high)
-	band, err := plotter.NewPolygon(append(low, high...))
-	if err != nil {
-		return nil, err
-	}
-	band.Color, band.LineStyle = tint(s), draw.LineStyle{Color: color.Transparent}
-	return []plot.Plotter{band}, nil
-}
-
-// unlisted keeps a plotter out of the legend.
-type unlisted struct {
-	plot.Plotter
-	plot.DataRanger
+	return []plot.Plotter{&plotter.Polygon{XYs: []plotter.XYs{append(low, high...)}, Color: tint(s)}}
 }
 
 type shading struct {

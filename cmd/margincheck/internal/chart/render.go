@@ -61,15 +61,12 @@ func Bytes(f Figure, format string) ([]byte, error) {
 	}
 	var key legend
 	for i, p := range f.Panels {
-		axes, err := panel(p).build(&key, width/vg.Length(columns)-5*margin)
-		if err != nil {
-			return nil, fmt.Errorf("drawing %q: %w", p.Title, err)
-		}
-		grid[i/columns][i%columns] = axes
+		grid[i/columns][i%columns] = p.build(&key, width/vg.Length(columns)-5*margin)
 	}
 
 	title := wrap(f.Title, titleStyle, width-2*margin)
-	top, bottom := vg.Length(len(title))*lineHeight+margin, key.layOut(width)+margin
+	top := vg.Length(len(title))*lineHeight + margin
+	bottom := key.layOut(width) + margin
 	if f.Width > 0 {
 		const least = 90 // points, of which the axes take half
 		height = vg.Length(f.Height)/zoom - top - bottom
@@ -84,13 +81,15 @@ func Bytes(f Figure, format string) ([]byte, error) {
 	page := draw.NewCanvas(canvas, width, height+top+bottom)
 	page.SetColor(color.White)
 	page.Fill(page.Rectangle.Path())
-	drawTitle(page, title)
+	for i, line := range title {
+		page.FillText(titleStyle, vg.Point{X: page.Center().X, Y: page.Max.Y - lineHeight*(vg.Length(i)+0.7)}, line)
+	}
 	key.draw(page)
 	tiles := draw.Tiles{Rows: rows, Cols: columns, PadX: 2 * margin, PadY: margin,
 		PadTop: top, PadBottom: bottom, PadLeft: margin, PadRight: 2 * margin}
 	aligned := plot.Align(grid, tiles, page)
 	for i, p := range f.Panels {
-		panel(p).draw(grid[i/columns][i%columns], aligned[i/columns][i%columns])
+		p.draw(grid[i/columns][i%columns], aligned[i/columns][i%columns])
 	}
 	var out bytes.Buffer
 	if _, err := canvas.WriteTo(&out); err != nil {

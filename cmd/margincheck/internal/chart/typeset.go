@@ -35,8 +35,8 @@ func (p pen) script(shift vg.Length) pen {
 	return p
 }
 
-func (p pen) italic() pen {
-	p.Style = xfont.StyleItalic
+func (p pen) styled(style xfont.Style) pen {
+	p.Style = style
 	return p
 }
 
@@ -76,7 +76,7 @@ func (l *line) write(text string, p pen) {
 		case '₀' <= r && r <= 'ₜ':
 			l.glyph(plain, p.script(-0.2))
 		case '𝐴' <= r && r <= '𝑧' || '𝛢' <= r && r <= '𝜔' || r == 'ℎ':
-			l.glyph(plain, p.italic())
+			l.glyph(plain, p.styled(xfont.StyleItalic))
 		default:
 			l.glyph(string(r), p)
 		}

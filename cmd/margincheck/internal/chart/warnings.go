@@ -17,7 +17,7 @@ func (f Figure) Warnings() (warnings []string) {
 		for _, s := range p.Series {
 			texts = append(texts, s.Name)
 		}
-		if warning := panel(p).lostPoints(); warning != "" {
+		if warning := p.lostPoints(); warning != "" {
 			warnings = append(warnings, warning)
 		}
 	}
@@ -33,7 +33,7 @@ func (f Figure) Warnings() (warnings []string) {
 
 // lostPoints describes the points at or below 0 on a logarithmic axis. A curve without marks that
 // starts there, as a count does at t = 0, loses nothing: it enters from the edge of the panel.
-func (p panel) lostPoints() string {
+func (p Panel) lostPoints() string {
 	var lost, total int
 	var first string
 	for _, s := range p.Series {

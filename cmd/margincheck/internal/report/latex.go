@@ -8,33 +8,30 @@ import (
 	"strings"
 )
 
-// latexPart is a tabular that fits a page.
-type latexPart struct {
-	source string
-	wide   bool // It does not fit one of two columns.
-}
-
-// latexFloat is one table environment.
+// latexFloat is one table environment, which fits a page.
 type latexFloat struct {
 	caption []string
-	latexPart
+	source  string // one or more tabulars
+	wide    bool   // It does not fit one of two columns.
 }
 
 // floats groups the tables. The heading goes in the first caption and the
 // notes in the last, so no prose lands in a paper's own text.
 func (r Report) floats() (floats []latexFloat) {
 	for _, t := range r.view() {
-		for i, part := range t.withOnePrecision().parts() {
+		t.roundAlike()
+		for i, part := range t.parts() {
 			if i == 0 && (t.Title != "" || floats == nil) {
-				floats = append(floats, latexFloat{[]string{t.Title}, part})
+				floats = append(floats, latexFloat{[]string{t.Title}, part.source, part.wide})
 				continue
 			}
 			last := &floats[len(floats)-1]
 			both := last.source + betweenTabulars + part.source
 			if strings.Contains(both, ragged) || strings.Count(both, `\\`) >= pageLines {
-				floats = append(floats, latexFloat{[]string{"Continued"}, part})
+				floats = append(floats, part)
 			} else {
-				last.latexPart = latexPart{both, last.wide || part.wide}
+				last.source = both
+				last.wide = last.wide || part.wide
 			}
 		}
 	}
@@ -72,7 +69,7 @@ func (r Report) latex() string {
 		}
 		fmt.Fprintf(&out, "\\end{%s}\n", environment)
 	}
-	return latexNeeds(out.String()) + out.String()
+	return out.String()
 }
 
 // tabulars returns each table bare and whole, for a float of the user's own.
@@ -80,27 +77,36 @@ func (r Report) tabulars() string {
 	var tables []string
 	for _, t := range r.view() {
 		var layout string
-		var header, rows []string
+		var header []string
 		for i, name := range t.Columns {
-			layout += map[bool]string{true: "l", false: "r"}[t.isText(i)]
+			layout += t.latexAlignment(i)
 			header = append(header, latexHeader(name))
 		}
-		_, cells := t.withOnePrecision().cells(latexCell)
-		for _, row := range cells {
-			rows = append(rows, strings.Join(row, " & "))
-		}
+		t.roundAlike()
+		_, rows := t.cells(latexCell)
 		tables = append(tables, tabular(layout, header, rows))
 	}
-	source := strings.Join(tables, betweenTabulars)
-	return latexNeeds(source) + source
+	return strings.Join(tables, betweenTabulars)
+}
+
+func (t Table) latexAlignment(column int) string {
+	if t.isText(column) {
+		return "l"
+	}
+	return "r"
 }
 
 const betweenTabulars = "\\par\\medskip\n"
 
-func tabular(layout string, header, rows []string) string {
+func tabular(layout string, header []string, rows [][]string) string {
 	const rule = "\\hline\\noalign{\\smallskip}\n"
-	head := "\\begin{tabular}{@{}" + layout + "@{}}\n" + rule + strings.Join(header, " & ") + " \\\\[2pt]\n" + rule
-	return head + strings.Join(append(rows, "\\hline\n\\end{tabular}\n"), " \\\\\n")
+	var out strings.Builder
+	out.WriteString("\\begin{tabular}{@{}" + layout + "@{}}\n" + rule)
+	out.WriteString(strings.Join(header, " & ") + " \\\\[2pt]\n" + rule)
+	for _, row := range rows {
+		out.WriteString(strings.Join(row, " & ") + " \\\\\n")
+	}
+	return out.String() + "\\hline\n\\end{tabular}\n"
 }
 
 // sentences joins the parts of a caption. TeX first sets one on a single line,
@@ -110,7 +116,8 @@ func sentences(parts []string) (caption, rest string) {
 	var kept, over []string
 	length := 0
 	for _, part := range parts {
-		if part = strings.TrimRight(part, ":. "); part == "" {
+		part = strings.TrimRight(part, ":. ")
+		if part == "" {
 			continue
 		}
 		length += len(part)

@@ -77,7 +77,7 @@ func (s latexSize) spare(columns []latexColumn) (unwrapped, wrapped float64) {
 }
 
 // parts cuts a table into parts that fit a page. Parts side by side repeat the first column.
-func (t Table) parts() (parts []latexPart) {
+func (t Table) parts() (parts []latexFloat) {
 	smallest := latexSizes[len(latexSizes)-1]
 	all := t.latexColumns()
 	if len(all) == 0 {
@@ -97,39 +97,38 @@ func (t Table) parts() (parts []latexPart) {
 }
 
 // pages sets some columns in the largest type that needs no wrapping, or else wraps them in the smallest.
-func (t Table) pages(columns []latexColumn) (parts []latexPart) {
+func (t Table) pages(columns []latexColumn) (parts []latexFloat) {
 	var size latexSize
 	var unwrapped, wrapped float64
 	for _, size = range latexSizes {
-		if unwrapped, wrapped = size.spare(columns); unwrapped >= 0 {
+		unwrapped, wrapped = size.spare(columns)
+		if unwrapped >= 0 {
 			break
 		}
 	}
-	var layout strings.Builder
+	var layout string
 	header, widths := make([]string, len(columns)), make([]float64, len(columns))
 	for k, c := range columns {
 		header[k], widths[k] = latexHeader(t.Columns[c.index]), c.width
+		wraps := unwrapped < 0 && c.least < c.width
 		switch {
-		case unwrapped < 0 && c.least < c.width && !c.text:
+		case wraps && c.text: // The columns of text share the spare room, each by how much it lacks.
+			widths[k] = c.least + max(wrapped, 0)*(c.width-c.least)/(wrapped-unwrapped)
+			layout += fmt.Sprintf("p{%.0fpt}", math.Floor(widths[k]*size.scale))
+			continue
+		case wraps:
 			above, below := splitHeader(t.Columns[c.index])
 			header[k] = fmt.Sprintf(`\shortstack[r]{\strut %s\\%s}`,
 				strings.TrimSpace(latexHeader(above)), latexHeader(below))
-			layout.WriteByte('r')
-		case unwrapped < 0 && c.least < c.width:
-			widths[k] = c.least + max(wrapped, 0)*(c.width-c.least)/(wrapped-unwrapped)
-			fmt.Fprintf(&layout, "p{%.0fpt}", math.Floor(widths[k]*size.scale))
-		case c.text:
-			layout.WriteByte('l')
-		default:
-			layout.WriteByte('r')
 		}
+		layout += t.latexAlignment(c.index)
 	}
-	var rows []string
+	var rows [][]string
 	lines := 0.0
 	finish := func() {
 		source := fmt.Sprintf("{%s\\setlength{\\tabcolsep}{%gpt}%%\n%s}\n",
-			size.command, size.colsep, strings.TrimSpace(tabular(layout.String(), header, rows)))
-		parts = append(parts, latexPart{source, pageWidth-unwrapped*size.scale > columnWidth})
+			size.command, size.colsep, strings.TrimSpace(tabular(layout, header, rows)))
+		parts = append(parts, latexFloat{[]string{"Continued"}, source, pageWidth-unwrapped*size.scale > columnWidth})
 		rows, lines = nil, 0
 	}
 	for _, row := range t.Rows {
@@ -146,7 +145,7 @@ func (t Table) pages(columns []latexColumn) (parts []latexPart) {
 			finish()
 		}
 		lines += height
-		rows = append(rows, strings.Join(cells, " & "))
+		rows = append(rows, cells)
 	}
 	finish()
 	return parts

@@ -35,8 +35,10 @@ var mathToken = regexp.MustCompile(strings.Join([]string{
 	`.`,
 }, "|"))
 
+const functionNames = "ln|log|exp|sin|cos|tan|min|max"
+
 var (
-	latexFunction = regexp.MustCompile(`^(ln|log|exp|sin|cos|tan|min|max)$`)
+	latexFunction = regexp.MustCompile(`^(` + functionNames + `)$`)
 	latexVariable = regexp.MustCompile(`^([A-Za-z])(\d|\x{302})?$`)
 	powerOfTen    = regexp.MustCompile(`^(.*)e\+?(-?)0*(\d+)$`)
 )
@@ -61,7 +63,8 @@ func latexToken(token string) string {
 	first := []rune(token)[0]
 	argument := strings.TrimPrefix(token, string(first))
 	enclose := func(command, inner string) string {
-		if inner = latexMath(inner); inner == "" {
+		inner = latexMath(inner)
+		if inner == "" {
 			return ""
 		}
 		return command + "{" + inner + "}"

@@ -2,6 +2,7 @@ package report
 
 import (
 	"cmp"
+	"io"
 	"regexp"
 	"slices"
 	"strings"
@@ -50,7 +51,7 @@ var (
 	// ordinaryWord finds what would pass for mathematics, but is more likely an article, a flag or a dash.
 	ordinaryWord = regexp.MustCompile(`^(\(?[aAI]\)?|-|--.*|/|\|+)$`)
 	// plainWords are mathematics only beside something that plainly is.
-	plainWords = regexp.MustCompile(`^([\d.() ]|\\(ln|log|exp|sin|cos|tan|min|max))*$`)
+	plainWords = regexp.MustCompile(`^([\d.() ]|\\(` + functionNames + `))*$`)
 )
 
 // latexFormula sets the formula with which the words begin, and returns how many of them it takes.
@@ -112,8 +113,8 @@ func isMinus(word []rune, i int) bool {
 	return !(wordy(i+1) && (wordy(i-1) || word[i+1] == '-' || i > 0 && unicode.IsDigit(word[i-1])))
 }
 
-// latexNeeds returns a comment that names the characters which pdfLaTeX cannot set, or "" if there are none.
-func latexNeeds(source string) string {
+// writeLatex writes the source, after a comment that names any characters which pdfLaTeX cannot set.
+func writeLatex(w io.Writer, source string) error {
 	var lacking []rune
 	for _, r := range source {
 		known := r < 0x180 && !strings.ContainsRune(latexLacks, r) || strings.ContainsRune(needsT1+"ȘșȚț‘’“”—€", r)
@@ -121,10 +122,12 @@ func latexNeeds(source string) string {
 			lacking = append(lacking, r)
 		}
 	}
-	if lacking == nil {
-		return ""
+	if lacking != nil {
+		const needs = "% This needs LuaLaTeX or XeLaTeX, the package fontspec, and a font that has "
+		source = needs + string(lacking) + "\n" + source
 	}
-	return "% This needs LuaLaTeX or XeLaTeX, the package fontspec, and a font that has " + string(lacking) + "\n"
+	_, err := io.WriteString(w, source)
+	return err
 }
 
 // latexCell sets a cell of a table.
@@ -141,6 +144,6 @@ func latexCell(v Value) string {
 
 // latexHeader shows a column's name as words, or as its symbol.
 func latexHeader(name string) string {
-	symbol := pairs("eta η delta Δ epsilon ε")[name]
+	symbol := map[string]string{"eta": "η", "delta": "Δ", "epsilon": "ε"}[name]
 	return escapeLatex(cmp.Or(symbol, strings.ReplaceAll(name, "_", " ")))
 }

@@ -8,12 +8,8 @@ import (
 	"strings"
 )
 
-// withOnePrecision rounds the numbers of each column alike, as a paper's table does.
-func (t Table) withOnePrecision() Table {
-	t.Rows = slices.Clone(t.Rows)
-	for k := range t.Rows {
-		t.Rows[k] = slices.Clone(t.Rows[k])
-	}
+// roundAlike gives the numbers of each column one precision, as a paper's table does. It changes the table.
+func (t Table) roundAlike() {
 	for i := range t.Columns {
 		var numbers []*Value
 		for _, row := range t.Rows {
@@ -35,16 +31,17 @@ func (t Table) withOnePrecision() Table {
 			}
 		}
 	}
-	return t
 }
 
 // sharedDecimals returns the number of decimals that suits all of a column. None does if the column spans
 // too many powers of ten, and each number then keeps its own significant digits.
 func sharedDecimals(numbers []*Value) (decimals int, ok bool) {
-	const widestSpan = 3    // powers of ten
-	var needed, noisy []int // decimals
-	largest, shown := 0, 0  // the decimals that the largest number needs, and the most that any shows
-	var size float64
+	const widestSpan = 3 // powers of ten
+	var noisy []int      // the decimals of each number that has an error
+	var shown int        // the most decimals that any number shows
+	var needed int       // enough to leave each number three significant digits, and an exact one all
+	var forLargest int   // enough to leave the largest number all its digits
+	var largest float64
 	for _, v := range numbers {
 		if strings.Contains(v.shown, "e") {
 			return 0, false
@@ -58,17 +55,17 @@ func sharedDecimals(numbers []*Value) (decimals int, ok bool) {
 		case v.se > 0:
 			noisy = append(noisy, len(fraction))
 		case v.digits < 0:
-			needed = append(needed, len(fraction))
+			needed = max(needed, len(fraction))
 		case x > 0:
-			needed = append(needed, min(len(fraction), min(v.digits, 3)-1-lead)) // Each keeps up to three digits.
-			if x > size {
-				size, largest = x, v.digits-1-lead
+			needed = max(needed, min(len(fraction), min(v.digits, 3)-1-lead))
+			if x > largest {
+				largest, forLargest = x, max(v.digits-1-lead, 0)
 			}
 		}
 	}
 	if noisy != nil {
 		return slices.Max(noisy), slices.Max(noisy)-slices.Min(noisy) <= widestSpan
 	}
-	decimals = min(shown, slices.Max(append(needed, largest, 0)))
-	return decimals, shown > 0 && (size == 0 || decimals <= max(largest, 0)+widestSpan)
+	decimals = min(shown, max(needed, forLargest))
+	return decimals, shown > 0 && (largest == 0 || decimals <= forLargest+widestSpan)
 }

@@ -2,7 +2,6 @@
 package report
 
 import (
-	"bytes"
 	"encoding/csv"
 	"encoding/json"
 	"fmt"
@@ -46,30 +45,25 @@ func Formats() []string { return []string{"table", "markdown", "csv", "json", "l
 
 // Write writes the report in one of [Formats].
 func (r Report) Write(w io.Writer, format string) error {
-	var out bytes.Buffer
-	var err error
 	switch format {
 	case "table":
-		err = r.writeForPeople(&out, terminal{})
+		return r.writeForPeople(w, terminal{})
 	case "markdown":
-		err = r.writeForPeople(&out, markdown{})
+		return r.writeForPeople(w, markdown{})
 	case "latex":
-		out.WriteString(r.latex())
+		return writeLatex(w, r.latex())
 	case "tabular":
-		out.WriteString(r.tabulars())
+		return writeLatex(w, r.tabulars())
 	case "csv":
-		err = r.writeCSV(&out)
+		header, rows := r.Rows.ForData().cells(csvCell)
+		return csv.NewWriter(w).WriteAll(append([][]string{header}, rows...))
 	case "json":
-		err = r.writeJSON(&out)
-	default:
-		err = fmt.Errorf("unknown format %q", format)
+		return r.writeJSON(w)
 	}
-	if err == nil {
-		_, err = out.WriteTo(w)
-	}
-	return err
+	return fmt.Errorf("unknown format %q", format)
 }
 
+// view returns copies of the tables that people see.
 func (r Report) view() []Table {
 	tables := slices.Clone(r.View)
 	if tables == nil {
@@ -87,7 +81,7 @@ type style interface {
 	table(t Table) (string, error)
 }
 
-func (r Report) writeForPeople(out *bytes.Buffer, s style) error {
+func (r Report) writeForPeople(w io.Writer, s style) error {
 	var blocks []string
 	say := func(text string) {
 		if text != "" {
@@ -107,24 +101,19 @@ func (r Report) writeForPeople(out *bytes.Buffer, s style) error {
 	for _, note := range r.Notes {
 		say(note)
 	}
-	out.WriteString(strings.Join(blocks, "\n\n") + "\n")
-	return nil
+	_, err := fmt.Fprintln(w, strings.Join(blocks, "\n\n"))
+	return err
 }
 
-func (r Report) writeJSON(out *bytes.Buffer) error {
+func (r Report) writeJSON(w io.Writer) error {
 	fields := append(Fields{
 		{"schema", Int(Schema)}, {"command", Text(r.Command)}, {"version", Text(Version)},
 		{"params", JSON(Fields(r.Params))},
 	}, r.Extra...)
-	encoder := json.NewEncoder(out)
+	encoder := json.NewEncoder(w)
 	encoder.SetEscapeHTML(false)
 	encoder.SetIndent("", "  ")
 	return encoder.Encode(append(fields, Field{"rows", JSON(r.Rows)}))
-}
-
-func (r Report) writeCSV(out *bytes.Buffer) error {
-	header, rows := r.Rows.ForData().cells(csvCell)
-	return csv.NewWriter(out).WriteAll(append([][]string{header}, rows...))
 }
 
 func csvCell(v Value) string {

@@ -25,13 +25,12 @@ func (terminal) paragraph(text string) string {
 func (terminal) table(t Table) (string, error) {
 	header, rows := t.shown(OneLine)
 	var out strings.Builder
-	gap := tw.Padding{Left: "", Right: "", Overwrite: true}
 	writer := tablewriter.NewTable(&out,
 		tablewriter.WithRenderer(renderer.NewBlueprint(tw.Rendition{
 			Borders: tw.BorderNone,
 			Symbols: tw.NewSymbolCustom("plain").WithRow("-").WithColumn("  ").WithCenter("  "),
 		})),
-		tablewriter.WithPadding(gap),
+		tablewriter.WithPadding(tw.PaddingNone),
 		tablewriter.WithHeaderAutoFormat(tw.Off), tablewriter.WithEastAsian(tw.Off),
 		tablewriter.WithHeaderAutoWrap(tw.WrapNone), tablewriter.WithRowAutoWrap(tw.WrapNormal),
 		tablewriter.WithAlignment(t.alignment()))

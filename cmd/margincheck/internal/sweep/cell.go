@@ -74,11 +74,7 @@ func (c Cell) place() (fields report.Fields) {
 }
 
 // cells returns every point of the grid. It reads the files that they name.
-func (f *File) cells() ([]Cell, error) {
-	count := 1
-	for _, s := range f.Grid {
-		count *= len(s.Values)
-	}
+func (f *File) cells(count int) ([]Cell, error) {
 	files := inputs{file: f}
 	settings := f.Settings()
 	cells := make([]Cell, count)
@@ -120,7 +116,7 @@ var schedulePrefix = regexp.MustCompile(`(?i)^([^=:]*=)?\s*schedule\s*:`)
 
 // resolve returns an item of a flag with the full name of any file in it.
 func (in *inputs) resolve(c *Cell, p Param, item string) string {
-	if p.Name == "label-file" || in.file.kinds[p.Name] == "file" {
+	if in.file.kinds[p.Name] == "file" {
 		return in.use(c, item, p.Name)
 	}
 	prefix := schedulePrefix.FindString(item)

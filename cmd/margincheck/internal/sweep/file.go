@@ -14,8 +14,7 @@ import (
 	"github.com/margincheck/margincheck/internal/fail"
 )
 
-// FileVersion is the version of the sweep files that this build reads.
-const FileVersion = 1
+const fileVersion = 1 // of the sweep files that this build reads
 
 // Limits on a sweep file.
 const (
@@ -23,10 +22,8 @@ const (
 	maxFileBytes = 1 << 20
 )
 
-// Commands returns the commands that a sweep can run.
-func Commands() []string {
-	return []string{"limit", "simulate", "converge", "laws", "optimize", "validate", "stream"}
-}
+// commands are those that a sweep can run.
+var commands = []string{"limit", "simulate", "converge", "laws", "optimize", "validate", "stream"}
 
 // File is a sweep file.
 type File struct {
@@ -108,10 +105,11 @@ func (f *File) Cells(build Build, kinds map[string]string) ([]Cell, error) {
 			return nil, err
 		}
 	}
-	if err := f.checkSettings(); err != nil {
+	count, err := f.countCells()
+	if err != nil {
 		return nil, err
 	}
-	return f.cells()
+	return f.cells(count)
 }
 
 func (f *File) checkKey(key string) error {
@@ -153,28 +151,29 @@ func (f *File) expandRanges() error {
 	return nil
 }
 
-func (f *File) checkSettings() error {
+// countCells refuses a repeated value or key, and too many cells.
+func (f *File) countCells() (int, error) {
 	cells := 1
 	for _, s := range f.Grid {
 		seen := map[string]bool{}
 		for _, v := range s.Values {
 			if seen[v.text] {
-				return f.Errorf(s.Name, "%s lists %s twice", s.Name, v)
+				return 0, f.Errorf(s.Name, "%s lists %s twice", s.Name, v)
 			}
 			seen[v.text] = true
 		}
 		cells *= len(s.Values)
 		if cells > MaxCells {
-			return f.Errorf(s.Name, "the grid has more than %d cells", MaxCells)
+			return 0, f.Errorf(s.Name, "the grid has more than %d cells", MaxCells)
 		}
 	}
 	settings := f.Settings()
 	for i, s := range settings {
 		if slices.ContainsFunc(settings[:i], func(other Setting) bool { return other.Name == s.Name }) {
-			return f.Errorf(s.Name, "%s is set here, and again further down", s.Name)
+			return 0, f.Errorf(s.Name, "%s is set here, and again further down", s.Name)
 		}
 	}
-	return nil
+	return cells, nil
 }
 
 // Inputs returns the full names of the files that the cells read.

@@ -41,12 +41,12 @@ func readText(path, encoding string) (_ string, err error) {
 // decode fills the file from its text. The settings keep the order in which they are written.
 func (f *File) decode() error {
 	// The version is read alone first, since a later one may have keys that this one lacks.
-	header := struct{ Version any }{int64(FileVersion)}
+	header := struct{ Version any }{int64(fileVersion)}
 	if _, err := toml.Decode(f.text, &header); err != nil {
 		return f.explain(err)
 	}
-	if header.Version != int64(FileVersion) && header.Version != float64(FileVersion) {
-		return f.Errorf("version", "this build of margincheck reads only version = %d, without quotes", FileVersion)
+	if header.Version != int64(fileVersion) && header.Version != float64(fileVersion) {
+		return f.Errorf("version", "this build of margincheck reads only version = %d, without quotes", fileVersion)
 	}
 	var document struct {
 		Version       float64
@@ -84,8 +84,8 @@ func (f *File) decode() error {
 	switch {
 	case f.Command == "":
 		return f.Errorf("", `it needs a line such as command = "simulate", above the first [table]`)
-	case !slices.Contains(Commands(), f.Command):
-		return f.Errorf("command", "command must be one of %s", strings.Join(Commands(), ", "))
+	case !slices.Contains(commands, f.Command):
+		return f.Errorf("command", "command must be one of %s", strings.Join(commands, ", "))
 	case f.Data != "" && f.Command != "stream":
 		return f.Errorf("file", "only stream reads a data file, and the command is %s", f.Command)
 	}

@@ -15,8 +15,8 @@ import (
 	"github.com/margincheck/margincheck/internal/files"
 )
 
-// StoreFormat is the version of the files in a sweep's folder.
-const StoreFormat = 1
+// storeFormat is the version of the files in a sweep's folder.
+const storeFormat = 1
 
 const manifestName, cellFolder = "sweep.json", "cells"
 
@@ -53,10 +53,10 @@ type envelope struct {
 
 var errDamaged = errors.New("missing or damaged")
 
-func save[T any](path string, content T) error {
+func save(path string, content any) error {
 	data, err := json.Marshal(content)
 	if err == nil {
-		data, err = json.Marshal(envelope{StoreFormat, checksum(data), data})
+		data, err = json.Marshal(envelope{storeFormat, checksum(data), data})
 	}
 	if err != nil {
 		return err
@@ -72,11 +72,11 @@ func load[T any](path string) (content T, _ error) {
 	var e envelope
 	var compact bytes.Buffer // Reindenting a file does not damage it.
 	err = cmp.Or(json.Unmarshal(data, &e), json.Compact(&compact, e.Content), json.Unmarshal(compact.Bytes(), &content))
-	if e.Format > StoreFormat && filepath.Base(path) == manifestName {
+	if e.Format > storeFormat && filepath.Base(path) == manifestName {
 		return content, fail.Invalid("%s has format %d, and this build reads format %d: use a later margincheck",
-			path, e.Format, StoreFormat)
+			path, e.Format, storeFormat)
 	}
-	if err != nil || e.Format != StoreFormat || checksum(compact.Bytes()) != e.SHA256 {
+	if err != nil || e.Format != storeFormat || checksum(compact.Bytes()) != e.SHA256 {
 		return content, errDamaged
 	}
 	return content, nil

@@ -30,7 +30,8 @@ func (l Layout) Apply(f chart.Figure) (_ chart.Figure, err error) {
 		}
 		f.Columns = 0
 	}
-	f.Width, f.Height, f.Title = l.Size.Width, l.Size.Height, *cmp.Or(l.Title, &f.Title)
+	f.Width, f.Height = l.Size.Width, l.Size.Height
+	f.Title = *cmp.Or(l.Title, &f.Title)
 	var entries []string
 	f.Panels = slices.Clone(f.Panels)
 	for i := range f.Panels {
@@ -41,9 +42,9 @@ func (l Layout) Apply(f chart.Figure) (_ chart.Figure, err error) {
 		if len(f.Panels) == 1 && l.Title != nil {
 			p.Title = ""
 		}
-		x, y := mathematics(p.XLabel), mathematics(p.YLabel)
-		p.ZLabel = mathematics(p.ZLabel)
-		p.Title, p.XLabel, p.YLabel = mathematics(p.Title), *cmp.Or(l.XLabel, &x), *cmp.Or(l.YLabel, &y)
+		p.Title, p.ZLabel = mathematics(p.Title), mathematics(p.ZLabel)
+		p.XLabel = *cmp.Or(l.XLabel, new(mathematics(p.XLabel)))
+		p.YLabel = *cmp.Or(l.YLabel, new(mathematics(p.YLabel)))
 		p.Series = slices.Clone(p.Series)
 		for j, s := range p.Series {
 			if s.Name != "" && !slices.Contains(entries, s.Name) {
