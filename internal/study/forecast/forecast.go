@@ -162,5 +162,5 @@ func (m Model) Warnings() []string {
 		return nil
 	}
 	return []string{fmt.Sprintf("the ODE is a limit of many features, and d is %d: "+
-		"below %d, its costs can be a quarter too low", m.D, fewFeatures)}
+		"below %d, its costs can be off by a quarter or more", m.D, fewFeatures)}
 }

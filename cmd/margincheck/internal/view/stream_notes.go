@@ -63,8 +63,12 @@ func (c Comparison) describe(r *Result) {
 // labelNotes say which policy each label stands for, with the parameters chosen at each price.
 func (c Comparison) labelNotes() (notes []string) {
 	for k, label := range c.Labels {
-		if label != "" {
-			notes = append(notes, fmt.Sprintf("“%s” is %s.", label, strings.Join(c.choices(k), ", then ")))
+		switch names := c.choices(k); {
+		case label == "":
+		case len(names) == 1:
+			notes = append(notes, fmt.Sprintf("“%s” is %s.", label, names[0]))
+		default:
+			notes = append(notes, fmt.Sprintf("At each price in turn, “%s” is %s.", label, strings.Join(names, " | ")))
 		}
 	}
 	return notes
