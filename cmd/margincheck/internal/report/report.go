@@ -37,7 +37,7 @@ type Report struct {
 }
 
 // Set adds a field to the top level of the JSON. Its value is anything that encoding/json
-// can write, such as a [Table] or a struct whose numbers are of type [Float].
+// can write, such as a [Table] or a struct whose numbers are of type [Value].
 func (r *Report) Set(name string, value any) { r.Extra = append(r.Extra, Field{name, JSON(value)}) }
 
 // Formats returns the names that [Report.Write] accepts.

@@ -11,12 +11,6 @@ import (
 	"github.com/margincheck/margincheck/internal/num/numeric"
 )
 
-// Float is a float64 for a struct that goes into JSON, where NaN and ±Inf become null.
-type Float float64
-
-// MarshalJSON implements [json.Marshaler].
-func (x Float) MarshalJSON() ([]byte, error) { return Number(float64(x)).MarshalJSON() }
-
 // Value is one cell of a table: its data at full precision, and how people see it.
 // The zero Value is missing: null in JSON, and empty in CSV.
 type Value struct {
@@ -68,22 +62,14 @@ func (v Value) Shown(text string) Value {
 	return Value{data: v.data, shown: text, text: v.text}
 }
 
-// List returns a JSON array, which people see with commas.
-func List(items ...Value) Value {
-	shown := make([]string, len(items))
-	for i, item := range items {
-		shown[i] = item.String()
-	}
-	return Value{data: append([]Value{}, items...), shown: strings.Join(shown, ","), text: true}
-}
-
-// ListOf returns the [List] of a slice.
+// ListOf returns a JSON array, which people see with commas.
 func ListOf[T any](items []T, value func(T) Value) Value {
-	values := make([]Value, len(items))
+	values, shown := make([]Value, len(items)), make([]string, len(items))
 	for i, item := range items {
 		values[i] = value(item)
+		shown[i] = values[i].String()
 	}
-	return List(values...)
+	return Value{data: values, shown: strings.Join(shown, ","), text: true}
 }
 
 // Missing reports whether there is no value.

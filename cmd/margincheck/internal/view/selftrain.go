@@ -120,10 +120,10 @@ func addFindings(r *Result, s study.Study) {
 		return
 	}
 	t := report.Table{Title: "The theorems at the end of AnCon's run:", Columns: []string{"quantity", "value"}}
-	fields := map[string]report.Float{}
+	fields := map[string]report.Value{}
 	for i, m := range s.Findings {
 		column := study.FindingColumns[i]
-		fields[column.Name], fields[column.Name+"_se"] = report.Float(m.Mean()), report.Float(m.SE())
+		fields[column.Name], fields[column.Name+"_se"] = report.Number(m.Mean()), report.Number(m.SE())
 		t.Add(report.Text(column.Meaning), meanWithError(m))
 	}
 	r.Set("ancon", fields)

@@ -38,8 +38,8 @@ func TwoLayer(o study.Options, s study.Study) *Result {
 	if s.ErrorRate.N() > 1 {
 		r.Rows.Title = "Mean ± the standard deviation of one network:"
 	}
-	r.Set("error", report.Float(s.ErrorRate.Mean()))
-	r.Set("error_sd", report.Float(s.ErrorRate.SD()))
+	r.Set("error", s.ErrorRate.Mean())
+	r.Set("error_sd", s.ErrorRate.SD())
 	r.Notes = []string{fmt.Sprintf("The test error is %s. Costs are per sample, and threshold_cost is that of the best "+
 		"threshold on the size of the output f. The overlap compares the myopic policy with the threshold that "+
 		"has the same query rate: of the samples that either queries, it is the share that both query. "+

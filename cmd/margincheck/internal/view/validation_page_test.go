@@ -22,7 +22,7 @@ func TestTheUsersTextStaysText(t *testing.T) {
 	}
 	params := []report.Field{
 		{Name: "force", Value: report.Bool(false)},
-		{Name: "input_dims", Value: report.List(report.Int(2), report.Int(3))},
+		{Name: "input_dims", Value: report.ListOf([]int{2, 3}, report.Int)},
 		{Name: "policy", Value: report.Text(text)},
 	}
 	page, err := ValidationPage(v, params, []string{text})
