@@ -52,7 +52,7 @@ def run(command: str, arguments: list[Any], flags: Mapping[str, Any], file_flags
         folder = Path(scratch)
         report, figure = folder / "margincheck-result.json", folder / "margincheck-figure.svg"
         words = [_program(), *command.split()]
-        if "output" in flags:
+        if "output" in flags and flags.get("shard") is None:  # A shard of a sweep has no result of its own.
             words += [f"--output={report}", f"--preview={figure}"]
         words += _words(command, arguments, flags, file_flags, folder)
         status, printed, messages = _wait_for(words)
