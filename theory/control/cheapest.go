@@ -24,9 +24,9 @@ func (s *search) cheapest(ctx context.Context) (Result, error) {
 	}
 	if failure != nil || best.Value > bayes*(1+agreement) {
 		keep(s.solve(ctx, Random))
-		keep(s.solve(ctx, ScheduledBand)) // That contains the rest.
+		keep(s.solve(ctx, ScheduledBand)) // It contains the other three.
 		if grid, err := hjb.Solve(ctx, s.Problem, s.Horizon); err == nil {
-			keep(s.replay(ctx, func(ctx context.Context, _ float64) (proposal, error) { return s.follow(ctx, grid) }))
+			keep(s.follow(ctx, grid))
 			certificate = grid.Lower
 		}
 	}
@@ -40,12 +40,12 @@ func (s *search) cheapest(ctx context.Context) (Result, error) {
 	return best, failure
 }
 
-// follow returns the policy that uses the grid's costates along its own limit, with the true state.
-func (t Task) follow(ctx context.Context, grid *hjb.Solution) (proposal, error) {
+// follow runs the policy that uses the grid's costates along its own limit, with the true state.
+func (t Task) follow(ctx context.Context, grid *hjb.Solution) (Result, error) {
 	times := gradedTimes(t.Problem, t.Horizon)
 	path, err := grid.Follow(ctx, times)
 	if err != nil {
-		return proposal{}, err
+		return Result{}, err
 	}
 	angle, norm := make([]float64, len(times)), make([]float64, len(times))
 	for i, f := range path {
@@ -56,5 +56,5 @@ func (t Task) follow(ctx context.Context, grid *hjb.Solution) (proposal, error) 
 	splines[1].Fit(times, norm)
 	policy := &feedback{name: string(Optimum), learner: margin.NewLearner(t.Problem), Switching: path[0]}
 	policy.costates = func(t float64) (_, _ float64) { return splines[0].Predict(t), splines[1].Predict(t) }
-	return proposal{policy: policy, estimate: grid.Estimate}, nil
+	return t.replay(ctx, Result{Policy: policy, Estimate: grid.Estimate})
 }

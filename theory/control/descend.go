@@ -20,8 +20,6 @@ type candidate struct {
 	stop  Stop
 }
 
-func byValue(a, b candidate) int { return cmp.Compare(a.value, b.value) }
-
 func (s *shooter) run(ctx context.Context, c encoding, x []float64) (candidate, error) {
 	result, err := s.shoot(ctx, len(c.growth), c.decode(x))
 	value := errorAt(result.end[margin.Angle])
@@ -55,6 +53,7 @@ func (s *shooter) begin(ctx context.Context, shape shape, blocks int, law contro
 
 // fit scales the widths of a candidate until it spends the budget, or can widen no further.
 func (s *shooter) fit(ctx context.Context, p candidate, budget float64) (fitted candidate, failure error) {
+	// Runs are dear, so none is repeated. The last one is the result.
 	gaps := map[float64]float64{1: s.overspend(p, budget), 0: -1}
 	fitted = p
 	gap := func(factor float64) float64 {
@@ -155,7 +154,7 @@ func (s *shooter) descend(ctx context.Context, start candidate, m *merit, tolera
 		Tolerance: tolerance, MaxSteps: 30, Restarts: 20, Metric: func() []float64 { return s.metric(last) },
 	})
 
-	spare := s.task.shooter() // The result must meet the budget even if the work has run out.
+	spare := s.task.shooter(len(start.arcs)) // The result must meet the budget even if the work has run out.
 	p, failure := spare.run(ctx, start.encoding, result.X)
 	if over := s.overspend(p, s.task.Budget); failure == nil && (over > 0 || over > -0.01 && m.Multiplier > 0) {
 		p, failure = spare.fit(ctx, p, s.task.Budget)

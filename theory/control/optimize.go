@@ -62,12 +62,6 @@ type Result struct {
 // has then missed something, such as a jump of the rule, and Lower does not rest on it.
 func (r Result) Refuted() bool { return r.Certificate > r.Value }
 
-// unbounded returns a result with no bound.
-func unbounded(f proposal, value float64) Result {
-	nan := math.NaN()
-	return Result{Policy: f.policy, Value: value, Estimate: f.estimate, Lower: nan, Certificate: nan, Stop: f.stop}
-}
-
 // budgetTolerance is the most by which a query rate may miss a budget that binds.
 const budgetTolerance = 2e-7
 
@@ -90,7 +84,7 @@ func Optimize(ctx context.Context, t Task, families ...Family) ([]Result, error)
 		}
 	}
 	t.Problem.Policy, t.Problem.Adaptive = nil, nil
-	s := search{Task: t.withDefaults(), best: map[Family]candidate{}}
+	s := search{Task: t.withDefaults(), best: map[sizedFamily]candidate{}}
 	results := make([]Result, len(families))
 	for i, family := range families {
 		r, err := s.solve(ctx, family)
@@ -98,7 +92,8 @@ func Optimize(ctx context.Context, t Task, families ...Family) ([]Result, error)
 			return nil, ctx.Err()
 		}
 		if err != nil {
-			r = unbounded(proposal{estimate: math.NaN(), stop: Failed}, math.NaN())
+			nan := math.NaN()
+			r = Result{Value: nan, Estimate: nan, Lower: nan, Certificate: nan, Stop: Failed}
 			r.Err = fmt.Errorf("%s: %w", family, err)
 		}
 		r.Family = family
@@ -108,63 +103,40 @@ func Optimize(ctx context.Context, t Task, families ...Family) ([]Result, error)
 }
 
 func (s *search) solve(ctx context.Context, family Family) (Result, error) {
-	switch family {
-	case Myopic:
-		return s.replay(ctx, s.myopic)
-	case Optimum:
-		if !s.exact() {
-			return s.cheapest(ctx)
-		}
-		r, err := s.replay(ctx, s.optimum)
-		if s.Objective == Cost {
-			r.Lower = r.Estimate * (1 - agreement)
-		}
-		if r.Stop == Inexact || r.Stop == PriceJump {
-			err = fail.NoAnswer("its equations are too ill-conditioned here: they give %.7g, and their policy %.7g",
-				r.Estimate, r.Value)
-		}
+	if family == Optimum && !s.exact() {
+		return s.cheapest(ctx)
+	}
+	r, err := s.withinBudget(ctx, family)
+	if err != nil || family != Optimum {
 		return r, err
 	}
-	return s.replay(ctx, func(ctx context.Context, budget float64) (proposal, error) {
-		return s.find(ctx, family, budget)
-	})
+	if r.Stop == Inexact || r.Stop == PriceJump {
+		return r, fail.NoAnswer("its equations are too ill-conditioned here: they give %.7g, and their policy %.7g",
+			r.Estimate, r.Value)
+	}
+	if s.Objective == Cost {
+		r.Lower = r.Estimate * (1 - agreement)
+	}
+	return r, nil
 }
 
-// proposal is a policy that the accurate integrator has yet to run.
-type proposal struct {
-	policy   model.Policy
-	estimate float64
-	stop     Stop
-}
-
-// finder searches for a policy whose query rate is at most the budget, if the task has one.
-type finder func(ctx context.Context, budget float64) (proposal, error)
-
-// replay runs a policy through the accurate integrator. If that finds the budget
-// missed, it asks again with the budget moved by the miss. If it finds another value, it says so.
-func (t Task) replay(ctx context.Context, find finder) (Result, error) {
+// withinBudget searches a family, and replays the policy found. If the replay
+// misses the budget, it searches again with the budget moved by the miss.
+func (s *search) withinBudget(ctx context.Context, family Family) (Result, error) {
 	const attempts, slack = 6, 1e-5
-	aim, p := t.Budget, t.Problem
+	aim := s.Budget
 	for attempt := 1; ; attempt++ {
-		f, err := find(ctx, aim)
+		found, err := s.find(ctx, family, aim)
 		if err != nil {
 			return Result{}, err
 		}
-		p.Policy = f.policy
-		limit, err := theory.Limit(ctx, p, []float64{t.Horizon})
+		r, err := s.replay(ctx, found)
 		if err != nil {
 			return Result{}, err
 		}
-		final := limit.Points[0]
-		over := final.Queries/t.Horizon - t.Budget
-		under := over < -slack || over < 0 && (f.stop == Slack || attempt == attempts)
-		if t.Objective == Cost || math.Abs(over) <= budgetTolerance || under {
-			r := unbounded(f, t.Value(final))
-			r.Final = final
-			// This is false for NaN, the estimate of a policy that took no search.
-			if math.Abs(r.Value-f.estimate) > agreement*r.Value+1e-10*t.Horizon && f.stop != PriceJump {
-				r.Stop = Inexact
-			}
+		over := r.Final.Queries/s.Horizon - s.Budget
+		under := over < -slack || over < 0 && (found.Stop == Slack || attempt == attempts)
+		if s.Objective == Cost || math.Abs(over) <= budgetTolerance || under {
 			return r, nil
 		}
 		if attempt == attempts {
@@ -172,4 +144,36 @@ func (t Task) replay(ctx context.Context, find finder) (Result, error) {
 		}
 		aim = max(aim-over, aim/2)
 	}
+}
+
+// find returns the Policy, Estimate and Stop of a family, at this query rate if the task has a budget.
+func (s *search) find(ctx context.Context, family Family, budget float64) (Result, error) {
+	switch {
+	case family != Myopic && family != Optimum:
+		return s.bestSchedule(ctx, family, budget)
+	case s.Objective == Error:
+		return s.meetBudget(ctx, family, budget)
+	case family == Myopic:
+		policy := model.MyopicCost(s.Problem.Delta, s.Problem.Noise)
+		return Result{Policy: policy, Estimate: math.NaN(), Stop: Solved}, nil
+	case s.Problem.Delta == 0:
+		return Result{Policy: model.All{}, Stop: Solved}, nil
+	}
+	return s.cheapestExtremal(ctx)
+}
+
+// replay completes what a search found, by running its policy through the accurate integrator.
+func (t Task) replay(ctx context.Context, r Result) (Result, error) {
+	t.Problem.Policy = r.Policy
+	limit, err := theory.Limit(ctx, t.Problem, []float64{t.Horizon})
+	if err != nil {
+		return Result{}, err
+	}
+	r.Final = limit.Points[0]
+	r.Value, r.Lower, r.Certificate = t.Value(r.Final), math.NaN(), math.NaN()
+	// This is false for NaN, the estimate of a policy that took no search.
+	if math.Abs(r.Value-r.Estimate) > agreement*r.Value+1e-10*t.Horizon && r.Stop != PriceJump {
+		r.Stop = Inexact
+	}
+	return r, nil
 }

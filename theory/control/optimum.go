@@ -7,29 +7,13 @@ import (
 
 	"github.com/margincheck/margincheck/internal/fail"
 	"github.com/margincheck/margincheck/internal/num/numeric"
-	"github.com/margincheck/margincheck/model"
 	"github.com/margincheck/margincheck/theory/internal/margin"
 )
 
-// optimum solves the maximum principle for Adatron.
-//
-// Under a budget it selects where μ(t)·(the fall of θ) exceeds a price. Every such path
-// conserves a positive price of time, which proves that it is the best for the
-// queries that it spends, so one root in the price is enough.
-func (t Task) optimum(ctx context.Context, budget float64) (proposal, error) {
-	switch {
-	case t.Objective == Error:
-		return t.meetBudget(ctx, string(Optimum), true, budget)
-	case t.Problem.Delta == 0:
-		return proposal{policy: model.All{}, stop: Solved}, nil
-	}
-	return t.cheapestExtremal(ctx)
-}
-
-// cheapestExtremal selects where Φ(−a) + μ(t)·(the fall of θ) > Δ, with μ(T) = 0. That is
-// only necessary for an optimum, so it runs back from every final angle that a
-// policy can reach, and compares all the paths that arrive at the start.
-func (t Task) cheapestExtremal(ctx context.Context) (proposal, error) {
+// cheapestExtremal finds Adatron's least cost by the maximum principle: it queries where
+// Φ(−a) + μ(t)·(the fall of θ) > Δ, with μ(T) = 0. That is only necessary for an optimum, so it runs
+// back from every final angle that a policy can reach, and compares all the paths that arrive at the start.
+func (t Task) cheapestExtremal(ctx context.Context) (Result, error) {
 	start := margin.Start(t.Problem)
 	p := path{
 		learner: margin.NewLearner(t.Problem), horizon: t.Horizon,
@@ -73,10 +57,10 @@ func (t Task) cheapestExtremal(ctx context.Context) (proposal, error) {
 		wasShort = short
 	}
 	if failure != nil || math.IsInf(best, 1) {
-		return proposal{}, cmp.Or(failure, fail.NoAnswer("no path of the maximum principle arrives at the start"))
+		return Result{}, cmp.Or(failure, fail.NoAnswer("no path of the maximum principle arrives at the start"))
 	}
 	policy, err := p.policy(ctx, string(Optimum), margin.Vector{margin.Angle: bestFinal})
-	return proposal{policy: policy, estimate: best, stop: Solved}, err
+	return Result{Policy: policy, Estimate: best, Stop: Solved}, err
 }
 
 // finalAngles is the grid of z that is scanned for roots. The ceiling can be a

@@ -32,8 +32,8 @@ func MyopicBudget(
 		return nil, "", err
 	}
 	p.Policy, p.Adaptive = nil, nil
-	t := Task{Problem: p, Objective: Error, Budget: rate, Horizon: horizon}
-	r, err := t.replay(ctx, t.myopic)
+	s := search{Task: Task{Problem: p, Objective: Error, Budget: rate, Horizon: horizon}}
+	r, err := s.withinBudget(ctx, Myopic)
 	spent := r.Final.Queries / horizon
 	switch {
 	case err != nil:
@@ -48,33 +48,32 @@ func MyopicBudget(
 	return r.Policy, warning, err
 }
 
-func (t Task) myopic(ctx context.Context, budget float64) (proposal, error) {
-	if t.Objective == Cost {
-		policy := model.MyopicCost(t.Problem.Delta, t.Problem.Noise)
-		return proposal{policy: policy, estimate: math.NaN(), stop: Solved}, nil
-	}
-	return t.meetBudget(ctx, fmt.Sprintf("myopic-budget:%g", t.Budget), false, budget)
-}
-
-// meetBudget finds the price at which a path has this query rate.
-func (t Task) meetBudget(ctx context.Context, name string, extremal bool, budget float64) (proposal, error) {
+// meetBudget finds the price of a query at which the [Myopic] rule or Adatron's [Optimum] has this query rate.
+//
+// The optimum queries where μ(t)·(the fall of θ) exceeds the price. Every such path conserves a positive price
+// of time, which proves that it is the best for the queries that it spends, so one root in the price is enough.
+func (t Task) meetBudget(ctx context.Context, family Family, budget float64) (Result, error) {
 	start := margin.Start(t.Problem)
 	p := path{learner: margin.NewLearner(t.Problem), horizon: t.Horizon, Switching: greedy}
 	if t.exact() && t.Problem.Eta <= 2 && budget >= 1 {
 		// A query lowers θ at every margin, also where it underflows.
-		return proposal{policy: model.All{}, estimate: math.NaN(), stop: Solved}, nil
+		return Result{Policy: model.All{}, Estimate: math.NaN(), Stop: Solved}, nil
 	}
 	end, err := p.run(ctx, start, finePath)
 	stop := Slack
 	if err != nil || end[margin.Queries] > budget*t.Horizon {
-		p.extremal = extremal
+		p.extremal = family == Optimum
 		end, stop, err = p.setPrice(ctx, start, budget)
 		if err != nil {
-			return proposal{}, err
+			return Result{}, err
 		}
 	}
+	name := string(Optimum)
+	if family == Myopic {
+		name = fmt.Sprintf("myopic-budget:%g", t.Budget)
+	}
 	policy, err := p.policy(ctx, name, start)
-	return proposal{policy: policy, estimate: errorAt(end[margin.Angle]), stop: stop}, err
+	return Result{Policy: policy, Estimate: errorAt(end[margin.Angle]), Stop: stop}, err
 }
 
 // setPrice sets the lowest price that keeps to the budget, and returns where that path ends.
@@ -88,9 +87,7 @@ func (p *path) setPrice(
 	overspent := func(x float64) float64 {
 		p.Price = math.Exp(-math.Sinh(x))
 		y, err := p.run(ctx, start, roughPath)
-		if gap := y[margin.Queries]/p.horizon - budget; err == nil && gap > 1e-3 {
-			return gap
-		} else if err == nil {
+		if err == nil && y[margin.Queries]/p.horizon-budget <= 1e-3 {
 			y, err = p.run(ctx, start, finePath)
 		}
 		if err != nil {

@@ -34,36 +34,45 @@ func (t Task) effort() effort {
 // family starts from those that it contains.
 type search struct {
 	Task
-	best   map[Family]candidate
-	coarse *search // with half the blocks
+	best map[sizedFamily]candidate
 }
 
-func (t Task) shooter() *shooter {
+// sizedFamily is a family with its number of blocks.
+type sizedFamily struct {
+	family Family
+	blocks int
+}
+
+func (t Task) shooter(blocks int) *shooter {
 	return &shooter{
 		task: t, system: system.NewAdjoint(t.Problem), tolerance: t.effort().shooting,
-		evaluationsLeft: evaluationsPerBlock * max(t.Blocks, DefaultBlocks),
+		evaluationsLeft: evaluationsPerBlock * max(blocks, DefaultBlocks),
 	}
 }
 
-// find returns the best schedule of a family, fitted to a query rate near the budget.
-func (s *search) find(ctx context.Context, family Family, budget float64) (proposal, error) {
-	p, err := s.tune(ctx, family)
+// bestSchedule returns the best member of a family of schedules, fitted to a query rate near the budget.
+func (s *search) bestSchedule(ctx context.Context, family Family, budget float64) (Result, error) {
+	f := sizedFamily{family, 1}
+	if family == ScheduledInner || family == ScheduledBand {
+		f.blocks = s.Blocks
+	}
+	p, err := s.tune(ctx, f)
 	if err == nil && budget != s.Budget {
-		p, err = s.shooter().fit(ctx, p, p.end[margin.Queries]/s.Horizon+budget-s.Budget)
+		p, err = s.shooter(f.blocks).fit(ctx, p, p.end[margin.Queries]/s.Horizon+budget-s.Budget)
 	}
 	if err != nil {
-		return proposal{}, err
+		return Result{}, err
 	}
-	result := proposal{estimate: p.value, stop: p.stop}
+	result := Result{Estimate: p.value, Stop: p.stop}
 	switch first := p.arcs[0]; family {
 	case Random:
-		result.policy = model.Random{P: first.P}
+		result.Policy = model.Random{P: first.P}
 	case ConstantInner:
-		result.policy = model.Inner{K: first.Hi}
+		result.Policy = model.Inner{K: first.Hi}
 	case ConstantBand:
-		result.policy = model.Band{Lo: first.Lo, Hi: first.Hi}
+		result.Policy = model.Band{Lo: first.Lo, Hi: first.Hi}
 	default:
-		result.policy = p.schedule()
+		result.Policy = p.schedule()
 	}
 	return result, nil
 }
@@ -80,32 +89,26 @@ func (s trajectory) resampled(blocks int) controlLaw {
 	return func(k int, _ model.State) model.Block { return s.arcs[(2*k+1)*len(s.arcs)/(2*blocks)].Block }
 }
 
-func (s *search) tune(ctx context.Context, family Family) (candidate, error) {
-	if p, done := s.best[family]; done {
+func (s *search) tune(ctx context.Context, f sizedFamily) (candidate, error) {
+	if p, done := s.best[f]; done {
 		return p, nil
 	}
-	d := s.design(family)
-	var nested []controlLaw
-	if d.blocks > DefaultBlocks { // Fine blocks have many poor local optima, so they refine coarser ones.
-		if s.coarse == nil {
-			s.coarse = &search{Task: s.Task, best: map[Family]candidate{}}
-			s.coarse.Blocks = (d.blocks + 1) / 2
-		}
-		p, err := s.coarse.tune(ctx, family)
-		if err != nil {
-			return candidate{}, err
-		}
-		nested, d.starts = append(nested, p.resampled(d.blocks)), nil
+	d := s.design(f)
+	if f.blocks > DefaultBlocks { // Fine blocks have many poor local optima, so they refine coarser ones.
+		d.contains = slices.Insert(d.contains, 0, sizedFamily{f.family, (f.blocks + 1) / 2})
+		d.starts = nil
 	}
+	var nested []controlLaw
 	for _, smaller := range d.contains {
 		p, err := s.tune(ctx, smaller)
 		if err != nil {
 			return candidate{}, err
 		}
-		nested = append(nested, p.resampled(d.blocks))
+		nested = append(nested, p.resampled(f.blocks))
 	}
-	shooter := s.shooter()
-	starts, err := shooter.shortlist(ctx, d, slices.Concat(nested, d.starts))
+	d.starts = append(nested, d.starts...)
+	shooter := s.shooter(f.blocks)
+	starts, err := shooter.shortlist(ctx, d, f.blocks)
 	if err != nil {
 		return candidate{}, err
 	}
@@ -113,15 +116,15 @@ func (s *search) tune(ctx context.Context, family Family) (candidate, error) {
 	if err != nil {
 		best.stop = WorkLimit
 	}
-	s.best[family] = best
+	s.best[f] = best
 	return best, ctx.Err()
 }
 
 // shortlist runs the starts, and returns the best few that differ. The first is
 // at least as good as every family that this one contains.
-func (s *shooter) shortlist(ctx context.Context, d design, starts []controlLaw) (kept []candidate, failure error) {
-	for _, law := range starts {
-		if p, err := s.begin(ctx, d.shape, d.blocks, law); err == nil {
+func (s *shooter) shortlist(ctx context.Context, d design, blocks int) (kept []candidate, failure error) {
+	for _, law := range d.starts {
+		if p, err := s.begin(ctx, d.shape, blocks, law); err == nil {
 			kept = append(kept, p)
 		} else {
 			failure = cmp.Or(failure, err)
@@ -130,7 +133,7 @@ func (s *shooter) shortlist(ctx context.Context, d design, starts []controlLaw) 
 	if len(kept) == 0 || ctx.Err() != nil {
 		return nil, cmp.Or(ctx.Err(), failure)
 	}
-	slices.SortStableFunc(kept, byValue)
+	slices.SortStableFunc(kept, func(a, b candidate) int { return cmp.Compare(a.value, b.value) })
 	kept = slices.CompactFunc(kept, func(a, b candidate) bool { return math.Abs(a.value-b.value) <= 1e-7*a.value })
 	return kept[:min(len(kept), d.descents, s.task.effort().descents)], nil
 }

@@ -120,7 +120,7 @@ func (faded) Kinks() []float64         { return []float64{1} }
 func TestRecordedRunMatchesTheLimit(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		task := Task{Problem: drawStructure(t, drawLearner(t)), Horizon: acrossScales(t, "T", 0.05, 1), Grading: 2}
-		s := task.shooter()
+		s := task.shooter(DefaultBlocks)
 		s.tolerance = 1e-10
 		lo, width, chance := uniformIn(t, "lo", 0, 1), acrossScales(t, "width", 0.1, 10), uniformIn(t, "p", 0.1, 1)
 		run, err := s.shoot(context.Background(), 2, func(k int, _ model.State) model.Block {
@@ -158,7 +158,7 @@ func TestAdjointMatchesFiniteDifferences(t *testing.T) {
 		for i := range x {
 			x[i] = uniformIn(t, "x", 0.02, 0.95)
 		}
-		s := task.shooter()
+		s := task.shooter(DefaultBlocks)
 		s.tolerance = 1e-11
 		const multiplier = 0.5
 		m := merit{weight: margin.Vector{margin.Queries: task.Problem.Delta, margin.Mistakes: 1}}

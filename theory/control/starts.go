@@ -13,24 +13,23 @@ import (
 // so the two methods check each other.
 type design struct {
 	shape    shape
-	blocks   int
-	contains []Family
+	contains []sizedFamily
 	starts   []controlLaw
 	descents int // how many of the starts to descend from
 }
 
-func (t Task) design(family Family) design {
-	switch family {
+func (t Task) design(f sizedFamily) design {
+	switch f.family {
 	case Random:
-		return design{uniform, 1, nil, uniformStarts(), 3}
+		return design{uniform, nil, uniformStarts(), 3}
 	case ConstantInner:
-		return design{inner, 1, nil, t.constantStarts(false), 3}
+		return design{inner, nil, t.constantStarts(false), 3}
 	case ConstantBand:
-		return design{banded, 1, []Family{ConstantInner}, t.constantStarts(true), 4}
+		return design{banded, []sizedFamily{{ConstantInner, 1}}, t.constantStarts(true), 4}
 	case ScheduledInner:
-		return design{inner, t.Blocks, []Family{ConstantInner}, t.innerStarts(), 3}
+		return design{inner, []sizedFamily{{ConstantInner, 1}}, t.innerStarts(), 3}
 	}
-	return design{banded, t.Blocks, []Family{ScheduledInner, ConstantBand}, t.bandStarts(), 3}
+	return design{banded, []sizedFamily{{ScheduledInner, f.blocks}, {ConstantBand, 1}}, t.bandStarts(), 3}
 }
 
 func constant(b model.Block) controlLaw { return func(int, model.State) model.Block { return b } }

@@ -1,8 +1,6 @@
 package hjb
 
-import (
-	"context"
-)
+import "context"
 
 // stepsPerProbe is how many steps of one slab may share a minimum. Stability keeps
 // steps far shorter than the time in which W changes.

@@ -96,7 +96,8 @@ func (e *equation) enclose(ctx context.Context, horizon float64) (slabs []slab, 
 		if e.stateful && e.readsQueries(&s) {
 			return nil, fail.NoAnswer("the rule reads the queries, which the grid does not hold")
 		}
-		slabs, t, b = append(slabs, s), s.to, s.at(s.to)
+		slabs = append(slabs, s)
+		t, b = s.to, s.at(s.to)
 	}
 	return slabs, ctx.Err()
 }

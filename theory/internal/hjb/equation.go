@@ -30,7 +30,8 @@ type equation struct {
 func newEquation(p model.Problem) *equation {
 	stateful := p.Features()&model.StatefulRule != 0
 	_, optimal := p.Rule.(model.KinouchiCaticha)
-	e := &equation{margin.NewLearner(p), optimal || !stateful && model.GainDegree(p.Rule) == 1, stateful, 0.1, maxWork}
+	flat := optimal || !stateful && model.GainDegree(p.Rule) == 1
+	e := &equation{Learner: margin.NewLearner(p), flat: flat, stateful: stateful, clearance: 0.1, workLeft: maxWork}
 	if optimal { // Its gain is infinite at x = 0.
 		e.clearance = min(e.clearance, -e.start()[0]/2)
 	}
@@ -41,8 +42,7 @@ func newEquation(p model.Problem) *equation {
 }
 
 func (e *equation) start() pair {
-	s := e.Problem.Start()
-	return e.locate(margin.Start(e.Problem)[margin.Angle], s)
+	return e.locate(margin.Start(e.Problem)[margin.Angle], e.Problem.Start())
 }
 
 // locate returns the coordinates of a state whose x is known.
@@ -69,7 +69,8 @@ func (e *equation) switching(s *margin.Student, weight float64, gradient pair) m
 
 // least returns the least rate of weight·cost + gradient·(x, y), and the drift that gives it.
 func (e *equation) least(t float64, at pair, weight float64, gradient pair) (rate float64, drift pair, _ error) {
-	if e.workLeft--; e.workLeft < 0 {
+	e.workLeft--
+	if e.workLeft < 0 {
 		return 0, drift, errWorkLimit
 	}
 	state := e.state(t, at)

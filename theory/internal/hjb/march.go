@@ -45,13 +45,16 @@ func (e *equation) march(ctx context.Context, slabs []slab, m mesh) (*Solution, 
 	for i := range slices.Backward(slabs) {
 		s := &slabs[i]
 		late, err := e.level(s, m, s.to, values)
-		for err == nil && late.t > s.from {
-			var early level
-			early, err = e.stepBack(s, m, late)
-			solution.steps, late, err = append(solution.steps, step{s, early, late}), early, cmp.Or(err, ctx.Err())
-		}
 		if err != nil {
 			return nil, err
+		}
+		for late.t > s.from {
+			early, err := e.stepBack(s, m, late)
+			if err := cmp.Or(err, ctx.Err()); err != nil {
+				return nil, err
+			}
+			solution.steps = append(solution.steps, step{s, early, late})
+			late = early
 		}
 		values = late.values
 	}

@@ -25,7 +25,8 @@ func (s *Solution) Follow(ctx context.Context, times []float64) ([]margin.Switch
 	e, evaluations := s.equation, 0
 	inForce := func(t float64, y []float64) (margin.Student, margin.Switching, error) {
 		state := margin.State(e.Problem, t, y)
-		if evaluations++; evaluations > mostEvaluations {
+		evaluations++
+		if evaluations > mostEvaluations {
 			return margin.Student{}, margin.Switching{}, errWorkLimit
 		}
 		if err := e.Check(state); err != nil {
