@@ -7,5 +7,5 @@
 // Throughout, φ and Φ are the standard normal density and distribution function,
 // c₀ = √(2/π), ρ is the chance of a flipped label, k = 1 − 2ρ, and z = −Φ⁻¹((Δ − ρ)/k).
 // Where no law exists, a function returns a [model.ErrNoAnswer] that says why.
-// docs/laws.md and docs/noise-laws.md have the formulas.
+// docs/laws.md has the formulas.
 package asymptotics

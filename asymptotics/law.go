@@ -16,7 +16,7 @@ type Law struct {
 	Constants []Constant
 }
 
-// Constant is one number of a [Law], under the name that docs/laws.md or docs/noise-laws.md gives it.
+// Constant is one number of a [Law], under the name that docs/laws.md gives it.
 type Constant struct {
 	Name  string
 	Value float64

@@ -16,7 +16,7 @@ import (
 )
 
 // Design is a schedule with all that is needed to run it on data. It is stored
-// as JSON, in version 2 of the format, which docs/forecasts.md describes.
+// as JSON, in version 2 of the format, which docs/stream.md describes.
 type Design struct {
 	Schedule model.Schedule `json:"-"`
 	Learner  Learner        `json:"learner"`

@@ -71,11 +71,3 @@ func TestADamagedDesignIsRefusedWithItsCause(t *testing.T) {
 		}
 	}
 }
-
-func TestTheManualShowsTheLoopAsItIs(t *testing.T) {
-	loop, err := os.ReadFile("../../../docs/examples/run_design.py")
-	page, failure := os.ReadFile("../../../docs/forecasts.md")
-	if err != nil || failure != nil || !strings.Contains(string(page), string(loop)) {
-		t.Errorf("docs/forecasts.md must show docs/examples/run_design.py whole (%v, %v)", err, failure)
-	}
-}

@@ -1,7 +1,7 @@
 // Package forecast predicts the epochs of package stream by an ODE, and designs
 // schedules on it. For a data set that is the ODE of a fitted Gaussian mixture,
 // whose limit the data are not in: a forecast has a measured error, and no verdict.
-// The method and the errors are in docs/forecasts.md.
+// The method and the errors are in docs/stream.md.
 package forecast
 
 import (

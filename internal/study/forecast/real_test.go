@@ -42,7 +42,7 @@ func needRealData(t *testing.T) {
 	}
 }
 
-// TestOnRealData logs the errors and the leads of docs/forecasts.md.
+// TestOnRealData logs the errors and the leads of docs/stream.md.
 func TestOnRealData(t *testing.T) {
 	needRealData(t)
 	for _, set := range realData {
@@ -72,7 +72,7 @@ func TestOnRealData(t *testing.T) {
 	}
 }
 
-// TestPilotsOfRealData logs the figures on pilots of docs/forecasts.md.
+// TestPilotsOfRealData logs the figures on pilots of docs/stream.md.
 func TestPilotsOfRealData(t *testing.T) {
 	needRealData(t)
 	const pilots, delta = 4, 0.2
