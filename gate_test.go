@@ -66,6 +66,9 @@ func entryPoints() map[string]method {
 		"theory.Fluctuations": func(ctx context.Context, p model.Problem) (string, error) {
 			return answer(theory.Fluctuations(ctx, p, times))
 		},
+		"theory.Bias": func(ctx context.Context, p model.Problem) (string, error) {
+			return answer(theory.Bias(ctx, p, times))
+		},
 		"control.MyopicBudget": func(ctx context.Context, p model.Problem) (_ string, err error) {
 			// Its answer is the policy, so that is replayed in the paper's setting.
 			replay := paperProblem

@@ -84,8 +84,9 @@ func (n Network) Validate() error {
 			return require(false, "readout", a, "each weight must have a size from 1e-30 to 1e30")
 		}
 	}
+	units := n.Units()
 	err := cmp.Or(
-		require(1 <= n.Units() && n.Units() <= MaxUnits, "units", n.Units(), fmt.Sprint("must be from 1 to ", MaxUnits)),
+		require(1 <= units && units <= MaxUnits, "units", units, fmt.Sprint("must be from 1 to ", MaxUnits)),
 		require(slices.Contains(Activations(), n.Activation), "activation", n.Activation,
 			"must be gelu, relu, erf, tanh or linear"),
 	)

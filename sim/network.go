@@ -63,7 +63,9 @@ func newTwoLayer(l *learner, engine Engine) chain {
 	l.testError = s.estimateError
 	if myopic, ok := l.problem.Policy.(interface{ MyopicBound() (z, sigma float64) }); ok {
 		z, _ := myopic.MyopicBound()
-		l.policy = model.PolicyFunc(func(_ model.State, f float64) float64 { return numeric.Indicator(s.confidence(f) < z) })
+		l.policy = model.PolicyFunc(func(_ model.State, f float64) float64 {
+			return numeric.Indicator(s.confidence(f) < z)
+		})
 	}
 	if engine == Vector {
 		net := network.New(n, l.d)

@@ -21,7 +21,7 @@ func twoLayerCommand() *command {
 	o.Progress = c.progress
 	network := addUnitFlags(c)
 	addFlag(c, "d", whole, &o.D, "dimension")
-	addFlag(c, "steps", whole, &o.Steps, "number of training samples; each is labelled, and learnt by the logistic rule")
+	addFlag(c, "steps", whole, &o.Steps, "number of labelled samples that the logistic rule learns from")
 	addFlag(c, "eta", number, &o.Eta, "learning rate η")
 	addFlag(c, "delta", listOf(number), &o.Deltas, "prices Δ of a label, where a mistake costs 1")
 	addFlag(c, "runs", whole, &o.Runs, "number of independent networks")

@@ -47,7 +47,8 @@ func (n *Network) Train(ctx context.Context, steps int, eta float64, source *rng
 	}
 	for _, row := range n.Weights {
 		if !(floats.Dot(row, row)/float64(len(row)) <= model.MaxNorm2) {
-			return fmt.Errorf("%w: a unit's squared norm passed %.0e; try a smaller η", model.ErrDiverged, model.MaxNorm2)
+			return fmt.Errorf("%w: a unit's squared norm passed %.0e; try a smaller η",
+				model.ErrDiverged, model.MaxNorm2)
 		}
 	}
 	return nil

@@ -26,7 +26,8 @@ type Training struct {
 
 // Paper returns the illustration of Cui, Mignacco and Mori (arXiv:2610.23477).
 func Paper() Training {
-	return Training{D: 500, Steps: 2000, Eta: 1, Network: model.Network{Readout: []float64{1, 1}, Activation: model.GeLU}}
+	pair := model.Network{Readout: []float64{1, 1}, Activation: model.GeLU}
+	return Training{D: 500, Steps: 2000, Eta: 1, Network: pair}
 }
 
 // Train returns a network that has learnt from every label.
@@ -63,9 +64,9 @@ func (o Options) validate() error {
 	case o.D < 2:
 		return fail.Param("d", o.D, "must be at least 2")
 	case k > d:
-		return fail.Param("units", len(o.Readout), "must be below d = %d, or W cannot have full rank", o.D)
+		return fail.Param("units", o.Units(), "must be below d = %d, or W cannot have full rank", o.D)
 	case k == d:
-		return fail.Param("units", len(o.Readout), "must be below d = %d, or the teacher lies in the row space of W", o.D)
+		return fail.Param("units", o.Units(), "must be below d = %d, or the teacher lies in the row space of W", o.D)
 	case k*d > maxWeights:
 		return fail.Param("d", o.D, "W would hold %.3g weights, and the limit is %.0e", k*d, maxWeights)
 	case !(0 < o.Eta && o.Eta <= 1e30):

@@ -43,7 +43,8 @@ func newAverager(s *twolayer.Student, activation model.Activation, g grid) avera
 	a := averager{
 		Student: s, grid: g, activation: activation, layout: newLayout(units),
 		piecewiseLinear: activation == model.ReLU || activation == model.Linear,
-		frame:           mat.NewDense(units, units, nil), alphas: vector(), line: line{h: vector()}, c: vector(), step: vector(),
+		frame:           mat.NewDense(units, units, nil),
+		alphas:          vector(), line: line{h: vector()}, c: vector(), step: vector(),
 	}
 	for i := range units {
 		a.hRates, a.inverse = append(a.hRates, vector()), append(a.inverse, vector()[:i+1])

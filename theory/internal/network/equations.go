@@ -196,7 +196,8 @@ func (e *Equations) prepare(s model.State) error {
 	}
 	eta, _ := p.EtaAt(s.T) // Check has seen it.
 	e.integrand = integrand{
-		state: s, eta: eta, flip: p.Noise.Flip, gain: p.RuleAt(s), policy: p.Policy, reach: math.Inf(1), levels: e.levels,
+		state: s, eta: eta, flip: p.Noise.Flip, gain: p.RuleAt(s), policy: p.Policy,
+		reach: math.Inf(1), levels: e.levels,
 	}
 	e.edges = e.edges[:0]
 	if myopic, ok := p.Policy.(interface{ MyopicBound() (z, sigma float64) }); ok {

@@ -40,8 +40,8 @@ func TwoLayer(o study.Options, s study.Study) *Result {
 	}
 	r.Set("error", s.ErrorRate.Mean())
 	r.Set("error_sd", s.ErrorRate.SD())
-	r.Notes = []string{fmt.Sprintf("The test error is %s. Costs are per sample, and threshold_cost is that of the best "+
-		"threshold on the size of the output f. The overlap compares the myopic policy with the threshold that "+
+	r.Notes = []string{fmt.Sprintf("The test error is %s. Costs are per sample, and threshold_cost is that of the "+
+		"best threshold on the size of the output f. The overlap compares the myopic policy with the threshold that "+
 		"has the same query rate: of the samples that either queries, it is the share that both query. "+
 		"It is missing where nothing is queried, or no threshold has that rate.", withSpread(s.ErrorRate))}
 	return r
@@ -60,7 +60,8 @@ func withSpread(m stats.Moments) report.Value {
 	if !(m.SD() > 1e-12*m.Mean()) { // One network, or no spread but rounding.
 		return report.Digits(m.Mean(), 3)
 	}
-	return report.Number(m.Mean()).Shown(fmt.Sprintf("%s ± %s", report.Noisy(m.Mean(), m.SD()), report.Digits(m.SD(), 1)))
+	shown := fmt.Sprintf("%s ± %s", report.Noisy(m.Mean(), m.SD()), report.Digits(m.SD(), 1))
+	return report.Number(m.Mean()).Shown(shown)
 }
 
 // twoLayerFigure draws both regions of the first network in the plane of h₁ and h₂, with

@@ -157,7 +157,8 @@ func linearTest(wrong change) verify.Test {
 			}
 			for _, q := range model.Quantities() {
 				name := fmt.Sprintf("K = %d, %v, %v: %v", p.Network.Units(), p.Rule, p.Policy, q)
-				checks = append(checks, check.Close(name, got.Points[0].Get(q), want.Points[0].Get(q), tolerance, reason))
+				value, target := got.Points[0].Get(q), want.Points[0].Get(q)
+				checks = append(checks, check.Close(name, value, target, tolerance, reason))
 			}
 		}
 		return checks, nil
@@ -174,7 +175,8 @@ func (squaredLoss) Kinks() []float64       { return nil }
 func closedFormTest(wrong change) verify.Test {
 	return func(ctx context.Context, env verify.Env) (checks []verify.Check, _ error) {
 		const horizon = 5
-		for _, readout := range check.ByTier(env, [][]float64{{1, 1}}, [][]float64{{1, 1}, {1.5}, {1, -0.5, 0.7, 0.3}}) {
+		readouts := [][]float64{{1, 1}, {1.5}, {1, -0.5, 0.7, 0.3}}
+		for _, readout := range check.ByTier(env, readouts[:2], readouts) {
 			p := problem(squaredLoss{}, model.All{}, model.Erf, readout...)
 			want, err := saadsolla.Solve(ctx, *p.Network, p.Eta, horizon)
 			if err != nil {

@@ -18,7 +18,8 @@ func limitClaims() []verify.Claim {
 			Quick: study.Size{Dims: []int{32, 64, 256}, Runs: 700, Resolution: 0.1},
 			Full:  study.Size{Dims: []int{32, 128, 512}, Runs: 2000, Resolution: 0.03},
 		}
-		return c.Claim(verify.Claim{ID: "network/" + id, Statement: statement, Source: derived, FullOnly: fullOnly}, faults...)
+		claim := verify.Claim{ID: "network/" + id, Statement: statement, Source: derived, FullOnly: fullOnly}
+		return c.Claim(claim, faults...)
 	}
 	flipped := problem(model.Hinge{}, model.KOverT{K: 1}, model.ReLU, 1, -1)
 	flipped.Noise.Flip = 0.1
@@ -51,7 +52,7 @@ func chainClaims() []verify.Claim {
 	}
 	return []verify.Claim{{
 		ID: "network/chain", Source: derived,
-		Statement: "For a network, the reduced engine has the law of the vector engine, down to d = K + 2.",
+		Statement: "For a network, the reduced and vector engines give one distribution of results, down to d = K + 2.",
 		Sides:     [2]string{"the chain of the order parameters", "SGD on d-dimensional vectors"},
 		Test:      chainTest(sim.Each),
 		Faults:    []verify.Fault{{Name: "a χ² with one more degree of freedom", Test: chainTest(wider)}},
@@ -66,7 +67,8 @@ func chainTest(chain study.Simulator) verify.Test {
 		correlated.Eta, oracle.Eta = 6, 3
 		for _, p := range []model.Problem{correlated, oracle} {
 			o := sim.Options{
-				D: p.Network.Units() + 2, Runs: check.ByTier(env, 5000, 30000), Times: []float64{2}, Workers: env.Workers,
+				D: p.Network.Units() + 2, Runs: check.ByTier(env, 5000, 30000),
+				Times: []float64{2}, Workers: env.Workers,
 			}
 			label := fmt.Sprintf("K = %d", p.Network.Units())
 			o.Engine, o.Seed = sim.Reduced, check.Seed(env, label+" reduced")
