@@ -161,26 +161,21 @@ func (s *shooter) exchange(ctx context.Context, p candidate, m merit, tolerance 
 	return best
 }
 
-// stretched plays the open blocks without a pause, over this many more blocks. That changes every
-// block at once, which pays only to second order. It is nil if no block is closed, or none would be open.
-func (p candidate) stretched(change int) controlLaw {
-	var open []int
-	for k := range p.arcs {
-		if _, width := p.split(p.x, k); width > 0 {
-			open = append(open, k)
+// shifts lists the schedules that move one end of a window of open blocks by one block, either way.
+// Such a move pays only once the other blocks have adapted, so no linear prediction finds it.
+func (p candidate) shifts() (laws []controlLaw) {
+	block := func(x []float64, k int) []float64 { return x[k*p.stride() : (k+1)*p.stride()] }
+	copied := func(from, to int) controlLaw {
+		x := slices.Clone(p.x)
+		copy(block(x, to), block(p.x, from))
+		return p.decode(x)
+	}
+	for k := 1; k < len(p.arcs); k++ {
+		_, before := p.split(p.x, k-1)
+		_, after := p.split(p.x, k)
+		if (before > 0) != (after > 0) {
+			laws = append(laws, copied(k-1, k), copied(k, k-1))
 		}
 	}
-	count := len(open) + change
-	if len(open) == 0 || len(open) == len(p.arcs) || count < 1 {
-		return nil
-	}
-	first := min(open[0], len(p.arcs)-count)
-	return func(k int, s model.State) model.Block {
-		if k < first || k >= first+count {
-			return model.Block{P: 1}
-		}
-		a := p.arcs[open[(2*(k-first)+1)*len(open)/(2*count)]]
-		grown := math.Sqrt(s.Norm2) / a.root
-		return model.Block{Lo: grown * a.Lo, Hi: grown * a.Hi, P: 1}
-	}
+	return laws
 }

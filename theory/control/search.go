@@ -142,40 +142,40 @@ func (s *shooter) shortlist(ctx context.Context, d design, blocks int) (kept []c
 func (s *shooter) improve(ctx context.Context, starts []candidate) (candidate, error) {
 	best, bestMerit := starts[0], s.newMerit(starts[0])
 	effort := s.task.effort()
-	try := func(start candidate) (better bool, _ error) {
+	try := func(start candidate) error {
 		m := bestMerit
 		p, err := s.descend(ctx, start, &m, effort.rough)
-		better = p.value < best.value*(1-effort.rough)
 		if p.value < best.value {
 			best, bestMerit = p, m
 		}
-		return better, err
+		return err
 	}
 	for _, start := range starts {
-		if _, err := try(start); err != nil {
+		if err := try(start); err != nil {
 			return best, err
 		}
 	}
-	// These moves open and close blocks, which a descent cannot. Each is repeated while it helps, until none does.
-	moves := []func() controlLaw{
-		func() controlLaw { return s.exchange(ctx, best, bestMerit, effort.rough) },
-		func() controlLaw { return best.stretched(1) },
-		func() controlLaw { return best.stretched(-1) },
-	}
-	for move, failures := 0, 0; failures < len(moves) && len(best.arcs) > 1; {
-		better := false
-		if law := moves[move](); law != nil {
+	// The shifts and the exchange open and close blocks, which a descent cannot.
+	// Each is repeated while it helps, until none does.
+	for move, failures := 0, 0; len(best.arcs) > 1 && failures <= len(best.shifts()); {
+		var law controlLaw
+		if shifts := best.shifts(); 0 < move && move <= len(shifts) {
+			law = shifts[move-1]
+		} else {
+			move, law = 0, s.exchange(ctx, best, bestMerit, effort.rough)
+		}
+		before := best.value
+		if law != nil {
 			if start, err := s.begin(ctx, best.shape, len(best.arcs), law); err == nil {
-				better, err = try(start)
-				if err != nil {
+				if err := try(start); err != nil {
 					return best, err
 				}
 			}
 		}
-		if better {
+		if best.value < before*(1-effort.rough) {
 			failures = 0
 		} else {
-			move, failures = (move+1)%len(moves), failures+1
+			move, failures = move+1, failures+1
 		}
 	}
 	return s.descend(ctx, best, &bestMerit, effort.fine)
