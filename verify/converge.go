@@ -30,8 +30,7 @@ type Design struct {
 
 	// If set, these stand in for [theory.Limit], [theory.Fluctuations], [theory.Bias] and [sim.Each], so that a
 	// study can test another formula or simulator. [model.ErrNoAnswer] means that no spread, or no bias, is
-	// predicted. The theory's own bias is used only with the simulator and the Gaussian inputs that it
-	// describes, and only for a [model.Edged] policy, since scanning any other makes it take seconds.
+	// predicted. The theory's own bias is used only with the simulator and the Gaussian inputs that it describes.
 	Limit        func(ctx context.Context, p model.Problem, times []float64) (theory.Trajectory, error)
 	Fluctuations func(ctx context.Context, p model.Problem, times []float64) ([]theory.Covariance, error)
 	Bias         func(ctx context.Context, p model.Problem, times []float64) ([]model.Point, error)

@@ -61,9 +61,9 @@ func (l *prediction) solve(ctx context.Context, p model.Problem, d Design) (err 
 	if d.Fluctuations == nil {
 		d.Fluctuations = theory.Fluctuations
 	}
-	switch _, edged := p.Policy.(model.Edged); {
+	switch {
 	case d.Bias != nil:
-	case edged && d.Simulate == nil && cmp.Or(d.Sim.Inputs, sim.Gaussian) == sim.Gaussian:
+	case d.Simulate == nil && cmp.Or(d.Sim.Inputs, sim.Gaussian) == sim.Gaussian:
 		d.Bias = theory.Bias
 	default:
 		d.Bias = noBias

@@ -20,10 +20,11 @@ func verifyCommand() *command {
 	c := newCommand(&cobra.Command{
 		Use:   "verify [REGEXP]",
 		Short: "Check every claim, and show SGD concentrating on its limit",
-		Long: `Check every claim, or those whose id matches the expression.
+		Long: `Check every claim, or those whose id matches a regular expression.
 
-With no expression it shows a line for each area, the headline results, and any
-claim that did not pass. With one, such as ".", it shows a line for each claim.
+A claim computes one result in two independent ways, and compares them. With no
+expression, the output has a line for each area, the main results, and any claim
+that did not pass. With one, such as ".", it has a line for each claim.
 
 The exit status is 0 if all pass, 1 if any fails, and 3 if none fails but some
 are unresolved. VERIFY.md explains the claims and their tolerances.`,

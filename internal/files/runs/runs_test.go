@@ -124,7 +124,8 @@ func TestLimitsAreMatchedByNameAndTime(t *testing.T) {
 		switch {
 		case want != "" && (err == nil || !strings.Contains(err.Error(), want)):
 			t.Errorf("%s: got %v, want %q", text, err, want)
-		case want == "" && (err != nil || *all[0].Limit != verify.Prediction{Value: 2, Error: 2e-3} || all[1].Limit != nil):
+		case want == "" &&
+			(err != nil || *all[0].Limit != verify.Prediction{Value: 2, Error: 2e-3} || all[1].Limit != nil):
 			t.Errorf("%s: got %+v and the error %v", text, all[0].Limit, err)
 		}
 	}

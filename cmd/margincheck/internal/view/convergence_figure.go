@@ -30,6 +30,8 @@ func convergenceFigure(title string, study verify.Study) chart.Figure {
 				}
 				if theory.X != nil {
 					panel.Series = append(panel.Series, theory)
+				} else if panel.LogY {
+					panel.Series = append(panel.Series, usualSlope(runs))
 				}
 				panel.Series = append(panel.Series, runs)
 			}
@@ -68,6 +70,15 @@ func convergenceFigure(title string, study verify.Study) chart.Figure {
 		}
 	}
 	return chart.Figure{Title: title, Panels: slices.Concat(distances, biases)}
+}
+
+// usualSlope returns the line d^(−1/2) through the last of these points.
+func usualSlope(points chart.Series) chart.Series {
+	line, last := chart.Series{Name: "slope −1/2", Style: chart.Dashed, Color: chart.Grey}, len(points.X)-1
+	for _, d := range points.X {
+		line.Add(d, points.Y[last]*math.Sqrt(points.X[last]/d))
+	}
+	return line
 }
 
 type panelsByName []chart.Panel

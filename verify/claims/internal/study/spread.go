@@ -43,7 +43,8 @@ func (s Spread) Against(ctx context.Context, predicted theory.Covariance, factor
 			Value: main[q].Value / factor, SE: main[q].SE / factor, Runs: s.Sim.Runs,
 			Systematic: math.Abs(pilot[q].Value-main[q].Value) / float64(s.Smaller-1),
 		}
-		checks = append(checks, ratio.Agrees("spread of "+s.Problem.QuantityName(q)+" over its prediction", 1, s.Resolution))
+		checks = append(checks,
+			ratio.Agrees("spread of "+s.Problem.QuantityName(q)+" over its prediction", 1, s.Resolution))
 	}
 	return checks, nil
 }
