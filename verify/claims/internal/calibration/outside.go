@@ -40,7 +40,7 @@ func countBareFailures(alpha float64) verify.Test {
 				return verify.Judge(series, 0, alpha)
 			})
 		})
-		return seldomFail(failures, seeds, check.ByTier(env, 0.05, evidence.RunAlpha)), err
+		return seldomFail(failures, seeds, check.ByTier(env, 0.05, 2*evidence.RunAlpha)), err
 	}
 }
 
