@@ -94,3 +94,17 @@ func TestBudgetIsSpentAndFinerBlocksAreNoWorse(t *testing.T) {
 		}
 	}
 }
+
+type oscillating struct{}
+
+func (oscillating) Factor(t float64) float64 { return 1.05 + math.Sin(2*t) }
+
+// The best schedule buys in four windows. With a block more in the first, it has a local optimum of 0.25972.
+func TestEachOfSeveralWindowsGetsItsBestEnds(t *testing.T) {
+	t.Parallel()
+	p := model.Problem{Rule: model.Adatron{}, Eta: 1, Q0: 1, Rate: oscillating{}}
+	r := optimize(t, Task{Problem: p, Objective: Error, Budget: 0.25, Horizon: 10}, ScheduledInner)[ScheduledInner]
+	if !(r.Value < 0.25942) || r.Stop != Converged {
+		t.Errorf("got %.7f (%s), want 0.259416", r.Value, r.Stop)
+	}
+}

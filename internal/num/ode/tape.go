@@ -7,9 +7,6 @@ import (
 	"gonum.org/v1/gonum/floats"
 )
 
-// ErrTapeFull is the error of a solution with more steps than its [Tape] may hold.
-var ErrTapeFull = errors.New("the ODE takes too many steps to keep for its gradient")
-
 // lastStage is the number of stages that make the solution.
 const lastStage = len(dpNodes) - 1
 
@@ -45,7 +42,7 @@ func (p *Tape) Note(pull Pullback) { p.pending = append(p.pending, pull) }
 func (p *Tape) record(s *Solver, h float64) error {
 	const mostValues, overhead = 1 << 25, 50 // 256 MiB, if each pullback holds its point and a little more
 	if len(p.steps)*lastStage*(len(s.Y)+overhead) > mostValues {
-		return ErrTapeFull
+		return errors.New("the ODE takes too many steps to keep for its gradient")
 	}
 	step, last := tapedStep{h: h}, len(p.pending)-1
 	step.stages[0] = p.pending[0]

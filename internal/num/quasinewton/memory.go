@@ -34,7 +34,8 @@ func (m *memory) add(from, to point) {
 		}
 	}
 	if curvature := floats.Dot(p.step, p.change); curvature > 0 && size > 0 {
-		m.pairs, m.scale = append(m.pairs[max(len(m.pairs)-remembered+1, 0):], p), curvature/size
+		m.pairs = append(m.pairs[max(len(m.pairs)-remembered+1, 0):], p)
+		m.scale = curvature / size
 	}
 }
 

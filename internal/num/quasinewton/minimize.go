@@ -48,7 +48,6 @@ const (
 type Result struct {
 	X     []float64
 	Value float64
-	Steps int
 	Stop  Stop
 
 	gain float64 // of the last descent
@@ -62,7 +61,7 @@ type point struct {
 func evaluate(f Func, x []float64) (p point, err error) {
 	p = point{x: x, gradient: make([]float64, len(x))}
 	p.value, err = f(x, p.gradient)
-	if sum := p.value + floats.Sum(p.gradient); err != nil || !numeric.Finite(sum) {
+	if err != nil || !numeric.Finite(p.value+floats.Sum(p.gradient)) {
 		p.value = math.Inf(1)
 	}
 	return p, err
@@ -92,7 +91,7 @@ func descend(f Func, start []float64, s Settings) (Result, error) {
 	at, err := evaluate(f, project(start, make([]float64, len(start)), 0))
 	values := []float64{at.value}
 	done := func(stop Stop) (Result, error) {
-		return Result{at.x, at.value, len(values) - 1, stop, values[0] - at.value}, err
+		return Result{at.x, at.value, stop, values[0] - at.value}, err
 	}
 	if math.IsInf(at.value, 1) {
 		return done(Stalled)
@@ -108,7 +107,8 @@ func descend(f Func, start []float64, s Settings) (Result, error) {
 		switch {
 		case next.value < at.value:
 			curvature.add(at, next)
-			at, values = next, append(values, next.value)
+			at = next
+			values = append(values, at.value)
 		case err == nil && len(curvature.pairs) > 0:
 			curvature.pairs = nil // The model misled, so try the gradient alone.
 			continue

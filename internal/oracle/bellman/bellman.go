@@ -23,14 +23,16 @@ type cell struct{ queries, saved, fall float64 } // labels, mistakes avoided, an
 type grid struct {
 	cells   [][]cell
 	spacing float64
-	speed   float64 // bounds the fall of the error in unit time
 }
 
 // Solver holds three grids, each twice as fine as the one before.
-type Solver struct{ grids [3]grid }
+type Solver struct {
+	grids [3]grid
+	speed float64 // bounds the fall of the error in unit time
+}
 
-// New tabulates the drift at 4n angles and 2n cells of margins. The error must
-// never rise, so it needs Adatron with η ≤ 2. The price and the policy are ignored.
+// New tabulates the drift at up to 4n angles and 2n cells of margins, for an even n. The error
+// must never rise, so it needs Adatron with η ≤ 2. The price and the policy are ignored.
 func New(ctx context.Context, p model.Problem, n int) (*Solver, error) {
 	if err := p.Only("dynamic programming", 0); err != nil {
 		return nil, err
@@ -38,20 +40,24 @@ func New(ctx context.Context, p model.Problem, n int) (*Solver, error) {
 	if !model.SameRule(p.Rule, model.Adatron{}) || p.Eta > 2 || n < 2 || n%2 != 0 {
 		return nil, fail.Invalid("dynamic programming needs adatron, η ≤ 2 and an even size")
 	}
-	fine := grid{cells: make([][]cell, 4*n+1), spacing: p.Start().Angle() / math.Pi / float64(4*n)}
-	for i := 1; i < len(fine.cells); i++ {
-		cells, err := tabulate(p, float64(i)*fine.spacing, 2*n)
-		if err != nil {
-			return nil, err
+	var s Solver
+	for level := range s.grids {
+		angles := n << level
+		g := grid{cells: make([][]cell, angles+1), spacing: p.Start().Angle() / math.Pi / float64(angles)}
+		for i := 1; i <= angles; i++ {
+			cells, err := tabulate(p, float64(i)*g.spacing, angles/2)
+			if err != nil {
+				return nil, err
+			}
+			var speed float64
+			for _, c := range cells {
+				speed += c.fall
+			}
+			g.cells[i], s.speed = cells, max(s.speed, speed)
 		}
-		var speed float64
-		for _, c := range cells {
-			speed += c.fall
-		}
-		fine.cells[i], fine.speed = cells, max(fine.speed, speed)
+		s.grids[level] = g
 	}
-	half := fine.halved()
-	return &Solver{[3]grid{half.halved(), half, fine}}, ctx.Err()
+	return &s, ctx.Err()
 }
 
 // tabulate cuts the margins evenly in √u, to resolve the narrow bands of small angles.
@@ -72,20 +78,6 @@ func tabulate(p model.Problem, generalisation float64, count int) ([]cell, error
 		cells[j], lo = cell{rate.Queries, generalisation - rate.Mistakes, -rate.Error}, hi
 	}
 	return cells, nil
-}
-
-// halved keeps every other angle, and joins the cells in pairs.
-func (g grid) halved() grid {
-	half := grid{spacing: 2 * g.spacing, speed: g.speed}
-	for i := 0; i < len(g.cells); i += 2 {
-		var joined []cell
-		for j := 0; j < len(g.cells[i]); j += 2 {
-			a, b := g.cells[i][j], g.cells[i][j+1]
-			joined = append(joined, cell{a.queries + b.queries, a.saved + b.saved, a.fall + b.fall})
-		}
-		half.cells = append(half.cells, joined)
-	}
-	return half
 }
 
 // prices define the objective label·Q + mistake·M + final·ε(T).
@@ -118,7 +110,7 @@ func (g grid) least(p prices, horizon float64, steps int) float64 {
 type Estimate struct{ Value, Error float64 }
 
 func (s *Solver) extrapolate(horizon float64, solve func(g grid, steps int) float64) Estimate {
-	steps := int(horizon*s.grids[0].speed/s.grids[0].spacing) + 1 // No step may cross a whole spacing.
+	steps := int(horizon*s.speed/s.grids[0].spacing) + 1 // No step may cross a whole spacing.
 	var v [3]float64
 	for level, g := range s.grids {
 		v[level] = solve(g, steps<<level)

@@ -30,16 +30,6 @@ func timesOf(curve []model.Point) []float64 {
 	return reading(func(p model.Point) float64 { return p.T }).along(curve)
 }
 
-func norm(p model.Point) float64 { return math.Sqrt(p.Norm2) }
-
-// threshold asks the policy itself how far it reaches.
-func threshold(policy model.Bounded) reading {
-	return func(p model.Point) float64 {
-		margin, _ := policy.Reach(p.State())
-		return margin
-	}
-}
-
 // Level estimates b in q = b t^exponent.
 func Level(q model.Quantity, exponent float64) Estimator { return level(quantity(q), exponent) }
 
@@ -55,11 +45,13 @@ func Rise(q model.Quantity, exponent float64) Estimator {
 	}
 }
 
-func errorExponent(curve []model.Point) float64 {
+// ErrorExponent estimates α in ε = b t^α.
+func ErrorExponent(curve []model.Point) float64 {
 	return stats.Exponent(timesOf(curve), quantity(model.Error).along(curve))
 }
 
-func costExponent(curve []model.Point) float64 {
+// CostExponent estimates α in cost = a + b t^α. It is 0 for a logarithm.
+func CostExponent(curve []model.Point) float64 {
 	return stats.RiseExponent(timesOf(curve), quantity(model.Cost).along(curve))
 }
 

@@ -51,9 +51,12 @@ func constantsOf(p model.Problem, law asymptotics.Law) (constants []Constant) {
 // estimatorOf returns the estimator of a named constant, or nil. Its curves hold the regret in place of the cost.
 func estimatorOf(name string, p model.Problem, law asymptotics.Law) Estimator {
 	const third = 1.0 / 3
+	norm := func(p model.Point) float64 { return math.Sqrt(p.Norm2) }
 	scale := func(p model.Point) float64 { return norm(p) * math.Tan(math.Pi*p.Error) }
-	bounded, _ := p.Policy.(model.Bounded)
-	kappa := threshold(bounded)
+	kappa := func(at model.Point) float64 { // The policy itself says how far it reaches.
+		threshold, _ := p.Policy.(model.Bounded).Reach(at.State())
+		return threshold
+	}
 	return map[string]Estimator{
 		"t_error":                 Level(model.Error, -1),
 		"sqrt_t_error":            Level(model.Error, -0.5),
@@ -72,28 +75,12 @@ func estimatorOf(name string, p model.Problem, law asymptotics.Law) Estimator {
 		"cost_coefficient":        Rise(model.Cost, 2*third),
 		"cost_per_t":              Rise(model.Cost, 1),
 		"log_error_per_query":     logErrorPerQuery,
-		"error_exponent":          errorExponent,
-		"cost_exponent":           costExponent,
+		"error_exponent":          ErrorExponent,
+		"cost_exponent":           CostExponent,
 	}[asCost.Replace(name)]
 }
 
 var asCost = strings.NewReplacer("regret_rate", "cost_per_t", "regret", "cost")
-
-// pace says how a law is read from runs.
-type pace struct {
-	horizon     float64 // that SGD can afford
-	logarithmic bool    // the queries grow as ln t
-}
-
-func paceOf(law asymptotics.Law) pace {
-	switch {
-	case law.Value("queries_per_log_t") > 0:
-		return pace{1e12, true}
-	case law.Value("queries_coefficient") > 0:
-		return pace{horizon: 1e6}
-	}
-	return pace{horizon: 1e4}
-}
 
 // DefaultPolicy names the policy of a rule's best-known law. The classical
 // laws of Hebb, the perceptron and Kinouchi and Caticha buy every label.

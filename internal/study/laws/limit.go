@@ -93,7 +93,7 @@ func (s *Study) findArrival(ctx context.Context, p model.Problem, law asymptotic
 		}
 		return widest
 	})
-	falls := Constant{Estimate: errorExponent}.Over(curve, spanTo(s.SolvedTo)) < -Near
+	falls := Constant{Estimate: ErrorExponent}.Over(curve, spanTo(s.SolvedTo)) < -Near
 	if math.IsNaN(s.Arrives) && law.Value("error_exponent") < 0 && !falls {
 		return fail.NoAnswer("no law from this start: learning stalls before the law sets in, and at t = %.3g "+
 			"the error is still %.3g", s.SolvedTo, curve[len(curve)-1].Error)

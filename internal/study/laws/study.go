@@ -100,7 +100,7 @@ func Run(ctx context.Context, p model.Problem, design Design) (Study, error) {
 	}
 	chosen := design.Horizon == 0
 	if chosen {
-		design.Horizon = design.affordable(p, paceOf(law))
+		design.Horizon = design.affordable(p, law)
 	}
 	s, err := design.prepare(ctx, p, law, Span{end / 100, end})
 	if errors.Is(s.LimitErr, model.ErrDiverged) {
@@ -136,9 +136,8 @@ func (r Row) Distance(k int) stats.Estimate {
 
 // prepare plans the runs and solves the ODE. It sets the design's times.
 func (d *Design) prepare(ctx context.Context, p model.Problem, law asymptotics.Law, late Span) (s Study, err error) {
-	pace := paceOf(law)
-	s = Study{Summary: law.Summary, Late: late, Window: pace.window(d.Horizon), Arrives: math.NaN()}
-	d.Sim.Times = pace.grid(d.Horizon)
+	s = Study{Summary: law.Summary, Late: late, Arrives: math.NaN()}
+	d.Sim.Times, s.Window = runTimes(law, d.Horizon)
 	s.Ensembles, err = d.plan(p)
 	if err != nil {
 		return Study{}, err
@@ -182,19 +181,13 @@ func within(curve []model.Point, times []float64, span Span) []model.Point {
 	return curve[sort.SearchFloat64s(times, span.From/rounding):sort.SearchFloat64s(times, span.To*rounding)]
 }
 
-// window leaves out the start. A logarithm needs many decades, and a power only the last two.
-func (l pace) window(horizon float64) Span {
-	if l.logarithmic {
-		return Span{math.Cbrt(horizon), horizon}
+// runTimes returns the times at which runs are recorded, and the window in which they are
+// read, which leaves out the start. A logarithm needs many decades, and a power only the last two.
+func runTimes(law asymptotics.Law, horizon float64) ([]float64, Span) {
+	if law.Value("queries_per_log_t") > 0 {
+		return decades(horizon, 4), Span{math.Cbrt(horizon), horizon}
 	}
-	return Span{horizon / 100, horizon}
-}
-
-func (l pace) grid(horizon float64) []float64 {
-	if l.logarithmic {
-		return decades(horizon, 4)
-	}
-	return decades(horizon, 20)
+	return decades(horizon, 20), Span{horizon / 100, horizon}
 }
 
 // decades returns times from about 1 to the horizon, in a geometric progression.
@@ -211,14 +204,21 @@ func (d Design) options(size Size) sim.Options {
 	return o
 }
 
-// affordable returns the last power of ten, up to the law's own horizon, that takes a few seconds.
-func (d Design) affordable(p model.Problem, l pace) float64 {
+// affordable returns the last power of ten that takes a few seconds, up to a limit that is
+// later if the queries thin out faster.
+func (d Design) affordable(p model.Problem, law asymptotics.Law) float64 {
+	latest := 1e4
+	if law.Value("queries_per_log_t") > 0 {
+		latest = 1e12
+	} else if law.Value("queries_coefficient") > 0 {
+		latest = 1e6
+	}
 	budget := 6e8 // in steps of the reduced engine
 	if p.Features() != 0 {
 		budget /= 5 // Such steps take longer.
 	}
 	horizon := LeastHorizon
-	for ; horizon < l.horizon; horizon *= 10 {
+	for ; horizon < latest; horizon *= 10 {
 		d.Sim.Times = []float64{10 * horizon}
 		if ensembles, err := d.plan(p); err != nil || totalWork(ensembles) > budget {
 			break

@@ -41,7 +41,8 @@ func Laws(p Problem, s laws.Study) *Result {
 	for _, e := range s.Ensembles {
 		if e.Stalled > 0 {
 			stalls := fmt.Sprintf("%d of %d runs stalled at d = %d, and are left out.", e.Stalled, e.Runs, e.D)
-			r.Warnings, r.Notes = append(r.Warnings, stalls), append(r.Notes, stalls)
+			r.Warnings = append(r.Warnings, stalls)
+			r.Notes = append(r.Notes, stalls)
 		}
 	}
 	r.Notes = append(r.Notes, agreement(s))
@@ -71,27 +72,26 @@ func spanText(s laws.Span) string {
 }
 
 func lawNotes(s laws.Study) []string {
-	note := "Late is " + spanText(s.Late) + "."
-	if len(s.Ensembles) > 0 {
-		note += " The window is " + spanText(s.Window) + "."
-		if len(s.Ensembles) > 1 {
-			note += " SGD is extrapolated to d = ∞."
-		}
-		note += " Brackets hold the standard error of the last digit, from whole runs."
+	notes := []string{"Late is " + spanText(s.Late) + "."}
+	if s.CutShort {
+		notes = append(notes, "The times end early because q changes exponentially, and would overflow or underflow.")
 	}
-	notes := []string{note}
+	if len(s.Ensembles) == 0 {
+		return notes
+	}
+	notes[0] += " The window is " + spanText(s.Window) + "."
+	if len(s.Ensembles) > 1 {
+		notes[0] += " SGD is extrapolated to d = ∞."
+	}
+	notes[0] += " Brackets hold the standard error of the last digit, from whole runs."
 	for _, row := range sampled(s) {
-		if len(s.Ensembles) > 0 && row.Times != s.Window {
+		if row.Times != s.Window {
 			notes = append(notes, fmt.Sprintf("For %s the window is %s: later, the noise of the labels "+
 				"hides a logarithm.", row.Name, spanText(row.Times)))
 		}
 	}
-	if s.CutShort {
-		notes = append(notes, "The times end early because q changes exponentially, and would overflow or underflow.")
-	}
 	const far = 0.05
-	early := func(row laws.Row) bool { return math.Abs(row.Window-row.Value) > far*row.Scale() }
-	if len(s.Ensembles) > 0 && slices.ContainsFunc(s.Rows, early) {
+	if slices.ContainsFunc(s.Rows, func(r laws.Row) bool { return math.Abs(r.Window-r.Value) > far*r.Scale() }) {
 		notes = append(notes, "The law has not set in by the window, so SGD is compared with the ODE there.")
 	}
 	return notes

@@ -69,7 +69,9 @@ func Schedules(ctx context.Context, rows []ScheduleRow) *Result {
 			row.Data("lower", report.Number(x.Lower))
 			row.Data("policy", policyValue(x.Policy))
 			if x.Refuted() {
-				r.Warnings = append(r.Warnings, fmt.Sprintf("at %v, %s", task, RefutedWarning(x)))
+				r.Warnings = append(r.Warnings, fmt.Sprintf("at %v, a policy that costs %.6g refutes the grid's "+
+					"lower bound of %.6g, so that bound is not used: the rule or the rate changes too quickly for "+
+					"the grid", task, x.Value, x.Certificate))
 			}
 		}
 	}
@@ -80,12 +82,6 @@ func Schedules(ctx context.Context, rows []ScheduleRow) *Result {
 	}
 	r.Notes = append(r.Notes, boundNotes(rows)...)
 	return r
-}
-
-// RefutedWarning explains a result whose certificate is refuted.
-func RefutedWarning(x control.Result) string {
-	return fmt.Sprintf("a policy that costs %.6g refutes the grid's lower bound of %.6g, so that bound is not used: "+
-		"the rule or the rate changes too quickly for the grid", x.Value, x.Certificate)
 }
 
 // boundNotes says what the lower bounds are, unless an exact method makes them needless.

@@ -2,6 +2,7 @@
 package control
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"sync"
@@ -73,6 +74,12 @@ type trial struct {
 
 func (t *trial) add(checks ...verify.Check) { t.checks = append(t.checks, checks...) }
 
+// failed keeps the error if it is the first, and reports whether there has been one.
+func (t *trial) failed(err error) bool {
+	t.err = cmp.Or(t.err, err)
+	return t.err != nil
+}
+
 func (t *trial) solve(task control.Task, family control.Family) (r control.Result) {
 	if t.err == nil {
 		r, t.err = t.solver(t.ctx, task, family)
@@ -82,13 +89,9 @@ func (t *trial) solve(task control.Task, family control.Family) (r control.Resul
 
 // at returns the limit of a policy at one time.
 func (t *trial) at(task control.Task, policy model.Policy, time float64) model.Point {
-	if t.err != nil {
-		return model.Point{}
-	}
 	task.Problem.Policy = policy
 	limit, err := theory.Limit(t.ctx, task.Problem, []float64{time})
-	if err != nil {
-		t.err = err
+	if t.failed(err) {
 		return model.Point{}
 	}
 	return limit.Points[0]

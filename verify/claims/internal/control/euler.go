@@ -46,7 +46,8 @@ func (t *trial) euler(task control.Task, s model.Schedule, steps int) (run euler
 		n.inputs = [3]float64{m, q, s.Blocks[n.block].Hi}
 		n.change = t.eulerChange(task.Problem, n)
 		m, q = m+n.change.Overlap, q+n.change.Norm2
-		run.nodes, run.cost = append(run.nodes, n), run.cost+n.change.Cost
+		run.nodes = append(run.nodes, n)
+		run.cost += n.change.Cost
 	}
 	return run
 }

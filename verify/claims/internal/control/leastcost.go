@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/margincheck/margincheck/internal/reference"
 	"github.com/margincheck/margincheck/model"
 	"github.com/margincheck/margincheck/theory/control"
 	"github.com/margincheck/margincheck/verify"
@@ -69,33 +68,6 @@ func (t *trial) byGrid(task control.Task) control.Result {
 	return t.solve(task, control.Optimum)
 }
 
-// referenceOptimum is an entry of noise.json.
-type referenceOptimum struct {
-	reference.Setting
-	Objective                        control.Objective
-	Horizon, Budget, Value, Accuracy float64
-	task                             control.Task
-}
-
-func (k referenceOptimum) String() string {
-	return fmt.Sprintf("%s η=%g noise=%s", k.Rule, k.Eta, k.Noise)
-}
-
-func (t *trial) referenceOptima(objective control.Objective) (known []referenceOptimum) {
-	file, err := reference.Load[struct{ Optimum []referenceOptimum }]("noise.json")
-	for _, k := range file.Optimum {
-		if k.Objective == objective && err == nil {
-			k.task = control.Task{Objective: objective, Budget: k.Budget, Horizon: k.Horizon}
-			k.task.Problem, err = k.Problem(t.ctx, k.Horizon)
-			known = append(known, k)
-		}
-	}
-	if t.err == nil {
-		t.err = err
-	}
-	return known
-}
-
 // brackets checks a result of the grid against an optimum that is known to this accuracy. It
 // takes the bound as the grid gave it, since Lower leaves out one that the value refutes.
 func (t *trial) brackets(name string, r control.Result, optimum, accuracy float64) {
@@ -108,9 +80,9 @@ func (t *trial) isNarrow(name string, r control.Result) {
 }
 
 func leastCostMatchesReference(t *trial) {
-	for _, k := range t.referenceOptima(control.Cost) {
-		if t.Full || k.task == noisyHebb {
-			r := t.byGrid(k.task)
+	for _, k := range t.noisyOptima(control.Cost) {
+		if task := t.task(k); t.Full || task == noisyHebb {
+			r := t.byGrid(task)
 			t.brackets(k.String(), r, k.Value, k.Accuracy*k.Value)
 			t.isNarrow(k.String(), r)
 		}
@@ -171,8 +143,8 @@ func shootingApproachesGrid(t *trial) {
 }
 
 func bandNearsLeastError(t *trial) {
-	for _, k := range t.referenceOptima(control.Error) {
-		value := t.solve(k.task, control.ScheduledBand).Value
+	for _, k := range t.noisyOptima(control.Error) {
+		value := t.solve(t.task(k), control.ScheduledBand).Value
 		t.add(check.Below(k.String()+": least error against the band", k.Value, value, k.Accuracy,
 			"the accuracy of the reference"),
 			check.AtMost(k.String()+": excess", value/k.Value-1, 1e-3, 0, "as stated"))

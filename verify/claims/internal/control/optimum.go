@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/margincheck/margincheck/internal/oracle/bellman"
+	"github.com/margincheck/margincheck/internal/reference"
 	"github.com/margincheck/margincheck/theory/control"
 	"github.com/margincheck/margincheck/verify"
 	"github.com/margincheck/margincheck/verify/check"
@@ -53,14 +54,17 @@ func matchesReference(name string, got, want float64) verify.Check {
 }
 
 func optimumMatchesReference(t *trial) {
-	for _, k := range t.knownOptima() {
-		t.add(matchesReference(label(k.task()), t.solve(k.task(), control.Optimum).Value, k.Optimum))
+	known, err := reference.Load[[]knownOptimum]("optimum.json")
+	t.failed(err)
+	for _, k := range known {
+		task := t.task(k)
+		t.add(matchesReference(label(task), t.solve(task, control.Optimum).Value, k.Optimum))
 	}
 	if !t.Full {
 		return
 	}
 	for _, r := range append(t.table(control.Error), t.table(control.Cost)...) {
-		if want, known := r.Exact[string(control.Optimum)]; known {
+		if want, ok := r.Exact[string(control.Optimum)]; ok {
 			t.add(matchesReference(label(r.task), t.solve(r.task, control.Optimum).Value, want))
 		}
 	}
@@ -87,8 +91,7 @@ func optimumReplays(t *trial) {
 func optimumMatchesBellman(t *trial) {
 	s := paperSetting
 	grids, err := bellman.New(t.ctx, s.cost(0).Problem, check.ByTier(t.Env, 32, 96))
-	if err != nil {
-		t.err = err
+	if t.failed(err) {
 		return
 	}
 	compare := func(task control.Task, e bellman.Estimate) {

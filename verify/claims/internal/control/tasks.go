@@ -1,7 +1,9 @@
 package control
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 
 	"github.com/margincheck/margincheck/internal/reference"
 	"github.com/margincheck/margincheck/model"
@@ -38,10 +40,8 @@ type row struct {
 }
 
 func (t *trial) table(objective control.Objective) (rows []row) {
-	var file reference.Published
-	if t.err == nil {
-		file, t.err = reference.Load[reference.Published]("published.json")
-	}
+	file, err := reference.Load[reference.Published]("published.json")
+	t.failed(err)
 	s := setting{file.Eta, file.M0, file.Q0, file.Horizon}
 	if objective == control.Cost {
 		for _, r := range file.Cost {
@@ -55,23 +55,27 @@ func (t *trial) table(objective control.Objective) (rows []row) {
 	return rows
 }
 
-// knownOptimum is one entry of optimum.json.
+// knownOptimum is an entry of noise.json, or of optimum.json, which names no rule and has Optimum for Value.
 type knownOptimum struct {
-	Objective                                    control.Objective
-	Delta, Budget, Eta, Horizon, M0, Q0, Optimum float64
+	reference.Setting
+	Objective                                 control.Objective
+	Horizon, Budget, Value, Optimum, Accuracy float64
 }
 
-func (k knownOptimum) task() control.Task {
-	s := setting{k.Eta, k.M0, k.Q0, k.Horizon}
-	if k.Objective == control.Cost {
-		return s.cost(k.Delta)
-	}
-	return s.error(k.Budget)
+func (k knownOptimum) String() string {
+	return fmt.Sprintf("%s η=%g noise=%s", k.Rule, k.Eta, k.Noise)
 }
 
-func (t *trial) knownOptima() (known []knownOptimum) {
-	if t.err == nil {
-		known, t.err = reference.Load[[]knownOptimum]("optimum.json")
-	}
-	return known
+func (t *trial) task(k knownOptimum) control.Task {
+	k.Rule = cmp.Or(k.Rule, "adatron")
+	p, err := k.Problem(t.ctx, k.Horizon)
+	t.failed(err)
+	return control.Task{Problem: p, Objective: k.Objective, Budget: k.Budget, Horizon: k.Horizon}
+}
+
+// noisyOptima returns the entries of noise.json with this objective.
+func (t *trial) noisyOptima(objective control.Objective) []knownOptimum {
+	file, err := reference.Load[struct{ Optimum []knownOptimum }]("noise.json")
+	t.failed(err)
+	return slices.DeleteFunc(file.Optimum, func(k knownOptimum) bool { return k.Objective != objective })
 }

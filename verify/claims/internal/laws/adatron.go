@@ -11,15 +11,9 @@ import (
 	"github.com/margincheck/margincheck/verify/claims/internal/study"
 )
 
-// mildCurvature suits an estimate whose bias is about 1.5/d.
-const mildCurvature = 9
-
 func adatronClaims() []verify.Claim {
 	elsewhere := func(eta, delta float64) trial {
-		return trial{
-			problem: myopic(model.Adatron{}, eta, delta), curvature: mildCurvature,
-			full: effort{1e12, sizes(32, 200, 256, 160), 0.03},
-		}
+		return trial{problem: myopic(model.Adatron{}, eta, delta), full: effort{1e12, sizes(32, 200, 256, 160), 0.03}}
 	}
 	wholeRun := study.Case{
 		Problem: myopic(model.Adatron{}, 2, 0.1), Times: []float64{1e12},
@@ -31,7 +25,7 @@ func adatronClaims() []verify.Claim {
 			Statement: "Under the myopic rule Adatron's threshold falls as 1/t, its queries, mistakes and cost " +
 				"grow as ln t, and its error falls exponentially in the queries.",
 		}, "cost_per_log_t", trial{
-			problem: myopic(model.Adatron{}, 2, 0.1), curvature: mildCurvature,
+			problem: myopic(model.Adatron{}, 2, 0.1),
 			concentrating: []string{
 				"t_threshold_over_sqrt_q", "queries_per_log_t", "cost_per_log_t", "log_error_per_query",
 			},
@@ -55,7 +49,7 @@ func adatronClaims() []verify.Claim {
 			ID: "laws/constant-threshold", Source: paper, FullOnly: true,
 			Statement: "Under a constant threshold κ the cost of Adatron is linear, at the rate Δ erf(κ/√(2q)).",
 		}, "cost_per_t", trial{
-			problem: problem(model.Adatron{}, model.Inner{K: 0.5}, 1, 0.1), curvature: mildCurvature,
+			problem:       problem(model.Adatron{}, model.Inner{K: 0.5}, 1, 0.1),
 			concentrating: []string{"cost_per_t"},
 			full:          effort{1e4, sizes(32, 400, 128, 150, 512, 100), 0.03},
 		}),

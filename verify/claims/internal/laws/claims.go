@@ -3,10 +3,13 @@
 package laws
 
 import (
+	"context"
 	"fmt"
 	"slices"
 
+	"github.com/margincheck/margincheck/internal/study/laws"
 	"github.com/margincheck/margincheck/model"
+	"github.com/margincheck/margincheck/theory"
 	"github.com/margincheck/margincheck/verify"
 )
 
@@ -53,6 +56,15 @@ func annealed(p model.Problem, tau float64) model.Problem {
 func decaying(p model.Problem, gamma float64) model.Problem {
 	p.Decay = gamma
 	return p
+}
+
+// fromODE estimates a constant from the problem's ODE at these times.
+func fromODE(ctx context.Context, p model.Problem, estimate laws.Estimator, times ...float64) (float64, error) {
+	limit, err := theory.Limit(ctx, p, times)
+	if err != nil {
+		return 0, err
+	}
+	return estimate(limit.Points), nil
 }
 
 func labelOf(p model.Problem) string {

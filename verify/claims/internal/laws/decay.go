@@ -7,8 +7,8 @@ import (
 
 func decayClaim() verify.Claim {
 	adatron := trial{
-		problem: decaying(myopic(model.Adatron{}, 2, 0.1), 0.01), curvature: mildCurvature,
-		full: effort{1e3, sizes(32, 200, 128, 150), 0.1},
+		problem: decaying(myopic(model.Adatron{}, 2, 0.1), 0.01),
+		full:    effort{1e3, sizes(32, 200, 128, 150), 0.1},
 	}
 	return threeSided(verify.Claim{
 		ID: "laws/decay", Source: derived, FullOnly: true,

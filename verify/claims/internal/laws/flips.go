@@ -10,7 +10,7 @@ var flips = model.Noise{Flip: 0.1}
 func flipClaims() []verify.Claim {
 	twoThirds := func(rule model.Rule, concentrating ...string) trial {
 		return trial{
-			problem: noisy(rule, nil, 1, 0.25, flips), curvature: mildCurvature, regretBlur: 2,
+			problem: noisy(rule, nil, 1, 0.25, flips), regretBlur: 2,
 			concentrating: concentrating,
 			full:          effort{1e4, sizes(16, 200, 128, 80), 0.03},
 		}
@@ -21,7 +21,7 @@ func flipClaims() []verify.Claim {
 			Statement: "Under flipped labels Adatron's myopic threshold still falls as 1/t, and its regret " +
 				"grows as ln t.",
 		}, "t_threshold_over_sqrt_q", trial{
-			problem: noisy(model.Adatron{}, nil, 1, 0.25, flips), curvature: mildCurvature, regretBlur: 7,
+			problem: noisy(model.Adatron{}, nil, 1, 0.25, flips), regretBlur: 7,
 			concentrating: []string{"t_threshold_over_sqrt_q", "regret_per_log_t"},
 			quick:         effort{1e12, sizes(16, 280, 128, 150), 0.04},
 			full:          effort{1e12, sizes(32, 400, 128, 200, 512, 100), 0.015},
@@ -30,7 +30,7 @@ func flipClaims() []verify.Claim {
 			ID: "laws/flips-all-stalls", Source: classical,
 			Statement: "Under the same flips, Adatron with every label bought stalls at an error of 0.208.",
 		}, "plateau_error", trial{
-			problem: noisy(model.Adatron{}, model.All{}, 1, 0.25, flips), curvature: mildCurvature,
+			problem:       noisy(model.Adatron{}, model.All{}, 1, 0.25, flips),
 			concentrating: []string{"plateau_error"},
 			quick:         effort{1e3, sizes(16, 300, 160, 90), 0.03},
 			full:          effort{1e3, sizes(32, 300, 128, 100, 512, 60), 0.02},

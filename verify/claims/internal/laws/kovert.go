@@ -7,7 +7,6 @@ import (
 	"github.com/margincheck/margincheck/internal/catalog"
 	"github.com/margincheck/margincheck/internal/study/laws"
 	"github.com/margincheck/margincheck/model"
-	"github.com/margincheck/margincheck/theory"
 	"github.com/margincheck/margincheck/verify"
 	"github.com/margincheck/margincheck/verify/check"
 )
@@ -62,11 +61,11 @@ func lateValues(
 		if err != nil {
 			return nil, err
 		}
-		limit, err := theory.Limit(ctx, p, []float64{1e18, 1e20})
+		value, err := fromODE(ctx, p, estimate, 1e18, 1e20)
 		if err != nil {
 			return nil, err
 		}
-		values = append(values, estimate(limit.Points))
+		values = append(values, value)
 	}
 	return values, nil
 }

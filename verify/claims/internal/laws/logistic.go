@@ -10,8 +10,8 @@ func logisticClaims() []verify.Claim {
 	for _, eta := range []float64{0.3, 1, 4} {
 		for _, delta := range []float64{0.05, 0.4} {
 			grid = append(grid, trial{
-				problem: myopic(model.Logistic{}, eta, delta), curvature: mildCurvature,
-				full: effort{1e6, sizes(16, 30, 96, 32), 0.06},
+				problem: myopic(model.Logistic{}, eta, delta),
+				full:    effort{1e6, sizes(16, 30, 96, 32), 0.06},
 			})
 		}
 	}
@@ -21,7 +21,7 @@ func logisticClaims() []verify.Claim {
 			Statement: "As conjectured, the logistic rule's myopic threshold stays above 0, its error falls as " +
 				"t^(-1/3), and its cost grows as t^(2/3).",
 		}, "cost_coefficient", trial{
-			problem: myopic(model.Logistic{}, 1, 0.1), curvature: mildCurvature,
+			problem:       myopic(model.Logistic{}, 1, 0.1),
 			concentrating: []string{"threshold"},
 			headline:      "The logistic rule's myopic threshold tends to a constant above 0, as conjectured",
 			shown:         []shownConstant{{"threshold", "threshold"}},

@@ -12,7 +12,7 @@ func passiveClaims() []verify.Claim {
 		var trials []trial
 		for _, eta := range etas {
 			trials = append(trials,
-				trial{problem: problem(rule, model.All{}, eta, 0.1), curvature: mildCurvature, full: e})
+				trial{problem: problem(rule, model.All{}, eta, 0.1), full: e})
 		}
 		return threeSided(verify.Claim{
 			ID: fmt.Sprint("laws/passive-", rule), Source: classical, FullOnly: true,

@@ -18,7 +18,7 @@ func stepwise(p model.Problem, concentrating ...string) trial {
 	if len(concentrating) > 0 {
 		e = effort{1e3, sizes(20, 400, 200, 130), 0.03}
 	}
-	return trial{problem: p, curvature: mildCurvature, regretBlur: 7, concentrating: concentrating, full: e}
+	return trial{problem: p, regretBlur: 7, concentrating: concentrating, full: e}
 }
 
 func probitClaims() []verify.Claim {

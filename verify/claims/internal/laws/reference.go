@@ -10,6 +10,7 @@ import (
 	"github.com/margincheck/margincheck/model"
 	"github.com/margincheck/margincheck/verify"
 	"github.com/margincheck/margincheck/verify/check"
+	"github.com/margincheck/margincheck/verify/claims/internal/sides"
 )
 
 type referenceLaw struct {
@@ -37,35 +38,31 @@ func noiseReferenceClaim() verify.Claim {
 }
 
 func matchingClaim(id, subject string, tolerance float64, load func() ([]referenceLaw, error)) verify.Claim {
-	match := func(etaFactor float64) verify.Test {
-		return func(ctx context.Context, _ verify.Env) (checks []verify.Check, _ error) {
-			entries, err := load()
+	match := func(ctx context.Context, _ verify.Env, etaFactor float64) (checks []verify.Check, _ error) {
+		entries, err := load()
+		if err != nil {
+			return nil, err
+		}
+		for _, e := range entries {
+			p, err := e.Problem(ctx, 0)
 			if err != nil {
 				return nil, err
 			}
-			for _, e := range entries {
-				p, err := e.Problem(ctx, 0)
-				if err != nil {
-					return nil, err
-				}
-				if _, fixedRate := p.Rule.(model.KinouchiCaticha); !fixedRate {
-					p.Eta *= etaFactor
-				}
-				law, err := asymptotics.Of(p, nil)
-				if err != nil {
-					return nil, err
-				}
-				checks = append(checks, check.Prefixed(labelOf(p), matchValues(law, e.Values, tolerance))...)
+			if _, fixedRate := p.Rule.(model.KinouchiCaticha); !fixedRate {
+				p.Eta *= etaFactor
 			}
-			return checks, nil
+			law, err := asymptotics.Of(p, nil)
+			if err != nil {
+				return nil, err
+			}
+			checks = append(checks, check.Prefixed(labelOf(p), matchValues(law, e.Values, tolerance))...)
 		}
+		return checks, nil
 	}
-	return verify.Claim{
+	return sides.Claim(verify.Claim{
 		ID: id, Source: derived, Statement: subject + " match an independent implementation.",
-		Sides:  [2]string{"the closed forms", "reference values"},
-		Test:   match(1),
-		Faults: []verify.Fault{{Name: "η off by one part in a million", Test: match(1 + 1e-6)}},
-	}
+		Sides: [2]string{"the closed forms", "reference values"},
+	}, match, 1, map[string]float64{"η off by one part in a million": 1 + 1e-6})
 }
 
 func matchValues(law asymptotics.Law, values map[string]float64, usual float64) (checks []verify.Check) {

@@ -22,7 +22,7 @@ type trial struct {
 	problem model.Problem
 	policy  string // if set, the name of the problem's policy
 	// curvature bounds the term in 1/d² of an estimate, as a multiple of the
-	// constant. It is about the square of twice the term in 1/d.
+	// constant. It is about the square of twice the term in 1/d. 0 means mildCurvature.
 	curvature float64
 	// concentrating names the constants that get a table of concentration.
 	concentrating []string
@@ -35,6 +35,9 @@ type trial struct {
 	headline string
 	shown    []shownConstant
 }
+
+// mildCurvature suits an estimate whose bias is about 1.5/d.
+const mildCurvature = 9
 
 type shownConstant struct{ name, label string }
 
@@ -153,9 +156,8 @@ func (t trial) judge(s laws.Study, row laws.Row, resolution float64) []verify.Ch
 	if strings.HasPrefix(row.Name, "regret") { // The noisy labels scatter it.
 		resolution *= t.regretBlur
 	}
-	sampled := check.Sampled{
-		Value: sgd.Value, SE: sgd.SE, Runs: runs, Systematic: t.curvature * curvature * row.Scale(),
-	}
+	systematic := cmp.Or(t.curvature, mildCurvature) * curvature * row.Scale()
+	sampled := check.Sampled{Value: sgd.Value, SE: sgd.SE, Runs: runs, Systematic: systematic}
 	checks = append(checks, sampled.Agrees(row.Name+", SGD", inWindow(row), resolution*row.Scale()))
 	if slices.Contains(t.concentrating, row.Name) {
 		checks = append(checks, concentration(s, row, runs)...)

@@ -9,7 +9,6 @@ import (
 	"github.com/margincheck/margincheck/internal/study/laws"
 	"github.com/margincheck/margincheck/model"
 	"github.com/margincheck/margincheck/sim"
-	"github.com/margincheck/margincheck/theory"
 	"github.com/margincheck/margincheck/verify"
 	"github.com/margincheck/margincheck/verify/check"
 )
@@ -45,7 +44,7 @@ func bracketCritical(factor float64) verify.Test {
 		// The nearer K is to the critical one, the later the stall, so SGD gets a wider bracket.
 		for _, side := range []struct{ ode, sgd, stalled float64 }{{0.97, 0.9, 1}, {1.03, 1.1, 0}} {
 			k := factor * critical.Threshold
-			g, err := costGrowth(ctx, kOverTProblem(side.ode*k))
+			exponent, err := fromODE(ctx, kOverTProblem(side.ode*k), laws.CostExponent, 1e28, 1e29, 1e30)
 			if err != nil {
 				return nil, err
 			}
@@ -55,8 +54,7 @@ func bracketCritical(factor float64) verify.Test {
 			}
 			checks = append(checks,
 				check.Close(fmt.Sprintf("exponent of the ODE's cost at %g of the critical K", side.ode),
-					g.Exponent, side.stalled,
-					0.01, "the drift that is allowed in a named growth"),
+					exponent, side.stalled, 0.01, "the drift that is allowed in a named growth"),
 				majority(fmt.Sprintf("runs at %g of the critical K that go against it", side.sgd),
 					math.Abs(fraction.Value-side.stalled), fraction.Runs))
 		}
@@ -70,19 +68,6 @@ func majority(name string, exceptions float64, runs int) verify.Check {
 	c := check.AtMost(name, exceptions, 0.05, 0.35, fmt.Sprintf("the binomial tail of %d runs", runs))
 	c.Statistical = true
 	return c
-}
-
-func costGrowth(ctx context.Context, p model.Problem) (verify.Growth, error) {
-	times := []float64{1e26, 1e27, 1e28, 1e29, 1e30}
-	limit, err := theory.Limit(ctx, p, times)
-	if err != nil {
-		return verify.Growth{}, err
-	}
-	var cost []float64
-	for _, point := range limit.Points {
-		cost = append(cost, point.Cost)
-	}
-	return verify.GrowthOf(times, cost)
 }
 
 // stalledFraction counts the runs that cannot reach t = 1e12 in 1000 d events,
