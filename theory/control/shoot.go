@@ -50,6 +50,7 @@ type shooter struct {
 func (s *shooter) shoot(ctx context.Context, blocks int, law controlLaw) (trajectory, error) {
 	var band model.Block
 	s.tape.Reset()
+	s.system.Reset()
 	solver := ode.NewSolver(ode.System{
 		F: func(t float64, y, dy []float64) error {
 			s.evaluationsLeft--

@@ -3,7 +3,6 @@ package margin
 import (
 	"fmt"
 	"math"
-	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -19,6 +18,8 @@ type BandODE struct {
 	spectrum *Spectrum // nil for isotropic inputs
 	rates    []float64
 	jacobian ode.Jacobian
+	points   []*bandPoint // Those from index used on are free.
+	used     int
 }
 
 // NewBandODE needs a valid problem, and ignores its policy.
@@ -59,14 +60,22 @@ type bandPoint struct {
 	sums         Sums
 }
 
+// Reset lets later calls reuse the memory of the pullbacks so far, which must not be called again.
+func (e *BandODE) Reset() { e.used = 0 }
+
 // BandDrift sets dy under a band. The parameters of its pullback are the band's Lo, Hi and P.
 func (e *BandODE) BandDrift(b model.Block, t float64, y, dy []float64) (ode.Pullback, error) {
 	student, err := e.learner.StudentAt(t, y)
 	if err != nil {
 		return nil, err
 	}
-	at := &bandPoint{
-		BandODE: e, student: student, band: band{tabulated: true}, y: slices.Clone(y),
+	if e.used == len(e.points) {
+		e.points = append(e.points, new(bandPoint))
+	}
+	at := e.points[e.used]
+	e.used++
+	*at = bandPoint{
+		BandODE: e, student: student, band: band{tabulated: true}, y: append(at.y[:0], y...),
 		t: t, lo: b.Lo / student.Root, hi: b.Hi / student.Root, p: b.P,
 	}
 	if e.spectrum != nil {

@@ -18,6 +18,8 @@ type Adjoint interface {
 	SetTolerances(dst, y []float64, tol, fewQueries, fewMistakes float64)
 	// BandDrift sets dy. The parameters of its pullback are the band's Lo, Hi and P.
 	BandDrift(b model.Block, t float64, y, dy []float64) (ode.Pullback, error)
+	// Reset says that no pullback so far will be called again.
+	Reset()
 	// Summary describes y along the axes of the isotropic student with the same error and spread of margins.
 	Summary(y []float64) margin.Vector
 	// PullSummary adds to dst the gradient in y of weight·Summary.
@@ -39,6 +41,8 @@ type teacherAdjoint struct {
 }
 
 type mixtureAdjoint struct{ *mixture.Equations }
+
+func (mixtureAdjoint) Reset() {}
 
 func (e mixtureAdjoint) BandDrift(b model.Block, t float64, y, dy []float64) (ode.Pullback, error) {
 	y = slices.Clone(y)
