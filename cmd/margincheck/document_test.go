@@ -97,8 +97,7 @@ func claimCells(c verify.Claim, source int) []report.Value {
 func convergenceTables(t *testing.T) []report.Table {
 	p := model.Problem{Rule: model.Adatron{}, Policy: model.Inner{K: 1}, Eta: 1, Delta: 0.1, Q0: 1}
 	study, err := verify.Converge(t.Context(), p, verify.Design{
-		Dims: []int{100, 400, 1600},
-		Sim:  sim.Options{Runs: 1000, Times: []float64{10}, Seed: 1, Kernel: "portable"},
+		Sim: sim.Options{Times: []float64{10}, Seed: 1, Kernel: "portable"},
 	})
 	if err != nil {
 		t.Fatal(err)
