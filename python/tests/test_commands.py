@@ -20,7 +20,7 @@ COMMAND = Path(sysconfig.get_path("scripts"), "margincheck")
 
 def test_the_package_installs_the_command_and_has_all_its_flags():
     description = json.loads(subprocess.check_output([COMMAND, "describe"]))
-    assert description["version"] == mc.__version__
+    assert mc.__version__ in subprocess.check_output([COMMAND, "--version"], text=True)
     for command in description["commands"]:
         keywords = getattr(mc, command["name"].replace(" ", "_")).__kwdefaults__
         assert len(keywords) == len(command["flags"])
