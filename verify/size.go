@@ -14,7 +14,7 @@ import (
 	"github.com/margincheck/margincheck/sim"
 )
 
-// DefaultMaxWork is the default of Design.MaxWork, which takes a few seconds of one core.
+// DefaultMaxWork is the default of Design.MaxWork, which takes five seconds of one core or more.
 const DefaultMaxWork = 5e8
 
 const (

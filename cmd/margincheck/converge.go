@@ -58,7 +58,7 @@ func addStudyFlags(c *command, d *verify.Design) {
 	addEngineFlags(c, &d.Sim)
 	addFlag(c, "dims", listOf(whole), &d.Dims, "dimensions D1,D2,… of the convergence study (default chosen)")
 	addFlag(c, "runs", whole.where(func(n int) bool { return n > 0 }, "must be at least 1"), &d.Sim.Runs,
-		"number of runs at each dimension (default enough to detect an error of 1%, within a few seconds)")
+		"number of runs at each dimension (default enough to detect an error of 1%, within a limit on work)")
 	addResolutionFlag(c, &d.Resolution)
 }
 
