@@ -111,7 +111,7 @@ func (b *biasODE) rates(t float64, y, dy []float64) error {
 		if err := b.NextOrder(b.nextOrder, b.source, b.drift); err != nil {
 			return err
 		}
-		if err := b.setHessian(t, y[:b.size]); err != nil {
+		if err := b.setHessian(t, y[:b.size], b.sigma(y)); err != nil {
 			return err
 		}
 		b.expanded = append(b.expanded, b.point...)

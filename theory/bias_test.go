@@ -8,6 +8,7 @@ import (
 
 	"github.com/margincheck/margincheck/internal/reference"
 	"github.com/margincheck/margincheck/model"
+	"github.com/margincheck/margincheck/sim"
 	"github.com/margincheck/margincheck/theory"
 )
 
@@ -87,6 +88,8 @@ func TestAPredictionSaysWhatItLacks(t *testing.T) {
 		"isotropic":  {reference.Setting{Policy: "all", Spectrum: "1:1,2:1"}, false, true},
 		"has jumped": {reference.Setting{Policy: "expr:queries < 0.3 ? 0.5 : 1"}, false, true},
 		"slides":     {reference.Setting{Policy: "expr:queries < 0.3*t"}, false, false},
+		"changes s":  {reference.Setting{Policy: "expr:0; s(0) = 0; ds/dt = 3*s*(1 - s) + margin"}, false, false},
+		"both sides": {reference.Setting{Policy: "expr:0.5*(queries < 0.52)"}, false, false},
 		"order 1/d":  {reference.Setting{Policy: "all", Eta: 2}, true, false},
 	} {
 		got := predictionAt(t, problemOf(t, c.setting), 50, 1)
@@ -94,5 +97,42 @@ func TestAPredictionSaysWhatItLacks(t *testing.T) {
 			!strings.Contains(strings.Join(got.Warnings, "\n"), says) {
 			t.Errorf("%s: got %+v", says, got)
 		}
+	}
+}
+
+// Runs scatter to both sides of such a kink, which moves their mean by O(1/√d).
+func TestNothingIsPredictedAlongAKink(t *testing.T) {
+	for _, text := range []string{
+		"abs(margin) < 0.5 + abs(s); s(0) = 0; ds/dt = margin",
+		"abs(margin) < 0.5 + max(s, 0); s(0) = 0; ds/dt = margin - s",
+		"0.5 + abs(queries - 0.5*t)/4",
+	} {
+		p := problemOf(t, reference.Setting{Policy: "expr:" + text})
+		for _, horizon := range []float64{0.005, 1} {
+			bias, err := theory.Bias(t.Context(), p, []float64{horizon})
+			sd := spreadAt(t, p, horizon).SD(model.Queries, 1)
+			if err != nil || !math.IsNaN(bias[0].Queries) || !math.IsNaN(sd) {
+				t.Errorf("%s: got the bias %v and the spread %g, with the error %v", text, bias, sd, err)
+			}
+		}
+	}
+}
+
+// The drift has an undeclared kink where the variable changes sign.
+func TestTheBiasIsRightOrUnknownAfterAVariableClosesTheBand(t *testing.T) {
+	t.Parallel()
+	p := problemOf(t, reference.Setting{Policy: "expr:abs(margin) < s; s(0) = 1; ds/dt = -0.3 - queried"})
+	bias, err := theory.Bias(t.Context(), p, []float64{3})
+	if err != nil {
+		t.Fatal(err)
+	}
+	const d = 50
+	runs, err := sim.Ensemble(t.Context(), p, sim.Options{D: d, Runs: 40000, Times: []float64{3}, Seed: 1})
+	if err != nil {
+		t.Fatal(err)
+	}
+	measured := d * (runs.Mean[0].Queries - limitAt(t, p, 3).Queries)
+	if math.Abs(bias[0].Queries-measured) > 4*d*runs.SE[0].Queries {
+		t.Errorf("the bias of Q is %g, but runs have %g", bias[0].Queries, measured)
 	}
 }

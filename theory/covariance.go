@@ -1,6 +1,7 @@
 package theory
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"math"
@@ -87,7 +88,7 @@ func (c *covarianceODE) follow(ctx context.Context, equation ode.System, start, 
 ) error {
 	missedWindow := c.missedWindow(ctx, times)
 	watch := c.watch(ctx, c.meter(0, 1))
-	equation.Visit = func(t float64, y []float64) error { return watch(t, y[:c.size]) }
+	equation.Visit = func(t float64, y []float64) error { return cmp.Or(watch(t, y[:c.size]), c.checkSmooth(t, y)) }
 	solver := ode.NewSolver(equation, 0, start)
 	var err error
 	for i, t := range times {
@@ -96,6 +97,9 @@ func (c *covarianceODE) follow(ctx context.Context, equation ode.System, start, 
 		}
 		if err == nil {
 			err = margin.Advance(ctx, solver, c.problem, t)
+		}
+		if err == nil {
+			err = c.checkSmooth(math.Nextafter(t, 0), solver.Y)
 		}
 		if err == nil && missedWindow(i, solver.Y[:c.size]) {
 			err = &ode.StallError{T: t}

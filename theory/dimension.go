@@ -19,7 +19,7 @@ type Prediction struct {
 	Warnings []string
 }
 
-// maxCorrection is the share of q or of the error past which the 1/d term is no small correction.
+// maxCorrection is the share of a quantity past which the 1/d term is no small correction.
 const maxCorrection = 0.2
 
 // AtDimension predicts the mean and the standard deviation of runs in dimension d, from [Limit], [Bias] and
@@ -41,7 +41,7 @@ func (o Options) AtDimension(ctx context.Context, p model.Problem, d int, times 
 	for i, t := range times {
 		reached[i] = math.Round(t*float64(d)) / float64(d)
 	}
-	spreads, err := o.Fluctuations(ctx, p, reached)
+	spreads, err := o.fluctuations(ctx, p, d, reached)
 	if err != nil {
 		return Prediction{}, err
 	}
@@ -74,17 +74,23 @@ func (o Options) AtDimension(ctx context.Context, p model.Problem, d int, times 
 				mean.Set(q, point.Get(q)+biases[i].Get(q)/float64(d))
 			}
 		}
-		correction := max(math.Abs(mean.Norm2/point.Norm2-1), math.Abs(mean.Error/point.Error-1))
+		changed, correction := largestCorrection(p, d, point, mean, sd)
+		var lacking string // why there is neither a mean nor a spread
 		switch {
 		case limit.Slid[i]:
-			warn(t, "mean or spread", "by then the path slides along a switch of the policy, as under a running budget")
+			lacking = "by then the path slides along a switch of the policy, as under a running budget"
 		case math.IsNaN(sd.Error):
-			warn(t, "mean or spread", "before then the drift is not smooth in the state, or the work reaches its limit")
+			lacking = "before then the drift is not smooth in the state, or the work reaches its limit"
+		case spreads[i].straddles:
+			lacking = fmt.Sprintf("at d = %d, runs are then on both sides of a switch of the policy or the rule", d)
 		case noBias == nil && math.IsNaN(mean.Error):
 			warn(t, "mean", "before then the policy or the rule has jumped with the state, or is not smooth in it")
 		case correction > maxCorrection:
-			warn(t, "mean or spread", fmt.Sprintf("the 1/d term changes q or the error by %.0f%%, so d = %d is too "+
-				"small for the expansion; simulate can run it", 100*correction, d))
+			lacking = fmt.Sprintf("the 1/d term changes %s by %.0f%%, so d = %d is too small for the expansion; "+
+				"simulate can run it", p.QuantityName(changed), 100*correction, d)
+		}
+		if lacking != "" {
+			warn(t, "mean or spread", lacking)
 			mean, sd = unknownPoint(p, t), unknownPoint(p, t)
 		}
 		if sd.Norm2 == 0 && sd.Error > 0 { // The rule keeps q only in the limit, as Adatron does at η = 2.
@@ -94,4 +100,20 @@ func (o Options) AtDimension(ctx context.Context, p model.Problem, d int, times 
 		result.Mean, result.SD = append(result.Mean, mean), append(result.SD, sd)
 	}
 	return result, nil
+}
+
+// largestCorrection returns the quantity that the 1/d term changes by the largest share, and that share.
+// A count or a variable can be near 0, so its size includes its spread and the effect of a few samples.
+func largestCorrection(p model.Problem, d int, limit, mean, sd model.Point) (changed model.Quantity, share float64) {
+	const fewSamples = 5
+	for _, q := range p.Quantities()[model.Norm2:] {
+		size := math.Abs(limit.Get(q))
+		if q != model.Norm2 && q != model.Error {
+			size += sd.Get(q) + fewSamples/float64(d)
+		}
+		if own := math.Abs(mean.Get(q)-limit.Get(q)) / size; own > share {
+			changed, share = q, own
+		}
+	}
+	return changed, share
 }

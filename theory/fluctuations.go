@@ -14,8 +14,9 @@ const quantities = int(model.Cost) + 1 + model.MaxVariables
 // Covariance is d times the covariance of the quantities of a run at one time,
 // as d → ∞. Its values are NaN where the theory makes no prediction.
 type Covariance struct {
-	T      float64
-	matrix [quantities][quantities]float64
+	T         float64
+	matrix    [quantities][quantities]float64
+	straddles bool // runs in the dimension in hand lie on both sides of a switch
 }
 
 // Of returns the limit of d·Cov(a, b).
@@ -36,7 +37,8 @@ func (c Covariance) SD(q model.Quantity, d int) float64 {
 //
 // That needs a drift that is smooth in the state, apart from the jumps that a
 // [model.Switched] policy declares. From the first time that it is not, as when
-// a policy's band closes, the result is NaN. The result is also NaN once Options.MaxWork is spent.
+// a policy's band closes or the path runs along a kink, the result is NaN. It is also NaN once
+// Options.MaxWork is spent.
 // A path that [Limit] refuses since it lies on a switch is refused here too, and so is a mixture
 // in more than 256 directions.
 func Fluctuations(ctx context.Context, p model.Problem, times []float64) ([]Covariance, error) {
@@ -45,12 +47,20 @@ func Fluctuations(ctx context.Context, p model.Problem, times []float64) ([]Cova
 
 // Fluctuations is [Fluctuations] with these options.
 func (o Options) Fluctuations(ctx context.Context, p model.Problem, times []float64) ([]Covariance, error) {
+	return o.fluctuations(ctx, p, 0, times)
+}
+
+// fluctuations takes the dimension, which decides how near a switch may be, or 0.
+func (o Options) fluctuations(ctx context.Context, p model.Problem, d int, times []float64) ([]Covariance, error) {
 	c, err := o.covarianceODE(p, times, "the predicted spread")
 	if err != nil {
 		return nil, err
 	}
 	result := make([]Covariance, len(times))
-	err = c.follow(ctx, c.equation(), c.start(), times, func(i int, y []float64) { result[i] = c.measure(times[i], y) })
+	err = c.follow(ctx, c.equation(), c.start(), times, func(i int, y []float64) {
+		result[i] = c.measure(times[i], y)
+		result[i].straddles = d > 0 && c.switches != nil && c.straddles(times[i], y, d)
+	})
 	if err != nil {
 		return nil, err
 	}

@@ -1,10 +1,13 @@
 package theory
 
 import (
+	"cmp"
+	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/margincheck/margincheck/internal/num/numeric"
 	"github.com/margincheck/margincheck/internal/num/ode"
 	"github.com/margincheck/margincheck/model"
 	"github.com/margincheck/margincheck/theory/internal/margin"
@@ -18,10 +21,13 @@ type curvature struct {
 
 // setHessian takes second differences of the drift at the point of the last Jacobian,
 // along the coordinates that the drift reads and along the diagonal of each pair of them.
-func (b *biasODE) setHessian(t float64, y []float64) error {
+func (b *biasODE) setHessian(t float64, y []float64, sigma numeric.Triangle) error {
 	const shift = 1e-3
 	shifts := make([]float64, b.size)
 	b.SetTolerances(shifts, y, shift, 0, 0)
+	for i := margin.Axes; i < b.size; i++ { // Near 0 a variable's own size is no scale, but its spread is.
+		shifts[i] = max(shifts[i], shift*math.Sqrt(math.Abs(sigma.At(i, i))))
+	}
 	b.hessian = b.hessian[:0]
 	var own []curvature // for each coordinate so far, the second derivative along its shift
 	for i, h := range shifts {
@@ -53,18 +59,23 @@ func (b *biasODE) setHessian(t float64, y []float64) error {
 	return nil
 }
 
-// secondDerivative returns that of the drift along a short vector, on this side of any switch.
+// secondDerivative returns that of the drift along a short vector, on this side of any switch. Where the policy
+// allows it, the difference spans a variable's change of sign, and so includes any undeclared kink there.
 func (b *biasODE) secondDerivative(t float64, y, direction []float64) ([]float64, error) {
-	moved, dy, sum := make([]float64, b.size), make([]float64, b.size), make([]float64, b.size)
-	stencil, h := b.switches.Choose(margin.SecondDerivative, 1, func(x float64) model.State {
-		return b.State(t, floats.AddScaledTo(moved, y, x, direction))
-	})
-	for _, term := range stencil {
-		if b.Drift(t, floats.AddScaledTo(moved, y, term.Offset*h, direction), dy) != nil {
-			return nil, &ode.StallError{T: t} // The path is valid, but at the edge of the policy's domain.
+	moved, dy := make([]float64, b.size), make([]float64, b.size)
+	line := func(x float64) model.State { return b.State(t, floats.AddScaledTo(moved, y, x, direction)) }
+	for _, switches := range [...]margin.Switches{b.switches, b.switches.WithSigns()} {
+		stencil, h := switches.Choose(margin.SecondDerivative, 1, line)
+		sum := make([]float64, b.size)
+		var err error
+		for _, term := range stencil {
+			err = cmp.Or(err, b.Drift(t, floats.AddScaledTo(moved, y, term.Offset*h, direction), dy))
+			floats.Sub(dy, b.drift)
+			floats.AddScaled(sum, term.Weight/(h*h), dy)
 		}
-		floats.Sub(dy, b.drift)
-		floats.AddScaled(sum, term.Weight/(h*h), dy)
+		if err == nil {
+			return sum, nil
+		}
 	}
-	return sum, nil
+	return nil, &ode.StallError{T: t} // The path is valid, but at the edge of the policy's domain.
 }

@@ -111,6 +111,7 @@ func TestAPathOnASwitchOfAVariableIsRefusedIfRunsLeaveIt(t *testing.T) {
 func TestABadVariableIsNamed(t *testing.T) {
 	for rate, says := range map[string]string{
 		"s^2": "variable s overflows", "50*s": "variable s overflows", "log(margin)": "variable s",
+		"1/margin": "variable s", // It is odd, but has no mean.
 	} {
 		p := problemOf(t, reference.Setting{Policy: "expr:abs(margin) < s; s(0) = 1; ds/dt = " + rate})
 		if _, err := theory.Estimate(t.Context(), p, 10); !errors.Is(err, model.ErrInvalid) ||

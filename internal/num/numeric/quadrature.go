@@ -50,6 +50,8 @@ const (
 	maxBisections = 4000
 	// negligible is an absolute error that never calls for refinement.
 	negligible = 1e-200
+	// sizeTolerance is just too small for the integral of 1/x from 0 to meet.
+	sizeTolerance = 2e-3
 )
 
 // Quadrature integrates several functions at once, bisecting the worst panel until
@@ -60,7 +62,7 @@ type Quadrature struct {
 	// within such a bound is accepted once a bisection has failed to reduce it.
 	Rounding func(out []float64) bool
 	// Sizes is the number of functions, at the end, that only give the size of as many before them, whose own
-	// terms may cancel. The tolerance of those is relative to that size, and a size needs no accuracy itself.
+	// terms may cancel. The tolerance of those is relative to that size. A size itself need only be seen to be finite.
 	Sizes int
 	// Noise holds, for each of the last integrals, the estimated error that rounding can explain.
 	Noise []float64
@@ -163,13 +165,13 @@ func (q *Quadrature) sum(dst []float64, tol float64) (worst, function int) {
 			}
 		}
 		dst[k], q.Noise[k] = total.integral, total.noise
+		allowed := tol * size
 		if k >= len(dst)-q.Sizes {
-			continue
+			allowed = sizeTolerance * size
+		} else if k >= len(dst)-2*q.Sizes {
+			allowed = tol * dst[k+q.Sizes]
 		}
-		if k >= len(dst)-2*q.Sizes {
-			size = dst[k+q.Sizes]
-		}
-		if total.err > tol*size+negligible {
+		if total.err > allowed+negligible {
 			worst, function = at, k
 		}
 	}

@@ -31,6 +31,18 @@ func (w Switches) Append(dst []float64, s model.State) []float64 {
 	return dst
 }
 
+// WithSigns adds the sign of each variable, which a formula may need to keep.
+func (w Switches) WithSigns() Switches { return append(slices.Clip(w), signs{}) }
+
+type signs struct{}
+
+func (signs) Switches(dst []float64, s model.State) []float64 {
+	if s.Memory == nil {
+		return dst
+	}
+	return append(dst, s.Memory[:]...)
+}
+
 // Term is one point of a finite difference of order k: f⁽ᵏ⁾(0) ≈ Σ Weight·f(Offset·h)/hᵏ.
 type Term struct{ Offset, Weight float64 }
 
@@ -54,15 +66,8 @@ var SecondDerivative = Stencils{
 // Choose returns a stencil, and a spacing of at most h, that spans no switch along a line of states.
 // In a window too narrow for one it returns none: a solution is there too briefly for the derivative to matter.
 func (w Switches) Choose(stencils Stencils, h float64, line func(x float64) model.State) ([]Term, float64) {
-	sides := func(x float64) []float64 {
-		s := line(x)
-		if s.Memory == nil {
-			return w.Append(nil, s)
-		}
-		return append(w.Append(nil, s), s.Memory[:]...) // A formula may need a variable to keep its sign.
-	}
-	here := sides(0)
-	crosses := func(term Term) bool { return here != nil && !ode.SameSide(here, sides(term.Offset*h)) }
+	here := w.Append(nil, line(0))
+	crosses := func(term Term) bool { return here != nil && !ode.SameSide(here, w.Append(nil, line(term.Offset*h))) }
 	for range 3 {
 		for _, stencil := range stencils {
 			if !slices.ContainsFunc(stencil, crosses) {

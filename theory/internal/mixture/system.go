@@ -30,7 +30,7 @@ type System struct {
 
 // NewSystem needs a valid problem with a mixture.
 func NewSystem(p model.Problem) *System {
-	s := &System{Equations: New(p), switches: margin.SwitchesOf(p)}
+	s := &System{Equations: New(p), switches: margin.SwitchesOf(p).WithSigns()}
 	s.variables = margin.NewVariables(p.Policy, 2*s.n+2)
 	each := func() []float64 { return make([]float64, len(s.centres)) }
 	s.node.x, s.node.density, s.scaled = each(), each(), each()

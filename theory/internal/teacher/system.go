@@ -34,7 +34,7 @@ type System struct {
 
 // New needs a valid problem.
 func New(p model.Problem) *System {
-	s := &System{averager: newAverager(p), size: margin.Axes, switches: margin.SwitchesOf(p)}
+	s := &System{averager: newAverager(p), size: margin.Axes, switches: margin.SwitchesOf(p).WithSigns()}
 	if p.Spectrum != nil {
 		s.spectrum = margin.NewSpectrum(*p.Spectrum)
 		s.size = s.spectrum.Size()
