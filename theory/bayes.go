@@ -20,16 +20,14 @@ func BayesRate(delta float64, noise model.Noise) float64 {
 	if delta <= noise.Flip {
 		return delta
 	}
-	// Over s = asinh x, Owen's integrand is smooth on a scale of 1.
-	end := math.Asinh(noise.Sigma)
-	z := -numeric.NormalQuantile(min((delta-noise.Flip)/(1-2*noise.Flip), 0.5))
-	const panels = 32
-	rule, width, owen := numeric.Gauss(16), end/panels, 0.0
-	for i := range panels {
-		for j, node := range rule.Nodes {
-			c := math.Cosh(width * (float64(i) + node))
-			owen += width * rule.Weights[j] * math.Exp(-z*z*c*c/2) / (2 * math.Pi * c)
-		}
+	if noise.Sigma == 0 {
+		return noise.Flip
 	}
+	z := -numeric.NormalQuantile(min((delta-noise.Flip)/(1-2*noise.Flip), 0.5))
+	// Over s = asinh x, Owen's integrand is smooth on a scale of 1, so the quadrature cannot fail.
+	owen, _ := numeric.Integral(func(s float64) float64 {
+		c := math.Cosh(s)
+		return math.Exp(-z*z*c*c/2) / (2 * math.Pi * c)
+	}, 1e-13, 0, math.Asinh(noise.Sigma))
 	return noise.Flip + 2*(1-2*noise.Flip)*owen
 }

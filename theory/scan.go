@@ -73,7 +73,7 @@ func (in *integration) missedWindow(ctx context.Context, times []float64) func(i
 		return func(int, []float64) bool { return false }
 	}
 	scanned, _ := in.solve(ctx, coarseTolerance, in.meter(0, 0), times) // After an error there are fewer points.
-	in.slider = nil
+	in.slider = nil                                                     // That solution has ended.
 	return func(i int, y []float64) bool {
 		point := in.Measure(times[i], y)
 		return i >= len(scanned.Points) || slices.ContainsFunc(in.problem.Quantities(), func(q model.Quantity) bool {

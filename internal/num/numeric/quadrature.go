@@ -11,19 +11,12 @@ import (
 // GaussRule is a Gauss–Legendre rule on [0, 1], with nodes in increasing order.
 type GaussRule struct{ Nodes, Weights []float64 }
 
-// Gauss returns the rule with n ≥ 1 nodes, exact for degrees below 2n.
+// Gauss returns the rule with n nodes, exact for degrees below 2n. It needs 1 ≤ n ≤ 25,
+// since gonum v0.17.0 drops two weights of the next rule.
 func Gauss(n int) GaussRule {
 	r := GaussRule{make([]float64, n), make([]float64, n)}
 	quad.Legendre{}.FixedLocations(r.Nodes, r.Weights, 0, 1)
 	slices.Sort(r.Nodes) // The weights are symmetric.
-	if n == 26 {
-		// gonum v0.17.0 drops the two outer weights of this rule. The sum must be 1.
-		outer := 0.5
-		for _, w := range r.Weights[1 : n/2] {
-			outer -= w
-		}
-		r.Weights[0], r.Weights[n-1] = outer, outer
-	}
 	return r
 }
 

@@ -53,7 +53,7 @@ type radau struct {
 }
 
 // step sets s.next from two half steps, and s.errors from their difference with one whole step.
-func (r *radau) step(s *Solver, h float64) (err error) {
+func (r *radau) step(s *Solver, h float64) error {
 	n := len(s.Y)
 	whole := make([]float64, stages*n) // the stages, less the starting point
 	for k, c := range radauNodes {
@@ -62,10 +62,10 @@ func (r *radau) step(s *Solver, h float64) (err error) {
 	floats.AddTo(s.next, s.Y, whole[(stages-1)*n:])
 	s.system.Tolerance(s.next, s.scale)
 	r.start, r.length = s.T, h
-	if err = s.jacobian(s.T, s.Y, &r.first); err != nil {
+	if err := s.jacobian(s.T, s.Y, &r.first); err != nil {
 		return err
 	}
-	if err = s.jacobian(s.T+h, s.next, &r.last); err != nil {
+	if err := s.jacobian(s.T+h, s.next, &r.last); err != nil {
 		return err
 	}
 	if err := r.solve(s, s.T, h, s.Y, whole); err != nil {

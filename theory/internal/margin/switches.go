@@ -82,19 +82,42 @@ func (w Switches) Choose(stencils Stencils, h float64, line func(x float64) mode
 // ErrBandCloses marks a state at which the last queries end, where the Jacobian is unbounded.
 var ErrBandCloses = errors.New("the band of queries closes")
 
-// Differentiate adds to dst the first derivative of a drift along a line, by a stencil with the spacing h.
-// The drift has the rate of queries at that index, and closes tells whether they end on the stencil.
-func Differentiate(dst []float64, stencil []Term, h float64, queries int,
-	drift func(x float64, dy []float64) error,
-) (closes bool, _ error) {
-	dy := make([]float64, len(dst))
-	least, most := 1.0, 0.0
-	for _, term := range stencil {
-		if err := drift(term.Offset*h, dy); err != nil {
-			return false, err
+// Hub is one number through which the drift reads the state.
+type Hub struct {
+	Value  *float64
+	Shift  float64   // the spacing of its finite difference
+	Column []float64 // of the Jacobian
+}
+
+// Differentiate adds the derivative of a drift in each hub to that hub's column. It moves one hub at a time,
+// and then calls state and drift. The drift has the rate of queries at that index. If they end on
+// a stencil, the columns are still set, and the error is [ErrBandCloses].
+func (w Switches) Differentiate(hubs []Hub, stencils Stencils, queries int,
+	state func() model.State, drift func(s model.State, offset float64, dy []float64) error,
+) (closing error) {
+	dy := make([]float64, len(hubs[0].Column))
+	for _, hub := range hubs {
+		if hub.Shift < 1e-100 {
+			continue
 		}
-		floats.AddScaled(dst, term.Weight/h, dy)
-		least, most = min(least, dy[queries]), max(most, dy[queries])
+		origin := *hub.Value
+		line := func(x float64) model.State {
+			*hub.Value = origin + x
+			return state()
+		}
+		stencil, h := w.Choose(stencils, hub.Shift, line)
+		least, most := 1.0, 0.0
+		for _, term := range stencil {
+			if err := drift(line(term.Offset*h), term.Offset, dy); err != nil {
+				return err
+			}
+			floats.AddScaled(hub.Column, term.Weight/h, dy)
+			least, most = min(least, dy[queries]), max(most, dy[queries])
+		}
+		if least == 0 && most > 1e-12 { // Less may be a tail that leaves the range of the integrals.
+			closing = ErrBandCloses
+		}
+		line(0)
 	}
-	return least == 0 && most > 1e-12, nil // Less may be a tail that leaves the range of the integrals.
+	return closing
 }

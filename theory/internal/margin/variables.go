@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/margincheck/margincheck/internal/num/numeric"
+	"github.com/margincheck/margincheck/internal/num/ode"
 	"github.com/margincheck/margincheck/model"
 )
 
@@ -68,6 +69,30 @@ func (v *Variables) SetTolerances(dst, y []float64, tol, few float64) {
 func (v *Variables) Displace(y []float64, shares model.Memory) {
 	for j := range v.Len {
 		y[v.First+j] += shares[j] * max(v.Scale(j, y), numeric.Indicator(v.start[j] == 0))
+	}
+}
+
+// Hubs makes the variables the last hubs of a Jacobian at y. Their finite differences move these values.
+func (v *Variables) Hubs(dst *ode.Jacobian, y, values []float64, shift float64) (hubs []Hub) {
+	rows, columns := dst.Rows[len(dst.Rows)-v.Len:], dst.Columns[len(dst.Columns)-v.Len:]
+	for j, row := range rows {
+		row[v.First+j] = 1
+		hubs = append(hubs, Hub{&values[j], shift * v.Scale(j, y), columns[j]})
+	}
+	return hubs
+}
+
+// SetGradient sets that of a count, the cost or a variable. The coordinate Q is at that index, and M follows it.
+func (v *Variables) SetGradient(dst []float64, q model.Quantity, queries int, delta float64) {
+	switch q {
+	case model.Queries:
+		dst[queries] = 1
+	case model.Mistakes:
+		dst[queries+1] = 1
+	case model.Cost:
+		dst[queries], dst[queries+1] = delta, 1
+	default:
+		dst[v.First+int(q-model.VariableQuantity(0))] = 1
 	}
 }
 

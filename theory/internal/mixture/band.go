@@ -75,7 +75,7 @@ func (e *Equations) bandForces(b model.Block, p float64) forces {
 func (e *Equations) BandDrift(b model.Block, t float64, y, dy []float64) error {
 	_, err := e.integrate(b, e.State(t, y))
 	if err == nil {
-		e.field(e.bandForces(b, b.P), y, dy)
+		e.field(e.bandForces(b, b.P), e.problem.Decay, y, dy)
 	}
 	return err
 }

@@ -121,12 +121,12 @@ func (e *Equations) SetTolerances(dst, y []float64, tol, fewQueries, fewMistakes
 	dst[2*e.n], dst[2*e.n+1] = tol*(math.Abs(counts[0])+fewQueries), tol*(math.Abs(counts[1])+fewMistakes)
 }
 
-// field sets dy to the drift under these forces.
-func (e *Equations) field(f forces, y, dy []float64) {
+// field sets dy to the drift under these forces and this decay.
+func (e *Equations) field(f forces, decay float64, y, dy []float64) {
 	mean, variance, _ := e.split(y)
 	byMean, byVariance, counts := e.split(dy)
 	for i, v := range e.variances {
-		rate := f.Damping*v - e.problem.Decay
+		rate := f.Damping*v - decay
 		byMean[i], byVariance[i] = rate*mean[i], 2*rate*variance[i]+f.Diffusion*v
 	}
 	for k, row := range e.means {

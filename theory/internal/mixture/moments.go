@@ -46,46 +46,30 @@ func (s *System) linearise(dst *ode.Jacobian, t float64, y, drift []float64,
 	here := s.forces
 	s.setHubs(dst, y)
 
-	moved, square := state, s.width*s.width
-	var hubs []*float64
+	moved, square, rest := state, s.width*s.width, dst.Columns[len(s.centres):]
+	var hubs []margin.Hub
 	for k := range s.centres {
-		hubs = append(hubs, &s.centres[k])
+		hubs = append(hubs, margin.Hub{Value: &s.centres[k], Shift: shift * s.width, Column: dst.Columns[k]})
 	}
-	hubs = append(hubs, &square, &moved.Norm2, &moved.Queries)
-	scales := append(slices.Repeat([]float64{s.width}, len(s.centres)), square, state.Norm2, state.Queries)
-	for j := range s.variables.Len {
-		hubs, scales = append(hubs, &moved.Memory[j]), append(scales, s.variables.Scale(j, y))
+	for k, value := range [...]*float64{&square, &moved.Norm2, &moved.Queries} {
+		hubs = append(hubs, margin.Hub{Value: value, Shift: shift * *value, Column: rest[k]})
 	}
-	var closing error
-	for k, hub := range hubs {
-		if scales[k] < 1e-96 {
-			continue
-		}
-		origin := *hub
-		line := func(x float64) model.State {
-			*hub = origin + x
+	if moved.Memory != nil {
+		hubs = append(hubs, s.variables.Hubs(dst, y, moved.Memory[:], shift)...)
+	}
+	defer func() { s.state, s.forces = state, here }()
+	return s.switches.Differentiate(hubs, stencils, 2*s.n,
+		func() model.State {
 			s.width = math.Sqrt(square)
 			return moved
-		}
-		driftAlong := func(x float64, dy []float64) error {
-			if x == 0 {
+		},
+		func(state model.State, offset float64, dy []float64) error {
+			if offset == 0 {
 				copy(dy, drift)
 				return nil
 			}
-			return s.driftAt(line(x), y, dy)
-		}
-		stencil, h := s.switches.Choose(stencils, shift*scales[k], line)
-		closes, err := margin.Differentiate(dst.Columns[k], stencil, h, 2*s.n, driftAlong)
-		if err != nil {
-			return err
-		}
-		if closes {
-			closing = margin.ErrBandCloses
-		}
-		line(0)
-	}
-	s.state, s.forces = state, here
-	return closing
+			return s.driftAt(state, y, dy)
+		})
 }
 
 // setHubs resets a Jacobian to the gradients of the hubs, and the diagonal under the last forces.
@@ -103,9 +87,6 @@ func (s *System) setHubs(dst *ode.Jacobian, y []float64) {
 		dst.Diagonal[s.n+i] = 2 * dst.Diagonal[i]
 	}
 	dst.Rows[components+2][2*s.n] = 1
-	for j := range s.variables.Len {
-		dst.Rows[components+3+j][s.variables.First+j] = 1
-	}
 }
 
 // StartCovariance is that of a uniform direction. Each w̄ᵢ is the mean of d/n normal
@@ -149,29 +130,52 @@ func (s *System) StepCovariance(dst numeric.Triangle, y, drift []float64) error 
 		products.Add(k, components, sum[components+k])
 		products.Add(k, components+1, sum[2*components+k])
 	}
-	diffusion, shared := s.forces.Diffusion, sum[3*components:]
-	products.Add(components, components, shared[0]-diffusion/(s.width*s.width))
+	square, shared := s.forces.Diffusion, sum[3*components:]
+	products.Add(components, components, shared[0]-square/(s.width*s.width))
 	products.Add(components, components+1, shared[1])
 	products.Add(components+1, components+1, shared[2])
 
 	clear(dst)
-	responses := s.responses(y)
-	dst.AddCongruent(products, responses)
-	mean := slices.Clone(drift) // without decay, which is certain
+	dst.AddCongruent(products, s.responses(y))
+	mean := slices.Clone(drift)
+	s.field(s.forces, 0, y, mean) // Decay is certain.
 	for i, v := range s.variances {
-		dst.Add(i, i, diffusion*float64(s.n)*v)
-		dst.Add(s.n+i, s.n+i, diffusion*4*float64(s.n)*v*y[s.n+i])
-		mean[i] += s.problem.Decay * y[i]
-		mean[s.n+i] += 2 * s.problem.Decay * y[s.n+i]
+		dst.Add(i, i, square*float64(s.n)*v)
+		dst.Add(s.n+i, s.n+i, square*4*float64(s.n)*v*y[s.n+i])
 	}
 	// The weights move only on a query, and a mistake counts only without one.
 	queries, mistakes := 2*s.n, 2*s.n+1
 	copy(dst.Row(queries), mean)
 	dst.Add(mistakes, mistakes, mean[mistakes])
 	if s.variables.Len > 0 {
-		err = s.addVariables(dst, responses)
+		err = s.addVariables(dst, y)
 	}
 	dst.AddPair(-0.5, mean, mean)
+	return err
+}
+
+// addVariables adds the mean products of a variable's step f with every part of ξ. Given the margin and
+// the query f is certain, so its product with the step of the others is their drift under the weight f.
+func (s *System) addVariables(dst numeric.Triangle, y []float64) error {
+	first, n, each := s.variables.First, s.variables.Len, pull+len(s.centres)
+	m := &s.node
+	m.queried.Products = make([]float64, numeric.TriangleSize(n))
+	m.skipped.Products = make([]float64, numeric.TriangleSize(n))
+	defer func() { m.queried.Products, m.skipped.Products = nil, nil }()
+	sum := make([]float64, each*n+numeric.TriangleSize(n))
+	err := s.average(sum, 0, s.state, 1e-8, func(m *node, out []float64) {
+		var density float64
+		for j := range n {
+			density = s.setForces(out[each*j:][:each], m.p*m.queried.Mean[j], (1-m.p)*m.skipped.Mean[j])
+		}
+		floats.ScaleTo(out[each*n:], m.p*density, m.queried.Products)
+		floats.AddScaled(out[each*n:], (1-m.p)*density, m.skipped.Products)
+	})
+	for j := range n {
+		row := dst.Row(first + j)
+		s.field(forcesOf(sum[each*j:][:each]), 0, y, row)
+		copy(row[first:], numeric.Triangle(sum[each*n:]).Row(j))
+	}
 	return err
 }
 
@@ -181,9 +185,9 @@ func (s *System) responses(y []float64) [][]float64 {
 	for k, row := range s.means {
 		floats.ScaleTo(vectors[k][:s.n], math.Sqrt(float64(s.n)), row)
 	}
-	damping, diffusion := vectors[len(s.means)], vectors[len(s.means)+1]
+	byDamping, byDiffusion := vectors[len(s.means)], vectors[len(s.means)+1]
 	for i, v := range s.variances {
-		damping[i], damping[s.n+i], diffusion[s.n+i] = v*y[i], 2*v*y[s.n+i], v
+		byDamping[i], byDamping[s.n+i], byDiffusion[s.n+i] = v*y[i], 2*v*y[s.n+i], v
 	}
 	return vectors
 }
@@ -191,7 +195,6 @@ func (s *System) responses(y []float64) [][]float64 {
 func (s *System) Gradient(q model.Quantity, t float64, y []float64) []float64 {
 	s.State(t, y)
 	gradient := make([]float64, len(y))
-	_, _, counts := s.split(gradient)
 	clear(s.byCentre)
 	switch q {
 	case model.Overlap:
@@ -200,14 +203,8 @@ func (s *System) Gradient(q model.Quantity, t float64, y []float64) []float64 {
 		s.pullMargin(y, 0, 1, gradient)
 	case model.Error:
 		s.pullMargin(y, s.pullError(1), 0, gradient)
-	case model.Queries:
-		counts[0] = 1
-	case model.Mistakes:
-		counts[1] = 1
-	case model.Cost:
-		counts[0], counts[1] = s.problem.Delta, 1
 	default:
-		gradient[s.variables.First+int(q-model.VariableQuantity(0))] = 1
+		s.variables.SetGradient(gradient, q, 2*s.n, s.problem.Delta)
 	}
 	return gradient
 }

@@ -73,16 +73,12 @@ func (s *System) Drift(t float64, y, dy []float64) error { return s.driftAt(s.St
 
 // driftAt takes the forces from a state and the observed law of the margin, and applies them at y.
 func (s *System) driftAt(state model.State, y, dy []float64) error {
-	const damping, diffusion, queried, missed, pull = 0, 1, 2, 3, 4
 	rates := pull + len(s.centres)
 	sum := make([]float64, rates+2*s.variables.Len)
 	everything := true
 	err := s.average(sum, s.variables.Len, state, 1e-10, func(m *node, out []float64) {
 		everything = everything && m.p == 1
-		density := floats.Sum(m.density)
-		floats.ScaleTo(out[pull:rates], m.p*m.c, m.density)
-		out[damping], out[diffusion] = m.p*m.c*floats.Dot(m.density, m.x)/s.width, m.p*m.c*m.c*density
-		out[queried], out[missed] = m.p*density, (1-m.p)*density*numeric.Indicator(m.h < 0)
+		density := s.setForces(out[:rates], m.p, 1-m.p)
 		if s.variables.Len > 0 {
 			clear(out[rates:])
 			s.variables.AddTerms(out[rates:], m.p*density, &m.queried)
@@ -92,10 +88,27 @@ func (s *System) driftAt(state model.State, y, dy []float64) error {
 	if everything {
 		sum[queried] = 1 // and not 1 up to rounding
 	}
-	s.forces = forces{sum[pull:rates], sum[damping], sum[diffusion], sum[queried], sum[missed]}
-	s.field(s.forces, y, dy)
+	s.forces = forcesOf(sum[:rates])
+	s.field(s.forces, s.problem.Decay, y, dy)
 	s.variables.SetDrift(dy, sum[rates:])
 	return err
+}
+
+// The terms whose integrals are the forces. There is a pull for each component.
+const damping, diffusion, queried, missed, pull = 0, 1, 2, 3, 4
+
+// setForces sets those terms of the node, with a weight for a query and one for a skip. It returns the density.
+func (s *System) setForces(out []float64, query, skip float64) float64 {
+	m := &s.node
+	density := floats.Sum(m.density)
+	floats.ScaleTo(out[pull:], query*m.c, m.density)
+	out[damping], out[diffusion] = query*m.c*floats.Dot(m.density, m.x)/s.width, query*m.c*m.c*density
+	out[queried], out[missed] = query*density, skip*density*numeric.Indicator(m.h < 0)
+	return density
+}
+
+func forcesOf(sum []float64) forces {
+	return forces{sum[pull:], sum[damping], sum[diffusion], sum[queried], sum[missed]}
 }
 
 // node describes the samples with one signed margin h.
@@ -148,7 +161,11 @@ func (s *System) describe(state model.State, step *step, u float64) (err error) 
 	}
 	m.p = (probs[0] + probs[1]) / 2
 	if s.variables.Len > 0 {
-		if err := s.describeRates(state, probs); err != nil {
+		err := cmp.Or(
+			s.variables.Average(&m.queried, state, m.h, probs, true, m.h < 0),
+			s.variables.Average(&m.skipped, state, m.h, probs, false, false),
+		)
+		if err != nil {
 			return err
 		}
 	}

@@ -102,7 +102,7 @@ func (av *averager) describe(u float64) {
 			av.failure = cmp.Or[error](av.failure, model.NewProbError(av.Problem.Policy, av.state, omega, prob))
 			prob = math.NaN() // It ends the refinement.
 		}
-		probs[side], probs[1] = prob, prob
+		probs[side], probs[1] = prob, prob // An even policy is asked only once.
 	}
 	if av.variables.Len > 0 {
 		av.describeRates(student.Root*u, probs)

@@ -21,39 +21,18 @@ func (s *System) Linearise(dst *ode.Jacobian, t float64, y, drift []float64) err
 		sums = len(margin.Sums{})
 	}
 	dst.Reset(len(y), margin.Axes, sums+s.variables.Len)
-	type hub struct {
-		coordinate, column int
-		scale              float64
+	moved := slices.Clone(y)
+	hubs := []margin.Hub{
+		{Value: &moved[margin.Angle], Shift: shift, Column: dst.Columns[margin.Angle]},
+		{Value: &moved[margin.Norm], Shift: shift, Column: dst.Columns[margin.Norm]},
+		{Value: &moved[margin.Queries], Shift: shift * y[margin.Queries], Column: dst.Columns[margin.Queries]},
 	}
-	hubs := []hub{
-		{margin.Angle, margin.Angle, 1},
-		{margin.Norm, margin.Norm, 1},
-		{margin.Queries, margin.Queries, y[margin.Queries]},
-	}
-	for j := range s.variables.Len {
-		dst.Rows[sums+j][s.variables.First+j] = 1
-		hubs = append(hubs, hub{s.variables.First + j, margin.Axes + sums + j, s.variables.Scale(j, y)})
-	}
-	var closing error
-	for _, hub := range hubs {
-		if hub.scale < 1e-96 {
-			continue
-		}
-		k := hub.coordinate
-		moved := slices.Clone(y)
-		line := func(x float64) model.State {
-			moved[k] = y[k] + x
-			return s.State(t, moved)
-		}
-		stencil, h := s.switches.Choose(margin.FirstDerivative, shift*hub.scale, line)
-		closes, err := margin.Differentiate(dst.Columns[hub.column], stencil, h, margin.Queries,
-			func(x float64, dy []float64) error { return s.DriftAt(line(x), moved, dy) })
-		if err != nil {
-			return err
-		}
-		if closes {
-			closing = margin.ErrBandCloses
-		}
+	hubs = append(hubs, s.variables.Hubs(dst, y, moved[s.variables.First:], shift)...)
+	closing := s.switches.Differentiate(hubs, margin.FirstDerivative, margin.Queries,
+		func() model.State { return s.State(t, moved) },
+		func(state model.State, _ float64, dy []float64) error { return s.DriftAt(state, moved, dy) })
+	if closing != nil && !errors.Is(closing, margin.ErrBandCloses) {
+		return closing
 	}
 	if err := s.Drift(t, y, drift); err != nil {
 		return err
@@ -155,14 +134,8 @@ func (s *System) GradientAt(q model.Quantity, state model.State) []float64 {
 		gradient[margin.Norm] = state.Norm2
 	case model.Error:
 		gradient[margin.Angle] = sin / math.Pi
-	case model.Queries:
-		gradient[margin.Queries] = 1
-	case model.Mistakes:
-		gradient[margin.Mistakes] = 1
-	case model.Cost:
-		gradient[margin.Queries], gradient[margin.Mistakes] = s.Problem.Delta, 1
 	default:
-		gradient[s.variables.First+int(q-model.VariableQuantity(0))] = 1
+		s.variables.SetGradient(gradient, q, margin.Queries, s.Problem.Delta)
 	}
 	return gradient
 }

@@ -56,15 +56,9 @@ var (
 )
 
 func referenceClaim() verify.Claim {
-	test := func(etaFactor float64) verify.Test {
-		isMixture := func(c reference.LimitCase) bool { return c.Mixture != nil }
-		return study.ReferenceTest("structured.json", isMixture, etaFactor)
-	}
-	return verify.Claim{
-		ID: "mixture/reference", Statement: "The ODE of a mixture matches an independent implementation to 1e-8.",
-		Source: "golden/reference/structured.json", Sides: [2]string{"our integrator", "values computed elsewhere"},
-		Test: test(1), Faults: []verify.Fault{{Name: "η off by 0.0001% on one side", Test: test(1 + 1e-6)}},
-	}
+	return study.ReferenceClaim("mixture/reference",
+		"The ODE of a mixture matches an independent implementation to 1e-8.",
+		"structured.json", func(c reference.LimitCase) bool { return c.Mixture != nil })
 }
 
 func engineClaim() verify.Claim {

@@ -13,10 +13,10 @@ const derived = "derived here"
 
 // Claims returns the claims of this area.
 func Claims() []verify.Claim {
-	return append([]verify.Claim{
+	return []verify.Claim{
 		twinsClaim(), lateTwinClaim(), windowsClaim(), budgetClaim(), convergenceClaim(), spreadClaim(), reachClaim(),
-		extrapolationClaim(),
-	}, variableClaims()...)
+		extrapolationClaim(), variablesReferenceClaim(), variablesClaim(), variablesSpreadClaim(), slidingClaim(),
+	}
 }
 
 func problem(policy model.Policy) model.Problem {

@@ -33,30 +33,33 @@ func convergenceClaim() verify.Claim {
 const slowThenFast = "queries < 0.5 ? 0.4 : 0.9"
 
 func spreadClaim() verify.Claim {
+	test := func(predictedFrom string) verify.Test {
+		return spreadTest(problem(compiled(slowThenFast)), problem(compiled(predictedFrom)),
+			study.Size{Runs: 4000, Resolution: 0.15}, study.Size{Runs: 50000, Resolution: 0.04})
+	}
 	return verify.Claim{
 		ID:        "formula/spread",
 		Statement: "After a jump in the state the spread of SGD is the predicted one, to 15% (full tier: 4%).",
 		Source:    derived,
 		Sides:     [2]string{"the covariance equation, with a saltation matrix", "the standard deviation of SGD"},
-		Test:      spreadTest(slowThenFast),
+		Test:      test(slowThenFast),
 		// This has the same limit, but every run switches at once.
-		Faults: []verify.Fault{{Name: "no saltation matrix", Test: spreadTest("t < 1.25 ? 0.4 : 0.9")}},
+		Faults: []verify.Fault{{Name: "no saltation matrix", Test: test("t < 1.25 ? 0.4 : 0.9")}},
 	}
 }
 
-func spreadTest(predictedFrom string) verify.Test {
+// spreadTest compares the runs of one problem with the spread that is predicted from another.
+func spreadTest(p, predictedFrom model.Problem, quick, full study.Size) verify.Test {
 	return func(ctx context.Context, env verify.Env) ([]verify.Check, error) {
+		size := check.ByTier(env, quick, full)
 		o := sim.Options{
-			D: check.ByTier(env, 300, 1000), Runs: check.ByTier(env, 4000, 50000),
-			Times: []float64{2}, Seed: env.Seed, Workers: env.Workers,
+			D: check.ByTier(env, 300, 1000), Runs: size.Runs, Times: []float64{2}, Seed: env.Seed, Workers: env.Workers,
 		}
-		predicted, err := theory.Fluctuations(ctx, problem(compiled(predictedFrom)), o.Times)
+		predicted, err := theory.Fluctuations(ctx, predictedFrom, o.Times)
 		if err != nil {
 			return nil, err
 		}
-		return study.Spread{
-			Problem: problem(compiled(slowThenFast)), Sim: o, Smaller: 5, Resolution: check.ByTier(env, 0.15, 0.04),
-		}.Against(ctx, predicted[0], 1)
+		return study.Spread{Problem: p, Sim: o, Smaller: 5, Resolution: size.Resolution}.Against(ctx, predicted[0], 1)
 	}
 }
 

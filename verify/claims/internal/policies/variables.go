@@ -1,33 +1,19 @@
 package policies
 
 import (
-	"context"
 	"strings"
 
 	"github.com/margincheck/margincheck/internal/reference"
 	"github.com/margincheck/margincheck/model"
-	"github.com/margincheck/margincheck/sim"
-	"github.com/margincheck/margincheck/theory"
 	"github.com/margincheck/margincheck/verify"
-	"github.com/margincheck/margincheck/verify/check"
 	"github.com/margincheck/margincheck/verify/claims/internal/study"
 )
 
-func variableClaims() []verify.Claim {
-	return []verify.Claim{variablesReferenceClaim(), variablesClaim(), variablesSpreadClaim(), slidingClaim()}
-}
-
 func variablesReferenceClaim() verify.Claim {
-	test := func(etaFactor float64) verify.Test {
-		return study.ReferenceTest("memory.json", func(reference.LimitCase) bool { return true }, etaFactor)
-	}
-	return verify.Claim{
-		ID: "formula/memory-reference",
-		Statement: "The ODE of two thresholds with memory, and that of a running budget, " +
+	return study.ReferenceClaim("formula/memory-reference",
+		"The ODE of two thresholds with memory, and that of a running budget, "+
 			"match an independent implementation to 1e-8.",
-		Source: "golden/reference/memory.json", Sides: [2]string{"our integrator", "values computed elsewhere"},
-		Test: test(1), Faults: []verify.Fault{{Name: "η off by 0.0001% on one side", Test: test(1 + 1e-6)}},
-	}
+		"memory.json", func(reference.LimitCase) bool { return true })
 }
 
 // adapting widens its band while the student errs on more than 40% of its labels,
@@ -62,20 +48,8 @@ func variablesClaim() verify.Claim {
 
 func variablesSpreadClaim() verify.Claim {
 	test := func(predictedFrom model.Problem) verify.Test {
-		return func(ctx context.Context, env verify.Env) ([]verify.Check, error) {
-			o := sim.Options{
-				D: check.ByTier(env, 300, 1000), Runs: check.ByTier(env, 6000, 70000),
-				Times: []float64{2}, Seed: env.Seed, Workers: env.Workers,
-			}
-			predicted, err := theory.Fluctuations(ctx, predictedFrom, o.Times)
-			if err != nil {
-				return nil, err
-			}
-			spread := study.Spread{
-				Problem: withVariables(), Sim: o, Smaller: 5, Resolution: check.ByTier(env, 0.1, 0.03),
-			}
-			return spread.Against(ctx, predicted[0], 1)
-		}
+		return spreadTest(withVariables(), predictedFrom,
+			study.Size{Runs: 6000, Resolution: 0.1}, study.Size{Runs: 70000, Resolution: 0.03})
 	}
 	// Given the margin, this is the chance of a wrong prediction. So the limit stays as it is.
 	const meanOfWrong = "queried*(0.1 + 0.8*normcdf(-abs(margin)/(sqrt(q)*tan(pi*min(error, 0.4999999))))) -"

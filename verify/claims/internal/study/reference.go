@@ -11,9 +11,18 @@ import (
 	"github.com/margincheck/margincheck/verify/check"
 )
 
-// ReferenceTest compares the limit of each case in a file with its outside values, to 1e-8.
-// It covers the cases that keep accepts, and multiplies our η by a factor, to plant a fault.
-func ReferenceTest(file string, keep func(reference.LimitCase) bool, etaFactor float64) verify.Test {
+// ReferenceClaim compares the limit of each case in a file with its outside values, to 1e-8.
+// It covers the cases that keep accepts.
+func ReferenceClaim(id, statement, file string, keep func(reference.LimitCase) bool) verify.Claim {
+	return verify.Claim{
+		ID: id, Statement: statement, Source: "golden/reference/" + file,
+		Sides:  [2]string{"our integrator", "values computed elsewhere"},
+		Test:   referenceTest(file, keep, 1),
+		Faults: []verify.Fault{{Name: "η off by 0.0001% on one side", Test: referenceTest(file, keep, 1+1e-6)}},
+	}
+}
+
+func referenceTest(file string, keep func(reference.LimitCase) bool, etaFactor float64) verify.Test {
 	return func(ctx context.Context, _ verify.Env) (checks []verify.Check, _ error) {
 		cases, err := reference.Load[[]reference.LimitCase](file)
 		if err != nil {
