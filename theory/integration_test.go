@@ -58,7 +58,7 @@ func TestRoundingOfAPolicyTakesLittleWork(t *testing.T) {
 
 func TestWorkIsLimitedAndReported(t *testing.T) {
 	var shown []float64
-	o := theory.Options{MaxWork: 1e6, Progress: func(fraction float64) { shown = append(shown, fraction) }}
+	o := theory.Options{MaxWork: 4e5, Progress: func(fraction float64) { shown = append(shown, fraction) }}
 	p := problemOf(t, reference.Setting{Policy: "expr:sin(100*margin) > 0"})
 	if _, err := o.Limit(t.Context(), p, []float64{10}); !errors.Is(err, model.ErrNoAnswer) ||
 		!strings.Contains(err.Error(), "limit on work") {

@@ -2,7 +2,9 @@ package theory_test
 
 import (
 	"context"
+	"flag"
 	"math"
+	"os"
 	"testing"
 
 	"pgregory.net/rapid"
@@ -11,9 +13,18 @@ import (
 	"github.com/margincheck/margincheck/model"
 	"github.com/margincheck/margincheck/model/modeltest"
 	"github.com/margincheck/margincheck/theory"
+	"github.com/margincheck/margincheck/verify/claimtest"
 )
 
-func TestMain(m *testing.M) { proptest.Main(m) }
+// A draw solves an ODE or two, so only the full tier takes rapid's usual 100.
+func TestMain(m *testing.M) {
+	if !claimtest.Full() && os.Getenv("RAPID_CHECKS") == "" {
+		if err := flag.Set("rapid.checks", "30"); err != nil {
+			panic(err)
+		}
+	}
+	proptest.Main(m)
+}
 
 // forProblems checks a property of a drawn problem and horizon.
 func forProblems(t *testing.T, property func(t *rapid.T, p model.Problem, horizon float64)) {
