@@ -30,7 +30,7 @@ func unequalRuns() verify.Claim {
 
 func countBareFailures(alpha float64) verify.Test {
 	return func(ctx context.Context, env verify.Env) ([]verify.Check, error) {
-		problems, seeds := check.ByTier(env, 4, 200), check.ByTier(env, 30, 25)
+		problems, seeds := check.ByTier(env, 4, 200), check.ByTier(env, 30, 60)
 		failures, err := eachTrial(ctx, env, problems, ordinary, func(ctx context.Context, t trial) ([]string, error) {
 			return t.failures(seeds, func() (verify.Study, error) {
 				series, err := t.bareRuns(ctx, func() int { return draw.OneOf(t.source.Float64, 20, 30, 50, 200) })
@@ -40,7 +40,7 @@ func countBareFailures(alpha float64) verify.Test {
 				return verify.Judge(series, 0, alpha)
 			})
 		})
-		return seldomFail(failures, seeds, check.ByTier(env, 0.05, 2*evidence.RunAlpha)), err
+		return seldomFail(failures, seeds, check.ByTier(env, 0.05, evidence.RunAlpha)), err
 	}
 }
 
