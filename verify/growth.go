@@ -51,8 +51,8 @@ func (g Growth) String() string {
 }
 
 const (
-	// leastWidth is how far an exponent may lie from 0 or 1, for runs that are measured very precisely.
-	leastWidth = 0.01
+	// leastDrift is the change in an exponent, from early times to late ones, that counts as none.
+	leastDrift = 0.01
 	// leastPower is the least exponent that is told from a logarithmic factor:
 	// near t = 1e12, (ln t)² looks like t^0.04.
 	leastPower = 0.1
@@ -92,7 +92,7 @@ func GrowthOf(times, values []float64) (Growth, error) {
 	switch high, power := slices.Max(local[:]), settledValue(local); {
 	case y[4] < y[3] || math.IsNaN(high):
 		g.Note = "the curve does not rise in each of its last four decades"
-	case high < -leastPower && local[2] <= local[1]+leastWidth:
+	case high < -leastPower && local[2] <= local[1]+leastDrift:
 		g.Kind = GrowthBounded
 	case coefficient(0) > 0:
 		g.Kind, g.Coefficient = GrowthLogarithmic, coefficient(0)
@@ -128,7 +128,8 @@ func settledValue(x [3]float64) float64 {
 // at every time. It uses all the times, so leave out the early ones. Its errors
 // come from the differences between whole runs, and so respect the correlation
 // along each. The kind is unresolved unless the 99.9% interval of the exponent
-// is narrow enough to tell ln t from t^0.1.
+// is narrow enough to tell ln t from t^0.1, and the early and the late times
+// have the same exponent. That takes four times or more.
 func FitGrowth(times []float64, runs [][]float64) (Growth, error) {
 	if len(runs) < 2 || len(times) < 3 || !(times[0] > 0) {
 		return Growth{}, fail.Invalid("a fit of growth needs at least two runs and three positive times")
@@ -145,46 +146,46 @@ func FitGrowth(times []float64, runs [][]float64) (Growth, error) {
 		g.Note = "the mean does not rise in both halves of the times"
 	case width > leastPower/2:
 		g.Note = evidence.RunsAdvice(len(runs), width, leastPower/2)
+	case len(times) < 4:
+		g.Note = "it takes four times to see whether the exponent has settled"
 	default:
-		g.name(max(width, leastWidth))
-		coefficient := stats.Jackknife(runs, func(y []float64) float64 {
-			if g.Kind == GrowthPower { // Refitting the exponent carries its error over.
-				return stats.GrowthCoefficient(times, y, stats.RiseExponent(times, y))
-			}
-			return stats.GrowthCoefficient(times, y, g.namedExponent())
-		})
-		g.Coefficient, g.CoefficientSE = coefficient.Value, coefficient.SE
+		g.name(times, runs, width)
 	}
 	return g, nil
 }
 
-// name sets the kind from an exponent that is known to within width.
-func (g *Growth) name(width float64) {
+// name sets the kind and the coefficient from an exponent that is known to within width.
+func (g *Growth) name(times []float64, runs [][]float64, width float64) {
+	const rounding = 1e-6 // Runs that are all the same have a width of 0.
+	half := max(3, (len(times)+1)/2)
+	late := len(times) - half
+	drift := stats.Jackknife(runs, func(y []float64) float64 {
+		return stats.RiseExponent(times[late:], y[late:]) - stats.RiseExponent(times[:half], y[:half])
+	})
+	allowed := max(stats.Critical(evidence.RunAlpha, len(runs))*drift.SE, leastDrift)
+	fit := func(kind GrowthKind, exponent func(y []float64) float64) {
+		b := stats.Jackknife(runs, func(y []float64) float64 { return stats.GrowthCoefficient(times, y, exponent(y)) })
+		g.Kind, g.Coefficient, g.CoefficientSE = kind, b.Value, b.SE
+	}
 	switch {
-	case math.Abs(g.Exponent) <= width:
-		g.Kind = GrowthLogarithmic
-	case math.Abs(g.Exponent-1) <= width:
-		g.Kind = GrowthLinear
-	case g.Exponent < -leastPower:
+	case math.IsNaN(allowed):
+		g.Note = "the mean does not rise in each quarter of the times"
+	case g.Exponent < -leastPower && drift.Value <= allowed:
 		g.Kind = GrowthBounded
-	case g.Exponent > leastPower:
-		g.Kind = GrowthPower
+	case math.Abs(drift.Value) > allowed:
+		g.Note = fmt.Sprintf("no law has settled: the exponent changes by %.3g from the early times to the late ones",
+			drift.Value)
+	case math.Abs(g.Exponent) <= width+rounding:
+		fit(GrowthLogarithmic, func([]float64) float64 { return 0 })
+	case math.Abs(g.Exponent-1) <= width+rounding:
+		fit(GrowthLinear, func([]float64) float64 { return 1 })
+	case math.Abs(g.Exponent-1) <= leastDrift:
+		g.Note = fmt.Sprintf("an exponent of %.4f could be a power, or a line that is still setting in", g.Exponent)
+	case g.Exponent > leastPower: // Refitting the exponent carries its error over.
+		fit(GrowthPower, func(y []float64) float64 { return stats.RiseExponent(times, y) })
 	default:
 		g.Note = fmt.Sprintf("an exponent of %.3f could be a small power or a power of ln t", g.Exponent)
 	}
-}
-
-// namedExponent is the exponent of the law that the kind names, or NaN.
-func (g Growth) namedExponent() float64 {
-	switch g.Kind {
-	case GrowthLogarithmic:
-		return 0
-	case GrowthLinear:
-		return 1
-	case GrowthPower:
-		return g.Exponent
-	}
-	return math.NaN()
 }
 
 // lastDecades returns up to n points that end with the last, a decade or more apart.

@@ -106,6 +106,7 @@ func TestFitGrowthTellsAPowerFromALogarithm(t *testing.T) {
 	for kind, trend := range map[verify.GrowthKind]func(float64) float64{
 		verify.GrowthPower:      func(t float64) float64 { return 100 + 3*math.Pow(t, 0.15) },
 		verify.GrowthLinear:     func(t float64) float64 { return t },
+		verify.GrowthBounded:    func(t float64) float64 { return -100 * math.Pow(t, -0.2) },
 		verify.GrowthUnresolved: func(t float64) float64 { return 0.05 * math.Log(t) },
 	} {
 		if g, err := verify.FitGrowth(walks(rng.New(1), 30, trend)); err != nil || g.Kind != kind {
@@ -169,23 +170,46 @@ func TestGrowthOfDrawsItsLines(t *testing.T) {
 	}
 }
 
+// Each of these curves has the three-point exponent of a law that it does not follow.
+func TestFitGrowthNamesNoLawThatIsStillChanging(t *testing.T) {
+	for name, trend := range map[string]func(float64) float64{
+		"a logarithm that stalls late": func(t float64) float64 { return math.Log(t) + 1e-4*t },
+		"a plateau and then a stall":   func(t float64) float64 { return -1e3/t + 1e-5*t },
+		"a plateau with a faint stall": func(t float64) float64 { return -1e4/t + 1e-5*t },
+		"a very small power":           func(t float64) float64 { return 1e4 * math.Pow(t, 0.005) },
+	} {
+		if g, err := verify.FitGrowth(walks(rng.New(1), 100, trend)); err != nil || g.Kind != verify.GrowthUnresolved {
+			t.Errorf("%s: got %v, %v; want unresolved", name, g, err)
+		}
+	}
+}
+
 func TestFitGrowthNeedsANarrowInterval(t *testing.T) {
-	times := []float64{1, 10, 100}
+	times := []float64{0.01, 0.1, 1, 10, 100}
 	// The exponents of two runs lie this far to each side of their middle, and that is the standard error.
-	pair := func(middle, width float64) [][]float64 {
+	pair := func(middle, width float64) (runs [][]float64) {
 		se := width / stats.Critical(1e-3, 2)
-		return [][]float64{{0, 1, 1 + math.Pow(10, middle-se)}, {0, 1, 1 + math.Pow(10, middle+se)}}
+		for _, exponent := range []float64{middle - se, middle + se} {
+			_, run := withExponents(0, exponent, exponent, exponent)
+			runs = append(runs, run)
+		}
+		return runs
+	}
+	if g, err := verify.FitGrowth(times[:3], [][]float64{{0, 1, 2}, {0, 2, 4}}); err != nil ||
+		g.Kind != verify.GrowthUnresolved || math.Abs(g.Exponent) > 1e-9 {
+		t.Errorf("three times: got %+v, %v; want the exponent 0 and no law", g, err)
 	}
 	for want, runs := range map[string][][]float64{
-		"logarithmic, 0.4":                 pair(0.04, 0.049),
-		"logarithmic":                      pair(0.009, 0.001),
-		"unresolved: an exponent of 0.015": pair(0.015, 0.001),
+		"logarithmic, 0.5":                 pair(0.04, 0.049),
+		"unresolved: an exponent of 0.009": pair(0.009, 0.001),
 		"unresolved: an exponent of 0.040": pair(0.04, 0.03),
+		"unresolved: an exponent of 0.995": pair(0.995, 0.001),
 		"unresolved: about 3 runs":         pair(0, 0.051),
 		"unresolved: about 39 runs":        pair(0, 0.2),
-		"a power, 0.4625 t^0.500":          pair(0.5, 0.01),
-		"bounded":                          {{0, 1, 1}, {0, 2, 2}},
-		"unresolved: the mean does not":    {{1, 1, 2}, {2, 2, 3}},
+		"a power, 4.625 t^0.500":           pair(0.5, 0.01),
+		"linear, 11.11 t":                  pair(1, 0),
+		"bounded":                          {{0, 1, 1, 1, 1}, {0, 2, 2, 2, 2}},
+		"unresolved: the mean does not":    {{1, 1, 1, 1, 2}, {2, 2, 2, 2, 3}},
 	} {
 		if g, err := verify.FitGrowth(times, runs); err != nil || !strings.HasPrefix(g.String(), want) {
 			t.Errorf("got %v, %v; want %s", g, err, want)

@@ -83,3 +83,17 @@ func TestVerdictsAndAnswers(t *testing.T) {
 		}
 	}
 }
+
+func TestARefutedBoundIsReportedAndJudgesNoPolicy(t *testing.T) {
+	for certificate, warnings := range map[float64]int{0.9: 0, 1.05: 1} {
+		best, policy := optimum(control.BestFound, 0.2), policyAt(1.02)
+		best.Certificate = certificate
+		l := League{Task: costTask, Policies: []*Result{&policy}}
+		l.addRival(best)
+		l.conclude()
+		if len(l.Warnings) != warnings || l.Verdict != verify.Pass ||
+			warnings > 0 && !strings.Contains(l.Warnings[0], "lower bound of 1.05 is wrong, since a policy costs 1;") {
+			t.Errorf("a bound of %g: got %s and the warnings %q", certificate, l.Verdict, l.Warnings)
+		}
+	}
+}
