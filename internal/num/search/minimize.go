@@ -25,6 +25,14 @@ func (o Outcome) Score() float64 {
 	return -1 / (o.Value + tiny)
 }
 
+// Scores returns the score of each outcome.
+func Scores(outcomes []Outcome) (scores []float64) {
+	for _, o := range outcomes {
+		scores = append(scores, o.Score())
+	}
+	return scores
+}
+
 // tiny keeps the logarithm and the inverse of a value of 0 finite.
 const tiny = 1e-100
 
@@ -71,11 +79,7 @@ type minimizer struct {
 
 func (m minimizer) scores(points [][]float64, exact bool) ([]float64, error) {
 	outcomes, err := m.f(points, exact)
-	scores := make([]float64, len(outcomes))
-	for i, o := range outcomes {
-		scores[i] = o.Score()
-	}
-	return scores, err
+	return Scores(outcomes), err
 }
 
 // starts returns, for each choice from the lists, the best trial and a few others that lie far from it.

@@ -122,13 +122,13 @@ func (t *tuner) search(ctx context.Context) ([]float64, error) {
 	if err != nil {
 		return nil, err
 	}
-	if p.Adaptive == nil && (p.Network == nil || !t.HasRanges()) {
+	if p.Adaptive == nil && p.Network == nil {
 		return search.Minimize(t.Parameters, tolerance, func(points [][]float64, exact bool) ([]search.Outcome, error) {
 			return t.try(ctx, points, exact)
 		})
 	}
 	// Neither runs nor the quick solution for a network are smooth enough for gradients.
-	step, spare := 0.05, 0.0
+	step, budgetedNetwork := 0.05, p.Network != nil && p.Adaptive == nil && t.Task.Objective == control.Error
 	if p.Adaptive != nil {
 		design := t.Design
 		design.Sim.Times = []float64{t.Task.Horizon}
@@ -136,22 +136,37 @@ func (t *tuner) search(ctx context.Context) ([]float64, error) {
 			return nil, err
 		}
 		t.Runs, t.D = max(design.Sim.Runs/20, 20), slices.Max(design.Dims)
-	} else if t.Task.Objective == control.Error {
-		// The error is of first order in what is left of the budget, and the quick solution must not overspend.
-		step, spare = 0.005, 5e-4
+	} else if budgetedNetwork {
+		step = 0.005 // The error is of first order in what is left of the budget.
 	}
-	trials, err := search.Scan(t.Parameters, step, func(points [][]float64) (scores []float64, _ error) {
+	trials, err := search.Scan(t.Parameters, step, func(points [][]float64) ([]float64, error) {
 		outcomes, err := t.try(ctx, points, false)
-		for _, outcome := range outcomes {
-			outcome.Excess += spare
-			scores = append(scores, outcome.Score())
-		}
-		return scores, err
+		return search.Scores(outcomes), err
 	})
 	if err != nil {
 		return nil, err
 	}
+	if budgetedNetwork && len(t.Trials) > 0 {
+		return t.bestWithinBudget(ctx)
+	}
 	return trials[0].X, nil
+}
+
+// bestWithinBudget returns the best trial whose exact solution keeps to the budget too.
+// The quick solution for a network can miss a query rate by 0.5%.
+func (t *tuner) bestWithinBudget(ctx context.Context) ([]float64, error) {
+	fits := func(trial Trial) bool { return overspend(t.Task, trial.QueryRate*t.Task.Horizon) == 0 }
+	leaders := t.Leaders(len(t.Trials))
+	for _, quick := range leaders {
+		if !fits(quick) {
+			break
+		}
+		_, err := t.try(ctx, [][]float64{quick.Values}, true)
+		if err != nil || fits(t.Trials[t.index(quick.Values)]) {
+			return quick.Values, err
+		}
+	}
+	return leaders[0].Values, nil
 }
 
 // index returns that of the trial with these values, or −1.

@@ -58,6 +58,22 @@ func TestAPolicyWithMemoryIsTunedOnRuns(t *testing.T) {
 	}
 }
 
+// The quick solution, on which a network is tuned, gives K/t too few queries.
+func TestANetworkThatIsTunedToABudgetKeepsToIt(t *testing.T) {
+	task := control.Task{Problem: learner, Objective: control.Error, Horizon: 1}
+	task.Problem.Rule = model.Logistic{}
+	task.Problem.Network = &model.Network{Readout: []float64{1}, Activation: model.GeLU}
+	for _, task.Budget = range []float64{0.05, 0.1} {
+		r, err := tuned(t, task, "k-over-t")
+		if err == nil {
+			err = r.solve(t.Context(), task)
+		}
+		if share := r.QueryRate() / task.Budget; err != nil || !(0.98 < share && share <= 1) {
+			t.Errorf("%s spends %g of the budget %g, with error %v", r.Policy, share, task.Budget, err)
+		}
+	}
+}
+
 // Package control tunes the same families by adjoints, on equations of its own.
 func TestASearchFindsWhatControlFinds(t *testing.T) {
 	dear := costTask
