@@ -105,8 +105,9 @@ func (s *source) add(c clause) error {
 	}
 	d, ok := c.declares(assignment)
 	if !ok {
-		return d.reject("write a parameter as k = 0.5, k = 0.1..10, k = [0.1, 0.3, 1] or " +
-			"k = geomspace(0.01, 10, 13); a term as p = sigmoid(margin); and a variable as s(0) = 1; ds/dt = -s")
+		return d.reject("the formula itself must come first; after it, " +
+			"write a parameter as k = 0.5, k = 0.1..10, k = [0.1, 0.3, 1] or k = geomspace(0.01, 10, 13); " +
+			"a term as p = sigmoid(margin); and a variable as s(0) = 1; ds/dt = -s")
 	}
 	if d.isTerm() {
 		s.terms = append(s.terms, d)

@@ -198,6 +198,10 @@ func (t *translator) call(at ast.Node, name string, arguments []ast.Node) (*node
 		return nil, t.reject(at, "write %s for %s", form, name)
 	}
 	if i < 0 {
+		if _, err := t.lookUp(name); err == nil {
+			return nil, t.reject(at, "%s is not a function; write %[1]s for its present value, "+
+				"or %[1]s*(x) for a product", name)
+		}
 		var names []string
 		for _, f := range functions {
 			names = append(names, f.name)
