@@ -3,6 +3,7 @@ package sim_test
 import (
 	"errors"
 	"math"
+	"math/cmplx"
 	"strings"
 	"testing"
 
@@ -27,6 +28,21 @@ func TestVariablesFollowTheRunExactly(t *testing.T) {
 			}
 			if !(gap < 1e-12) || n == 0 || run[0].Memory != (model.Memory{0, 1}) {
 				t.Fatalf("%s%s: the run is %+v", o.Engine, o.Inputs, run)
+			}
+		}
+	}
+}
+
+// Each step multiplies x + iy by 1 + i/d, if both rates read the values from before the sample.
+func TestVariablesThatReadEachOtherMoveAtOnce(t *testing.T) {
+	p := adatronWith(compiled(t, "0.5; x(0) = 1; y(0) = 0; dy/dt = x; dx/dt = back; back = -y"))
+	want := cmplx.Pow(1+0.1i, 10)
+	for _, engine := range []sim.Engine{sim.Vector, sim.Reduced, sim.Event} {
+		for _, runs := range []int{1, 9} { // alone, and in lanes
+			o := sim.Options{D: 10, Runs: runs, Times: []float64{1}, Engine: engine, Workers: 1}
+			end := runsOf(t, p, o)[0][0]
+			if got := complex(end.Memory[0], end.Memory[1]); !(cmplx.Abs(got-want) < 1e-14) {
+				t.Errorf("%s, %d runs: x + iy is %v, want %v", engine, runs, got, want)
 			}
 		}
 	}
