@@ -93,21 +93,25 @@ type request struct {
 	warnings []string
 }
 
+// refuse returns the error for a policy that is written wrongly.
+func (r *request) refuse(format string, args ...any) error {
+	return fail.Param("policy", strconv.Quote(r.text), format, args...)
+}
+
 // numbers parses the argument as the finite numbers that the usage shows.
 // Those in square brackets may be left out.
 func (r *request) numbers() ([]float64, error) {
 	_, form, _ := strings.Cut(r.usage, ":")
-	malformed := fail.Param("policy", strconv.Quote(r.text), "write it as %s, with finite numbers", r.usage)
 	if form == "" {
 		if strings.Contains(r.text, ":") {
-			return nil, fail.Param("policy", strconv.Quote(r.text), "%s takes no parameter", r.usage)
+			return nil, r.refuse("%s takes no parameter", r.usage)
 		}
 		return nil, nil
 	}
 	values := splitNumbers(r.argument, ",")
 	required, _, _ := strings.Cut(form, "[")
 	if commas := len(values) - 1; commas < strings.Count(required, ",") || commas > strings.Count(form, ",") {
-		return nil, malformed
+		return nil, r.refuse("write it as %s, with finite numbers", r.usage)
 	}
 	return values, nil
 }

@@ -4,9 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strconv"
 
-	"github.com/margincheck/margincheck/internal/fail"
 	"github.com/margincheck/margincheck/internal/policy/schedule"
 	"github.com/margincheck/margincheck/model"
 	"github.com/margincheck/margincheck/theory/control"
@@ -29,7 +27,7 @@ func buildMyopicBudget(ctx context.Context, r *request) error {
 		if bad.Param == "horizon" {
 			subject = "the last time is " + bad.Value + ", and"
 		}
-		return fail.Param("policy", strconv.Quote(r.text), "%s %s", subject, bad.Reason)
+		return r.refuse("%s %s", subject, bad.Reason)
 	}
 	if warning != "" {
 		r.warnings = append(r.warnings, r.text+": "+warning)
@@ -40,8 +38,7 @@ func buildMyopicBudget(ctx context.Context, r *request) error {
 
 func buildSchedule(_ context.Context, r *request) error {
 	if r.argument == "" {
-		return fail.Param("policy", strconv.Quote(r.text),
-			"write it as %s, with a file that margincheck optimize saved", r.usage)
+		return r.refuse("write it as %s, with a file that margincheck optimize saved", r.usage)
 	}
 	schedule, notes, err := schedule.Read(r.argument)
 	if err != nil {

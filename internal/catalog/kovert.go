@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"strconv"
 	"strings"
 
 	"github.com/margincheck/margincheck/asymptotics"
@@ -25,8 +24,7 @@ func buildKOverT(ctx context.Context, r *request) error {
 	}
 	x, err := r.numbers()
 	if err != nil {
-		return fail.Param("policy", strconv.Quote(r.text),
-			"write it as k-over-t:K, where K is a finite number, myopic or best")
+		return r.refuse("write it as k-over-t:K, where K is a finite number, myopic or best")
 	}
 	r.problem.Policy = model.KOverT{K: x[0]}
 	return nil

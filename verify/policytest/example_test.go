@@ -6,6 +6,8 @@ import (
 	"math"
 
 	"github.com/margincheck/margincheck/model"
+	"github.com/margincheck/margincheck/sim"
+	"github.com/margincheck/margincheck/verify"
 	"github.com/margincheck/margincheck/verify/policytest"
 )
 
@@ -31,10 +33,14 @@ type Stale struct{ Shrinking }
 func (p Stale) Edges(dst []float64, _ model.State) []float64 { return append(dst, p.K) }
 
 func ExampleTestPolicy() {
-	ctx := context.Background()
-	fmt.Println(policytest.TestPolicy(ctx, Shrinking{K: 3}))
-	fmt.Printf("%.5s\n", policytest.TestPolicy(ctx, Stale{Shrinking{K: 3}}))
-	// Output:
-	// <nil>
-	// edges
+	fmt.Printf("%.5s\n", policytest.TestPolicy(context.Background(), Stale{Shrinking{K: 3}}))
+	// Output: edges
+}
+
+// A short horizon and a coarse resolution make a quick test.
+func ExampleTestProblem() {
+	p := model.Problem{Rule: model.Adatron{}, Policy: Shrinking{K: 3}, Eta: 1, Delta: 0.1, Q0: 1}
+	design := verify.Design{Sim: sim.Options{Times: []float64{2}}, Resolution: 0.05}
+	fmt.Println(policytest.TestProblem(context.Background(), p, design))
+	// Output: <nil>
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/margincheck/margincheck/model/modeltest"
 	"github.com/margincheck/margincheck/sim"
 	"github.com/margincheck/margincheck/verify"
+	"github.com/margincheck/margincheck/verify/claimtest"
 )
 
 func when(holds bool) float64 {
@@ -105,13 +106,17 @@ func problem(policy model.Policy) model.Problem {
 	return model.Problem{Rule: model.Adatron{}, Policy: policy, Eta: 1, Delta: 0.1, Q0: 1}
 }
 
-// This policy queries at every step of the runs, but at almost no other time.
+// onGrid queries at every step of the runs, but at almost no other time.
+type onGrid struct{}
+
+func (onGrid) Prob(s model.State, _ float64) float64 {
+	return when(math.Abs(s.T*400-math.Round(s.T*400)) < 1e-9)
+}
+func (onGrid) Edges(dst []float64, _ model.State) []float64 { return dst }
+
 func TestRunsThatLeaveTheODEFail(t *testing.T) {
-	onGrid := model.PolicyFunc(func(s model.State, _ float64) float64 {
-		return when(math.Abs(s.T*400-math.Round(s.T*400)) < 1e-9)
-	})
 	design := verify.Design{Dims: []int{50, 200}, Sim: sim.Options{Runs: 100, Times: []float64{1.2345}}}
-	err := TestProblem(t.Context(), problem(onGrid), design)
+	err := TestProblem(t.Context(), problem(onGrid{}), design)
 	if err == nil || !strings.Contains(err.Error(), "convergence: limit of queries") || errors.Is(err, ErrUnresolved) {
 		t.Errorf("got %v, want a failed study", err)
 	}
@@ -129,6 +134,17 @@ func TestAHorizonOnASwitchIsNoFailure(t *testing.T) {
 	err := TestProblem(t.Context(), problem(halfRate{}), design)
 	if !errors.Is(err, ErrUnresolved) || !strings.Contains(err.Error(), "another horizon") {
 		t.Errorf("got %v, want ErrUnresolved with advice", err)
+	}
+}
+
+// The default study is too long for the quick tier, where the example sizes a shorter one.
+func TestTheDefaultsPassASoundPolicyAndRule(t *testing.T) {
+	if !claimtest.Full() {
+		t.Skip("in the full tier: set MARGINCHECK_FULL=1")
+	}
+	err := errors.Join(TestPolicy(t.Context(), model.Inner{K: 1}), TestRule(t.Context(), model.Hinge{}))
+	if err != nil {
+		t.Error(err)
 	}
 }
 

@@ -25,26 +25,27 @@ func (o Outcome) Score() float64 {
 	return -1 / (o.Value + tiny)
 }
 
-// Scores returns the score of each outcome.
-func Scores(outcomes []Outcome) (scores []float64) {
-	for _, o := range outcomes {
-		scores = append(scores, o.Score())
-	}
-	return scores
-}
-
 // tiny keeps the logarithm and the inverse of a value of 0 finite.
 const tiny = 1e-100
 
 // Func evaluates a batch of points. Seven digits are enough, unless it is asked to be exact.
 type Func func(points [][]float64, exact bool) ([]Outcome, error)
 
+// Scores is the function for a [Scan]: the score of each point, found quickly.
+func (f Func) Scores(points [][]float64) (scores []float64, _ error) {
+	outcomes, err := f(points, false)
+	for _, o := range outcomes {
+		scores = append(scores, o.Score())
+	}
+	return scores, err
+}
+
 // Minimize returns the point with the least value within the budget, or else with the least
 // excess. It descends by L-BFGS from the best points of a [Scan], until steps gain less than
 // the relative tolerance. The values have few digits, and a budget that binds is met to 1e-9.
 func Minimize(parameters []Parameter, tolerance float64, f Func) ([]float64, error) {
 	m := minimizer{parameters, ranges(parameters), tolerance, f}
-	trials, err := Scan(parameters, 0.1, func(points [][]float64) ([]float64, error) { return m.scores(points, false) })
+	trials, err := Scan(parameters, 0.1, f.Scores)
 	if err != nil {
 		return nil, err
 	}
@@ -57,13 +58,13 @@ func Minimize(parameters []Parameter, tolerance float64, f Func) ([]float64, err
 		candidates = append(candidates, end)
 	}
 	candidates = append(candidates, trials[0].X)
-	scores, err := m.scores(candidates, true)
+	outcomes, err := f(candidates, true)
 	if err != nil {
 		return nil, err
 	}
 	best := 0
 	for i := range candidates {
-		if compare(Trial{Value: scores[i]}, Trial{Value: scores[best]}) < 0 && !same(scores[i], scores[best]) {
+		if clearlyLess(outcomes[i].Score(), outcomes[best].Score()) {
 			best = i
 		}
 	}
@@ -75,11 +76,6 @@ type minimizer struct {
 	free       []int // the indices of the ranges
 	tolerance  float64
 	f          Func
-}
-
-func (m minimizer) scores(points [][]float64, exact bool) ([]float64, error) {
-	outcomes, err := m.f(points, exact)
-	return Scores(outcomes), err
 }
 
 // starts returns, for each choice from the lists, the best trial and a few others that lie far from it.

@@ -185,7 +185,7 @@ func (s *scanner) refine(line []Trial, i int) (next []float64) {
 // the other. The end of a plateau can be one.
 func localMinima(line []Trial) (minima []int) {
 	below := func(k, j int) bool {
-		return 0 <= j && j < len(line) && compare(line[k], line[j]) < 0 && !flat(line, k, j)
+		return 0 <= j && j < len(line) && clearlyLess(line[k].Value, line[j].Value)
 	}
 	for k := range line {
 		above := k > 0 && below(k-1, k) || k+1 < len(line) && below(k+1, k)
@@ -204,6 +204,9 @@ func flat(line []Trial, k, j int) bool {
 
 // same reports whether two values agree to the seven digits that a function is trusted to have.
 func same(a, b float64) bool { return math.Abs(a-b) <= 1e-7*math.Abs(a) }
+
+// clearlyLess reports whether a is less than b in those digits. NaN counts as the greatest value.
+func clearlyLess(a, b float64) bool { return cmp.Less(-b, -a) && !same(a, b) }
 
 // compare orders trials by value, with NaN last.
 func compare(a, b Trial) int { return cmp.Compare(-b.Value, -a.Value) }

@@ -46,32 +46,33 @@ func (l *League) conclude() {
 }
 
 func (l League) checks(r *Result) (checks []Check) {
-	add := func(id string) func(string, verify.Verdict) {
-		return func(statement string, verdict verify.Verdict) { checks = append(checks, Check{id, statement, verdict}) }
-	}
 	for _, promise := range r.promises {
+		check := Check{"form/" + promise.ID, promise.Statement + ".", verify.Pass}
 		if promise.Err != nil {
-			add("form/"+promise.ID)(fmt.Sprintf("%s. No: %v.", promise.Statement, promise.Err), verify.Fail)
-		} else {
-			add("form/"+promise.ID)(promise.Statement+".", verify.Pass)
+			check.Statement, check.Verdict = fmt.Sprintf("%s. No: %v.", promise.Statement, promise.Err), verify.Fail
 		}
+		checks = append(checks, check)
 	}
 	for _, s := range r.Studies {
-		if s.Inputs == sim.Gaussian {
-			add("convergence")(s.finding(), s.Verdict)
-		} else {
-			add("inputs/"+string(s.Inputs))(fmt.Sprintf("With %s inputs, %s", s.Inputs, s.finding()), s.Verdict)
+		check := Check{"convergence", s.finding(), s.Verdict}
+		if s.Inputs != sim.Gaussian {
+			check.ID = "inputs/" + string(s.Inputs)
+			check.Statement = fmt.Sprintf("With %s inputs, %s", s.Inputs, check.Statement)
 		}
+		checks = append(checks, check)
 	}
 	if l.Task.Objective == control.Error {
-		add("budget")(l.budgetFinding(r))
+		statement, verdict := l.budgetFinding(r)
+		checks = append(checks, Check{"budget", statement, verdict})
 	}
 	if l.Task.Problem.Network != nil {
 		return checks
 	}
-	add("optimum")(l.optimumFinding(r))
+	statement, verdict := l.optimumFinding(r)
+	checks = append(checks, Check{"optimum", statement, verdict})
 	if !r.Extrapolated() {
-		add("growth")(fmt.Sprintf("At large times the growth of its %s is %s.", l.Growing(), r.Late.RegretGrowth), Info)
+		statement := fmt.Sprintf("At large times the growth of its %s is %s.", l.Growing(), r.Late.RegretGrowth)
+		checks = append(checks, Check{"growth", statement, Info})
 	}
 	return checks
 }

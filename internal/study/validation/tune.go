@@ -35,11 +35,6 @@ type Tuning struct {
 	Runs, D int
 }
 
-// HasRanges reports whether any parameter had a range, and not a grid.
-func (t Tuning) HasRanges() bool {
-	return slices.ContainsFunc(t.Parameters, func(p search.Parameter) bool { return p.Range })
-}
-
 // Leaders returns up to n of the best trials, best first. Those over the budget come last.
 func (t Tuning) Leaders(n int) []Trial {
 	trials := slices.SortedStableFunc(slices.Values(t.Trials), compareTrials)
@@ -122,10 +117,11 @@ func (t *tuner) search(ctx context.Context) ([]float64, error) {
 	if err != nil {
 		return nil, err
 	}
+	var try search.Func = func(points [][]float64, exact bool) ([]search.Outcome, error) {
+		return t.try(ctx, points, exact)
+	}
 	if p.Adaptive == nil && p.Network == nil {
-		return search.Minimize(t.Parameters, tolerance, func(points [][]float64, exact bool) ([]search.Outcome, error) {
-			return t.try(ctx, points, exact)
-		})
+		return search.Minimize(t.Parameters, tolerance, try)
 	}
 	// Neither runs nor the quick solution for a network are smooth enough for gradients.
 	step, budgetedNetwork := 0.05, p.Network != nil && p.Adaptive == nil && t.Task.Objective == control.Error
@@ -139,10 +135,7 @@ func (t *tuner) search(ctx context.Context) ([]float64, error) {
 	} else if budgetedNetwork {
 		step = 0.005 // The error is of first order in what is left of the budget.
 	}
-	trials, err := search.Scan(t.Parameters, step, func(points [][]float64) ([]float64, error) {
-		outcomes, err := t.try(ctx, points, false)
-		return search.Scores(outcomes), err
-	})
+	trials, err := search.Scan(t.Parameters, step, try.Scores)
 	if err != nil {
 		return nil, err
 	}

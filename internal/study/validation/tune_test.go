@@ -84,6 +84,7 @@ func TestASearchFindsWhatControlFinds(t *testing.T) {
 		family control.Family
 	}{
 		{dear, "inner", control.ConstantInner},
+		{dear, "expr:a < abs(margin) < a + w; a = 0..1; w = 1..3", control.ConstantBand},
 		{budgetTask, "expr:a < abs(margin) < a + w; a = 0..3; w = 0.1..20", control.ConstantBand},
 	} {
 		want, err := control.Optimize(t.Context(), c.task, c.family)
@@ -107,6 +108,9 @@ var decayingTask = control.Task{Problem: model.Problem{Rule: model.Adatron{}, Et
 	Objective: control.Cost, Horizon: 10}
 
 func TestTwoParametersComeNearTheOptimum(t *testing.T) {
+	if !claimtest.Full() {
+		t.Skip("in the full tier: set MARGINCHECK_FULL=1")
+	}
 	optimum, err := control.Optimize(t.Context(), decayingTask, control.Optimum)
 	if err != nil {
 		t.Fatal(err)

@@ -184,7 +184,8 @@ func textOrNull[T ~string](text T) report.Value {
 // tuning lists the best policies of a grid. Those of a search on the ODE would all be nearly the same.
 func (l league) tuning(tuning validation.Tuning) []report.Table {
 	const most = 5
-	if tuning.Trials == nil || tuning.HasRanges() && tuning.Runs == 0 {
+	hasRanges := slices.ContainsFunc(tuning.Parameters, func(p search.Parameter) bool { return p.Range })
+	if tuning.Trials == nil || hasRanges && tuning.Runs == 0 {
 		return nil
 	}
 	t := l.trials(tuning.Parameters, tuning.Leaders(most))
