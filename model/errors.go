@@ -65,11 +65,14 @@ func because(cause string) string {
 // Unwrap returns [ErrInvalid].
 func (e *ProbError) Unwrap() error { return ErrInvalid }
 
-// invalid is an [ErrInvalid] with a message of its own.
-type invalid string
+// kindError is one of the kinds of error, with a message of its own.
+type kindError struct {
+	kind    error
+	message string
+}
 
-func (e invalid) Error() string { return string(e) }
-func (invalid) Unwrap() error   { return ErrInvalid }
+func (e kindError) Error() string { return e.message }
+func (e kindError) Unwrap() error { return e.kind }
 
 func require[T any](holds bool, param string, value T, reason string) error {
 	if holds {

@@ -56,15 +56,7 @@ func (p Problem) Features() (f Feature) {
 // it implements, so that a new feature is refused and never ignored.
 func (p Problem) Only(method string, supported Feature) error {
 	if rest := p.Features() &^ supported; rest != 0 {
-		return unsupported{method, rest}
+		return kindError{ErrNoAnswer, fmt.Sprintf("%s does not cover %v", method, rest)}
 	}
 	return nil
 }
-
-type unsupported struct {
-	method   string
-	features Feature
-}
-
-func (e unsupported) Error() string { return fmt.Sprintf("%s does not cover %v", e.method, e.features) }
-func (unsupported) Unwrap() error   { return ErrNoAnswer }

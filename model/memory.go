@@ -82,8 +82,8 @@ func Overflowed(variable float64) bool { return !(math.Abs(variable) <= maxVaria
 func CheckMemory(policy Policy, s State) error {
 	for i, v := range Variables(policy) {
 		if Overflowed(s.Memory[i]) {
-			return invalid(fmt.Sprintf("the policy's variable %s overflows at t = %.6g: it must stay within ±%.0e",
-				v.Name, s.T, maxVariable))
+			return kindError{ErrInvalid, fmt.Sprintf(
+				"the policy's variable %s overflows at t = %.6g: it must stay within ±%.0e", v.Name, s.T, maxVariable)}
 		}
 	}
 	return nil
@@ -105,8 +105,8 @@ func RatesError(policy Remembering, s State, margin float64, queried, wrong bool
 		if f, ok := policy.(explainedRates); ok {
 			cause = f.ExplainRate(i, s, margin, queried, wrong)
 		}
-		return invalid(fmt.Sprintf("the rate of the policy's variable %s is %g at t = %.6g and margin = %.6g%s: "+
-			"it must be finite", v.Name, rates[i], s.T, margin, because(cause)))
+		return kindError{ErrInvalid, fmt.Sprintf("the rate of the policy's variable %s is %g at t = %.6g "+
+			"and margin = %.6g%s: it must be finite", v.Name, rates[i], s.T, margin, because(cause))}
 	}
 	return nil
 }

@@ -3,6 +3,7 @@ package model
 import (
 	"fmt"
 	"math"
+	"sort"
 )
 
 // Block is one part of a [Schedule]. It queries with probability P when
@@ -21,15 +22,7 @@ type Schedule struct {
 
 // index returns the block in force at time t.
 func (p Schedule) index(t float64) int {
-	first, last := 0, len(p.Blocks)-1
-	for first < last { // Written out, since a simulator calls it at every step.
-		if middle := (first + last) / 2; t < p.Blocks[middle].End {
-			last = middle
-		} else {
-			first = middle + 1
-		}
-	}
-	return first
+	return sort.Search(len(p.Blocks)-1, func(i int) bool { return t < p.Blocks[i].End })
 }
 
 func (p Schedule) Prob(s State, margin float64) float64 {

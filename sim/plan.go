@@ -157,9 +157,9 @@ func refusal(p model.Problem, o Options, plan Plan) error {
 	const ordinaryRuns, ordinaryD = 100, 1000
 	reason := fmt.Sprintf("this would take about %s of one core (%.1e steps of work, past the limit of %.0e)",
 		duration(plan.Work*secondsPerWork), plan.Work, maxWork)
-	automatic := o
-	automatic.Engine = Auto
 	if cmp.Or(o.Engine, Auto) != Auto {
+		automatic := o
+		automatic.Engine = Auto
 		if other := choosePlan(p, automatic); other.Work <= maxWork {
 			return fail.Param("engine", o.Engine, "%s; use the %s engine", reason, other.Engine)
 		}

@@ -25,6 +25,7 @@ type source struct {
 	terms      []declaration // NAME = TEXT, where TEXT reads other names
 	starts     []declaration // NAME(0) = TEXT
 	rates      []declaration // dNAME/dt = TEXT
+	named      []declaration // the parameters, terms and starts, as they come in the text
 }
 
 // declaration is a clause with a name on the left of its =.
@@ -39,20 +40,6 @@ func (d declaration) reject(format string, args ...any) error {
 
 func indexOf(declarations []declaration, name string) int {
 	return slices.IndexFunc(declarations, func(d declaration) bool { return d.name == name })
-}
-
-// inOrder returns declarations of several kinds as they come in the text.
-func inOrder(kinds ...[]declaration) []declaration {
-	all := slices.Concat(kinds...)
-	slices.SortFunc(all, func(a, b declaration) int { return a.whole.offset - b.whole.offset })
-	return all
-}
-
-func (s source) parameterClauses() (clauses []declaration) {
-	for _, p := range s.parameters {
-		clauses = append(clauses, p.declaration)
-	}
-	return clauses
 }
 
 const namePattern = `([\pL_][\pL\d_]*)`
@@ -97,6 +84,7 @@ func (of subject) split(text string) (source, error) {
 func (s *source) add(c clause) error {
 	if d, ok := c.declares(startOf); ok {
 		s.starts = append(s.starts, d)
+		s.named = append(s.named, d)
 		return nil
 	}
 	if d, ok := c.declares(rateOf); ok {
@@ -109,6 +97,7 @@ func (s *source) add(c clause) error {
 			"write a parameter as k = 0.5, k = 0.1..10, k = [0.1, 0.3, 1] or k = geomspace(0.01, 10, 13); " +
 			"a term as p = sigmoid(margin); and a variable as s(0) = 1; ds/dt = -s")
 	}
+	s.named = append(s.named, d)
 	if d.isTerm() {
 		s.terms = append(s.terms, d)
 		return nil
@@ -120,12 +109,11 @@ func (s *source) add(c clause) error {
 
 // checkDeclarations reports a name that is taken, and a variable that lacks its start or its rate.
 func (s source) checkDeclarations() error {
-	named := inOrder(s.terms, s.starts, s.parameterClauses())
-	for i, d := range named {
+	for i, d := range s.named {
 		switch {
 		case s.builtIn(d.name):
 			return d.reject("%s is built in; choose another name", d.name)
-		case indexOf(named, d.name) < i:
+		case indexOf(s.named, d.name) < i:
 			return d.reject("%s is given twice", d.name)
 		}
 	}

@@ -69,14 +69,13 @@ func parseParameter(d declaration) (parameter, error) {
 func (t translator) ends() ([]float64, error) {
 	lo, hi, _ := strings.Cut(t.text, "..")
 	malformed := t.errorAt(utf8.RuneCountInString(lo), "write a range as LO..HI, with LO < HI, as in 0.1..10")
-	if strings.HasPrefix(hi, ".") || strings.Contains(hi, "..") || strings.ContainsAny(t.text, "[]") {
+	missing := strings.TrimSpace(lo) == "" || strings.TrimSpace(hi) == ""
+	if missing || strings.HasPrefix(hi, ".") || strings.Contains(hi, "..") || strings.ContainsAny(t.text, "[]") {
 		return nil, malformed
 	}
 	var ends []float64
-	for _, t.clause = range []clause{{lo, t.offset}, {hi, t.offset + utf8.RuneCountInString(lo) + len("..")}} {
-		if strings.TrimSpace(t.text) == "" {
-			return nil, malformed
-		}
+	for _, end := range []clause{{lo, t.offset}, {hi, t.offset + utf8.RuneCountInString(lo) + len("..")}} {
+		t.clause = end
 		values, err := t.grid()
 		if err != nil {
 			return nil, err

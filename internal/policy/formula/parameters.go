@@ -32,7 +32,9 @@ func (of subject) parse(text string) (Template, error) {
 		return Template{}, err
 	}
 	t := Template{text: text, rest: strings.TrimSpace(s.body.text)}
-	for _, d := range inOrder(s.terms, s.starts, s.rates) {
+	kept := slices.Concat(s.terms, s.starts, s.rates)
+	slices.SortFunc(kept, func(a, b declaration) int { return a.whole.offset - b.whole.offset })
+	for _, d := range kept {
 		t.rest += "; " + strings.TrimSpace(d.whole.text)
 	}
 	combinations := 1

@@ -48,22 +48,20 @@ func Compile(text string, c Constants) (*Policy, error) {
 			return nil, fail.Invalid("the variable %s starts at %g, and must start within ±1e100", v.Name, v.Start)
 		}
 	}
-	p := newPolicy(t, math.NaN())
-	p.Expr = newExpr(text, t.root, slices.Concat(p.byOutcome[:]...)...)
-	return p, nil
+	byOutcome := ratesByOutcome(t.rates, math.NaN())
+	return &Policy{newExpr(text, t.root, slices.Concat(byOutcome[:]...)...), t.variables, t.rates, byOutcome}, nil
 }
 
-// newPolicy returns the policy in dimension d, still without its Expr.
-func newPolicy(t translation, d float64) *Policy {
-	p := &Policy{variables: t.variables, rates: t.rates}
-	for _, rate := range t.rates {
+// ratesByOutcome returns the rates in dimension d, after each outcome.
+func ratesByOutcome(rates []*node, d float64) (byOutcome [outcomes][]*node) {
+	for _, rate := range rates {
 		rate = rate.with(dimensionVar, d)
 		queried := rate.with(queriedVar, 1)
-		p.byOutcome[skipped] = append(p.byOutcome[skipped], rate.with(queriedVar|wrongVar, 0))
-		p.byOutcome[queriedRight] = append(p.byOutcome[queriedRight], queried.with(wrongVar, 0))
-		p.byOutcome[queriedWrong] = append(p.byOutcome[queriedWrong], queried.with(wrongVar, 1))
+		byOutcome[skipped] = append(byOutcome[skipped], rate.with(queriedVar|wrongVar, 0))
+		byOutcome[queriedRight] = append(byOutcome[queriedRight], queried.with(wrongVar, 0))
+		byOutcome[queriedWrong] = append(byOutcome[queriedWrong], queried.with(wrongVar, 1))
 	}
-	return p
+	return byOutcome
 }
 
 // Assign gives the problem this policy, or the built-in one that does the same. If a rate
@@ -113,9 +111,9 @@ func (a adaptive) Blind() bool    { return a.policy.Blind() }
 func (a adaptive) String() string { return a.policy.String() }
 
 func (a adaptive) Start(d int, _ *rand.Rand) model.Selector {
-	p := newPolicy(translation{variables: a.policy.variables, rates: a.policy.rates}, float64(d))
-	p.Expr = a.policy.Expr
-	return &selector{policy: p, d: d, state: model.State{Memory: model.StartMemory(p)}}
+	p := *a.policy
+	p.byOutcome = ratesByOutcome(p.rates, float64(d))
+	return &selector{policy: &p, d: d, state: model.State{Memory: model.StartMemory(&p)}}
 }
 
 // selector is an [adaptive] formula during one run.

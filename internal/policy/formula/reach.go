@@ -17,13 +17,13 @@ func (p *Policy) Reach(s model.State) (margin, until float64) {
 		until = min(until, p.jumpBefore(s.T, until))
 		b.wide, b.time = marginVar|timeVar, interval.New(s.T, math.Nextafter(until, 0))
 	}
-	if p.silentFrom(&b, 0) {
+	if p.zeroFrom(&b, 0) {
 		return 0, until
 	}
 	// The event engine asks after every event, so a plain threshold is tried before any search.
 	if len(p.inMargin) == 1 {
 		if threshold := p.inMargin[0].threshold(); threshold != nil {
-			if size := threshold.enclose(&b).Hi; size >= 0 && p.silentFrom(&b, math.Nextafter(size, farthest)) {
+			if size := threshold.enclose(&b).Hi; size >= 0 && p.zeroFrom(&b, math.Nextafter(size, farthest)) {
 				return size, until
 			}
 		}
@@ -31,8 +31,8 @@ func (p *Policy) Reach(s model.State) (margin, until float64) {
 	return p.searchReach(&b), until
 }
 
-// silentFrom reports whether the formula is 0 throughout the box, for margins of this size or more.
-func (p *Policy) silentFrom(b *box, size float64) bool {
+// zeroFrom reports whether the formula is 0 throughout the box, for margins of this size or more.
+func (p *Policy) zeroFrom(b *box, size float64) bool {
 	for _, sign := range p.signs {
 		b.margin = interval.New(min(sign*size, sign*farthest), max(sign*size, sign*farthest))
 		if p.root.enclose(b) != interval.Point(0) {
@@ -42,18 +42,19 @@ func (p *Policy) silentFrom(b *box, size float64) bool {
 	return true
 }
 
+// searchReach bisects the bit patterns of sizes, for the least from which the formula is known to be 0.
 func (p *Policy) searchReach(b *box) float64 {
 	const grain = 1 << 48 // 1/16 of an octave
-	loud, silent := uint64(0), math.Float64bits(math.Sqrt(farthest))
-	if !p.silentFrom(b, math.Float64frombits(silent)) {
+	inside, beyond := uint64(0), math.Float64bits(math.Sqrt(farthest))
+	if !p.zeroFrom(b, math.Float64frombits(beyond)) {
 		return math.Inf(1)
 	}
-	for silent-loud > grain {
-		if middle := loud + (silent-loud)/2; p.silentFrom(b, math.Float64frombits(middle)) {
-			silent = middle
+	for beyond-inside > grain {
+		if middle := inside + (beyond-inside)/2; p.zeroFrom(b, math.Float64frombits(middle)) {
+			beyond = middle
 		} else {
-			loud = middle
+			inside = middle
 		}
 	}
-	return math.Float64frombits(silent)
+	return math.Float64frombits(beyond)
 }

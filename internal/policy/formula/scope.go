@@ -39,8 +39,8 @@ func (s source) translate(c Constants) (t translation, err error) {
 		t.variables = append(t.variables, model.Variable{Name: d.name, Start: start.value})
 		t.rates = append(t.rates, rate)
 	}
-	for _, d := range inOrder(s.terms, s.parameterClauses()) {
-		if !used[d.name] {
+	for _, d := range s.named {
+		if !used[d.name] && indexOf(s.starts, d.name) < 0 { // A variable may be kept only to be reported.
 			return t, d.reject("the formula does not use %s", d.name)
 		}
 	}

@@ -110,8 +110,7 @@ func fitting(p model.Problem, d float64) int {
 		}
 	}
 	if p.Mixture != nil {
-		n := float64(max(len(p.Mixture.Variances), 1))
-		d = n * math.Ceil(d/n)
+		return p.Mixture.Dimension(int(math.Ceil(d)))
 	}
 	return int(d)
 }
