@@ -2,6 +2,7 @@ package report
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 )
 
@@ -90,8 +91,11 @@ func (t Table) ForPeople() Table {
 	return t.keep(func(name string, l look) (string, bool) { return cmp.Or(l.head, name), !l.dataOnly })
 }
 
-// ForData returns the columns that JSON and CSV hold.
+// ForData returns the columns that JSON and CSV hold. It may share its rows with t, which can have a million.
 func (t Table) ForData() Table {
+	if !slices.ContainsFunc(slices.Collect(maps.Values(t.looks)), func(l look) bool { return l.peopleOnly }) {
+		return Table{Title: t.Title, Columns: t.Columns, Rows: t.Rows}
+	}
 	return t.keep(func(name string, l look) (string, bool) { return name, !l.peopleOnly })
 }
 
