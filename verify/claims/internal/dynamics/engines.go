@@ -38,17 +38,10 @@ func sameLaw(d int, reduced study.Simulator) verify.Test {
 			o := sim.Options{D: d, Runs: check.ByTier(env, 5000, 100000), Workers: env.Workers}
 			o.Times = []float64{max(1, 8/float64(d))}
 			label := fmt.Sprint(p.Rule)
-			o.Engine, o.Seed = sim.Reduced, check.Seed(env, label+" reduced")
-			chain, err := study.Sample(ctx, reduced, p, o)
+			a, b, err := study.BothEngines(ctx, env, label, reduced, p, o)
 			if err != nil {
 				return nil, err
 			}
-			o.Engine, o.Seed = sim.Vector, check.Seed(env, label+" vector")
-			referee, err := study.Sample(ctx, sim.Each, p, o)
-			if err != nil {
-				return nil, err
-			}
-			a, b := chain[0], referee[0]
 			for _, q := range model.Quantities()[:model.Cost] {
 				checks = append(checks,
 					check.SameLaw(label+": law of "+q.String(), a[q], b[q], check.ByTier(env, 0.09, 0.02)))

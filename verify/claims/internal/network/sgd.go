@@ -71,19 +71,13 @@ func chainTest(chain study.Simulator) verify.Test {
 				Times: []float64{2}, Workers: env.Workers,
 			}
 			label := fmt.Sprintf("K = %d", p.Network.Units())
-			o.Engine, o.Seed = sim.Reduced, check.Seed(env, label+" reduced")
-			got, err := study.Sample(ctx, chain, p, o)
-			if err != nil {
-				return nil, err
-			}
-			o.Engine, o.Seed = sim.Vector, check.Seed(env, label+" vector")
-			want, err := study.Sample(ctx, sim.Each, p, o)
+			got, want, err := study.BothEngines(ctx, env, label, chain, p, o)
 			if err != nil {
 				return nil, err
 			}
 			for _, q := range model.Quantities()[:model.Cost] {
 				name := fmt.Sprintf("%s: law of %v", label, q)
-				checks = append(checks, check.SameLaw(name, got[0][q], want[0][q], check.ByTier(env, 0.09, 0.04)))
+				checks = append(checks, check.SameLaw(name, got[q], want[q], check.ByTier(env, 0.09, 0.04)))
 			}
 		}
 		return checks, nil

@@ -6,6 +6,8 @@ import (
 
 	"github.com/margincheck/margincheck/model"
 	"github.com/margincheck/margincheck/sim"
+	"github.com/margincheck/margincheck/verify"
+	"github.com/margincheck/margincheck/verify/check"
 )
 
 // Simulator is [sim.Each], or a stand-in for it.
@@ -35,4 +37,22 @@ func Sample(ctx context.Context, each Simulator, p model.Problem, o sim.Options)
 		return nil
 	})
 	return samples, err
+}
+
+// BothEngines returns independent samples, at the first output time, from a chain on the
+// reduced engine and from its referee, the vector engine. The label sets their streams apart from others.
+func BothEngines(
+	ctx context.Context, env verify.Env, label string, chain Simulator, p model.Problem, o sim.Options,
+) (reduced, vector Values, _ error) {
+	o.Engine, o.Seed = sim.Reduced, check.Seed(env, label+" reduced")
+	got, err := Sample(ctx, chain, p, o)
+	if err != nil {
+		return nil, nil, err
+	}
+	o.Engine, o.Seed = sim.Vector, check.Seed(env, label+" vector")
+	want, err := Sample(ctx, sim.Each, p, o)
+	if err != nil {
+		return nil, nil, err
+	}
+	return got[0], want[0], nil
 }
