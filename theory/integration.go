@@ -122,6 +122,7 @@ func (in *integration) solve(ctx context.Context, tol float64, visit visitor, ti
 		}
 		result.Points, result.Regret = append(result.Points, point), append(result.Regret, regret)
 		result.Slid = append(result.Slid, in.slider.slid)
+		result.Sides = append(result.Sides, in.slider.shares(t, solver.Y))
 		if layered, ok := in.System.(system.Layered); ok {
 			result.Units = append(result.Units, Units{Network: layered.Network(solver.Y)})
 		}

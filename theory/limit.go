@@ -21,7 +21,9 @@ type Trajectory struct {
 	// keeps its digits where that difference would not. Without noise it is the cost.
 	Regret []float64
 	// Slid tells whether the path has slid along a switch by each time, as it does under a running budget.
-	Slid     []bool
+	Slid []bool
+	// Sides holds, for each time at which the path is sliding, the two sides of its switch, and otherwise nil.
+	Sides    [][]Side
 	Units    []Units // nil unless the student is a network
 	Warnings []string
 }
@@ -113,6 +115,7 @@ func (in *integration) merge(solutions []Trajectory, n int, combine combiner) Tr
 		return combine(values)
 	}
 	result := Trajectory{Slid: solutions[0].Slid[:n], Warnings: scanWarnings(in.problem, in.horizon)}
+	result.Sides = solutions[0].Sides[:n]
 	for i, point := range solutions[0].Points[:n] {
 		errs := model.Point{T: point.T}
 		for _, q := range in.problem.Quantities() {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/margincheck/margincheck/internal/num/numeric"
 	"github.com/margincheck/margincheck/internal/num/ode"
+	"github.com/margincheck/margincheck/model"
 )
 
 // slider is the drift of a system whose path may slide along a switch g = 0. That happens where both sides
@@ -131,6 +132,25 @@ func (s *slider) beside(t float64, y []float64) [][]float64 {
 	}
 	distance := 1e-6 * (1 + t)
 	return [][]float64{s.moved(y, -distance), s.moved(y, distance)}
+}
+
+// Side is a point just beside the switch along which a path slides, with the share of the time that runs spend there.
+type Side struct {
+	model.Point
+	Share float64
+}
+
+// shares returns the two sides of the switch, or nil unless the path slides.
+func (s *slider) shares(t float64, y []float64) []Side {
+	if !s.sliding {
+		return nil
+	}
+	b, found := s.sidesAt(t, y)
+	if !found || !b.attract() {
+		return nil
+	}
+	near, slope := s.beside(t, y), b.speed[0]-b.speed[1]
+	return []Side{{s.Measure(t, near[0]), -b.speed[1] / slope}, {s.Measure(t, near[1]), b.speed[0] / slope}}
 }
 
 func (s *slider) value(t float64, y []float64) float64 { return s.switchesAt(nil, t, y)[s.index] }

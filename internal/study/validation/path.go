@@ -21,6 +21,20 @@ type Step struct {
 	// The policy's thresholds: the least and the greatest |ω| at which its probability is at
 	// least half its largest. Both are 0 if it queries nothing, and Hi may be +Inf.
 	Lo, Hi float64
+
+	sides []theory.Side // nil unless the path slides along a switch
+}
+
+// Prob returns the chance that the policy queries a margin at this step. Where the path
+// slides along a switch, as under a running budget, that is the mean over its two sides.
+func (s Step) Prob(policy model.Policy, margin float64) (mean float64) {
+	if s.sides == nil {
+		return policy.Prob(s.State(), margin)
+	}
+	for _, side := range s.sides {
+		mean += side.Share * policy.Prob(side.State(), margin)
+	}
+	return mean
 }
 
 // HasThresholds reports whether the steps of a path have them. That takes an ODE with a Gaussian margin.
@@ -46,24 +60,32 @@ func (r *Result) solve(ctx context.Context, task control.Task) error {
 }
 
 // follow solves the ODE of a result's problem, for its path.
-func (r *Result) follow(ctx context.Context, task control.Task) error {
-	points, err := theory.Curve(ctx, r.Problem, pathTimes(task))
-	r.setPath(points)
+func (r *Result) follow(ctx context.Context, task control.Task) (err error) {
+	var path theory.Trajectory
+	if _, switched := r.Problem.Policy.(model.Switched); switched && r.HasThresholds() {
+		path, err = theory.Limit(ctx, r.Problem, pathTimes(task))
+	} else {
+		path.Points, err = theory.Curve(ctx, r.Problem, pathTimes(task))
+	}
+	r.setPath(path)
 	return err
 }
 
-func (r *Result) setPath(points []model.Point) {
+func (r *Result) setPath(path theory.Trajectory) {
 	bayesRate := theory.BayesRate(r.Problem.Delta, r.Problem.Noise)
-	for _, at := range points {
+	for i, at := range path.Points {
 		step := Step{Point: at, Regret: at.Cost - at.T*bayesRate, Lo: math.NaN(), Hi: math.NaN()}
+		if path.Sides != nil {
+			step.sides = path.Sides[i]
+		}
 		if r.HasThresholds() {
-			step.Lo, step.Hi = thresholds(r.Problem.Policy, at.State())
+			step.Lo, step.Hi = step.thresholds(r.Problem.Policy)
 		}
 		r.Path = append(r.Path, step)
 	}
 }
 
-func thresholds(policy model.Policy, s model.State) (lo, hi float64) {
+func (s Step) thresholds(policy model.Policy) (lo, hi float64) {
 	const nearest, farthest, growth = 1e-12, 12, 1.2 // in standard deviations of the margin
 	root := math.Sqrt(s.Norm2)
 	var sizes []float64
@@ -71,14 +93,14 @@ func thresholds(policy model.Policy, s model.State) (lo, hi float64) {
 		sizes = append(sizes, u*root)
 	}
 	if edged, ok := policy.(model.Edged); ok {
-		for _, edge := range edged.Edges(nil, s) {
+		for _, edge := range edged.Edges(nil, s.State()) {
 			if size := math.Abs(edge); nearest*root < size && size < farthest*root {
 				sizes = append(sizes, size*(1-1e-9), size*(1+1e-9))
 			}
 		}
 	}
 	slices.Sort(sizes)
-	prob := func(size float64) float64 { return max(policy.Prob(s, size), policy.Prob(s, -size)) }
+	prob := func(size float64) float64 { return max(s.Prob(policy, size), s.Prob(policy, -size)) }
 	half := 0.0
 	for _, size := range sizes {
 		half = max(half, prob(size)/2)

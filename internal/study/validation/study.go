@@ -11,6 +11,7 @@ import (
 	"github.com/margincheck/margincheck/internal/fail"
 	"github.com/margincheck/margincheck/model"
 	"github.com/margincheck/margincheck/sim"
+	"github.com/margincheck/margincheck/theory"
 	"github.com/margincheck/margincheck/verify"
 )
 
@@ -88,6 +89,6 @@ func (r Request) extrapolate(ctx context.Context, result *Result) error {
 	o.Times, o.Progress = pathTimes(r.Task), nil
 	runs, err := sim.Ensemble(ctx, result.Problem, o)
 	result.PathD = o.D
-	result.setPath(runs.Mean)
+	result.setPath(theory.Trajectory{Points: runs.Mean})
 	return err
 }

@@ -92,9 +92,29 @@ func TestThresholdsAreWhereTheChanceIsHalfItsLargest(t *testing.T) {
 		model.Random{P: 0.1}:         {0, math.Inf(1)},
 		model.None{}:                 {0, 0},
 	} {
-		lo, hi := thresholds(policy, learner.Start())
+		lo, hi := Step{Point: model.Point{Norm2: 1, Error: 0.5}}.thresholds(policy)
 		if math.Abs(lo-want[0]) > 1e-8 || hi != want[1] && !(math.Abs(hi-want[1]) < 1e-8) {
 			t.Errorf("%v: got %g and %g, want %v", policy, lo, hi, want)
+		}
+	}
+}
+
+// A running budget is on and off by turns. To spend 0.1 it must query that share of all samples within its band.
+func TestARunningBudgetHasSteadyThresholdsAndAMeanChance(t *testing.T) {
+	r, err := tuned(t, costTask, "expr:queries < 0.1*t + 0.01 and abs(margin) < 1")
+	if err == nil {
+		err = r.solve(t.Context(), costTask)
+	}
+	if err != nil || len(r.Path) == 0 {
+		t.Fatal("no path:", err)
+	}
+	for _, at := range r.Path {
+		want := 1.0
+		if at.Queries > 0.1*at.T+0.01-1e-9 {
+			want = 0.1 / math.Erf(1/math.Sqrt(2*at.Norm2))
+		}
+		if got := at.Prob(r.Problem.Policy, 0.5); math.Abs(got-want) > 1e-6 || math.Abs(at.Hi-1) > 1e-6 {
+			t.Fatalf("at t = %g the chance is %g up to the margin %g, want %g up to 1", at.T, got, at.Hi, want)
 		}
 	}
 }

@@ -149,11 +149,11 @@ func selection(r *validation.Result) chart.Panel {
 	panel := chart.Panel{Title: "selection", XLabel: "margin ω/√𝑞", YLabel: "probability of a query"}
 	for i, share := range []float64{0.1, 0.4, 1} {
 		at := r.Path[slices.IndexFunc(r.Path, func(p validation.Step) bool { return p.T >= share*r.Final.T })]
-		state, root := at.State(), math.Sqrt(at.Norm2)
+		root := math.Sqrt(at.Norm2)
 		s := chart.Series{Name: fmt.Sprintf("selection at t = %.3g", at.T), Color: i + 1}
 		for k := range points {
 			u := width * (2*float64(k)/(points-1) - 1)
-			s.Add(u, r.Problem.Policy.Prob(state, root*u))
+			s.Add(u, at.Prob(r.Problem.Policy, root*u))
 		}
 		panel.Series = append(panel.Series, s)
 	}
