@@ -25,7 +25,7 @@ type AdatronLaw struct {
 	LogErrorPerQuery float64 // d ln ε/dQ → −C/(c₀ Z)
 }
 
-// AdatronMyopic returns the law of Adatron under the myopic rule, whose Threshold is K°,
+// AdatronMyopic returns the law of Adatron under the myopic policy, whose Threshold is K°,
 // when a label is flipped with the chance ρ. There is one if ρ < Δ < ½ and
 //
 //	C = η c₀ (k I₁ − η (k I₂ + ρz³/3)/2) > 0,

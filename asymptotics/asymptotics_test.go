@@ -140,7 +140,7 @@ func TestNoLawSaysWhy(t *testing.T) {
 func ExampleBestKOverT() {
 	myopic, _ := asymptotics.AdatronMyopic(2, 0.4, 0)
 	best, _ := asymptotics.BestKOverT(2, 0.4, 0)
-	fmt.Printf("the myopic rule costs %.3f ln t, and |ω| < %.3f/t costs %.4f ln t\n",
+	fmt.Printf("the myopic policy costs %.3f ln t, and |ω| < %.3f/t costs %.4f ln t\n",
 		myopic.Cost, best.Threshold, best.Cost)
-	// Output: the myopic rule costs 18.759 ln t, and |ω| < 8.094/t costs 2.7829 ln t
+	// Output: the myopic policy costs 18.759 ln t, and |ω| < 8.094/t costs 2.7829 ln t
 }

@@ -23,7 +23,7 @@ func (rho flips) validate(eta, delta float64) error {
 	return model.Problem{Rule: model.Adatron{}, Eta: eta, Delta: delta, Q0: 1, Noise: noise}.ValidateLearner()
 }
 
-// myopicWidth returns z, the threshold of the myopic rule in units of √q S/cos θ.
+// myopicWidth returns z, the threshold of the myopic policy in units of √q S/cos θ.
 func (rho flips) myopicWidth(eta, delta float64) (float64, error) {
 	if err := rho.validate(eta, delta); err != nil {
 		return 0, err
@@ -31,9 +31,9 @@ func (rho flips) myopicWidth(eta, delta float64) (float64, error) {
 	switch {
 	case delta >= 0.5:
 		return 0, fail.NoAnswer("no law at Δ = %g: for Δ ≥ ½ a label costs at least as much as a guess, "+
-			"so once m ≥ 0 the myopic rule never queries, and the cost is linear", delta)
+			"so once m ≥ 0 the myopic policy never queries, and the cost is linear", delta)
 	case delta <= float64(rho):
-		return 0, rho.errCheap(delta, "the myopic rule queries everything; see the law of the policy \"all\"")
+		return 0, rho.errCheap(delta, "the myopic policy queries everything; see the law of the policy \"all\"")
 	}
 	return -numeric.NormalQuantile((delta - float64(rho)) / rho.clean()), nil
 }

@@ -11,7 +11,7 @@ import (
 // CriticalKOverT returns the law at the least K/√q∞, its Threshold, at which
 // Adatron keeps learning under the rule |ω| < K/t. Below that it stalls. It needs Δ ≥ ρ.
 //
-// K° reproduces the myopic rule only if the myopic Z exceeds this law's Z.
+// K° reproduces the myopic policy only if the myopic Z exceeds this law's Z.
 func CriticalKOverT(eta, delta, flip float64) (AdatronLaw, error) {
 	rho := flips(flip)
 	if err := rho.validate(eta, delta); err != nil {

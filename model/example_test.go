@@ -33,7 +33,7 @@ func ExampleRule() {
 	// model_test.SquaredHinge: error 0.090
 }
 
-// The myopic rule asks for a label only near the boundary, where a mistake is likelier than Δ.
+// The myopic policy asks for a label only near the boundary, where a mistake is likelier than Δ.
 func ExampleMyopicCost() {
 	policy, state := model.MyopicCost(0.1, model.Noise{}), model.State{Norm2: 1, Overlap: 0.8, Perp: 0.6}
 	fmt.Println(policy.Prob(state, 0.9), policy.Prob(state, 1))

@@ -9,7 +9,7 @@ import (
 	"github.com/margincheck/margincheck/theory"
 )
 
-// Under the myopic rule the error falls as 1/t, while the labels grow only as ln t.
+// Under the myopic policy the error falls as 1/t, while the labels grow only as ln t.
 func ExampleLimit() {
 	p := model.Problem{Rule: model.Adatron{}, Policy: model.MyopicCost(0.1, model.Noise{}), Eta: 1, Delta: 0.1, Q0: 1}
 	limit, err := theory.Limit(context.Background(), p, []float64{1e3, 1e6, 1e9})

@@ -57,7 +57,7 @@ func (r *request) kFromLaw(ctx context.Context, solve adatronLaw) error {
 	r.problem.Policy = model.KOverT{K: k}
 	if law.Z < critical.Z {
 		r.warnings = append(r.warnings, fmt.Sprintf(
-			"%s is K = %.6g. At this Δ it buys as many labels as the myopic rule, "+
+			"%s is K = %.6g. At this Δ it buys as many labels as the myopic policy, "+
 				"but settles at a smaller error", r.text, k))
 	}
 	return nil

@@ -68,7 +68,7 @@ func TestKOverTIsBestOrMyopicAtAnyRate(t *testing.T) {
 		}
 		got, want := lateCost(t, p, named("k-over-t:myopic")), lateCost(t, p, model.MyopicCost(p.Delta, model.Noise{}))
 		if !(math.Abs(got/want-1) < 1e-3) {
-			t.Errorf("%+v: k-over-t:myopic costs %g per ln t, and the myopic rule %g", p, got, want)
+			t.Errorf("%+v: k-over-t:myopic costs %g per ln t, and the myopic policy %g", p, got, want)
 		}
 	}
 }

@@ -39,12 +39,12 @@ func (c Sample) ErrorRate() float64 {
 	return sum / float64(len(c))
 }
 
-// Comparison sets the myopic rule against the rules that query when |f| < κ.
+// Comparison sets the myopic policy against the rules that query when |f| < κ.
 // Costs are per sample.
 type Comparison struct {
 	MyopicCost    float64 // E min(P, Δ)
 	ThresholdCost float64 // at the best κ
-	QueryRate     float64 // of the myopic rule
+	QueryRate     float64 // of the myopic policy
 	// Threshold is the κ that queries at the same rate.
 	Threshold float64
 	// Overlap is the intersection over union of the myopic region and that κ's,

@@ -33,7 +33,7 @@ func NewPosterior(n model.Network) (*Posterior, error) {
 //
 //	P(mistake | h) = Φ(−sign(f) mᵀΩ⁻¹h/√(1 − mᵀΩ⁻¹m)),
 //
-// where sign(0) = −1. The myopic rule queries when this exceeds Δ.
+// where sign(0) = −1. The myopic policy queries when this exceeds Δ.
 func (p *Posterior) Mistake(h []float64) float64 { return mistake(p.Output(h), floats.Dot(p.slope, h)) }
 
 func mistake(f, alpha float64) float64 {

@@ -47,7 +47,7 @@ func (m Method) validate(source Source) error {
 		err = cmp.Or(m.Learner.validate(source), err)
 	}
 	if err == nil && !hasTeacher(source) && !blind(m.Policy) && !blind(m.Adaptive) {
-		return fail.NoAnswer("the policy %s %s; k-over-t:myopic can stand in for the myopic rule", m.Name, oracle)
+		return fail.NoAnswer("the policy %s %s; k-over-t:myopic can stand in for the myopic policy", m.Name, oracle)
 	}
 	return err
 }

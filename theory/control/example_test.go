@@ -9,7 +9,7 @@ import (
 	"github.com/margincheck/margincheck/theory/control"
 )
 
-// How much does the myopic rule lose against the best of all policies?
+// How much does the myopic policy lose against the best of all policies?
 func ExampleOptimize() {
 	task := control.Task{
 		Problem:   model.Problem{Rule: model.Adatron{}, Eta: 0.5, Delta: 0.3, Q0: 0.15},

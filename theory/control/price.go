@@ -26,7 +26,7 @@ const maxMyopicHorizon = 1e6
 func MyopicBudget(
 	ctx context.Context, p model.Problem, rate, horizon float64,
 ) (_ model.Policy, warning string, err error) {
-	err = cmp.Or(p.ValidateLearner(), p.Only("the myopic rule under a budget", isotropic),
+	err = cmp.Or(p.ValidateLearner(), p.Only("the myopic policy under a budget", isotropic),
 		validateBudget(rate), validateHorizon(horizon, maxMyopicHorizon))
 	if err != nil {
 		return nil, "", err

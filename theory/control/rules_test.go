@@ -81,7 +81,7 @@ func TestHingeReachesItsBestValues(t *testing.T) {
 func TestEveryFamilyAgreesWithItsReplay(t *testing.T) {
 	t.Parallel()
 	for i, rule := range ownRules {
-		task := taskFor(rule, Error) // The myopic rule takes a search only under a budget.
+		task := taskFor(rule, Error) // The myopic policy takes a search only under a budget.
 		if i >= 3 {
 			task.Objective = Cost
 		}

@@ -58,10 +58,10 @@ func (t Task) Families() []Family {
 func (t Task) whyNoMyopic() error {
 	switch {
 	case t.Problem.Mixture != nil:
-		return fail.NoAnswer("the myopic rule reads the teacher, and a mixture has none")
+		return fail.NoAnswer("the myopic policy reads the teacher, and a mixture has none")
 	case t.Problem.Spectrum != nil && t.Objective == Error:
 		return fail.NoAnswer("under a spectrum the fall of the error depends on the state of every group, which no " +
-			"policy can read, so there is no myopic rule for a budget")
+			"policy can read, so there is no myopic policy for a budget")
 	}
 	return nil
 }

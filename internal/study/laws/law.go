@@ -91,7 +91,7 @@ func DefaultPolicy(rule model.Rule) string {
 	return "myopic-cost"
 }
 
-// DefaultDims keeps the K/t rule clear of the small dimensions at which it stalls.
+// DefaultDims keeps the K/t policy clear of the small dimensions at which it stalls.
 func DefaultDims(policy model.Policy) []int {
 	if _, ok := policy.(model.KOverT); ok {
 		return []int{1000, 4000}

@@ -10,7 +10,7 @@ import (
 //
 //	MistakeCost·P(mistake | u) + Costate·(the fall of θ) − NormCostate·(the rise of ln q) − Price > 0.
 //
-// The myopic rule under a budget and every global optimum have this form.
+// The myopic policy under a budget and every global optimum have this form.
 type Switching struct{ MistakeCost, Costate, NormCostate, Price float64 }
 
 // At returns the function at one margin.

@@ -115,7 +115,7 @@ var areaSubjects = map[string]string{
 	"stream":      "query policies on streams and files",
 	"bounds":      "PAC and Hoeffding bounds",
 	"network":     "two-layer networks trained under a policy",
-	"twolayer":    "the myopic rule of a two-layer network",
+	"twolayer":    "the myopic policy of a two-layer network",
 	"boundary":    "thresholds in score and uncertainty",
 	"selftrain":   "self-training with anchored confidence",
 }

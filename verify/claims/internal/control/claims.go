@@ -1,4 +1,4 @@
-// Package control holds the claims about myopic rules, tuned schedules and the global optimum.
+// Package control holds the claims about myopic policys, tuned schedules and the global optimum.
 package control
 
 import (

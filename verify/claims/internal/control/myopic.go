@@ -20,12 +20,12 @@ func myopicClaims(solve solver) []verify.Claim {
 	return []verify.Claim{
 		solve.claim(verify.Claim{
 			ID: "control/myopic-band", Source: paperBudget,
-			Statement: "Under a budget the myopic rule selects a band: the margins whose labels lower the error most.",
+			Statement: "Under a budget the myopic policy selects a band: the margins whose labels lower the error most.",
 			Sides:     [2]string{"the policy's edges", "sampled steps of SGD"},
 		}, myopicSelectsBand, noSquare),
 		solve.claim(verify.Claim{
 			ID: "control/myopic-spends-early", Source: paperBudget, FullOnly: true,
-			Statement: "The myopic rule spends a small budget before the horizon.",
+			Statement: "The myopic policy spends a small budget before the horizon.",
 			Sides:     [2]string{"the ODE under the myopic price", "the budget"},
 		}, myopicSpendsEarly, solve.mistaking(control.Myopic, control.Random)),
 		solve.concentration("control/myopic-budget-sgd",

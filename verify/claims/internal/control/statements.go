@@ -81,7 +81,7 @@ func bandNarrows(t *trial) {
 }
 
 func costClaims(solve solver) []verify.Claim {
-	againstMyopic := [2]string{"the best schedule", "the myopic rule"}
+	againstMyopic := [2]string{"the best schedule", "the myopic policy"}
 	return []verify.Claim{
 		solve.claim(verify.Claim{
 			ID: "control/best-schedule-is-inner", Source: paperCost, FullOnly: true,
@@ -90,15 +90,15 @@ func costClaims(solve solver) []verify.Claim {
 		}, bestIsInner, solve.mistaking(control.ScheduledInner, control.Myopic)),
 		solve.claim(verify.Claim{
 			ID: "control/schedule-queries-early", Source: paperCost, FullOnly: true, Sides: againstMyopic,
-			Statement: "For the cost with Δ < ½, the best schedule has queried more than the myopic rule by T/2.",
+			Statement: "For the cost with Δ < ½, the best schedule has queried more than the myopic policy by T/2.",
 		}, queriesEarly, solve.mistaking(control.ScheduledInner, control.Myopic)),
 		solve.claim(verify.Claim{
 			ID: "control/lead-grows-with-price", Source: paperCost, FullOnly: true, Sides: againstMyopic,
-			Statement: "For Δ < ½, the best schedule's lead in cost over the myopic rule grows with Δ.",
+			Statement: "For Δ < ½, the best schedule's lead in cost over the myopic policy grows with Δ.",
 		}, leadGrows, solve.mistaking(control.ScheduledInner, control.ConstantInner)),
 		solve.claim(verify.Claim{
 			ID: "control/dear-labels-pay", Source: paperCost,
-			Statement: "For Δ > ½, where the myopic rule never queries, querying can still pay.",
+			Statement: "For Δ > ½, where the myopic policy never queries, querying can still pay.",
 			Sides:     [2]string{"the best policy", "never querying"},
 		}, dearLabelsPay, solve.mistaking(control.Optimum, control.Myopic)),
 	}

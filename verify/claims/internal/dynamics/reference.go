@@ -40,7 +40,7 @@ func referenceClaims() []verify.Claim {
 		settings,
 		claim("fluctuations", "The predicted spreads match an independent implementation to 1e-4.",
 			"golden/reference/fluctuations.json and noise.json", referenceFluctuations, 0.1),
-		claim("published", "The ODE gives the paper's errors of random queries and costs of the myopic rule.",
+		claim("published", "The ODE gives the paper's errors of random queries and costs of the myopic policy.",
 			"the tables of Cui, Mignacco and Mori, in golden/reference/published.json", referencePublished, 2),
 	}
 }

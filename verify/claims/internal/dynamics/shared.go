@@ -25,8 +25,8 @@ func sharedClaims() []verify.Claim {
 		Faults: []verify.Fault{{Name: "a wrong sign of h", Test: gainAgainstLoss(mirrored{model.Logistic{}})}},
 	}, {
 		ID:        "shared/myopic-cost",
-		Statement: "The myopic rule queries exactly when the chance of a mistake exceeds the price Δ.",
-		Source:    "Cui, Mignacco and Mori (arXiv:2610.23477), the myopic rule for the cost",
+		Statement: "The myopic policy queries exactly when the chance of a mistake exceeds the price Δ.",
+		Source:    "Cui, Mignacco and Mori (arXiv:2610.23477), the myopic policy for the cost",
 		Sides:     [2]string{"the policy", "sampled mistakes"},
 		Test:      myopicAgainstOutcomes(model.Noise{}, myopicUnder(model.Noise{})),
 		Faults: []verify.Fault{
@@ -55,7 +55,7 @@ func gainAgainstLoss(rules ...model.Rule) verify.Test {
 	}
 }
 
-// myopicUnder returns the myopic rule that expects this noise, at each price.
+// myopicUnder returns the myopic policy that expects this noise, at each price.
 func myopicUnder(noise model.Noise) func(delta float64) model.Policy {
 	return func(delta float64) model.Policy { return model.MyopicCost(delta, noise) }
 }

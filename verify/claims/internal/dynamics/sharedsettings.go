@@ -19,7 +19,7 @@ var someNoise = model.Noise{Flip: 0.05, Sigma: 0.5}
 func sharedSettingClaims() []verify.Claim {
 	return []verify.Claim{{
 		ID:        "shared/myopic-noise",
-		Statement: "Under label noise too, the myopic rule queries just where a mistake is likelier than Δ.",
+		Statement: "Under label noise too, the myopic policy queries just where a mistake is likelier than Δ.",
 		Source:    derived,
 		Sides:     [2]string{"the policy", "sampled mistakes"},
 		Test:      myopicAgainstOutcomes(someNoise, myopicUnder(someNoise)),

@@ -22,7 +22,7 @@ func adatronClaims() []verify.Claim {
 	return []verify.Claim{
 		threeSided(verify.Claim{
 			ID: "laws/adatron-myopic", Source: paper,
-			Statement: "Under the myopic rule Adatron's threshold falls as 1/t, its queries, mistakes and cost " +
+			Statement: "Under the myopic policy Adatron's threshold falls as 1/t, its queries, mistakes and cost " +
 				"grow as ln t, and its error falls exponentially in the queries.",
 		}, "cost_per_log_t", trial{
 			problem: myopic(model.Adatron{}, 2, 0.1),
@@ -82,7 +82,7 @@ func neverQueriesClaim() verify.Claim {
 	}
 	return c.ClaimWith(verify.Claim{
 		ID: "laws/never-queries", Source: paper,
-		Statement: "From Δ = ½ on, and with m0 ≥ 0, the myopic rule never queries, and its cost is linear.",
+		Statement: "From Δ = ½ on, and with m0 ≥ 0, the myopic policy never queries, and its cost is linear.",
 	}, judge, study.Fault{Name: "SGD at Δ = 0.499", Plant: func(d *verify.Design) {
 		d.Simulate = func(ctx context.Context, p model.Problem, o sim.Options,
 			use func(int, []model.Point) error) error {

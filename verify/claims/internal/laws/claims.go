@@ -14,7 +14,7 @@ import (
 )
 
 const (
-	paper      = "Cui, Mignacco and Mori (arXiv:2610.23477), the myopic rule at large times"
+	paper      = "Cui, Mignacco and Mori (arXiv:2610.23477), the myopic policy at large times"
 	conjecture = "Cui, Mignacco and Mori (arXiv:2610.23477), Conjecture E.1"
 	classical  = "classical results of online learning"
 	derived    = "derived here"
@@ -38,7 +38,7 @@ func myopic(rule model.Rule, eta, delta float64) model.Problem {
 	return problem(rule, model.MyopicCost(delta, model.Noise{}), eta, delta)
 }
 
-// noisy returns the problem with these labels. A nil policy stands for the myopic rule that knows of them.
+// noisy returns the problem with these labels. A nil policy stands for the myopic policy that knows of them.
 func noisy(rule model.Rule, policy model.Policy, eta, delta float64, noise model.Noise) model.Problem {
 	p := problem(rule, policy, eta, delta)
 	p.Noise = noise

@@ -28,12 +28,12 @@ func kOverTClaims() []verify.Claim {
 	return []verify.Claim{
 		withComparison(threeSided(verify.Claim{
 			ID: "laws/k-over-t-myopic", Source: derived, FullOnly: true,
-			Statement: "k-over-t:myopic reproduces the myopic rule at Δ = 0.05, but has a smaller error at Δ = 0.4.",
+			Statement: "k-over-t:myopic reproduces the myopic policy at Δ = 0.05, but has a smaller error at Δ = 0.4.",
 		}, "t_error", kOverT("myopic", 0.05, wellAbove), kOverT("myopic", 0.4, wellAbove)), compareBranches),
 		withComparison(threeSided(verify.Claim{
 			ID: "laws/k-over-t-best", Source: derived, FullOnly: true,
-			Statement: "The best K/t rule attains its predicted cost, which beats its neighbours' and the " +
-				"myopic rule's.",
+			Statement: "The best K/t policy attains its predicted cost, which beats its neighbours' and the " +
+				"myopic policy's.",
 		}, "cost_per_log_t", kOverT("best", 0.05, wellAbove), kOverT("best", 0.4, nearCritical)), compareNeighbours),
 	}
 }
@@ -84,9 +84,9 @@ func compareBranches(ctx context.Context) (checks []verify.Check, _ error) {
 		return nil, err
 	}
 	return []verify.Check{
-		check.Close("Δ=0.05: t ε under K°/t and the myopic rule", cheap[0], cheap[1], unsettled*cheap[1],
+		check.Close("Δ=0.05: t ε under K°/t and the myopic policy", cheap[0], cheap[1], unsettled*cheap[1],
 			unsettledReason),
-		check.Below("Δ=0.4: t ε under K°/t and the myopic rule", dear[0], dear[1], unsettled*dear[1], unsettledReason),
+		check.Below("Δ=0.4: t ε under K°/t and the myopic policy", dear[0], dear[1], unsettled*dear[1], unsettledReason),
 	}, nil
 }
 

@@ -89,7 +89,7 @@ func engineClaim() verify.Claim {
 	}
 	return verify.Claim{
 		ID: "mixture/engines",
-		Statement: "On a mixture in 3 directions, the reduced engine has the law of the vector engine " +
+		Statement: "On a mixture in 3 directions, the reduced and vector engines give one distribution of results " +
 			"at d = 3, 6 and 12.",
 		Source: derived, Sides: [2]string{"the chain by directions", "SGD on d-dimensional vectors"},
 		Test:   test(func(*model.Problem) {}),

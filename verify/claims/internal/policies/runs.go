@@ -78,7 +78,7 @@ func (p clipped) Prob(s model.State, margin float64) float64 {
 func reachClaim() verify.Claim {
 	return verify.Claim{
 		ID:        "formula/reach",
-		Statement: "Skipping the samples beyond a formula's reach leaves the law of a run as it is.",
+		Statement: "Skipping the samples beyond a formula's reach does not change the distribution of a run.",
 		Source:    derived,
 		Sides:     [2]string{"the event engine, with the reach from interval arithmetic", "the reduced engine"},
 		Test:      reachTest(intact),

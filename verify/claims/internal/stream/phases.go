@@ -16,7 +16,7 @@ import (
 func phasesClaim() verify.Claim {
 	policy := model.KOverT{K: 4}
 	return verify.Claim{
-		ID: "stream/k-over-t-phases", Source: paper + ", the K/t rule",
+		ID: "stream/k-over-t-phases", Source: paper + ", the K/t policy",
 		Statement: "Under k-over-t:4 at η = 2 and Δ = 0.2, labels make most of the early cost " +
 			"and mistakes most of the late.",
 		Sides: [2]string{"the ODE", "a Gaussian stream"},

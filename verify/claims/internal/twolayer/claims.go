@@ -1,4 +1,4 @@
-// Package twolayer holds the claims about the myopic rule of a two-layer network.
+// Package twolayer holds the claims about the myopic policy of a two-layer network.
 package twolayer
 
 import (

@@ -29,7 +29,7 @@ func formulaClaims() []verify.Claim {
 		},
 	}, {
 		ID: "twolayer/linear-unit", Source: "derived here",
-		Statement: "With one linear unit, the two-layer myopic rule is myopic-cost.",
+		Statement: "With one linear unit, the two-layer myopic policy is myopic-cost.",
 		Sides:     [2]string{"the two-layer formula", "the policy myopic-cost"},
 		Test:      linearUnitTest(faithfully),
 		Faults: []verify.Fault{

@@ -19,7 +19,7 @@ import (
 func ruleClaims() []verify.Claim {
 	return []verify.Claim{{
 		ID: "twolayer/myopic-cost", Source: paper,
-		Statement: "The myopic rule costs E min(P, Δ) a sample, and the best threshold on |f| costs more.",
+		Statement: "The myopic policy costs E min(P, Δ) a sample, and the best threshold on |f| costs more.",
 		Sides:     [2]string{"averages of the formula over h", "what each rule pays on d-dimensional inputs"},
 		Test:      ruleTest(faithfully, costChecks),
 		Faults: []verify.Fault{
@@ -28,8 +28,8 @@ func ruleClaims() []verify.Claim {
 		},
 	}, {
 		ID: "twolayer/regions-differ", Source: paper,
-		Statement: "At the same query rate, the myopic rule and a threshold on |f| query different samples, " +
-			"and where they differ the myopic rule makes the cheaper choice.",
+		Statement: "At the same query rate, the myopic policy and a threshold on |f| query different samples, " +
+			"and where they differ the myopic policy makes the cheaper choice.",
 		Sides:  [2]string{"the regions of the formula", "mistakes on the d-dimensional inputs in only one of them"},
 		Test:   ruleTest(faithfully, regionChecks),
 		Faults: []verify.Fault{{Name: "a wrong sign", Test: ruleTest(withTeacherTimes(-1), regionChecks)}},
@@ -40,7 +40,7 @@ func ruleClaims() []verify.Claim {
 type pricing struct {
 	delta    float64
 	outcomes []network.Outcome
-	myopic   []bool // whether the myopic rule queries each
+	myopic   []bool // whether the myopic policy queries each
 	formula  twolayer.Comparison
 }
 
@@ -132,7 +132,7 @@ func regionChecks(p pricing) []verify.Check {
 	return []verify.Check{
 		overlap.Agrees("intersection over union", p.formula.Overlap, 7/math.Sqrt(float64(shared.N()))),
 		check.MeanOf(shared).Below("intersection over union, against equal regions", 1),
-		check.MeanOf(onlyMyopic).Below("right answers where only the myopic rule queries", 1-p.delta),
+		check.MeanOf(onlyMyopic).Below("right answers where only the myopic policy queries", 1-p.delta),
 		check.MeanOf(onlyThreshold).Below("mistakes where only the threshold queries", p.delta),
 	}
 }
