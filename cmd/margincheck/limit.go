@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/margincheck/margincheck/cmd/margincheck/internal/view"
+	"github.com/margincheck/margincheck/internal/curve"
 	"github.com/margincheck/margincheck/theory"
 )
 
@@ -44,7 +45,7 @@ func limitCommand() *command {
 			solution.AtD, err = solver.AtDimension(ctx, f.Problem, d, times)
 		}
 		if err == nil && c.drawn() { // Solved apart, so that a plot changes no digit of the table.
-			dense := curveTimes(f.Problem, times)
+			dense := curve.Times(f.Problem, times)
 			smooth.Limit.Points, err = theory.Curve(ctx, f.Problem, dense)
 			if err == nil && d > 0 {
 				smooth.AtD, err = solver.AtDimension(ctx, f.Problem, d, dense)

@@ -6,7 +6,6 @@ import (
 
 	"github.com/margincheck/margincheck/cmd/margincheck/internal/view"
 	"github.com/margincheck/margincheck/internal/fail"
-	"github.com/margincheck/margincheck/internal/num/timegrid"
 	"github.com/margincheck/margincheck/model"
 )
 
@@ -73,12 +72,4 @@ func (f *networkFlags) settle() (model.Network, error) {
 		n.Gram[k][k] = 1
 	}
 	return n, nil
-}
-
-// curveTimes returns the times at which a figure is drawn. A network gets fewer, since each costs an average.
-func curveTimes(p model.Problem, times []float64) []float64 {
-	if p.Network != nil {
-		return timegrid.Filled(times, 20)
-	}
-	return timegrid.Dense(times)
 }

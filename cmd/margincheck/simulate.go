@@ -8,6 +8,7 @@ import (
 
 	"github.com/margincheck/margincheck/cmd/margincheck/internal/report"
 	"github.com/margincheck/margincheck/cmd/margincheck/internal/view"
+	"github.com/margincheck/margincheck/internal/curve"
 	"github.com/margincheck/margincheck/internal/fail"
 	"github.com/margincheck/margincheck/internal/num/timegrid"
 	"github.com/margincheck/margincheck/model"
@@ -87,7 +88,7 @@ func simulate(ctx context.Context, c *command, p model.Problem, o sim.Options) (
 		return view.Simulation{}, err
 	}
 	dense := o
-	dense.Times = timegrid.Dense(o.Times)
+	dense.Times = curve.Times(p, o.Times)
 	if o.Runs > 10*figureRuns {
 		dense.Runs = figureRuns
 	}

@@ -5,8 +5,8 @@ import (
 	"math"
 	"slices"
 
+	"github.com/margincheck/margincheck/internal/curve"
 	"github.com/margincheck/margincheck/internal/num/numeric"
-	"github.com/margincheck/margincheck/internal/num/timegrid"
 	"github.com/margincheck/margincheck/model"
 	"github.com/margincheck/margincheck/theory"
 	"github.com/margincheck/margincheck/theory/control"
@@ -41,11 +41,7 @@ func (s Step) Prob(policy model.Policy, margin float64) (mean float64) {
 func (r *Result) HasThresholds() bool { return !r.Extrapolated() && r.Problem.Network == nil }
 
 func pathTimes(task control.Task) []float64 {
-	ends := []float64{0, task.Horizon}
-	if task.Problem.Network != nil { // Each time costs an integral for the error.
-		return timegrid.Filled(ends, 20)
-	}
-	return timegrid.Dense(ends)
+	return curve.Times(task.Problem, []float64{0, task.Horizon})
 }
 
 // solve finds the limit of a result's problem at the horizon, and the path that leads there.
