@@ -34,7 +34,7 @@ type myopicCost struct{ price unique.Handle[price] }
 
 func (p myopicCost) z() float64 { return p.price.Value().z }
 
-// MyopicBound returns z and σ, for a simulator that steps many runs at once.
+// MyopicBound returns z and σ, for a method that cannot call Prob: one that steps many runs, or a network.
 func (p myopicCost) MyopicBound() (z, sigma float64) { return p.z(), p.price.Value().noise.Sigma }
 
 // bound returns z q S, below which |ω| m is queried.

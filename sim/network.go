@@ -61,8 +61,8 @@ func newTwoLayer(l *learner, engine Engine) chain {
 		s.columns = append(s.columns, vector())
 	}
 	l.testError = s.estimateError
-	if myopic, ok := l.problem.Policy.(interface{ MyopicBound() (z, sigma float64) }); ok {
-		z, _ := myopic.MyopicBound()
+	if policy, ok := l.problem.Policy.(myopic); ok {
+		z, _ := policy.MyopicBound()
 		l.policy = model.PolicyFunc(func(_ model.State, f float64) float64 {
 			return numeric.Indicator(s.confidence(f) < z)
 		})
