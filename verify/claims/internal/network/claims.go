@@ -11,7 +11,9 @@ import (
 const derived = "derived here"
 
 // Claims returns the claims of this area.
-func Claims() []verify.Claim { return slices.Concat(limitClaims(), exactClaims(), chainClaims()) }
+func Claims() []verify.Claim {
+	return slices.Concat(limitClaims(), exactClaims(), chainClaims(), errorClaims())
+}
 
 // problem starts a network from the default, at η = 1 and Δ = 0.3.
 func problem(rule model.Rule, policy model.Policy, activation model.Activation, readout ...float64) model.Problem {

@@ -3,9 +3,11 @@ package network
 import (
 	"context"
 	"fmt"
+	"math"
 
 	"github.com/margincheck/margincheck/model"
 	"github.com/margincheck/margincheck/sim"
+	"github.com/margincheck/margincheck/theory"
 	"github.com/margincheck/margincheck/verify"
 	"github.com/margincheck/margincheck/verify/check"
 	"github.com/margincheck/margincheck/verify/claims/internal/study"
@@ -79,6 +81,48 @@ func chainTest(chain study.Simulator) verify.Test {
 				name := fmt.Sprintf("%s: law of %v", label, q)
 				checks = append(checks, check.SameLaw(name, got[q], want[q], check.ByTier(env, 0.09, 0.04)))
 			}
+		}
+		return checks, nil
+	}
+}
+
+// A run's test error and the ODE's both average P(mistake | h). Counted mistakes use no such formula.
+func errorClaims() []verify.Claim {
+	return []verify.Claim{{
+		ID: "network/test-error", Source: derived,
+		Statement: "The test error in a network's limit is the share of samples that it gets wrong.",
+		Sides:     [2]string{"the quadrature", "mistakes counted on d-dimensional inputs, with no learning"},
+		Test:      errorTest(unchanged),
+		Faults:    []verify.Fault{{Name: "linear units in the quadrature", Test: errorTest(withActivation(model.Linear))}},
+	}}
+}
+
+func errorTest(wrong change) verify.Test {
+	return func(ctx context.Context, env verify.Env) (checks []verify.Check, _ error) {
+		const horizon = 100
+		for _, activation := range []model.Activation{model.GeLU, model.ReLU} {
+			p := problem(model.Logistic{}, model.None{}, activation, 1, 0.5)
+			p.Network.Overlaps = []float64{0.7, 0.4}
+			o := sim.Options{
+				D: 10, Runs: check.ByTier(env, 200, 2000), Times: []float64{horizon},
+				Engine: sim.Vector, Seed: check.Seed(env, string(activation)), Workers: env.Workers,
+			}
+			runs, err := sim.Ensemble(ctx, p, o)
+			if err != nil {
+				return nil, err
+			}
+			wrong(&p)
+			limit, err := theory.Limit(ctx, p, []float64{0})
+			if err != nil {
+				return nil, err
+			}
+			share := check.Sampled{
+				Value: runs.Mean[0].Mistakes / horizon, SE: runs.SE[0].Mistakes / horizon, Runs: o.Runs,
+				Systematic: limit.Errors[0].Error,
+			}
+			// The standard error of n samples is at most 1/(2√n), so this leaves room for ten of them.
+			resolution := 5 / math.Sqrt(float64(o.Runs*o.D*horizon))
+			checks = append(checks, share.Agrees(string(activation)+" units", limit.Points[0].Error, resolution))
 		}
 		return checks, nil
 	}
