@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"strconv"
 )
 
 // The kinds of error that callers tell apart, with [errors.Is].
@@ -83,5 +82,3 @@ func require[T any](holds bool, param string, value T, reason string) error {
 
 func positive(x float64) bool    { return x > 0 && !math.IsInf(x, 1) }
 func nonNegative(x float64) bool { return x == 0 || positive(x) }
-
-func formatNumber(x float64) string { return strconv.FormatFloat(x, 'g', -1, 64) }

@@ -34,7 +34,7 @@ func (m Mixture) Dimension(least int) int {
 // needsNoTeacher refuses, on a mixture, any of these parts of a problem that is set and is not [Blind].
 func (p Problem) needsNoTeacher(kind string, parts ...any) error {
 	for _, part := range parts {
-		if blind, ok := part.(Blind); p.Mixture != nil && part != nil && !(ok && blind.Blind()) {
+		if p.Mixture != nil && part != nil && !IsBlind(part) {
 			return require(false, "mixture", p.Mixture,
 				"it has no teacher, so it needs a blind "+kind+", and this one may read m or the error")
 		}

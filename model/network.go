@@ -52,7 +52,7 @@ func (n Network) Units() int { return len(n.Readout) }
 func (n Network) String() string {
 	var weights []string
 	for _, a := range n.Readout {
-		weights = append(weights, formatNumber(a))
+		weights = append(weights, fmt.Sprintf("%g", a))
 	}
 	return fmt.Sprintf("%s network with the readout %s", n.Activation, strings.Join(weights, ","))
 }

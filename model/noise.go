@@ -2,6 +2,7 @@ package model
 
 import (
 	"cmp"
+	"fmt"
 	"strings"
 )
 
@@ -19,10 +20,10 @@ type Noise struct {
 func (n Noise) String() string {
 	var parts []string
 	if n.Flip != 0 {
-		parts = append(parts, "flip:"+formatNumber(n.Flip))
+		parts = append(parts, fmt.Sprintf("flip:%g", n.Flip))
 	}
 	if n.Sigma != 0 {
-		parts = append(parts, "probit:"+formatNumber(n.Sigma))
+		parts = append(parts, fmt.Sprintf("probit:%g", n.Sigma))
 	}
 	return cmp.Or(strings.Join(parts, ","), "none")
 }

@@ -73,6 +73,12 @@ type Blind interface {
 	Blind() bool
 }
 
+// IsBlind reports whether a policy, an [Adaptive] or a [Stateful] rule declares itself [Blind].
+func IsBlind(part any) bool {
+	blind, ok := part.(Blind)
+	return ok && blind.Blind()
+}
+
 // Adaptive is a policy whose memory can change much in one step. It can be simulated, but has no ODE.
 // It may have a method `SettlesBy() float64`: the dimension below which its runs say nothing of their limit.
 type Adaptive interface {

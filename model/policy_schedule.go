@@ -20,30 +20,30 @@ type Schedule struct {
 	Blocks []Block // at least one, with increasing ends
 }
 
-// index returns the block in force at time t.
-func (p Schedule) index(t float64) int {
-	return sort.Search(len(p.Blocks)-1, func(i int) bool { return t < p.Blocks[i].End })
+// At returns the block in force at time t.
+func (p Schedule) At(t float64) *Block {
+	return &p.Blocks[sort.Search(len(p.Blocks)-1, func(i int) bool { return t < p.Blocks[i].End })]
 }
 
 func (p Schedule) Prob(s State, margin float64) float64 {
-	b := &p.Blocks[p.index(s.T)]
+	b := p.At(s.T)
 	return b.P * Band{b.Lo, b.Hi}.Prob(s, margin)
 }
 
 func (p Schedule) Edges(dst []float64, s State) []float64 {
-	b := &p.Blocks[p.index(s.T)]
+	b := p.At(s.T)
 	return append(dst, b.Lo, b.Hi)
 }
 
 func (p Schedule) NextJump(t float64) float64 {
-	if i := p.index(t); i < len(p.Blocks)-1 {
-		return p.Blocks[i].End
+	if b := p.At(t); b != &p.Blocks[len(p.Blocks)-1] {
+		return b.End
 	}
 	return math.Inf(1)
 }
 
 func (p Schedule) Reach(s State) (margin, until float64) {
-	if b := &p.Blocks[p.index(s.T)]; b.P > 0 && b.Lo < b.Hi {
+	if b := p.At(s.T); b.P > 0 && b.Lo < b.Hi {
 		margin = b.Hi
 	}
 	return margin, p.NextJump(s.T)

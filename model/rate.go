@@ -26,9 +26,9 @@ func (Anneal) NextJump(float64) float64 { return math.Inf(1) }
 
 func (r Anneal) String() string {
 	if r.Power == 1 {
-		return "anneal:" + formatNumber(r.Tau)
+		return fmt.Sprintf("anneal:%g", r.Tau)
 	}
-	return "anneal:" + formatNumber(r.Tau) + "," + formatNumber(r.Power)
+	return fmt.Sprintf("anneal:%g,%g", r.Tau, r.Power)
 }
 
 // Validate reports a τ or a power out of range.

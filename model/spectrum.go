@@ -51,9 +51,9 @@ func (s Spectrum) String() string {
 	}
 	parts := make([]string, len(s.Groups))
 	for i, g := range s.Groups {
-		parts[i] = formatNumber(g.Variance) + ":" + formatNumber(g.Share)
+		parts[i] = fmt.Sprintf("%g:%g", g.Variance, g.Share)
 		if g.Teacher != 1 {
-			parts[i] += ":" + formatNumber(g.Teacher)
+			parts[i] += fmt.Sprintf(":%g", g.Teacher)
 		}
 	}
 	return strings.Join(parts, ",")

@@ -2,7 +2,6 @@ package sim
 
 import (
 	"fmt"
-	"sort"
 
 	"github.com/margincheck/margincheck/internal/num/array"
 	"github.com/margincheck/margincheck/internal/policy/formula"
@@ -64,8 +63,7 @@ func (k *pack) appendPolicy(p *array.Program) (prob *array.Vector, certain bool)
 	case model.Schedule:
 		var block *model.Block
 		chance := p.Shared(func() float64 {
-			inForce := sort.Search(len(policy.Blocks)-1, func(i int) bool { return k.t < policy.Blocks[i].End })
-			block = &policy.Blocks[inForce]
+			block = policy.At(k.t)
 			return block.P
 		})
 		lo, hi := p.Shared(func() float64 { return block.Lo }), p.Shared(func() float64 { return block.Hi })

@@ -8,59 +8,77 @@ package formula
 
 import (
 	"fmt"
+	"math"
 	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/margincheck/margincheck/internal/fail"
+	"github.com/margincheck/margincheck/internal/num/search"
 	"github.com/margincheck/margincheck/model"
 )
 
 // source is a text, cut at its semicolons into the formula proper and what it declares.
 type source struct {
-	subject    subject
-	body       clause
-	parameters []parameter
-	terms      []declaration // NAME = TEXT, where TEXT reads other names
-	starts     []declaration // NAME(0) = TEXT
-	rates      []declaration // dNAME/dt = TEXT
-	named      []declaration // the parameters, terms and starts, as they come in the text
+	subject      subject
+	body         clause
+	declarations []declaration // as they come in the text
+}
+
+// kind says what a declaration declares.
+type kind int
+
+const (
+	isStart     kind = iota // NAME(0) = TEXT
+	isRate                  // dNAME/dt = TEXT
+	isParameter             // NAME = a number, a range or a grid
+	isTerm                  // NAME = TEXT, where TEXT reads other names
+)
+
+const namePattern = `([\pL_][\pL\d_]*)`
+
+// leftSides holds what comes before the value of each kind. A term begins as a parameter does.
+var leftSides = [...]*regexp.Regexp{
+	isStart:     regexp.MustCompile(`^\s*` + namePattern + `\s*\(\s*0\s*\)\s*=`),
+	isRate:      regexp.MustCompile(`^\s*d\s*` + namePattern + `\s*/\s*dt\s*=`),
+	isParameter: regexp.MustCompile(`^\s*` + namePattern + `\s*=`),
 }
 
 // declaration is a clause with a name on the left of its =.
 type declaration struct {
-	name         string
-	whole, value clause
+	search.Parameter // Only a parameter has more than a Name.
+	kind             kind
+	whole, value     clause
+}
+
+// declaration splits the clause at its =. The Name is empty if the clause declares nothing.
+func (c clause) declaration() declaration {
+	d := declaration{whole: c}
+	for k, left := range leftSides {
+		if match := left.FindStringSubmatch(c.text); match != nil {
+			d.Name, d.kind = match[1], kind(k)
+			d.value = clause{c.text[len(match[0]):], c.offset + utf8.RuneCountInString(match[0])}
+		}
+	}
+	return d
 }
 
 func (d declaration) reject(format string, args ...any) error {
 	return d.whole.errorAt(len(d.whole.text)-len(strings.TrimLeft(d.whole.text, " \t\r\n")), format, args...)
 }
 
+// only returns the declarations of these kinds.
+func (s source) only(kinds ...kind) []declaration {
+	other := func(d declaration) bool { return !slices.Contains(kinds, d.kind) }
+	return slices.DeleteFunc(slices.Clone(s.declarations), other)
+}
+
 func indexOf(declarations []declaration, name string) int {
-	return slices.IndexFunc(declarations, func(d declaration) bool { return d.name == name })
+	return slices.IndexFunc(declarations, func(d declaration) bool { return d.Name == name })
 }
 
-const namePattern = `([\pL_][\pL\d_]*)`
-
-// The left sides of the three kinds of declaration.
-var (
-	assignment = regexp.MustCompile(`^\s*` + namePattern + `\s*=`)
-	startOf    = regexp.MustCompile(`^\s*` + namePattern + `\s*\(\s*0\s*\)\s*=`)
-	rateOf     = regexp.MustCompile(`^\s*d\s*` + namePattern + `\s*/\s*dt\s*=`)
-)
-
-// declares reads the clause as a declaration with this left side.
-func (c clause) declares(left *regexp.Regexp) (d declaration, ok bool) {
-	match := left.FindStringSubmatch(c.text)
-	if match == nil {
-		return declaration{whole: c}, false
-	}
-	return declaration{match[1], c, clause{c.text[len(match[0]):], c.offset + utf8.RuneCountInString(match[0])}}, true
-}
-
-func (of subject) split(text string) (source, error) {
+func (of subject) split(text string) (_ source, err error) {
 	if n := utf8.RuneCountInString(text); n > maxLength {
 		return source{}, fail.Invalid("the formula has %d characters, and the limit is %d", n, maxLength)
 	}
@@ -71,96 +89,81 @@ func (of subject) split(text string) (source, error) {
 	}
 	offset := utf8.RuneCountInString(parts[0]) + 1
 	for _, part := range parts[1:] {
-		if strings.TrimSpace(part) != "" {
-			if err := s.add(clause{part, offset}); err != nil {
-				return source{}, err
-			}
-		}
+		d := clause{part, offset}.declaration()
 		offset += utf8.RuneCountInString(part) + 1
+		switch {
+		case strings.TrimSpace(part) == "":
+			continue
+		case d.Name == "":
+			err = d.reject("the formula itself must come first; after it, " +
+				"write a parameter as k = 0.5, k = 0.1..10, k = [0.1, 0.3, 1] or k = geomspace(0.01, 10, 13); " +
+				"a term as p = sigmoid(margin); and a variable as s(0) = 1; ds/dt = -s")
+		case d.kind == isParameter && readsNames(d.value.text):
+			d.kind = isTerm
+		case d.kind == isParameter:
+			err = d.parseValues()
+		}
+		if err != nil {
+			return source{}, err
+		}
+		s.declarations = append(s.declarations, d)
 	}
 	return s, s.checkDeclarations()
 }
 
-func (s *source) add(c clause) error {
-	if d, ok := c.declares(startOf); ok {
-		s.starts = append(s.starts, d)
-		s.named = append(s.named, d)
-		return nil
-	}
-	if d, ok := c.declares(rateOf); ok {
-		s.rates = append(s.rates, d)
-		return nil
-	}
-	d, ok := c.declares(assignment)
-	if !ok {
-		return d.reject("the formula itself must come first; after it, " +
-			"write a parameter as k = 0.5, k = 0.1..10, k = [0.1, 0.3, 1] or k = geomspace(0.01, 10, 13); " +
-			"a term as p = sigmoid(margin); and a variable as s(0) = 1; ds/dt = -s")
-	}
-	s.named = append(s.named, d)
-	if d.isTerm() {
-		s.terms = append(s.terms, d)
-		return nil
-	}
-	p, err := parseParameter(d)
-	s.parameters = append(s.parameters, p)
-	return err
-}
-
 // checkDeclarations reports a name that is taken, and a variable that lacks its start or its rate.
 func (s source) checkDeclarations() error {
-	for i, d := range s.named {
+	named, starts, rates := s.only(isStart, isParameter, isTerm), s.only(isStart), s.only(isRate)
+	for i, d := range named {
 		switch {
-		case s.builtIn(d.name):
-			return d.reject("%s is built in; choose another name", d.name)
-		case indexOf(s.named, d.name) < i:
-			return d.reject("%s is given twice", d.name)
+		case slices.Contains(s.subject.names, d.Name), len(rates) > 0 && slices.Contains(rateNames, d.Name):
+			return d.reject("%s is built in; choose another name", d.Name)
+		case indexOf(named, d.Name) < i:
+			return d.reject("%s is given twice", d.Name)
 		}
 	}
-	for i, d := range s.rates {
+	for i, d := range rates {
 		switch {
 		case !s.subject.remembers:
 			return d.reject("only a policy can have a variable with memory")
-		case indexOf(s.starts, d.name) < 0:
-			return d.reject("the variable %s has no start; add one such as %[1]s(0) = 1", d.name)
-		case indexOf(s.rates, d.name) < i:
-			return d.reject("the rate of %s is given twice", d.name)
+		case indexOf(starts, d.Name) < 0:
+			return d.reject("the variable %s has no start; add one such as %[1]s(0) = 1", d.Name)
+		case indexOf(rates, d.Name) < i:
+			return d.reject("the rate of %s is given twice", d.Name)
 		case i == model.MaxVariables:
 			return d.reject("a formula may have at most %d variables", model.MaxVariables)
 		}
 	}
-	for _, d := range s.starts {
-		if indexOf(s.rates, d.name) < 0 {
+	for _, d := range starts {
+		if indexOf(rates, d.Name) < 0 {
 			return d.reject("the variable %s has no rate; add d%[1]s/dt = TEXT, or write a parameter as %[1]s = 1",
-				d.name)
+				d.Name)
 		}
 	}
 	return nil
 }
 
-// builtIn reports whether the formula cannot declare this name.
-func (s source) builtIn(name string) bool {
-	return slices.Contains(s.subject.names, name) || len(s.rates) > 0 && slices.Contains(rateNames, name)
-}
-
-// compile translates a text whose parameters have one value each.
-func (of subject) compile(text string, c Constants) (translation, error) {
-	s, err := of.split(text)
+// compile translates a text whose parameters have one value each. A gain or a rate is the Expr of the result.
+func (of subject) compile(text string, c Constants) (*Policy, error) {
+	s, p, err := of.translate(text, c)
 	if err != nil {
-		return translation{}, err
+		return nil, err
 	}
-	t, err := s.translate(c)
-	if err != nil {
-		return translation{}, err
-	}
-	for _, p := range s.parameters {
-		has := fmt.Sprintf("a grid of %d values", len(p.Values))
-		if p.Range {
+	for _, d := range s.only(isParameter) {
+		has := fmt.Sprintf("a grid of %d values", len(d.Values))
+		if d.Range {
 			has = "a range of values"
 		}
-		if len(p.Values) > 1 {
-			return translation{}, p.reject("%s has %s; give it one, or tune it with validate or stream", p.Name, has)
+		if len(d.Values) > 1 {
+			return nil, d.reject("%s has %s; give it one, or tune it with validate or stream", d.Name, has)
 		}
 	}
-	return t, nil
+	for _, v := range p.variables {
+		if model.Overflowed(v.Start) {
+			return nil, fail.Invalid("the variable %s starts at %g, and must start within ±1e100", v.Name, v.Start)
+		}
+	}
+	p.setDimension(math.NaN())
+	p.findJumps(slices.Concat(p.byOutcome[:]...))
+	return p, nil
 }

@@ -45,14 +45,16 @@ var (
 	}
 )
 
-// hint returns an error that says how to write a form from another language, or
-// nil if the clause has none. Ask only of a clause that is wrong.
-func (c clause) hint() error {
+// hinted returns err or, if the clause that it is about has a form from another language, how to write that.
+func (c clause) hinted(err error) error {
+	if err == nil {
+		return nil
+	}
 	for _, form := range otherForms {
 		if match := form.pattern.FindStringSubmatchIndex(c.text); match != nil {
 			hint := form.pattern.ExpandString(nil, form.hint, c.text, match)
 			return c.errorAt(utf8.RuneCountInString(c.text[:match[0]]), "%s", hint)
 		}
 	}
-	return nil
+	return err
 }

@@ -15,7 +15,6 @@ type operator struct {
 	unaryRange  func(a interval.Interval) interval.Interval
 	binary      func(x, y float64) float64
 	binaryRange func(a, b interval.Interval) interval.Interval
-	derivative  derivative // of a unary function, or nil
 	// landmarks are the arguments at which a unary function has a kink or levels
 	// off. Between two of them, an integrator cannot overlook a feature.
 	landmarks []float64
@@ -35,15 +34,14 @@ var (
 	opLess   = &operator{name: "<", binaryRange: interval.Less}
 	opChoose = &operator{name: "?"}
 
-	opNeg   = monotone("neg", func(x float64) float64 { return -x }, interval.Reals()).withDerivative(negSlope)
-	opAbs   = &operator{name: "abs", unary: math.Abs, unaryRange: interval.Abs, derivative: absSlope, landmarks: zero}
+	opNeg   = monotone("neg", func(x float64) float64 { return -x }, interval.Reals())
+	opAbs   = &operator{name: "abs", unary: math.Abs, unaryRange: interval.Abs, landmarks: []float64{0}}
 	opCos   = &operator{name: "cos", unary: math.Cos, unaryRange: interval.Cos}
 	opTan   = &operator{name: "tan", unary: math.Tan, unaryRange: interval.Tan}
 	opNot   = monotone("not", func(x float64) float64 { return 1 - x }, interval.Reals())
 	opFloor = monotone("floor", math.Floor, interval.Reals())
+	opExp   = monotone("exp", math.Exp, interval.Reals(), -40, -8, 8, 40)
 )
-
-var opExp = monotone("exp", math.Exp, interval.Reals(), -40, -8, 8, 40).withDerivative(expSlope)
 
 // sigmoid returns 1/(1 + e⁻ˣ), which is 0 where e⁻ˣ overflows.
 func sigmoid(x []*node) *node {
@@ -51,13 +49,6 @@ func sigmoid(x []*node) *node {
 }
 
 func softplus(x float64) float64 { return max(x, 0) + math.Log1p(math.Exp(-math.Abs(x))) }
-
-var zero = []float64{0}
-
-func (op *operator) withDerivative(d derivative) *operator {
-	op.derivative = d
-	return op
-}
 
 func density(a interval.Interval) interval.Interval {
 	return interval.Monotone(numeric.NormalPDF, interval.Reals(), interval.Abs(a))
@@ -101,26 +92,26 @@ func listFunctions() []function {
 		{"sign", 1, func(x []*node) *node { return apply(opSub, less(constant(0), x[0]), less(x[0], constant(0))) }},
 		unary(opFloor),
 		{"ceil", 1, func(x []*node) *node { return apply(opNeg, apply(opFloor, apply(opNeg, x[0]))) }},
-		unary(monotone("sqrt", math.Sqrt, positive, 0).withDerivative(sqrtSlope)),
+		unary(monotone("sqrt", math.Sqrt, positive, 0)),
 		{"pow", 2, func(x []*node) *node { return apply(opPow, x...) }},
 		unary(opExp),
-		unary(monotone("log", math.Log, positive, 0).withDerivative(logSlope)),
+		unary(monotone("log", math.Log, positive, 0)),
 		unary(monotone("log1p", math.Log1p, interval.New(-1, math.Inf(1)), -1)),
 		unary(monotone("log2", math.Log2, positive, 0)),
 		unary(monotone("log10", math.Log10, positive, 0)),
 		{"sigmoid", 1, sigmoid},
-		unary(monotone("softplus", softplus, reals, -40, -8, 8, 40).withDerivative(softplusSlope)),
+		unary(monotone("softplus", softplus, reals, -40, -8, 8, 40)),
 		{"xlogy", 2, func(x []*node) *node { return apply(opXlogy, x...) }},
 		unary(&operator{name: "sin", unary: math.Sin, unaryRange: interval.Sin}),
 		unary(opCos), unary(opTan),
 		unary(monotone("asin", math.Asin, unit)),
 		unary(monotone("acos", math.Acos, unit)),
 		unary(monotone("atan", math.Atan, reals, -3, 3)),
-		unary(monotone("tanh", math.Tanh, reals, -20, -3, 3, 20).withDerivative(tanhSlope)),
+		unary(monotone("tanh", math.Tanh, reals, -20, -3, 3, 20)),
 		unary(monotone("erf", math.Erf, reals, bell...)),
 		unary(monotone("erfc", math.Erfc, reals, bell...)),
 		unary(&operator{name: "normpdf", unary: numeric.NormalPDF, unaryRange: density, landmarks: bell}),
-		unary(monotone("normcdf", numeric.NormalCDF, reals, bell...).withDerivative(cdfSlope)),
+		unary(monotone("normcdf", numeric.NormalCDF, reals, bell...)),
 		unary(monotone("norminv", numeric.NormalQuantile, interval.New(0, 1))),
 	}
 }
@@ -137,37 +128,22 @@ func choose(condition, then, otherwise *node) *node {
 	return n
 }
 
-// infix returns a symbol b, or nil for a symbol that formulas lack.
-func infix(symbol string, a, b *node) *node {
-	switch symbol {
-	case "+":
-		return apply(opAdd, a, b)
-	case "-":
-		return apply(opSub, a, b)
-	case "*":
-		return apply(opMul, a, b)
-	case "/":
-		return apply(opDiv, a, b)
-	case "%":
-		return apply(opSub, a, apply(opMul, b, apply(opFloor, apply(opDiv, a, b))))
-	case "^", "**":
-		return apply(opPow, a, b)
-	case "<":
-		return less(a, b)
-	case ">":
-		return less(b, a)
-	case "<=":
-		return not(less(b, a))
-	case ">=":
-		return not(less(a, b))
-	case "==":
-		return not(differ(a, b))
-	case "!=":
-		return differ(a, b)
-	case "and", "&&":
-		return and(a, b)
-	case "or", "||":
-		return or(a, b)
-	}
-	return nil
+func binary(op *operator) func(a, b *node) *node {
+	return func(a, b *node) *node { return apply(op, a, b) }
+}
+
+// infixes holds the symbols that may stand between two values.
+var infixes = map[string]func(a, b *node) *node{
+	"+": binary(opAdd), "-": binary(opSub), "*": binary(opMul), "/": binary(opDiv),
+	"^": binary(opPow), "**": binary(opPow),
+	"%": func(a, b *node) *node { return apply(opSub, a, apply(opMul, b, apply(opFloor, apply(opDiv, a, b)))) },
+
+	"<":  less,
+	">":  func(a, b *node) *node { return less(b, a) },
+	"<=": func(a, b *node) *node { return not(less(b, a)) },
+	">=": func(a, b *node) *node { return not(less(a, b)) },
+	"==": func(a, b *node) *node { return not(differ(a, b)) },
+	"!=": differ,
+
+	"and": and, "&&": and, "or": or, "||": or,
 }

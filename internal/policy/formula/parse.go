@@ -13,6 +13,7 @@ import (
 	symbols "github.com/expr-lang/expr/parser/operator"
 
 	"github.com/margincheck/margincheck/internal/fail"
+	"github.com/margincheck/margincheck/internal/num/numeric"
 	"github.com/margincheck/margincheck/model"
 )
 
@@ -110,10 +111,7 @@ func (t *translator) dispatch(tree ast.Node) (*node, error) {
 	case *ast.FloatNode:
 		return constant(x.Value), nil
 	case *ast.BoolNode:
-		if x.Value {
-			return truth(1), nil
-		}
-		return truth(0), nil
+		return truth(numeric.Indicator(x.Value)), nil
 	case *ast.IdentifierNode:
 		n, err := t.lookUp(x.Value)
 		if err != nil && !errors.Is(err, model.ErrInvalid) { // An error inside a named term has its own column.
@@ -168,14 +166,14 @@ func (t *translator) infix(x *ast.BinaryNode) (*node, error) {
 	if symbols.IsBoolean(x.Operator) && !(sides[0].condition && sides[1].condition) {
 		return nil, t.reject(x, "%s needs a condition on each side; to scale a probability, multiply", x.Operator)
 	}
-	if inner := t.chainedTo(x); inner != nil && !sides[1].condition {
-		return and(sides[0], infix(x.Operator, t.done[inner], sides[1])), nil
-	}
-	n := infix(x.Operator, sides[0], sides[1])
-	if n == nil {
+	combine := infixes[x.Operator]
+	if combine == nil {
 		return nil, t.reject(x, "formulas have no operator %s", x.Operator)
 	}
-	return n, nil
+	if inner := t.chainedTo(x); inner != nil && !sides[1].condition {
+		return and(sides[0], combine(t.done[inner], sides[1])), nil
+	}
+	return combine(sides[0], sides[1]), nil
 }
 
 func (t *translator) conditional(x *ast.ConditionalNode) (*node, error) {
@@ -218,4 +216,39 @@ func (t *translator) call(at ast.Node, name string, arguments []ast.Node) (*node
 		return nil, err
 	}
 	return f.build(args), nil
+}
+
+var comparisons = []string{"<", "<=", ">", ">=", "==", "!="}
+
+// chainedTo returns b if x is the second comparison of a chain such as a < b == c, and
+// otherwise nil. The parser chains only <, <=, > and >=, and reads that one as (a < b) == c.
+func (t *translator) chainedTo(x *ast.BinaryNode) ast.Node {
+	left, ok := x.Left.(*ast.BinaryNode)
+	if !ok || !slices.Contains(comparisons, x.Operator) || t.closesBetween(left.Location().From, x.Location().From) {
+		return nil
+	}
+	if link, ok := left.Right.(*ast.BinaryNode); ok && left.Operator == "&&" { // The parser's own chain.
+		left = link
+	}
+	if !slices.Contains(comparisons, left.Operator) {
+		return nil
+	}
+	return left.Right
+}
+
+// closesBetween reports whether a bracket that is open at one character has closed by a later one.
+func (c clause) closesBetween(from, to int) bool {
+	depth := 0
+	for _, r := range []rune(c.text)[from:to] {
+		switch r {
+		case '(':
+			depth++
+		case ')':
+			depth--
+			if depth < 0 {
+				return true
+			}
+		}
+	}
+	return false
 }

@@ -6,7 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/margincheck/margincheck/internal/fail"
+	"github.com/margincheck/margincheck/internal/num/array"
+	"github.com/margincheck/margincheck/internal/policy/formula/interval"
 	"github.com/margincheck/margincheck/model"
 )
 
@@ -14,54 +15,27 @@ import (
 type Policy struct {
 	*Expr
 	variables []model.Variable
-	rates     []*node           // of each variable
-	byOutcome [outcomes][]*node // the same, with numbers in place of queried and wrong
+	rates     []*node    // of each variable
+	byOutcome [3][]*node // the same after each [outcome], with numbers in place of queried, wrong and d
 }
 
-// The outcomes of a sample.
-const (
-	skipped = iota
-	queriedRight
-	queriedWrong
-	outcomes
-)
-
-func outcome(queried, wrong bool) int {
-	switch {
-	case !queried:
-		return skipped
-	case wrong:
-		return queriedWrong
-	}
-	return queriedRight
-}
+// outcome numbers what can happen to a sample: 0 without a query, 1 for a right prediction, and 2 for a wrong one.
+func outcome(queried, wrong bool) uint64 { return array.Bit(queried) + array.Bit(queried && wrong) }
 
 // Compile returns the policy that text describes. Each parameter must have one value: see [Parse].
 // A formula whose rates read d cannot be run as it is: see [Policy.Assign].
-func Compile(text string, c Constants) (*Policy, error) {
-	t, err := policySubject.compile(text, c)
-	if err != nil {
-		return nil, err
-	}
-	for _, v := range t.variables {
-		if model.Overflowed(v.Start) {
-			return nil, fail.Invalid("the variable %s starts at %g, and must start within ±1e100", v.Name, v.Start)
+func Compile(text string, c Constants) (*Policy, error) { return policySubject.compile(text, c) }
+
+// setDimension sets byOutcome to the rates in dimension d.
+func (p *Policy) setDimension(d float64) {
+	clear(p.byOutcome[:])
+	for _, rate := range p.rates {
+		rate = rate.with(dimensionVar, d)
+		skipped, queried := rate.with(queriedVar|wrongVar, 0), rate.with(queriedVar, 1)
+		for k, n := range []*node{skipped, queried.with(wrongVar, 0), queried.with(wrongVar, 1)} {
+			p.byOutcome[k] = append(p.byOutcome[k], n)
 		}
 	}
-	byOutcome := ratesByOutcome(t.rates, math.NaN())
-	return &Policy{newExpr(text, t.root, slices.Concat(byOutcome[:]...)...), t.variables, t.rates, byOutcome}, nil
-}
-
-// ratesByOutcome returns the rates in dimension d, after each outcome.
-func ratesByOutcome(rates []*node, d float64) (byOutcome [outcomes][]*node) {
-	for _, rate := range rates {
-		rate = rate.with(dimensionVar, d)
-		queried := rate.with(queriedVar, 1)
-		byOutcome[skipped] = append(byOutcome[skipped], rate.with(queriedVar|wrongVar, 0))
-		byOutcome[queriedRight] = append(byOutcome[queriedRight], queried.with(wrongVar, 0))
-		byOutcome[queriedWrong] = append(byOutcome[queriedWrong], queried.with(wrongVar, 1))
-	}
-	return byOutcome
 }
 
 // Assign gives the problem this policy, or the built-in one that does the same. If a rate
@@ -112,7 +86,7 @@ func (a adaptive) String() string { return a.policy.String() }
 
 func (a adaptive) Start(d int, _ *rand.Rand) model.Selector {
 	p := *a.policy
-	p.byOutcome = ratesByOutcome(p.rates, float64(d))
+	p.setDimension(float64(d))
 	return &selector{policy: &p, d: d, state: model.State{Memory: model.StartMemory(&p)}}
 }
 
@@ -144,4 +118,56 @@ func (s *selector) Explain(model.State, float64) string {
 	}
 	cause, _, _ := strings.Cut(s.failed.Error(), ": ")
 	return cause
+}
+
+// Reach returns a size beyond which the formula's bounds are 0, up to the time 2t or the next jump.
+func (p *Policy) Reach(s model.State) (margin, until float64) {
+	const firstStretch = 1e-3
+	b := box{state: s, wide: marginVar}
+	until = math.Inf(1)
+	if p.root.reads&timeVar != 0 {
+		until = max(2*s.T, firstStretch)
+		until = min(until, p.jumpBefore(s.T, until))
+		b.wide, b.time = marginVar|timeVar, interval.New(s.T, math.Nextafter(until, 0))
+	}
+	if p.zeroFrom(&b, 0) {
+		return 0, until
+	}
+	// The event engine asks after every event, so a plain threshold is tried before any search.
+	if len(p.inMargin) == 1 {
+		if threshold := p.inMargin[0].threshold(); threshold != nil {
+			if size := threshold.enclose(&b).Hi; size >= 0 && p.zeroFrom(&b, math.Nextafter(size, farthest)) {
+				return size, until
+			}
+		}
+	}
+	return p.searchReach(&b), until
+}
+
+// zeroFrom reports whether the formula is 0 throughout the box, for margins of this size or more.
+func (p *Policy) zeroFrom(b *box, size float64) bool {
+	for _, sign := range p.signs {
+		b.margin = interval.New(min(sign*size, sign*farthest), max(sign*size, sign*farthest))
+		if p.root.enclose(b) != interval.Point(0) {
+			return false
+		}
+	}
+	return true
+}
+
+// searchReach bisects the bit patterns of sizes, for the least from which the formula is known to be 0.
+func (p *Policy) searchReach(b *box) float64 {
+	const grain = 1 << 48 // 1/16 of an octave
+	inside, beyond := uint64(0), math.Float64bits(math.Sqrt(farthest))
+	if !p.zeroFrom(b, math.Float64frombits(beyond)) {
+		return math.Inf(1)
+	}
+	for beyond-inside > grain {
+		if middle := inside + (beyond-inside)/2; p.zeroFrom(b, math.Float64frombits(middle)) {
+			beyond = middle
+		} else {
+			inside = middle
+		}
+	}
+	return math.Float64frombits(beyond)
 }

@@ -14,14 +14,13 @@ type rate struct {
 
 // CompileRate returns the schedule whose learning rate, at this η, is the formula.
 func CompileRate(text string, c Constants) (model.Rate, error) {
-	t, err := rateSubject.compile(text, c)
+	f, err := rateSubject.compile(text, c)
 	if err != nil {
 		return nil, err
 	}
-	f := newExpr(text, t.root)
 	// A rate has no switches, so its bends in time are announced as jumps.
 	f.inTime, f.inState = slices.Concat(f.inTime, f.inState), nil
-	return &rate{f, c.Eta}, nil
+	return &rate{f.Expr, c.Eta}, nil
 }
 
 func (r *rate) Factor(t float64) float64 { return r.root.eval(model.State{T: t}, 0) / r.eta }

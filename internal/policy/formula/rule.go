@@ -14,15 +14,14 @@ import (
 // CompileRule returns the rule whose gain is the formula in h. It is
 // [model.Stateful] if the formula reads the state.
 func CompileRule(text string, c Constants) (model.Rule, error) {
-	t, err := gainSubject.compile(text, c)
+	f, err := gainSubject.compile(text, c)
 	if err != nil {
 		return nil, err
 	}
-	f := newExpr(text, t.root)
 	if f.root.reads&^marginVar != 0 {
-		return &statefulRule{f}, nil
+		return &statefulRule{f.Expr}, nil
 	}
-	g := gain{f, model.State{Norm2: 1}}
+	g := gain{f.Expr, model.State{Norm2: 1}}
 	return &fixedRule{g, f.root.degree(), sync.OnceValues(g.allKinks)}, g.check()
 }
 

@@ -7,12 +7,13 @@ import (
 	"github.com/margincheck/margincheck/internal/policy/formula/interval"
 )
 
+var unknownSlope = interval.Reals().OrNaN(true)
+
 // slope bounds the node over a box, and its derivative along the box's one wide variable, by the
 // chain rule. The bounds on the slope hold NaN if the node may jump there, or its derivative is not known.
 //
 // Bounds on values are loose where a variable occurs twice, as in x − x. Those on slopes are much less so.
 func (n *node) slope(b *box) (value, slope interval.Interval) {
-	slope = interval.Reals().OrNaN(true)
 	switch {
 	case n.reads&b.wide == 0:
 		value = n.enclose(b)
@@ -27,12 +28,10 @@ func (n *node) slope(b *box) (value, slope interval.Interval) {
 	case n.op == opChoose && x == interval.Point(0):
 		return n.args[2].slope(b)
 	case n.op == opChoose:
-		return n.enclose(b), slope
+		return n.enclose(b), unknownSlope
 	case len(n.args) == 1:
 		value = n.op.unaryRange(x)
-		if n.op.derivative != nil {
-			slope = interval.Mul(n.op.derivative(x, value), dx)
-		}
+		slope = interval.Mul(n.op.derivative(value, x), dx)
 	default:
 		y, dy := n.args[1].slope(b)
 		value = n.op.binaryRange(x, y)
@@ -62,26 +61,28 @@ func (op *operator) binarySlope(f, x, dx, y, dy interval.Interval) interval.Inte
 	case op == opPow && y.Single():
 		return interval.Mul(interval.Mul(y, interval.Pow(x, interval.Point(y.Lo-1))), dx)
 	}
-	return interval.Reals().OrNaN(true)
+	return unknownSlope
 }
 
-// derivative bounds f′ over x, given bounds on f(x).
-type derivative func(x, f interval.Interval) interval.Interval
-
-func negSlope(_, _ interval.Interval) interval.Interval  { return interval.Point(-1) }
-func expSlope(_, f interval.Interval) interval.Interval  { return f }
-func logSlope(x, _ interval.Interval) interval.Interval  { return interval.Div(interval.Point(1), x) }
-func sqrtSlope(_, f interval.Interval) interval.Interval { return interval.Div(interval.Point(0.5), f) }
-func cdfSlope(x, _ interval.Interval) interval.Interval  { return density(x) }
-
-func absSlope(x, _ interval.Interval) interval.Interval {
-	return interval.New(math.Copysign(1, x.Lo), math.Copysign(1, x.Hi))
-}
-
-func tanhSlope(_, f interval.Interval) interval.Interval {
-	return interval.Sub(interval.Point(1), interval.Pow(f, interval.Point(2)))
-}
-
-func softplusSlope(_, f interval.Interval) interval.Interval {
-	return interval.Monotone(func(f float64) float64 { return -math.Expm1(-f) }, interval.Reals(), f)
+// derivative bounds that of f = op(x).
+func (op *operator) derivative(f, x interval.Interval) interval.Interval {
+	switch op.name {
+	case "neg":
+		return interval.Point(-1)
+	case "abs":
+		return interval.New(math.Copysign(1, x.Lo), math.Copysign(1, x.Hi))
+	case "exp":
+		return f
+	case "log":
+		return interval.Div(interval.Point(1), x)
+	case "sqrt":
+		return interval.Div(interval.Point(0.5), f)
+	case "normcdf":
+		return density(x)
+	case "tanh":
+		return interval.Sub(interval.Point(1), interval.Pow(f, interval.Point(2)))
+	case "softplus":
+		return interval.Monotone(func(f float64) float64 { return -math.Expm1(-f) }, interval.Reals(), f)
+	}
+	return unknownSlope
 }
