@@ -106,7 +106,7 @@ func (e *event) schedule() error {
 	if e.bounded == nil {
 		return nil
 	}
-	e.stamp()
+	e.updateCounts()
 	reach, until := e.bounded.Reach(e.state)
 	if !(reach >= 0) || math.IsNaN(until) {
 		return fail.Invalid("the policy's Reach at t = %.6g is %g until %g: "+
@@ -192,7 +192,7 @@ func (e *event) sampleWedge() error {
 		e.settled++
 		flip := e.problem.Noise.Flip
 		e.mistakes += count(flip == 0 || e.source.Float64() >= flip)
-		e.stamp()
+		e.updateCounts()
 		const rounding = 1 + 1e-9
 		if math.Abs(margin) > e.reach*rounding && e.policy.Prob(e.state, margin) != 0 {
 			return fail.Invalid("the policy can query the margin %.6g at t = %.6g, but its Reach promised %.6g",

@@ -30,32 +30,27 @@ func expectedEvents(p model.Problem, d int, horizon float64) float64 {
 	if skippable(p) == nil || horizon == 0 {
 		return events
 	}
-	var last forecast
+	var reached float64 // by the last pilot that gave an estimate
 	for i, trial := range pilots {
 		cheap := i > 0 && events < worthAnother*float64(trial.events)
-		if cheap || last.reached >= min(horizon, trial.unless) {
+		if cheap || reached >= min(horizon, trial.unless) {
 			break
 		}
 		trial.d = min(trial.d, d)
-		if next, ok := trial.run(p, horizon, i); ok {
-			last = next
-			events = min(events, last.events*float64(d)/float64(trial.d))
+		if counted, until, ok := trial.run(p, horizon, i); ok {
+			events, reached = min(events, counted*float64(d)/float64(trial.d)), until
 		}
 	}
 	return events
 }
 
-type forecast struct {
-	events  float64
-	reached float64 // the time beyond which the events are extrapolated
-}
-
-// run gives no forecast for a policy that fails or panics: the real runs will report it.
-func (trial pilot) run(p model.Problem, horizon float64, index int) (_ forecast, ok bool) {
+// run returns the events up to the horizon, and the time beyond which they are extrapolated.
+// It is not ok for a policy that fails or panics: the real runs will report that.
+func (trial pilot) run(p model.Problem, horizon float64, index int) (events, reached float64, ok bool) {
 	defer func() { _ = recover() }()
 	const seed = 0x70696c6f74
 	if _, err := roundGroupSizes(p.Spectrum, trial.d); err != nil {
-		return forecast{}, false
+		return 0, 0, false
 	}
 	e := newEvent(newLearner(p, trial.d), trial.events)
 	e.reset(seed, index)
@@ -65,14 +60,14 @@ func (trial pilot) run(p model.Problem, horizon float64, index int) (_ forecast,
 		for to := stepsAt(min(t, horizon), trial.d); e.step < to; {
 			err := e.advance(to)
 			if errors.Is(err, errCapped) {
-				return forecast{extrapolate(counts, horizon), e.time()}, true
+				return extrapolate(counts, horizon), e.time(), true
 			}
 			if err != nil {
-				return forecast{}, false
+				return 0, 0, false
 			}
 		}
 		if t >= horizon {
-			return forecast{float64(e.events), horizon}, true
+			return float64(e.events), horizon, true
 		}
 		counts = append(counts, float64(e.events))
 	}

@@ -60,14 +60,16 @@ func (l *learner) reset(seed uint64, run int) {
 
 func (l *learner) time() float64 { return float64(l.step) / float64(l.d) }
 
-// stamp brings the state's time and queries up to date.
-func (l *learner) stamp() { l.state.T, l.state.Queries = l.time(), float64(l.queries)/float64(l.d) }
+// updateCounts brings the state's time and queries up to date.
+func (l *learner) updateCounts() {
+	l.state.T, l.state.Queries = l.time(), float64(l.queries)/float64(l.d)
+}
 
 // decide takes the step of a sample with margin ω and teacher's field λ, and
 // counts it. It returns c = η g(yω) y/d, or 0 without a query: the caller must
 // then let the student decay, and add c √d x to it.
 func (l *learner) decide(margin, field float64) (c float64, _ error) {
-	l.stamp()
+	l.updateCounts()
 	// Copying the state whole would load two fresh stores at once, and stall the CPU.
 	s := &l.state
 	prob := l.policy.Prob(model.State{
@@ -85,7 +87,7 @@ func (l *learner) decide(margin, field float64) (c float64, _ error) {
 	}
 	l.step++
 	if l.noise != (model.Noise{}) {
-		field = l.corrupt(field)
+		field = l.addLabelNoise(field)
 	}
 	label := math.Copysign(1, field)
 	h := label * margin
@@ -123,8 +125,8 @@ func (l *learner) gainError(gain, h float64) error {
 	return err
 }
 
-// corrupt returns a number with the sign of y, for a sample with the teacher's field λ.
-func (l *learner) corrupt(field float64) float64 {
+// addLabelNoise returns a number with the sign of y, for a sample with the teacher's field λ.
+func (l *learner) addLabelNoise(field float64) float64 {
 	noise := &l.noise
 	if noise.Sigma > 0 {
 		field += float64(noise.Sigma * l.source.Normal())
@@ -136,7 +138,7 @@ func (l *learner) corrupt(field float64) float64 {
 }
 
 func (l *learner) point() model.Point {
-	l.stamp()
+	l.updateCounts()
 	point := l.problem.Measure(l.state, float64(l.mistakes)/float64(l.d))
 	if l.testError != nil {
 		point.Error = l.testError()

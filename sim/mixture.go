@@ -112,10 +112,11 @@ type mixedVector struct {
 func (v *mixedVector) start() {
 	v.source.FillNormal(v.student)
 	v.normalise()
-	v.measure()
+	v.observe()
 }
 
 func (v *mixedVector) advance(to int64) error {
+	defer v.observe()
 	share := 1 / math.Sqrt(float64(v.copies))
 	for to = v.stride(to); v.step < to; {
 		means := v.Means[v.component()]
@@ -136,7 +137,8 @@ func (v *mixedVector) advance(to int64) error {
 	return nil
 }
 
-func (v *mixedVector) measure() {
+// observe sets the law of w·z.
+func (v *mixedVector) observe() {
 	var variance float64
 	for i := range v.sums {
 		w := v.student[i*v.copies : (i+1)*v.copies]
@@ -181,8 +183,6 @@ func (r *mixedReduced) observe() {
 	floats.MulTo(r.z, r.student, r.deviations)
 	r.width = math.Sqrt(floats.Dot(r.z, r.z))
 }
-
-func (r *mixedReduced) measure() {}
 
 func (r *mixedReduced) advance(to int64) error {
 	root := math.Sqrt(float64(r.d))

@@ -4,10 +4,13 @@ import (
 	"cmp"
 	"fmt"
 	"runtime"
+	"slices"
+	"strings"
 
 	"github.com/margincheck/margincheck/internal/fail"
 	"github.com/margincheck/margincheck/internal/num/numeric"
 	"github.com/margincheck/margincheck/model"
+	"github.com/margincheck/margincheck/sim/internal/kernel"
 )
 
 // The features that each way of stepping covers. A feature that is not listed is refused, or runs the plain way.
@@ -16,12 +19,9 @@ const (
 	inLanes   = model.Flips | model.Probit | model.VaryingRate | model.Decaying | model.StatefulRule |
 		model.Anisotropic | model.SlowMemory
 	byEvent     = withSkips | model.Probit | model.Decaying | model.SlowMemory
-	byReduced   = byEvent | model.Mixed | model.TwoLayer
-	byVector    = byReduced
+	simulated   = byEvent | model.Mixed | model.TwoLayer // by the vector and the reduced engine
 	withNetwork = model.TwoLayer | model.Flips | model.VaryingRate | model.StatefulRule
 )
-
-var covered = map[Engine]model.Feature{Vector: byVector, Reduced: byReduced, Event: byEvent}
 
 func covers(features model.Feature, p model.Problem) bool { return p.Features()&^features == 0 }
 
@@ -62,11 +62,11 @@ type Plan struct {
 // To estimate the work of the event engine it may make a pilot run, on a fixed
 // stream, which takes from a millisecond to a few tenths of a second.
 func NewPlan(p model.Problem, o Options) (Plan, error) {
-	if err := cmp.Or(p.Validate(), p.Only("the simulator", byVector), o.validate()); err != nil {
+	if err := cmp.Or(p.Validate(), p.Only("the simulator", simulated), o.validate()); err != nil {
 		return Plan{}, err
 	}
-	if engine := o.engine(); engine != Auto && !covers(covered[engine], p) {
-		return Plan{}, fail.Param("engine", engine, "it does not cover %v; use auto", p.Features()&^covered[engine])
+	if o.engine() == Event && !covers(byEvent, p) {
+		return Plan{}, fail.Param("engine", Event, "it does not cover %v; use auto", p.Features()&^byEvent)
 	}
 	if err := cmp.Or(fitsDimension(p, o.D), fitsMixture(p.Mixture, o), fitsNetwork(p, o)); err != nil {
 		return Plan{}, err
@@ -194,3 +194,31 @@ func duration(seconds float64) string {
 }
 
 func workersFor(o Options) int { return min(cmp.Or(o.Workers, runtime.GOMAXPROCS(0)), o.Runs) }
+
+// Kernels lists the values of Options.Kernel that this build can run on this CPU, slowest first.
+func Kernels() []string { return kernel.Available() }
+
+// chooseKernel resolves Options.Kernel, where "auto" is the widest that passes its check. What has
+// no vector code runs on the portable kernel, and the plan says so.
+func chooseKernel(p model.Problem, o Options, engine Engine) (string, error) {
+	available := kernel.Available()
+	name := cmp.Or(o.Kernel, "auto")
+	if name == "auto" {
+		for _, candidate := range available {
+			if kernel.Check(candidate) == nil {
+				name = candidate
+			}
+		}
+	}
+	switch {
+	case !slices.Contains(kernel.Names(), name):
+		return "", fail.Param("kernel", name, "must be one of auto, %s", strings.Join(kernel.Names(), ", "))
+	case !slices.Contains(available, name):
+		return "", fail.Param("kernel", name, "this CPU or build lacks it; use auto, %s", strings.Join(available, ", "))
+	case kernel.Check(name) != nil:
+		return "", fail.Param("kernel", name, "%v; use auto", kernel.Check(name))
+	case !o.gaussian(), engine == Event, p.Mixture != nil, p.Network != nil, engine == Vector && p.Spectrum != nil:
+		return kernel.Portable, nil
+	}
+	return name, nil
+}

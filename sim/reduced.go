@@ -45,9 +45,7 @@ func (p *planar) start() {
 	}
 }
 
-func (p *planar) measure() {}
-
-// learn takes a step on a sample with the coordinates λ and n. Before the learner's noise, its label has the sign of y.
+// learn takes a step on a sample with the coordinates λ and n. Its label is sign y, before the learner adds any noise.
 func (p *planar) learn(margin, y, field, across float64) error {
 	c, err := p.decide(margin, y)
 	if c == 0 && p.keep == 1 {

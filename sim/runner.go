@@ -16,11 +16,9 @@ import (
 type chain interface {
 	// start puts the student at (m0, q0), after the learner has been reset.
 	start()
-	// advance takes steps towards step number to. It may stop short, after a few
-	// milliseconds, so that the runner can notice a cancellation.
+	// advance takes steps towards step number to, and leaves the learner's Overlap, Norm2 and Perp up to date.
+	// It may stop short, after a few milliseconds, so that the runner can notice a cancellation.
 	advance(to int64) error
-	// measure brings the learner's Overlap, Norm2 and Perp up to date.
-	measure()
 }
 
 // runner performs runs one after another, reusing its memory.
@@ -34,11 +32,14 @@ type runner struct {
 
 // outcome is one finished run.
 type outcome struct {
-	points   []model.Point
-	reached  int   // the number of points before the run stalled or diverged, or all of them
-	events   int64 // the samples that it looked at
-	diverged error // the [model.ErrDiverged] that ended it, or nil
+	points  []model.Point
+	reached int   // the number of points before the run stalled or failed, or all of them. The rest are NaN.
+	events  int64 // the samples that it looked at
+	err     error // what ended it early, unless that was a stall which the options allow
 }
+
+// fatal reports whether the run ends its ensemble. After a divergence the earlier output times still count.
+func (o outcome) fatal() bool { return o.err != nil && !errors.Is(o.err, model.ErrDiverged) }
 
 func newRunner(p model.Problem, o Options, plan Plan, progress *progress) *runner {
 	r := &runner{learner: newLearner(p, o.D), options: o, plan: plan, progress: progress}
@@ -57,7 +58,7 @@ func newRunner(p model.Problem, o Options, plan Plan, progress *progress) *runne
 	return r
 }
 
-func (r *runner) run(ctx context.Context, index int) (outcome, error) {
+func (r *runner) run(ctx context.Context, index int) outcome {
 	r.reset(r.options.Seed, index)
 	r.chain.start()
 	result := outcome{points: make([]model.Point, 0, len(r.options.Times))}
@@ -71,29 +72,23 @@ func (r *runner) run(ctx context.Context, index int) (outcome, error) {
 				"stalls are rarer at a larger d, and simulate counts them", r.events(), r.time(), r.point().Error)
 		}
 		if err != nil {
-			err = fmt.Errorf("run %d at d = %d: %w", index+1, r.d, err)
-			if !errors.Is(err, model.ErrDiverged) {
-				return outcome{}, err
-			}
-			result.diverged = err
+			result.err = fmt.Errorf("run %d at d = %d: %w", index+1, r.d, err)
 			break
 		}
 		result.points = append(result.points, r.point())
 	}
 	result.reached, result.events = len(result.points), r.events()
 	for _, t := range r.options.Times[result.reached:] {
-		result.points = append(result.points, r.unknownPoint(rounding.Time(t, r.d)))
+		unknown := model.Point{T: rounding.Time(t, r.d)}
+		for _, q := range r.problem.Quantities() {
+			unknown.Set(q, math.NaN())
+		}
+		result.points = append(result.points, unknown)
 	}
-	r.progress.reach(float64(index + 1))
-	return result, nil
-}
-
-func (r *runner) unknownPoint(t float64) model.Point {
-	point := model.Point{T: t}
-	for _, q := range r.problem.Quantities() {
-		point.Set(q, math.NaN())
+	if !result.fatal() {
+		r.progress.reach(float64(index + 1))
 	}
-	return point
+	return result
 }
 
 func (r *runner) events() int64 {
@@ -109,7 +104,6 @@ func (r *runner) runTo(ctx context.Context, index int, to int64) error {
 			return err
 		}
 		err := r.chain.advance(to)
-		r.chain.measure()
 		// Divergence comes first: it makes the margin NaN, and a policy fail.
 		if diverged(r.state.Norm2) {
 			return fmt.Errorf("%w: q had left the range from %.0e to %.0e by t = %.4g; try a smaller η or horizon",

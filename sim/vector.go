@@ -32,8 +32,8 @@ func newVector(l *learner, inputs Inputs, kernelName string) *vector {
 	policy := formulaOf(l.problem.Policy)
 	v := &vector{learner: l, needsState: l.stateful != nil || policy == nil || policy.ReadsStudent()}
 	if inputs == Sign || inputs == Uniform || l.problem.Spectrum != nil {
-		s := newPlainSampler(inputs, l.groups, &l.source, l.d)
-		v.sampler, v.student, v.teacher = s, s.student, s.teacher
+		v.student, v.teacher = make([]float64, l.d), make([]float64, l.d)
+		v.sampler = &plainSampler{v, inputs, make([]float64, l.d)}
 	} else {
 		s := kernel.NewSampler(kernel.NewStream(kernelName, &l.source), l.d)
 		v.sampler, v.student, v.teacher = s, s.Student, s.Teacher
@@ -61,6 +61,7 @@ func (v *vector) start() {
 
 func (v *vector) advance(to int64) error {
 	const coordinatesPerStride = 1 << 20
+	defer v.measure()
 	root := math.Sqrt(float64(v.d))
 	for to = min(to, v.step+1+coordinatesPerStride/int64(v.d)); v.step < to; {
 		student, teacher := v.sampler.Draw()
@@ -105,3 +106,42 @@ func (v *vector) weighted(f func(student, teacher []float64) float64) (sum float
 	}
 	return sum
 }
+
+// plainSampler is the sampler of what has no kernel: [Sign] and [Uniform] inputs, and spectra.
+type plainSampler struct {
+	*vector
+	inputs Inputs
+	sample []float64
+}
+
+func (s *plainSampler) Restart() {}
+
+func (s *plainSampler) Draw() (student, teacher float64) {
+	switch s.inputs {
+	case Sign:
+		var bits uint64
+		for i := range s.sample {
+			if i%64 == 0 {
+				bits = s.source.Uint64()
+			}
+			s.sample[i] = float64(int64(bits&1)*2 - 1)
+			bits >>= 1
+		}
+	case Uniform:
+		for i := range s.sample {
+			s.sample[i] = (2*s.source.Float64() - 1) * math.Sqrt(3)
+		}
+	default:
+		s.source.FillNormal(s.sample)
+	}
+	rest := s.sample
+	for _, g := range s.groups {
+		if g.Variance != 1 {
+			floats.Scale(math.Sqrt(g.Variance), rest[:g.size])
+		}
+		rest = rest[g.size:]
+	}
+	return floats.Dot(s.student, s.sample), floats.Dot(s.teacher, s.sample)
+}
+
+func (s *plainSampler) Learn(c float64) { floats.AddScaled(s.student, c, s.sample) }

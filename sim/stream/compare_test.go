@@ -21,7 +21,7 @@ import (
 )
 
 func family(methods ...stream.Method) stream.Family {
-	return stream.Family{Grid: methods, Edges: []int{0, len(methods) - 1}}
+	return stream.Family{Grid: methods}
 }
 
 func inner(k float64) stream.Method {

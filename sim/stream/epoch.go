@@ -51,7 +51,7 @@ type sample struct {
 // student is a method during one epoch.
 type student interface {
 	// see predicts each sample, and buys and learns from its label or not, up to the labels allowed.
-	see(block []sample, count *tally, allowed int) error
+	see(block []sample, run *Run, allowed int) error
 	final() (weights []float64, norm2 float64)
 }
 
@@ -84,7 +84,7 @@ func (e epochs) run(ctx context.Context, rows feed, methods []Method, seed uint6
 			students = append(students, newSGD(method, *cmp.Or(method.Learner, &e.learner), e.d, rows.teacher, seed))
 		}
 	}
-	runs, counts := make([]Run, len(methods)), make([]tally, len(methods))
+	runs := make([]Run, len(methods))
 	coins := rng.New(seed, coinsKey)
 	block := make([]sample, min(1+blockCells/e.d, 256))
 	spare := make([]float64, len(block)*e.d)
@@ -101,17 +101,16 @@ func (e epochs) run(ctx context.Context, rows feed, methods []Method, seed uint6
 				if runs[k].failure != nil {
 					continue
 				}
-				if err := s.see(block[:size], &counts[k], e.allowed); err != nil {
+				if err := s.see(block[:size], &runs[k], e.allowed); err != nil {
 					runs[k].failure = fmt.Errorf("%s: %w", methods[k].Name, err)
 				}
 			}
 		}
-		for k, count := range counts {
-			runs[k].history = append(runs[k].history, count)
+		for k, run := range runs {
+			runs[k].history = append(run.history, tally{run.Queries, run.Mistakes})
 		}
 	}
 	for k, s := range students {
-		runs[k].Queries, runs[k].Mistakes = counts[k].queries, counts[k].mistakes
 		runs[k].Weights, runs[k].Norm2 = s.final()
 		if e.finalError != nil {
 			runs[k].finalError = e.finalError(rows, runs[k].Weights)

@@ -11,7 +11,7 @@ import (
 
 // Does a shrinking threshold, once tuned, beat buying every label?
 func ExampleCompare() {
-	shrinking := stream.Family{Edges: []int{0, 2}}
+	var shrinking stream.Family
 	for _, k := range []float64{0.1, 4, 100} {
 		policy := model.KOverT{K: k}
 		shrinking.Grid = append(shrinking.Grid, stream.Method{Name: policy.String(), Policy: policy})

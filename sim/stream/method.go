@@ -46,7 +46,7 @@ func (m Method) validate(source Source) error {
 	if m.Learner != nil {
 		err = cmp.Or(m.Learner.validate(source), err)
 	}
-	if err == nil && !hasTeacher(source) && !blind(m.Policy) && !blind(m.Adaptive) {
+	if err == nil && !hasTeacher(source) && !m.blind() {
 		return fail.NoAnswer("the policy %s %s; k-over-t:myopic can stand in for the myopic policy", m.Name, oracle)
 	}
 	return err
@@ -55,10 +55,7 @@ func (m Method) validate(source Source) error {
 const oracle = "is an oracle: it may read m or the error, and real data have no teacher to give them. " +
 	"It runs under limit, simulate, and stream without a file"
 
-func blind(rule any) bool {
-	b, ok := rule.(model.Blind)
-	return ok && b.Blind()
-}
+func (m Method) blind() bool { return model.IsBlind(m.Policy) || model.IsBlind(m.Adaptive) }
 
 func hasTeacher(source Source) bool {
 	switch source.(type) {
@@ -93,7 +90,7 @@ func (l Learner) String() string {
 	return text
 }
 
-// Problem returns the learner as a problem, which cannot start at w = 0 and so takes this q0 for it.
+// Problem returns the learner as a problem. A problem cannot start at w = 0, so such a start becomes this q0.
 func (l Learner) Problem(q0 float64) model.Problem {
 	return model.Problem{Rule: l.Rule, Eta: l.Eta, M0: l.M0, Q0: cmp.Or(l.Q0, q0), Rate: l.Rate, Decay: l.Decay}
 }
@@ -105,7 +102,7 @@ func LearnerOf(p model.Problem) Learner {
 
 func (l Learner) readsTeacher() bool {
 	_, stateful := l.Rule.(model.Stateful)
-	return stateful && !blind(l.Rule)
+	return stateful && !model.IsBlind(l.Rule)
 }
 
 func (l Learner) validate(source Source) error {

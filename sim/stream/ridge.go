@@ -87,7 +87,7 @@ func newRidge(rule ridgeRule, d int) *ridge {
 	return r
 }
 
-func (r *ridge) see(block []sample, count *tally, allowed int) error {
+func (r *ridge) see(block []sample, run *Run, allowed int) error {
 	for _, row := range block {
 		floats.ScaleTo(r.u, 1/math.Sqrt(float64(len(r.u))), row.x)
 		if size := floats.Dot(r.u, r.u); size > maxLeverage {
@@ -96,12 +96,12 @@ func (r *ridge) see(block []sample, count *tally, allowed int) error {
 		}
 		margin, v := floats.Dot(r.w, r.u), r.startProduct()
 		switch {
-		case count.queries < allowed && r.rule.queries(float64(row.index+1), margin, v, r.sum):
-			count.queries++
+		case run.Queries < allowed && r.rule.queries(float64(row.index+1), margin, v, r.sum):
+			run.Queries++
 			r.finishProduct()
 			r.learn(row.label, margin, v)
 		case row.label*margin <= 0:
-			count.mistakes++
+			run.Mistakes++
 		}
 	}
 	return nil

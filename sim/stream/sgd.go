@@ -20,7 +20,6 @@ import (
 // are kept as 2^exponent times a vector of modest length, which loses nothing.
 type sgd struct {
 	learner     model.Problem
-	stateful    model.Stateful // the rule again, if it reads the state
 	policy      model.Policy
 	selector    model.Selector    // the policy again, if it is adaptive
 	remembering model.Remembering // the policy again, if it has variables
@@ -38,8 +37,8 @@ const maxExponent = 450
 
 func newSGD(m Method, l Learner, d int, teacher []float64, seed uint64) *sgd {
 	s := &sgd{learner: l.Problem(1), policy: m.Policy, w: l.weights(d, teacher, rng.New(seed, weightsKey))}
-	s.stateful, _ = l.Rule.(model.Stateful)
-	s.scaleFree = s.stateful == nil && model.GainDegree(l.Rule) == 1
+	_, stateful := l.Rule.(model.Stateful)
+	s.scaleFree = !stateful && model.GainDegree(l.Rule) == 1
 	s.state.Overlap, s.state.Perp = math.NaN(), math.NaN()
 	s.state.Memory = model.StartMemory(m.Policy)
 	if s.state.Memory != nil {
@@ -49,14 +48,14 @@ func newSGD(m Method, l Learner, d int, teacher []float64, seed uint64) *sgd {
 		s.selector = m.Adaptive.Start(d, rand.New(rng.New(seed, selectorKey)))
 		s.policy = s.selector
 	}
-	if !blind(m.Policy) && !blind(m.Adaptive) || l.readsTeacher() {
+	if !m.blind() || l.readsTeacher() {
 		s.teacher = teacher
 	}
 	s.measure()
 	return s
 }
 
-func (s *sgd) see(block []sample, count *tally, allowed int) error {
+func (s *sgd) see(block []sample, run *Run, allowed int) error {
 	d := float64(len(s.w))
 	root := math.Sqrt(d)
 	for _, row := range block {
@@ -73,7 +72,7 @@ func (s *sgd) see(block []sample, count *tally, allowed int) error {
 		if !(0 <= prob && prob <= 1) {
 			return model.NewProbError(s.policy, s.state, margin, prob)
 		}
-		queried, wrong := row.coin < prob && count.queries < allowed, row.label*stored <= 0
+		queried, wrong := row.coin < prob && run.Queries < allowed, row.label*stored <= 0
 		if s.selector != nil {
 			s.selector.Observe(queried, queried && wrong)
 		}
@@ -88,10 +87,10 @@ func (s *sgd) see(block []sample, count *tally, allowed int) error {
 			if step, err = s.step(row.label * stored); err != nil {
 				return err
 			}
-			count.queries++
-			s.state.Queries = float64(count.queries) / d
+			run.Queries++
+			s.state.Queries = float64(run.Queries) / d
 		} else if wrong {
-			count.mistakes++
+			run.Mistakes++
 		}
 		if s.learner.Decay != 0 {
 			floats.Scale(1-s.learner.Decay/d, s.w)
@@ -109,11 +108,7 @@ func (s *sgd) see(block []sample, count *tally, allowed int) error {
 
 // step returns η g(h) at the present state.
 func (s *sgd) step(h float64) (float64, error) {
-	rule := s.learner.Rule
-	if s.stateful != nil {
-		rule = s.stateful.At(s.state)
-	}
-	gain := rule.Gain(h)
+	gain := s.learner.RuleAt(s.state).Gain(h)
 	if !numeric.Finite(gain) {
 		return 0, fail.Invalid("the rule's gain is %g at t = %.6g and h = %.6g: it must be finite",
 			gain, s.state.T, s.scale*h)

@@ -12,10 +12,8 @@ import (
 
 // Family is one query rule with the values of its parameters from which tuning may choose.
 type Family struct {
-	// Grid lists the methods. A family of one method is not tuned, unless it has an At.
+	// Grid lists the methods, in the order of their parameter. A family of one is not tuned, unless it has an At.
 	Grid []Method
-	// Edges lists the indices of the methods at the edge of the grid.
-	Edges []int
 
 	// At, if set, returns the method for values of the Parameters, and tuning searches
 	// those. Grid then holds one example, which is checked before any work.
@@ -31,7 +29,7 @@ type Parameter = search.Parameter
 type Choice struct {
 	Method Method
 	Tuned  bool
-	AtEdge bool // it is at the end of a grid or a range, so a better one may lie outside
+	AtEdge bool // it ends a range, or a grid of three or more, so a better one may lie outside
 	// LeftOut holds the error of each method that tuning could not run.
 	LeftOut []error
 }
@@ -95,8 +93,7 @@ func (f Family) Tune(losses func([]Method) ([]Loss, error)) (Choice, error) {
 	if math.IsNaN(best.Value) {
 		return Choice{}, cmp.Or(choice.LeftOut...)
 	}
-	choice.AtEdge = f.At == nil && slices.Contains(f.Edges, int(best.X[0]))
-	for i, p := range f.Parameters {
+	for i, p := range space.Parameters {
 		choice.AtEdge = choice.AtEdge || p.AtEdge(best.X[i]) && !f.Complete
 	}
 	choice.Method, err = space.At(best.X)

@@ -221,10 +221,10 @@ func (e *Expr) Switches(dst []float64, s model.State) []float64 {
 	return dst
 }
 
-// Two counts of adjacent floats.
+// Widths of a cell, as numbers of floats.
 const (
-	grain  = 1 << 4 // a few roundings, within which a search does not look for a band
-	octave = 1 << 52
+	grain  = 1 << 4  // a few roundings, within which a search does not look for a band
+	octave = 1 << 52 // from x to 2x
 )
 
 // bisection finds where a stepwise node changes along one variable. It halves the bit

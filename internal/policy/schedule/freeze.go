@@ -65,10 +65,6 @@ func Freeze(ctx context.Context, t control.Task, r control.Result) (model.Schedu
 	if schedule, ok := r.Policy.(model.Schedule); ok {
 		return schedule, r.Final, nil
 	}
-	if blind(r.Policy) {
-		block, err := blockAt(r.Policy, p.Start(), t.Horizon)
-		return model.Schedule{Blocks: []model.Block{block}}, r.Final, err
-	}
 	const blocks = 500
 	var schedule model.Schedule
 	ends, points, err := middles(ctx, p, t.Horizon, blocks)
@@ -76,8 +72,8 @@ func Freeze(ctx context.Context, t control.Task, r control.Result) (model.Schedu
 		block, failure := blockAt(p.Policy, point.State(), ends[k])
 		schedule.Blocks, err = append(schedule.Blocks, block), cmp.Or(err, failure)
 	}
-	if err != nil {
-		return schedule, model.Point{}, err
+	if err != nil || model.IsBlind(r.Policy) {
+		return schedule, r.Final, err
 	}
 	p.Policy = schedule
 	limit, err := theory.Limit(ctx, p, ends)
@@ -91,8 +87,12 @@ func Freeze(ctx context.Context, t control.Task, r control.Result) (model.Schedu
 }
 
 // middles returns the ends of blocks, and the limit at the middle of each. The ends
-// are evenly spaced in ln(1 + t), since the angle changes fastest at first.
+// are evenly spaced in ln(1 + t), since the angle changes fastest at first. The blind
+// families that are no schedule are constant in time, so they get one block.
 func middles(ctx context.Context, p model.Problem, horizon float64, blocks int) ([]float64, []model.Point, error) {
+	if model.IsBlind(p.Policy) {
+		return []float64{horizon}, []model.Point{{Norm2: p.Q0}}, nil
+	}
 	ends, times, from := make([]float64, blocks), make([]float64, blocks), 0.0
 	for k := range ends {
 		ends[k] = math.Expm1(math.Log1p(horizon) * float64(k+1) / float64(blocks))
@@ -112,20 +112,16 @@ type Span struct {
 // Spans returns the bands that a tuned policy selects, in order of time. One that
 // reads the state is sampled along its limit, and may have several bands at once.
 func Spans(ctx context.Context, t control.Task, policy model.Policy) (spans []Span, sampled bool, err error) {
-	p := t.Problem
-	p.Policy = policy
-	ends, points := []float64{t.Horizon}, []model.Point{{Norm2: p.Q0}}
+	from := 0.0
 	if s, ok := policy.(model.Schedule); ok {
-		from := 0.0
 		for _, b := range s.Blocks {
 			spans, from = append(spans, Span{from, b}), b.End
 		}
 		return spans, false, nil
 	}
-	if !blind(policy) {
-		ends, points, err = middles(ctx, p, t.Horizon, control.DefaultBlocks)
-	}
-	from := 0.0
+	p := t.Problem
+	p.Policy = policy
+	ends, points, err := middles(ctx, p, t.Horizon, control.DefaultBlocks)
 	for k, point := range points {
 		for _, band := range Bands(policy, point.State()) {
 			band.End = ends[k]
@@ -133,12 +129,7 @@ func Spans(ctx context.Context, t control.Task, policy model.Policy) (spans []Sp
 		}
 		from = ends[k]
 	}
-	return spans, !blind(policy), err
-}
-
-func blind(policy model.Policy) bool {
-	b, ok := policy.(model.Blind)
-	return ok && b.Blind()
+	return spans, !model.IsBlind(policy), err
 }
 
 func blockAt(policy model.Policy, s model.State, end float64) (model.Block, error) {

@@ -68,7 +68,7 @@ func between(a, b model.State, fraction float64) model.State {
 	for i := range s.Memory {
 		s.Memory[i] = mix(a.Memory[i], b.Memory[i])
 	}
-	return turned(s, mix(a.Angle(), b.Angle()))
+	return withAngle(s, mix(a.Angle(), b.Angle()))
 }
 
 // jumps follows the probability of fixed margins from each state to the next.
@@ -128,7 +128,7 @@ func switchesNear(switched model.Switched, before, after model.State) bool {
 	for _, f := range []float64{1 - slack, 1 + slack} {
 		later, longer, spent := after, after, after
 		later.T, longer.Norm2, spent.Queries = f*after.T, f*after.Norm2, f*after.Queries
-		nearby = append(nearby, turned(after, f*after.Angle()), later, turned(longer, after.Angle()), spent)
+		nearby = append(nearby, withAngle(after, f*after.Angle()), later, withAngle(longer, after.Angle()), spent)
 		for i := range after.Memory {
 			moved, memory := after, *after.Memory
 			memory[i] *= f

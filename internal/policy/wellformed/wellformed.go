@@ -59,7 +59,7 @@ func Check(ctx context.Context, p model.Problem, horizon float64, seed uint64) (
 		const statement = "It never queries a margin larger than the bound that it declares"
 		findings = append(findings, Finding{"reach", statement, probes[0].reach(bounded, horizon)})
 	}
-	if blind, ok := p.Policy.(model.Blind); ok && blind.Blind() {
+	if model.IsBlind(p.Policy) {
 		add("blind", "It does not read the teacher", prober.blind)
 	}
 	return findings, nil
@@ -81,7 +81,7 @@ func visit(ctx context.Context, p model.Problem, horizon float64, seed uint64) (
 	slices.Sort(times)
 	var states []model.State
 	// One worker, since an impure policy may not survive more.
-	d := fitting(p, min(max(steps/horizon, 32), 1000))
+	d := dimensionFor(p, min(max(steps/horizon, 32), 1000))
 	o := sim.Options{D: d, Runs: 1, Times: times, Seed: seed, Workers: 1}
 	if horizon <= steps && p.Mixture == nil { // This engine does not rely on the reach, which is yet to be tested.
 		o.Engine = sim.Reduced
@@ -101,8 +101,8 @@ func visit(ctx context.Context, p model.Problem, horizon float64, seed uint64) (
 	return slices.CompactFunc(states, func(a, b model.State) bool { return a.T == b.T }), nil
 }
 
-// fitting returns a dimension, of at least d, in which the problem's setting can run.
-func fitting(p model.Problem, d float64) int {
+// dimensionFor returns a dimension, of at least d, in which the problem's setting can run.
+func dimensionFor(p model.Problem, d float64) int {
 	d = max(d, 2*p.Decay)
 	if p.Spectrum != nil {
 		for _, g := range p.Spectrum.Normalised() {
@@ -115,8 +115,8 @@ func fitting(p model.Problem, d float64) int {
 	return int(d)
 }
 
-// turned returns s with the student at this angle from the teacher.
-func turned(s model.State, angle float64) model.State {
+// withAngle returns s with the student at this angle from the teacher.
+func withAngle(s model.State, angle float64) model.State {
 	sin, cos := math.Sincos(angle)
 	s.Overlap, s.Perp = math.Sqrt(s.Norm2)*cos, math.Sqrt(s.Norm2)*sin
 	return s
@@ -130,7 +130,7 @@ type prober struct {
 	eval   func(s model.State, margin float64) float64
 }
 
-// probersOf returns that of the probability first.
+// probersOf returns the prober of the probability, and then one for each variable and outcome.
 func probersOf(policy model.Policy, states []model.State) []prober {
 	probes := []prober{{policy, states, "Prob", policy.Prob}}
 	for i, v := range model.Variables(policy) {
@@ -201,7 +201,7 @@ func (p prober) pure() error {
 func (p prober) blind() error {
 	for _, s := range p.states {
 		for _, angle := range []float64{1e-6, 0.1, 1, 2.5} {
-			other := turned(s, angle)
+			other := withAngle(s, angle)
 			for _, margin := range margins(s) {
 				if a, b := p.eval(s, margin), p.eval(other, margin); !same(a, b) {
 					return fmt.Errorf("at t = %.6g and margin = %.6g, %s is %g if m = %.6g but %g if m = %.6g",

@@ -29,10 +29,7 @@ func (c capped) Prob(s model.State, margin float64) float64 {
 	return c.policy.Prob(s, margin)
 }
 
-func (c capped) Blind() bool {
-	b, ok := c.policy.(model.Blind)
-	return ok && b.Blind()
-}
+func (c capped) Blind() bool { return model.IsBlind(c.policy) }
 
 func (c capped) NextJump(t float64) float64 {
 	if timed, ok := c.policy.(model.Timed); ok {

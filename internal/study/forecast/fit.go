@@ -56,7 +56,7 @@ func Fit(data stream.Data) (model.Mixture, error) {
 	noise := s.noiseInMean(residual)
 
 	var m model.Mixture
-	rank, within := len(s.moments), floats.Sum(s.moments) // The slices' means are taken out of the second.
+	rank, within := len(s.moments), floats.Sum(s.moments) // Within becomes the variance inside the slices.
 	means, covariance := mat.NewDense(components, rank, nil), mat.NewSymDense(rank, nil)
 	for j, moment := range s.moments {
 		covariance.SetSym(j, j, moment)

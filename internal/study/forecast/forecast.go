@@ -45,27 +45,22 @@ func New(source stream.Source, budget float64) (Model, error) {
 
 func (m Model) horizon() float64 { return float64(m.Rows) / float64(m.D) }
 
-// problem starts a learner that starts at w = 0, where the ODE is singular, from q = small·η².
+// problem returns that of a learner on the model. The ODE is singular at w = 0, so such a start becomes q = small·η².
 func (m Model) problem(l stream.Learner, delta, small float64) model.Problem {
 	p := l.Problem(small * l.Eta * l.Eta)
 	p.Delta, p.Noise, p.Mixture = delta, m.Noise, m.Mixture
 	return p
 }
 
-// run returns the problem that a method poses, which must carry its learner and have an ODE.
-func (m Model) run(method stream.Method, delta float64) model.Problem {
+// solve returns the path of a method, which must carry its learner and have an ODE. Counts and costs are per row.
+func (m Model) solve(ctx context.Context, method stream.Method, delta float64, t ...float64) ([]model.Point, error) {
 	const nearZero = 1e-8
 	p := m.problem(*method.Learner, delta, nearZero)
 	p.Policy = method.Policy
 	if m.Budget > 0 {
 		p.Policy = cutOff(method.Policy, m.Budget*m.horizon())
 	}
-	return p
-}
-
-// solve returns the path of a method with its counts and its cost over the number of rows.
-func (m Model) solve(ctx context.Context, method stream.Method, delta float64, t ...float64) ([]model.Point, error) {
-	points, err := theory.Curve(ctx, m.run(method, delta), t)
+	points, err := theory.Curve(ctx, p, t)
 	for i := range points {
 		points[i].Cost /= m.horizon()
 		points[i].Queries /= m.horizon()

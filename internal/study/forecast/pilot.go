@@ -1,7 +1,6 @@
 package forecast
 
 import (
-	"cmp"
 	"context"
 	"math"
 
@@ -37,8 +36,11 @@ func CheckPilot(pilot stream.Source, contests []stream.Contest) error {
 func (m Model) FromPilot(
 	ctx context.Context, pilot stream.Data, contests []stream.Contest, o stream.Options,
 ) ([][]stream.Result, error) {
-	halves, err := parallel.Map(ctx, Halvings, o.Workers, func(_ context.Context, i int) ([2]Model, error) {
-		return m.halve(pilot, rng.New(o.Seed, rng.Key("halves"), uint64(i)).Uint64())
+	halves, err := parallel.Map(ctx, 2*Halvings, o.Workers, func(_ context.Context, i int) (Model, error) {
+		mixture, err := Fit(halve(pilot, rng.New(o.Seed, rng.Key("halves"), uint64(i/2)).Uint64())[i%2])
+		half := m
+		half.Mixture = &mixture
+		return half, err
 	})
 	if err != nil {
 		return nil, err
@@ -65,8 +67,8 @@ func (m Model) FromPilot(
 	return results, nil
 }
 
-// halve fits the model to each of two random halves of the pilot, which share each class evenly.
-func (m Model) halve(pilot stream.Data, seed uint64) (halves [2]Model, err error) {
+// halve returns two random halves of the pilot, which share each class evenly.
+func halve(pilot stream.Data, seed uint64) [2]stream.Data {
 	wanted := map[bool]int{}
 	for _, class := range pilot.Positive {
 		wanted[class]++
@@ -74,12 +76,7 @@ func (m Model) halve(pilot stream.Data, seed uint64) (halves [2]Model, err error
 	wanted[pilot.Positive[0]] /= 2
 	wanted[!pilot.Positive[0]] = len(pilot.Positive)/2 - wanted[pilot.Positive[0]]
 	drawn, rest := pilot.Draw(wanted, seed)
-	for i, half := range []stream.Data{drawn, rest} {
-		mixture, failure := Fit(half)
-		halves[i], err = m, cmp.Or(err, failure)
-		halves[i].Mixture = &mixture
-	}
-	return halves, err
+	return [2]stream.Data{drawn, rest}
 }
 
 func (m Model) objective(cost, finalError float64) float64 {
@@ -90,7 +87,7 @@ func (m Model) objective(cost, finalError float64) float64 {
 }
 
 func (m Model) predict(
-	ctx context.Context, family stream.Family, delta float64, halves [][2]Model, workers int,
+	ctx context.Context, family stream.Family, delta float64, halves []Model, workers int,
 ) (r stream.Result, err error) {
 	r.Choice, err = family.Tune(func(methods []stream.Method) ([]stream.Loss, error) {
 		return parallel.Map(ctx, len(methods), workers, func(ctx context.Context, i int) (stream.Loss, error) {
@@ -101,8 +98,8 @@ func (m Model) predict(
 	if err != nil {
 		return r, err
 	}
-	ends, err := parallel.Map(ctx, 2*len(halves), workers, func(ctx context.Context, i int) (model.Point, error) {
-		return halves[i/2][i%2].End(ctx, r.Method, delta)
+	ends, err := parallel.Map(ctx, len(halves), workers, func(ctx context.Context, i int) (model.Point, error) {
+		return halves[i].End(ctx, r.Method, delta)
 	})
 	if err != nil {
 		return r, err
