@@ -1,6 +1,7 @@
 package model
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -130,4 +131,26 @@ func validateVariables(policy Policy) error {
 		taken = append(taken, v.Name)
 	}
 	return nil
+}
+
+// CheckFirstRates returns the [RatesError] of a valid problem at t = 0, on a grid of margins and after each outcome
+// that can happen. Every run takes a step at that time, but the ODE starts just after it and would miss a pole there.
+func (p Problem) CheckFirstRates() (err error) {
+	if len(Variables(p.Policy)) == 0 {
+		return nil
+	}
+	policy, s := p.Policy.(Remembering), p.Start()
+	root := math.Sqrt(s.Norm2)
+	for size := 4 * root; size > 1e-6*root && err == nil; size *= 0.8 {
+		for _, margin := range [...]float64{size, -size} {
+			prob := policy.Prob(s, margin)
+			if prob < 1 {
+				err = cmp.Or(err, RatesError(policy, s, margin, false, false))
+			}
+			if prob > 0 {
+				err = cmp.Or(err, RatesError(policy, s, margin, true, false), RatesError(policy, s, margin, true, true))
+			}
+		}
+	}
+	return err
 }

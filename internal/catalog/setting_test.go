@@ -57,3 +57,29 @@ func TestABadSettingNamesItsCause(t *testing.T) {
 		}
 	}
 }
+
+// The rates that are refused are finite at every t > 0, so the ODE would not notice them.
+func TestARateMustBeFiniteAtTheFirstSample(t *testing.T) {
+	learner := model.Problem{Rule: model.Adatron{}, Eta: 1, Q0: 1}
+	for text, refused := range map[string]bool{
+		"abs(margin) < s; ds/dt = queried/sqrt(t)":                 true,
+		"abs(margin) < s; ds/dt = log(t)/100":                      true,
+		"abs(margin) < s; ds/dt = t*log(t)":                        true,
+		"abs(margin) < s/1000; ds/dt = wrong ? t^-0.1 : 0":         true,
+		"abs(margin) < s; ds/dt = margin < -2 ? 1/sqrt(t) : 0":     true,
+		"abs(margin) < s; ds/dt = queried/sqrt(1 + t)":             false,
+		"t > 1 and abs(margin) < s; ds/dt = queried ? 1/t : 0":     false,
+		"abs(margin) < s/t; ds/dt = queried ? 0 : -s/sqrt(t)/1000": false,
+	} {
+		p, _, err := catalog.WithPolicy(t.Context(), learner, "expr:"+text+"; s(0) = 1", 2)
+		if err != nil {
+			t.Fatal(err)
+		}
+		err = p.CheckFirstRates()
+		named := errors.Is(err, model.ErrInvalid) && strings.Contains(err.Error(), "variable s is") &&
+			strings.Contains(err.Error(), "at t = 0 ")
+		if refused && !named || !refused && err != nil {
+			t.Errorf("%s: got %v", text, err)
+		}
+	}
+}
