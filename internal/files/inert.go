@@ -5,7 +5,7 @@ import (
 	"strings"
 )
 
-// Inert keeps a spreadsheet from running text as a formula. A number, or a lone sign, is none.
+// Inert keeps a spreadsheet from running text as a formula. It leaves numbers and lone signs as they are.
 func Inert(text string) string {
 	if len(text) < 2 || !strings.ContainsRune("=+-@\t\r", rune(text[0])) {
 		return text

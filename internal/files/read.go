@@ -27,10 +27,15 @@ func Named(path string, err error) error {
 	if err == nil {
 		return nil
 	}
+	return fail.Invalid("%s: %w", path, withoutPath(err))
+}
+
+// withoutPath drops the operation and the file that package os names, which may be a temporary one.
+func withoutPath(err error) error {
 	if pathErr, ok := err.(*fs.PathError); ok {
-		err = pathErr.Err
+		return pathErr.Err
 	}
-	return fail.Invalid("%s: %w", path, err)
+	return err
 }
 
 // ReadAtMost is [Read] with a limit of its own, in bytes.

@@ -115,7 +115,8 @@ func sameFile(a, b string) bool {
 	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
 }
 
-// partialPrefix is short enough for any file system, and ends in the last dot of the name.
+// partialPrefix starts the name of every temporary file for path. It is short enough for any file system.
+// What follows it has no dot, so [RemovePartial] can cut a name at its last one.
 func partialPrefix(path string) string {
 	return filepath.Join(filepath.Dir(path), fmt.Sprintf(".partial-%.50s.", filepath.Base(path)))
 }
@@ -133,15 +134,7 @@ func RemovePartial(paths ...string) {
 	entries, _ := os.ReadDir(dir)
 	for _, entry := range entries {
 		if name := filepath.Join(dir, entry.Name()); prefixes[name[:strings.LastIndex(name, ".")+1]] {
-			_ = os.Remove(name) // Litter does no harm if it stays.
+			_ = os.Remove(name) // It does no harm if it stays.
 		}
 	}
-}
-
-// withoutPath drops the name of the temporary file, which means nothing to a user.
-func withoutPath(err error) error {
-	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-		return pathErr.Err
-	}
-	return err
 }

@@ -16,8 +16,8 @@ func (s Scores) WritePredictions(path string, m boundary.Model) error {
 	t := s.table
 	var out bytes.Buffer
 	w := csv.NewWriter(&out) // Writing to memory cannot fail.
-	record := make([]string, t.Columns()+len(m.Rules))
-	cells, decisions := record[:t.Columns()], record[t.Columns():]
+	record := make([]string, t.Width+len(m.Rules))
+	cells, decisions := record[:t.Width], record[t.Width:]
 	for col := range cells {
 		cells[col] = fmt.Sprint("column_", col+1)
 		if t.Names != nil {

@@ -97,7 +97,7 @@ func (r role) find(t *table.Table, ref string) (int, error) {
 // findColumns goes by the reader's Columns, then by name. A table with no header and no other
 // columns is read in the order score, uncertainty, label, if no chosen column is out of that order.
 func (r *Reader) findColumns(t *table.Table, needLabels bool) (cols [len(roles)]int, err error) {
-	data := t.DataColumns()
+	data := t.ColumnsOf(table.Data)
 	inOrder := t.Names == nil && (len(data) == len(roles) || len(data) == labelRole && !needLabels)
 	for i, ref := range r.refs() {
 		if cols[i], err = roles[i].find(t, *ref); err != nil {
@@ -116,7 +116,7 @@ func (r *Reader) findColumns(t *table.Table, needLabels bool) (cols [len(roles)]
 			cols[i] = data[i]
 		case i == labelRole && !needLabels:
 		case t.Names == nil:
-			err := fail.Invalid("%s has no header, and is %d columns wide", t.Path, t.Columns())
+			err := fail.Invalid("%s has no header, and is %d columns wide", t.Path, t.Width)
 			return cols, fail.Suggest(err, "for the number of the "+role.param+"'s column", role.param)
 		default:
 			err := fail.Invalid("%s has no column named %s", t.Path, role.param)
@@ -135,7 +135,7 @@ func arePlainPair(positive, negative string) bool {
 	return table.FindClass(opposites[strings.ToLower(positive)], negative) >= 0
 }
 
-// readLabels also settles the reader's positive class, if the labels leave no doubt.
+// readLabels also settles the reader's positive class, if the labels are a usual pair.
 func (r *Reader) readLabels(s *Scores) error {
 	t, col := s.table, s.columns[labelRole]
 	labels, err := t.Labels(col, false)

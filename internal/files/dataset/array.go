@@ -14,14 +14,15 @@ import (
 // An array is the contents of an npy or idx file. Its first axis is the rows,
 // and the others are flattened with the last varying fastest.
 type array struct {
-	format  string
-	name    string // for messages: the file, and the key in an npz file
-	shape   []int
-	kind    byte // as in NumPy: b, i, u, f, or S and U for text
-	size    int  // bytes in an element
-	order   binary.ByteOrder
-	fortran bool
-	data    []byte
+	format      string
+	name        string // for messages: the file, and the key in an npz file
+	shape       []int
+	rows, width int  // of the flattened array
+	kind        byte // as in NumPy: b, i, u, f, or S and U for text
+	size        int  // bytes in an element
+	order       binary.ByteOrder
+	fortran     bool
+	data        []byte
 }
 
 func parseArray(data []byte) (*array, error) {
@@ -33,11 +34,11 @@ func parseArray(data []byte) (*array, error) {
 	if err != nil {
 		return nil, err
 	}
-	return a, a.checkSize()
+	return a, a.measure()
 }
 
-// checkSize compares what the header promises with the limits and with what follows it.
-func (a *array) checkSize() error {
+// measure sets the rows and the width, once the shape is known to fit the limits and the data.
+func (a *array) measure() error {
 	if len(a.shape) == 0 || slices.Contains(a.shape, 0) {
 		return fail.Invalid("an array of shape %v holds no rows of data", a.shape)
 	}
@@ -53,22 +54,19 @@ func (a *array) checkSize() error {
 		return fail.Invalid("the header gives the shape %v, which takes %d bytes, but %d follow; "+
 			"the file is cut short or damaged", a.shape, want, len(a.data))
 	}
+	a.rows, a.width = a.shape[0], values/a.shape[0]
 	return nil
 }
 
-func (a *array) rows() int    { return a.shape[0] }
-func (a *array) width() int   { return len(a.data) / a.size / a.rows() }
-func (a *array) isText() bool { return a.kind == 'S' || a.kind == 'U' }
-
 // element returns the bytes at a row and a flattened column.
-func (a *array) element(row, col, width int) []byte {
-	i := row*width + col
+func (a *array) element(row, col int) []byte {
+	i := row*a.width + col
 	if a.fortran {
 		i = 0
 		for _, n := range slices.Backward(a.shape[1:]) {
 			i, col = i*n+col%n, col/n
 		}
-		i = i*a.rows() + row
+		i = i*a.rows + row
 	}
 	return a.data[i*a.size : (i+1)*a.size]
 }
@@ -113,7 +111,9 @@ func halfFloat(bits uint16) float64 {
 	return math.NaN()
 }
 
-func (a *array) text(b []byte) string {
+// label returns an element as text.
+func (a *array) label(row, col int) string {
+	b := a.element(row, col)
 	switch a.kind {
 	case 'S':
 		return strings.Trim(string(b), "\x00 ")

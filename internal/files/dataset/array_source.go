@@ -5,16 +5,17 @@ import (
 	"math"
 
 	"github.com/margincheck/margincheck/internal/fail"
+	"github.com/margincheck/margincheck/internal/files/table"
 )
 
 // checkFeatures refuses an array that cannot be a matrix of features.
 func (a *array) checkFeatures() error {
-	if a.isText() {
+	if a.kind == 'S' || a.kind == 'U' {
 		return fail.Invalid("the array holds text, but features must be numbers")
 	}
 	if len(a.shape) == 1 {
 		return fail.Invalid("the array has one axis, as labels do, but features need two; "+
-			"one feature has the shape (%d, 1)", a.rows())
+			"one feature has the shape (%d, 1)", a.rows)
 	}
 	return nil
 }
@@ -41,18 +42,17 @@ func (s *source) openArray(data []byte) error {
 
 // joinArrays takes the rows of each array in turn. The arrays have one width.
 func (s *source) joinArrays(arrays []*array) error {
-	width := arrays[0].width()
 	for _, a := range arrays {
-		s.Rows += a.rows()
+		s.Rows += a.rows
 	}
 	s.read = func(row int, dst []float64) error {
 		i := 0
-		for ; row >= arrays[i].rows(); i++ {
-			row -= arrays[i].rows()
+		for ; row >= arrays[i].rows; i++ {
+			row -= arrays[i].rows
 		}
 		a := arrays[i]
 		for j, col := range s.columns {
-			dst[j] = a.number(a.element(row, col, width))
+			dst[j] = a.number(a.element(row, col))
 			if math.IsInf(dst[j], 0) {
 				return fail.Invalid("%s: row %d, column %d: %v is not finite", a.name, row+1, col+1, dst[j])
 			}
@@ -62,5 +62,5 @@ func (s *source) joinArrays(arrays []*array) error {
 		}
 		return nil
 	}
-	return s.numberColumns(width)
+	return s.chooseColumns(table.Columns{Path: s.path, Width: arrays[0].width})
 }

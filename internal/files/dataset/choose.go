@@ -16,60 +16,54 @@ import (
 // maxClasses is the limit on classes. Past it, the labels are likely a measurement.
 const maxClasses = 1000
 
-func (d *Data) noteCount(what string, n int) {
-	if n > 0 {
-		d.note("%s: %d", what, n)
-	}
-}
-
-// choose returns the rows of the file to keep, and sets their classes.
-func (s *source) choose(labels table.Labels) (rows []int, _ error) {
-	rank, err := s.chooseClasses(labels)
+// chooseRows decides which rows of the file to keep, and sets their classes.
+func (s *source) chooseRows() error {
+	rank, err := s.chooseClasses()
 	if err != nil {
-		return nil, err
+		return err
 	}
 	x := make([]float64, s.Features)
 	for row := range s.Rows {
-		if rank != nil && rank[labels.Class[row]] < 0 {
+		if rank != nil && rank[s.labels.Class[row]] < 0 {
 			continue
 		}
 		if s.opts.Missing == dropRow && s.Format != "images" {
 			clear(x)
 			if err := s.read(row, x); err != nil {
-				return nil, err
+				return err
 			}
 			if slices.ContainsFunc(x, math.IsNaN) {
 				s.Dropped++
 				continue
 			}
 		}
-		rows = append(rows, row)
+		s.rows = append(s.rows, row)
 		if rank != nil {
-			s.Class = append(s.Class, rank[labels.Class[row]])
+			s.Class = append(s.Class, rank[s.labels.Class[row]])
 		}
 	}
 	s.noteCount("rows dropped for a missing value", s.Dropped)
 	switch empty := slices.Index(s.Counts(), 0); {
-	case rows == nil && s.Dropped == 0:
-		return nil, fail.Invalid("%s: no row is in one of the chosen classes", s.path)
-	case rows == nil:
+	case s.rows == nil && s.Dropped == 0:
+		return fail.Invalid("%s: no row is in one of the chosen classes", s.path)
+	case s.rows == nil:
 		err := fail.Invalid("%s: every row has a missing value", s.path)
-		return nil, fail.Suggest(err, "", "ignore", "missing mean")
+		return fail.Suggest(err, "", "ignore", "missing mean")
 	case s.opts.Like != nil:
-		s.noteCount("rows outside the chosen classes, which are not scored", s.Rows-s.Dropped-len(rows))
+		s.noteCount("rows outside the chosen classes, which are not scored", s.Rows-s.Dropped-len(s.rows))
 	case empty >= 0:
 		err := fail.Invalid("%s: no complete row has the class %s", s.path, table.Quote(s.ClassNames[empty]))
-		return nil, fail.Suggest(err, "", "ignore", "missing mean")
+		return fail.Suggest(err, "", "ignore", "missing mean")
 	case s.opts.Balance:
-		return s.balance(rows, s.opts.Seed), nil
+		s.balance()
 	}
-	return rows, nil
+	return nil
 }
 
 // chooseClasses sets the names of the classes, and returns the new index of
 // each class of the file, or −1. It returns nil if the task needs no labels.
-func (s *source) chooseClasses(labels table.Labels) (rank []int, _ error) {
-	merged := ""
+func (s *source) chooseClasses() (rank []int, _ error) {
+	labels, merged := s.labels, ""
 	for _, note := range labels.Notes {
 		s.Notes = append(s.Notes, fail.Suggest(errors.New(note), "to choose both spellings as classes", "classes"))
 		merged = "; " + labels.Notes[0]
@@ -126,20 +120,18 @@ func rarestClass(labels table.Labels) string {
 
 // balance keeps a uniform sample of each class, as large as the rarest class,
 // by selection sampling, which preserves the order of rows.
-func (d *Data) balance(rows []int, seed uint64) []int {
-	left := d.Counts()
+func (s *source) balance() {
+	left := s.Counts()
 	wanted := slices.Repeat([]int{slices.Min(left)}, len(left))
-	r := rand.New(rng.New(seed, rng.Key("balance")))
-	n := 0
-	for i, c := range d.Class {
+	r := rand.New(rng.New(s.opts.Seed, rng.Key("balance")))
+	var rows, classes []int
+	for i, c := range s.Class {
 		if r.IntN(left[c]) < wanted[c] {
-			rows[n], d.Class[n] = rows[i], c
-			n++
+			rows, classes = append(rows, s.rows[i]), append(classes, c)
 			wanted[c]--
 		}
 		left[c]--
 	}
-	d.noteCount("rows left out to balance the classes", len(rows)-n)
-	d.Class = d.Class[:n]
-	return rows[:n]
+	s.noteCount("rows left out to balance the classes", len(s.rows)-len(rows))
+	s.rows, s.Class = rows, classes
 }

@@ -9,7 +9,6 @@ import (
 	"bytes"
 	"fmt"
 	"math"
-	"slices"
 
 	"github.com/margincheck/margincheck/internal/fail"
 	"github.com/margincheck/margincheck/internal/files"
@@ -60,6 +59,12 @@ func (d *Data) note(format string, args ...any) {
 	d.Notes = append(d.Notes, fmt.Errorf(format, args...))
 }
 
+func (d *Data) noteCount(what string, n int) {
+	if n > 0 {
+		d.note("%s: %d", what, n)
+	}
+}
+
 // A source is an opened file whose features are not yet converted, so that only
 // the rows that are kept take memory. Until then, Rows counts all of the file's.
 type source struct {
@@ -67,9 +72,11 @@ type source struct {
 	path string
 	opts Options
 
-	classes table.Classifier // has no rows if the file has no labels
-	columns []int            // those that are features
 	table   *table.Table     // nil for other formats
+	classes table.Classifier // gathers the labels of other formats
+	labels  table.Labels     // of every row of the file, unless the task needs none
+	columns []int            // those that are features
+	rows    []int            // those that are kept
 
 	// read writes one row into dst, which starts as zeros. It writes NaN for a
 	// missing value, unless the options make that an error.
@@ -130,55 +137,43 @@ func (s *source) openBytes(data []byte) error {
 
 // load converts the rows that the options keep.
 func (s *source) load() error {
-	if err := s.opts.checkApplies(s.Format); err != nil {
-		return err
-	}
-	labels, err := s.labels()
-	if err != nil {
-		return err
-	}
-	if err := s.settleFeatures(); err != nil {
-		return err
-	}
-	rows, err := s.choose(labels)
-	if err != nil {
-		return err
-	}
-	s.Rows = len(rows)
-	if s.Rows > files.MaxValues/s.Features {
-		return files.Named(s.path, tooManyValues(s.Rows, s.Features))
-	}
-	s.X = make([]float64, s.Rows*s.Features)
-	for i, row := range rows {
-		if err := s.read(row, s.Row(i)); err != nil {
+	for _, step := range []func() error{
+		s.checkFormat, s.readLabels, s.settleFeatures, s.chooseRows, s.convert, s.refuseLeaks, s.fillMeans,
+	} {
+		if err := step(); err != nil {
 			return err
 		}
-	}
-	if s.opts.Like == nil && slices.Contains(formatsWithColumns, s.Format) {
-		if err := s.refuseLeaks(); err != nil {
-			return err
-		}
-	}
-	if s.opts.Missing == fillMean {
-		return s.fillMeans()
 	}
 	return nil
 }
 
-// labels returns those of every row of the file, or none if the task needs none.
-func (s *source) labels() (table.Labels, error) {
+func (s *source) readLabels() error {
 	switch {
 	case s.opts.Task == Unlabelled:
-		return table.Labels{}, nil
+		return nil
 	case s.opts.LabelFile != "":
 		return s.readLabelFile()
 	case s.table != nil:
-		return s.columnLabels()
+		return s.readLabelColumn()
 	case s.classes.Rows() == 0:
-		err := fail.Invalid("%s holds no labels", s.path)
-		return table.Labels{}, fail.Suggest(err, "to name their file", "label-file")
+		return fail.Suggest(fail.Invalid("%s holds no labels", s.path), "to name their file", "label-file")
 	}
-	return s.classes.Labels(), nil
+	s.labels = s.classes.Labels()
+	return nil
+}
+
+func (s *source) convert() error {
+	s.Rows = len(s.rows)
+	if s.Rows > files.MaxValues/s.Features {
+		return files.Named(s.path, tooManyValues(s.Rows, s.Features))
+	}
+	s.X = make([]float64, s.Rows*s.Features)
+	for i, row := range s.rows {
+		if err := s.read(row, s.Row(i)); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func tooManyValues(rows, features int) error {
@@ -191,6 +186,9 @@ func missingValue(place string) error {
 }
 
 func (s *source) fillMeans() error {
+	if s.opts.Missing != fillMean {
+		return nil
+	}
 	means, known := make([]float64, s.Features), make([]float64, s.Features)
 	for i, v := range s.X {
 		if j := i % s.Features; !math.IsNaN(v) {

@@ -11,86 +11,77 @@ import (
 	"github.com/margincheck/margincheck/internal/files/table"
 )
 
-// readLabelFile returns one label for each row.
-func (s *source) readLabelFile() (labels table.Labels, _ error) {
+// readLabelFile reads one label for each row.
+func (s *source) readLabelFile() error {
 	path := s.opts.LabelFile
 	data, err := files.Read(path)
 	switch {
 	case err != nil:
-		return labels, files.Named(path, err)
+		return files.Named(path, err)
 	case s.opts.Match == byIndex && (isArray(data) || s.table == nil):
-		return labels, fail.Param("match", byIndex,
-			"needs the features and the labels in tables, since an array has no index")
+		return fail.Param("match", byIndex, "needs the features and the labels in tables, since an array has no index")
 	case isArray(data):
-		labels, err = s.arrayLabels(data)
+		err = files.Named(path, addLabels(&s.classes, data))
+		s.labels = s.classes.Labels()
 	default:
-		labels, err = s.textLabels(data)
+		err = s.readLabelTable(data)
 	}
-	n := len(labels.Class)
+	n := len(s.labels.Class)
 	if err != nil || n == s.Rows {
-		return labels, err
+		return err
 	}
 	err = fail.Param("label-file", path, "has %d labels, but %s has %d rows", n, s.path, s.Rows)
 	switch {
 	case n != s.Rows+1 || isArray(data):
-		return labels, err
-	case s.table != nil && s.names == nil: // The option would cost this table a row.
-		return labels, fmt.Errorf("%w; if the first label is a header, remove it", err)
+		return err
+	case s.table != nil && s.table.Names == nil: // The option would also make its first row a header.
+		return fmt.Errorf("%w; if the first label is a header, remove it", err)
 	}
-	return labels, fail.Suggest(err, "if the first label is a header", "header yes")
+	return fail.Suggest(err, "if the first label is a header", "header yes")
 }
 
-func (s *source) arrayLabels(data []byte) (table.Labels, error) {
-	a, err := parseArray(data)
-	if err == nil {
-		err = a.addLabels(&s.classes)
-	}
-	return s.classes.Labels(), files.Named(s.opts.LabelFile, err)
-}
-
-// textLabels reads a table with one column of data, or with a column named as a label.
-func (s *source) textLabels(data []byte) (labels table.Labels, _ error) {
+// readLabelTable reads a table with one column of data, or with a column named as a label.
+func (s *source) readLabelTable(data []byte) error {
 	text, err := files.Decode(data, s.opts.Table.Encoding)
 	if err != nil {
-		return labels, files.Named(s.opts.LabelFile, err)
+		return files.Named(s.opts.LabelFile, err)
 	}
 	t, err := table.Parse(s.opts.LabelFile, text, table.Options{Comments: s.opts.Table.Comments})
 	if err != nil {
-		return labels, table.WithoutOptions(err)
+		return table.WithoutOptions(err)
 	}
 	unnamed := t.Names == nil || text[0] == '#' // A comment of one word passes for the name of one column.
-	isOurs := func(name string) bool { return name != "" && indexOfName(s.names, name) >= 0 }
-	namesColumns := s.opts.Table.StatesHeader() || t.Columns() > 1 && isOurs(t.Text(0, 0)) || startsWithName(t)
+	isOurs := func(name string) bool { return name != "" && indexOfName(s.header.Names, name) >= 0 }
+	namesColumns := s.opts.Table.StatesHeader() || t.Width > 1 && isOurs(t.Text(0, 0)) || startsWithName(t)
 	if unnamed && t.Rows() == s.Rows+1 && namesColumns {
 		t.TakeHeader()
 		if namedLabels(t) == nil {
 			s.note("the first line of %s is taken as a header", t.Path)
 		}
 	}
-	cols, index := t.DataColumns(), t.ColumnsOf(table.Index)
+	cols, index := t.ColumnsOf(table.Data), t.ColumnsOf(table.Index)
 	if named := namedLabels(t); len(named) == 1 {
 		cols = named
 	} else if len(cols) == 2 && (countsRows(t, cols[:1]) || isOurs(t.Name(cols[0]))) {
 		index, cols = cols[:1], cols[1:]
 	}
 	if len(cols) != 1 {
-		return labels, fail.Param("label-file", t.Path,
-			"has %d columns; it must have one beside any index, or a column named label", t.Columns())
+		return fail.Param("label-file", t.Path,
+			"has %d columns; it must have one beside any index, or a column named label", t.Width)
 	}
-	labels, err = t.Labels(cols[0], s.opts.matchesCase())
+	s.labels, err = t.Labels(cols[0], s.opts.matchesCase())
 	if err != nil || s.table == nil || s.opts.Match == byPosition {
-		return labels, table.WithoutOptions(err)
+		return table.WithoutOptions(err)
 	}
-	err = s.matchRows(&labels, t, cols[0], index)
-	return labels, err
+	return s.matchRows(t, cols[0], index)
 }
 
 // matchRows compares the names that the two tables give their rows: a column that both have, or else their indexes.
 // If these differ, only the user knows whether the rows were reordered or renamed.
-func (s *source) matchRows(labels *table.Labels, t *table.Table, label int, theirs []int) error {
+func (s *source) matchRows(t *table.Table, label int, theirs []int) error {
 	ours := s.table.ColumnsOf(table.Index)
-	for _, col := range t.DataColumns() {
-		if shared := indexOfName(s.names, t.Name(col)); col != label && t.Name(col) != "" && shared >= 0 {
+	for _, col := range t.ColumnsOf(table.Data) {
+		if shared := indexOfName(s.header.Names, t.Name(col)); col != label && t.Name(col) != "" && shared >= 0 {
 			ours, theirs = []int{shared}, []int{col}
 			break
 		}
@@ -116,18 +107,18 @@ func (s *source) matchRows(labels *table.Labels, t *table.Table, label int, thei
 	}
 	classOf := map[string]int{}
 	for row, key := range theirKeys {
-		if class, seen := classOf[key]; seen && class != labels.Class[row] {
+		if class, seen := classOf[key]; seen && class != s.labels.Class[row] {
 			return t.Errorf(row, theirs[0], "%s has two labels, so rows cannot be matched by index", table.Quote(key))
 		}
-		classOf[key] = labels.Class[row]
+		classOf[key] = s.labels.Class[row]
 	}
-	labels.Class = nil
+	s.labels.Class = nil
 	for row, key := range ourKeys {
 		class, ok := classOf[key]
 		if !ok {
 			return s.table.Errorf(row, ours[0], "%s has no label for %s", t.Path, table.Quote(key))
 		}
-		labels.Class = append(labels.Class, class)
+		s.labels.Class = append(s.labels.Class, class)
 	}
 	return nil
 }
@@ -161,7 +152,7 @@ func countsRows(t *table.Table, cols []int) bool {
 // startsWithName reports whether the first row cannot be a label's: it starts with
 // the empty cell above an index, or ends with a word, or pandas' 0, that no other row has.
 func startsWithName(t *table.Table) bool {
-	last := t.Columns() - 1
+	last := t.Width - 1
 	if t.Text(0, 0) == "" {
 		return true
 	}

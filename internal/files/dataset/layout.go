@@ -11,31 +11,57 @@ import (
 
 const noLabel = -1
 
-// A layout says what the columns of a table or an array are for.
+// A layout says what the columns of a file are for.
 type layout struct {
-	names         []string // nil if there is no header
+	header        table.Columns
 	label         int
 	labelChosen   bool // by an option, and not by its name
 	ignored, kept []bool
 }
 
-// A finder returns the column that a user gave for a parameter.
-type finder func(param, ref string) (int, error)
+// chooseColumns decides which column is the label, and which are features.
+func (s *source) chooseColumns(header table.Columns) error {
+	s.header, s.label = header, noLabel
+	kinds := make([]table.Kind, header.Width)
+	if s.table != nil {
+		kinds = s.table.Kinds()
+	}
+	var err error
+	if s.opts.Like != nil {
+		err = s.matchLayout(kinds)
+	} else {
+		err = s.layoutFromOptions()
+	}
+	if err == nil && s.table != nil {
+		err = s.findLabel()
+	}
+	if err != nil {
+		return err
+	}
+	for col, kind := range kinds {
+		switch {
+		case col == s.label || s.ignored[col]:
+		case kind == table.Empty:
+			s.note("%s is empty, and is left out", header.Describe(col))
+		case kind == table.Index && !s.kept[col]:
+			s.note("%s is an index of the rows, and is left out", header.Describe(col))
+		default:
+			s.columns = append(s.columns, col)
+		}
+	}
+	s.Features = len(s.columns)
+	return nil
+}
 
-// setLayout applies the options to a file of this many columns, of which some may be an index and the rest are data.
-func (s *source) setLayout(width, data int, find finder) (err error) {
+func (s *source) layoutFromOptions() (err error) {
 	o := s.opts
-	s.label = noLabel
-	if o.Like != nil {
-		return s.matchLayout(width, data, find)
-	}
-	if s.ignored, err = chosenColumns("ignore", o.Ignore, width, find); err != nil {
+	if s.ignored, err = s.chosenColumns("ignore", o.Ignore); err != nil {
 		return err
 	}
-	if s.kept, err = chosenColumns("keep", o.Keep, width, find); err != nil {
+	if s.kept, err = s.chosenColumns("keep", o.Keep); err != nil {
 		return err
 	}
-	for col := range width {
+	for col := range s.header.Width {
 		if s.kept[col] && s.ignored[col] {
 			return fail.Param("keep", strings.Join(o.Keep, ","), "column %d is also among those ignored", col+1)
 		}
@@ -44,27 +70,9 @@ func (s *source) setLayout(width, data int, find finder) (err error) {
 		return nil
 	}
 	s.labelChosen = true
-	if s.label, err = find("label", o.Label); err == nil && s.ignored[s.label] {
+	if s.label, err = s.header.Find("label", o.Label); err == nil && s.ignored[s.label] {
 		err = fail.Param("label", o.Label, "this column is also among those ignored")
 	}
-	return err
-}
-
-// numberColumns sets the layout and the features of a file whose columns have no names.
-func (s *source) numberColumns(width int) error {
-	err := s.setLayout(width, width, func(param, ref string) (int, error) {
-		n, err := strconv.Atoi(ref)
-		if err != nil || n < 1 || n > width {
-			return 0, fail.Param(param, ref, "this file's columns go by number, from 1 to %d", width)
-		}
-		return n - 1, nil
-	})
-	for col, ignored := range s.ignored {
-		if !ignored && col != s.label {
-			s.columns = append(s.columns, col)
-		}
-	}
-	s.Features = len(s.columns)
 	return err
 }
 
@@ -74,9 +82,9 @@ func (s *source) settleFeatures() error {
 		err := fail.Invalid("%s: no column is left as a feature", s.path)
 		return fail.Suggest(err, "to read it another way", "label", "ignore", "delimiter")
 	}
-	if s.names != nil {
+	if s.header.Names != nil {
 		for _, col := range s.columns {
-			s.FeatureNames = append(s.FeatureNames, s.names[col])
+			s.FeatureNames = append(s.FeatureNames, s.header.Names[col])
 		}
 	}
 	if s.opts.Like != nil {
@@ -94,10 +102,10 @@ func indexOfName(names []string, name string) int {
 }
 
 // chosenColumns resolves names, numbers and ranges such as 3-7.
-func chosenColumns(param string, refs []string, width int, find finder) ([]bool, error) {
-	chosen := make([]bool, width)
+func (l layout) chosenColumns(param string, refs []string) ([]bool, error) {
+	chosen := make([]bool, l.header.Width)
 	for _, ref := range refs {
-		col, err := find(param, ref)
+		col, err := l.header.Find(param, ref)
 		if err == nil {
 			chosen[col] = true
 			continue
@@ -108,8 +116,8 @@ func chosenColumns(param string, refs []string, width int, find finder) ([]bool,
 		if err1 != nil || err2 != nil {
 			return nil, err
 		}
-		if first < 1 || first > last || last > width {
-			return nil, fail.Param(param, ref, "a range must rise, within columns 1 to %d", width)
+		if first < 1 || first > last || last > len(chosen) {
+			return nil, fail.Param(param, ref, "a range must rise, within columns 1 to %d", len(chosen))
 		}
 		for col := first - 1; col < last; col++ {
 			chosen[col] = true

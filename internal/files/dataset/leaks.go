@@ -11,7 +11,6 @@ import (
 	"strings"
 
 	"github.com/margincheck/margincheck/internal/fail"
-	"github.com/margincheck/margincheck/internal/files/table"
 )
 
 var (
@@ -30,33 +29,34 @@ const leastEvidence = 10
 // refuseLeaks stops at the features that may give the label away: a copy of it, or an identifier,
 // since those are often given out class by class.
 func (s *source) refuseLeaks() error {
+	if s.opts.Like != nil || !slices.Contains(formatsWithColumns, s.Format) {
+		return nil
+	}
+	var err error
 	var numbers []string
-	first := ""
 	rarest := 0
 	if s.Class != nil {
 		rarest = slices.Min(s.Counts())
 	}
 	for j, col := range s.columns {
-		name, why := "", ""
-		if s.names != nil {
-			name = s.names[col]
-		}
+		var suspicion string
 		switch {
 		case s.kept[col]:
 			continue
 		case rarest >= leastEvidence && s.copiesLabel(j):
-			why = "looks like a copy of the labels"
-		case s.mayIdentify(j, name, rarest):
-			why = "looks like an identifier"
+			suspicion = "a copy of the labels"
+		case s.mayIdentify(j, s.header.Name(col), rarest):
+			suspicion = "an identifier"
 		default:
 			continue
 		}
-		first, numbers = cmp.Or(first, table.Describe(col, name)+" "+why), append(numbers, strconv.Itoa(col+1))
+		numbers = append(numbers, strconv.Itoa(col+1))
+		err = cmp.Or(err, fail.Invalid("%s: %s looks like %s, and could give the label away",
+			s.path, s.header.Describe(col), suspicion))
 	}
-	if numbers == nil {
+	if err == nil {
 		return nil
 	}
-	err := fail.Invalid("%s: %s, and could give the label away", s.path, first)
 	if len(numbers) > 1 {
 		err = fmt.Errorf("%w, as could %d more", err, len(numbers)-1)
 	}

@@ -142,20 +142,20 @@ func (s *source) openLibSVM(text []byte) error {
 			}
 		})
 	}
-	like := s.opts.Like
-	if like == nil {
-		return s.numberColumns(top + 1 - base)
-	}
-	width := like.Features
-	if like.Format == "libsvm" {
-		s.firstIndex, width = like.firstIndex, len(like.ignored)
+	width := 0
+	if like := s.opts.Like; like != nil {
+		width = like.Features
+		if like.Format == "libsvm" {
+			s.firstIndex, width = like.firstIndex, like.header.Width
+		}
 	}
 	if base < s.firstIndex {
 		return fail.Invalid("it uses index 0, and the file that it must match counts from 1; save both the same way")
 	}
-	if top+1-s.firstIndex < width {
+	used := top + 1 - s.firstIndex
+	if used < width {
 		s.note("feature %d of %[1]d never occurs, and is taken as 0; check that indices start where the source's do",
 			width)
 	}
-	return s.numberColumns(max(top+1-s.firstIndex, width))
+	return s.chooseColumns(table.Columns{Path: s.path, Width: max(used, width)})
 }

@@ -10,17 +10,17 @@ import (
 
 // matchLayout takes the layout of Options.Like. Columns correspond by name if both files have names.
 // Otherwise the width tells whether this file has the other's columns, those but the label, or its features.
-func (s *source) matchLayout(width, data int, find finder) (err error) {
-	o, like := s.opts, s.opts.Like
+func (s *source) matchLayout(kinds []table.Kind) (err error) {
+	o, like, width := s.opts, s.opts.Like, s.header.Width
 	s.ignored, s.kept = make([]bool, width), make([]bool, width)
 	labelChosen := like.labelChosen && s.Format != "libsvm" // whose labels are in no column
-	byName := s.names != nil && like.names != nil
+	byName := s.header.Names != nil && like.header.Names != nil
 	for from := range like.ignored {
 		to := -1
-		switch lacksLabel := like.label != noLabel && width == len(like.ignored)-1; {
+		switch lacksLabel := like.label != noLabel && width == like.header.Width-1; {
 		case byName:
-			to = indexOfName(s.names, like.names[from])
-		case width == len(like.ignored), lacksLabel && from < like.label:
+			to = indexOfName(s.header.Names, like.header.Names[from])
+		case width == like.header.Width, lacksLabel && from < like.label:
 			to = from
 		case lacksLabel && from > like.label:
 			to = from - 1
@@ -36,24 +36,29 @@ func (s *source) matchLayout(width, data int, find finder) (err error) {
 	if o.Ignore == nil {
 		return nil
 	}
-	// The file's own list takes the place of the other's, unless the file has no column to spare.
+	// The file's own Ignore replaces the other's. It is not applied if every column of data is needed.
 	needsLabel := o.Task != Unlabelled && o.LabelFile == ""
+	data := count(kinds, table.Data)
 	clear(s.ignored)
 	if data > like.Features && !(needsLabel && data == like.Features+1) {
-		s.ignored, err = chosenColumns("ignore", o.Ignore, width, find)
-	}
-	for _, ignored := range s.ignored {
-		if ignored {
-			data--
-		}
+		s.ignored, err = s.chosenColumns("ignore", o.Ignore)
 	}
 	if !byName {
 		s.label = noLabel
-		if labelChosen && like.label < width && data > like.Features {
+		if labelChosen && like.label < width && data-count(s.ignored, true) > like.Features {
 			s.label = like.label
 		}
 	}
 	return err
+}
+
+func count[T comparable](items []T, wanted T) (n int) {
+	for _, item := range items {
+		if item == wanted {
+			n++
+		}
+	}
+	return n
 }
 
 // matchFeatures takes the order of Options.Like: by name if both files give names, and else by position.

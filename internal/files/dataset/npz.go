@@ -27,24 +27,28 @@ func (s *source) openNPZ(data []byte) error {
 	s.noteUnread(members, parts)
 	var arrays []*array
 	var read []string
-	budget := int64(files.MaxBytes)
+	budget := uint64(files.MaxBytes)
 	for _, part := range parts {
-		x, err := readMember(part.features, &budget)
+		data, err := unpack(part.features, &budget)
 		if err != nil {
 			return err
 		}
-		if err := x.checkFeatures(); err != nil {
+		x, err := parseArray(data)
+		if err == nil {
+			err = x.checkFeatures()
+		}
+		if err != nil {
 			return files.Named(part.features.Name, err)
 		}
 		x.name = s.path + ": " + part.features.Name
 		arrays, read = append(arrays, x), append(read, part.split)
-		if x.width() != arrays[0].width() {
+		if x.width != arrays[0].width {
 			err := fail.Invalid("%s has %d features, but %s has %d",
-				part.features.Name, x.width(), parts[0].features.Name, arrays[0].width())
+				part.features.Name, x.width, parts[0].features.Name, arrays[0].width)
 			return fail.Suggest(err, "to choose one", "split")
 		}
 		if s.opts.Task != Unlabelled && s.opts.LabelFile == "" {
-			if err := part.addLabels(&s.classes, x.rows(), &budget); err != nil {
+			if err := part.addLabels(&s.classes, x.rows, &budget); err != nil {
 				return err
 			}
 		}
@@ -53,17 +57,17 @@ func (s *source) openNPZ(data []byte) error {
 	return s.joinArrays(arrays)
 }
 
-func (p npzPart) addLabels(classes *table.Classifier, rows int, budget *int64) error {
+func (p npzPart) addLabels(classes *table.Classifier, rows int, budget *uint64) error {
 	if p.labels == nil {
 		err := fail.Invalid("%s has no array of labels (y or labels) beside it", p.features.Name)
 		return fail.Suggest(err, "", "label-file", "split")
 	}
-	y, err := readMember(p.labels, budget)
+	data, err := unpack(p.labels, budget)
 	if err != nil {
 		return err
 	}
 	before := classes.Rows()
-	if err := y.addLabels(classes); err != nil {
+	if err := addLabels(classes, data); err != nil {
 		return files.Named(p.labels.Name, err)
 	}
 	if n := classes.Rows() - before; n != rows {
@@ -72,13 +76,12 @@ func (p npzPart) addLabels(classes *table.Classifier, rows int, budget *int64) e
 	return nil
 }
 
-// readMember relies on the zip reader to hold an array to its stated size and checksum.
-func readMember(f *zip.File, budget *int64) (*array, error) {
-	if f.UncompressedSize64 > uint64(*budget) {
+// unpack relies on the zip reader to hold an array to its stated size and checksum.
+func unpack(f *zip.File, budget *uint64) (data []byte, _ error) {
+	if f.UncompressedSize64 > *budget {
 		return nil, fail.Invalid("%s: the arrays unpack to more than the limit of %d MiB", f.Name, files.MaxBytes>>20)
 	}
-	*budget -= int64(f.UncompressedSize64)
-	var data []byte
+	*budget -= f.UncompressedSize64
 	r, err := f.Open()
 	if err == nil {
 		defer r.Close()
@@ -87,6 +90,5 @@ func readMember(f *zip.File, budget *int64) (*array, error) {
 	if err != nil {
 		return nil, fail.Invalid("%s is damaged (%v)", f.Name, err)
 	}
-	a, err := parseArray(data)
-	return a, files.Named(f.Name, err)
+	return data, nil
 }

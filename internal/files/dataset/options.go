@@ -87,8 +87,9 @@ func (o Options) check() error {
 	return nil
 }
 
-// checkApplies refuses an option that the format would ignore.
-func (o Options) checkApplies(format string) error {
+// checkFormat refuses an option that the format would ignore.
+func (s *source) checkFormat() error {
+	o, format := s.opts, s.Format
 	for _, option := range []struct {
 		name, value string
 		formats     []string

@@ -46,7 +46,7 @@ func readImage(path string, side int, dst []float64) error {
 	return nil
 }
 
-// undecodable calls no image damaged, since the decoders also take some valid ones for malformed.
+// undecodable never says that the image is damaged, since the decoders also refuse some valid ones.
 func undecodable(err error) error {
 	if _, unsupported := errors.AsType[jpeg.UnsupportedError](err); unsupported {
 		return fail.Invalid("a kind of JPEG that is not read (%v); save it again as PNG or baseline JPEG", err)

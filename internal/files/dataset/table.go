@@ -25,28 +25,10 @@ func (s *source) openTable(text []byte) error {
 	if err != nil {
 		return err
 	}
-	s.Format, s.table, s.names = "table", t, t.Names
+	s.Format, s.Rows, s.table = "table", t.Rows(), t
 	for _, note := range t.Notes {
 		s.note("%s", note)
 	}
-	if err := s.setLayout(t.Columns(), len(t.DataColumns()), t.Find); err != nil {
-		return err
-	}
-	if err := s.findLabel(); err != nil {
-		return err
-	}
-	for col, kind := range t.Kinds() {
-		switch {
-		case col == s.label || s.ignored[col]:
-		case kind == table.Empty:
-			s.note("%s is empty, and is left out", t.Describe(col))
-		case kind == table.Index && !s.kept[col]:
-			s.note("%s is an index of the rows, and is left out", t.Describe(col))
-		default:
-			s.columns = append(s.columns, col)
-		}
-	}
-	s.Rows, s.Features = t.Rows(), len(s.columns)
 	s.read = func(row int, dst []float64) (err error) {
 		for j, col := range s.columns {
 			switch dst[j], err = t.Number(row, col); {
@@ -63,25 +45,25 @@ func (s *source) openTable(text []byte) error {
 		}
 		return nil
 	}
-	return nil
+	return s.chooseColumns(t.Columns)
 }
 
-// columnLabels also drops the rows with no label from the table, if the options say so.
-func (s *source) columnLabels() (table.Labels, error) {
+// readLabelColumn also drops the rows with no label from the table, if the options say so.
+func (s *source) readLabelColumn() (err error) {
 	t := s.table
 	if s.opts.Missing == dropRow {
 		s.noteCount("rows dropped for a missing label", t.DropUnlabelled(s.label))
 		s.Rows = t.Rows()
 	}
-	labels, err := t.Labels(s.label, s.opts.matchesCase())
-	switch {
-	case s.Rows == 0:
-		err = fail.Invalid("%s: %s holds no labels", t.Path, t.Describe(s.label))
-		err = fail.Suggest(err, "to take another", "label")
-	case errors.Is(err, table.ErrMissing):
-		err = fail.Suggest(err, "to leave out rows with no label", "missing drop")
+	if s.Rows == 0 {
+		err := fail.Invalid("%s: %s holds no labels", t.Path, t.Describe(s.label))
+		return fail.Suggest(err, "to take another", "label")
 	}
-	return labels, err
+	s.labels, err = t.Labels(s.label, s.opts.matchesCase())
+	if errors.Is(err, table.ErrMissing) {
+		return fail.Suggest(err, "to leave out rows with no label", "missing drop")
+	}
+	return err
 }
 
 // ignore is the setting that leaves a column out.
@@ -107,7 +89,7 @@ func (s *source) findLabel() error {
 		}
 	case opts.Task != Unlabelled && opts.LabelFile == "":
 		err := fail.Invalid("%s: no column is named as the label%s", t.Path, suggestLabels(t))
-		return fail.Suggest(err, fmt.Sprintf("to choose it by name or by number from 1 to %d", t.Columns()), "label")
+		return fail.Suggest(err, fmt.Sprintf("to choose it by name or by number from 1 to %d", t.Width), "label")
 	}
 	return nil
 }
@@ -115,7 +97,7 @@ func (s *source) findLabel() error {
 // suggestLabels lists the first few columns that have exactly two values.
 func suggestLabels(t *table.Table) string {
 	var found []string
-	for col := 0; col < t.Columns() && len(found) < 4; col++ {
+	for col := 0; col < t.Width && len(found) < 4; col++ {
 		seen := map[string]bool{}
 		for row := 0; row < t.Rows() && len(seen) <= 2; row++ {
 			seen[strings.ToLower(t.Text(row, col))] = true

@@ -16,24 +16,24 @@ func refuseCopies(ensembles map[int]*ensemble) error {
 	seed, seen := maphash.MakeSeed(), map[uint64]int{}
 	for _, d := range slices.Sorted(maps.Keys(ensembles)) {
 		e := ensembles[d]
-		prints := make([]uint64, len(e.runs)) // Equal runs, and practically no others, have equal prints.
+		hashes := make([]uint64, len(e.runs)) // Equal runs, and practically no others, have equal hashes.
 		for k, values := range e.values {
 			for i, value := range values {
-				prints[i] += maphash.Comparable(seed, struct {
+				hashes[i] += maphash.Comparable(seed, struct {
 					key
 					value float64
 				}{k, value})
 			}
 		}
 		counts, whole := map[uint64]int{}, uint64(0)
-		for _, p := range prints {
-			counts[p]++
-			whole += p
+		for _, hash := range hashes {
+			counts[hash]++
+			whole += hash
 		}
-		if len(counts) < len(prints) &&
-			(len(counts) == 1 || e.tooManyTies(func(i int) bool { return counts[prints[i]] > 1 })) {
+		hasTwin := func(run int) bool { return counts[hashes[run]] > 1 }
+		if len(counts) < len(hashes) && (len(counts) == 1 || e.tooManyTies(hasTwin)) {
 			return fail.Invalid("at d = %d, %d of the %d runs are copies of others; %s",
-				d, len(prints)-len(counts), len(prints), advice)
+				d, len(hashes)-len(counts), len(hashes), advice)
 		}
 		if other, ok := seen[whole]; ok && len(counts) > 1 {
 			return fail.Invalid("the runs at d = %d are copies of those at d = %d; %s, and its own d", d, other, advice)

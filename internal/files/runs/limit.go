@@ -19,13 +19,9 @@ func SetLimits(all []verify.Series, path string, relativeError float64, o Option
 	if err != nil {
 		return nil, err
 	}
-	type cell struct {
-		t        float64
-		row, col int
-	}
 	cells := map[string][]cell{}
-	err = s.each(func(row int, t float64, name string, col int) error {
-		cells[name] = append(cells[name], cell{t, row, col})
+	err = s.each(func(c cell) error {
+		cells[c.name] = append(cells[c.name], c)
 		return nil
 	})
 	if err != nil {

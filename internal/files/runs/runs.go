@@ -39,17 +39,33 @@ type ensemble struct {
 func Read(paths []string, o Options) (all []verify.Series, notes []string, _ error) {
 	ensembles := map[int]*ensemble{}
 	var names []string
+	times := map[float64]bool{}
+	for _, t := range o.Times {
+		times[rounded(t)] = true
+	}
 	for _, path := range paths {
 		s, err := open(path, o, "d", "t")
 		if err != nil {
 			return nil, nil, err
 		}
-		if err := s.addRuns(ensembles, &names, len(paths) > 1); err != nil {
+		err = s.each(func(c cell) error {
+			if len(o.Times) > 0 && !times[c.t] {
+				return nil
+			}
+			times[c.t] = true
+			if !slices.Contains(names, c.name) {
+				names = append(names, c.name)
+			}
+			return s.addValue(ensembles, c, len(paths) > 1)
+		})
+		if err != nil {
 			return nil, nil, err
 		}
-		notes = append(notes, s.notes()...)
+		for _, note := range s.Notes {
+			notes = append(notes, path+": "+note)
+		}
 	}
-	dims, times := slices.Sorted(maps.Keys(ensembles)), timesOf(ensembles, o.Times)
+	dims := slices.Sorted(maps.Keys(ensembles))
 	switch {
 	case len(dims) == 0:
 		return nil, nil, fail.Param("times", o.Times, "the runs have no value at any of these times")
@@ -57,40 +73,16 @@ func Read(paths []string, o Options) (all []verify.Series, notes []string, _ err
 		return nil, nil, fail.Invalid("all runs have d = %d; "+
 			"it takes two or more dimensions to see what happens as d grows", dims[0])
 	}
-	for _, t := range times {
+	for _, t := range slices.Sorted(maps.Keys(times)) {
 		for _, name := range names {
-			s := verify.Series{Name: name, T: t}
-			for _, d := range dims {
-				values, err := ensembles[d].complete(key{name, t}, d)
-				if err != nil {
-					return nil, nil, err
-				}
-				for _, value := range values {
-					s.Add(d, value)
-				}
-			}
-			// A run ends at a whole step, up to one step from t, and each program rounds in its own way.
-			if slices.ContainsFunc(dims,
-				func(d int) bool { return rounded(math.Round(t*float64(d))/float64(d)) != t }) {
-				s.Rounding = math.Abs(s.Samples[len(dims)-1].Runs.Mean()) / t
+			s, err := series(key{name, t}, dims, ensembles)
+			if err != nil {
+				return nil, nil, err
 			}
 			all = append(all, s)
 		}
 	}
 	return all, notes, refuseCopies(ensembles)
-}
-
-func timesOf(ensembles map[int]*ensemble, chosen []float64) []float64 {
-	times := map[float64]bool{}
-	for _, t := range chosen {
-		times[rounded(t)] = true
-	}
-	for _, e := range ensembles {
-		for k := range e.values {
-			times[k.t] = true
-		}
-	}
-	return slices.Sorted(maps.Keys(times))
 }
 
 // rounded keeps the digits of a time that do not depend on how a program added up its steps.
@@ -99,40 +91,25 @@ func rounded(t float64) float64 {
 	return t
 }
 
-// addRuns adds the rows of a sheet to the ensembles, and any new quantities to names.
-func (s *sheet) addRuns(ensembles map[int]*ensemble, names *[]string, several bool) error {
-	var chosen []float64
-	for _, t := range s.options.Times {
-		chosen = append(chosen, rounded(t))
+// addValue adds one cell to the ensemble of its dimension. Among several files, a run's name includes its file's.
+func (s *sheet) addValue(ensembles map[int]*ensemble, c cell, several bool) error {
+	d, errD := s.dimension(c.row)
+	value, errValue := s.number(c.row, c.col)
+	if err := cmp.Or(errD, errValue); err != nil {
+		return err
 	}
-	return s.each(func(row int, t float64, name string, col int) error {
-		if chosen != nil && !slices.Contains(chosen, t) {
-			return nil
-		}
-		d, err := s.dimension(row)
-		if err != nil {
-			return err
-		}
-		value, err := s.number(row, col)
-		if err != nil {
-			return err
-		}
-		if ensembles[d] == nil {
-			ensembles[d] = &ensemble{index: map[string]int{}, values: map[key][]float64{}}
-		}
-		if !slices.Contains(*names, name) {
-			*names = append(*names, name)
-		}
-		run := s.run(row)
-		if run != "" && several {
-			run += " of " + s.Path
-		}
-		if !ensembles[d].add(run, key{name, t}, value) {
-			return s.Errorf(row, col, "%s at d = %d already has a value at t = %g; "+
-				"if two batches were joined, give their runs different numbers", run, d, t)
-		}
-		return nil
-	})
+	if ensembles[d] == nil {
+		ensembles[d] = &ensemble{index: map[string]int{}, values: map[key][]float64{}}
+	}
+	run := s.run(c.row)
+	if run != "" && several {
+		run += " of " + s.Path
+	}
+	if !ensembles[d].add(run, c.key, value) {
+		return s.Errorf(c.row, c.col, "%s at d = %d already has a value at t = %g; "+
+			"if two batches were joined, give their runs different numbers", run, d, c.t)
+	}
+	return nil
 }
 
 // add stores a value, unless its run has one. Runs with no name are told apart by the order of their rows.
@@ -156,17 +133,28 @@ func (e *ensemble) add(run string, k key, value float64) bool {
 	return free
 }
 
-// complete returns the value of every run. Judging only the runs that got so far would bias the mean.
-func (e *ensemble) complete(k key, d int) ([]float64, error) {
-	values := e.values[k]
-	gap := slices.IndexFunc(append(values, math.NaN()), math.IsNaN)
-	if gap == len(e.runs) {
-		return values, nil
+// series requires the value of every run. Judging only the runs that got so far would bias the mean.
+func series(k key, dims []int, ensembles map[int]*ensemble) (verify.Series, error) {
+	s := verify.Series{Name: k.name, T: k.t}
+	for _, d := range dims {
+		runs, values := ensembles[d].runs, ensembles[d].values[k]
+		for i, run := range runs {
+			if i < len(values) && !math.IsNaN(values[i]) {
+				s.Add(d, values[i])
+				continue
+			}
+			who := "no run has"
+			if len(values) > 0 {
+				who = cmp.Or(run, fmt.Sprintf("run %d", i+1)) + " lacks"
+			}
+			err := fail.Invalid("the times do not match: at d = %d, %s %s at t = %g", d, who, table.Quote(k.name), k.t)
+			return s, fail.Suggest(err, "to judge only the times that all runs share", "times T1,T2")
+		}
 	}
-	who := "no run has"
-	if len(values) > 0 {
-		who = cmp.Or(e.runs[gap], fmt.Sprintf("run %d", gap+1)) + " lacks"
+	// A run ends at a whole step, up to one step from t, and each program rounds in its own way.
+	betweenSteps := func(d int) bool { return rounded(math.Round(k.t*float64(d))/float64(d)) != k.t }
+	if slices.ContainsFunc(dims, betweenSteps) {
+		s.Rounding = math.Abs(s.Samples[len(dims)-1].Runs.Mean()) / k.t
 	}
-	err := fail.Invalid("the times do not match: at d = %d, %s %s at t = %g", d, who, table.Quote(k.name), k.t)
-	return nil, fail.Suggest(err, "to judge only the times that all runs share", "times T1,T2")
+	return s, nil
 }

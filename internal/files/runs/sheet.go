@@ -8,7 +8,6 @@ import (
 
 	"github.com/margincheck/margincheck/internal/fail"
 	"github.com/margincheck/margincheck/internal/files/table"
-	"github.com/margincheck/margincheck/internal/num/numeric"
 )
 
 // runColumns are the names of the columns that tell one run from another.
@@ -18,11 +17,11 @@ var runColumns = []string{"run", "seed", "trial", "rep", "repeat", "replicate"}
 // or, as pandas' melt leaves it, one column names it and another holds its value.
 type sheet struct {
 	*table.Table
-	options    Options
 	d, t       int
 	runs       []int
 	quantities []int
 	variable   int // the column of names, or −1
+	ignored    []string
 }
 
 // open reads a table that must have these columns.
@@ -32,24 +31,23 @@ func open(path string, o Options, required ...string) (*sheet, error) {
 		return nil, err
 	}
 	find := func(name string) int { // Case tells t from T, but either will do alone.
-		if exact, folded := slices.Index(t.Names, name), t.Named(name); exact >= 0 || len(folded) != 1 {
-			return exact
+		if cols := t.Named(name); len(cols) == 1 {
+			return cols[0]
 		}
-		return t.Named(name)[0]
+		return slices.Index(t.Names, name)
 	}
 	for _, name := range required {
 		if find(name) < 0 {
 			return nil, fail.Invalid("%s has no column named %s; its first line must name the columns: %s, "+
-				"and the quantities",
-				path, name, strings.Join(required, ", "))
+				"and the quantities", path, name, strings.Join(required, ", "))
 		}
 	}
-	s := &sheet{Table: t, options: o, d: find("d"), t: find("t"), runs: t.Named(runColumns...), variable: -1}
+	s := &sheet{Table: t, ignored: o.Ignore, d: find("d"), t: find("t"), runs: t.Named(runColumns...), variable: -1}
 	if value, variable := find("value"), max(find("variable"), find("quantity")); value >= 0 && variable >= 0 {
 		s.variable, s.quantities = variable, []int{value}
 		return s, nil
 	}
-	for _, col := range t.DataColumns() {
+	for _, col := range t.ColumnsOf(table.Data) {
 		name := t.Name(col)
 		switch {
 		case col == s.d || col == s.t || slices.Contains(s.runs, col) || slices.Contains(o.Ignore, name):
@@ -66,15 +64,14 @@ func open(path string, o Options, required ...string) (*sheet, error) {
 	return s, nil
 }
 
-func (s *sheet) notes() (notes []string) {
-	for _, note := range s.Notes {
-		notes = append(notes, s.Path+": "+note)
-	}
-	return notes
+// A cell is the place of one value.
+type cell struct {
+	key
+	row, col int
 }
 
-// each visits the cell of every value, with its time and the name of its quantity.
-func (s *sheet) each(visit func(row int, t float64, name string, col int) error) error {
+// each visits the cell of every value.
+func (s *sheet) each(visit func(cell) error) error {
 	for row := range s.Rows() {
 		t, err := s.number(row, s.t)
 		if err != nil {
@@ -89,10 +86,10 @@ func (s *sheet) each(visit func(row int, t float64, name string, col int) error)
 			if s.variable >= 0 {
 				name = s.Text(row, s.variable)
 			}
-			if slices.Contains(s.options.Ignore, name) {
+			if slices.Contains(s.ignored, name) {
 				continue
 			}
-			if err := visit(row, t, name, col); err != nil {
+			if err := visit(cell{key{name, t}, row, col}); err != nil {
 				return err
 			}
 		}
@@ -105,7 +102,7 @@ func (s *sheet) number(row, col int) (float64, error) {
 	switch {
 	case errors.Is(err, table.ErrNotNumber) && s.variable < 0 && slices.Contains(s.quantities, col):
 		return 0, fail.Suggest(err, "if that column is no quantity", "ignore "+s.Name(col))
-	case errors.Is(err, table.ErrMissing) || err == nil && !numeric.Finite(x):
+	case errors.Is(err, table.ErrMissing):
 		return 0, s.Errorf(row, col, "the value is NaN, infinite or missing, so no mean can be taken")
 	}
 	return x, err

@@ -33,7 +33,7 @@ func (t *Table) parseARFF(body splitter) error {
 	if body.delimiter == "" {
 		body.delimiter = findDelimiter(body)
 	}
-	t.width, t.arff = len(t.Names), true
+	t.Width, t.arff = len(t.Names), true
 	return t.readRows(body, sample{}, Options{})
 }
 

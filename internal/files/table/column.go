@@ -11,52 +11,58 @@ import (
 	"github.com/margincheck/margincheck/internal/fail"
 )
 
+// Columns are those of a table, or of a file such as an array, whose columns have only numbers.
+type Columns struct {
+	Path  string
+	Width int
+	Names []string // nil if the file has no header
+}
+
 // Find returns the column that a user chose for a parameter, by name or by number
-// from 1. Names match as in [Table.Named], and an exact match comes first.
-func (t *Table) Find(param, ref string) (int, error) {
+// from 1. Names match as in [Columns.Named], and an exact match comes first.
+func (c Columns) Find(param, ref string) (int, error) {
 	ref = strings.TrimSpace(ref)
 	if n, err := strconv.Atoi(ref); err == nil {
-		if n < 1 || n > t.width {
-			return 0, fail.Param(param, ref, "%s has columns 1 to %d", t.Path, t.width)
+		if n < 1 || n > c.Width {
+			return 0, fail.Param(param, ref, "%s has columns 1 to %d", c.Path, c.Width)
 		}
 		return n - 1, nil
 	}
-	if t.Names == nil {
-		return 0, fail.Param(param, ref, "%s has no header; give a column's number, from 1 to %d", t.Path, t.width)
+	if c.Names == nil {
+		return 0, fail.Param(param, ref, "%s has no header; give a column's number, from 1 to %d", c.Path, c.Width)
 	}
-	var cols []int
-	for col, name := range t.Names {
-		if name == ref {
-			cols = append(cols, col)
-		}
-	}
+	cols := where(c.Names, func(name string) bool { return name == ref })
 	if cols == nil {
-		cols = t.Named(ref)
+		cols = c.Named(ref)
 	}
 	switch len(cols) {
 	case 0:
-		return 0, fail.Param(param, ref, "%s has no such column; it has %s", t.Path, List(t.Names))
+		return 0, fail.Param(param, ref, "%s has no such column; it has %s", c.Path, List(c.Names))
 	case 1:
 		return cols[0], nil
 	}
 	return 0, fail.Param(param, ref, "columns %d and %d of %s both have this name; give a number",
-		cols[0]+1, cols[1]+1, t.Path)
+		cols[0]+1, cols[1]+1, c.Path)
 }
 
 // Named returns the columns that have any of these names, without regard to
 // letter case, spaces, hyphens and underscores.
-func (t *Table) Named(names ...string) []int {
+func (c Columns) Named(names ...string) []int {
 	wanted := map[string]bool{}
 	for _, name := range names {
 		wanted[FoldName(name)] = true
 	}
-	var cols []int
-	for col, name := range t.Names {
-		if wanted[FoldName(name)] {
-			cols = append(cols, col)
+	return where(c.Names, func(name string) bool { return wanted[FoldName(name)] })
+}
+
+// where returns the indices of the items that match, or nil.
+func where[T any](items []T, matches func(T) bool) (indices []int) {
+	for i, item := range items {
+		if matches(item) {
+			indices = append(indices, i)
 		}
 	}
-	return cols
+	return indices
 }
 
 // FoldName returns the form in which the names of columns are compared.
@@ -70,22 +76,19 @@ func FoldName(name string) string {
 }
 
 // Name returns the name of a column, or "" if the table has no header.
-func (t *Table) Name(col int) string {
-	if t.Names == nil {
+func (c Columns) Name(col int) string {
+	if c.Names == nil {
 		return ""
 	}
-	return t.Names[col]
+	return c.Names[col]
 }
 
 // Describe names a column for a message: `column 3 ("score")`.
-func (t *Table) Describe(col int) string { return Describe(col, t.Name(col)) }
-
-// Describe is [Table.Describe] for a column of any file. Its name may be empty.
-func Describe(col int, name string) string {
-	if name == "" {
+func (c Columns) Describe(col int) string {
+	if c.Name(col) == "" {
 		return fmt.Sprintf("column %d", col+1)
 	}
-	return fmt.Sprintf("column %d (%s)", col+1, Quote(name))
+	return fmt.Sprintf("column %d (%s)", col+1, Quote(c.Name(col)))
 }
 
 // Quote makes a file's text fit a one-line message.

@@ -203,13 +203,13 @@ func (s sample) namesInComment(comment, delimiter string) []string {
 }
 
 // mayBeRow reports whether a comment has the width and the numbers of a row, as one with the label #spam has.
-// A # before the number of a numeric column is no part of a cell.
+// A row that was commented out, as #0.5,1 is, does not count.
 func (s sample) mayBeRow(comment record) bool {
 	if len(comment.cells) < s.width || comment.filled() > s.width {
 		return false
 	}
-	_, struckOut := anyNumber(strings.TrimLeft(comment.cells[0], "#%/ "))
+	_, commentedOut := anyNumber(strings.TrimLeft(comment.cells[0], "#%/ "))
 	comment.cells = append([]string{""}, comment.cells[1:]...)
 	numbers, words := s.inNumericColumns(comment)
-	return numbers > 0 && words == 0 && !(struckOut && s.numeric[0])
+	return numbers > 0 && words == 0 && !(commentedOut && s.numeric[0])
 }

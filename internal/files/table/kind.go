@@ -2,6 +2,7 @@ package table
 
 import (
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -27,7 +28,7 @@ const (
 
 // Kinds returns the kind of each column.
 func (t *Table) Kinds() []Kind {
-	kinds := make([]Kind, t.width)
+	kinds := make([]Kind, t.Width)
 	leading, resetEnd := t.Names != nil, 0
 	for col := range kinds {
 		if leading && col >= resetEnd {
@@ -49,7 +50,7 @@ func (t *Table) Kinds() []Kind {
 // names, the last holds whole numbers, and together they tell the rows apart. If there are none it returns start.
 func (t *Table) resetIndexEnd(start int) int {
 	end := start
-	for end < t.width && resetName.MatchString(t.Names[end]) {
+	for end < t.Width && resetName.MatchString(t.Names[end]) {
 		end++
 	}
 	if end == start {
@@ -66,25 +67,12 @@ func (t *Table) resetIndexEnd(start int) int {
 	return end
 }
 
-// DataColumns returns the columns of the kind [Data].
-func (t *Table) DataColumns() []int { return t.ColumnsOf(Data) }
-
 // ColumnsOf returns the columns of one kind.
-func (t *Table) ColumnsOf(wanted Kind) (cols []int) {
-	for col, kind := range t.Kinds() {
-		if kind == wanted {
-			cols = append(cols, col)
-		}
-	}
-	return cols
+func (t *Table) ColumnsOf(wanted Kind) []int {
+	return where(t.Kinds(), func(kind Kind) bool { return kind == wanted })
 }
 
 // AllMissing reports whether a column has no value.
 func (t *Table) AllMissing(col int) bool {
-	for row := range t.Rows() {
-		if !t.Missing(row, col) {
-			return false
-		}
-	}
-	return true
+	return !slices.ContainsFunc(t.rows, func(r row) bool { return !isMissing(r.cells[col]) })
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -49,8 +50,8 @@ func (t *Table) DropUnlabelled(col int) int {
 func FindClass(names []string, label string) int {
 	matchCase := DifferInCase(names)
 	key := func(label string) string {
-		class, _ := new(Classifier).parse(strings.TrimSpace(label))
-		return class.key(matchCase)
+		s, _ := new(Classifier).parse(strings.TrimSpace(label))
+		return classKey(s.name, matchCase)
 	}
 	wanted := key(label)
 	return slices.IndexFunc(names, func(name string) bool { return key(name) == wanted })
@@ -58,27 +59,24 @@ func FindClass(names []string, label string) int {
 
 // DifferInCase reports whether two of the names differ in letter case alone.
 func DifferInCase(names []string) bool {
-	spelling := map[string]string{}
+	exact, folded := map[string]bool{}, map[string]bool{}
 	for _, name := range names {
-		c := class{name: name}
-		if other, ok := spelling[c.key(false)]; ok && other != c.key(true) {
-			return true
-		}
-		spelling[c.key(false)] = c.key(true)
+		exact[classKey(name, true)] = true
+		folded[classKey(name, false)] = true
 	}
-	return false
+	return len(folded) < len(exact)
 }
 
-// A class is one spelling of a label.
-type class struct {
-	name  string
-	word  bool
-	value float64
-	line  int
+// A spelling is one way in which a file writes the label of a class.
+type spelling struct {
+	name        string
+	value       float64 // +∞ for a word, so that words come after numbers
+	line, class int
 }
 
-func (c class) key(matchCase bool) string {
-	key := norm.NFC.String(strings.Join(strings.Fields(c.name), " "))
+// classKey is the same for all the names of one class.
+func classKey(name string, matchCase bool) string {
+	key := norm.NFC.String(strings.Join(strings.Fields(name), " "))
 	if matchCase {
 		return key
 	}
@@ -89,14 +87,14 @@ func (c class) key(matchCase bool) string {
 type Classifier struct {
 	MatchCase bool
 
-	marks      marks
-	arff       bool
-	rows       []int // indices into spellings
-	spellings  []class
-	bySpelling map[string]int
+	marks     marks
+	arff      bool
+	rows      []*spelling
+	spellings []*spelling // in the order in which they first occur
+	byText    map[string]*spelling
 }
 
-func (c *Classifier) parse(label string) (class, error) {
+func (c *Classifier) parse(label string) (spelling, error) {
 	name := label
 	if n := len(label); n > 2 && label[0] == '\'' && label[n-1] == '\'' {
 		name = label[1 : n-1]
@@ -108,7 +106,7 @@ func (c *Classifier) parse(label string) (class, error) {
 		if v == 0 {
 			v = 0 // not −0
 		}
-		return class{name: strconv.FormatFloat(v, 'f', -1, 64), value: v}, nil
+		return spelling{name: strconv.FormatFloat(v, 'f', -1, 64), value: v}, nil
 	}
 	// As labels, "none" and the minus of +/- are classes. In ARFF so is NA, and any other mark but its own.
 	isWord := strings.EqualFold(name, "none") || name == "-"
@@ -118,7 +116,7 @@ func (c *Classifier) parse(label string) (class, error) {
 	if isWord || errors.Is(err, ErrNotNumber) {
 		err = nil
 	}
-	return class{name: name, word: true}, err
+	return spelling{name: name, value: math.Inf(1)}, err
 }
 
 // Rows returns the number of rows added.
@@ -126,54 +124,44 @@ func (c *Classifier) Rows() int { return len(c.rows) }
 
 // Add appends a row, whose line is 0 if it is not from text. A missing label is an [ErrMissing].
 func (c *Classifier) Add(label string, line int) error {
-	index, ok := c.bySpelling[label]
-	if !ok {
-		class, err := c.parse(label)
+	s := c.byText[label]
+	if s == nil {
+		parsed, err := c.parse(label)
 		if err != nil {
 			return err
 		}
-		if c.bySpelling == nil {
-			c.bySpelling = map[string]int{}
+		if c.byText == nil {
+			c.byText = map[string]*spelling{}
 		}
-		index, class.line = len(c.spellings), line
-		c.bySpelling[label] = index
-		c.spellings = append(c.spellings, class)
+		s = &spelling{name: parsed.name, value: parsed.value, line: line}
+		c.byText[label], c.spellings = s, append(c.spellings, s)
 	}
-	c.rows = append(c.rows, index)
+	c.rows = append(c.rows, s)
 	return nil
 }
 
 // Labels merges the spellings into classes, and puts these in order.
-func (c *Classifier) Labels() Labels {
-	sorted := slices.Clone(c.spellings)
-	slices.SortStableFunc(sorted, func(a, b class) int {
-		switch {
-		case a.word && b.word:
-			return cmp.Or(cmp.Compare(a.key(false), b.key(false)), cmp.Compare(a.key(c.MatchCase), b.key(c.MatchCase)))
-		case a.word:
-			return 1
-		case b.word:
-			return -1
+func (c *Classifier) Labels() (l Labels) {
+	sorted := slices.SortedStableFunc(slices.Values(c.spellings), func(a, b *spelling) int {
+		if a.value != b.value {
+			return cmp.Compare(a.value, b.value)
 		}
-		return cmp.Compare(a.value, b.value)
+		byAlphabet := cmp.Compare(classKey(a.name, false), classKey(b.name, false))
+		return cmp.Or(byAlphabet, cmp.Compare(classKey(a.name, c.MatchCase), classKey(b.name, c.MatchCase)))
 	})
-	var l Labels
-	rank := map[string]int{}
-	for _, class := range sorted {
-		at, merged := rank[class.key(c.MatchCase)]
-		if !merged {
-			rank[class.key(c.MatchCase)] = len(l.Names)
-			l.Names, l.FirstLine = append(l.Names, class.name), append(l.FirstLine, class.line)
-		} else if DifferInCase([]string{l.Names[at], class.name}) {
-			l.Notes = append(l.Notes, fmt.Sprintf("the label %s is read as %s", Quote(class.name), Quote(l.Names[at])))
+	classOf := map[string]int{}
+	for _, s := range sorted {
+		key := classKey(s.name, c.MatchCase)
+		if class, merged := classOf[key]; !merged {
+			classOf[key] = len(l.Names)
+			l.Names, l.FirstLine = append(l.Names, s.name), append(l.FirstLine, s.line)
+		} else if DifferInCase([]string{l.Names[class], s.name}) {
+			l.Notes = append(l.Notes, fmt.Sprintf("the label %s is read as %s", Quote(s.name), Quote(l.Names[class])))
 		}
+		s.class = classOf[key]
 	}
-	ranks := make([]int, len(c.spellings))
-	for i, class := range c.spellings {
-		ranks[i] = rank[class.key(c.MatchCase)]
-	}
-	for _, spelling := range c.rows {
-		l.Class = append(l.Class, ranks[spelling])
+	for _, s := range c.rows {
+		l.Class = append(l.Class, s.class)
 	}
 	return l
 }

@@ -48,7 +48,7 @@ func (s *splitter) nextLine() (line string) {
 	return line
 }
 
-// records is an iterator.
+// records yields the records that are not blank, comments included.
 func (s splitter) records(yield func(record) bool) {
 	if s.delimiter == blanks {
 		s.text = strings.ReplaceAll(s.text, "\t", " ")

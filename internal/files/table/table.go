@@ -19,11 +19,9 @@ import (
 // A Table has at least one row, and the same number of cells in each.
 // Rows and columns count from 0 in calls, and from 1 in messages.
 type Table struct {
-	Path  string
-	Names []string // nil if the file has no header
+	Columns
 	Notes []string // what was left out, for the user to see
 
-	width int
 	rows  []row
 	marks marks
 	arff  bool
@@ -52,7 +50,7 @@ func Parse(path string, text []byte, opts Options) (*Table, error) {
 	if err != nil {
 		return nil, err
 	}
-	t := &Table{Path: path}
+	t := &Table{Columns: Columns{Path: path}}
 	if err := t.parse(string(text), opts); err != nil {
 		return nil, files.Named(path, err)
 	}
@@ -62,9 +60,6 @@ func Parse(path string, text []byte, opts Options) (*Table, error) {
 
 // Rows returns the number of rows of data.
 func (t *Table) Rows() int { return len(t.rows) }
-
-// Columns returns the number of columns.
-func (t *Table) Columns() int { return t.width }
 
 // Line returns the line of the file on which a row starts.
 func (t *Table) Line(row int) int { return t.rows[row].line }
@@ -106,13 +101,13 @@ func (t *Table) parse(text string, opts Options) error {
 	if first >= len(s.records) {
 		return noRows(body)
 	}
-	t.width = s.width
+	t.Width = s.width
 	titles := s.records[:first]
 	if header != noHeader {
 		if t.Names, err = s.names(s.records[header]); err != nil {
 			return err
 		}
-		t.width, titles = len(t.Names), s.records[:header]
+		t.Width, titles = len(t.Names), s.records[:header]
 	}
 	if len(titles) > 0 {
 		t.noteSkipped(len(titles), "line", "above the table", titles[0].line)
@@ -127,20 +122,20 @@ func (t *Table) parse(text string, opts Options) error {
 func (t *Table) readRows(body splitter, s sample, opts Options) error {
 	lines := 0
 	for line := range strings.Lines(body.text) {
-		if len(line) >= t.width { // A row has a byte for each cell, and a blank line has not.
+		if len(line) >= t.Width { // A shorter line cannot be a row.
 			lines++
 		}
 	}
-	if lines > files.MaxValues/t.width {
+	if lines > files.MaxValues/t.Width {
 		return fail.Invalid("%d rows of %d columns are more than the limit of %d values",
-			lines, t.width, files.MaxValues)
+			lines, t.Width, files.MaxValues)
 	}
 	t.rows = make([]row, 0, lines)
 	var comments, headers []int
 	var above record
 	// A repeated header shows where files were joined. But a row may equal a header of numbers, such as 0,1,2.
 	names := record{cells: t.Names}
-	mayRepeat := len(names.numbers()) < t.width || t.width > 1 && s.unlikeRows(names)
+	mayRepeat := len(names.numbers()) < t.Width || t.Width > 1 && s.unlikeRows(names)
 	for r := range body.records {
 		switch {
 		case r.comment && opts.Comments == "" && s.mayBeRow(r):
@@ -152,15 +147,15 @@ func (t *Table) readRows(body splitter, s sample, opts Options) error {
 			comments = append(comments, r.line)
 		case r.err != nil:
 			return r.err
-		case len(r.cells) < t.width || r.filled() > t.width:
-			return misfit("line %d has %s, but the table has %d", r.line, count(len(r.cells), "column"), t.width)
-		case mayRepeat && slices.Equal(r.cells[:t.width], t.Names):
+		case len(r.cells) < t.Width || r.filled() > t.Width:
+			return misfit("line %d has %s, but the table has %d", r.line, count(len(r.cells), "column"), t.Width)
+		case mayRepeat && slices.Equal(r.cells[:t.Width], t.Names):
 			headers = append(headers, r.line)
 		default:
 			if t.Names == nil && opts.Header == "" && above.line == r.line-1 {
 				t.Names = s.namesInComment(above.text, body.delimiter)
 			}
-			t.rows = append(t.rows, row{r.cells[:t.width], r.line})
+			t.rows = append(t.rows, row{r.cells[:t.Width], r.line})
 		}
 	}
 	if comments != nil {

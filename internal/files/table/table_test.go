@@ -91,7 +91,7 @@ func TestSpellingsGiveTheCleanTable(t *testing.T) {
 					t.Errorf("%s = %v, %v; want %v", name, got, err, want)
 				}
 			}
-			labels, err := tab.Labels(tab.Columns()-1, false)
+			labels, err := tab.Labels(tab.Width-1, false)
 			if err != nil || !cmp.Equal(labels.Class, []int{0, 1}) || FindClass(labels.Names, "M") != 1 {
 				t.Errorf("labels = %v, %v", labels, err)
 			}
@@ -102,7 +102,7 @@ func TestSpellingsGiveTheCleanTable(t *testing.T) {
 // firstError reads every cell as a number.
 func firstError(text string, opts Options) error {
 	tab, err := decodeAndParse(text, opts)
-	for col := 0; err == nil && col < tab.Columns(); col++ {
+	for col := 0; err == nil && col < tab.Width; col++ {
 		_, err = numbers(tab, col)
 	}
 	return err
