@@ -15,12 +15,7 @@ type Row struct {
 }
 
 // Total returns the tally of all the rows.
-func Total(rows []Row) (t Tally) {
-	for _, row := range rows {
-		t.add(row.Positive)
-	}
-	return t
-}
+func Total(rows []Row) Tally { return AtLeast(rows, math.Inf(-1)) }
 
 // Scheme is a way to cut rows into cells.
 type Scheme string
@@ -99,42 +94,31 @@ type Binning struct {
 // NewBinning cuts at least one row into levels of uncertainty and bins of score.
 func NewBinning(rows []Row, scheme Scheme, levels, bins int) Binning {
 	b := Binning{Scheme: scheme, Levels: levels, Bins: bins}
-	score := axis{bins, func(r Row) float64 { return r.Score }}
-	uncertainty := axis{levels, func(r Row) float64 { return r.Uncertainty }}
+	scores, uncertainties := make([]float64, len(rows)), make([]float64, len(rows))
+	for i, row := range rows {
+		scores[i], uncertainties[i] = row.Score, row.Uncertainty
+	}
 	switch scheme {
 	case UncScore:
-		b.Uncertainty, b.Score = nestedQuantiles(rows, uncertainty, score)
+		b.Uncertainty, b.Score = nestedQuantiles(uncertainties, scores, levels, bins)
 	case ScoreUnc:
-		b.Score, b.Uncertainty = nestedQuantiles(rows, score, uncertainty)
+		b.Score, b.Uncertainty = nestedQuantiles(scores, uncertainties, bins, levels)
 	case EquiSpan:
-		b.Uncertainty = []Edges{spanEdges(uncertainty.column(rows), levels)}
-		b.Score = []Edges{spanEdges(score.column(rows), bins)}
+		b.Uncertainty, b.Score = []Edges{spanEdges(uncertainties, levels)}, []Edges{spanEdges(scores, bins)}
 	}
 	return b
 }
 
-type axis struct {
-	parts int
-	of    func(Row) float64
-}
-
-func (a axis) column(rows []Row) []float64 {
-	values := make([]float64, len(rows))
-	for i, row := range rows {
-		values[i] = a.of(row)
-	}
-	return values
-}
-
-func nestedQuantiles(rows []Row, first, second axis) (outer, inner []Edges) {
-	edges := QuantileEdges(first.column(rows), first.parts)
-	parts := make([][]float64, first.parts)
-	for _, row := range rows {
-		i := edges.Bin(first.of(row))
-		parts[i] = append(parts[i], second.of(row))
+// nestedQuantiles cuts the first axis, and then the second within each part of the first.
+func nestedQuantiles(first, second []float64, firstParts, secondParts int) (outer, inner []Edges) {
+	edges := QuantileEdges(slices.Clone(first), firstParts)
+	parts := make([][]float64, firstParts)
+	for row, v := range first {
+		i := edges.Bin(v)
+		parts[i] = append(parts[i], second[row])
 	}
 	for _, part := range parts {
-		inner = append(inner, QuantileEdges(part, second.parts))
+		inner = append(inner, QuantileEdges(part, secondParts))
 	}
 	return []Edges{edges}, inner
 }

@@ -12,9 +12,9 @@ type state struct{ tp, count, height int32 }
 
 func (s state) tally() Tally { return Tally{int(s.tp), int(s.count)} }
 
-// General returns the best allowed boundary on any grid. It is the recurrence
-// over rows turned round, so that it is indexed by positives: the fewest rows
-// that hold exactly t positives of the first i levels are
+// General returns the best allowed boundary on any grid. Its table is indexed by
+// positives, which are fewer than rows: the fewest rows that hold exactly t
+// positives of the first i levels are
 //
 //	C(i, t) = min over h of C(i−1, t − Pᵢ(h)) + Nᵢ(h).
 //

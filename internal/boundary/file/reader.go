@@ -71,7 +71,7 @@ func (r *Reader) readTest(path string, chosen Columns) ([]boundary.Row, error) {
 	return second.Rows, nil
 }
 
-// recodedBy reports whether a new table's negative label casts doubt on the positive one, as 2 does beside 0 and 1.
+// recodedBy reports whether a new table's negative label suggests another coding, as 2 does after a fit on 0 and 1.
 func (c Columns) recodedBy(negative string) bool {
 	switch {
 	case negative == "", c.Negative != "" && table.FindClass([]string{c.Negative}, negative) == 0:
@@ -79,7 +79,7 @@ func (c Columns) recodedBy(negative string) bool {
 	case c.Negative != "":
 		return !arePlainPair(c.Positive, negative) || !arePlainPair(c.Positive, c.Negative)
 	}
-	// With only the positive label known, there is doubt only if it has a usual opposite.
+	// With no negative label saved, the coding is suspect only if that label has a usual opposite.
 	return opposites[strings.ToLower(c.Positive)] != nil && !arePlainPair(c.Positive, negative)
 }
 

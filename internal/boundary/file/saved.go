@@ -79,29 +79,25 @@ func Load(path string) (Saved, error) {
 	return s, files.Named(path, err)
 }
 
-func decode(data []byte) (Saved, error) {
+func decode(data []byte) (s Saved, err error) {
 	var l layout
 	if err := header.Decode(data, &l); err != nil {
-		return Saved{}, err
+		return s, err
 	}
-	model, err := l.model()
-	return Saved{model, l.Columns}, err
-}
-
-func (l layout) model() (m boundary.Model, err error) {
+	var m boundary.Model
 	if m.Bound, err = boundary.ParseBound(l.Precision); err != nil {
-		return m, fmt.Errorf("precision %w", err)
+		return s, fmt.Errorf("precision %w", err)
 	}
 	levels, bins := int(l.Levels), int(l.Bins)
 	if float64(levels) != l.Levels || float64(bins) != l.Bins {
-		return m, errors.New("levels and bins must be whole numbers")
+		return s, errors.New("levels and bins must be whole numbers")
 	}
 	settings := boundary.Settings{Bound: m.Bound, Scheme: l.Binning, Levels: levels, Bins: bins}
 	for _, rule := range l.Rules {
 		settings.Methods = append(settings.Methods, rule.Method)
 	}
 	if err := settings.Validate(); err != nil {
-		return m, errors.New(err.Error()) // It is about a field, so it must not be shown as a flag.
+		return s, errors.New(err.Error()) // It is about a field, so it must not be shown as a flag.
 	}
 	m.Binning = boundary.Binning{
 		Scheme: l.Binning, Levels: levels, Bins: bins, Uncertainty: l.Uncertainty, Score: l.Score,
@@ -115,16 +111,16 @@ func (l layout) model() (m boundary.Model, err error) {
 	}
 	uncertaintyErr := checkEdges("uncertainty_edges", l.Uncertainty, uncertaintyLists, levels)
 	if err := cmp.Or(uncertaintyErr, checkEdges("score_edges", l.Score, scoreLists, bins)); err != nil {
-		return m, err
+		return s, err
 	}
 	for _, stored := range l.Rules {
 		rule, err := stored.rule(levels, bins)
 		if err != nil {
-			return m, err
+			return s, err
 		}
 		m.Rules = append(m.Rules, rule)
 	}
-	return m, nil
+	return Saved{m, l.Columns}, nil
 }
 
 func checkEdges(field string, stored []boundary.Edges, lists, parts int) error {

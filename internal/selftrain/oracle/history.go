@@ -3,6 +3,8 @@ package oracle
 import (
 	"math"
 	"slices"
+
+	"github.com/margincheck/margincheck/internal/num/numeric"
 )
 
 // Threshold returns δ after batches 0 to m with mean confidences cⱼ, as the sum
@@ -44,12 +46,7 @@ func (h history) votes(k int) (forClass, all float64) {
 }
 
 // pseudo returns eₖ.
-func (h history) pseudo(k int) float64 {
-	if h.last().label() == k {
-		return 1
-	}
-	return 0
-}
+func (h history) pseudo(k int) float64 { return numeric.Indicator(h.last().label() == k) }
 
 // ensemble returns fₖ.
 func (h history) ensemble(k int) float64 {

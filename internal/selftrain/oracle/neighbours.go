@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"math"
 	"slices"
+
+	"github.com/margincheck/margincheck/internal/num/numeric"
 )
 
 // Neighbours sorts all other points by their cosine with each one, leaving out
@@ -28,12 +30,7 @@ func Neighbours(points [][]float64, k int) [][]int {
 
 // affinities returns NRC's matrix as 0.1 B + 0.9 B∘Bᵀ + 0.1 B², where B is the neighbours' adjacency matrix.
 func affinities(neighbours [][]int) [][]float64 {
-	b := func(i, j int) float64 {
-		if slices.Contains(neighbours[i], j) {
-			return 1
-		}
-		return 0
-	}
+	b := func(i, j int) float64 { return numeric.Indicator(slices.Contains(neighbours[i], j)) }
 	a := make([][]float64, len(neighbours))
 	for i := range a {
 		for j := range a {

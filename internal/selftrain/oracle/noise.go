@@ -33,7 +33,7 @@ func (b Batches) meanSquare(lambda float64, i, left int, sum float64) (mean floa
 	return mean / float64(len(b.A))
 }
 
-// Minimiser searches within ±1000 for the λ about which N is level.
+// Minimiser searches within ±1000 for the λ with N(λ − 1) = N(λ + 1), where a parabola has its vertex.
 func (b Batches) Minimiser() (float64, error) {
 	return numeric.Root(func(lambda float64) float64 { return b.Noise(lambda+1) - b.Noise(lambda-1) },
 		-1000, 1000, 1e-14)

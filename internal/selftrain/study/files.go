@@ -31,47 +31,41 @@ type Data struct {
 // Load reads the files, and refuses one that does not match the source.
 func (f Files) Load() (d Data, err error) {
 	f.Read.Task = dataset.Multiclass
-	if d.Source, err = dataset.Load(f.Source, f.Read); err != nil {
+	if d.Source, err = d.load(f.Source, f.Read); err != nil {
 		return d, err
 	}
 	if c := slices.Index(d.Source.Counts(), 1); c >= 0 {
-		note := fmt.Errorf("class %s has only one row; check its spelling", table.Quote(d.Source.ClassNames[c]))
-		d.Source.Notes = append(d.Source.Notes, note)
+		class := table.Quote(d.Source.ClassNames[c])
+		d.Notes = append(d.Notes, fmt.Errorf("%s: class %s has only one row; check its spelling", f.Source, class))
 	}
-	d.note(f.Source, d.Source)
 	others := dataset.Options{
 		Task: dataset.Unlabelled, Like: d.Source, Ignore: f.TargetIgnore, Classes: f.Read.Classes,
 		Match: f.Read.Match, Missing: f.Read.Missing, ImageSize: f.Read.ImageSize, Table: f.Read.Table,
 	}
-	if d.Target, err = d.load(f.Target, others); err != nil {
-		return d, err
-	}
-	if f.KeepRows && d.Target.Dropped > 0 {
+	d.Target, err = d.load(f.Target, others)
+	switch {
+	case err != nil:
+	case f.KeepRows && d.Target.Dropped > 0:
 		err := fail.Param("missing", "drop", "would drop rows of %s, so the predictions would not line up", f.Target)
 		return d, fail.Suggest(err, "", "missing mean")
-	}
-	if f.HeldOut != "" || f.HeldOutLabels != "" {
+	case f.HeldOut != "" || f.HeldOutLabels != "":
 		others.Task, others.LabelFile = dataset.Multiclass, f.HeldOutLabels
 		d.HeldOut, err = d.load(cmp.Or(f.HeldOut, f.Target), others)
 	}
-	return d, err
+	return d, fail.Rename(fail.Rename(err, "ignore", "target-ignore"), "label-file", "heldout-labels")
 }
 
-// load reads a file that must match the source.
+// load reads a file and keeps its notes, once each, since one file may be given twice.
 func (d *Data) load(path string, opts dataset.Options) (*dataset.Data, error) {
 	file, err := dataset.Load(path, opts)
 	if err != nil {
-		return nil, fail.Rename(fail.Rename(err, "ignore", "target-ignore"), "label-file", "heldout-labels")
+		return nil, err
 	}
-	d.note(path, file)
-	return file, nil
-}
-
-func (d *Data) note(path string, file *dataset.Data) {
 	for _, note := range file.Notes {
 		note = fmt.Errorf("%s: %w", path, note)
 		if !slices.ContainsFunc(d.Notes, func(old error) bool { return old.Error() == note.Error() }) {
 			d.Notes = append(d.Notes, note)
 		}
 	}
+	return file, nil
 }

@@ -43,11 +43,12 @@ func (t trial) examine(ancon adapted, bayes, optimum selftrain.Weights) Findings
 	return f
 }
 
-// compareWithBound covers the points that voted in every epoch, and rightly with a mean chance above 1/2.
-func (t trial) compareWithBound(b *voteHistory, bayes selftrain.Weights) Findings {
+// compareWithBound tests Theorem 3.1 at the points that voted in every epoch,
+// if the true posterior gives their votes a mean chance above 1/2 of being right.
+func (t trial) compareWithBound(h *voteHistory, bayes selftrain.Weights) Findings {
 	var silent, split, errs, tails, exceeded stats.Moments
 	posterior := make([]float64, t.classes)
-	for i, votes := range b.votes {
+	for i, votes := range h.votes {
 		total := votes.Total()
 		silent.Add(numeric.Indicator(total == 0))
 		split.Add(numeric.Indicator(int(slices.Max(votes)) < total))
@@ -63,25 +64,25 @@ func (t trial) compareWithBound(b *voteHistory, bayes selftrain.Weights) Finding
 		if math.IsNaN(bound) {
 			continue // The theorem says nothing of this point.
 		}
-		errs.Add(1 - posterior[b.winners[i]])
+		errs.Add(1 - posterior[h.winners[i]])
 		tails.Add(oracle.Tail(chances, total/2))
-		exceeded.Add(numeric.Indicator(1-posterior[b.winners[i]] > bound))
+		exceeded.Add(numeric.Indicator(1-posterior[h.winners[i]] > bound))
 	}
 	return Findings{
-		"no_vote": silent.Mean(), "split_votes": split.Mean(), "covered": float64(errs.N()) / float64(len(b.votes)),
+		"no_vote": silent.Mean(), "split_votes": split.Mean(), "covered": float64(errs.N()) / float64(len(h.votes)),
 		"ensemble_error": errs.Mean(), "independent_tail": tails.Mean(), "bound_exceeded": exceeded.Mean(),
 	}
 }
 
 // noiseRatios returns N(λ)/N(0) at the λ of the run, and at the best λ.
 // It takes aⱼ = (p*ⱼ − one-hot of labelsⱼ) xⱼᵀ and gⱼ = (fⱼ − one-hot of pseudoⱼ) xⱼᵀ.
-func (t trial) noiseRatios(optimum selftrain.Weights, b *voteHistory, pseudo, labels []int) (used, best float64) {
+func (t trial) noiseRatios(optimum selftrain.Weights, h *voteHistory, pseudo, labels []int) (used, best float64) {
 	n, width := len(t.target.points), len(optimum[0])
 	a, g := selftrain.Zeros(n, t.classes*width), selftrain.Zeros(n, t.classes*width)
 	p, f := make([]float64, t.classes), make([]float64, t.classes)
 	for j, x := range t.target.points {
 		optimum.Predict(p, x)
-		b.votes[j].Ensemble(f, pseudo[j])
+		h.votes[j].Ensemble(f, pseudo[j])
 		p[labels[j]]--
 		f[pseudo[j]]--
 		for k := range p {

@@ -12,7 +12,7 @@ import (
 // The rows that are not methods of self-training.
 const (
 	Source     selftrain.Method = "source"     // the model before adaptation
-	Supervised selftrain.Method = "supervised" // the source's recipe on the target's true labels
+	Supervised selftrain.Method = "supervised" // trained as the source model is, on the target's true labels
 )
 
 const (

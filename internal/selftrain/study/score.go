@@ -45,7 +45,7 @@ type Epoch struct {
 	Threshold                       stats.Moments
 }
 
-// score takes the source model first, and vanilla second.
+// score returns a row for each model. The first must be the source model, and the second vanilla's.
 func (t trial) score(models []adapted) []Row {
 	rows := make([]Row, len(models))
 	vanilla, _ := models[1].w.Classify(t.test.points)

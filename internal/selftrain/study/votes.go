@@ -30,24 +30,24 @@ func newVoteHistory(votes []selftrain.Votes) *voteHistory {
 }
 
 // closeEpoch returns the ensemble's accuracy, and the share of points that hold a vote.
-func (b *voteHistory) closeEpoch(labels, truth []int) (accuracy, voted float64) {
-	for i, votes := range b.votes {
+func (h *voteHistory) closeEpoch(labels, truth []int) (accuracy, voted float64) {
+	for i, votes := range h.votes {
 		total, cast := votes.Total(), abstained
-		if total > b.totals[i] && truth != nil {
+		if total > h.totals[i] && truth != nil {
 			cast = wrong
 			if labels[i] == truth[i] {
 				cast = right
 			}
 		}
-		b.pairs[b.last[i]][cast]++
-		b.totals[i], b.last[i], b.winners[i] = total, cast, votes.Winner(labels[i])
+		h.pairs[h.last[i]][cast]++
+		h.totals[i], h.last[i], h.winners[i] = total, cast, votes.Winner(labels[i])
 		voted += numeric.Indicator(total > 0)
 	}
-	return agreement(b.winners, truth), voted / float64(len(b.votes))
+	return agreement(h.winners, truth), voted / float64(len(h.votes))
 }
 
 // correlation is that of a point's votes being right in consecutive epochs.
-func (b *voteHistory) correlation() float64 {
-	ww, wr, rw, rr := b.pairs[wrong][wrong], b.pairs[wrong][right], b.pairs[right][wrong], b.pairs[right][right]
+func (h *voteHistory) correlation() float64 {
+	ww, wr, rw, rr := h.pairs[wrong][wrong], h.pairs[wrong][right], h.pairs[right][wrong], h.pairs[right][right]
 	return (ww*rr - wr*rw) / math.Sqrt((ww+wr)*(rw+rr)*(ww+rw)*(wr+rr))
 }
