@@ -64,7 +64,7 @@ func (s *source) joinArrays(arrays []*array) error {
 		}
 		return nil
 	}
-	return s.chooseColumns(table.Columns{Path: s.path, Width: arrays[0].width})
+	return s.chooseColumns(numberedColumns(arrays[0].width))
 }
 
 // addLabels reads an npy or idx file that holds a vector of labels, or rows of one-hot codes.

@@ -195,6 +195,7 @@ var refusals = map[string]input{
 	"limit of 1048576 features":              {file: "1 99999999999:1\n"},
 	"line 129: 129 rows":                     {file: strings.Repeat("1 1048576:1\n", 200)},
 	"label 1: does not apply to the libsvm":  {file: "1 1:1\n0 1:2\n", opts: Options{Label: "1"}},
+	"ignore 3: this file has columns 1 to 2": {file: npyX, opts: Options{Ignore: []string{"3"}}},
 	"holds no labels [label-file]":           {file: npyX},
 	"has 2 labels, but":                      {file: npyX, labels: "0\n1\n"},
 	"one axis":                               {file: npyY},

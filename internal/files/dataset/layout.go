@@ -20,6 +20,9 @@ type layout struct {
 	ignored, kept []bool
 }
 
+// numberedColumns are those of an array or a libsvm file, whose errors get the path from [source.openBytes].
+func numberedColumns(width int) table.Columns { return table.Columns{Path: "this file", Width: width} }
+
 // chooseColumns decides which column is the label, and which are features.
 func (s *source) chooseColumns(header table.Columns) error {
 	s.header, s.label = header, noLabel

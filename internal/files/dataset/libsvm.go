@@ -157,5 +157,5 @@ func (s *source) openLibSVM(text []byte) error {
 		s.note("feature %d of %[1]d never occurs, and is taken as 0; check that indices start where the source's do",
 			width)
 	}
-	return s.chooseColumns(table.Columns{Path: s.path, Width: max(used, width)})
+	return s.chooseColumns(numberedColumns(max(used, width)))
 }

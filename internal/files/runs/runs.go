@@ -49,10 +49,12 @@ func Read(paths []string, o Options) (all []verify.Series, notes []string, _ err
 			return nil, nil, err
 		}
 		err = s.each(func(c cell) error {
-			if len(o.Times) > 0 && !times[c.t] {
-				return nil
+			if !times[c.t] {
+				if len(o.Times) > 0 {
+					return nil
+				}
+				times[c.t] = true
 			}
-			times[c.t] = true
 			if !slices.Contains(names, c.name) {
 				names = append(names, c.name)
 			}
