@@ -105,18 +105,6 @@ type PublishedRow struct {
 	Published, Exact map[string]float64
 }
 
-// Case is one entry of self-training-and-boundary.json. Its kind decides the shape of the rest.
-type Case struct {
-	ID, Kind        string
-	Input, Expected json.RawMessage
-}
-
-// Cases returns the entries of self-training-and-boundary.json.
-func Cases() ([]Case, error) {
-	file, err := Load[struct{ Cases []Case }]("self-training-and-boundary.json")
-	return file.Cases, err
-}
-
 // BiasCase is one entry of bias.json.
 type BiasCase struct {
 	Setting

@@ -131,11 +131,3 @@ func ByTier[T any](env verify.Env, quick, full T) T {
 
 // Seed returns an independent seed for one labelled part of a claim.
 func Seed(env verify.Env, label string) uint64 { return rng.New(env.Seed, rng.Key(label)).Uint64() }
-
-// Prefixed puts a prefix before the name of each check.
-func Prefixed(prefix string, checks []verify.Check) []verify.Check {
-	for i := range checks {
-		checks[i].Name = prefix + ": " + checks[i].Name
-	}
-	return checks
-}

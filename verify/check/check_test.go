@@ -88,9 +88,6 @@ func TestTheLinesBetweenVerdicts(t *testing.T) {
 }
 
 func TestHelpersOfClaims(t *testing.T) {
-	if got := Prefixed("a", []verify.Check{{Name: "b"}})[0].Name; got != "a: b" {
-		t.Errorf("got the name %q", got)
-	}
 	if ByTier(verify.Env{}, "quick", "full") != "quick" || ByTier(verify.Env{Full: true}, "quick", "full") != "full" {
 		t.Error("the tiers are mixed up")
 	}

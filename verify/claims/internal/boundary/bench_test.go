@@ -27,8 +27,8 @@ func BenchmarkGeneralDP(b *testing.B) {
 	b.Run("pruned", func(b *testing.B) {
 		b.ReportAllocs()
 		for b.Loop() {
-			if got, err := general.on(b.Context(), p); err != nil || got != want {
-				b.Fatalf("got %v, want %v (%v)", got, want, err)
+			if got := general.on(b.Context(), p); got != want {
+				b.Fatalf("got %v, want %v", got, want)
 			}
 		}
 	})

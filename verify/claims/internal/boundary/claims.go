@@ -11,7 +11,6 @@ import (
 const (
 	paper         = "Arora, Merugu, Saladi and Rastogi (2023)"
 	reconstructed = paper + "; reconstructed here"
-	derived       = "derived here"
 )
 
 // Claims returns the claims of this area.
@@ -22,9 +21,4 @@ func Claims() []verify.Claim {
 
 func exactly(name string, got, want int) verify.Check {
 	return check.Close(name, float64(got), float64(want), 0, "whole numbers, so exact")
-}
-
-// fewer checks that got < bound.
-func fewer(name string, got, bound int) verify.Check {
-	return check.Below(name, float64(got), float64(bound), 0, "whole numbers, so exact")
 }

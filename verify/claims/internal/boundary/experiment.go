@@ -1,15 +1,13 @@
 package boundary
 
 import (
-	"context"
 	"math"
 
 	"github.com/margincheck/margincheck/internal/num/numeric"
 	"github.com/margincheck/margincheck/internal/num/rng"
-	"github.com/margincheck/margincheck/internal/parallel"
 	"github.com/margincheck/margincheck/verify"
 	"github.com/margincheck/margincheck/verify/check"
-	"github.com/margincheck/margincheck/verify/claims/internal/sides"
+	"github.com/margincheck/margincheck/verify/claims/internal/claim"
 )
 
 // estimate is a mean and its standard error, in per cent.
@@ -45,8 +43,8 @@ var outsideTable = []struct {
 }
 
 func experimentClaim() verify.Claim {
-	return sides.Claim(verify.Claim{
-		ID: "boundary/experiment", Source: derived, FullOnly: true,
+	return claim.New(verify.Claim{
+		ID: "boundary/experiment", Source: claim.Derived, FullOnly: true,
 		Statement: "On simulated scores the DP has about one point more recall than a single " +
 			"threshold at precision 0.5, overfits, and can have less at 0.7.",
 		Sides: [2]string{"every method on simulated rows", "a table from an independent implementation"},
@@ -58,22 +56,20 @@ type design struct {
 	replicates int
 }
 
-func experiment(ctx context.Context, env verify.Env, d design) ([]verify.Check, error) {
+func experiment(t *claim.T, d design) {
 	w := newGenerator(d.tau)
-	runs, err := parallel.Map(ctx, d.replicates, env.Workers, func(ctx context.Context, i int) (replicate, error) {
-		return w.replicate(ctx, rng.New(env.Seed, uint64(i)))
-	})
-	if err != nil {
-		return nil, err
-	}
-	return append(sample(runs).againstTable(), sample(runs).findings()...), nil
+	runs := sample(claim.Map(t, d.replicates, func(i int) replicate {
+		return w.replicate(t.Ctx, rng.New(t.Seed, uint64(i)))
+	}))
+	runs.againstTable(t)
+	runs.findings(t)
 }
 
 type sample []replicate
 
 // gap is the paired difference a − b.
 func (s sample) gap(c column, a, b string) check.Sampled {
-	return sides.Mean(s, func(r replicate) float64 { return r[a][c] - r[b][c] })
+	return claim.Mean(s, func(r replicate) float64 { return r[a][c] - r[b][c] })
 }
 
 // agrees combines both standard errors. The outside one sets the resolution, since no run of ours can shrink it.
@@ -85,29 +81,28 @@ func agrees(name string, ours check.Sampled, outside estimate) verify.Check {
 // agreesInShare compares how often something happens, with the standard error of the pooled share.
 // The outside count has so few replicates that only a gross error can show.
 func (s sample) agreesInShare(name string, happens func(replicate) bool, outside int) verify.Check {
-	ours, n := sides.Mean(s, func(r replicate) float64 { return numeric.Indicator(happens(r)) }), float64(len(s))
+	ours, n := claim.Mean(s, func(r replicate) float64 { return numeric.Indicator(happens(r)) }), float64(len(s))
 	pooled := (ours.Value*n + float64(outside)) / (n + outsideReplicates)
 	ours.SE = math.Sqrt(pooled * (1 - pooled) * (1/n + 1.0/outsideReplicates))
 	return ours.Agrees(name, float64(outside)/outsideReplicates, 0.75)
 }
 
-func (s sample) againstTable() (checks []verify.Check) {
+func (s sample) againstTable(t *claim.T) {
 	for _, row := range outsideTable {
 		for c, name := range columnNames {
-			ours := sides.Mean(s, func(r replicate) float64 { return r[row.method][c] })
-			checks = append(checks, agrees(row.method+": "+name, ours, row.means[c]))
+			ours := claim.Mean(s, func(r replicate) float64 { return r[row.method][c] })
+			t.Add(agrees(row.method+": "+name, ours, row.means[c]))
 		}
 		for i, count := range row.losses {
 			c := []column{recallAtHalf, recallAtHigh}[i]
 			loses := func(r replicate) bool { return r[row.method][c] < r["st"][c] }
-			checks = append(checks,
-				s.agreesInShare(row.method+": share of losses to st in "+columnNames[c], loses, count))
+			t.Add(s.agreesInShare(row.method+": share of losses to st in "+columnNames[c], loses, count))
 		}
 	}
 	under := func(method string) func(replicate) bool {
 		return func(r replicate) bool { return r[method][precisionAtHalf] < 50 }
 	}
-	return append(checks,
+	t.Add(
 		agrees("gain of "+dp+" on st, in sample at 0.5", s.gap(recallAtHalf, dp, "st"), estimate{1.09, 0.14}),
 		agrees("gain of "+dp+" on st, held out at 0.5", s.gap(heldOutAtHalf, dp, "st"), estimate{0.64, 0.13}),
 		s.agreesInShare(dp+": share under the bound of 0.5, held out", under(dp), 27),
@@ -115,15 +110,14 @@ func (s sample) againstTable() (checks []verify.Check) {
 }
 
 // findings are the signs that the documentation states, the unwelcome ones included.
-func (s sample) findings() []verify.Check {
+func (s sample) findings(t *claim.T) {
 	pastAuthors := func(r replicate) float64 { // On real data they report gains of 25 to 40 per cent.
 		return r["score-unc dp"][heldOutAtHigh] - 1.25*r["st"][heldOutAtHigh]
 	}
-	return []verify.Check{
+	t.Add(
 		s.gap(recallAtHalf, "st", dp).Below("st is below "+dp+" in sample at 0.5", 0),
 		s.gap(precisionAtHalf, dp, "st").Below(dp+" is below st in held-out precision at 0.5", 0),
 		s.gap(recallAtHigh, dp, "st").Below(dp+" is below st in sample at 0.7", 0),
-		sides.Mean(s, pastAuthors).Below("score-unc dp gains less than a quarter on st, held out at 0.7", 0),
-		s.gap(heldOutAtHalf, "unc-score gmt", "st").Below("unc-score gmt is below st, held out at 0.5", 0),
-	}
+		claim.Mean(s, pastAuthors).Below("score-unc dp gains less than a quarter on st, held out at 0.7", 0),
+		s.gap(heldOutAtHalf, "unc-score gmt", "st").Below("unc-score gmt is below st, held out at 0.5", 0))
 }

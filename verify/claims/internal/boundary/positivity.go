@@ -1,7 +1,6 @@
 package boundary
 
 import (
-	"context"
 	"fmt"
 	"math"
 
@@ -12,7 +11,7 @@ import (
 	"github.com/margincheck/margincheck/internal/num/stats"
 	"github.com/margincheck/margincheck/verify"
 	"github.com/margincheck/margincheck/verify/check"
-	"github.com/margincheck/margincheck/verify/claims/internal/sides"
+	"github.com/margincheck/margincheck/verify/claims/internal/claim"
 )
 
 const theorem = paper + ", Theorem 3.1; formulas derived here"
@@ -32,14 +31,14 @@ func positivityClaims() []verify.Claim {
 	noBias := func(boundary.Network, float64, float64, boundary.Prior) float64 { return 0 }
 	inBits := func(p boundary.Prior) float64 { return p.Entropy() / math.Ln2 }
 	return []verify.Claim{
-		sides.Claim(verify.Claim{
+		claim.New(verify.Claim{
 			ID: "boundary/positivity", Source: theorem,
 			Statement: "With negatives undersampled, expected positivity is a ratio of two hypergeometric series.",
 			Sides:     [2]string{"the series", "quadrature of the posterior"},
 		}, positivityByQuadrature, exact, map[string]positivity{
 			"the rescaled approximation is taken as exact": rescaled,
 		}),
-		sides.Claim(verify.Claim{
+		claim.New(verify.Claim{
 			ID: "boundary/positivity-sampled", Source: theorem,
 			Statement: "Given the training labels, true and test positivity both have the mean that the formula gives.",
 			Sides:     [2]string{"the series", "simulated labels, with negatives discarded"},
@@ -47,12 +46,12 @@ func positivityClaims() []verify.Claim {
 			"undersampling is ignored":                     ignoresTau,
 			"the rescaled approximation is taken as exact": rescaled,
 		}),
-		sides.Claim(verify.Claim{
+		claim.New(verify.Claim{
 			ID: "boundary/score-bias", Source: theorem,
 			Statement: "Without undersampling, the score is off by γ(score(ν − 1) + ω − ξν)/(1 + νγ).",
 			Sides:     [2]string{"the formula in the score", "quadrature of the posterior, from the counts"},
 		}, scoreBias, boundary.Network.Bias, map[string]biasFunc{"the score is taken as calibrated": noBias}),
-		sides.Claim(verify.Claim{
+		claim.New(verify.Claim{
 			ID: "boundary/entropy", Source: reconstructed,
 			Statement: "The Beta entropy has its digamma form, " +
 				"and at a fixed mean it does not always fall with evidence.",
@@ -67,29 +66,25 @@ func nearIntegral(name string, got, want, terms float64) verify.Check {
 	return check.Close(name, got, want, tolerance, "the error of two integrals, and the rounding of terms that cancel")
 }
 
-func positivityByQuadrature(_ context.Context, _ verify.Env, formula positivity) (checks []verify.Check, _ error) {
+func positivityByQuadrature(t *claim.T, formula positivity) {
 	for _, p := range []oracle.Population{{B1: 1, B0: 3, Tau: 1}, {B1: 1, B0: 3, Tau: 3},
 		{B1: 0.5, B0: 0.25, Tau: 10}, {B1: 2, B0: 60, Tau: 100}} {
 		for _, labels := range [][2]float64{{0, 0}, {0, 5}, {8, 10}, {10, 10}, {80, 100}, {30, 1000}} {
 			k, n := labels[0], labels[1]
-			want, err := p.MeanPositivity(k, n)
-			if err != nil {
-				return nil, err
-			}
+			want := claim.Must(p.MeanPositivity(k, n))
 			name := fmt.Sprintf("Beta(%g, %g), τ = %g, %g of %g", p.B1, p.B0, p.Tau, k, n)
-			checks = append(checks, nearIntegral(name, formula(populationOf(p), k, n), want, want*(n+p.B1+p.B0)))
+			t.Add(nearIntegral(name, formula(populationOf(p), k, n), want, want*(n+p.B1+p.B0)))
 		}
 	}
-	return checks, nil
 }
 
-func positivityBySimulation(ctx context.Context, env verify.Env, formula positivity) (checks []verify.Check, _ error) {
-	n, draws := check.ByTier(env, 3, 10), check.ByTier(env, 100_000, 2_000_000)
+func positivityBySimulation(t *claim.T, formula positivity) {
+	n, draws := check.ByTier(t.Env, 3, 10), check.ByTier(t.Env, 100_000, 2_000_000)
 	// Ten standard errors of the rarest count, n of n at τ = 1, fit in each resolution.
-	trueResolution, testResolution := check.ByTier(env, 0.03, 0.015), check.ByTier(env, 0.075, 0.055)
+	trueResolution, testResolution := check.ByTier(t.Env, 0.03, 0.015), check.ByTier(t.Env, 0.075, 0.055)
 	for _, tau := range []float64{1, 3} {
 		p := oracle.Population{B1: 1, B0: 3, Tau: tau}
-		source := rng.New(env.Seed, uint64(tau))
+		source := rng.New(t.Seed, uint64(tau))
 		truth, test := make([]stats.Moments, n+1), make([]stats.Moments, n+1)
 		for range draws {
 			in := p.Draw(source, n)
@@ -98,48 +93,39 @@ func positivityBySimulation(ctx context.Context, env verify.Env, formula positiv
 		}
 		for k := range n + 1 {
 			name, want := fmt.Sprintf("τ = %g, %d of %d", tau, k, n), formula(populationOf(p), float64(k), float64(n))
-			checks = append(checks,
+			t.Add(
 				check.MeanOf(truth[k]).Agrees(name+": true positivity", want, trueResolution),
 				check.MeanOf(test[k]).Agrees(name+": test positivity", want, testResolution))
 		}
 	}
-	return checks, ctx.Err()
 }
 
-func scoreBias(_ context.Context, _ verify.Env, bias biasFunc) (checks []verify.Check, _ error) {
+func scoreBias(t *claim.T, bias biasFunc) {
 	p := oracle.Population{B1: 1, B0: 3, Tau: 1}
 	for _, prior := range []boundary.Prior{{Positive: 1, Negative: 1}, {Positive: 1, Negative: 3},
 		{Positive: 7, Negative: 0.5}} {
 		for _, labels := range [][2]float64{{2, 2}, {29, 38}, {0, 5}} {
 			k, n := labels[0], labels[1]
-			want, err := p.MeanPositivity(k, n)
-			if err != nil {
-				return nil, err
-			}
+			want := claim.Must(p.MeanPositivity(k, n))
 			network, score := boundary.Network{Prior: prior}, prior.Posterior(k, n).Mean()
 			name := fmt.Sprintf("prior (%g, %g), %g of %g", prior.Positive, prior.Negative, k, n)
-			checks = append(checks,
+			t.Add(
 				nearIntegral(name, score-bias(network, score, n, populationOf(p).Prior), want, 1),
 				check.Close(name+": train positivity", network.TrainPositivity(score, n), k/n, 16*0x1p-52, "rounding"))
 		}
 	}
-	return checks, nil
 }
 
-func entropy(_ context.Context, _ verify.Env, formula func(boundary.Prior) float64) (checks []verify.Check, _ error) {
+func entropy(t *claim.T, formula func(boundary.Prior) float64) {
 	var got []float64
 	for _, ab := range [][2]float64{{0.1, 1.9}, {1, 19}, {10, 190}, {1, 1}, {0.5, 0.5}, {2, 5},
 		{40.5, 3.25}, {700, 300}} {
 		a, b := ab[0], ab[1]
-		want, err := oracle.BetaEntropy(a, b)
-		if err != nil {
-			return nil, err
-		}
+		want := claim.Must(oracle.BetaEntropy(a, b))
 		got = append(got, formula(boundary.Prior{Positive: a, Negative: b}))
-		checks = append(checks,
-			nearIntegral(fmt.Sprintf("Beta(%g, %g)", a, b), got[len(got)-1], want, (a+b+1)*math.Log(a+b+2)))
+		t.Add(nearIntegral(fmt.Sprintf("Beta(%g, %g)", a, b), got[len(got)-1], want, (a+b+1)*math.Log(a+b+2)))
 	}
-	return append(checks,
+	t.Add(
 		check.Below("mean 0.05: a + b = 2 against 20", got[0], got[1], 1e-10, "rounding"),
-		check.Below("mean 0.05: a + b = 200 against 20", got[2], got[1], 1e-10, "rounding")), nil
+		check.Below("mean 0.05: a + b = 200 against 20", got[2], got[1], 1e-10, "rounding"))
 }

@@ -1,7 +1,6 @@
 package boundary
 
 import (
-	"context"
 	"math/big"
 	"slices"
 	"strings"
@@ -9,12 +8,12 @@ import (
 	"github.com/margincheck/margincheck/internal/boundary"
 	"github.com/margincheck/margincheck/internal/boundary/oracle"
 	"github.com/margincheck/margincheck/verify"
-	"github.com/margincheck/margincheck/verify/claims/internal/sides"
+	"github.com/margincheck/margincheck/verify/claims/internal/claim"
 )
 
 func referenceClaim() verify.Claim {
 	exact := boundary.Population.Positivity
-	return sides.Claim(verify.Claim{
+	return claim.New(verify.Claim{
 		ID: "boundary/reference", Source: reconstructed,
 		Statement: "Positivity, entropy, the binnings and every search match an independent implementation.",
 		Sides:     [2]string{"this implementation", "stored outside values"},
@@ -30,15 +29,15 @@ type subject struct {
 	optimum    search
 }
 
-func againstStored(ctx context.Context, _ verify.Env, s subject) ([]verify.Check, error) {
-	return sides.Stored(ctx, 19, map[string]sides.Solver{
-		"expected_positivity":   sides.Decoding(s.positivityValues),
-		"positivity_from_score": sides.Decoding(scoreValues),
-		"beta_entropy":          sides.Decoding(entropyValues),
-		"quantile_bins":         sides.Decoding(edgeValues),
-		"binning":               sides.Decoding(binningValues),
-		"isotonic":              sides.Decoding(isotonicValues),
-		"boundary":              sides.Decoding(s.searchValues),
+func againstStored(t *claim.T, s subject) {
+	t.Stored(19, map[string]claim.Solver{
+		"expected_positivity":   claim.Decoding(s.positivityValues),
+		"positivity_from_score": claim.Decoding(scoreValues),
+		"beta_entropy":          claim.Decoding(entropyValues),
+		"quantile_bins":         claim.Decoding(edgeValues),
+		"binning":               claim.Decoding(binningValues),
+		"isotonic":              claim.Decoding(isotonicValues),
+		"boundary":              claim.Decoding(s.searchValues),
 	})
 }
 
@@ -47,28 +46,28 @@ type positivityInput struct {
 	K, N, Score, M1, M0 float64
 }
 
-func (s subject) positivityValues(_ context.Context, in positivityInput) (sides.Values, error) {
+func (s subject) positivityValues(_ *claim.T, in positivityInput) claim.Fields {
 	p := populationOf(in.Population)
-	return sides.Values{
+	return claim.Fields{
 		"exact":                  s.positivity(p, in.K, in.N),
 		"rescaled_approximation": p.RescaledPositivity(in.K, in.N),
-	}, nil
+	}
 }
 
-func scoreValues(_ context.Context, in positivityInput) (sides.Values, error) {
+func scoreValues(_ *claim.T, in positivityInput) claim.Fields {
 	p := populationOf(in.Population)
 	network := boundary.Network{Prior: boundary.Prior{Positive: in.M1, Negative: in.M0}}
 	train := network.TrainPositivity(in.Score, in.N)
-	return sides.Values{
+	return claim.Fields{
 		"gamma":                network.Gamma(in.N),
 		"train_positivity":     train,
 		"expected_positivity":  p.Positivity(train*in.N, in.N),
 		"score_minus_expected": network.Bias(in.Score, in.N, p.Prior),
-	}, nil
+	}
 }
 
-func entropyValues(_ context.Context, in struct{ A, B float64 }) (sides.Values, error) {
-	return sides.Values{"entropy": boundary.Prior{Positive: in.A, Negative: in.B}.Entropy()}, nil
+func entropyValues(_ *claim.T, in struct{ A, B float64 }) claim.Fields {
+	return claim.Fields{"entropy": boundary.Prior{Positive: in.A, Negative: in.B}.Entropy()}
 }
 
 type edgesInput struct {
@@ -76,13 +75,13 @@ type edgesInput struct {
 	Bins   int
 }
 
-func edgeValues(_ context.Context, in edgesInput) (sides.Values, error) {
+func edgeValues(_ *claim.T, in edgesInput) claim.Fields {
 	edges := boundary.QuantileEdges(slices.Clone(in.Values), in.Bins)
 	var bins []int
 	for _, v := range in.Values {
 		bins = append(bins, edges.Bin(v))
 	}
-	return sides.Values{"edges": edges, "bin_index": bins}, nil
+	return claim.Fields{"edges": edges, "bin_index": bins}
 }
 
 type binningInput struct {
@@ -91,11 +90,11 @@ type binningInput struct {
 	Sigma oracle.Sigma
 }
 
-func binningValues(_ context.Context, in binningInput) (sides.Values, error) {
+func binningValues(_ *claim.T, in binningInput) claim.Fields {
 	rows := rowsOf(in.Data)
 	threshold := boundary.SingleThreshold(rows, boundOf(in.Sigma))
 	selected := in.AtLeast(threshold)
-	values := sides.Values{"st": sides.Values{"threshold": threshold, "tp": selected.TP, "count": selected.Count}}
+	values := claim.Fields{"st": claim.Fields{"threshold": threshold, "tp": selected.TP, "count": selected.Count}}
 	for _, scheme := range boundary.Schemes() {
 		p := oracle.Problem{P: make([][]int, in.K), N: make([][]int, in.K)}
 		for i, level := range boundary.NewBinning(rows, scheme, in.K, in.L).Grid(rows) {
@@ -105,10 +104,10 @@ func binningValues(_ context.Context, in binningInput) (sides.Values, error) {
 		}
 		values[strings.ReplaceAll(string(scheme), "-", "_")] = p
 	}
-	return values, nil
+	return values
 }
 
-func isotonicValues(_ context.Context, in struct{ P, N []int }) (sides.Values, error) {
+func isotonicValues(_ *claim.T, in struct{ P, N []int }) claim.Fields {
 	fractions := make([][2]*big.Int, len(in.P))
 	for _, block := range boundary.PoolViolators(gridOf([][]int{in.P}, [][]int{in.N})[0]) {
 		rate := big.NewRat(int64(block.TP), int64(block.Count))
@@ -116,20 +115,18 @@ func isotonicValues(_ context.Context, in struct{ P, N []int }) (sides.Values, e
 			fractions[j] = [2]*big.Int{rate.Num(), rate.Denom()}
 		}
 	}
-	return sides.Values{"fitted_fractions": fractions}, nil
+	return claim.Fields{"fitted_fractions": fractions}
 }
 
 // searchValues has only brute force for the monotone optimum of unequal cells.
-func (s subject) searchValues(ctx context.Context, p oracle.Problem) (_ sides.Values, err error) {
-	values := sides.Values{"optimum by brute force": p.Optimum(), "monotone by brute force": p.BestMonotone()}
+func (s subject) searchValues(t *claim.T, p oracle.Problem) claim.Fields {
+	values := claim.Fields{"optimum by brute force": p.Optimum(), "monotone by brute force": p.BestMonotone()}
 	searches := map[string]search{"optimum": s.optimum, "gmt": greedy, "mist": isotonic}
 	if gridOf(p.P, p.N).Equal() {
 		searches["optimum by EW-DPMT"], searches["monotone"] = equalWeight, monotone
 	}
 	for name, search := range searches {
-		if values[name], err = search.on(ctx, p); err != nil {
-			return nil, err
-		}
+		values[name] = search.on(t.Ctx, p)
 	}
-	return values, nil
+	return values
 }

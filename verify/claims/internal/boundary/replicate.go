@@ -9,6 +9,7 @@ import (
 	"github.com/margincheck/margincheck/internal/boundary"
 	"github.com/margincheck/margincheck/internal/boundary/oracle"
 	"github.com/margincheck/margincheck/internal/num/rng"
+	"github.com/margincheck/margincheck/verify/claims/internal/claim"
 )
 
 // The design of the experiment.
@@ -80,11 +81,11 @@ func cutsEqually(rows []boundary.Row, scheme boundary.Scheme) bool {
 	return boundary.NewBinning(rows, scheme, gridLevels, gridBins).Grid(rows).Equal()
 }
 
-func (w *generator) replicate(ctx context.Context, source *rng.Source) (replicate, error) {
+func (w *generator) replicate(ctx context.Context, source *rng.Source) replicate {
 	train, trainExact := w.draw(source, fittingRows)
 	for redraws := 0; !cutsEqually(train, boundary.UncScore) || !cutsEqually(train, boundary.ScoreUnc); redraws++ {
 		if redraws == 10 {
-			return nil, errors.New("the quantile binnings keep giving unequal cells")
+			claim.Require(errors.New("the quantile binnings keep giving unequal cells"))
 		}
 		train, trainExact = w.draw(source, fittingRows)
 	}
@@ -98,13 +99,10 @@ func (w *generator) replicate(ctx context.Context, source *rng.Source) (replicat
 	for _, scheme := range boundary.Schemes() {
 		var freshGrid boundary.Grid
 		for _, bound := range experimentBounds {
-			f, err := boundary.Fit(ctx, train, boundary.Settings{
+			f := claim.Must(boundary.Fit(ctx, train, boundary.Settings{
 				Bound: bound, Scheme: scheme, Levels: gridLevels, Bins: gridBins,
 				Methods: []boundary.Method{boundary.GMT, boundary.MIST, boundary.Mono, boundary.DP},
-			})
-			if err != nil {
-				return nil, err
-			}
+			}))
 			if freshGrid == nil { // The binning does not depend on the bound.
 				freshGrid = f.Binning.Grid(fresh)
 			}
@@ -114,7 +112,7 @@ func (w *generator) replicate(ctx context.Context, source *rng.Source) (replicat
 			}
 		}
 	}
-	return r, nil
+	return r
 }
 
 func (r replicate) threshold(name string, bound boundary.Bound, train, fresh []boundary.Row) {

@@ -7,7 +7,7 @@ import (
 
 	"github.com/margincheck/margincheck/internal/boundary"
 	"github.com/margincheck/margincheck/verify"
-	"github.com/margincheck/margincheck/verify/claims/internal/sides"
+	"github.com/margincheck/margincheck/verify/claims/internal/claim"
 )
 
 type (
@@ -24,14 +24,14 @@ func rowClaims() []verify.Claim {
 		return b.Cell(row)
 	}
 	return []verify.Claim{
-		sides.Claim(verify.Claim{
+		claim.New(verify.Claim{
 			ID: "boundary/binning", Source: reconstructed,
 			Statement: "The stored edges of all three binnings put each row in the cell that its rank or span defines.",
 			Sides:     [2]string{"a search in stored edges", "a count of ranks, or the formula of the span"},
 		}, onDraws("tables", binnings), boundary.Binning.Cell, map[string]cellFunc{
 			"a score on an edge goes in the lower bin": tiesGoDown,
 		}),
-		sides.Claim(verify.Claim{
+		claim.New(verify.Claim{
 			ID: "boundary/st", Source: reconstructed,
 			Statement: "ST finds the best single threshold on the score, also when scores are tied.",
 			Sides:     [2]string{"one sorted sweep", "a recount at every score"},
@@ -41,7 +41,7 @@ func rowClaims() []verify.Claim {
 	}
 }
 
-func binnings(_ context.Context, r *rand.Rand, cell cellFunc) (bool, error) {
+func binnings(_ context.Context, r *rand.Rand, cell cellFunc) bool {
 	d, levels, bins := drawData(r), 1+r.IntN(5), 1+r.IntN(10)
 	rows := rowsOf(d)
 	for _, scheme := range boundary.Schemes() {
@@ -49,14 +49,14 @@ func binnings(_ context.Context, r *rand.Rand, cell cellFunc) (bool, error) {
 		wantLevel, wantBin := d.Cells(string(scheme), levels, bins)
 		for i, row := range rows {
 			if level, bin := cell(b, row); level != wantLevel[i] || bin != wantBin[i] {
-				return false, nil
+				return false
 			}
 		}
 	}
-	return true, nil
+	return true
 }
 
-func singleThreshold(_ context.Context, r *rand.Rand, threshold thresholdFunc) (bool, error) {
+func singleThreshold(_ context.Context, r *rand.Rand, threshold thresholdFunc) bool {
 	d, sigma := drawData(r), drawSigma(r)
-	return d.AtLeast(threshold(rowsOf(d), boundOf(sigma))) == d.BestThreshold(sigma), nil
+	return d.AtLeast(threshold(rowsOf(d), boundOf(sigma))) == d.BestThreshold(sigma)
 }

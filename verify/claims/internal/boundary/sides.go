@@ -6,6 +6,7 @@ import (
 
 	"github.com/margincheck/margincheck/internal/boundary"
 	"github.com/margincheck/margincheck/internal/boundary/oracle"
+	"github.com/margincheck/margincheck/verify/claims/internal/claim"
 )
 
 // The two sides share no type. This file translates between them, and draws their inputs.
@@ -34,12 +35,8 @@ var (
 )
 
 // on runs the search, and has the other side count what its boundary selects.
-func (s search) on(ctx context.Context, p oracle.Problem) (oracle.Outcome, error) {
-	heights, err := s(ctx, gridOf(p.P, p.N), boundOf(p.Sigma))
-	if err != nil {
-		return oracle.Outcome{}, err
-	}
-	return p.Recount(heights), nil
+func (s search) on(ctx context.Context, p oracle.Problem) oracle.Outcome {
+	return p.Recount(claim.Must(s(ctx, gridOf(p.P, p.N), boundOf(p.Sigma))))
 }
 
 // strict is a planted fault: the search tests the bound with > for ≥.

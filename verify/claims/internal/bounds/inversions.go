@@ -1,7 +1,6 @@
 package bounds
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -11,7 +10,7 @@ import (
 	pac "github.com/margincheck/margincheck/theory/bounds"
 	"github.com/margincheck/margincheck/verify"
 	"github.com/margincheck/margincheck/verify/check"
-	"github.com/margincheck/margincheck/verify/claims/internal/sides"
+	"github.com/margincheck/margincheck/verify/claims/internal/claim"
 )
 
 type solvers struct {
@@ -28,12 +27,12 @@ func inversionClaims() []verify.Claim {
 		return 1.645 * math.Sqrt(b.Risk*(1-b.Risk)/float64(n)), nil
 	}
 	return []verify.Claim{
-		sides.Claim(verify.Claim{
-			ID: "bounds/values", Source: "derived here",
+		claim.New(verify.Claim{
+			ID: "bounds/values", Source: claim.Derived,
 			Statement: "Every bound keeps 11 digits, for n up to 1e12 and tails down to 1e-300.",
 			Sides:     [2]string{"the formulas", "term-by-term sums in 60-digit arithmetic"},
 		}, valuesTest, pac.Bound.Tail, map[string]tailFunc{"ε off in its 12th digit": withGap(1 - 1e-12)}),
-		sides.Claim(verify.Claim{
+		claim.New(verify.Claim{
 			ID: "bounds/inversions", Source: pacTheory,
 			Statement: "Any of n, ε and the tail follows from the other two, " +
 				"and the bound holds at the solved n and at every larger one, but not at the one below.",
@@ -42,7 +41,7 @@ func inversionClaims() []verify.Claim {
 			"one sample too many": {oneMore, pac.Bound.Epsilon},
 			"ln |F| dropped":      {pac.Bound.Samples, forOneClassifier},
 		}),
-		sides.Claim(verify.Claim{
+		claim.New(verify.Claim{
 			ID: "bounds/clopper-pearson", Source: "Clopper and Pearson (1934)",
 			Statement: "The Clopper–Pearson limit fails with probability δ at worst, " +
 				"and lies within the KL and Hoeffding limits.",
@@ -78,31 +77,22 @@ func (c referenceCase) bound(m pac.Method) pac.Bound {
 	return pac.Bound{Method: m, Risk: c.Risk, ClassSize: c.ClassSize, TwoSided: c.TwoSided}
 }
 
-func valuesTest(_ context.Context, _ verify.Env, formula tailFunc) (checks []verify.Check, _ error) {
-	values, err := reference.Load[referenceValues]("bounds.json")
-	tails := tailsOf{formula, err}
-	for _, c := range values.Tails {
+func valuesTest(t *claim.T, formula tailFunc) {
+	for _, c := range claim.Must(reference.Load[referenceValues]("bounds.json")).Tails {
 		for _, m := range pac.Methods() {
-			checks = append(checks, check.Close(fmt.Sprintf("%s at n = %d, ε = %g, risk %g", m, c.N, c.Epsilon, c.Risk),
-				tails.at(c.bound(m), c.N, c.Epsilon), c.Tails[m], rounding*c.Tails[m], roundingReason))
+			t.Add(check.Close(fmt.Sprintf("%s at n = %d, ε = %g, risk %g", m, c.N, c.Epsilon, c.Risk),
+				formula.at(c.bound(m), c.N, c.Epsilon), c.Tails[m], rounding*c.Tails[m], roundingReason))
 		}
 	}
-	return checks, tails.err
 }
 
-func inversionsTest(ctx context.Context, _ verify.Env, solve solvers) (checks []verify.Check, _ error) {
+func inversionsTest(t *claim.T, solve solvers) {
 	const whole = "a whole number"
-	values, err := reference.Load[referenceValues]("bounds.json")
-	if err != nil {
-		return nil, err
-	}
+	values := claim.Must(reference.Load[referenceValues]("bounds.json"))
 	for _, c := range values.Sizes {
-		n, nErr := solve.samples(c.bound(pac.Hoeffding), ctx, c.Epsilon, c.Tail)
-		epsilon, epsilonErr := solve.epsilon(c.bound(pac.Hoeffding), c.N, c.Tail)
-		if err := cmp.Or(nErr, epsilonErr); err != nil {
-			return nil, err
-		}
-		checks = append(checks,
+		n := claim.Must(solve.samples(c.bound(pac.Hoeffding), t.Ctx, c.Epsilon, c.Tail))
+		epsilon := claim.Must(solve.epsilon(c.bound(pac.Hoeffding), c.N, c.Tail))
+		t.Add(
 			check.Close(fmt.Sprintf("Hoeffding's n at ε = %g", c.Epsilon), float64(n), float64(c.N), 0, whole),
 			check.Close(fmt.Sprintf("Hoeffding's ε at n = %d", c.N), epsilon, c.EpsilonAtN,
 				1e-14*epsilon, "a few roundings"))
@@ -110,19 +100,15 @@ func inversionsTest(ctx context.Context, _ verify.Env, solve solvers) (checks []
 	for _, risk := range []int{7, 50, 90} {
 		for _, m := range []pac.Method{pac.Binomial, pac.ClopperPearson} {
 			const gap = 6
-			n, err := solve.samples(pac.Bound{Method: m, Risk: float64(risk) / 100}, ctx, gap/100.0, tail)
-			if err != nil {
-				return nil, err
-			}
+			n := claim.Must(solve.samples(pac.Bound{Method: m, Risk: float64(risk) / 100}, t.Ctx, gap/100.0, tail))
 			truth := risk
 			if m == pac.ClopperPearson {
 				truth += gap
 			}
-			checks = append(checks, check.Close(fmt.Sprintf("n of %s at risk %d%%", m, risk),
+			t.Add(check.Close(fmt.Sprintf("n of %s at risk %d%%", m, risk),
 				float64(n), float64(lastFailure(truth, truth-gap)+1), 0, whole))
 		}
 	}
-	return checks, nil
 }
 
 // lastFailure returns the largest n at which an observed risk of at most cut percent
@@ -138,16 +124,13 @@ func lastFailure(risk, cut int) (last int) {
 	return last
 }
 
-func clopperPearsonTest(_ context.Context, env verify.Env, epsilonOf epsilonFunc) ([]verify.Check, error) {
-	n := check.ByTier(env, 21, 300)
+func clopperPearsonTest(t *claim.T, epsilonOf epsilonFunc) {
+	n := check.ByTier(t.Env, 21, 300)
 	limits := map[pac.Method][]float64{}
 	for _, m := range []pac.Method{pac.ClopperPearson, pac.KLInverse, pac.Hoeffding} {
 		for k := range n { // With n mistakes the limit is 1, which cannot fail.
 			observed := float64(k) / float64(n)
-			epsilon, err := epsilonOf(pac.Bound{Method: m, Risk: observed}, int64(n), tail)
-			if err != nil {
-				return nil, err
-			}
+			epsilon := claim.Must(epsilonOf(pac.Bound{Method: m, Risk: observed}, int64(n), tail))
 			limits[m] = append(limits[m], observed+epsilon)
 		}
 	}
@@ -160,10 +143,9 @@ func clopperPearsonTest(_ context.Context, env verify.Env, epsilonOf epsilonFunc
 		overKL = max(overKL, risk-limits[pac.KLInverse][k])
 		overHoeffding = max(overHoeffding, limits[pac.KLInverse][k]-limits[pac.Hoeffding][k])
 	}
-	return []verify.Check{
+	t.Add(
 		check.Close("highest peak of the chance of failure", highest, tail, rounding, roundingReason),
 		check.Close("lowest peak", lowest, tail, rounding, roundingReason),
 		check.AtMost("largest excess over the KL limit", overKL, 0, rounding, roundingReason),
-		check.AtMost("largest excess of that over Hoeffding's", overHoeffding, 0, rounding, roundingReason),
-	}, nil
+		check.AtMost("largest excess of that over Hoeffding's", overHoeffding, 0, rounding, roundingReason))
 }

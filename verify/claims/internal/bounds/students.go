@@ -1,7 +1,6 @@
 package bounds
 
 import (
-	"context"
 	"fmt"
 	"math"
 
@@ -15,7 +14,7 @@ import (
 	pac "github.com/margincheck/margincheck/theory/bounds"
 	"github.com/margincheck/margincheck/verify"
 	"github.com/margincheck/margincheck/verify/check"
-	"github.com/margincheck/margincheck/verify/claims/internal/sides"
+	"github.com/margincheck/margincheck/verify/claims/internal/claim"
 )
 
 // queryRate is that of the policy under which mistakes are counted online.
@@ -30,7 +29,7 @@ type formulas struct {
 func studentClaims() []verify.Claim {
 	unqueriedMistake := func(angle, flip float64) float64 { return (1 - queryRate) * pac.HalfSpaceRisk(angle, flip) }
 	return []verify.Claim{
-		sides.Claim(verify.Claim{
+		claim.New(verify.Claim{
 			ID: "bounds/fixed-classifier", Source: hoeffding,
 			Statement: "A student of SGD has risk f + (1 − 2f)θ/π, " +
 				"and R ≤ R̂ + √(ln(1/δ)/(2n)) with probability 1 − δ or more.",
@@ -39,7 +38,7 @@ func studentClaims() []verify.Claim {
 			"ε halved":                  {scaled(0.5), pac.HalfSpaceRisk},
 			"the factor 1 − 2f dropped": {pac.Bound.Epsilon, withoutShrinking},
 		}),
-		sides.Claim(verify.Claim{
+		claim.New(verify.Claim{
 			ID: "bounds/online-counts", Source: "Azuma (1967); " + hoeffding,
 			Statement: "The number of mistakes, minus the sum of their conditional probabilities, " +
 				"has mean 0 and obeys Hoeffding's bound along a whole run.",
@@ -51,7 +50,7 @@ func studentClaims() []verify.Claim {
 	}
 }
 
-func fixedClassifierTest(ctx context.Context, env verify.Env, f formulas) (checks []verify.Check, _ error) {
+func fixedClassifierTest(t *claim.T, f formulas) {
 	p := model.Problem{Rule: model.Adatron{}, Policy: model.Inner{K: 1}, Eta: 1, Q0: 1}
 	const shownSize, shownFlip = 50, 0.2
 	h := verify.Headline{
@@ -64,34 +63,26 @@ func fixedClassifierTest(ctx context.Context, env verify.Env, f formulas) (check
 		},
 	}
 	for _, d := range h.Dims {
-		students, err := coverage.Students(ctx, p, sim.Options{
-			D: d, Runs: check.ByTier(env, 3000, 12_000), Times: []float64{10}, Seed: env.Seed, Workers: env.Workers,
-		})
-		if err != nil {
-			return nil, err
-		}
-		for _, n := range check.ByTier(env, []int{shownSize}, []int{shownSize, 500, 5000}) {
+		students := claim.Must(coverage.Students(t.Ctx, p, sim.Options{
+			D: d, Runs: check.ByTier(t.Env, 3000, 12_000), Times: []float64{10}, Seed: t.Seed, Workers: t.Workers,
+		}))
+		for _, n := range check.ByTier(t.Env, []int{shownSize}, []int{shownSize, 500, 5000}) {
 			for _, flip := range []float64{0, shownFlip} {
-				source := rng.New(env.Seed, uint64(d), uint64(n), math.Float64bits(flip))
-				more, failures, err := f.test(students, n, flip, source)
-				if err != nil {
-					return nil, err
-				}
+				source := rng.New(t.Seed, uint64(d), uint64(n), math.Float64bits(flip))
+				failures := f.test(t.Under("d = %d, n = %d, f = %g", d, n, flip), students, n, flip, source)
 				if n == shownSize && flip == shownFlip {
 					for i, failed := range failures {
 						h.Rows[i].Add(1-failed.Mean(), failed.SE())
 					}
 				}
-				checks = append(checks, check.Prefixed(fmt.Sprintf("d = %d, n = %d, f = %g", d, n, flip), more)...)
 			}
 		}
 	}
-	checks[0].Headline = &h
-	return checks, nil
+	t.SetHeadline(h)
 }
 
-func (f formulas) test(students []model.Point, n int, flip float64, source *rng.Source) (
-	checks []verify.Check, failures []stats.Moments, _ error) {
+func (f formulas) test(t *claim.T, students []model.Point, n int, flip float64, source *rng.Source) []stats.Moments {
+	var failures []stats.Moments
 	var gap stats.Moments
 	gapsByCount := make([][]float64, n+1)
 	for _, student := range students {
@@ -102,41 +93,34 @@ func (f formulas) test(students []model.Point, n int, flip float64, source *rng.
 	}
 	runs := float64(len(students))
 	// Each resolution is ten times the largest standard error that a correct build can have.
-	checks = []verify.Check{check.MeanOf(gap).Agrees("mean of R − R̂", 0, 5/math.Sqrt(float64(n)*runs))}
+	t.Add(check.MeanOf(gap).Agrees("mean of R − R̂", 0, 5/math.Sqrt(float64(n)*runs)))
 	for _, m := range []pac.Method{pac.Hoeffding, pac.ClopperPearson} {
 		var failed stats.Moments
 		for k, gaps := range gapsByCount {
 			if gaps == nil {
 				continue
 			}
-			epsilon, err := f.epsilon(pac.Bound{Method: m, Risk: float64(k) / float64(n)}, int64(n), tail)
-			if err != nil {
-				return nil, nil, err
-			}
+			epsilon := claim.Must(f.epsilon(pac.Bound{Method: m, Risk: float64(k) / float64(n)}, int64(n), tail))
 			for _, g := range gaps {
 				failed.Add(numeric.Indicator(g > epsilon))
 			}
 		}
-		checks = append(checks, check.MeanOf(failed).AtMost("failures of "+string(m), tail, 10*math.Sqrt(tail/runs)))
+		t.Add(check.MeanOf(failed).AtMost("failures of "+string(m), tail, 10*math.Sqrt(tail/runs)))
 		failures = append(failures, failed)
 	}
-	return checks, failures, nil
+	return failures
 }
 
-func onlineTest(ctx context.Context, env verify.Env, f formulas) ([]verify.Check, error) {
+func onlineTest(t *claim.T, f formulas) {
 	p := model.Problem{Rule: model.Adatron{}, Policy: model.Random{P: queryRate}, Eta: 1, Q0: 1}
-	d, steps := check.ByTier(env, 4, 20), check.ByTier(env, 60, 400)
-	o := sim.Options{D: d, Runs: check.ByTier(env, 3000, 30_000), Seed: env.Seed, Workers: env.Workers}
+	d, steps := check.ByTier(t.Env, 4, 20), check.ByTier(t.Env, 60, 400)
+	o := sim.Options{D: d, Runs: check.ByTier(t.Env, 3000, 30_000), Seed: t.Seed}
 	for step := range steps + 1 {
 		o.Times = append(o.Times, float64(step)/float64(d))
 	}
-	epsilon, err := f.epsilon(pac.Bound{TwoSided: true}, int64(steps), tail)
-	if err != nil {
-		return nil, err
-	}
-	var final stats.Moments
-	var failed stats.Moments
-	err = sim.Each(ctx, p, o, func(_ int, run []model.Point) error {
+	epsilon := claim.Must(f.epsilon(pac.Bound{TwoSided: true}, int64(steps), tail))
+	var final, failed stats.Moments
+	t.Each(p, o, func(run []model.Point) {
 		var expected, surplus, farthest float64
 		for i := range steps {
 			expected += f.risk(math.Pi*run[i].Error, 0)
@@ -145,10 +129,8 @@ func onlineTest(ctx context.Context, env verify.Env, f formulas) ([]verify.Check
 		}
 		final.Add(surplus)
 		failed.Add(numeric.Indicator(farthest >= epsilon))
-		return nil
 	})
-	return []verify.Check{
-		check.MeanOf(final).Agrees("mean surplus of mistakes, per step", 0, check.ByTier(env, 0.015, 0.002)),
-		check.MeanOf(failed).AtMost("runs that ever leave the band", tail, check.ByTier(env, 0.04, 0.015)),
-	}, err
+	t.Add(
+		check.MeanOf(final).Agrees("mean surplus of mistakes, per step", 0, check.ByTier(t.Env, 0.015, 0.002)),
+		check.MeanOf(failed).AtMost("runs that ever leave the band", tail, check.ByTier(t.Env, 0.04, 0.015)))
 }

@@ -1,7 +1,6 @@
 package bounds
 
 import (
-	"context"
 	"fmt"
 	"math"
 
@@ -12,7 +11,7 @@ import (
 	pac "github.com/margincheck/margincheck/theory/bounds"
 	"github.com/margincheck/margincheck/verify"
 	"github.com/margincheck/margincheck/verify/check"
-	"github.com/margincheck/margincheck/verify/claims/internal/sides"
+	"github.com/margincheck/margincheck/verify/claims/internal/claim"
 )
 
 func tailClaims() []verify.Claim {
@@ -31,7 +30,7 @@ func tailClaims() []verify.Claim {
 		return b.Tail(n, epsilon)
 	}
 	return []verify.Claim{
-		sides.Claim(verify.Claim{
+		claim.New(verify.Claim{
 			ID: "bounds/hoeffding", Source: hoeffding,
 			Statement: "A mean of values in [a, b] strays by ε " +
 				"with probability at most exp(−2nε²/(b − a)²) on each side.",
@@ -42,7 +41,7 @@ func tailClaims() []verify.Claim {
 			"width not squared": widthNotSquared,
 			"one side for two":  oneSided,
 		}),
-		sides.Claim(verify.Claim{
+		claim.New(verify.Claim{
 			ID: "bounds/sharper", Source: "Chernoff (1952); " + hoeffding,
 			Statement: "Exact tail ≤ exp(−n KL) ≤ Hoeffding, and the KL bound is loose by a factor of at most √(2n).",
 			Sides:     [2]string{"the three formulas", "enumerated binomial tails"},
@@ -77,52 +76,39 @@ func exactCases() (cases []exactCase) {
 	return cases
 }
 
-// tailsOf calls a formula many times, and keeps its first error.
-type tailsOf struct {
-	formula tailFunc
-	err     error
+func (f tailFunc) at(b pac.Bound, n int64, epsilon float64) float64 {
+	return claim.Must(f(b, n, epsilon))
 }
 
-func (t *tailsOf) at(b pac.Bound, n int64, epsilon float64) float64 {
-	value, err := t.formula(b, n, epsilon)
-	if t.err == nil {
-		t.err = err
-	}
-	return value
-}
-
-func hoeffdingTest(_ context.Context, env verify.Env, formula tailFunc) ([]verify.Check, error) {
-	tails := tailsOf{formula: formula}
+func hoeffdingTest(t *claim.T, formula tailFunc) {
 	oneSide, twoSides := math.Inf(-1), math.Inf(-1)
 	for _, c := range exactCases() {
-		oneSide = max(oneSide, logRatio(c.below, tails.at(pac.Bound{}, c.n, c.epsilon)))
-		twoSides = max(twoSides, logRatio(c.either, tails.at(pac.Bound{TwoSided: true}, c.n, c.epsilon)))
+		oneSide = max(oneSide, logRatio(c.below, formula.at(pac.Bound{}, c.n, c.epsilon)))
+		twoSides = max(twoSides, logRatio(c.either, formula.at(pac.Bound{TwoSided: true}, c.n, c.epsilon)))
 	}
 	const printed = "half a unit of the last digit given"
 	example := holdout.CountsOf(100, 0.5).Chance(func(k int) bool { return k <= 40 })
-	checks := []verify.Check{
+	t.Add(
 		check.AtMost("largest ln(exact/bound), one side", oneSide, 0, rounding, roundingReason),
 		check.AtMost("largest ln(exact/bound), two sides", twoSides, 0, rounding, roundingReason),
 		check.Close("exact tail at n = 100, p = ½, ε = 0.1", example, 0.02844, 5e-6, printed),
-		check.Close("its bound", tails.at(pac.Bound{}, 100, 0.1), 0.1353, 5e-5, printed),
-		check.Close("its bound on two sides", tails.at(pac.Bound{TwoSided: true}, 100, 0.1), 0.2707, 5e-5, printed),
-	}
+		check.Close("its bound", formula.at(pac.Bound{}, 100, 0.1), 0.1353, 5e-5, printed),
+		check.Close("its bound on two sides", formula.at(pac.Bound{TwoSided: true}, 100, 0.1), 0.2707, 5e-5, printed))
 	for _, v := range boundedVariables() {
 		const n, low, high, epsilon = 10, -1.0, 7.0, 1.5
-		source := rng.New(env.Seed, rng.Key(v.name))
+		source := rng.New(t.Seed, rng.Key(v.name))
 		var strayed stats.Moments
-		for range check.ByTier(env, 10_000, 1_000_000) {
+		for range check.ByTier(t.Env, 10_000, 1_000_000) {
 			var sum float64
 			for range n {
 				sum += low + (high-low)*v.shape(source.Float64())
 			}
 			strayed.Add(numeric.Indicator(sum/n-(low+(high-low)*v.mean) >= epsilon))
 		}
-		checks = append(checks, check.MeanOf(strayed).AtMost(
+		t.Add(check.MeanOf(strayed).AtMost(
 			fmt.Sprintf("tail of %s values in [%g, %g]", v.name, low, high),
-			tails.at(pac.Bound{Width: high - low}, n, epsilon), check.ByTier(env, 0.05, 0.005)))
+			formula.at(pac.Bound{Width: high - low}, n, epsilon), check.ByTier(t.Env, 0.05, 0.005)))
 	}
-	return checks, tails.err
 }
 
 // variable is a function of a uniform variate, with values in [0, 1].
@@ -140,13 +126,12 @@ func boundedVariables() []variable {
 	}
 }
 
-func sharperTest(_ context.Context, _ verify.Env, formula tailFunc) ([]verify.Check, error) {
-	tails := tailsOf{formula: formula}
+func sharperTest(t *claim.T, formula tailFunc) {
 	var mismatch float64
 	exactOverKL, klOverHoeffding, looseness := math.Inf(-1), math.Inf(-1), math.Inf(-1)
 	for _, c := range exactCases() {
 		at := func(m pac.Method, twoSided bool) float64 {
-			return tails.at(pac.Bound{Method: m, Risk: c.risk, TwoSided: twoSided}, c.n, c.epsilon)
+			return formula.at(pac.Bound{Method: m, Risk: c.risk, TwoSided: twoSided}, c.n, c.epsilon)
 		}
 		for twoSided, exact := range map[bool]float64{false: c.below, true: c.either} {
 			mismatch = max(mismatch, math.Abs(logRatio(at(pac.Binomial, twoSided), exact)))
@@ -156,10 +141,9 @@ func sharperTest(_ context.Context, _ verify.Env, formula tailFunc) ([]verify.Ch
 		// By Stirling's bounds, the mass at a whole count alone is at least exp(−n KL)/√(2n).
 		looseness = max(looseness, at(pac.KL, false)/c.below/math.Sqrt(2*float64(c.n)))
 	}
-	return []verify.Check{
+	t.Add(
 		check.Close("largest |ln(binomial formula/enumeration)|", mismatch, 0, rounding, roundingReason),
 		check.AtMost("largest ln(exact/KL)", exactOverKL, 0, rounding, roundingReason),
 		check.AtMost("largest ln(KL/Hoeffding)", klOverHoeffding, 0, rounding, roundingReason),
-		check.AtMost("largest KL/exact, over √(2n)", looseness, 1, rounding, roundingReason),
-	}, tails.err
+		check.AtMost("largest KL/exact, over √(2n)", looseness, 1, rounding, roundingReason))
 }

@@ -1,8 +1,6 @@
 package bounds
 
 import (
-	"cmp"
-	"context"
 	"math"
 	"slices"
 
@@ -13,7 +11,7 @@ import (
 	pac "github.com/margincheck/margincheck/theory/bounds"
 	"github.com/margincheck/margincheck/verify"
 	"github.com/margincheck/margincheck/verify/check"
-	"github.com/margincheck/margincheck/verify/claims/internal/sides"
+	"github.com/margincheck/margincheck/verify/claims/internal/claim"
 )
 
 func unionClaims() []verify.Claim {
@@ -21,7 +19,7 @@ func unionClaims() []verify.Claim {
 	independent := func(p ...float64) float64 { return 1 - (1-p[0])*(1-p[1])*(1-p[2]) }
 	threeTimesWorst := func(p ...float64) float64 { return 3 * slices.Max(p) }
 	return []verify.Claim{
-		sides.Claim(verify.Claim{
+		claim.New(verify.Claim{
 			ID: "bounds/union", Source: "Boole's inequality",
 			Statement: "P(some Aᵢ) ≤ Σ P(Aᵢ), with equality for disjoint events.",
 			Sides:     [2]string{"the sum", "every three events of a small space"},
@@ -29,8 +27,8 @@ func unionClaims() []verify.Claim {
 			"events taken as independent":       independent,
 			"each event as likely as the worst": threeTimesWorst,
 		}),
-		sides.Claim(verify.Claim{
-			ID: "bounds/chosen-from-data", Source: "derived here",
+		claim.New(verify.Claim{
+			ID: "bounds/chosen-from-data", Source: claim.Derived,
 			Statement: "Of 1000 classifiers that guess at random, " +
 				"the best-looking breaks the bound for one classifier 99.8% of the time, " +
 				"and the bound for the class 0.23%.",
@@ -39,8 +37,8 @@ func unionClaims() []verify.Claim {
 	}
 }
 
-func unionTest(_ context.Context, env verify.Env, bound func(...float64) float64) ([]verify.Check, error) {
-	source, space := rng.New(env.Seed), make(holdout.Space, check.ByTier(env, 5, 7))
+func unionTest(t *claim.T, bound func(...float64) float64) {
+	source, space := rng.New(t.Seed), make(holdout.Space, check.ByTier(t.Env, 5, 7))
 	for i := range space {
 		space[i] = source.Exponential()
 	}
@@ -56,25 +54,19 @@ func unionTest(_ context.Context, env verify.Env, bound func(...float64) float64
 		}
 	}
 	const tolerance, reason = 1e-14, "a rounding for each outcome of each event"
-	return []verify.Check{
+	t.Add(
 		check.AtMost("largest excess over the sum", excess, 0, tolerance, reason),
-		check.Close("largest gap for disjoint events", disjointGap, 0, tolerance, reason),
-	}, nil
+		check.Close("largest gap for disjoint events", disjointGap, 0, tolerance, reason))
 }
 
-func chosenFromDataTest(ctx context.Context, env verify.Env, epsilonOf epsilonFunc) (checks []verify.Check, _ error) {
+func chosenFromDataTest(t *claim.T, epsilonOf epsilonFunc) {
 	const size, n, risk = 1000, 100, 0.5
-	single, singleErr := epsilonOf(pac.Bound{}, n, tail)
-	class, classErr := epsilonOf(pac.Bound{ClassSize: size}, n, tail)
-	if err := cmp.Or(singleErr, classErr); err != nil {
-		return nil, err
-	}
-	runs, source := check.ByTier(env, 10_000, 500_000), rng.New(env.Seed)
+	single := claim.Must(epsilonOf(pac.Bound{}, n, tail))
+	class := claim.Must(epsilonOf(pac.Bound{ClassSize: size}, n, tail))
+	runs, source := check.ByTier(t.Env, 10_000, 500_000), rng.New(t.Seed)
 	simulated := make(holdout.Counts, n+1)
 	for range runs {
-		if ctx.Err() != nil {
-			return nil, ctx.Err()
-		}
+		claim.Require(t.Ctx.Err())
 		simulated[holdout.FewestMistakes(size, n, source)] += 1 / float64(runs)
 	}
 	enumerated := holdout.CountsOf(n, risk).LeastOf(size)
@@ -89,10 +81,9 @@ func chosenFromDataTest(ctx context.Context, env verify.Env, epsilonOf epsilonFu
 			Value: simulated.Chance(broken), SE: math.Sqrt(exact * (1 - exact) / float64(runs)),
 			Runs: runs, Systematic: 5 / float64(runs),
 		}
-		checks = append(checks,
+		t.Add(
 			check.Close("failures of the "+c.name+", enumerated", exact, c.stated, c.digit/2,
 				"half a unit of the last digit given"),
-			sampled.Agrees("failures of the "+c.name+", simulated", exact, check.ByTier(env, 0.006, 0.0007)))
+			sampled.Agrees("failures of the "+c.name+", simulated", exact, check.ByTier(t.Env, 0.006, 0.0007)))
 	}
-	return checks, nil
 }

@@ -11,20 +11,16 @@ import (
 	"github.com/margincheck/margincheck/sim"
 	"github.com/margincheck/margincheck/verify"
 	"github.com/margincheck/margincheck/verify/check"
-	"github.com/margincheck/margincheck/verify/claims/internal/study"
+	"github.com/margincheck/margincheck/verify/claims/internal/claim"
 )
 
 func power() verify.Claim {
-	return verify.Claim{
-		ID: "calibration/power",
+	return claim.New(verify.Claim{
+		ID: "calibration/power", Source: claim.Derived, FullOnly: true,
 		Statement: "On drawn problems, a limit that is wrong by the resolution does not pass, " +
 			"and one that is wrong by 10% mostly fails.",
-		Source:   "derived here",
-		Sides:    [2]string{"the stated chance", "verdicts on limits that are off by 1, 3 and 10%"},
-		FullOnly: true,
-		Test:     countMisses(1),
-		Faults:   []verify.Fault{{Name: "a resolution nine times too coarse", Test: countMisses(9)}},
-	}
+		Sides: [2]string{"the stated chance", "verdicts on limits that are off by 1, 3 and 10%"},
+	}, countMisses, 1, map[string]float64{"a resolution nine times too coarse": 9})
 }
 
 // cell is one entry of the table of power.
@@ -39,52 +35,43 @@ var cells = []cell{{100, 0.01}, {100, 0.03}, {100, 0.1}, {1000, 0.01}, {1000, 0.
 type tally map[verify.Verdict]int
 
 // countMisses judges wrong limits, at a resolution that is this many times their error.
-func countMisses(coarser float64) verify.Test {
-	return func(ctx context.Context, env verify.Env) (checks []verify.Check, _ error) {
-		const problems = 60
-		trials, err := eachTrial(ctx, env, problems, ordinary, func(ctx context.Context, t trial) ([]tally, error) {
-			return t.tallies(ctx, coarser)
-		})
-		for i, c := range cells {
-			var missed, caught, judged int
-			for _, t := range trials {
-				missed, caught = missed+min(t[i][verify.Pass], 1), caught+t[i][verify.Fail]
-				judged += t[i][verify.Pass] + t[i][verify.Unresolved] + t[i][verify.Fail]
-			}
-			name, share := fmt.Sprintf("%d runs, off by %g%%", c.runs, 100*c.error), float64(caught)/float64(judged)
-			chance := float64(len(model.Quantities())) * numeric.NormalCDF(-evidence.Power)
-			passes := fmt.Sprintf("%s (%.0f%% of %d quantities fail): studies in which one passes", name, 100*share,
-				judged)
-			checks = append(checks, seldom(passes, missed, len(trials), chance, 0.2))
-			if i == len(cells)-1 {
-				checks = append(checks,
-					check.Below(name+": the share that does not fail", 1-share, 0.5, 0, "most must fail"))
-			}
+func countMisses(t *claim.T, coarser float64) {
+	const problems = 60
+	trials := eachTrial(t, problems, ordinary, func(tr trial) []tally { return tr.tallies(t.Ctx, coarser) })
+	for i, c := range cells {
+		var missed, caught, judged int
+		for _, tallies := range trials {
+			counts := tallies[i]
+			missed, caught = missed+min(counts[verify.Pass], 1), caught+counts[verify.Fail]
+			judged += counts[verify.Pass] + counts[verify.Unresolved] + counts[verify.Fail]
 		}
-		return checks, err
+		name, share := fmt.Sprintf("%d runs, off by %g%%", c.runs, 100*c.error), float64(caught)/float64(judged)
+		chance := float64(len(model.Quantities())) * numeric.NormalCDF(-evidence.Power)
+		passes := fmt.Sprintf("%s (%.0f%% of %d quantities fail): studies in which one passes", name, 100*share, judged)
+		t.Add(seldom(passes, missed, len(trials), chance, 0.2))
+		if i == len(cells)-1 {
+			t.Add(check.Below(name+": the share that does not fail", 1-share, 0.5, 0, "most must fail"))
+		}
 	}
 }
 
-// tallies judges one set of runs for each cell, at the dimensions that the converge command takes by default.
-func (t trial) tallies(ctx context.Context, coarser float64) ([]tally, error) {
-	t.design.Dims = []int{100, 400, 1600}
-	t.design.Sim.Runs, t.design.Sim.Seed = cells[len(cells)-1].runs, t.source.Uint64()
+// tallies judges one set of runs for each cell.
+func (tr trial) tallies(ctx context.Context, coarser float64) []tally {
+	tr.design.Dims = []int{100, 400, 1600}
+	tr.design.Sim.Runs, tr.design.Sim.Seed = cells[len(cells)-1].runs, tr.source.Uint64()
 	runs := map[int][]model.Point{}
-	t.design.Simulate = func(ctx context.Context, p model.Problem, o sim.Options, use study.Receiver) error {
+	tr.design.Simulate = func(ctx context.Context, p model.Problem, o sim.Options, use claim.Receiver) error {
 		return sim.Each(ctx, p, o, func(i int, run []model.Point) error {
 			runs[o.D] = append(runs[o.D], run[0])
 			return use(i, run)
 		})
 	}
-	right, err := verify.Converge(ctx, t.problem, t.design)
-	if err != nil {
-		return nil, err
-	}
+	right := claim.Must(verify.Converge(ctx, tr.problem, tr.design))
 	tallies := make([]tally, len(cells))
 	for i, c := range cells {
-		t.design.Sim.Runs, t.design.Resolution = c.runs, coarser*c.error
+		tr.design.Sim.Runs, tr.design.Resolution = c.runs, coarser*c.error
 		// Moving the runs, and not the limit, leaves the policy's switches where they are.
-		t.design.Simulate = func(_ context.Context, _ model.Problem, o sim.Options, use study.Receiver) (err error) {
+		tr.design.Simulate = func(_ context.Context, _ model.Problem, o sim.Options, use claim.Receiver) (err error) {
 			for k := 0; k < o.Runs && err == nil; k++ {
 				point := runs[o.D][k]
 				for _, q := range model.Quantities() {
@@ -94,10 +81,7 @@ func (t trial) tallies(ctx context.Context, coarser float64) ([]tally, error) {
 			}
 			return err
 		}
-		wrong, err := verify.Converge(ctx, t.problem, t.design)
-		if err != nil {
-			return nil, err
-		}
+		wrong := claim.Must(verify.Converge(ctx, tr.problem, tr.design))
 		tallies[i] = tally{}
 		for j, order := range wrong.Orders {
 			if !right.Orders[j].Exact { // Any error in those is caught, which would flatter the table.
@@ -105,7 +89,7 @@ func (t trial) tallies(ctx context.Context, coarser float64) ([]tally, error) {
 			}
 		}
 	}
-	return tallies, nil
+	return tallies
 }
 
 // scale is what the resolution of one quantity is a fraction of, as docs/judge.md states it.

@@ -10,11 +10,11 @@ import (
 
 	"github.com/margincheck/margincheck/internal/draw"
 	"github.com/margincheck/margincheck/internal/num/rng"
-	"github.com/margincheck/margincheck/internal/parallel"
 	"github.com/margincheck/margincheck/model"
 	"github.com/margincheck/margincheck/sim"
 	"github.com/margincheck/margincheck/theory"
 	"github.com/margincheck/margincheck/verify"
+	"github.com/margincheck/margincheck/verify/claims/internal/claim"
 )
 
 // population draws the problem with this index.
@@ -48,9 +48,9 @@ func newTrial(seed uint64, index int, problems population) trial {
 	}, source}
 }
 
-func (t trial) String() string {
+func (tr trial) String() string {
 	return fmt.Sprintf("%+v, with %d runs to t = %g at d = %v and the seed %d",
-		t.problem, t.design.Sim.Runs, t.design.Sim.Times[0], t.design.Dims, t.design.Sim.Seed)
+		tr.problem, tr.design.Sim.Runs, tr.design.Sim.Times[0], tr.design.Dims, tr.design.Sim.Seed)
 }
 
 type solver[T any] = func(context.Context, model.Problem, []float64) (T, error)
@@ -69,19 +69,34 @@ func once[T any](solve solver[T]) solver[T] {
 
 // eachTrial returns what study finds on each of n drawn problems. It leaves out
 // any that the theory refuses or that diverge, since those get no verdict.
-func eachTrial[T any](
-	ctx context.Context, env verify.Env, n int, problems population, study func(context.Context, trial) (T, error),
-) ([]T, error) {
-	found, err := parallel.Map(ctx, n, env.Workers, func(ctx context.Context, i int) ([]T, error) {
-		t := newTrial(env.Seed, i, problems)
-		result, err := study(ctx, t)
-		switch {
-		case errors.Is(err, model.ErrNoAnswer), errors.Is(err, model.ErrDiverged):
-			return nil, nil
-		case err != nil:
-			return nil, fmt.Errorf("%v: %w", t, err)
+func eachTrial[V any](t *claim.T, n int, problems population, study func(trial) V) []V {
+	return slices.Concat(claim.Map(t, n, func(i int) (found []V) {
+		tr := newTrial(t.Seed, i, problems)
+		err := claim.Try(func() { found = []V{study(tr)} })
+		if err != nil && !errors.Is(err, model.ErrNoAnswer) && !errors.Is(err, model.ErrDiverged) {
+			claim.Require(fmt.Errorf("%v: %w", tr, err))
 		}
-		return []T{result}, nil
-	})
-	return slices.Concat(found...), err
+		return found
+	})...)
+}
+
+// bareRuns returns what the command judge would be given: a series for each quantity,
+// with the value of its limit and nothing else of the problem, at a time that every dimension reaches.
+func (tr trial) bareRuns(t *claim.T, runs func() int) (series []verify.Series) {
+	o := tr.design.Sim
+	o.Times, o.Seed = []float64{math.Ceil(2*o.Times[0]) / 2}, tr.source.Uint64()
+	limit := claim.Must(tr.design.Limit(t.Ctx, tr.problem, o.Times))
+	for _, q := range model.Quantities() {
+		predicted := verify.Prediction{Value: limit.Points[0].Get(q), Error: limit.Errors[0].Get(q)}
+		series = append(series, verify.Series{Name: q.String(), T: o.Times[0], Limit: &predicted})
+	}
+	for _, o.D = range tr.design.Dims {
+		o.Runs = runs()
+		t.Each(tr.problem, o, func(run []model.Point) {
+			for _, q := range model.Quantities() {
+				series[q].Add(o.D, run[0].Get(q))
+			}
+		})
+	}
+	return slices.DeleteFunc(series, func(s verify.Series) bool { return math.IsNaN(s.Limit.Value) })
 }

@@ -1,22 +1,20 @@
-// Package control holds the claims about myopic policys, tuned schedules and the global optimum.
+// Package control holds the claims about myopic policies, tuned schedules and the global optimum.
 package control
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"sync"
 
 	"github.com/margincheck/margincheck/model"
-	"github.com/margincheck/margincheck/theory"
 	"github.com/margincheck/margincheck/theory/control"
 	"github.com/margincheck/margincheck/verify"
+	"github.com/margincheck/margincheck/verify/claims/internal/claim"
 )
 
 const (
 	paperBudget = "Cui, Mignacco and Mori (arXiv:2610.23477), selection under a budget"
 	paperCost   = "Cui, Mignacco and Mori (arXiv:2610.23477), the cumulative cost"
-	derived     = "derived here"
 
 	// resolved is the uncertainty in a comparison of two values.
 	resolved       = 1e-6
@@ -63,46 +61,20 @@ func remembered() solver {
 	}
 }
 
-// trial is one run of a test. It keeps the first error, after which its results are empty.
+// trial is one run of a test, with the solver that it tests.
 type trial struct {
-	verify.Env
-	ctx    context.Context
+	*claim.T
 	solver solver
-	checks []verify.Check
-	err    error
 }
 
-func (t *trial) add(checks ...verify.Check) { t.checks = append(t.checks, checks...) }
-
-// failed keeps the error if it is the first, and reports whether there has been one.
-func (t *trial) failed(err error) bool {
-	t.err = cmp.Or(t.err, err)
-	return t.err != nil
-}
-
-func (t *trial) solve(task control.Task, family control.Family) (r control.Result) {
-	if t.err == nil {
-		r, t.err = t.solver(t.ctx, task, family)
-	}
-	return r
+func (t trial) solve(task control.Task, family control.Family) control.Result {
+	return claim.Must(t.solver(t.Ctx, task, family))
 }
 
 // at returns the limit of a policy at one time.
-func (t *trial) at(task control.Task, policy model.Policy, time float64) model.Point {
+func (t trial) at(task control.Task, policy model.Policy, time float64) model.Point {
 	task.Problem.Policy = policy
-	limit, err := theory.Limit(t.ctx, task.Problem, []float64{time})
-	if t.failed(err) {
-		return model.Point{}
-	}
-	return limit.Points[0]
-}
-
-func (solve solver) test(body func(*trial)) verify.Test {
-	return func(ctx context.Context, env verify.Env) ([]verify.Check, error) {
-		t := trial{Env: env, ctx: ctx, solver: solve}
-		body(&t)
-		return t.checks, t.err
-	}
+	return t.LimitAt(task.Problem, time)
 }
 
 // fault is a wrong solver.
@@ -111,12 +83,12 @@ type fault struct {
 	wrong solver
 }
 
-func (solve solver) claim(c verify.Claim, body func(*trial), faults ...fault) verify.Claim {
-	c.Test = solve.test(body)
+func (solve solver) claim(c verify.Claim, test func(trial), faults ...fault) verify.Claim {
+	wrong := map[string]solver{}
 	for _, f := range faults {
-		c.Faults = append(c.Faults, verify.Fault{Name: f.name, Test: f.wrong.test(body)})
+		wrong[f.name] = f.wrong
 	}
-	return c
+	return claim.New(c, func(t *claim.T, side solver) { test(trial{t, side}) }, solve, wrong)
 }
 
 // misreading solves another task than the one that it is given.

@@ -1,7 +1,6 @@
 package control
 
 import (
-	"cmp"
 	"math"
 	"slices"
 
@@ -9,6 +8,7 @@ import (
 	"github.com/margincheck/margincheck/model"
 	"github.com/margincheck/margincheck/theory"
 	"github.com/margincheck/margincheck/theory/control"
+	"github.com/margincheck/margincheck/verify/claims/internal/claim"
 )
 
 // eulerNode is one time of the authors' scheme: forward Euler on (m, q), with the
@@ -26,25 +26,23 @@ type eulerRun struct {
 	cost  float64
 }
 
-func (t *trial) eulerChange(p model.Problem, n eulerNode) (rate model.Point) {
+func eulerChange(p model.Problem, n eulerNode) model.Point {
 	m, q := n.inputs[0], n.inputs[1]
 	p.Policy = model.Inner{K: n.inputs[2]}
-	if t.err == nil {
-		rate, t.err = theory.Drift(p, model.State{Norm2: q, Overlap: m, Perp: math.Sqrt(q - m*m)})
-	}
+	rate := claim.Must(theory.Drift(p, model.State{Norm2: q, Overlap: m, Perp: math.Sqrt(q - m*m)}))
 	return model.Point{Overlap: n.dt * rate.Overlap, Norm2: n.dt * rate.Norm2, Cost: n.weight * rate.Cost}
 }
 
 // euler runs an inner schedule of equal blocks.
-func (t *trial) euler(task control.Task, s model.Schedule, steps int) (run eulerRun) {
+func euler(task control.Task, s model.Schedule, steps int) (run eulerRun) {
 	m, q, dt := task.Problem.M0, task.Problem.Q0, task.Horizon/float64(steps)
-	for k := 0; k <= steps && t.err == nil; k++ {
+	for k := range steps + 1 {
 		n := eulerNode{block: min(k, steps-1) * len(s.Blocks) / steps, dt: dt, weight: dt}
 		if k == 0 || k == steps {
 			n.weight /= 2
 		}
 		n.inputs = [3]float64{m, q, s.Blocks[n.block].Hi}
-		n.change = t.eulerChange(task.Problem, n)
+		n.change = eulerChange(task.Problem, n)
 		m, q = m+n.change.Overlap, q+n.change.Norm2
 		run.nodes = append(run.nodes, n)
 		run.cost += n.change.Cost
@@ -54,7 +52,7 @@ func (t *trial) euler(task control.Task, s model.Schedule, steps int) (run euler
 
 // eulerGradient returns the derivative of the cost in each block's threshold: the
 // adjoint of the steps, each of which is differenced.
-func (t *trial) eulerGradient(p model.Problem, run eulerRun, blocks int) []float64 {
+func eulerGradient(p model.Problem, run eulerRun, blocks int) []float64 {
 	const shift = 1e-7
 	gradient := make([]float64, blocks)
 	var byM, byQ float64
@@ -63,7 +61,7 @@ func (t *trial) eulerGradient(p model.Problem, run eulerRun, blocks int) []float
 		for i := range by {
 			moved := n
 			moved.inputs[i] += shift
-			c := t.eulerChange(p, moved)
+			c := eulerChange(p, moved)
 			by[i] = (c.Cost - n.change.Cost + byM*(c.Overlap-n.change.Overlap) + byQ*(c.Norm2-n.change.Norm2)) / shift
 		}
 		byM, byQ = byM+by[0], byQ+by[1]
@@ -74,7 +72,7 @@ func (t *trial) eulerGradient(p model.Problem, run eulerRun, blocks int) []float
 
 // retuned returns the schedule near this one whose Euler steps cost least. Each
 // threshold may move by a factor from ½ to 1½.
-func (t *trial) retuned(task control.Task, start model.Schedule, steps int) model.Schedule {
+func (t trial) retuned(task control.Task, start model.Schedule, steps int) model.Schedule {
 	decode := func(x []float64) model.Schedule {
 		blocks := slices.Clone(start.Blocks)
 		for k := range blocks {
@@ -82,16 +80,12 @@ func (t *trial) retuned(task control.Task, start model.Schedule, steps int) mode
 		}
 		return model.Schedule{Blocks: blocks}
 	}
-	if t.err != nil {
-		return start
-	}
 	result, err := quasinewton.Minimize(func(x, gradient []float64) (float64, error) {
-		run := t.euler(task, decode(x), steps)
-		for k, by := range t.eulerGradient(task.Problem, run, len(x)) {
+		run := euler(task, decode(x), steps)
+		for k, by := range eulerGradient(task.Problem, run, len(x)) {
 			gradient[k] = by * start.Blocks[k].Hi
 		}
-		return run.cost, cmp.Or(t.err, t.ctx.Err())
+		return run.cost, t.Ctx.Err()
 	}, slices.Repeat([]float64{0.5}, len(start.Blocks)), quasinewton.Settings{Tolerance: 1e-8, MaxSteps: 100})
-	t.err = err
-	return decode(result.X)
+	return decode(claim.Must(result, err).X)
 }

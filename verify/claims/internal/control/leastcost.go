@@ -9,6 +9,7 @@ import (
 	"github.com/margincheck/margincheck/theory/control"
 	"github.com/margincheck/margincheck/verify"
 	"github.com/margincheck/margincheck/verify/check"
+	"github.com/margincheck/margincheck/verify/claims/internal/claim"
 )
 
 const grid = "the value function on a grid"
@@ -32,23 +33,23 @@ func leastCostClaims(solve solver) []verify.Claim {
 	}
 	return []verify.Claim{
 		solve.claim(verify.Claim{
-			ID: "control/least-cost-reference", Source: derived,
+			ID: "control/least-cost-reference", Source: claim.Derived,
 			Statement: "For rules other than Adatron, with and without noise, the least cost matches an " +
 				"independent implementation, and its lower bound is within 0.2%.",
 			Sides: [2]string{grid, "reference values"},
 		}, leastCostMatchesReference, fewerFlips, highBound),
 		solve.claim(verify.Claim{
-			ID: "control/least-cost-adatron", Source: derived,
+			ID: "control/least-cost-adatron", Source: claim.Derived,
 			Statement: "The grid method finds Adatron's exact least cost, and its lower bound lies below that.",
 			Sides:     [2]string{grid, principle},
 		}, leastCostMatchesAdatron, highBound),
 		solve.claim(verify.Claim{
-			ID: "control/least-cost-shooting", Source: derived,
+			ID: "control/least-cost-shooting", Source: claim.Derived,
 			Statement: "For other rules, a tuned schedule exceeds the least cost by a gap that falls as 1/blocks².",
 			Sides:     [2]string{"shooting", grid},
 		}, shootingApproachesGrid, solve.mistaking(control.Optimum, control.Myopic)),
 		solve.claim(verify.Claim{
-			ID: "control/least-error-reference", Source: derived, FullOnly: true,
+			ID: "control/least-error-reference", Source: claim.Derived, FullOnly: true,
 			Statement: "For the perceptron, and under noise, the 50-block band is within 0.1% of the least error " +
 				"of an independent implementation.",
 			Sides: [2]string{"shooting", "reference values"},
@@ -63,24 +64,24 @@ func leastCostClaims(solve solver) []verify.Claim {
 }
 
 // byGrid returns the optimum with a single block for shooting, so that the policy is the grid's.
-func (t *trial) byGrid(task control.Task) control.Result {
+func (t trial) byGrid(task control.Task) control.Result {
 	task.Blocks = 1
 	return t.solve(task, control.Optimum)
 }
 
 // brackets checks a result of the grid against an optimum that is known to this accuracy. It
 // takes the bound as the grid gave it, since Lower leaves out one that the value refutes.
-func (t *trial) brackets(name string, r control.Result, optimum, accuracy float64) {
-	t.add(check.Close(name, r.Value, optimum, 2*accuracy, "twice the accuracy of the other side"),
+func (t trial) brackets(name string, r control.Result, optimum, accuracy float64) {
+	t.Add(check.Close(name, r.Value, optimum, 2*accuracy, "twice the accuracy of the other side"),
 		check.AtMost(name+": bound", r.Certificate, optimum, accuracy, "the accuracy of the other side"))
 }
 
-func (t *trial) isNarrow(name string, r control.Result) {
-	t.add(check.AtMost(name+": width of the bound", 1-r.Certificate/r.Value, 2e-3, 0, "what counts as certified"))
+func (t trial) isNarrow(name string, r control.Result) {
+	t.Add(check.AtMost(name+": width of the bound", 1-r.Certificate/r.Value, 2e-3, 0, "what counts as certified"))
 }
 
-func leastCostMatchesReference(t *trial) {
-	for _, k := range t.noisyOptima(control.Cost) {
+func leastCostMatchesReference(t trial) {
+	for _, k := range noisyOptima(control.Cost) {
 		if task := t.task(k); t.Full || task == noisyHebb {
 			r := t.byGrid(task)
 			t.brackets(k.String(), r, k.Value, k.Accuracy*k.Value)
@@ -92,7 +93,7 @@ func leastCostMatchesReference(t *trial) {
 // unrecognised has Adatron's gain and declares nothing, so its grid has both axes.
 type unrecognised struct{ model.Adatron }
 
-func leastCostMatchesAdatron(t *trial) {
+func leastCostMatchesAdatron(t trial) {
 	compare := func(task control.Task, both bool) (string, control.Result) {
 		name, exact := label(task), t.solve(task, control.Optimum).Value
 		if both {
@@ -118,7 +119,7 @@ func leastCostMatchesAdatron(t *trial) {
 	}
 }
 
-func shootingApproachesGrid(t *trial) {
+func shootingApproachesGrid(t trial) {
 	tasks := []control.Task{noisyHebb}
 	if t.Full {
 		tasks = append(tasks, control.Task{
@@ -132,9 +133,9 @@ func shootingApproachesGrid(t *trial) {
 			task.Blocks = blocks
 			name := fmt.Sprintf("%v, %d blocks", task.Problem.Rule, blocks)
 			gap := t.solve(task, control.ScheduledInner).Value - optimum
-			t.add(check.Below(name+": optimum less schedule", -gap, 0, 2e-7*optimum, resolvedReason))
+			t.Add(check.Below(name+": optimum less schedule", -gap, 0, 2e-7*optimum, resolvedReason))
 			if i > 0 {
-				t.add(check.Close(name+": order of the gap", math.Log2(before/gap), 2, 0.5,
+				t.Add(check.Close(name+": order of the gap", math.Log2(before/gap), 2, 0.5,
 					"halfway to the next whole order"))
 			}
 			before = gap
@@ -142,10 +143,10 @@ func shootingApproachesGrid(t *trial) {
 	}
 }
 
-func bandNearsLeastError(t *trial) {
-	for _, k := range t.noisyOptima(control.Error) {
+func bandNearsLeastError(t trial) {
+	for _, k := range noisyOptima(control.Error) {
 		value := t.solve(t.task(k), control.ScheduledBand).Value
-		t.add(check.Below(k.String()+": least error against the band", k.Value, value, k.Accuracy,
+		t.Add(check.Below(k.String()+": least error against the band", k.Value, value, k.Accuracy,
 			"the accuracy of the reference"),
 			check.AtMost(k.String()+": excess", value/k.Value-1, 1e-3, 0, "as stated"))
 	}

@@ -34,16 +34,13 @@ func myopicClaims(solve solver) []verify.Claim {
 	}
 }
 
-func myopicSelectsBand(t *trial) {
+func myopicSelectsBand(t trial) {
 	task := setting{eta: 1.5, q0: 1, horizon: 4}.error(0.6)
 	policy := t.solve(task, control.Myopic).Policy
 	s := t.at(task, policy, task.Horizon/2).State()
-	if t.err != nil {
-		return
-	}
 	bands := schedule.Bands(policy, s)
 	if len(bands) != 1 {
-		t.add(check.Close("number of bands", float64(len(bands)), 1, 0, "a count"))
+		t.Add(check.Close("number of bands", float64(len(bands)), 1, 0, "a count"))
 		return
 	}
 	lo, hi := bands[0].Lo, bands[0].Hi
@@ -57,7 +54,7 @@ func myopicSelectsBand(t *trial) {
 		}
 		return check.MeanOf(m)
 	}
-	t.add(excess(hi, lo).Agrees("fall at the upper edge less that at the lower", 0, check.ByTier(t.Env, 0.03, 0.01)),
+	t.Add(excess(hi, lo).Agrees("fall at the upper edge less that at the lower", 0, check.ByTier(t.Env, 0.03, 0.01)),
 		excess(lo, math.Sqrt(lo*hi)).Below("fall at the edge less that inside", 0),
 		excess(lo/4, lo).Below("fall near the boundary less that at the edge", 0),
 		excess(3*hi, lo).Below("fall far out less that at the edge", 0))
@@ -77,11 +74,11 @@ func fall(p model.Problem, s model.State, margin, noise float64) float64 {
 	return d * (s.Angle() - math.Acos(m/math.Sqrt(q)))
 }
 
-func myopicSpendsEarly(t *trial) {
+func myopicSpendsEarly(t trial) {
 	for _, budget := range []float64{0.1, 0.2, 0.3} {
 		task := paperSetting.error(budget)
 		early := t.at(task, t.solve(task, control.Myopic).Policy, 0.8*task.Horizon)
-		t.add(check.Close(fmt.Sprintf("γ=%g: Q(0.8 T)/T", budget), early.Queries/task.Horizon, budget,
+		t.Add(check.Close(fmt.Sprintf("γ=%g: Q(0.8 T)/T", budget), early.Queries/task.Horizon, budget,
 			1e-6, budgetReason))
 	}
 }

@@ -36,14 +36,14 @@ func budgetClaims(solve solver) []verify.Claim {
 	}
 }
 
-func beats(largestBudget float64, winner control.Family, others ...control.Family) func(*trial) {
-	return func(t *trial) {
-		for _, r := range t.table(control.Error) {
+func beats(largestBudget float64, winner control.Family, others ...control.Family) func(trial) {
+	return func(t trial) {
+		for _, r := range publishedTable(control.Error) {
 			if r.Budget > largestBudget {
 				continue
 			}
 			for _, other := range others {
-				t.add(check.Below(fmt.Sprintf("%s against %s", label(r.task), other),
+				t.Add(check.Below(fmt.Sprintf("%s against %s", label(r.task), other),
 					t.solve(r.task, winner).Value, t.solve(r.task, other).Value, resolved, resolvedReason))
 			}
 		}
@@ -51,20 +51,16 @@ func beats(largestBudget float64, winner control.Family, others ...control.Famil
 }
 
 // hull returns the least and the greatest margin that a policy queries at a time.
-func (t *trial) hull(task control.Task, policy model.Policy, time float64) (lo, hi float64) {
-	point := t.at(task, policy, time)
-	if t.err != nil {
-		return math.NaN(), math.NaN()
-	}
-	bands := schedule.Bands(policy, point.State())
+func (t trial) hull(task control.Task, policy model.Policy, time float64) (lo, hi float64) {
+	bands := schedule.Bands(policy, t.at(task, policy, time).State())
 	if len(bands) == 0 {
 		return math.NaN(), math.NaN()
 	}
 	return bands[0].Lo, bands[len(bands)-1].Hi
 }
 
-func bandNarrows(t *trial) {
-	for _, r := range t.table(control.Error) {
+func bandNarrows(t trial) {
+	for _, r := range publishedTable(control.Error) {
 		if r.Budget == 1 { // Everything is queried.
 			continue
 		}
@@ -72,7 +68,7 @@ func bandNarrows(t *trial) {
 		for i, share := range []float64{0.01, 0.51, 0.75, 0.99} {
 			lo, hi := t.hull(r.task, policy, share*r.task.Horizon)
 			if i > 0 {
-				t.add(check.Below(fmt.Sprintf("%s: width at %g T", label(r.task), share), hi-lo, before,
+				t.Add(check.Below(fmt.Sprintf("%s: width at %g T", label(r.task), share), hi-lo, before,
 					1e-3, edgeReason))
 			}
 			before = hi - lo
@@ -104,46 +100,46 @@ func costClaims(solve solver) []verify.Claim {
 	}
 }
 
-func bestIsInner(t *trial) {
-	for _, r := range t.table(control.Cost) {
+func bestIsInner(t trial) {
+	for _, r := range publishedTable(control.Cost) {
 		inner := t.solve(r.task, control.ScheduledInner).Value
-		t.add(check.Close(label(r.task)+": cost of the band", t.solve(r.task, control.ScheduledBand).Value, inner,
+		t.Add(check.Close(label(r.task)+": cost of the band", t.solve(r.task, control.ScheduledBand).Value, inner,
 			1e-6*inner, "the gain below which a rough descent stops"))
 		for _, share := range []float64{0.25, 0.75} {
 			lo, _ := t.hull(r.task, t.solve(r.task, control.Optimum).Policy, share*r.task.Horizon)
-			t.add(check.Close(fmt.Sprintf("%s: the optimum's lower edge at %g T", label(r.task), share),
+			t.Add(check.Close(fmt.Sprintf("%s: the optimum's lower edge at %g T", label(r.task), share),
 				lo, 0, 0, "exact"))
 		}
 	}
 }
 
-func queriesEarly(t *trial) {
-	for _, r := range t.table(control.Cost) {
+func queriesEarly(t trial) {
+	for _, r := range publishedTable(control.Cost) {
 		halfway := func(f control.Family) float64 {
 			return t.at(r.task, t.solve(r.task, f).Policy, r.task.Horizon/2).Queries
 		}
-		t.add(check.Below(label(r.task)+": myopic Q(T/2)", halfway(control.Myopic), halfway(control.ScheduledInner),
+		t.Add(check.Below(label(r.task)+": myopic Q(T/2)", halfway(control.Myopic), halfway(control.ScheduledInner),
 			1e-3, edgeReason))
 	}
 }
 
-func leadGrows(t *trial) {
+func leadGrows(t trial) {
 	before := 0.0
-	for _, r := range t.table(control.Cost) {
+	for _, r := range publishedTable(control.Cost) {
 		lead := t.solve(r.task, control.Myopic).Value - t.solve(r.task, control.ScheduledInner).Value
-		t.add(check.Below(label(r.task)+": the lead at the price before", before, lead, resolved, resolvedReason))
+		t.Add(check.Below(label(r.task)+": the lead at the price before", before, lead, resolved, resolvedReason))
 		before = lead
 	}
 }
 
-func dearLabelsPay(t *trial) {
+func dearLabelsPay(t trial) {
 	for _, delta := range check.ByTier(t.Env, []float64{0.8}, []float64{0.6, 0.8, 1}) {
 		task := paperSetting.cost(delta)
 		idle := t.at(task, model.None{}, task.Horizon).Cost
-		t.add(check.Close(label(task)+": myopic queries", t.solve(task, control.Myopic).Final.Queries, 0, 0, "exact"))
+		t.Add(check.Close(label(task)+": myopic queries", t.solve(task, control.Myopic).Final.Queries, 0, 0, "exact"))
 		families := []control.Family{control.Optimum, control.ScheduledBand}
 		for _, family := range check.ByTier(t.Env, families[:1], families) {
-			t.add(check.Below(fmt.Sprintf("%s %s", label(task), family), t.solve(task, family).Value, idle,
+			t.Add(check.Below(fmt.Sprintf("%s %s", label(task), family), t.solve(task, family).Value, idle,
 				resolved, resolvedReason))
 		}
 	}

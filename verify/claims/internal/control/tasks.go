@@ -8,6 +8,7 @@ import (
 	"github.com/margincheck/margincheck/internal/reference"
 	"github.com/margincheck/margincheck/model"
 	"github.com/margincheck/margincheck/theory/control"
+	"github.com/margincheck/margincheck/verify/claims/internal/claim"
 )
 
 // setting is an Adatron learner with a horizon.
@@ -39,9 +40,8 @@ type row struct {
 	reference.PublishedRow
 }
 
-func (t *trial) table(objective control.Objective) (rows []row) {
-	file, err := reference.Load[reference.Published]("published.json")
-	t.failed(err)
+func publishedTable(objective control.Objective) (rows []row) {
+	file := claim.Must(reference.Load[reference.Published]("published.json"))
 	s := setting{file.Eta, file.M0, file.Q0, file.Horizon}
 	if objective == control.Cost {
 		for _, r := range file.Cost {
@@ -66,16 +66,14 @@ func (k knownOptimum) String() string {
 	return fmt.Sprintf("%s η=%g noise=%s", k.Rule, k.Eta, k.Noise)
 }
 
-func (t *trial) task(k knownOptimum) control.Task {
+func (t trial) task(k knownOptimum) control.Task {
 	k.Rule = cmp.Or(k.Rule, "adatron")
-	p, err := k.Problem(t.ctx, k.Horizon)
-	t.failed(err)
+	p := claim.Must(k.Problem(t.Ctx, k.Horizon))
 	return control.Task{Problem: p, Objective: k.Objective, Budget: k.Budget, Horizon: k.Horizon}
 }
 
 // noisyOptima returns the entries of noise.json with this objective.
-func (t *trial) noisyOptima(objective control.Objective) []knownOptimum {
-	file, err := reference.Load[struct{ Optimum []knownOptimum }]("noise.json")
-	t.failed(err)
+func noisyOptima(objective control.Objective) []knownOptimum {
+	file := claim.Must(reference.Load[struct{ Optimum []knownOptimum }]("noise.json"))
 	return slices.DeleteFunc(file.Optimum, func(k knownOptimum) bool { return k.Objective != objective })
 }

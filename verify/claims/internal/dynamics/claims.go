@@ -9,10 +9,7 @@ import (
 	"github.com/margincheck/margincheck/verify"
 )
 
-const (
-	paper   = "Cui, Mignacco and Mori (arXiv:2610.23477), the ODEs of the limit"
-	derived = "derived here"
-)
+const paper = "Cui, Mignacco and Mori (arXiv:2610.23477), the ODEs of the limit"
 
 // Claims returns the claims of this area.
 func Claims() []verify.Claim {

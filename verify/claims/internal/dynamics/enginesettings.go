@@ -1,7 +1,6 @@
 package dynamics
 
 import (
-	"context"
 	"fmt"
 	"math"
 
@@ -10,15 +9,15 @@ import (
 	"github.com/margincheck/margincheck/sim"
 	"github.com/margincheck/margincheck/verify"
 	"github.com/margincheck/margincheck/verify/check"
-	"github.com/margincheck/margincheck/verify/claims/internal/study"
+	"github.com/margincheck/margincheck/verify/claims/internal/claim"
 )
 
 // departure is a way to leave the paper's setting, and a slip that an engine could make in it.
 type departure struct {
 	id, name string
-	apply    func(*model.Problem)
+	apply    claim.Change
 	slipName string
-	slip     func(*model.Problem)
+	slip     claim.Change
 }
 
 // smallD is so small that a term of order 1/d is plain to see.
@@ -82,42 +81,25 @@ func departures() []departure {
 
 func engineSettingClaims() (claims []verify.Claim) {
 	for _, d := range departures() {
-		claims = append(claims, verify.Claim{
-			ID: "engines/" + d.id,
+		claims = append(claims, claim.New(verify.Claim{
+			ID: "engines/" + d.id, Source: claim.Derived,
 			Statement: fmt.Sprintf("Under %s, the reduced and event engines give the same distribution "+
 				"of results as the vector engine at d = %d.", d.name, smallD),
-			Source: derived,
-			Sides:  [2]string{"the reduced chain", "SGD on d-dimensional vectors"},
-			Test:   sameLawUnder(d.apply, func(*model.Problem) {}),
-			Faults: []verify.Fault{{Name: d.slipName, Test: sameLawUnder(d.apply, d.slip)}},
-		})
+			Sides: [2]string{"the reduced chain", "SGD on d-dimensional vectors"},
+		}, d.sameLaw, claim.Unchanged, map[string]claim.Change{d.slipName: d.slip}))
 	}
 	return claims
 }
 
-func sameLawUnder(depart, slip func(*model.Problem)) verify.Test {
-	return func(ctx context.Context, env verify.Env) (checks []verify.Check, _ error) {
-		// The angle is small and the threshold low, so that the event engine skips where it can.
-		p := from(0.9, 1, problem(model.Perceptron{}, 0.5, model.Inner{K: 0.3}))
-		depart(&p)
-		o := sim.Options{D: smallD, Runs: check.ByTier(env, 4000, 100000), Times: []float64{3}, Workers: env.Workers}
-		o.Engine, o.Seed = sim.Vector, check.Seed(env, "vector")
-		referee, err := study.Sample(ctx, sim.Each, p, o)
-		if err != nil {
-			return nil, err
-		}
-		slip(&p)
-		for _, engine := range []sim.Engine{sim.Reduced, sim.Event} {
-			o.Engine, o.Seed = engine, check.Seed(env, string(engine))
-			chain, err := study.Sample(ctx, sim.Each, p, o)
-			if err != nil {
-				return nil, err
-			}
-			for _, q := range model.Quantities()[:model.Cost] {
-				name := fmt.Sprintf("%s: law of %v", engine, q)
-				checks = append(checks, check.SameLaw(name, chain[0][q], referee[0][q], check.ByTier(env, 0.1, 0.02)))
-			}
-		}
-		return checks, nil
+func (d departure) sameLaw(t *claim.T, slip claim.Change) {
+	// The angle is small and the threshold low, so that the event engine skips where it can.
+	p := from(0.9, 1, problem(model.Perceptron{}, 0.5, model.Inner{K: 0.3}))
+	d.apply(&p)
+	o := sim.Options{D: smallD, Runs: check.ByTier(t.Env, 4000, 100000), Times: []float64{3}}
+	referee := t.Sample("vector", sim.Vector, sim.Each, p, o)[0]
+	slip(&p)
+	for _, engine := range []sim.Engine{sim.Reduced, sim.Event} {
+		chain := t.Sample(string(engine), engine, sim.Each, p, o)[0]
+		t.Under("%s", engine).SameLaw(chain, referee, check.ByTier(t.Env, 0.1, 0.02), claim.Independent...)
 	}
 }

@@ -10,50 +10,32 @@ import (
 	"github.com/margincheck/margincheck/model"
 	"github.com/margincheck/margincheck/sim"
 	"github.com/margincheck/margincheck/theory"
-	"github.com/margincheck/margincheck/verify"
-	"github.com/margincheck/margincheck/verify/claims/internal/study"
+	"github.com/margincheck/margincheck/verify/claims/internal/claim"
 )
 
-func wrongSign() study.Fault {
-	return study.WrongRuns("a wrong sign of m", func(_ sim.Options, _ int, run []model.Point) {
+var (
+	wrongSign = claim.WrongRuns("a wrong sign of m", func(_ sim.Options, _ int, run []model.Point) {
 		for i := range run {
 			run[i].Overlap = -run[i].Overlap
 		}
 	})
-}
-
-func oneNaN() study.Fault {
-	return study.WrongRuns("a NaN in one run", func(o sim.Options, index int, run []model.Point) {
+	oneNaN = claim.WrongRuns("a NaN in one run", func(o sim.Options, index int, run []model.Point) {
 		if index == o.Runs/2 {
 			run[0].Norm2 = math.NaN()
 		}
 	})
-}
-
-// growingError has mean 0, so only the slope can catch it.
-func growingError() study.Fault {
-	return study.WrongRuns("an error that grows with d", func(o sim.Options, index int, run []model.Point) {
+	// growingError has mean 0, so only the slope can catch it.
+	growingError = claim.WrongRuns("an error that grows with d", func(o sim.Options, index int, run []model.Point) {
 		run[0].Error += float64(index%2*2-1) * 1e-3 * math.Sqrt(float64(o.D))
 	})
-}
-
-func shiftedTimes() study.Fault {
-	return study.WrongRuns("output times shifted by one point", func(_ sim.Options, _ int, run []model.Point) {
+	shiftedTimes = claim.WrongRuns("output times shifted by one point", func(_ sim.Options, _ int, run []model.Point) {
 		copy(run[1:], run)
 	})
-}
-
-func queriedMistakes() study.Fault {
-	return study.Fault{Name: "mistakes counted on queried samples as well", Plant: func(d *verify.Design) {
-		d.Simulate = flawedChain{countsQueried: true}.each
-	}}
-}
-
-func withoutEtaSquared() study.Fault {
-	return study.Fault{Name: "the η² term dropped from the drift", Plant: func(d *verify.Design) {
-		d.Limit = limitWithEtaSquared(0)
-	}}
-}
+	queriedMistakes = claim.Fault{
+		Name: "mistakes counted on queried samples as well", Simulate: flawedChain{countsQueried: true}.each,
+	}
+	withoutEtaSquared = claim.Fault{Name: "the η² term dropped from the drift", Limit: limitWithEtaSquared(0)}
+)
 
 // limitWithEtaSquared integrates the drift in (m, q), with its η² term scaled
 // by weight. The drift of q is Aη + Bη², so its values at η and 2η give B.

@@ -10,42 +10,46 @@ import (
 	"github.com/margincheck/margincheck/sim"
 	"github.com/margincheck/margincheck/verify"
 	"github.com/margincheck/margincheck/verify/check"
-	"github.com/margincheck/margincheck/verify/claims/internal/study"
+	"github.com/margincheck/margincheck/verify/claims/internal/claim"
 )
 
 func rateClaims() []verify.Claim {
-	spread := study.Case{
-		Problem: paperCase(), Times: []float64{2},
-		Quick: study.Size{Dims: []int{32, 128, 512}, Runs: 7000},
-		Full:  study.Size{Dims: []int{128, 512, 2048}, Runs: 60000},
-	}
-	bias := study.Case{
-		Problem: problem(model.Adatron{}, 1.5, model.All{}), Times: []float64{1},
-		Quick: study.Size{Dims: []int{16, 32, 64}, Runs: 160000},
-		Full:  study.Size{Dims: []int{16, 32, 64}, Runs: 1500000},
-	}
+	slowBias := claim.WrongRuns("a bias that falls as d^(−1/2)", func(o sim.Options, _ int, run []model.Point) {
+		run[0].Norm2 += 0.2 / math.Sqrt(float64(o.D))
+	})
 	return []verify.Claim{
-		spread.ClaimWith(verify.Claim{
-			ID: "rate/distance", Statement: "The distance of a run from the limit falls as d^(−1/2).", Source: derived,
-			Sides: [2]string{"the exponent −1/2", "the slope of SGD's distance from the ODE"},
-		}, func(s verify.Study, env verify.Env) (checks []verify.Check) {
-			for _, q := range model.Quantities() {
-				slope := slopeOf(s.RowsOf(q.String()), distance)
-				checks = append(checks, slope.Agrees("slope for "+q.String(), -0.5, check.ByTier(env, 0.15, 0.05)))
-			}
-			return checks
-		}, growingError()),
-
-		bias.ClaimWith(verify.Claim{
-			ID: "rate/bias", Statement: "The bias of q falls as 1/d.", Source: derived,
+		claim.WithFaults(verify.Claim{
+			ID: "rate/distance", Source: claim.Derived,
+			Statement: "The distance of a run from the limit falls as d^(−1/2).",
+			Sides:     [2]string{"the exponent −1/2", "the slope of SGD's distance from the ODE"},
+		}, distanceFalls, growingError),
+		claim.WithFaults(verify.Claim{
+			ID: "rate/bias", Statement: "The bias of q falls as 1/d.", Source: claim.Derived,
 			Sides: [2]string{"the exponent −1", "the slope of SGD's bias from the ODE"},
-		}, func(s verify.Study, env verify.Env) []verify.Check {
-			slope := slopeOf(s.RowsOf("q"), func(r verify.Row) (float64, float64) { return r.Bias, r.SE })
-			return []verify.Check{slope.Agrees("slope of the bias of q", -1, check.ByTier(env, 0.5, 0.2))}
-		}, study.WrongRuns("a bias that falls as d^(−1/2)", func(o sim.Options, _ int, run []model.Point) {
-			run[0].Norm2 += 0.2 / math.Sqrt(float64(o.D))
-		})),
+		}, biasFalls, slowBias),
 	}
+}
+
+func distanceFalls(t *claim.T, fault claim.Fault) {
+	s := t.Converge(claim.Study{
+		Problem: paperCase(), Times: []float64{2},
+		Quick: claim.Size{Dims: []int{32, 128, 512}, Runs: 7000},
+		Full:  claim.Size{Dims: []int{128, 512, 2048}, Runs: 60000},
+	}, fault)
+	for _, q := range model.Quantities() {
+		slope := slopeOf(s.RowsOf(q.String()), distance)
+		t.Add(slope.Agrees("slope for "+q.String(), -0.5, check.ByTier(t.Env, 0.15, 0.05)))
+	}
+}
+
+func biasFalls(t *claim.T, fault claim.Fault) {
+	s := t.Converge(claim.Study{
+		Problem: problem(model.Adatron{}, 1.5, model.All{}), Times: []float64{1},
+		Quick: claim.Size{Dims: []int{16, 32, 64}, Runs: 160000},
+		Full:  claim.Size{Dims: []int{16, 32, 64}, Runs: 1500000},
+	}, fault)
+	slope := slopeOf(s.RowsOf("q"), func(r verify.Row) (float64, float64) { return r.Bias, r.SE })
+	t.Add(slope.Agrees("slope of the bias of q", -1, check.ByTier(t.Env, 0.5, 0.2)))
 }
 
 func distance(r verify.Row) (value, se float64) { return r.RMS, r.RMSError }

@@ -1,140 +1,65 @@
 package dynamics
 
 import (
-	"context"
 	"fmt"
-	"math"
 
 	"github.com/margincheck/margincheck/internal/reference"
 	"github.com/margincheck/margincheck/model"
 	"github.com/margincheck/margincheck/theory"
 	"github.com/margincheck/margincheck/verify"
 	"github.com/margincheck/margincheck/verify/check"
+	"github.com/margincheck/margincheck/verify/claims/internal/claim"
 )
 
-// referenceTest compares the theory, with its η multiplied by a factor, with values from elsewhere.
-type referenceTest func(ctx context.Context, etaFactor float64) ([]verify.Check, error)
-
-func (t referenceTest) at(etaFactor float64) verify.Test {
-	return func(ctx context.Context, _ verify.Env) ([]verify.Check, error) { return t(ctx, etaFactor) }
-}
-
 func referenceClaims() []verify.Claim {
-	claim := func(id, statement, source string, test referenceTest, fault float64) verify.Claim {
-		return verify.Claim{
-			ID: "reference/" + id, Statement: statement, Source: source,
-			Sides: [2]string{"our integrator", "values computed elsewhere"},
-			Test:  test.at(1),
-			Faults: []verify.Fault{
-				{Name: fmt.Sprintf("η off by %g%% on one side", fault), Test: test.at(1 + fault/100)},
-			},
-		}
-	}
-	settings := claim("settings",
-		"Under label noise, rate schedules, decay and spectra, the ODE matches an independent implementation to 1e-8.",
-		"golden/reference/noise.json and structured.json", referenceLimit(reference.SettingLimits), 0.0001)
-	settings.FullOnly = true // The tests of package golden compare the same values.
+	plainLimits := func() ([]reference.LimitCase, error) { return reference.Load[[]reference.LimitCase]("limit.json") }
 	return []verify.Claim{
-		claim("limit", "The ODE matches an independent implementation to 1e-8.", "golden/reference/limit.json",
-			referenceLimit(plainLimits), 0.0001),
-		settings,
-		claim("fluctuations", "The predicted spreads match an independent implementation to 1e-4.",
-			"golden/reference/fluctuations.json and noise.json", referenceFluctuations, 0.1),
-		claim("published", "The ODE gives the paper's errors of random queries and costs of the myopic policy.",
-			"the tables of Cui, Mignacco and Mori, in golden/reference/published.json", referencePublished, 2),
+		claim.Reference(verify.Claim{
+			ID: "reference/limit", Source: "golden/reference/limit.json",
+			Statement: "The ODE matches an independent implementation to 1e-8.",
+		}, claim.Limits(plainLimits), 0.0001),
+		claim.Reference(verify.Claim{
+			ID: "reference/settings", Source: "golden/reference/noise.json and structured.json",
+			FullOnly: true, // The tests of package golden compare the same values.
+			Statement: "Under label noise, rate schedules, decay and spectra, " +
+				"the ODE matches an independent implementation to 1e-8.",
+		}, claim.Limits(reference.SettingLimits), 0.0001),
+		claim.Reference(verify.Claim{
+			ID: "reference/fluctuations", Source: "golden/reference/fluctuations.json and noise.json",
+			Statement: "The predicted spreads match an independent implementation to 1e-4.",
+		}, referenceFluctuations, 0.1),
+		claim.Reference(verify.Claim{
+			ID:        "reference/published",
+			Source:    "the tables of Cui, Mignacco and Mori, in golden/reference/published.json",
+			Statement: "The ODE gives the paper's errors of random queries and costs of the myopic policy.",
+		}, referencePublished, 2),
 	}
 }
 
-func referenceProblem(ctx context.Context, s reference.Setting, etaFactor float64) (model.Problem, error) {
-	s.Eta *= etaFactor
-	return s.Problem(ctx, 0) // None of these policies reads the horizon.
-}
-
-func plainLimits() ([]reference.LimitCase, error) {
-	return reference.Load[[]reference.LimitCase]("limit.json")
-}
-
-func referenceLimit(load func() ([]reference.LimitCase, error)) referenceTest {
-	return func(ctx context.Context, etaFactor float64) (checks []verify.Check, _ error) {
-		cases, err := load()
-		if err != nil {
-			return nil, err
-		}
-		for _, c := range cases {
-			p, err := referenceProblem(ctx, c.Setting, etaFactor)
-			if err != nil {
-				return nil, err
-			}
-			limit, err := theory.Limit(ctx, p, c.Times())
-			if err != nil {
-				return nil, err
-			}
-			for i, row := range c.Rows {
-				for _, q := range model.Quantities()[:model.Cost] {
-					want := row[q.String()]
-					checks = append(checks, check.Close(fmt.Sprintf("%v: %s at t = %g", c.Setting, q, row["t"]),
-						limit.Points[i].Get(q), want, max(1e-8*math.Abs(want), 1e-10),
-						"ten times the reference's accuracy"))
-				}
-			}
-		}
-		return checks, nil
-	}
-}
-
-func referenceFluctuations(ctx context.Context, etaFactor float64) (checks []verify.Check, _ error) {
-	cases, err := reference.Fluctuations()
-	if err != nil {
-		return nil, err
-	}
-	for _, c := range cases {
-		p, err := referenceProblem(ctx, c.Setting, etaFactor)
-		if err != nil {
-			return nil, err
-		}
-		spreads, err := theory.Fluctuations(ctx, p, []float64{c.T})
-		if err != nil {
-			return nil, err
-		}
-		for _, q := range model.Quantities()[:model.Cost] {
-			checks = append(checks, check.Close(fmt.Sprintf("%v: √d sd of %s", c.Setting, q),
+func referenceFluctuations(t *claim.T, change claim.Change) {
+	for _, c := range claim.Must(reference.Fluctuations()) {
+		spreads := claim.Must(theory.Fluctuations(t.Ctx, t.Problem(c.Setting, c.T, change), []float64{c.T}))
+		for _, q := range claim.Independent {
+			t.Add(check.Close(fmt.Sprintf("%v: √d sd of %s", c.Setting, q),
 				spreads[0].SD(q, 1), c.Spread[q.String()], 1e-4, "the reference's accuracy"))
 		}
 	}
-	return checks, nil
 }
 
-func referencePublished(ctx context.Context, etaFactor float64) (checks []verify.Check, _ error) {
-	tables, err := reference.Load[reference.Published]("published.json")
-	if err != nil {
-		return nil, err
-	}
-	type cell struct {
-		setting         reference.Setting
-		quantity        model.Quantity
-		want, eulerBias float64
-	}
-	var cells []cell
+func referencePublished(t *claim.T, change claim.Change) {
+	tables := claim.Must(reference.Load[reference.Published]("published.json"))
 	s := tables.Setting
+	compare := func(q model.Quantity, want, eulerBias float64) {
+		final := t.LimitAt(t.Problem(s, tables.Horizon, change), tables.Horizon)
+		t.Add(check.Close(fmt.Sprintf("%s of %s at Δ = %g", q, s.Policy, s.Delta),
+			final.Get(q), want, eulerBias, "the bias of the paper's 2000 Euler steps"))
+	}
 	for _, row := range tables.Error {
 		s.Policy = fmt.Sprint("random:", row.Budget)
-		cells = append(cells, cell{s, model.Error, row.Published["random"], 3e-4})
+		compare(model.Error, row.Published["random"], 3e-4)
 	}
 	for _, row := range tables.Cost {
 		s.Policy, s.Delta = "myopic-cost", row.Delta
-		cells = append(cells, cell{s, model.Cost, row.Published["myopic"], 4e-3})
+		compare(model.Cost, row.Published["myopic"], 4e-3)
 	}
-	for _, c := range cells {
-		p, err := referenceProblem(ctx, c.setting, etaFactor)
-		if err != nil {
-			return nil, err
-		}
-		limit, err := theory.Limit(ctx, p, []float64{tables.Horizon})
-		if err != nil {
-			return nil, err
-		}
-		checks = append(checks, check.Close(fmt.Sprintf("%s of %s at Δ = %g", c.quantity, c.setting.Policy, p.Delta),
-			limit.Points[0].Get(c.quantity), c.want, c.eulerBias, "the bias of the paper's 2000 Euler steps"))
-	}
-	return checks, nil
 }

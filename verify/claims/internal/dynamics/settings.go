@@ -3,7 +3,7 @@ package dynamics
 import (
 	"github.com/margincheck/margincheck/model"
 	"github.com/margincheck/margincheck/verify"
-	"github.com/margincheck/margincheck/verify/claims/internal/study"
+	"github.com/margincheck/margincheck/verify/claims/internal/claim"
 )
 
 // settingClaims holds the limit and the spread under each departure from the paper's setting.
@@ -18,19 +18,18 @@ func settingClaims() (claims []verify.Claim) {
 		p.Delta = 0.3
 		p.Policy = model.MyopicCost(p.Delta, p.Noise)
 		// Multiples of 20 give every group its exact share.
-		c := study.Case{
+		c := claim.Study{
 			Problem: p, Times: []float64{horizon},
-			Quick: study.Size{Dims: []int{40, 120, 360}, Runs: 9800, Resolution: 0.01},
-			Full:  study.Size{Dims: []int{60, 240, 960}, Runs: 10000, Resolution: 0.01},
+			Quick: claim.Size{Dims: []int{40, 120, 360}, Runs: 9800, Resolution: 0.01},
+			Full:  claim.Size{Dims: []int{60, 240, 960}, Runs: 10000, Resolution: 0.01},
 		}
 		if p.Spectrum != nil { // No bias is predicted, and the steps take longer.
 			c.Quick.Runs, c.Quick.Resolution, c.Full.Resolution = 2200, 0.03, 0.02
 		}
-		claims = append(claims,
-			c.Claim(verify.Claim{ID: "limit/" + d.id, Statement: "Under " + d.name + ", SGD concentrates on its ODE.",
-				Source: derived},
-				study.WrongProblem(d.slipName, d.slip)),
-			spreadClaim(d.id, "myopic SGD under "+d.name, p, spreadSize{quickD: 200, fullD: 400, horizon: horizon}))
+		limit := c.Claim(verify.Claim{
+			ID: "limit/" + d.id, Statement: "Under " + d.name + ", SGD concentrates on its ODE.", Source: claim.Derived,
+		}, claim.WrongProblem(d.slipName, d.slip))
+		claims = append(claims, limit, spreadClaim(d.id, "myopic SGD under "+d.name, p, 200, 400, horizon))
 	}
 	return claims
 }

@@ -2,7 +2,6 @@
 package finite
 
 import (
-	"context"
 	"fmt"
 	"math"
 
@@ -12,46 +11,28 @@ import (
 	"github.com/margincheck/margincheck/theory"
 	"github.com/margincheck/margincheck/verify"
 	"github.com/margincheck/margincheck/verify/check"
+	"github.com/margincheck/margincheck/verify/claims/internal/claim"
 )
 
 // Claims returns the claims of this area.
 func Claims() []verify.Claim { return []verify.Claim{referenceClaim(), meanClaim()} }
 
-// quantities leaves out the cost, which follows from the others.
-var quantities = model.Quantities()[:model.Cost]
-
 func referenceClaim() verify.Claim {
-	test := func(etaFactor float64) verify.Test {
-		return func(ctx context.Context, _ verify.Env) (checks []verify.Check, _ error) {
-			cases, err := reference.Load[[]reference.BiasCase]("bias.json")
-			if err != nil {
-				return nil, err
-			}
-			for _, c := range cases {
-				c.Eta *= etaFactor
-				p, err := c.Problem(ctx, c.T)
-				if err != nil {
-					return nil, err
-				}
-				bias, err := theory.Bias(ctx, p, []float64{c.T})
-				if err != nil {
-					return nil, err
-				}
-				for _, q := range quantities {
-					checks = append(checks, check.Close(fmt.Sprintf("%v: %v", c.Setting, q),
-						bias[0].Get(q), c.Bias[q.String()], 1e-4, "the accuracy of the reference"))
-				}
-			}
-			return checks, nil
-		}
-	}
-	return verify.Claim{
-		ID: "finite/reference",
+	return claim.Reference(verify.Claim{
+		ID: "finite/reference", Source: "golden/reference/bias.json",
 		Statement: "The 1/d term of the mean matches an independent implementation to 1e-4, " +
 			"with label noise, decay and a rate schedule too.",
-		Source: "golden/reference/bias.json",
-		Sides:  [2]string{"our equation for the bias", "values computed elsewhere"},
-		Test:   test(1), Faults: []verify.Fault{{Name: "η off by 0.1% on one side", Test: test(1.001)}},
+		Sides: [2]string{"our equation for the bias", "values computed elsewhere"},
+	}, referenceTest, 0.1)
+}
+
+func referenceTest(t *claim.T, change claim.Change) {
+	for _, c := range claim.Must(reference.Load[[]reference.BiasCase]("bias.json")) {
+		bias := claim.Must(theory.Bias(t.Ctx, t.Problem(c.Setting, c.T, change), []float64{c.T}))
+		for _, q := range claim.Independent {
+			t.Add(check.Close(fmt.Sprintf("%v: %v", c.Setting, q),
+				bias[0].Get(q), c.Bias[q.String()], 1e-4, "the accuracy of the reference"))
+		}
 	}
 }
 
@@ -63,67 +44,42 @@ var problem = model.Problem{
 }
 
 func meanClaim() verify.Claim {
-	without := func(name string, keep weights) verify.Fault {
-		return verify.Fault{Name: name + " left out", Test: meanTest(keep.bias)}
-	}
-	return verify.Claim{
-		ID: "finite/mean",
+	return claim.New(verify.Claim{
+		ID: "finite/mean", Source: "Gast and Van Houdt, with two terms derived here",
 		Statement: "The mean of SGD at d = 8, 16 and 32 has the predicted term in 1/d, " +
 			"and what is left falls as 1/d².",
-		Source: "Gast and Van Houdt, with two terms derived here",
-		Sides:  [2]string{"the equation for the bias", "SGD at small d"},
-		Test:   meanTest(predictedBias),
-		Faults: []verify.Fault{
-			without("the 1/d term of the drift", weights{euler: 1, hessian: 1}),
-			without("the error of Euler's method", weights{nextOrder: 1, hessian: 1}),
-			without("the Hessian", weights{nextOrder: 1, euler: 1}),
-		},
-	}
+		Sides: [2]string{"the equation for the bias", "SGD at small d"},
+	}, meanTest, nil, map[string]*weights{
+		"the 1/d term of the drift left out":   {euler: 1, hessian: 1},
+		"the error of Euler's method left out": {nextOrder: 1, hessian: 1},
+		"the Hessian left out":                 {nextOrder: 1, euler: 1},
+	})
 }
 
-func predictedBias(ctx context.Context, _ model.Point) (model.Point, error) {
-	bias, err := theory.Bias(ctx, problem, []float64{horizon})
-	if err != nil {
-		return model.Point{}, err
+func meanTest(t *claim.T, wrong *weights) {
+	times, runs := []float64{horizon}, check.ByTier(t.Env, 200_000, 2_000_000)
+	limit, bias := t.LimitAt(problem, horizon), claim.Must(theory.Bias(t.Ctx, problem, times))[0]
+	if wrong != nil {
+		bias = wrong.reweigh(bias, limit)
 	}
-	return bias[0], nil
-}
-
-func meanTest(predict func(ctx context.Context, limit model.Point) (model.Point, error)) verify.Test {
-	return func(ctx context.Context, env verify.Env) (checks []verify.Check, _ error) {
-		times, runs := []float64{horizon}, check.ByTier(env, 200_000, 2_000_000)
-		solution, err := theory.Limit(ctx, problem, times)
-		if err != nil {
-			return nil, err
+	scaled := map[model.Quantity][]check.Sampled{} // d·(mean − limit), at each d
+	for _, d := range []float64{8, 16, 32} {
+		o := sim.Options{D: int(d), Runs: runs, Times: times, Seed: t.Seed, Workers: t.Workers}
+		summary := t.Ensemble(problem, o)
+		for _, q := range claim.Independent {
+			gap := summary.Mean[0].Get(q) - limit.Get(q)
+			scaled[q] = append(scaled[q], check.Sampled{Value: d * gap, SE: d * summary.SE[0].Get(q), Runs: runs})
 		}
-		limit := solution.Points[0]
-		bias, err := predict(ctx, limit)
-		if err != nil {
-			return nil, err
-		}
-		scaled := map[model.Quantity][]check.Sampled{} // d·(mean − limit), at each d
-		for _, d := range []float64{8, 16, 32} {
-			o := sim.Options{D: int(d), Runs: runs, Times: times, Seed: env.Seed, Workers: env.Workers}
-			summary, err := sim.Ensemble(ctx, problem, o)
-			if err != nil {
-				return nil, err
-			}
-			for _, q := range quantities {
-				gap := summary.Mean[0].Get(q) - limit.Get(q)
-				scaled[q] = append(scaled[q], check.Sampled{Value: d * gap, SE: d * summary.SE[0].Get(q), Runs: runs})
-			}
-		}
-		for _, q := range quantities {
-			resolution := check.ByTier(env, 0.4, 0.15)
-			measured := extrapolate(scaled[q])
-			checks = append(checks, measured.Agrees("d times the bias of "+q.String(), bias.Get(q), resolution))
-		}
-		measurable := []model.Quantity{model.Queries, model.Error} // The others leave too small a remainder.
-		for _, q := range measurable[:check.ByTier(env, 1, 2)] {
-			slope := remainderSlope(scaled[q], bias.Get(q))
-			checks = append(checks, slope.Agrees("power of d in the remainder of "+q.String(), -2, 1))
-		}
-		return checks, nil
+	}
+	for _, q := range claim.Independent {
+		resolution := check.ByTier(t.Env, 0.4, 0.15)
+		measured := extrapolate(scaled[q])
+		t.Add(measured.Agrees("d times the bias of "+q.String(), bias.Get(q), resolution))
+	}
+	measurable := []model.Quantity{model.Queries, model.Error} // The others leave too small a remainder.
+	for _, q := range measurable[:check.ByTier(t.Env, 1, 2)] {
+		slope := remainderSlope(scaled[q], bias.Get(q))
+		t.Add(slope.Agrees("power of d in the remainder of "+q.String(), -2, 1))
 	}
 }
 

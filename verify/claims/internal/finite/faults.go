@@ -1,48 +1,41 @@
 package finite
 
 import (
-	"cmp"
-	"context"
 	"math"
 
 	"github.com/margincheck/margincheck/internal/num/numeric"
 	"github.com/margincheck/margincheck/model"
 	"github.com/margincheck/margincheck/theory"
+	"github.com/margincheck/margincheck/verify/claims/internal/claim"
 )
 
 // weights holds one for each term of the bias, which is their sum.
 type weights struct{ nextOrder, euler, hessian float64 }
 
-// bias returns the weighted sum. The first two terms come from the mean step, iterated without noise.
-func (w weights) bias(ctx context.Context, limit model.Point) (sum model.Point, _ error) {
+// reweigh returns the weighted sum. The first two terms come from the mean step, iterated without noise.
+func (w weights) reweigh(bias, limit model.Point) (sum model.Point) {
 	const d = 200
-	whole, err := predictedBias(ctx, limit)
-	plain, plainErr := iterate(d, 0)
-	refined, refinedErr := iterate(d, 1)
-	for _, q := range quantities {
+	plain, refined := iterate(d, 0), iterate(d, 1)
+	for _, q := range claim.Independent {
 		euler, nextOrder := d*(plain.Get(q)-limit.Get(q)), d*(refined.Get(q)-plain.Get(q))
-		sum.Set(q, w.euler*euler+w.nextOrder*nextOrder+w.hessian*(whole.Get(q)-euler-nextOrder))
+		sum.Set(q, w.euler*euler+w.nextOrder*nextOrder+w.hessian*(bias.Get(q)-euler-nextOrder))
 	}
-	return sum, cmp.Or(err, plainErr, refinedErr)
+	return sum
 }
 
 // iterate takes the steps (F + weight·F₁/d)/d in the coordinates m and q.
-func iterate(d int, weight float64) (model.Point, error) {
+func iterate(d int, weight float64) model.Point {
 	s, mistakes, h := problem.Start(), 0.0, 1/float64(d)
 	for i := range int(horizon) * d {
 		s.T = float64(i) * h
-		drift, err := theory.Drift(problem, s)
-		extra, other := normNextOrder(s)
-		if err := cmp.Or(err, other); err != nil {
-			return model.Point{}, err
-		}
+		drift, extra := claim.Must(theory.Drift(problem, s)), claim.Must(normNextOrder(s))
 		s.Overlap += h * drift.Overlap
 		s.Norm2 += h * (drift.Norm2 + weight*h*extra)
 		s.Queries += h * drift.Queries
 		mistakes += h * drift.Mistakes
 		s.Perp = math.Sqrt(s.Norm2 - s.Overlap*s.Overlap)
 	}
-	return problem.Measure(s, mistakes), nil
+	return problem.Measure(s, mistakes)
 }
 
 // normNextOrder returns F₁ of q for Adatron under K/t, without noise.

@@ -4,8 +4,6 @@ package kernels
 
 import "github.com/margincheck/margincheck/verify"
 
-const derived = "derived here"
-
 // singleFrom is a dimension at which the vector kernels draw in single precision.
 const singleFrom = 64
 

@@ -1,14 +1,12 @@
 package kernels
 
 import (
-	"context"
 	"fmt"
 
 	"github.com/margincheck/margincheck/model"
 	"github.com/margincheck/margincheck/sim"
 	"github.com/margincheck/margincheck/verify"
-	"github.com/margincheck/margincheck/verify/check"
-	"github.com/margincheck/margincheck/verify/claims/internal/study"
+	"github.com/margincheck/margincheck/verify/claims/internal/claim"
 )
 
 func limitClaims() []verify.Claim {
@@ -17,44 +15,33 @@ func limitClaims() []verify.Claim {
 	narrow := problem
 	narrow.Eta, narrow.Policy = 1.5, model.Inner{K: 0.6}
 	return []verify.Claim{
-		limitClaim(study.Case{
+		limitClaim(claim.Study{
 			Problem: problem, Times: []float64{3}, Engine: sim.Reduced,
-			Quick: study.Size{Dims: []int{64, 256, 1024}, Runs: 1000, Resolution: 0.03},
-			Full:  study.Size{Dims: []int{64, 256, 1024, 4096}, Runs: 8000, Resolution: 0.01},
-		}, study.WrongEta(3)),
-		limitClaim(study.Case{
+			Quick: claim.Size{Dims: []int{64, 256, 1024}, Runs: 1000, Resolution: 0.03},
+			Full:  claim.Size{Dims: []int{64, 256, 1024, 4096}, Runs: 8000, Resolution: 0.01},
+		}),
+		limitClaim(claim.Study{
 			Problem: narrow, Times: []float64{1}, Engine: sim.Vector,
-			Quick: study.Size{Dims: []int{singleFrom, 200}, Runs: 5000, Resolution: 0.03},
-			Full:  study.Size{Dims: []int{singleFrom, 128, 500}, Runs: 8000, Resolution: 0.02},
-		}, study.WrongEta(3)),
+			Quick: claim.Size{Dims: []int{singleFrom, 200}, Runs: 5000, Resolution: 0.03},
+			Full:  claim.Size{Dims: []int{singleFrom, 128, 500}, Runs: 8000, Resolution: 0.02},
+		}),
 	}
 }
 
-func limitClaim(c study.Case, fault study.Fault) verify.Claim {
-	return verify.Claim{
-		ID: fmt.Sprintf("kernels/%s-limit", c.Engine), Source: derived,
-		Statement: fmt.Sprintf("On every kernel of this CPU, the %s engine concentrates on the ODE with no bias.",
-			c.Engine),
-		Sides:  [2]string{"the ODE", "SGD at growing d, on each kernel"},
-		Test:   onEachKernel(c),
-		Faults: []verify.Fault{{Name: fault.Name, Test: onEachKernel(c, fault)}},
-	}
-}
-
-func onEachKernel(c study.Case, faults ...study.Fault) verify.Test {
-	return func(ctx context.Context, env verify.Env) (checks []verify.Check, err error) {
-		for _, name := range sim.Kernels() {
-			onKernel := c
-			onKernel.Kernel = name
-			s, err := onKernel.Run(ctx, env, faults...)
-			if err != nil {
-				return nil, err
-			}
-			for _, c := range check.Prefixed(name, s.Checks) {
+func limitClaim(s claim.Study) verify.Claim {
+	onEachKernel := func(t *claim.T, fault claim.Fault) {
+		onKernel := s
+		for _, onKernel.Kernel = range sim.Kernels() {
+			for _, c := range t.Converge(onKernel, fault).Checks {
 				c.Study = nil // The tables would not say which kernel they show.
-				checks = append(checks, c)
+				t.Under("%s", onKernel.Kernel).Add(c)
 			}
 		}
-		return checks, nil
 	}
+	return claim.WithFaults(verify.Claim{
+		ID: fmt.Sprintf("kernels/%s-limit", s.Engine), Source: claim.Derived,
+		Statement: fmt.Sprintf("On every kernel of this CPU, the %s engine concentrates on the ODE with no bias.",
+			s.Engine),
+		Sides: [2]string{"the ODE", "SGD at growing d, on each kernel"},
+	}, onEachKernel, claim.WrongEta(3))
 }

@@ -8,16 +8,16 @@ import (
 	"github.com/margincheck/margincheck/sim"
 	"github.com/margincheck/margincheck/verify"
 	"github.com/margincheck/margincheck/verify/check"
-	"github.com/margincheck/margincheck/verify/claims/internal/study"
+	"github.com/margincheck/margincheck/verify/claims/internal/claim"
 )
 
 func adatronClaims() []verify.Claim {
 	elsewhere := func(eta, delta float64) trial {
 		return trial{problem: myopic(model.Adatron{}, eta, delta), full: effort{1e12, sizes(32, 200, 256, 160), 0.03}}
 	}
-	wholeRun := study.Case{
+	wholeRun := claim.Study{
 		Problem: myopic(model.Adatron{}, 2, 0.1), Times: []float64{1e12},
-		Full: study.Size{Dims: []int{64, 192, 576}, Runs: 400, Resolution: 0.05},
+		Full: claim.Size{Dims: []int{64, 192, 576}, Runs: 400, Resolution: 0.05},
 	}
 	return []verify.Claim{
 		threeSided(verify.Claim{
@@ -42,9 +42,9 @@ func adatronClaims() []verify.Claim {
 			Statement: "The logarithmic law of Adatron holds at other prices and learning rates.",
 		}, "t_threshold_over_sqrt_q", elsewhere(2, 0.05), elsewhere(2, 0.4), elsewhere(1, 0.3)),
 		wholeRun.Claim(verify.Claim{
-			ID: "laws/adatron-concentrates", Source: derived, FullOnly: true,
+			ID: "laws/adatron-concentrates", Source: claim.Derived, FullOnly: true,
 			Statement: "At t = 1e12, every quantity of Adatron under myopic-cost still concentrates on its ODE.",
-		}, study.WrongEta(-15)),
+		}, claim.WrongEta(-15)),
 		threeSided(verify.Claim{
 			ID: "laws/constant-threshold", Source: paper, FullOnly: true,
 			Statement: "Under a constant threshold κ the cost of Adatron is linear, at the rate Δ erf(κ/√(2q)).",
@@ -58,36 +58,29 @@ func adatronClaims() []verify.Claim {
 }
 
 func neverQueriesClaim() verify.Claim {
-	const horizon, overlap = 4, 0.6
-	c := study.Case{
-		Problem: myopic(model.Adatron{}, 2, 0.5), Times: []float64{horizon},
-		Quick: study.Size{Dims: []int{50, 200, 800}, Runs: 300, Resolution: 0.05},
-		Full:  study.Size{Dims: []int{50, 200, 800, 3200}, Runs: 2000, Resolution: 0.01},
+	cheaper := func(ctx context.Context, p model.Problem, o sim.Options, use claim.Receiver) error {
+		p.Policy = model.MyopicCost(0.499, model.Noise{})
+		return sim.Each(ctx, p, o, use)
 	}
-	c.Problem.M0 = overlap
-	judge := func(s verify.Study, _ verify.Env) []verify.Check {
-		checks := s.Checks
-		for _, row := range s.Rows {
-			switch {
-			case row.Name == "queries":
-				checks = append(checks,
-					check.Close("queries of SGD and the ODE together", row.Mean+row.Limit, 0, 0, "there must be none"))
-			case row.Name == "cost" && row.D == s.Rows[0].D:
-				checks = append(checks,
-					check.Close("cost of the ODE", row.Limit, horizon*math.Acos(overlap)/math.Pi, 1e-9,
-						"the ODE's error, against t arccos(m0)/π"))
-			}
-		}
-		return checks
-	}
-	return c.ClaimWith(verify.Claim{
+	return claim.WithFaults(verify.Claim{
 		ID: "laws/never-queries", Source: paper,
 		Statement: "From Δ = ½ on, and with m0 ≥ 0, the myopic policy never queries, and its cost is linear.",
-	}, judge, study.Fault{Name: "SGD at Δ = 0.499", Plant: func(d *verify.Design) {
-		d.Simulate = func(ctx context.Context, p model.Problem, o sim.Options,
-			use func(int, []model.Point) error) error {
-			p.Policy = model.MyopicCost(0.499, model.Noise{})
-			return sim.Each(ctx, p, o, use)
-		}
-	}})
+	}, neverQueries, claim.Fault{Name: "SGD at Δ = 0.499", Simulate: cheaper})
+}
+
+func neverQueries(t *claim.T, fault claim.Fault) {
+	const horizon, overlap = 4, 0.6
+	p := myopic(model.Adatron{}, 2, 0.5)
+	p.M0 = overlap
+	s := t.Converge(claim.Study{
+		Problem: p, Times: []float64{horizon},
+		Quick: claim.Size{Dims: []int{50, 200, 800}, Runs: 300, Resolution: 0.05},
+		Full:  claim.Size{Dims: []int{50, 200, 800, 3200}, Runs: 2000, Resolution: 0.01},
+	}, fault)
+	t.Add(s.Checks...)
+	for _, row := range s.RowsOf("queries") {
+		t.Add(check.Close("queries of SGD and the ODE together", row.Mean+row.Limit, 0, 0, "there must be none"))
+	}
+	t.Add(check.Close("cost of the ODE", s.Order("cost").Limit, horizon*math.Acos(overlap)/math.Pi, 1e-9,
+		"the ODE's error, against t arccos(m0)/π"))
 }

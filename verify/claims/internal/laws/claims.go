@@ -3,13 +3,10 @@
 package laws
 
 import (
-	"context"
 	"fmt"
 	"slices"
 
-	"github.com/margincheck/margincheck/internal/study/laws"
 	"github.com/margincheck/margincheck/model"
-	"github.com/margincheck/margincheck/theory"
 	"github.com/margincheck/margincheck/verify"
 )
 
@@ -17,16 +14,15 @@ const (
 	paper      = "Cui, Mignacco and Mori (arXiv:2610.23477), the myopic policy at large times"
 	conjecture = "Cui, Mignacco and Mori (arXiv:2610.23477), Conjecture E.1"
 	classical  = "classical results of online learning"
-	derived    = "derived here"
 )
 
 // Claims returns the claims of this area.
 func Claims() []verify.Claim {
 	return slices.Concat(
-		[]verify.Claim{referenceClaim(), noiseReferenceClaim(), engineClaim()},
+		referenceClaims(), []verify.Claim{engineClaim()},
 		adatronClaims(), kOverTClaims(), stallClaims(), logisticClaims(), passiveClaims(),
 		flipClaims(), probitClaims(), noisyPassiveClaims(),
-		[]verify.Claim{criticalClaim(), decayClaim(), controlClaim()},
+		[]verify.Claim{criticalClaim(), decayClaim(), formsClaim()},
 	)
 }
 
@@ -35,7 +31,7 @@ func problem(rule model.Rule, policy model.Policy, eta, delta float64) model.Pro
 }
 
 func myopic(rule model.Rule, eta, delta float64) model.Problem {
-	return problem(rule, model.MyopicCost(delta, model.Noise{}), eta, delta)
+	return noisy(rule, nil, eta, delta, model.Noise{})
 }
 
 // noisy returns the problem with these labels. A nil policy stands for the myopic policy that knows of them.
@@ -56,15 +52,6 @@ func annealed(p model.Problem, tau float64) model.Problem {
 func decaying(p model.Problem, gamma float64) model.Problem {
 	p.Decay = gamma
 	return p
-}
-
-// fromODE estimates a constant from the problem's ODE at these times.
-func fromODE(ctx context.Context, p model.Problem, estimate laws.Estimator, times ...float64) (float64, error) {
-	limit, err := theory.Limit(ctx, p, times)
-	if err != nil {
-		return 0, err
-	}
-	return estimate(limit.Points), nil
 }
 
 func labelOf(p model.Problem) string {

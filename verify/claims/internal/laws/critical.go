@@ -1,8 +1,6 @@
 package laws
 
 import (
-	"cmp"
-	"context"
 	"fmt"
 	"sort"
 
@@ -11,27 +9,23 @@ import (
 	"github.com/margincheck/margincheck/model"
 	"github.com/margincheck/margincheck/verify"
 	"github.com/margincheck/margincheck/verify/check"
-	"github.com/margincheck/margincheck/verify/claims/internal/sides"
+	"github.com/margincheck/margincheck/verify/claims/internal/claim"
 )
 
 func criticalClaim() verify.Claim {
-	return sides.Claim(verify.Claim{
-		ID: "laws/noise-critical", Source: derived, FullOnly: true,
+	return claim.New(verify.Claim{
+		ID: "laws/noise-critical", Source: claim.Derived, FullOnly: true,
 		Statement: "The laws under noise end where they say: at the critical η and ητ, and where A changes sign.",
 		Sides:     [2]string{"where the closed forms give a law", "the exponent of the ODE's error"},
 	}, bracketEnds, 1, map[string]float64{"the ends 10% too low": 0.9})
 }
 
 // bracketEnds solves the ODE on both sides of each end. The factor moves the ends.
-func bracketEnds(ctx context.Context, _ verify.Env, factor float64) (checks []verify.Check, _ error) {
+func bracketEnds(t *claim.T, factor float64) {
 	adatron := func(eta float64) model.Problem { return noisy(model.Adatron{}, nil, eta, 0.25, flips) }
 	cooled := func(n float64) model.Problem { return annealed(underProbit(model.Adatron{}, 2), n/2) }
 	logistic := func(delta float64) model.Problem { return noisy(model.Logistic{}, nil, 20, delta, flips) }
-	flipped, errFlipped := asymptotics.Of(adatron(1), nil)
-	restored, errRestored := asymptotics.Of(cooled(40), nil)
-	if err := cmp.Or(errFlipped, errRestored); err != nil {
-		return nil, err
-	}
+	flipped, restored := claim.Must(asymptotics.Of(adatron(1), nil)), claim.Must(asymptotics.Of(cooled(40), nil))
 	eta, n := factor*flipped.Value("critical_eta"), factor*restored.Value("critical_eta_tau")
 	delta := factor * leastPrice(logistic)
 	for _, side := range []struct {
@@ -45,15 +39,10 @@ func bracketEnds(ctx context.Context, _ verify.Env, factor float64) (checks []ve
 		{logistic(1.02 * delta), 1e12, -1.0 / 3},
 		{logistic(0.98 * delta), 1e12, 0},
 	} {
-		exponent, err := fromODE(ctx, side.Problem, laws.ErrorExponent, side.end/2, side.end)
-		if err != nil {
-			return nil, err
-		}
-		checks = append(checks,
-			check.Close(fmt.Sprint(labelOf(side.Problem), ": exponent of the error"), exponent, side.exponent,
-				0.01, "the drift that is allowed in a named growth"))
+		exponent := laws.ErrorExponent(t.Limit(side.Problem, side.end/2, side.end).Points)
+		t.Add(check.Close(fmt.Sprint(labelOf(side.Problem), ": exponent of the error"), exponent, side.exponent,
+			0.01, "the drift that is allowed in a named growth"))
 	}
-	return checks, nil
 }
 
 // leastPrice bisects for the Δ above which a problem has a law.

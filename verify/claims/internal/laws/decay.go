@@ -3,6 +3,7 @@ package laws
 import (
 	"github.com/margincheck/margincheck/model"
 	"github.com/margincheck/margincheck/verify"
+	"github.com/margincheck/margincheck/verify/claims/internal/claim"
 )
 
 func decayClaim() verify.Claim {
@@ -11,7 +12,7 @@ func decayClaim() verify.Claim {
 		full:    effort{1e3, sizes(32, 200, 128, 150), 0.1},
 	}
 	return threeSided(verify.Claim{
-		ID: "laws/decay", Source: derived, FullOnly: true,
+		ID: "laws/decay", Source: claim.Derived, FullOnly: true,
 		Statement: "Decay stops the logistic rule and the perceptron at a plateau without any noise, and leaves " +
 			"Adatron's law alone.",
 	}, "plateau_error", stepwise(decaying(myopic(model.Logistic{}, 1, 0.1), 0.05), "plateau_error"),

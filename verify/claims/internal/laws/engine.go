@@ -1,7 +1,7 @@
 package laws
 
 import (
-	"context"
+	"cmp"
 	"fmt"
 	"math"
 
@@ -9,27 +9,25 @@ import (
 	"github.com/margincheck/margincheck/sim"
 	"github.com/margincheck/margincheck/verify"
 	"github.com/margincheck/margincheck/verify/check"
-	"github.com/margincheck/margincheck/verify/claims/internal/study"
+	"github.com/margincheck/margincheck/verify/claims/internal/claim"
 )
 
+// A slip gives the event engine another policy, or replaces that engine. It is tried on the first case only.
+type slip struct {
+	policy model.Policy
+	engine sim.Engine
+}
+
 func engineClaim() verify.Claim {
-	first := engineCases()[:1]
-	return verify.Claim{
-		ID: "laws/event-engine", Source: derived,
+	return claim.New(verify.Claim{
+		ID: "laws/event-engine", Source: claim.Derived,
 		Statement: "The event engine skips steps, yet has the vector engine's law, for policies of the state, " +
 			"time and chance.",
 		Sides: [2]string{"the event engine", "the vector engine"},
-		Test:  sameLawAsVector(engineCases(), func(*model.Problem, *sim.Options) {}),
-		Faults: []verify.Fault{
-			{Name: "a threshold 10% too narrow", Test: sameLawAsVector(first, func(p *model.Problem, _ *sim.Options) {
-				p.Policy = model.MyopicCost(0.124, model.Noise{})
-			})},
-			{
-				Name: "no step skipped",
-				Test: sameLawAsVector(first, func(_ *model.Problem, o *sim.Options) { o.Engine = sim.Reduced }),
-			},
-		},
-	}
+	}, sameLawAsVector, slip{}, map[string]slip{
+		"a threshold 10% too narrow": {policy: model.MyopicCost(0.124, model.Noise{})},
+		"no step skipped":            {engine: sim.Reduced},
+	})
 }
 
 // coin queries with probability 0.6 inside |ω| < 6/t.
@@ -74,67 +72,43 @@ func engineCases() []engineCase {
 	}
 }
 
-func sameLawAsVector(cases []engineCase, spoil func(*model.Problem, *sim.Options)) verify.Test {
-	return func(ctx context.Context, env verify.Env) (checks []verify.Check, _ error) {
-		for _, d := range check.ByTier(env, []int{6}, []int{2, 8}) {
-			for _, c := range cases {
-				if c.fullOnly && (!env.Full || d == 2) {
-					continue
-				}
-				label := fmt.Sprintf("%s, d = %d", c.name, d)
-				o := sim.Options{
-					D: d, Runs: check.ByTier(env, 2000, 15000), Times: []float64{8, 60}, Workers: env.Workers,
-				}
-				event, vector, spoiled := o, o, c.problem
-				event.Engine, event.Seed = sim.Event, check.Seed(env, label+" event")
-				vector.Engine, vector.Seed = sim.Vector, check.Seed(env, label+" vector")
-				spoil(&spoiled, &event)
-				a, err := study.Sample(ctx, sim.Each, spoiled, event)
-				if err != nil {
-					return nil, err
-				}
-				b, err := study.Sample(ctx, sim.Each, c.problem, vector)
-				if err != nil {
-					return nil, err
-				}
-				skipped, err := skipsSteps(ctx, spoiled, event)
-				if err != nil {
-					return nil, err
-				}
-				checks = append(checks, check.Prefixed(label,
-					append(compareRuns(a, b, o.Times, check.ByTier(env, 0.17, 0.06)), skipped))...)
+func sameLawAsVector(t *claim.T, wrong slip) {
+	cases := engineCases()
+	if wrong != (slip{}) {
+		cases = cases[:1]
+	}
+	for _, d := range check.ByTier(t.Env, []int{6}, []int{2, 8}) {
+		for _, c := range cases {
+			if !c.fullOnly || t.Full && d > 2 {
+				c.compare(t, d, wrong)
 			}
 		}
-		return checks, nil
 	}
 }
 
-var compared = []model.Quantity{model.Norm2, model.Error, model.Queries, model.Mistakes}
-
-func compareRuns(a, b []study.Values, times []float64, resolution float64) (checks []verify.Check) {
-	for i, t := range times {
-		for _, q := range compared {
-			checks = append(checks,
-				check.SameLaw(fmt.Sprintf("law of %s at t = %g", q, t), a[i][q], b[i][q], resolution))
-		}
+func (c engineCase) compare(t *claim.T, d int, wrong slip) {
+	label, resolution := fmt.Sprintf("%s, d = %d", c.name, d), check.ByTier(t.Env, 0.17, 0.06)
+	t = t.Under("%s", label)
+	o := sim.Options{D: d, Runs: check.ByTier(t.Env, 2000, 15000), Times: []float64{8, 60}}
+	p, engine := c.problem, cmp.Or(wrong.engine, sim.Event)
+	vector := t.Sample(label+" vector", sim.Vector, sim.Each, p, o)
+	p.Policy = cmp.Or(wrong.policy, p.Policy)
+	event := t.Sample(label+" event", engine, sim.Each, p, o)
+	for i, time := range o.Times {
+		t.Under("t = %g", time).SameLaw(event[i], vector[i], resolution,
+			model.Norm2, model.Error, model.Queries, model.Mistakes)
 	}
 	// A shift shows sooner in a mean than in the distance between two laws.
-	last := len(times) - 1
 	for _, q := range []model.Quantity{model.Queries, model.Mistakes} {
-		checks = append(checks, check.SameMean(fmt.Sprintf("mean of %s at t = %g", q, times[last]), a[last][q],
-			b[last][q], 2.5*resolution))
+		name := fmt.Sprintf("mean of %s at t = %g", q, o.Times[1])
+		t.Add(check.SameMean(name, event[1][q], vector[1][q], 2.5*resolution))
 	}
-	return checks
-}
 
-// skipsSteps checks that the comparison is not one of ordinary steps alone.
-func skipsSteps(ctx context.Context, p model.Problem, o sim.Options) (verify.Check, error) {
-	const most = 0.75
-	o.Runs = 400
-	s, err := sim.Ensemble(ctx, p, o)
+	// The comparison must not be one of ordinary steps alone.
+	o.Runs, o.Engine, o.Seed = 400, engine, check.Seed(t.Env, label+" event")
 	share := check.Sampled{
-		Value: s.Events / (o.Times[len(o.Times)-1] * float64(o.D)),
+		Value: t.Ensemble(p, o).Events / (o.Times[1] * float64(d)),
 		SE:    0.5 / math.Sqrt(float64(o.Runs)), Runs: o.Runs, // the most that a share can vary
 	}
-	return share.Below("share of the steps that were looked at", most), err
+	t.Add(share.Below("share of the steps that were looked at", 0.75))
 }

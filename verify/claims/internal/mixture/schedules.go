@@ -1,16 +1,14 @@
 package mixture
 
 import (
-	"cmp"
-	"context"
 	"fmt"
 	"slices"
 
 	"github.com/margincheck/margincheck/model"
-	"github.com/margincheck/margincheck/theory"
 	"github.com/margincheck/margincheck/theory/control"
 	"github.com/margincheck/margincheck/verify"
 	"github.com/margincheck/margincheck/verify/check"
+	"github.com/margincheck/margincheck/verify/claims/internal/claim"
 )
 
 func scheduleClaims() []verify.Claim {
@@ -28,62 +26,39 @@ func scheduleClaims() []verify.Claim {
 	}
 }
 
-func scheduleClaim(id, inputs string, p model.Problem, slipName string, slip func(*model.Problem)) verify.Claim {
-	return verify.Claim{
-		ID: "mixture/" + id,
+func scheduleClaim(id, inputs string, p model.Problem, slipName string, slip claim.Change) verify.Claim {
+	test := func(t *claim.T, slip claim.Change) { tunedSchedule(t, p, slip) }
+	return claim.New(verify.Claim{
+		ID: "mixture/" + id, Source: claim.Derived,
 		Statement: "On " + inputs + ", no change of one threshold improves the tuned schedule, " +
 			"and SGD under it concentrates on its ODE.",
-		Source: derived, Sides: [2]string{
-			"the search, by its adjoint", "the ODE of nearby schedules; SGD at growing d",
-		},
-		Test:   tunedSchedule(p, func(*model.Problem) {}),
-		Faults: []verify.Fault{{Name: "a schedule tuned " + slipName, Test: tunedSchedule(p, slip)}},
-	}
+		Sides: [2]string{"the search, by its adjoint", "the ODE of nearby schedules; SGD at growing d"},
+	}, test, claim.Unchanged, map[string]claim.Change{"a schedule tuned " + slipName: slip})
 }
 
 // tunedSchedule tests the schedule that is tuned for the problem after the slip.
-func tunedSchedule(p model.Problem, slip func(*model.Problem)) verify.Test {
+func tunedSchedule(t *claim.T, p model.Problem, slip claim.Change) {
 	const horizon, change = 3, 0.05
-	return func(ctx context.Context, env verify.Env) ([]verify.Check, error) {
-		task := control.Task{
-			Problem: p, Objective: control.Cost, Horizon: horizon, Blocks: check.ByTier(env, 3, 8), Grading: 2,
-		}
-		slip(&task.Problem)
-		results, err := control.Optimize(ctx, task, control.ScheduledInner)
-		if err == nil {
-			err = results[0].Err
-		}
-		if err != nil {
-			return nil, err
-		}
-		tuned := results[0].Policy.(model.Schedule)
-		cost := func(block int, factor float64) float64 {
-			nearby, blocks := p, slices.Clone(tuned.Blocks)
-			blocks[block].Hi *= factor
-			nearby.Policy = model.Schedule{Blocks: blocks}
-			limit, failure := theory.Limit(ctx, nearby, []float64{horizon})
-			err = cmp.Or(err, failure)
-			if failure != nil {
-				return 0
-			}
-			return limit.Points[0].Cost
-		}
-		best := cost(0, 1)
-		checks := []verify.Check{
-			check.Close("the search's own value", results[0].Estimate, best, 1e-6*best,
-				"a hundred times its tolerance"),
-		}
-		for k := range tuned.Blocks {
-			checks = append(checks, check.AtMost(fmt.Sprintf("the cost, against threshold %d moved by 5%%", k+1),
-				best, min(cost(k, 1-change), cost(k, 1+change)),
-				1e-7*best, "ten times the gain at which the search stops"))
-		}
-		if err != nil {
-			return nil, err
-		}
-		simulated := p
-		simulated.Policy = tuned
-		s, err := concentration(simulated).Run(ctx, env)
-		return append(checks, s.Checks...), err
+	task := control.Task{
+		Problem: p, Objective: control.Cost, Horizon: horizon, Blocks: check.ByTier(t.Env, 3, 8), Grading: 2,
 	}
+	slip(&task.Problem)
+	found := claim.Must(control.Optimize(t.Ctx, task, control.ScheduledInner))[0]
+	claim.Require(found.Err)
+	tuned := found.Policy.(model.Schedule)
+	cost := func(block int, factor float64) float64 {
+		nearby, blocks := p, slices.Clone(tuned.Blocks)
+		blocks[block].Hi *= factor
+		nearby.Policy = model.Schedule{Blocks: blocks}
+		return t.LimitAt(nearby, horizon).Cost
+	}
+	best := cost(0, 1)
+	t.Add(check.Close("the search's own value", found.Estimate, best, 1e-6*best, "a hundred times its tolerance"))
+	for k := range tuned.Blocks {
+		t.Add(check.AtMost(fmt.Sprintf("the cost, against threshold %d moved by 5%%", k+1),
+			best, min(cost(k, 1-change), cost(k, 1+change)),
+			1e-7*best, "ten times the gain at which the search stops"))
+	}
+	p.Policy = tuned
+	t.Add(t.Converge(concentration(p), claim.Fault{}).Checks...)
 }

@@ -6,13 +6,12 @@ import (
 
 	"github.com/margincheck/margincheck/model"
 	"github.com/margincheck/margincheck/verify"
+	"github.com/margincheck/margincheck/verify/claims/internal/claim"
 )
-
-const derived = "derived here"
 
 // Claims returns the claims of this area.
 func Claims() []verify.Claim {
-	return slices.Concat(limitClaims(), exactClaims(), chainClaims(), errorClaims())
+	return append(slices.Concat(limitClaims(), exactClaims()), chainClaim(), errorClaim())
 }
 
 // problem starts a network from the default, at η = 1 and Δ = 0.3.
@@ -23,14 +22,7 @@ func problem(rule model.Rule, policy model.Policy, activation model.Activation, 
 	}
 }
 
-// change makes one side of a claim wrong.
-type change func(*model.Problem)
-
-func unchanged(*model.Problem) {}
-
-func etaTimes(factor float64) change { return func(p *model.Problem) { p.Eta *= factor } }
-
-func withActivation(activation model.Activation) change {
+func withActivation(activation model.Activation) claim.Change {
 	return func(p *model.Problem) {
 		network := *p.Network
 		network.Activation = activation

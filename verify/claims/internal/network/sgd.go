@@ -7,21 +7,21 @@ import (
 
 	"github.com/margincheck/margincheck/model"
 	"github.com/margincheck/margincheck/sim"
-	"github.com/margincheck/margincheck/theory"
 	"github.com/margincheck/margincheck/verify"
 	"github.com/margincheck/margincheck/verify/check"
-	"github.com/margincheck/margincheck/verify/claims/internal/study"
+	"github.com/margincheck/margincheck/verify/claims/internal/claim"
 )
 
 func limitClaims() []verify.Claim {
-	concentration := func(id, statement string, p model.Problem, fullOnly bool, faults ...study.Fault) verify.Claim {
-		c := study.Case{
+	concentration := func(id, statement string, p model.Problem, fullOnly bool, faults ...claim.Fault) verify.Claim {
+		c := claim.Study{
 			Problem: p, Times: []float64{3},
-			Quick: study.Size{Dims: []int{32, 64, 256}, Runs: 700, Resolution: 0.1},
-			Full:  study.Size{Dims: []int{32, 128, 512}, Runs: 2000, Resolution: 0.03},
+			Quick: claim.Size{Dims: []int{32, 64, 256}, Runs: 700, Resolution: 0.1},
+			Full:  claim.Size{Dims: []int{32, 128, 512}, Runs: 2000, Resolution: 0.03},
 		}
-		claim := verify.Claim{ID: "network/" + id, Statement: statement, Source: derived, FullOnly: fullOnly}
-		return c.Claim(claim, faults...)
+		return c.Claim(verify.Claim{
+			ID: "network/" + id, Statement: statement, Source: claim.Derived, FullOnly: fullOnly,
+		}, faults...)
 	}
 	flipped := problem(model.Hinge{}, model.KOverT{K: 1}, model.ReLU, 1, -1)
 	flipped.Noise.Flip = 0.1
@@ -30,20 +30,20 @@ func limitClaims() []verify.Claim {
 	return []verify.Claim{
 		concentration("gelu-myopic", "Two GeLU units under the myopic policy concentrate on their ODE as d grows.",
 			problem(model.Logistic{}, model.MyopicCost(0.35, model.Noise{}), model.GeLU, 1, 1), false,
-			study.WrongEta(10), study.WrongProblem("ReLU units in the ODE", withActivation(model.ReLU))),
+			claim.WrongEta(10), claim.WrongProblem("ReLU units in the ODE", withActivation(model.ReLU))),
 		concentration("relu-flips",
 			"Two ReLU units under the threshold K/t, with flipped labels, concentrate on their ODE as d grows.",
 			flipped, true,
-			study.WrongProblem("no flips in the ODE", func(p *model.Problem) { p.Noise.Flip = 0 })),
+			claim.WrongProblem("no flips in the ODE", func(p *model.Problem) { p.Noise.Flip = 0 })),
 		concentration("three-units",
 			"Three tanh units, under a randomised policy and a falling rate, concentrate on their ODE as d grows.",
-			annealed, true, study.WrongEta(5)),
+			annealed, true, claim.WrongEta(5)),
 	}
 }
 
-func chainClaims() []verify.Claim {
+func chainClaim() verify.Claim {
 	// The wrong chain takes the same steps, of the same size, with a χ² of one more degree of freedom.
-	wider := func(ctx context.Context, p model.Problem, o sim.Options, use func(int, []model.Point) error) error {
+	wider := func(ctx context.Context, p model.Problem, o sim.Options, use claim.Receiver) error {
 		ratio := float64(o.D+1) / float64(o.D)
 		p.Eta, o.D, o.Times = p.Eta*ratio, o.D+1, []float64{o.Times[0] / ratio}
 		return sim.Each(ctx, p, o, func(index int, run []model.Point) error {
@@ -52,78 +52,56 @@ func chainClaims() []verify.Claim {
 			return use(index, run)
 		})
 	}
-	return []verify.Claim{{
-		ID: "network/chain", Source: derived,
+	return claim.New(verify.Claim{
+		ID: "network/chain", Source: claim.Derived,
 		Statement: "For a network, the reduced and vector engines give one distribution of results, down to d = K + 2.",
 		Sides:     [2]string{"the chain of the order parameters", "SGD on d-dimensional vectors"},
-		Test:      chainTest(sim.Each),
-		Faults:    []verify.Fault{{Name: "a χ² with one more degree of freedom", Test: chainTest(wider)}},
-	}}
+	}, chainTest, sim.Each, map[string]claim.Simulator{"a χ² with one more degree of freedom": wider})
 }
 
-func chainTest(chain study.Simulator) verify.Test {
-	return func(ctx context.Context, env verify.Env) (checks []verify.Check, _ error) {
-		correlated := problem(model.Hebb{}, model.Inner{K: 1}, model.Erf, 1, 0.5)
-		correlated.Network.Overlaps, correlated.Network.Gram = []float64{0.3, -0.2}, [][]float64{{1, 0.4}, {0.4, 2}}
-		oracle := problem(model.Logistic{}, model.MyopicCost(0.2, model.Noise{}), model.GeLU, 1, -1, 2)
-		correlated.Eta, oracle.Eta = 6, 3
-		for _, p := range []model.Problem{correlated, oracle} {
-			o := sim.Options{
-				D: p.Network.Units() + 2, Runs: check.ByTier(env, 5000, 30000),
-				Times: []float64{2}, Workers: env.Workers,
-			}
-			label := fmt.Sprintf("K = %d", p.Network.Units())
-			got, want, err := study.BothEngines(ctx, env, label, chain, p, o)
-			if err != nil {
-				return nil, err
-			}
-			for _, q := range model.Quantities()[:model.Cost] {
-				name := fmt.Sprintf("%s: law of %v", label, q)
-				checks = append(checks, check.SameLaw(name, got[q], want[q], check.ByTier(env, 0.09, 0.04)))
-			}
-		}
-		return checks, nil
+func chainTest(t *claim.T, chain claim.Simulator) {
+	correlated := problem(model.Hebb{}, model.Inner{K: 1}, model.Erf, 1, 0.5)
+	correlated.Network.Overlaps, correlated.Network.Gram = []float64{0.3, -0.2}, [][]float64{{1, 0.4}, {0.4, 2}}
+	oracle := problem(model.Logistic{}, model.MyopicCost(0.2, model.Noise{}), model.GeLU, 1, -1, 2)
+	correlated.Eta, oracle.Eta = 6, 3
+	for _, p := range []model.Problem{correlated, oracle} {
+		o := sim.Options{D: p.Network.Units() + 2, Runs: check.ByTier(t.Env, 5000, 30000), Times: []float64{2}}
+		label := fmt.Sprintf("K = %d", p.Network.Units())
+		got := t.Sample(label+" reduced", sim.Reduced, chain, p, o)[0]
+		want := t.Sample(label+" vector", sim.Vector, sim.Each, p, o)[0]
+		t.Under("%s", label).SameLaw(got, want, check.ByTier(t.Env, 0.09, 0.04), claim.Independent...)
 	}
 }
 
 // A run's test error and the ODE's both average P(mistake | h). Counted mistakes use no such formula.
-func errorClaims() []verify.Claim {
-	return []verify.Claim{{
-		ID: "network/test-error", Source: derived,
+func errorClaim() verify.Claim {
+	return claim.New(verify.Claim{
+		ID: "network/test-error", Source: claim.Derived,
 		Statement: "The test error in a network's limit is the share of samples that it gets wrong.",
 		Sides:     [2]string{"the quadrature", "mistakes counted on d-dimensional inputs, with no learning"},
-		Test:      errorTest(unchanged),
-		Faults:    []verify.Fault{{Name: "linear units in the quadrature", Test: errorTest(withActivation(model.Linear))}},
-	}}
+	}, errorTest, claim.Unchanged, map[string]claim.Change{
+		"linear units in the quadrature": withActivation(model.Linear),
+	})
 }
 
-func errorTest(wrong change) verify.Test {
-	return func(ctx context.Context, env verify.Env) (checks []verify.Check, _ error) {
-		const horizon = 100
-		for _, activation := range []model.Activation{model.GeLU, model.ReLU} {
-			p := problem(model.Logistic{}, model.None{}, activation, 1, 0.5)
-			p.Network.Overlaps = []float64{0.7, 0.4}
-			o := sim.Options{
-				D: 10, Runs: check.ByTier(env, 200, 2000), Times: []float64{horizon},
-				Engine: sim.Vector, Seed: check.Seed(env, string(activation)), Workers: env.Workers,
-			}
-			runs, err := sim.Ensemble(ctx, p, o)
-			if err != nil {
-				return nil, err
-			}
-			wrong(&p)
-			limit, err := theory.Limit(ctx, p, []float64{0})
-			if err != nil {
-				return nil, err
-			}
-			share := check.Sampled{
-				Value: runs.Mean[0].Mistakes / horizon, SE: runs.SE[0].Mistakes / horizon, Runs: o.Runs,
-				Systematic: limit.Errors[0].Error,
-			}
-			// The standard error of n samples is at most 1/(2√n), so this leaves room for ten of them.
-			resolution := 5 / math.Sqrt(float64(o.Runs*o.D*horizon))
-			checks = append(checks, share.Agrees(string(activation)+" units", limit.Points[0].Error, resolution))
+func errorTest(t *claim.T, wrong claim.Change) {
+	const horizon = 100
+	for _, activation := range []model.Activation{model.GeLU, model.ReLU} {
+		p := problem(model.Logistic{}, model.None{}, activation, 1, 0.5)
+		p.Network.Overlaps = []float64{0.7, 0.4}
+		o := sim.Options{
+			D: 10, Runs: check.ByTier(t.Env, 200, 2000), Times: []float64{horizon},
+			Engine: sim.Vector, Seed: check.Seed(t.Env, string(activation)), Workers: t.Workers,
 		}
-		return checks, nil
+		runs := t.Ensemble(p, o)
+		wrong(&p)
+		limit := t.Limit(p, 0)
+		share := check.Sampled{
+			Value: runs.Mean[0].Mistakes / horizon, SE: runs.SE[0].Mistakes / horizon, Runs: o.Runs,
+			Systematic: limit.Errors[0].Error,
+		}
+		// The standard error of n samples is at most 1/(2√n), so this leaves room for ten of them.
+		resolution := 5 / math.Sqrt(float64(o.Runs*o.D*horizon))
+		t.Add(share.Agrees(string(activation)+" units", limit.Points[0].Error, resolution))
 	}
 }

@@ -7,9 +7,8 @@ import (
 	"github.com/margincheck/margincheck/internal/policy/formula"
 	"github.com/margincheck/margincheck/model"
 	"github.com/margincheck/margincheck/verify"
+	"github.com/margincheck/margincheck/verify/claims/internal/claim"
 )
-
-const derived = "derived here"
 
 // Claims returns the claims of this area.
 func Claims() []verify.Claim {
@@ -37,6 +36,11 @@ func compiled(text string) *formula.Policy {
 type spoiler func(*formula.Policy) model.Policy
 
 func intact(p *formula.Policy) model.Policy { return p }
+
+// underFormula gives one side of a claim another policy.
+func underFormula(text string) claim.Change {
+	return func(p *model.Problem) { p.Policy = compiled(text) }
+}
 
 // The formula with one of its capabilities lost.
 type (

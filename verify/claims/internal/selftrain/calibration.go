@@ -1,7 +1,6 @@
 package selftrain
 
 import (
-	"context"
 	"fmt"
 	"math"
 
@@ -10,7 +9,7 @@ import (
 	"github.com/margincheck/margincheck/internal/selftrain/oracle"
 	"github.com/margincheck/margincheck/verify"
 	"github.com/margincheck/margincheck/verify/check"
-	"github.com/margincheck/margincheck/verify/claims/internal/sides"
+	"github.com/margincheck/margincheck/verify/claims/internal/claim"
 )
 
 type eceFunc func(confidence []float64, correct []bool, bins int) float64
@@ -23,8 +22,8 @@ func calibrationClaim() verify.Claim {
 		}
 		return binnedECE(nudged, correct, bins)
 	}
-	return sides.Claim(verify.Claim{
-		ID: "selftrain/calibration", Source: derived,
+	return claim.New(verify.Claim{
+		ID: "selftrain/calibration", Source: claim.Derived,
 		Statement: "The calibration error of the reliability diagram is Σ |sum of a bin's residuals| / n.",
 		Sides: [2]string{
 			"weighted gaps between accuracy and confidence", "residuals summed between the bins' edges",
@@ -40,8 +39,8 @@ func binnedECE(confidence []float64, correct []bool, bins int) float64 {
 	return diagram.ECE()
 }
 
-func calibration(_ context.Context, env verify.Env, ece eceFunc) (checks []verify.Check, _ error) {
-	r := rng.New(env.Seed)
+func calibration(t *claim.T, ece eceFunc) {
+	r := rng.New(t.Seed)
 	confidence, correct := make([]float64, 1000), make([]bool, 1000)
 	for i := range confidence {
 		confidence[i] = r.Float64()
@@ -51,8 +50,7 @@ func calibration(_ context.Context, env verify.Env, ece eceFunc) (checks []verif
 		correct[i] = r.Float64() < 0.25+confidence[i]/2
 	}
 	for _, bins := range []int{1, 4, 10, 16, 2000} {
-		checks = append(checks, check.Close(fmt.Sprintf("%d bins", bins),
+		t.Add(check.Close(fmt.Sprintf("%d bins", bins),
 			ece(confidence, correct, bins), oracle.ECE(confidence, correct, bins), rounding, "rounding"))
 	}
-	return checks, nil
 }

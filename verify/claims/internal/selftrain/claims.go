@@ -14,7 +14,6 @@ import (
 const (
 	paper         = "Joo and Klabjan (2024)"
 	reconstructed = paper + "; partly reconstructed here"
-	derived       = "derived here"
 )
 
 // Claims returns the claims of this area.

@@ -1,10 +1,8 @@
 package selftrain
 
 import (
-	"context"
 	"fmt"
 	"math"
-	"slices"
 
 	"github.com/margincheck/margincheck/internal/num/numeric"
 	"github.com/margincheck/margincheck/internal/num/stats"
@@ -12,7 +10,7 @@ import (
 	"github.com/margincheck/margincheck/internal/selftrain/study"
 	"github.com/margincheck/margincheck/verify"
 	"github.com/margincheck/margincheck/verify/check"
-	"github.com/margincheck/margincheck/verify/claims/internal/sides"
+	"github.com/margincheck/margincheck/verify/claims/internal/claim"
 )
 
 // estimate is an outside mean and its standard error.
@@ -39,8 +37,8 @@ var outsideTable = []struct {
 }
 
 func experimentClaim() verify.Claim {
-	return sides.Claim(verify.Claim{
-		ID: "selftrain/experiment", Source: derived, FullOnly: true,
+	return claim.New(verify.Claim{
+		ID: "selftrain/experiment", Source: claim.Derived, FullOnly: true,
 		Statement: "On shifted Gaussians AnCon adds under one point of accuracy to vanilla self-training, " +
 			"lowers that of NRC, and breaks the bound of Theorem 3.1.",
 		Sides: [2]string{"every method on simulated domains", "figures from an independent implementation"},
@@ -49,31 +47,31 @@ func experimentClaim() verify.Claim {
 	})
 }
 
-func experiment(ctx context.Context, env verify.Env, e study.Experiment) ([]verify.Check, error) {
+func experiment(t *claim.T, e study.Experiment) {
 	e.Options, e.Imbalance = study.DefaultOptions(), 1
-	e.Seed, e.Workers = env.Seed, env.Workers
+	e.Seed, e.Workers = t.Seed, t.Workers
 	var s sample
-	if err := e.Each(ctx, func(r study.Replicate) { s = append(s, r) }); err != nil {
-		return nil, err
-	}
-	return slices.Concat(s.againstTable(), s.againstFindings(), s.signs()), nil
+	claim.Require(e.Each(t.Ctx, func(r study.Replicate) { s = append(s, r) }))
+	s.againstTable(t)
+	s.againstFindings(t)
+	s.signs(t)
 }
 
 type sample []study.Replicate
 
 func (s sample) percent(m selftrain.Method, of func(study.Row) stats.Moments) check.Sampled {
-	return sides.Mean(s, func(r study.Replicate) float64 { return 100 * of(study.Find(r.Rows, m)).Mean() })
+	return claim.Mean(s, func(r study.Replicate) float64 { return 100 * of(study.Find(r.Rows, m)).Mean() })
 }
 
 // gap is the paired difference in accuracy of a from b, in points.
 func (s sample) gap(a, b selftrain.Method) check.Sampled {
-	return sides.Mean(s, func(r study.Replicate) float64 {
+	return claim.Mean(s, func(r study.Replicate) float64 {
 		return 100 * (study.Find(r.Rows, a).Accuracy.Mean() - study.Find(r.Rows, b).Accuracy.Mean())
 	})
 }
 
 func (s sample) finding(name string) check.Sampled {
-	return sides.Mean(s, func(r study.Replicate) float64 { return r.Findings[name] })
+	return claim.Mean(s, func(r study.Replicate) float64 { return r.Findings[name] })
 }
 
 // agrees combines both standard errors, and allows half a unit of the outside value's last digit.
@@ -86,28 +84,28 @@ func agrees(name string, ours check.Sampled, outside estimate, unit float64) ver
 	return ours.Agrees(name, outside[0], 12*outsideSE+unit)
 }
 
-func (s sample) againstTable() (checks []verify.Check) {
+func (s sample) againstTable(t *claim.T) {
 	const unit = 0.01
 	for _, row := range outsideTable {
 		accuracy := s.percent(row.method, func(r study.Row) stats.Moments { return r.Accuracy })
 		ece := s.percent(row.method, func(r study.Row) stats.Moments { return r.ECE })
-		checks = append(checks,
+		t.Add(
 			agrees(fmt.Sprintf("%s: accuracy", row.method), accuracy, row.accuracy, unit),
 			agrees(fmt.Sprintf("%s: calibration error", row.method), ece, row.ece, unit))
 		if row.method != selftrain.Vanilla {
 			gain := s.gap(row.method, selftrain.Vanilla)
-			checks = append(checks, agrees(fmt.Sprintf("%s: gain on vanilla", row.method), gain, row.gain, unit))
+			t.Add(agrees(fmt.Sprintf("%s: gain on vanilla", row.method), gain, row.gain, unit))
 		}
 	}
 	topShare := func(r study.Row) stats.Moments { return r.TopShare }
-	return append(checks,
+	t.Add(
 		agrees("lead of uvte on ancon", s.gap(selftrain.UVTE, selftrain.AnCon), estimate{0.76, 0.18}, unit),
 		agrees("lead of nrc on nrc-ancon", s.gap(selftrain.NRC, selftrain.NRCAnCon), estimate{3.99, 0.20}, unit),
 		agrees("source: the top class's share", s.percent(study.Source, topShare), estimate{44}, 1),
 		agrees("ancon: the top class's share", s.percent(selftrain.AnCon, topShare), estimate{50}, 1))
 }
 
-func (s sample) againstFindings() (checks []verify.Check) {
+func (s sample) againstFindings(t *claim.T) {
 	for _, row := range []struct {
 		name    string
 		outside estimate
@@ -126,28 +124,27 @@ func (s sample) againstFindings() (checks []verify.Check) {
 		{"true_best_noise_ratio", estimate{0.9998, 0.0001}, 1e-4},
 		{"true_noise_ratio", estimate{1.009, 0.002}, 1e-3},
 	} {
-		checks = append(checks, agrees(row.name, s.finding(row.name), row.outside, row.unit))
+		t.Add(agrees(row.name, s.finding(row.name), row.outside, row.unit))
 	}
 	aboveOne := func(name string, outsideCount float64) verify.Check {
-		ours := sides.Mean(s, func(r study.Replicate) float64 { return numeric.Indicator(r.Findings[name] > 1) })
+		ours := claim.Mean(s, func(r study.Replicate) float64 { return numeric.Indicator(r.Findings[name] > 1) })
 		p := outsideCount / outsideRuns
 		return agrees("share of runs with "+name+" > 1", ours, estimate{p, math.Sqrt(p * (1 - p) / outsideRuns)}, 0)
 	}
-	return append(checks, aboveOne("noise_ratio", 3), aboveOne("true_noise_ratio", 32))
+	t.Add(aboveOne("noise_ratio", 3), aboveOne("true_noise_ratio", 32))
 }
 
 // signs are the unwelcome results that the documentation states.
-func (s sample) signs() []verify.Check {
-	tailGap := sides.Mean(s, func(r study.Replicate) float64 {
+func (s sample) signs(t *claim.T) {
+	tailGap := claim.Mean(s, func(r study.Replicate) float64 {
 		return r.Findings["independent_tail"] - r.Findings["ensemble_error"]
 	})
-	held := sides.Mean(s, func(r study.Replicate) float64 { return 1 - r.Findings["bound_exceeded"] })
-	return []verify.Check{
+	held := claim.Mean(s, func(r study.Replicate) float64 { return 1 - r.Findings["bound_exceeded"] })
+	t.Add(
 		s.gap(selftrain.AnCon, selftrain.Vanilla).Below("ancon gains under a point on vanilla", 1),
 		s.gap(selftrain.NRCAnCon, selftrain.NRC).Below("nrc-ancon is below nrc", 0),
 		s.gap(selftrain.Vanilla, selftrain.GCEAnConCounts).Below("vanilla is below gce-ancon-counts", 0),
 		s.gap(selftrain.NRCAnConCounts, selftrain.NRCAnCon).Below("nrc-ancon-counts is below nrc-ancon", 0),
 		tailGap.Below("the tail of independent votes is below the error", 0),
-		held.Below("the bound holds at under 60% of the points that it covers", 0.6),
-	}
+		held.Below("the bound holds at under 60% of the points that it covers", 0.6))
 }

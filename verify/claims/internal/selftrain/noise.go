@@ -1,15 +1,12 @@
 package selftrain
 
 import (
-	"context"
-	"fmt"
-
 	"github.com/margincheck/margincheck/internal/num/rng"
 	"github.com/margincheck/margincheck/internal/selftrain"
 	"github.com/margincheck/margincheck/internal/selftrain/oracle"
 	"github.com/margincheck/margincheck/verify"
 	"github.com/margincheck/margincheck/verify/check"
-	"github.com/margincheck/margincheck/verify/claims/internal/sides"
+	"github.com/margincheck/margincheck/verify/claims/internal/claim"
 )
 
 type newNoise func(a, g [][]float64, batch int, c float64) selftrain.Noise
@@ -19,24 +16,21 @@ func batchOfOne(a, g [][]float64, _ int, c float64) selftrain.Noise {
 }
 
 func noiseClaim() verify.Claim {
-	return sides.Claim(verify.Claim{
+	return claim.New(verify.Claim{
 		ID: "selftrain/variance-ratio", Source: paper + ", Theorem 3.2; the noise term is reconstructed here",
 		Statement: "The noise term is least at λ* = C/D, where N(λ*)/N(0) ≤ 1; a λ outside 0 to 2λ* raises it.",
 		Sides:     [2]string{"the closed form", "all nᵇ batches, and a numerical search"},
 	}, varianceRatio, selftrain.NewNoise, map[string]newNoise{"the size of the batch is ignored": batchOfOne})
 }
 
-func varianceRatio(_ context.Context, env verify.Env, build newNoise) (checks []verify.Check, _ error) {
-	r := rng.New(env.Seed)
+func varianceRatio(t *claim.T, build newNoise) {
+	r := rng.New(t.Seed)
 	for size := 1; size <= 4; size++ {
 		batches := oracle.Batches{A: normals(r, 5, 3, 1), G: normals(r, 5, 3, 1), Size: size, C: 0.05 + r.Float64()}
-		found, err := batches.Minimiser()
-		if err != nil {
-			return nil, err
-		}
+		found := claim.Must(batches.Minimiser())
 		noise, unmixed := build(batches.A, batches.G, size, batches.C), batches.Noise(0)
 		best, ratio := noise.Best()
-		checks = append(checks, check.Prefixed(fmt.Sprintf("batches of %d", size), []verify.Check{
+		t.Under("batches of %d", size).Add(
 			toRounding("N(0)", noise.At(0), unmixed),
 			toRounding("N(0.3)", noise.At(0.3), batches.Noise(0.3)),
 			check.Close("λ*", best, found, rounding, "rounding"),
@@ -46,8 +40,6 @@ func varianceRatio(_ context.Context, env verify.Env, build newNoise) (checks []
 			check.Below("N(0) is below N just under that range", unmixed, batches.Noise(min(0, 2*best)-0.01),
 				rounding*unmixed, "rounding"),
 			check.Below("N(0) is below N just over that range", unmixed, batches.Noise(max(0, 2*best)+0.01),
-				rounding*unmixed, "rounding"),
-		})...)
+				rounding*unmixed, "rounding"))
 	}
-	return checks, nil
 }

@@ -1,7 +1,6 @@
 package selftrain
 
 import (
-	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -12,11 +11,11 @@ import (
 	"github.com/margincheck/margincheck/internal/selftrain"
 	"github.com/margincheck/margincheck/internal/selftrain/oracle"
 	"github.com/margincheck/margincheck/verify"
-	"github.com/margincheck/margincheck/verify/claims/internal/sides"
+	"github.com/margincheck/margincheck/verify/claims/internal/claim"
 )
 
 func referenceClaim() verify.Claim {
-	return sides.Claim(verify.Claim{
+	return claim.New(verify.Claim{
 		ID: "selftrain/reference", Source: reconstructed,
 		Statement: "The votes, nine methods' weights, calibration, " +
 			"tails and noise match an independent implementation.",
@@ -33,14 +32,14 @@ type subject struct {
 	noise   newNoise
 }
 
-func againstStored(ctx context.Context, _ verify.Env, s subject) ([]verify.Check, error) {
-	return sides.Stored(ctx, 11, map[string]sides.Solver{
-		"ancon_memory":          sides.Decoding(memoryValues),
-		"self_training":         sides.Decoding(s.trainingValues),
-		"ece":                   sides.Decoding(eceValues),
-		"poisson_binomial_tail": sides.Decoding(tailValues),
-		"identical_votes":       sides.Decoding(copiesValues),
-		"variance_ratio":        sides.Decoding(s.noiseValues),
+func againstStored(t *claim.T, s subject) {
+	t.Stored(11, map[string]claim.Solver{
+		"ancon_memory":          claim.Decoding(memoryValues),
+		"self_training":         claim.Decoding(s.trainingValues),
+		"ece":                   claim.Decoding(eceValues),
+		"poisson_binomial_tail": claim.Decoding(tailValues),
+		"identical_votes":       claim.Decoding(copiesValues),
+		"variance_ratio":        claim.Decoding(s.noiseValues),
 	})
 }
 
@@ -52,7 +51,7 @@ type memoryInput struct {
 	}
 }
 
-func memoryValues(_ context.Context, in memoryInput) (sides.Values, error) {
+func memoryValues(_ *claim.T, in memoryInput) claim.Fields {
 	points, classes := 0, len(in.Batches[0].Probs[0])
 	for _, batch := range in.Batches {
 		points = max(points, slices.Max(batch.Points)+1)
@@ -68,7 +67,7 @@ func memoryValues(_ context.Context, in memoryInput) (sides.Values, error) {
 		anchor.Targets(targets, batch.Probs, labels, batch.Points)
 		thresholds, allTargets = append(thresholds, anchor.Delta), append(allTargets, targets)
 	}
-	return sides.Values{"thresholds": thresholds, "targets": allTargets, "votes": anchor.Votes}, nil
+	return claim.Fields{"thresholds": thresholds, "targets": allTargets, "votes": anchor.Votes}
 }
 
 type trainingInput struct {
@@ -81,20 +80,17 @@ type trainingInput struct {
 	Neighbours         int     `json:"nrc_neighbours"`
 }
 
-func (s subject) trainingValues(ctx context.Context, in trainingInput) (sides.Values, error) {
-	neighbours, err := selftrain.Nearest(ctx, in.X, in.Neighbours)
-	if err != nil {
-		return nil, err
-	}
-	t := toy{points: in.X, source: in.W0, batches: in.Batches, Settings: settings{
+func (s subject) trainingValues(t *claim.T, in trainingInput) claim.Fields {
+	neighbours := claim.Must(selftrain.Nearest(t.Ctx, in.X, in.Neighbours))
+	problem := toy{points: in.X, source: in.W0, batches: in.Batches, Settings: settings{
 		Descent: selftrain.Descent{Step: in.Step, Decay: in.Decay},
 		Lambda:  in.Lambda, Beta: in.Beta, GCEPower: in.GCEPower, ELRWeight: in.ELRWeight, Neighbours: neighbours,
 	}}
-	weights := sides.Values{}
+	weights := claim.Fields{}
 	for _, m := range selftrain.Methods() {
-		weights[strings.ReplaceAll(string(m), "-", "_")] = t.train(s.trainer, m)
+		weights[strings.ReplaceAll(string(m), "-", "_")] = problem.train(s.trainer, m)
 	}
-	return sides.Values{"nrc_neighbour_lists": neighbours, "final_W": weights}, nil
+	return claim.Fields{"nrc_neighbour_lists": neighbours, "final_W": weights}
 }
 
 type eceInput struct {
@@ -103,12 +99,12 @@ type eceInput struct {
 	Bins       int
 }
 
-func eceValues(_ context.Context, in eceInput) (sides.Values, error) {
+func eceValues(_ *claim.T, in eceInput) claim.Fields {
 	var correct []bool
 	for _, c := range in.Correct {
 		correct = append(correct, c == 1)
 	}
-	return sides.Values{"ece": binnedECE(in.Confidence, correct, in.Bins)}, nil
+	return claim.Fields{"ece": binnedECE(in.Confidence, correct, in.Bins)}
 }
 
 type tailInput struct {
@@ -117,17 +113,17 @@ type tailInput struct {
 	Q      float64
 }
 
-func tailValues(_ context.Context, in tailInput) (sides.Values, error) {
+func tailValues(_ *claim.T, in tailInput) claim.Fields {
 	chances, p := slices.Repeat(in.P, in.Repeat), stat.Mean(in.P, nil)
 	bounds := selftrain.Chernoff(len(chances), p, in.Q)
-	return sides.Values{
+	return claim.Fields{
 		"mean_p": p, "exact_tail": oracle.Tail(chances, int(in.Q*float64(len(chances)))),
 		"kl_bound": bounds.KL, "chernoff_bound": bounds.Lemma, "xi": selftrain.Xi(p),
-	}, nil
+	}
 }
 
-func copiesValues(_ context.Context, in struct{ P float64 }) (sides.Values, error) {
-	values := sides.Values{"vote_error": copiesError(25, in.P)}
+func copiesValues(_ *claim.T, in struct{ P float64 }) claim.Fields {
+	values := claim.Fields{"vote_error": copiesError(25, in.P)}
 	for votes := 100; votes >= 1; votes-- {
 		bound := selftrain.EnsembleBound(votes, in.P)
 		values[fmt.Sprintf("bound_at_Q_%d", votes)] = bound
@@ -135,7 +131,7 @@ func copiesValues(_ context.Context, in struct{ P float64 }) (sides.Values, erro
 			values["first_Q_with_bound_below_error"] = votes
 		}
 	}
-	return values, nil
+	return values
 }
 
 type noiseInput struct {
@@ -144,11 +140,11 @@ type noiseInput struct {
 	C     float64
 }
 
-func (s subject) noiseValues(_ context.Context, in noiseInput) (sides.Values, error) {
+func (s subject) noiseValues(_ *claim.T, in noiseInput) claim.Fields {
 	noise := s.noise(in.A, in.G, in.Batch, in.C)
 	best, ratio := noise.Best()
-	return sides.Values{
+	return claim.Fields{
 		"N_0": noise.At(0), "lambda_star": best,
 		"ratio_at_lambda_star": ratio, "ratio_at_lambda_0_3": noise.At(0.3) / noise.At(0),
-	}, nil
+	}
 }

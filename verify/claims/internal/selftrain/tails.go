@@ -1,7 +1,6 @@
 package selftrain
 
 import (
-	"context"
 	"fmt"
 	"math"
 	"slices"
@@ -15,7 +14,7 @@ import (
 	"github.com/margincheck/margincheck/internal/selftrain/oracle"
 	"github.com/margincheck/margincheck/verify"
 	"github.com/margincheck/margincheck/verify/check"
-	"github.com/margincheck/margincheck/verify/claims/internal/sides"
+	"github.com/margincheck/margincheck/verify/claims/internal/claim"
 )
 
 type (
@@ -31,26 +30,26 @@ func tailClaims() []verify.Claim {
 	sharedDraw := func(_ *rng.Source, shared float64) float64 { return shared }
 	unhalved := func(votes int, p float64) float64 { return selftrain.EnsembleBound(2*votes, p) }
 	return []verify.Claim{
-		sides.Claim(verify.Claim{
-			ID: "selftrain/exact-tail", Source: derived,
+		claim.New(verify.Claim{
+			ID: "selftrain/exact-tail", Source: claim.Derived,
 			Statement: "The Poisson-binomial recursion gives the lower tail of a sum of " +
 				"independent Bernoulli variables.",
 			Sides: [2]string{"the recursion", "all 2ⁿ outcomes"},
 		}, exactTail, oracle.Tail, map[string]tailFunc{"the last term is left out": strict}),
-		sides.Claim(verify.Claim{
+		claim.New(verify.Claim{
 			ID: "selftrain/chernoff", Source: paper,
 			Statement: "For q up to the mean chance, the exact tail is at most the KL bound, " +
 				"which is at most the lemma's bound.",
 			Sides: [2]string{"the two bounds", "the exact Poisson-binomial tail"},
 		}, chain, selftrain.Chernoff, map[string]tailBounds{"the exponent is doubled": doubled}),
-		sides.Claim(verify.Claim{
+		claim.New(verify.Claim{
 			ID: "selftrain/independent-votes", Source: paper + ", Theorem 3.1",
 			Statement: "With independent votes the ensemble errs at most as often as the exact tail, " +
 				"and so within the bound.",
 			Sides: [2]string{"the exact tail and the bound", "simulated votes"},
 		}, independentVotes, ownDraw, map[string]uniform{"the votes share one draw": sharedDraw}),
-		sides.Claim(verify.Claim{
-			ID: "selftrain/correlated-votes", Source: derived,
+		claim.New(verify.Claim{
+			ID: "selftrain/correlated-votes", Source: claim.Derived,
 			Statement: "Theorem 3.1 needs independence: " +
 				"copies of one vote that is right with chance 0.8 break it from 25 votes on.",
 			Sides: [2]string{"the bound", "both outcomes of the ensemble"},
@@ -67,23 +66,22 @@ func drawChances(r *rng.Source, n int) []float64 {
 	return chances
 }
 
-func exactTail(_ context.Context, env verify.Env, tail tailFunc) (checks []verify.Check, _ error) {
-	r := rng.New(env.Seed)
+func exactTail(t *claim.T, tail tailFunc) {
+	r := rng.New(t.Seed)
 	for _, n := range []int{1, 2, 7, 12} {
 		chances := drawChances(r, n)
 		for most := range n + 1 {
-			checks = append(checks, toRounding(fmt.Sprintf("at most %d of %d", most, n),
+			t.Add(toRounding(fmt.Sprintf("at most %d of %d", most, n),
 				tail(chances, most), oracle.EnumeratedTail(chances, most)))
 		}
 	}
-	return checks, nil
 }
 
-func chain(_ context.Context, env verify.Env, bounds tailBounds) (checks []verify.Check, _ error) {
-	r := rng.New(env.Seed)
+func chain(t *claim.T, bounds tailBounds) {
+	r := rng.New(t.Seed)
 	for _, n := range []int{1, 5, 30, 200} {
 		var toKL, toLemma float64
-		for range check.ByTier(env, 100, 2000) {
+		for range check.ByTier(t.Env, 100, 2000) {
 			chances := drawChances(r, n)
 			p := stat.Mean(chances, nil)
 			q := p * (1 - r.Float64())
@@ -92,14 +90,12 @@ func chain(_ context.Context, env verify.Env, bounds tailBounds) (checks []verif
 		}
 		// A bound that is merely large would pass the inequalities, but this one is attained.
 		b := bounds(n, 0.3, 1e-18)
-		checks = append(checks, check.Prefixed(fmt.Sprintf("n = %d", n), []verify.Check{
+		t.Under("n = %d", n).Add(
 			check.AtMost("largest ratio of the tail to the KL bound", toKL, 1, rounding, "rounding"),
 			check.AtMost("largest ratio of the KL bound to the lemma's", toLemma, 1, rounding, "rounding"),
 			toRounding("the KL bound as q → 0, at equal chances", b.KL,
-				oracle.Tail(slices.Repeat([]float64{0.3}, n), 0)),
-		})...)
+				oracle.Tail(slices.Repeat([]float64{0.3}, n), 0)))
 	}
-	return checks, nil
 }
 
 // uniform returns the variate that decides one vote, given one that all votes of a point could share.
@@ -124,19 +120,17 @@ func ensembleErrors(r *rng.Source, draw uniform, chances []float64, classes, run
 	return check.MeanOf(errs)
 }
 
-func independentVotes(_ context.Context, env verify.Env, draw uniform) (checks []verify.Check, _ error) {
-	r, runs := rng.New(env.Seed), check.ByTier(env, 50_000, 800_000)
+func independentVotes(t *claim.T, draw uniform) {
+	r, runs := rng.New(t.Seed), check.ByTier(t.Env, 50_000, 800_000)
 	resolution := 6 / math.Sqrt(float64(runs)) // At least 12 standard errors.
 	for _, chances := range [][]float64{{0.9, 0.8, 0.7, 0.6, 0.55}, slices.Repeat([]float64{0.5, 0.6, 0.7, 0.8}, 5)} {
 		tail := oracle.Tail(chances, len(chances)/2)
 		bound := selftrain.EnsembleBound(len(chances), stat.Mean(chances, nil))
-		checks = append(checks, check.Prefixed(fmt.Sprintf("%d votes", len(chances)), []verify.Check{
+		t.Under("%d votes", len(chances)).Add(
 			ensembleErrors(r, draw, chances, 2, runs).Agrees("error with two classes", tail, resolution),
 			ensembleErrors(r, draw, chances, 4, runs).AtMost("error with four classes", tail, resolution),
-			check.AtMost("the tail against the bound", tail, bound, rounding, "rounding"),
-		})...)
+			check.AtMost("the tail against the bound", tail, bound, rounding, "rounding"))
 	}
-	return checks, nil
 }
 
 // copiesError returns how often an ensemble errs whose votes all copy one, which is right with chance p.
@@ -150,7 +144,7 @@ func copiesError(votes int, p float64) (chance float64) {
 	return chance
 }
 
-func correlatedVotes(_ context.Context, _ verify.Env, bound ensembleBound) (checks []verify.Check, _ error) {
+func correlatedVotes(t *claim.T, bound ensembleBound) {
 	const p, firstBroken = 0.8, 25
 	for _, votes := range []int{1, firstBroken - 1, firstBroken, 1000} {
 		b := bound(votes, p)
@@ -158,7 +152,6 @@ func correlatedVotes(_ context.Context, _ verify.Env, bound ensembleBound) (chec
 		if votes >= firstBroken {
 			c = check.Below("the bound is below the error", b, copiesError(votes, p), rounding, "rounding")
 		}
-		checks = append(checks, check.Prefixed(fmt.Sprintf("%d copies", votes), []verify.Check{c})...)
+		t.Under("%d copies", votes).Add(c)
 	}
-	return checks, nil
 }

@@ -14,7 +14,7 @@ import (
 	"github.com/margincheck/margincheck/internal/selftrain/oracle"
 	"github.com/margincheck/margincheck/verify"
 	"github.com/margincheck/margincheck/verify/check"
-	"github.com/margincheck/margincheck/verify/claims/internal/sides"
+	"github.com/margincheck/margincheck/verify/claims/internal/claim"
 )
 
 type settings = selftrain.Settings
@@ -40,7 +40,7 @@ func altered(change func(*settings)) newTrainer {
 
 func trainingClaims() []verify.Claim {
 	return []verify.Claim{
-		sides.Claim(verify.Claim{
+		claim.New(verify.Claim{
 			ID: "selftrain/gradients", Source: reconstructed,
 			Statement: "Each step of both forms of AnCon, and of every baseline, " +
 				"follows the gradient of its scalar loss.",
@@ -53,14 +53,14 @@ func trainingClaims() []verify.Claim {
 			"ELR's regulariser has the wrong sign": altered(func(s *settings) { s.ELRWeight *= -1 }),
 			"GCE's power is off by 2%":             altered(func(s *settings) { s.GCEPower *= 1.02 }),
 		}),
-		sides.Claim(verify.Claim{
+		claim.New(verify.Claim{
 			ID: "selftrain/threshold", Source: paper,
 			Statement: "AnCon's threshold is a discounted mean of the batches' confidence, " +
 				"which starts at the first batch's.",
 			Sides: [2]string{"the recursion", "the explicit sum"},
-		}, threshold, nil, map[string][]float64{"the threshold starts at 0": []float64{0}}),
-		sides.Claim(verify.Claim{
-			ID: "selftrain/reduces-to-vanilla", Source: derived,
+		}, threshold, nil, map[string][]float64{"the threshold starts at 0": {0}}),
+		claim.New(verify.Claim{
+			ID: "selftrain/reduces-to-vanilla", Source: claim.Derived,
 			Statement: "AnCon is vanilla self-training at λ = 0, or if no pseudo label changes; " +
 				"its form with raw counts is so only at λ = 0.",
 			Sides: [2]string{"training with the ensemble", "training without it"},
@@ -80,9 +80,9 @@ type toy struct {
 
 const toyNeighbours = 3
 
-func drawToy(ctx context.Context, r *rng.Source) (t toy, err error) {
+func drawToy(ctx context.Context, r *rng.Source) toy {
 	const points, width, classes, epochs, batch = 11, 4, 3, 4, 4
-	t = toy{
+	t := toy{
 		Settings: selftrain.Defaults(), points: normals(r, points, width, 1), source: normals(r, classes, width, 0.4),
 	}
 	t.Descent, t.Lambda, t.Beta = selftrain.Descent{Step: 0.5, Decay: 0.01}, 0.1+0.8*r.Float64(), r.Float64()
@@ -92,8 +92,8 @@ func drawToy(ctx context.Context, r *rng.Source) (t toy, err error) {
 	for range epochs {
 		t.batches = slices.AppendSeq(t.batches, slices.Chunk(rand.New(r).Perm(points), batch))
 	}
-	t.Neighbours, err = selftrain.Nearest(ctx, t.points, toyNeighbours)
-	return t, err
+	t.Neighbours = claim.Must(selftrain.Nearest(ctx, t.points, toyNeighbours))
+	return t
 }
 
 func (t toy) train(build newTrainer, m selftrain.Method) selftrain.Weights {
@@ -125,27 +125,23 @@ func (t toy) gradientError(build newTrainer, m selftrain.Method) (worst float64)
 	return worst
 }
 
-func gradients(ctx context.Context, env verify.Env, build newTrainer) (checks []verify.Check, _ error) {
+func gradients(t *claim.T, build newTrainer) {
 	worst := map[selftrain.Method]float64{}
-	for i := range check.ByTier(env, 4, 16) {
-		t, err := drawToy(ctx, rng.New(env.Seed, uint64(i)))
-		if err != nil {
-			return nil, err
-		}
+	for i := range check.ByTier(t.Env, 4, 16) {
+		problem := drawToy(t.Ctx, rng.New(t.Seed, uint64(i)))
 		for _, m := range selftrain.Methods() {
-			worst[m] = max(worst[m], t.gradientError(build, m))
+			worst[m] = max(worst[m], problem.gradientError(build, m))
 		}
 	}
 	for _, m := range selftrain.Methods() {
-		checks = append(checks, check.Close(fmt.Sprintf("%s: largest error of a gradient", m), worst[m], 0, 2e-8,
+		t.Add(check.Close(fmt.Sprintf("%s: largest error of a gradient", m), worst[m], 0, 2e-8,
 			"central differences: h²/6 at h = 1e-5, times a third derivative below 1000"))
 	}
-	return checks, nil
 }
 
 // threshold feeds the recursion some batches that the sum does not see.
-func threshold(_ context.Context, env verify.Env, unseen []float64) (checks []verify.Check, _ error) {
-	r := rng.New(env.Seed)
+func threshold(t *claim.T, unseen []float64) {
+	r := rng.New(t.Seed)
 	for _, beta := range []float64{0, 0.5, 0.9, 0.999, 1} {
 		recursion := selftrain.Threshold{Beta: beta}
 		for _, mean := range unseen {
@@ -157,17 +153,12 @@ func threshold(_ context.Context, env verify.Env, unseen []float64) (checks []ve
 			means = append(means, 0.2+0.8*r.Float64())
 			worst = max(worst, math.Abs(recursion.Update(means[m])-oracle.Threshold(beta, means)))
 		}
-		checks = append(checks,
-			check.Close(fmt.Sprintf("β = %g: largest gap over 100 batches", beta), worst, 0, rounding, "rounding"))
+		t.Add(check.Close(fmt.Sprintf("β = %g: largest gap over 100 batches", beta), worst, 0, rounding, "rounding"))
 	}
-	return checks, nil
 }
 
-func reduction(ctx context.Context, env verify.Env, build newTrainer) (checks []verify.Check, _ error) {
-	free, err := drawToy(ctx, rng.New(env.Seed))
-	if err != nil {
-		return nil, err
-	}
+func reduction(t *claim.T, build newTrainer) {
+	free := drawToy(t.Ctx, rng.New(t.Seed))
 	// Each point lies along the weights of one class, with a margin that these small steps cannot undo.
 	stable := free
 	stable.Step, stable.source = 0.01, [][]float64{{1, 0, 0, 0}, {0, 1, 0, 0}, {0, 0, 1, 0}}
@@ -184,14 +175,12 @@ func reduction(ctx context.Context, env verify.Env, build newTrainer) (checks []
 		{selftrain.AnConCounts, selftrain.Vanilla}, {selftrain.NRCAnCon, selftrain.NRC},
 	} {
 		name := fmt.Sprintf("distance of %s from %s", pair[0], pair[1])
-		checks = append(checks,
-			check.Close(name+" at λ = 0", distance(free, pair[0], pair[1]), 0, rounding, "rounding"))
+		t.Add(check.Close(name+" at λ = 0", distance(free, pair[0], pair[1]), 0, rounding, "rounding"))
 		name, gap := name+" with stable labels", distance(stable, pair[0], pair[1])
 		if pair[0] == selftrain.AnConCounts || pair[0] == selftrain.NRCAnCon {
-			checks = append(checks, check.Below("0 is below the "+name, 0, gap, rounding, "rounding"))
+			t.Add(check.Below("0 is below the "+name, 0, gap, rounding, "rounding"))
 		} else {
-			checks = append(checks, check.Close(name, gap, 0, rounding, "rounding"))
+			t.Add(check.Close(name, gap, 0, rounding, "rounding"))
 		}
 	}
-	return checks, nil
 }

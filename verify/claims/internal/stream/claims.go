@@ -3,7 +3,6 @@
 package stream
 
 import (
-	"context"
 	"math"
 
 	"github.com/margincheck/margincheck/internal/num/rng"
@@ -12,11 +11,11 @@ import (
 	"github.com/margincheck/margincheck/sim/stream"
 	"github.com/margincheck/margincheck/verify"
 	"github.com/margincheck/margincheck/verify/check"
+	"github.com/margincheck/margincheck/verify/claims/internal/claim"
 )
 
 const (
-	paper   = "Cui, Mignacco and Mori (arXiv:2610.23477)"
-	derived = "derived here"
+	paper = "Cui, Mignacco and Mori (arXiv:2610.23477)"
 
 	// unitRows is preprocessing without a bias, so that d stays the number of features.
 	unitRows = "standardise,unit"
@@ -31,47 +30,33 @@ func Claims() []verify.Claim {
 }
 
 // measure runs methods, untuned, on the same shuffles.
-func measure(
-	ctx context.Context, source stream.Source, delta float64, o stream.Options, methods ...stream.Method,
-) ([]stream.Result, error) {
+func measure(t *claim.T, rows stream.Source, delta float64, o stream.Options, all ...stream.Method) []stream.Result {
 	contest := stream.Contest{Delta: delta}
-	for _, m := range methods {
+	for _, m := range all {
 		contest.Families = append(contest.Families, stream.Family{Grid: []stream.Method{m}})
 	}
-	results, err := stream.Compare(ctx, source, []stream.Contest{contest}, o)
-	if err != nil {
-		return nil, err
-	}
-	return results[0], nil
+	return claim.Must(stream.Compare(t.Ctx, rows, []stream.Contest{contest}, o))[0]
 }
 
-// againstEngine compares a Gaussian stream of one problem with the reduced engine's runs of another, which is
-// the same unless a fault is planted. Both have the same law at every d, so no bias is allowed for.
+// againstEngine compares the reduced engine's runs of a problem with a Gaussian stream of
+// the problem after the change. Both have the same law at every d, so no bias is allowed for.
 func againstEngine(
-	ctx context.Context, env verify.Env, simulated, streamed model.Problem, o sim.Options, resolution float64,
-	quantities ...model.Quantity,
-) (checks []verify.Check, _ error) {
+	t *claim.T, p model.Problem, change claim.Change, o sim.Options, resolution float64, quantities ...model.Quantity,
+) {
 	const horizon = 6
-	o.Times, o.Engine, o.Workers = []float64{horizon}, sim.Reduced, env.Workers
-	engine, err := sim.Ensemble(ctx, simulated, o)
-	if err != nil {
-		return nil, err
-	}
-	results, err := measure(ctx, stream.Gaussian{D: o.D, Rows: horizon * o.D, Noise: streamed.Noise}, 0, stream.Options{
-		Learner: stream.LearnerOf(streamed), Shuffles: o.Runs, Seed: check.Seed(env, "stream"), Workers: env.Workers,
-	}, stream.Method{Policy: streamed.Policy, Adaptive: streamed.Adaptive})
-	if err != nil {
-		return nil, err
-	}
-	r := results[0]
+	o.Times, o.Engine = []float64{horizon}, sim.Reduced
+	engine := t.Ensemble(p, o)
+	change(&p)
+	r := measure(t, stream.Gaussian{D: o.D, Rows: horizon * o.D, Noise: p.Noise}, 0, stream.Options{
+		Learner: stream.LearnerOf(p), Shuffles: o.Runs, Seed: check.Seed(t.Env, "stream"), Workers: t.Workers,
+	}, stream.Method{Policy: p.Policy, Adaptive: p.Adaptive})[0]
 	mean := model.Point{Queries: horizon * r.Queries.Mean, Mistakes: horizon * r.Mistakes.Mean, Error: r.TestError.Mean}
 	se := model.Point{Queries: horizon * r.Queries.SE, Mistakes: horizon * r.Mistakes.SE, Error: r.TestError.SE}
 	for _, q := range quantities {
 		want := engine.Mean[0].Get(q)
 		got := check.Sampled{Value: mean.Get(q), SE: math.Hypot(se.Get(q), engine.SE[0].Get(q)), Runs: o.Runs}
-		checks = append(checks, got.Agrees(q.String(), want, want*resolution))
+		t.Add(got.Agrees(q.String(), want, want*resolution))
 	}
-	return checks, nil
 }
 
 // awkwardData has what the Gaussian model lacks: correlated columns of very

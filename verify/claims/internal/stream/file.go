@@ -1,7 +1,6 @@
 package stream
 
 import (
-	"context"
 	"encoding/binary"
 	"fmt"
 	"math"
@@ -13,13 +12,12 @@ import (
 	"github.com/margincheck/margincheck/internal/files/dataset"
 	"github.com/margincheck/margincheck/internal/num/rng"
 	"github.com/margincheck/margincheck/internal/num/stats"
-	"github.com/margincheck/margincheck/internal/parallel"
 	"github.com/margincheck/margincheck/internal/study/lineup"
 	"github.com/margincheck/margincheck/model"
 	"github.com/margincheck/margincheck/sim/stream"
-	"github.com/margincheck/margincheck/theory"
 	"github.com/margincheck/margincheck/verify"
 	"github.com/margincheck/margincheck/verify/check"
+	"github.com/margincheck/margincheck/verify/claims/internal/claim"
 )
 
 // fileStudy writes Gaussian rows to NumPy files, and sends each down the path of a user's file.
@@ -36,81 +34,53 @@ func fileClaim() verify.Claim {
 	right := fileStudy{problem: p, solved: p, steps: unitRows}
 	wrongEta, unscaled, stale := right, right, right
 	wrongEta.solved.Eta, unscaled.steps, stale.staleLabels = 1.5, "centre,unit", true
-	return verify.Claim{
+	return claim.New(verify.Claim{
 		ID: "stream/gaussian-file", Source: paper + ", the ODEs of the limit",
 		Statement: "Gaussian data written to a file, read back, standardised and streamed follows the ODE.",
 		Sides:     [2]string{"the ODE", "epochs over NumPy files, extrapolated in 1/d"},
-		Test:      right.test,
-		Faults: []verify.Fault{
-			{Name: "η off by half on one side", Test: wrongEta.test},
-			{Name: "columns left on their own scales", Test: unscaled.test},
-			{Name: "labels shifted by one row", Test: stale.test},
-		},
-	}
+	}, fileTest, right, map[string]fileStudy{
+		"η off by half on one side":        wrongEta,
+		"columns left on their own scales": unscaled,
+		"labels shifted by one row":        stale,
+	})
 }
 
-func (s fileStudy) test(ctx context.Context, env verify.Env) ([]verify.Check, error) {
-	limit, err := theory.Limit(ctx, s.solved, []float64{fileHorizon})
-	if err != nil {
-		return nil, err
-	}
-	dir, err := os.MkdirTemp("", "margincheck")
-	if err != nil {
-		return nil, err
-	}
+func fileTest(t *claim.T, s fileStudy) {
+	limit := t.LimitAt(s.solved, fileHorizon)
+	dir := claim.Must(os.MkdirTemp("", "margincheck"))
 	defer os.RemoveAll(dir)
 
 	// Shuffles of one file are not independent of it, so each file is one observation.
-	dims, files := check.ByTier(env, [2]int{20, 60}, [2]int{48, 144}), check.ByTier(env, 200, 1200)
+	dims, files := check.ByTier(t.Env, [2]int{20, 60}, [2]int{48, 144}), check.ByTier(t.Env, 200, 1200)
 	var points [2][]model.Point
 	for k, d := range dims {
-		points[k], err = parallel.Map(ctx, files, env.Workers, func(ctx context.Context, i int) (model.Point, error) {
-			return s.streamFile(ctx, filepath.Join(dir, fmt.Sprint(i, ".npy")), d,
-				rng.New(env.Seed, uint64(d), uint64(i)))
+		points[k] = claim.Map(t, files, func(i int) model.Point {
+			return s.streamFile(t, filepath.Join(dir, fmt.Sprint(i, ".npy")), d, rng.New(t.Seed, uint64(d), uint64(i)))
 		})
-		if err != nil {
-			return nil, err
-		}
 	}
 	small, large := float64(dims[0]), float64(dims[1])
-	var checks []verify.Check
 	for _, q := range []model.Quantity{model.Queries, model.Mistakes, model.Norm2} {
 		var intercept stats.Moments // of the line in 1/d through a file of each size
 		for i := range files {
 			intercept.Add((large*points[1][i].Get(q) - small*points[0][i].Get(q)) / (large - small))
 		}
-		want, got := limit.Points[0].Get(q), check.MeanOf(intercept)
+		want, got := limit.Get(q), check.MeanOf(intercept)
 		// The line leaves c/(d₁d₂) of a bias c/d². This allows c up to ten times the value.
 		got.Systematic = 10 * want / (small * large)
-		checks = append(checks, got.Agrees(q.String(), want, want*check.ByTier(env, 0.1, 0.03)))
+		t.Add(got.Agrees(q.String(), want, want*check.ByTier(t.Env, 0.1, 0.03)))
 	}
-	return checks, nil
 }
 
 // streamFile returns the mean over shuffles of one fresh file, in the units of the ODE.
-func (s fileStudy) streamFile(ctx context.Context, path string, d int, random *rng.Source) (model.Point, error) {
-	if err := os.WriteFile(path, s.npy(d, random), 0o600); err != nil {
-		return model.Point{}, err
-	}
+func (s fileStudy) streamFile(t *claim.T, path string, d int, random *rng.Source) model.Point {
+	claim.Require(os.WriteFile(path, s.npy(d, random), 0o600))
 	defer os.Remove(path)
-	file, err := dataset.Load(path, dataset.Options{Label: "1"})
-	if err != nil {
-		return model.Point{}, err
-	}
-	data, err := (&lineup.Preparation{Steps: s.steps}).Data(file)
-	if err != nil {
-		return model.Point{}, err
-	}
+	file := claim.Must(dataset.Load(path, dataset.Options{Label: "1"}))
+	data := claim.Must((&lineup.Preparation{Steps: s.steps}).Data(file))
 	p := s.problem
 	o := stream.Options{Learner: stream.LearnerOf(p), Shuffles: 10, Seed: random.Uint64(), Workers: 1}
-	results, err := measure(ctx, data, p.Delta, o, stream.Method{Policy: p.Policy})
-	if err != nil {
-		return model.Point{}, err
-	}
-	r := results[0]
-	return model.Point{
-		Queries: r.Queries.Mean * fileHorizon, Mistakes: r.Mistakes.Mean * fileHorizon, Norm2: r.Norm2,
-	}, nil
+	r := measure(t, data, p.Delta, o, stream.Method{Policy: p.Policy})[0]
+	return model.Point{Queries: r.Queries.Mean * fileHorizon, Mistakes: r.Mistakes.Mean * fileHorizon, Norm2: r.Norm2}
 }
 
 // npy returns a NumPy file with the label in the first column. Each other column

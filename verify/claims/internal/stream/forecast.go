@@ -1,48 +1,41 @@
 package stream
 
 import (
-	"cmp"
-	"context"
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/margincheck/margincheck/internal/num/rng"
-	"github.com/margincheck/margincheck/internal/num/stats"
-	"github.com/margincheck/margincheck/internal/parallel"
 	"github.com/margincheck/margincheck/internal/study/forecast"
 	"github.com/margincheck/margincheck/model"
 	"github.com/margincheck/margincheck/sim/stream"
 	"github.com/margincheck/margincheck/verify"
 	"github.com/margincheck/margincheck/verify/check"
+	"github.com/margincheck/margincheck/verify/claims/internal/claim"
 )
 
 func forecastClaim() verify.Claim {
-	return verify.Claim{
-		ID: "stream/forecast", Source: derived,
+	return claim.New(verify.Claim{
+		ID: "stream/forecast", Source: claim.Derived,
 		Statement: "On rows drawn from a known mixture, the forecast from a fit to those rows is on average " +
 			"within 5% of their measured cost.",
 		Sides: [2]string{"the ODE of the fitted mixture", "epochs over shuffles of the rows"},
-		Test:  forecastTest(func(*model.Mixture) {}),
-		Faults: []verify.Fault{
-			{Name: "the same variance in every direction", Test: forecastTest(func(m *model.Mixture) {
-				mean := stat.Mean(m.Variances, nil)
-				for i := range m.Variances {
-					m.Variances[i] = mean
-				}
-			})},
-			{Name: "means that are a tenth too short", Test: forecastTest(func(m *model.Mixture) {
-				for _, mean := range m.Means {
-					floats.Scale(0.9, mean)
-				}
-			})},
+	}, forecastTest, func(*model.Mixture) {}, map[string]func(*model.Mixture){
+		"the same variance in every direction": func(m *model.Mixture) {
+			m.Variances = slices.Repeat([]float64{stat.Mean(m.Variances, nil)}, len(m.Variances))
 		},
-	}
+		"means that are a tenth too short": func(m *model.Mixture) {
+			for _, mean := range m.Means {
+				floats.Scale(0.9, mean)
+			}
+		},
+	})
 }
 
 // forecastTest takes each set of rows as one observation, since its shuffles and its fit both depend on it.
-func forecastTest(spoil func(*model.Mixture)) verify.Test {
+func forecastTest(t *claim.T, spoil func(*model.Mixture)) {
 	const (
 		delta, accuracy = 0.2, 0.05
 		finiteSize      = 0.015 // the part of the accuracy that is allowed for the bias of a finite d
@@ -57,38 +50,22 @@ func forecastTest(spoil func(*model.Mixture)) verify.Test {
 			Learner: &stream.Learner{Rule: model.Adatron{}, Eta: 1, Q0: 1},
 		},
 	}
-	return func(ctx context.Context, env verify.Env) (checks []verify.Check, _ error) {
-		d, sets := check.ByTier(env, 64, 128), 64
-		ratios, err := parallel.Map(ctx, sets, env.Workers, func(ctx context.Context, i int) ([]float64, error) {
-			random := rng.New(env.Seed, uint64(i))
-			data := mixtureRows(random, 10*d, d)
-			fitted, err := forecast.New(data, 0)
-			if err != nil {
-				return nil, err
-			}
-			spoil(fitted.Mixture)
-			o := stream.Options{Learner: *methods[0].Learner, Shuffles: 40, Seed: random.Uint64(), Workers: 1}
-			results, err := measure(ctx, data, delta, o, methods...)
-			var ratios []float64
-			for _, r := range results {
-				end, failure := fitted.End(ctx, r.Method, delta)
-				ratios, err = append(ratios, end.Cost/r.Cost.Mean), cmp.Or(err, failure)
-			}
-			return ratios, err
-		})
-		if err != nil {
-			return nil, err
+	d, sets := check.ByTier(t.Env, 64, 128), 64
+	ratios := claim.Map(t, sets, func(i int) (ratios []float64) {
+		random := rng.New(t.Seed, uint64(i))
+		data := mixtureRows(random, 10*d, d)
+		fitted := claim.Must(forecast.New(data, 0))
+		spoil(fitted.Mixture)
+		o := stream.Options{Learner: *methods[0].Learner, Shuffles: 40, Seed: random.Uint64(), Workers: 1}
+		for _, r := range measure(t, data, delta, o, methods...) {
+			ratios = append(ratios, claim.Must(fitted.End(t.Ctx, r.Method, delta)).Cost/r.Cost.Mean)
 		}
-		for k, method := range methods {
-			var moments stats.Moments
-			for _, ratio := range ratios {
-				moments.Add(ratio[k])
-			}
-			ratio := check.MeanOf(moments)
-			ratio.Systematic = finiteSize
-			checks = append(checks, ratio.Agrees(method.Name+": forecast/cost", 1, accuracy))
-		}
-		return checks, nil
+		return ratios
+	})
+	for k, method := range methods {
+		ratio := claim.Mean(ratios, func(ofSet []float64) float64 { return ofSet[k] })
+		ratio.Systematic = finiteSize
+		t.Add(ratio.Agrees(method.Name+": forecast/cost", 1, accuracy))
 	}
 }
 

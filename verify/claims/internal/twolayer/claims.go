@@ -2,7 +2,6 @@
 package twolayer
 
 import (
-	"context"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
@@ -13,13 +12,14 @@ import (
 	"github.com/margincheck/margincheck/internal/twolayer/study"
 	"github.com/margincheck/margincheck/model"
 	"github.com/margincheck/margincheck/verify"
+	"github.com/margincheck/margincheck/verify/claims/internal/claim"
 )
 
 const paper = "Cui, Mignacco and Mori (arXiv:2610.23477), the two-layer network"
 
 // Claims returns the claims of this area.
 func Claims() []verify.Claim {
-	return slices.Concat(formulaClaims(), ruleClaims(), tableClaims())
+	return append(slices.Concat(formulaClaims(), ruleClaims()), tableClaim())
 }
 
 // reading is what the formula is told of a network. A fault tells it something else.
@@ -46,17 +46,9 @@ type trial struct {
 	outcomes  []network.Outcome
 }
 
-func newTrial(ctx context.Context, t study.Training, read reading, samples int, source *rng.Source) (trial, error) {
-	net, err := t.Train(ctx, source)
-	if err != nil {
-		return trial{}, err
-	}
-	posterior, err := twolayer.NewPosterior(read(net.Overlaps()))
-	if err != nil {
-		return trial{}, err
-	}
-	outcomes, err := net.Test(ctx, samples, source)
-	return trial{posterior, outcomes}, err
+func newTrial(t *claim.T, training study.Training, read reading, samples int, source *rng.Source) trial {
+	net := claim.Must(training.Train(t.Ctx, source))
+	return trial{claim.Must(twolayer.NewPosterior(read(net.Overlaps()))), claim.Must(net.Test(t.Ctx, samples, source))}
 }
 
 // shrunk is the paper's network at another d, trained to the same time t = 4.

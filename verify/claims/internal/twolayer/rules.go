@@ -2,8 +2,6 @@ package twolayer
 
 import (
 	"cmp"
-	"context"
-	"fmt"
 	"math"
 	"slices"
 
@@ -14,26 +12,25 @@ import (
 	"github.com/margincheck/margincheck/internal/twolayer/network"
 	"github.com/margincheck/margincheck/verify"
 	"github.com/margincheck/margincheck/verify/check"
+	"github.com/margincheck/margincheck/verify/claims/internal/claim"
 )
 
 func ruleClaims() []verify.Claim {
-	return []verify.Claim{{
-		ID: "twolayer/myopic-cost", Source: paper,
-		Statement: "The myopic policy costs E min(P, Δ) a sample, and the best threshold on |f| costs more.",
-		Sides:     [2]string{"averages of the formula over h", "what each rule pays on d-dimensional inputs"},
-		Test:      ruleTest(faithfully, costChecks),
-		Faults: []verify.Fault{
-			{Name: "m 20% short", Test: ruleTest(withTeacherTimes(0.8), costChecks)},
-			{Name: "the sign of a linear output", Test: ruleTest(withLinearUnits, costChecks)},
-		},
-	}, {
-		ID: "twolayer/regions-differ", Source: paper,
-		Statement: "At the same query rate, the myopic policy and a threshold on |f| query different samples, " +
-			"and where they differ the myopic policy makes the cheaper choice.",
-		Sides:  [2]string{"the regions of the formula", "mistakes on the d-dimensional inputs in only one of them"},
-		Test:   ruleTest(faithfully, regionChecks),
-		Faults: []verify.Fault{{Name: "a wrong sign", Test: ruleTest(withTeacherTimes(-1), regionChecks)}},
-	}}
+	return []verify.Claim{
+		claim.New(verify.Claim{
+			ID: "twolayer/myopic-cost", Source: paper,
+			Statement: "The myopic policy costs E min(P, Δ) a sample, and the best threshold on |f| costs more.",
+			Sides:     [2]string{"averages of the formula over h", "what each rule pays on d-dimensional inputs"},
+		}, atEachPrice(compareCosts), faithfully, map[string]reading{
+			"m 20% short": withTeacherTimes(0.8), "the sign of a linear output": withLinearUnits,
+		}),
+		claim.New(verify.Claim{
+			ID: "twolayer/regions-differ", Source: paper,
+			Statement: "At the same query rate, the myopic policy and a threshold on |f| query different samples, " +
+				"and where they differ the myopic policy makes the cheaper choice.",
+			Sides: [2]string{"the regions of the formula", "mistakes on the d-dimensional inputs in only one of them"},
+		}, atEachPrice(compareRegions), faithfully, map[string]reading{"a wrong sign": withTeacherTimes(-1)}),
+	}
 }
 
 // pricing is a trial at one price. Its outcomes are in order of |f|.
@@ -44,28 +41,21 @@ type pricing struct {
 	formula  twolayer.Comparison
 }
 
-func ruleTest(read reading, judge func(pricing) []verify.Check) verify.Test {
-	return func(ctx context.Context, env verify.Env) (checks []verify.Check, _ error) {
-		source, samples := rng.New(env.Seed), check.ByTier(env, 40_000, 600_000)
-		t, err := newTrial(ctx, shrunk(check.ByTier(env, 200, 500), 1, 1), read, samples, source)
-		if err != nil {
-			return nil, err
-		}
-		sample, err := t.posterior.Draw(ctx, samples, source)
-		if err != nil {
-			return nil, err
-		}
-		slices.SortFunc(t.outcomes, func(a, b network.Outcome) int {
+func atEachPrice(compare func(*claim.T, pricing)) claim.Test[reading] {
+	return func(t *claim.T, read reading) {
+		source, samples := rng.New(t.Seed), check.ByTier(t.Env, 40_000, 600_000)
+		trained := newTrial(t, shrunk(check.ByTier(t.Env, 200, 500), 1, 1), read, samples, source)
+		sample := claim.Must(trained.posterior.Draw(t.Ctx, samples, source))
+		slices.SortFunc(trained.outcomes, func(a, b network.Outcome) int {
 			return cmp.Compare(math.Abs(a.Output), math.Abs(b.Output))
 		})
-		for _, delta := range check.ByTier(env, []float64{0.3, 0.45}, []float64{0.1, 0.3, 0.45}) {
-			p := pricing{delta: delta, outcomes: t.outcomes, formula: sample.Compare(delta)}
-			for _, o := range t.outcomes {
-				p.myopic = append(p.myopic, t.posterior.Mistake(o.H) > delta)
+		for _, delta := range check.ByTier(t.Env, []float64{0.3, 0.45}, []float64{0.1, 0.3, 0.45}) {
+			p := pricing{delta: delta, outcomes: trained.outcomes, formula: sample.Compare(delta)}
+			for _, o := range p.outcomes {
+				p.myopic = append(p.myopic, trained.posterior.Mistake(o.H) > delta)
 			}
-			checks = append(checks, check.Prefixed(fmt.Sprintf("Δ = %g", delta), judge(p))...)
+			compare(t.Under("Δ = %g", delta), p)
 		}
-		return checks, nil
 	}
 }
 
@@ -96,7 +86,7 @@ func againstFormula(m stats.Moments) check.Sampled {
 	return s
 }
 
-func costChecks(p pricing) []verify.Check {
+func compareCosts(t *claim.T, p pricing) {
 	var myopic, threshold, extra stats.Moments
 	cut := p.cheapestCut()
 	for i, o := range p.outcomes {
@@ -106,14 +96,13 @@ func costChecks(p pricing) []verify.Check {
 		extra.Add(a - b)
 	}
 	resolution := 7 / math.Sqrt(float64(len(p.outcomes))) // No standard error exceeds √2/(2√n).
-	return []verify.Check{
+	t.Add(
 		againstFormula(myopic).Agrees("myopic cost", p.formula.MyopicCost, resolution),
 		againstFormula(threshold).Agrees("cost of the best threshold", p.formula.ThresholdCost, resolution),
-		check.MeanOf(extra).Below("myopic cost less the best threshold's", 0),
-	}
+		check.MeanOf(extra).Below("myopic cost less the best threshold's", 0))
 }
 
-func regionChecks(p pricing) []verify.Check {
+func compareRegions(t *claim.T, p pricing) {
 	var shared, onlyMyopic, onlyThreshold stats.Moments
 	for i, o := range p.outcomes {
 		myopic, threshold := p.myopic[i], math.Abs(o.Output) < p.formula.Threshold
@@ -129,10 +118,9 @@ func regionChecks(p pricing) []verify.Check {
 	}
 	// Both sides share κ, so each is a frequency among the samples of the union.
 	overlap := againstFormula(shared)
-	return []verify.Check{
+	t.Add(
 		overlap.Agrees("intersection over union", p.formula.Overlap, 7/math.Sqrt(float64(shared.N()))),
 		check.MeanOf(shared).Below("intersection over union, against equal regions", 1),
 		check.MeanOf(onlyMyopic).Below("right answers where only the myopic policy queries", 1-p.delta),
-		check.MeanOf(onlyThreshold).Below("mistakes where only the threshold queries", p.delta),
-	}
+		check.MeanOf(onlyThreshold).Below("mistakes where only the threshold queries", p.delta))
 }

@@ -1,9 +1,6 @@
 package twolayer
 
 import (
-	"cmp"
-	"context"
-	"fmt"
 	"math"
 
 	"github.com/margincheck/margincheck/internal/num/stats"
@@ -12,22 +9,18 @@ import (
 	"github.com/margincheck/margincheck/model"
 	"github.com/margincheck/margincheck/verify"
 	"github.com/margincheck/margincheck/verify/check"
+	"github.com/margincheck/margincheck/verify/claims/internal/claim"
 )
 
-func tableClaims() []verify.Claim {
+func tableClaim() verify.Claim {
 	halfTrained, linear := study.Paper(), study.Paper()
 	halfTrained.Steps /= 2
 	linear.Activation = model.Linear
-	return []verify.Claim{{
+	return claim.New(verify.Claim{
 		ID: "twolayer/table", Source: paper, FullOnly: true,
 		Statement: "The paper's network has the error, costs and overlaps that an independent implementation measured.",
 		Sides:     [2]string{"100 networks trained here", "20 networks of an independent implementation"},
-		Test:      tableTest(study.Paper()),
-		Faults: []verify.Fault{
-			{Name: "half the training", Test: tableTest(halfTrained)},
-			{Name: "linear units", Test: tableTest(linear)},
-		},
-	}}
+	}, tableTest, study.Paper(), map[string]study.Training{"half the training": halfTrained, "linear units": linear})
 }
 
 // measurement is a mean and a standard deviation over networks, rounded to Unit.
@@ -43,32 +36,25 @@ type referenceTable struct {
 	}
 }
 
-func tableTest(training study.Training) verify.Test {
-	return func(ctx context.Context, env verify.Env) ([]verify.Check, error) {
-		table, loadErr := reference.Load[referenceTable]("two-layer.json")
-		o := study.Options{Training: training, Runs: 100, Samples: 1e5, Seed: env.Seed, Workers: env.Workers}
-		for _, row := range table.Rows {
-			o.Deltas = append(o.Deltas, row.Delta)
-		}
-		study, err := study.Run(ctx, o)
-		if err := cmp.Or(loadErr, err); err != nil {
-			return nil, err
-		}
-		compare := func(name string, ours stats.Moments, theirs measurement) verify.Check {
-			// The reference is itself a mean: allow three of its standard errors, and its rounding.
-			s, spread := check.MeanOf(ours), theirs.SD+theirs.Unit/2
-			s.Systematic = 3*spread/math.Sqrt(table.Networks) + theirs.Unit/2
-			return s.Agrees(name, theirs.Mean, 3*spread)
-		}
-		checks := []verify.Check{compare("error", study.ErrorRate, table.Error)}
-		for i, want := range table.Rows {
-			got := study.Rows[i]
-			checks = append(checks, check.Prefixed(fmt.Sprintf("Δ = %g", want.Delta), []verify.Check{
-				compare("myopic cost", got.MyopicCost, want.Myopic),
-				compare("cost of the best threshold", got.ThresholdCost, want.Threshold),
-				compare("overlap", got.Overlap, want.Overlap),
-			})...)
-		}
-		return checks, nil
+func tableTest(t *claim.T, training study.Training) {
+	table := claim.Must(reference.Load[referenceTable]("two-layer.json"))
+	o := study.Options{Training: training, Runs: 100, Samples: 1e5, Seed: t.Seed, Workers: t.Workers}
+	for _, row := range table.Rows {
+		o.Deltas = append(o.Deltas, row.Delta)
+	}
+	study := claim.Must(study.Run(t.Ctx, o))
+	compare := func(name string, ours stats.Moments, theirs measurement) verify.Check {
+		// The reference is itself a mean: allow three of its standard errors, and its rounding.
+		s, spread := check.MeanOf(ours), theirs.SD+theirs.Unit/2
+		s.Systematic = 3*spread/math.Sqrt(table.Networks) + theirs.Unit/2
+		return s.Agrees(name, theirs.Mean, 3*spread)
+	}
+	t.Add(compare("error", study.ErrorRate, table.Error))
+	for i, want := range table.Rows {
+		got := study.Rows[i]
+		t.Under("Δ = %g", want.Delta).Add(
+			compare("myopic cost", got.MyopicCost, want.Myopic),
+			compare("cost of the best threshold", got.ThresholdCost, want.Threshold),
+			compare("overlap", got.Overlap, want.Overlap))
 	}
 }

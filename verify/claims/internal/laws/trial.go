@@ -2,19 +2,18 @@ package laws
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"math"
 	"slices"
 	"strings"
 
-	"github.com/margincheck/margincheck/internal/catalog"
 	"github.com/margincheck/margincheck/internal/num/stats"
 	"github.com/margincheck/margincheck/internal/study/laws"
 	"github.com/margincheck/margincheck/model"
 	"github.com/margincheck/margincheck/sim"
 	"github.com/margincheck/margincheck/verify"
 	"github.com/margincheck/margincheck/verify/check"
+	"github.com/margincheck/margincheck/verify/claims/internal/claim"
 )
 
 // trial sets one problem's closed form against its ODE and against SGD.
@@ -28,12 +27,14 @@ type trial struct {
 	concentrating []string
 	// odeOnly names a constant that SGD shows too noisily to be judged.
 	odeOnly string
-	// regretBlur multiplies the resolution of the regret under label noise.
-	regretBlur  float64
-	quick, full effort
+	// regretResolution multiplies the resolution of the regret under label noise.
+	regretResolution float64
+	quick, full      effort
 	// A trial with a headline shows the constants in shown.
 	headline string
 	shown    []shownConstant
+	more     func(*claim.T) // further comparisons, if any
+	spoiled  string         // the constant that a fault moves
 }
 
 // mildCurvature suits an estimate whose bias is about 1.5/d.
@@ -56,69 +57,60 @@ func sizes(pairs ...int) (list []laws.Size) {
 	return list
 }
 
-// threeSided completes a claim from its trials. Its fault moves the closed form
-// and the ODE together, so that only SGD can catch it.
-func threeSided(claim verify.Claim, spoiled string, trials ...trial) verify.Claim {
-	claim.Sides = [2]string{"the closed form", "the ODE to t = 1e12, and SGD at growing d"}
-	claim.Test = testTrials(trials, func(*laws.Row) {})
-	claim.Faults = []verify.Fault{{
-		Name: spoiled + " 3% off in the closed form and the ODE alike",
-		Test: testTrials(trials[:1], func(row *laws.Row) {
-			if row.Name == spoiled {
-				row.Value, row.Late = 1.03*row.Value, 1.03*row.Late
-				row.Earlier, row.Window = 1.03*row.Earlier, 1.03*row.Window
-			}
-		}),
-	}}
-	return claim
+// threeSided completes a claim from its trials. Its fault moves one constant of the first
+// trial in the closed form and the ODE together, so that only SGD can catch it.
+func threeSided(c verify.Claim, spoiled string, trials ...trial) verify.Claim {
+	c.Sides = [2]string{"the closed form", "the ODE to t = 1e12, and SGD at growing d"}
+	wrong := trials[0]
+	wrong.spoiled = spoiled
+	test := func(t *claim.T, trials []trial) {
+		for _, one := range trials {
+			one.test(t)
+		}
+	}
+	return claim.New(c, test, trials, map[string][]trial{
+		spoiled + " 3% off in the closed form and the ODE alike": {wrong},
+	})
 }
 
-func testTrials(trials []trial, spoil func(*laws.Row)) verify.Test {
-	return func(ctx context.Context, env verify.Env) (checks []verify.Check, _ error) {
-		for _, t := range trials {
-			label := labelOf(t.problem)
-			e := check.ByTier(env, t.quick, t.full)
-			s, err := t.run(ctx, e, sim.Options{Seed: check.Seed(env, label), Workers: env.Workers})
-			if err != nil {
-				return nil, fmt.Errorf("%s: %w", label, err)
-			}
-			for _, row := range s.Rows {
-				spoil(&row)
-				checks = append(checks, check.Prefixed(label, t.judge(s, row, e.resolution))...)
-			}
-			if t.headline != "" {
-				checks[0].Headline = t.summary(s)
-			}
+func (tr trial) test(t *claim.T) {
+	p, label, e := tr.problem, labelOf(tr.problem), check.ByTier(t.Env, tr.quick, tr.full)
+	if tr.policy != "" {
+		p = t.WithPolicy(p, tr.policy, e.horizon)
+	}
+	o := sim.Options{Seed: check.Seed(t.Env, label), Workers: t.Workers}
+	s := claim.Must(laws.Run(t.Ctx, p, laws.Design{Sizes: e.sizes, Horizon: e.horizon, Sim: o}))
+	claim.Require(s.LimitErr)
+	for _, runs := range s.Ensembles {
+		if runs.Stalled > 0 {
+			claim.Require(fmt.Errorf("%s: %d of %d runs stalled at d = %d", label, runs.Stalled, runs.Runs, runs.D))
 		}
-		return checks, nil
+	}
+	for _, row := range s.Rows {
+		if row.Name == tr.spoiled {
+			row.Value, row.Late = 1.03*row.Value, 1.03*row.Late
+			row.Earlier, row.Window = 1.03*row.Earlier, 1.03*row.Window
+		}
+		if row.Estimate != nil {
+			tr.judge(t.Under("%s", label), s, row, e.resolution)
+		}
+	}
+	if tr.headline != "" {
+		t.SetHeadline(tr.summary(s))
+	}
+	if tr.more != nil {
+		tr.more(t)
 	}
 }
 
-func (t trial) run(ctx context.Context, e effort, o sim.Options) (s laws.Study, err error) {
-	p := t.problem
-	if t.policy != "" {
-		p, _, err = catalog.WithPolicy(ctx, p, t.policy, e.horizon)
-		if err != nil {
-			return s, err
-		}
-	}
-	s, err = laws.Run(ctx, p, laws.Design{Sizes: e.sizes, Horizon: e.horizon, Sim: o})
-	for _, ensemble := range s.Ensembles {
-		if err == nil && ensemble.Stalled > 0 {
-			err = fmt.Errorf("%d of %d runs stalled at d = %d", ensemble.Stalled, ensemble.Runs, ensemble.D)
-		}
-	}
-	return s, cmp.Or(err, s.LimitErr)
-}
-
-func (t trial) summary(s laws.Study) *verify.Headline {
+func (tr trial) summary(s laws.Study) verify.Headline {
 	shorten := strings.NewReplacer("e+0", "e", "e+", "e")
 	window := shorten.Replace(fmt.Sprintf("%.4g to %.4g", s.Window.From, s.Window.To))
-	h := verify.Headline{Title: fmt.Sprintf("%s; both sides are read from t = %s", t.headline, window)}
+	h := verify.Headline{Title: fmt.Sprintf("%s; both sides are read from t = %s", tr.headline, window)}
 	for _, e := range s.Ensembles {
 		h.Dims = append(h.Dims, e.D)
 	}
-	for _, shown := range t.shown {
+	for _, shown := range tr.shown {
 		row := s.Rows[slices.IndexFunc(s.Rows, func(row laws.Row) bool { return row.Name == shown.name })]
 		mean := verify.Trend{Name: shown.label, Want: inWindow(row)}
 		distance := verify.Trend{Name: "rms distance of a run"}
@@ -131,22 +123,19 @@ func (t trial) summary(s laws.Study) *verify.Headline {
 		}
 		h.Rows = append(h.Rows, mean, distance)
 	}
-	return &h
+	return h
 }
 
 // inWindow is the closed form's constant, moved by how far the ODE says that the window still is from t = ∞.
 func inWindow(row laws.Row) float64 { return row.Value + row.Window - row.Late }
 
-func (t trial) judge(s laws.Study, row laws.Row, resolution float64) []verify.Check {
-	if row.Estimate == nil {
-		return nil
-	}
+func (tr trial) judge(t *claim.T, s laws.Study, row laws.Row, resolution float64) {
 	const noise, widest = 1e-7, 0.01
 	drift := min(math.Abs(row.Late-row.Earlier)+noise*row.Scale(), widest*row.Scale())
-	checks := []verify.Check{check.Close(row.Name+", ODE", row.Late, row.Value, drift,
-		"the change over the last two decades, which exceeds what is left; at most 1%")}
-	if row.Name == t.odeOnly || row.Until == 0 {
-		return checks
+	t.Add(check.Close(row.Name+", ODE", row.Late, row.Value, drift,
+		"the change over the last two decades, which exceeds what is left; at most 1%"))
+	if row.Name == tr.odeOnly || row.Until == 0 {
+		return
 	}
 	sgd, curvature := extrapolated(s, row)
 	runs := slices.MinFunc(s.Ensembles, func(a, b laws.Ensemble) int { return a.Runs - b.Runs }).Runs
@@ -154,15 +143,14 @@ func (t trial) judge(s laws.Study, row laws.Row, resolution float64) []verify.Ch
 		resolution *= 2
 	}
 	if strings.HasPrefix(row.Name, "regret") { // The noisy labels scatter it.
-		resolution *= t.regretBlur
+		resolution *= tr.regretResolution
 	}
-	systematic := cmp.Or(t.curvature, mildCurvature) * curvature * row.Scale()
+	systematic := cmp.Or(tr.curvature, mildCurvature) * curvature * row.Scale()
 	sampled := check.Sampled{Value: sgd.Value, SE: sgd.SE, Runs: runs, Systematic: systematic}
-	checks = append(checks, sampled.Agrees(row.Name+", SGD", inWindow(row), resolution*row.Scale()))
-	if slices.Contains(t.concentrating, row.Name) {
-		checks = append(checks, concentration(s, row, runs)...)
+	t.Add(sampled.Agrees(row.Name+", SGD", inWindow(row), resolution*row.Scale()))
+	if slices.Contains(tr.concentrating, row.Name) {
+		concentration(t, s, row, runs)
 	}
-	return checks
 }
 
 // extrapolated carries a row's means to d = ∞, along a + b/d. A further term c/d² would move the result by
@@ -183,12 +171,12 @@ func extrapolated(s laws.Study, row laws.Row) (estimate stats.Estimate, curvatur
 
 // concentration has a line for each dimension after the first, with the distance
 // of a run from the ODE there and at the first, and one for the rate at which it falls.
-func concentration(s laws.Study, row laws.Row, runs int) (checks []verify.Check) {
+func concentration(t *claim.T, s laws.Study, row laws.Row, runs int) {
 	first := row.Distance(0)
 	for k, e := range s.Ensembles[1:] {
 		rms := row.Distance(k + 1)
 		se := math.Hypot(rms.SE, rms.Value*first.SE/first.Value)
-		checks = append(checks, check.Sampled{Value: rms.Value, SE: se, Runs: min(e.Runs, s.Ensembles[0].Runs)}.
+		t.Add(check.Sampled{Value: rms.Value, SE: se, Runs: min(e.Runs, s.Ensembles[0].Runs)}.
 			Below(fmt.Sprintf("%s, rms at d = %d against d = %d", row.Name, e.D, s.Ensembles[0].D), first.Value))
 	}
 	// A term k/d in the spread, with k up to 2, tilts the line by less than this.
@@ -202,5 +190,5 @@ func concentration(s laws.Study, row laws.Row, runs int) (checks []verify.Check)
 	slope := stats.Combine(stats.PolynomialWeights(x, planned, 1, 1), y, se)
 	c := check.Sampled{Value: slope.Value, SE: slope.SE, Runs: runs, Systematic: tilt}
 	// A pass must tell the measured slope from 0, which is no concentration.
-	return append(checks, c.AtMost(row.Name+", slope of rms in d", -0.5, max(0.5, -slope.Value)))
+	t.Add(c.AtMost(row.Name+", slope of rms in d", -0.5, max(0.5, -slope.Value)))
 }

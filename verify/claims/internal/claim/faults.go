@@ -1,0 +1,41 @@
+package claim
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/margincheck/margincheck/model"
+	"github.com/margincheck/margincheck/sim"
+	"github.com/margincheck/margincheck/theory"
+)
+
+// Fault replaces the ODE or the simulator of a study with a wrong one.
+type Fault struct {
+	Name     string
+	Limit    func(context.Context, model.Problem, []float64) (theory.Trajectory, error)
+	Simulate Simulator
+}
+
+// WrongProblem has the theory solve another problem than the one that is simulated.
+func WrongProblem(name string, change Change) Fault {
+	limit := func(ctx context.Context, p model.Problem, times []float64) (theory.Trajectory, error) {
+		change(&p)
+		return theory.Limit(ctx, p, times)
+	}
+	return Fault{Name: name, Limit: limit}
+}
+
+// WrongEta raises η by this many per cent, in the theory alone.
+func WrongEta(percent float64) Fault {
+	return WrongProblem(fmt.Sprintf("η off by %g%% on one side", percent), EtaTimes(1+percent/100))
+}
+
+// WrongRuns passes each simulated run through spoil.
+func WrongRuns(name string, spoil func(o sim.Options, index int, run []model.Point)) Fault {
+	return Fault{Name: name, Simulate: func(ctx context.Context, p model.Problem, o sim.Options, use Receiver) error {
+		return sim.Each(ctx, p, o, func(index int, run []model.Point) error {
+			spoil(o, index, run)
+			return use(index, run)
+		})
+	}}
+}
