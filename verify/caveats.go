@@ -13,7 +13,7 @@ import (
 	"github.com/margincheck/margincheck/model"
 )
 
-// This file finds what a problem itself says against extrapolating its runs in 1/d.
+// This file finds, from a problem itself, the dimensions at which its runs cannot be extrapolated in 1/d.
 
 const onSwitchNote = "the runs end on both sides of one of the policy's switches, " +
 	"where their bias falls only as d^(-1/2); another horizon would settle it"
@@ -32,15 +32,17 @@ func (l *prediction) caveat(p model.Problem, limit model.Point, q model.Quantity
 	gap := math.Abs(judged[len(judged)-1].Runs.Mean()-limit.Get(q)) / cmp.Or(scale, math.Abs(limit.Get(q)))
 	// A step multiplies q by (1 − γ/d)², which over time differs from the limit's factor by exp(−γ²t/d).
 	decayDim := p.Decay * p.Decay * limit.T / largeBias
+	startDim, meansDim := leastDimForStart(p), leastDimForMeans(p)
 	switch {
 	case runs.onSwitch(p, limit, l.slid(limit.T)):
 		return onSwitchNote
 	case l.biases == nil && float64(d) < decayDim:
 		return outsideRegime(d, "one step of the decay is not small", decayDim)
-	case float64(d) < stiffBelow(p):
-		return outsideRegime(d, "one update moves the margins of a component by more than their spread", stiffBelow(p))
-	case l.leapt != nil && float64(d) < coarseBelow(p) && !(gap > 5*distance(p, limit, l.leapt[i])):
-		return outsideRegime(d, "one update is longer than the student's start", coarseBelow(p))
+	case float64(d) < meansDim:
+		return outsideRegime(d, "one update moves the margins of a component by more than their spread", meansDim)
+	// A gap far beyond what a longer start would cause is still evidence.
+	case l.fromLongerStart != nil && float64(d) < startDim && !(gap > 5*distance(p, limit, l.fromLongerStart[i])):
+		return outsideRegime(d, "one update is longer than the student's start", startDim)
 	}
 	return ""
 }
@@ -55,7 +57,8 @@ func distance(p model.Problem, a, b model.Point) (largest float64) {
 	return largest
 }
 
-// firstStep returns η times the larger gain at the start, and the factor by which its square, over d, enters q.
+// firstStep describes the first update, which adds about step² · variance/d to q.
+// The step is η times the gain at a margin of one standard deviation, of the sign that gives more.
 func firstStep(p model.Problem) (step, variance float64) {
 	variance = 1
 	switch {
@@ -74,16 +77,16 @@ func firstStep(p model.Problem) (step, variance float64) {
 	return eta * max(math.Abs(rule.Gain(-margin)), math.Abs(rule.Gain(margin))), variance
 }
 
-// coarseBelow returns the dimension below which a first update can be longer
-// than the student itself, so that the runs leap over the start of the limit.
-func coarseBelow(p model.Problem) float64 {
+// leastDimForStart returns the dimension below which a first update can be longer
+// than the student itself, so that the runs skip the first part of the limit.
+func leastDimForStart(p model.Problem) float64 {
 	step, variance := firstStep(p)
 	return step * step * variance / p.Start().Norm2
 }
 
-// stiffBelow returns the dimension below which a first update moves the margins of a
+// leastDimForMeans returns the dimension below which a first update moves the margins of a
 // mixture's component by more than their spread, if its mean is longer than its noise.
-func stiffBelow(p model.Problem) (d float64) {
+func leastDimForMeans(p model.Problem) (d float64) {
 	if p.Mixture == nil {
 		return 0
 	}
@@ -94,13 +97,13 @@ func stiffBelow(p model.Problem) (d float64) {
 	return d
 }
 
-// solveLeapt returns the limit from a start that is longer by one update at
+// solveFromLongerStart returns the limit from a start that is longer by one update at
 // the least judged dimension, or nil if the start is longer than that update.
-func (d Design) solveLeapt(ctx context.Context, p model.Problem, times []float64) []model.Point {
+func (d Design) solveFromLongerStart(ctx context.Context, p model.Problem, times []float64) []model.Point {
 	if d.Dims == nil {
 		return nil
 	}
-	growth := coarseBelow(p) / float64(max(slices.Min(d.Dims), minDim))
+	growth := leastDimForStart(p) / float64(max(slices.Min(d.Dims), minDim))
 	if !(growth > 1) {
 		return nil
 	}

@@ -91,8 +91,8 @@ func Judge(all []Series, resolution, alpha float64) (Study, error) {
 		}
 		s := newSeries(given, cmp.Or(resolution, DefaultResolution), alpha)
 		measured[i] = s
-		irregular[s.T], outside[s.T] = cmp.Or(irregular[s.T], s.irregularSpread()), cmp.Or(outside[s.T],
-			s.largeCorrection())
+		irregular[s.T] = cmp.Or(irregular[s.T], s.irregularSpread())
+		outside[s.T] = cmp.Or(outside[s.T], s.largeCorrection())
 		study.Rows = append(study.Rows, s.shown...)
 		for _, warning := range s.warnings() {
 			if !slices.Contains(study.Warnings, warning) {

@@ -41,8 +41,9 @@ func (s series) fit(x, y, se []float64, degree, power int) intercept {
 // biasAccuracy is the relative numerical error of a predicted bias, at most.
 const biasAccuracy = 1e-3
 
-// biasFits returns the bias at d = ∞ from a fit, and from the fit with one term less. That is
-// a + b/d + c/d², without c given two rows. If the runs have the predicted b, only a and c are fitted.
+// biasFits returns the bias a at d = ∞ from two fits. The long one is a + b/d + c/d², or a + b/d if there
+// are only two rows, and the short one leaves out its last term. If the runs agree with the predicted b,
+// then knowsB is set and b is not fitted. If they clearly contradict it, refutesB is set.
 func (s series) biasFits() (long, short intercept, knowsB, refutesB bool) {
 	x, y, se := s.biases()
 	degree := min(len(s.rows)-1, 2)
@@ -85,7 +86,7 @@ func (s series) checkLimit(order *Order, caveat string) Check {
 	case agrees(long):
 		fit = long
 	}
-	// If that disagrees, a blunter fit may stand in only where the runs show the term that it adds.
+	// If the short fit disagrees, the long one may replace it only if the runs show its extra term.
 	const shown = 2 // standard errors
 	unexplained := sharpest == short && !agrees(short) &&
 		truncation < shown*math.Sqrt(max(long.SE*long.SE-short.SE*short.SE, 0))

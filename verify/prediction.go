@@ -24,8 +24,8 @@ type prediction struct {
 
 	// rounded holds the limit, at each dimension, of the spectrum that runs there.
 	rounded map[int][]model.Point
-	// leapt is the limit from where one update leads, if at the least d that is far from the start. It may be NaN.
-	leapt []model.Point
+	// fromLongerStart shows how much the limit depends on a start that one update overwrites. It may be nil or NaN.
+	fromLongerStart []model.Point
 }
 
 // predict solves the theory, unless an earlier prediction has the same times.
@@ -46,7 +46,7 @@ func (d Design) predict(ctx context.Context, p model.Problem, earlier *predictio
 	if l.rounded, err = d.solveRounded(ctx, p, l.times); err != nil {
 		return nil, err
 	}
-	l.leapt = d.solveLeapt(ctx, p, l.times)
+	l.fromLongerStart = d.solveFromLongerStart(ctx, p, l.times)
 	return l, ctx.Err()
 }
 
@@ -68,25 +68,24 @@ func (l *prediction) solve(ctx context.Context, p model.Problem, d Design) (err 
 	default:
 		d.Bias = noBias
 	}
-	if l.spreads, err = optional(ctx, d.Fluctuations, p, l.times,
-		"Fluctuations must return one covariance"); err != nil {
+	if l.spreads, err = optional(ctx, "Fluctuations", d.Fluctuations, p, l.times); err != nil {
 		return err
 	}
-	l.biases, err = optional(ctx, d.Bias, p, l.times, "Bias must return one point")
+	l.biases, err = optional(ctx, "Bias", d.Bias, p, l.times)
 	return err
 }
 
 // optional returns what a solver gives for each time, or nil if it has no answer.
 func optional[T any](
-	ctx context.Context, solve func(context.Context, model.Problem, []float64) ([]T, error),
-	p model.Problem, times []float64, duty string,
+	ctx context.Context, field string, solve func(context.Context, model.Problem, []float64) ([]T, error),
+	p model.Problem, times []float64,
 ) ([]T, error) {
 	values, err := solve(ctx, p, times)
 	switch {
 	case errors.Is(err, model.ErrNoAnswer):
 		return nil, nil
 	case err == nil && len(values) != len(times):
-		return nil, fail.Invalid("Design.%s for each of its %d times", duty, len(times))
+		return nil, fail.Invalid("Design.%s must return one value for each of its %d times", field, len(times))
 	}
 	return values, err
 }
@@ -168,7 +167,7 @@ func (l *prediction) judge(p model.Problem, all []Series, design Design) (Study,
 	return study, err
 }
 
-// attach gives each series that has no limit all that the theory knows of it. It drops m if there is none.
+// attach adds the predictions to each series that has no limit yet. It drops m if the problem has none.
 func (l *prediction) attach(p model.Problem, all []Series) (attached []Series) {
 	at := map[float64]snapshot{}
 	for _, s := range all {

@@ -92,7 +92,7 @@ func (s series) largeCorrection() string {
 	r := s.rows[0]
 	d, bias, spread := float64(r.D), math.Abs(r.PredictedBias)/s.Scale/largeBias, r.PredictedSD/s.Scale/largeSpread
 	switch {
-	case s.Event > 0: // A count enters no drift, or has a switch that says so.
+	case s.Event > 0: // A count does not feed back into the ODE, except through a switch, which has its own caveat.
 	case bias > 1:
 		return outsideRegime(r.D, "the predicted bias of "+s.Name+" is not small", d*bias)
 	case spread > 1:

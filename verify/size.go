@@ -22,7 +22,7 @@ const (
 	aim = 0.01
 	// leastDim makes the usual times whole numbers of steps, and the usual shares whole numbers of coordinates.
 	leastDim = 40
-	// A slope takes about usualRuns. Beyond mostRuns, larger dimensions are the better use of the work.
+	// It takes about usualRuns to measure a slope. Beyond mostRuns, larger dimensions are the better use of the work.
 	leastRuns, usualRuns, mostRuns = 100, 200, 50_000
 	pilotRuns                      = 100
 	// negligible is the share of a scale below which a predicted spread is a rounding error.
@@ -64,14 +64,14 @@ func (d Design) size(ctx context.Context, p model.Problem) (_ Design, limit *pre
 		if d.Sim.Runs == 0 {
 			sized.Sim.Runs = 10 * usualRuns
 			affordable := float64(sized.Sim.Runs) * d.maxWork() / sized.work(p)
-			sized.Sim.Runs = twoDigits(max(min(max(needs.runs, usualRuns), affordable), leastRuns))
+			sized.Sim.Runs = floorToTwoDigits(max(min(max(needs.runs, usualRuns), affordable), leastRuns))
 		}
 		return sized, limit, nil
 	}
 }
 
-// enlarge doubles the dimensions until they meet the needs with these runs, or
-// with any if that is 0, or until the work forbids it. It reports whether they grew.
+// enlarge doubles the dimensions until they meet the needs, or until the limit on work forbids it.
+// If runs is 0, the number of runs is still open. It reports whether the dimensions grew.
 func (d *Design) enlarge(p model.Problem, n needs, runs int) (grew bool) {
 	least := max(n.dim, float64(d.Dims[0])*n.runs/float64(cmp.Or(runs, mostRuns)))
 	for float64(d.Dims[0]) < least && d.Dims[0] < math.MaxInt/64 {
@@ -89,8 +89,8 @@ func (d Design) maxWork() float64 { return cmp.Or(d.MaxWork, DefaultMaxWork) }
 
 func spaced(least int) []int { return []int{least, 4 * least, 16 * least} }
 
-// twoDigits rounds a number of at least 100 down.
-func twoDigits(x float64) int {
+// floorToTwoDigits rounds a number of at least 100 down.
+func floorToTwoDigits(x float64) int {
 	unit := math.Pow(10, math.Floor(math.Log10(x))-1)
 	return int(math.Floor(x/unit) * unit)
 }
@@ -121,7 +121,7 @@ func (d Design) smallest(p model.Problem) Design {
 	return d
 }
 
-// work returns that of all runs, or +Inf if they cannot be made.
+// work returns the work of all the runs together, or +Inf if they cannot be made.
 func (d Design) work(p model.Problem) (total float64) {
 	d.Sim.Force = true
 	plans, err := d.plans(p)
@@ -155,7 +155,7 @@ func (d Design) needs(ctx context.Context, p model.Problem, limit *prediction) (
 	if limit == nil {
 		all, standardErrors, n.dim = d.withoutLimits(p, all), 4, 4*leastDim
 	} else {
-		all, n.dim = limit.attach(p, all), 10*max(coarseBelow(p), stiffBelow(p))
+		all, n.dim = limit.attach(p, all), 10*max(leastDimForStart(p), leastDimForMeans(p))
 	}
 	for _, s := range all {
 		one := d.needsOf(s, standardErrors)
@@ -211,8 +211,8 @@ func (d Design) needsOf(s Series, standardErrors float64) (n needs) {
 	return n
 }
 
-// sizes returns √d times the spread, d times the size of the bias, and the scale, as predicted or as a pilot shows
-// them.
+// sizes returns √d times the spread, d times the size of the bias, and the scale.
+// They come from the pilot runs if there are any, and otherwise from the prediction.
 func (s Series) sizes() (sigma, b, scale float64) {
 	if len(s.Samples) == 0 {
 		sigma, b = *s.Limit.Spread, math.Abs(*s.Limit.Bias)

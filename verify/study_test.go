@@ -176,7 +176,7 @@ func TestBadDesignsAreRefused(t *testing.T) {
 			d.Fluctuations = func(context.Context, model.Problem, []float64) ([]theory.Covariance, error) {
 				return nil, nil
 			}
-		}, "one covariance"},
+		}, "Fluctuations must return one value"},
 	} {
 		design := verify.Design{Dims: []int{40, 80}, Sim: sim.Options{Runs: 2, Times: []float64{1}}}
 		c.change(&design)

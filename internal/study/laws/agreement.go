@@ -56,13 +56,13 @@ func (s *Study) Judge() error {
 // Agreement sums up the study.
 func (s Study) Agreement() Agreement {
 	differs := func(row Row) bool { return row.SGD.Verdict == verify.Fail }
-	pinned := func(row Row) bool { return row.SGD.Verdict == verify.Pass && !row.Exponent }
+	confirmed := func(row Row) bool { return row.SGD.Verdict == verify.Pass && !row.Exponent }
 	switch {
 	case slices.ContainsFunc(s.Rows, differs):
 		return Differ
 	case len(s.Early()) > 0:
 		return TooEarly
-	case s.LimitErr != nil || len(s.Ensembles) > 0 && !slices.ContainsFunc(s.Rows, pinned):
+	case s.LimitErr != nil || len(s.Ensembles) > 0 && !slices.ContainsFunc(s.Rows, confirmed):
 		return Unresolved
 	}
 	return Agree

@@ -54,20 +54,20 @@ func (l League) Summary() string {
 	if !l.Global {
 		summary += " The optimum is not known in this setting."
 	}
-	return summary + " " + l.Trust()
+	return summary + " " + l.reliability()
 }
 
-// Trust says whether the numbers can be trusted, or else which checks are in doubt.
-func (l League) Trust() string {
-	var doubts []string
+// reliability says whether the numbers can be trusted, or else which checks are in doubt.
+func (l League) reliability() string {
+	var ids []string
 	for _, r := range l.Policies {
 		for _, check := range r.Checks {
-			if check.Verdict == l.Verdict && !slices.Contains(doubts, check.ID) {
-				doubts = append(doubts, check.ID)
+			if check.Verdict == l.Verdict && !slices.Contains(ids, check.ID) {
+				ids = append(ids, check.ID)
 			}
 		}
 	}
-	names := strings.Join(doubts, ", ")
+	names := strings.Join(ids, ", ")
 	switch l.Verdict {
 	case verify.Fail:
 		return fmt.Sprintf("A check failed (%s), so read its finding before you use the numbers.", names)

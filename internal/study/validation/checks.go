@@ -23,7 +23,7 @@ const Info verify.Verdict = "info"
 // Doubtful reports whether the check failed or is unresolved.
 func (c Check) Doubtful() bool { return c.Verdict != verify.Pass && c.Verdict != Info }
 
-// Findings returns the checks that are worth reading: all but those of form that passed.
+// Findings returns the checks that are worth reading: all but the form/ checks that passed.
 func (r *Result) Findings() []Check {
 	return slices.DeleteFunc(slices.Clone(r.Checks), func(c Check) bool {
 		return strings.HasPrefix(c.ID, "form/") && !c.Doubtful()
@@ -108,7 +108,7 @@ func (l League) budgetFinding(r *Result) (string, verify.Verdict) {
 	}
 }
 
-// optimumFinding tests the one thing that the optimum can refute. How far off a policy is, is no verdict.
+// optimumFinding checks that a policy does not beat the lower bound. Its gap to the optimum gets no verdict.
 func (l League) optimumFinding(r *Result) (string, verify.Verdict) {
 	least := l.Lower
 	if l.Global && !(least > 0) {

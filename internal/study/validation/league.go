@@ -31,7 +31,7 @@ type Result struct {
 	Policy  string // with one value for each parameter
 	Learner string // the values that its learner was tuned to, if any
 	Problem model.Problem
-	// Families holds those of a rival: several if their best policies are the same.
+	// Families names the family of a rival, or several if their best policies are the same.
 	Families []control.Family
 
 	// Final is the limit at the horizon, and Value its objective. If that is

@@ -79,7 +79,7 @@ func (r *Result) FamilyNames() string {
 	return strings.Join(names, ", ")
 }
 
-// parametersOf returns those of a rival's policy in brackets, with few digits.
+// parametersOf returns the parameters of a rival's policy in brackets, with few digits.
 func parametersOf(policy model.Policy) string {
 	switch p := policy.(type) {
 	case model.Random:

@@ -162,7 +162,7 @@ func (t *tuner) bestWithinBudget(ctx context.Context) ([]float64, error) {
 	return leaders[0].Values, nil
 }
 
-// index returns that of the trial with these values, or −1.
+// index returns the position of the trial with these values, or −1.
 func (t *tuner) index(x []float64) int {
 	return slices.IndexFunc(t.Trials, func(trial Trial) bool { return slices.Equal(trial.Values, x) })
 }

@@ -87,7 +87,7 @@ func Run(ctx context.Context, r Request) (_ League, err error) {
 	for i := range r.Entries {
 		result, err := r.choose(ctx, i)
 		if err != nil {
-			return League{}, r.blame(i, err)
+			return League{}, r.aboutEntry(i, err)
 		}
 		result.setsBudget = ownBudget && i == len(r.Entries)-1
 		l.Policies = append(l.Policies, result)
@@ -136,8 +136,8 @@ func (r Request) progress(stage, index int) func(fraction float64) {
 	}
 }
 
-// blame says which of several entries an error is about.
-func (r Request) blame(index int, err error) error {
+// aboutEntry says which of several entries an error is about.
+func (r Request) aboutEntry(index int, err error) error {
 	if len(r.Entries) == 1 {
 		return err
 	}
@@ -174,7 +174,7 @@ func (r Request) choose(ctx context.Context, index int) (_ *Result, err error) {
 func (r Request) examineAll(ctx context.Context, results []*Result) error {
 	for i, result := range results {
 		if err := r.examine(ctx, result, i); err != nil {
-			return r.blame(i, err)
+			return r.aboutEntry(i, err)
 		}
 	}
 	return nil
