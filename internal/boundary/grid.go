@@ -1,27 +1,5 @@
 package boundary
 
-// Tally counts a set of rows, and the positives among them.
-type Tally struct{ TP, Count int }
-
-func (t Tally) plus(u Tally) Tally  { return Tally{t.TP + u.TP, t.Count + u.Count} }
-func (t Tally) minus(u Tally) Tally { return Tally{t.TP - u.TP, t.Count - u.Count} }
-
-func (t *Tally) add(positive bool) {
-	t.Count++
-	if positive {
-		t.TP++
-	}
-}
-
-// beats orders selections: more positives, and then fewer rows.
-func (t Tally) beats(u Tally) bool { return t.TP > u.TP || t.TP == u.TP && t.Count < u.Count }
-
-// Precision returns TP/Count, or NaN for no rows.
-func (t Tally) Precision() float64 { return float64(t.TP) / float64(t.Count) }
-
-// Recall returns the share of all the positives that t holds, or NaN if there are none.
-func (t Tally) Recall(all Tally) float64 { return float64(t.TP) / float64(all.TP) }
-
 // Grid holds the tally of each cell: Grid[i][j] is uncertainty level i and score
 // bin j, both ascending. It has at least one cell, and fewer than 2³¹ rows.
 type Grid [][]Tally

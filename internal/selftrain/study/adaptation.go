@@ -1,16 +1,12 @@
 package study
 
 import (
-	"bytes"
 	"context"
-	"encoding/csv"
 	"fmt"
 	"math"
 	"slices"
-	"strconv"
 
 	"github.com/margincheck/margincheck/internal/fail"
-	"github.com/margincheck/margincheck/internal/files"
 	"github.com/margincheck/margincheck/internal/files/dataset"
 	"github.com/margincheck/margincheck/internal/num/rng"
 	"github.com/margincheck/margincheck/internal/selftrain"
@@ -96,26 +92,4 @@ func (d Data) validate(o Options) error {
 
 func (a *Adaptation) warn(format string, args ...any) {
 	a.Warnings = append(a.Warnings, fmt.Errorf(format, args...))
-}
-
-// SavePredictions writes a CSV file with a line for each row of the target: its
-// number from 1, then each model's class and confidence.
-func (a Adaptation) SavePredictions(path string) error {
-	var text bytes.Buffer
-	w := csv.NewWriter(&text) // Writing to memory cannot fail.
-	record := []string{"row"}
-	for _, s := range a.Rows {
-		record = append(record, string(s.Method), string(s.Method)+"_confidence")
-	}
-	_ = w.Write(record)
-	for i := range a.Rows[0].labels {
-		record = append(record[:0], strconv.Itoa(i+1))
-		for _, s := range a.Rows {
-			record = append(record, files.Inert(a.classes[s.labels[i]]),
-				strconv.FormatFloat(s.confidence[i], 'g', -1, 64))
-		}
-		_ = w.Write(record)
-	}
-	w.Flush()
-	return files.Write(path, text.Bytes())
 }
