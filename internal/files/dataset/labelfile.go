@@ -32,8 +32,10 @@ func (s *source) readLabelFile() error {
 	}
 	err = fail.Param("label-file", path, "has %d labels, but %s has %d rows", n, s.path, s.Rows)
 	switch {
-	case n != s.Rows+1 || isArray(data):
+	case n < s.Rows || isArray(data):
 		return err
+	case n > s.Rows+1:
+		return fmt.Errorf("%w; if there are titles above the labels, remove them", err)
 	case s.table != nil && s.table.Names == nil: // The option would also make its first row a header.
 		return fmt.Errorf("%w; if the first label is a header, remove it", err)
 	}

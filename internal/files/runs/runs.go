@@ -63,9 +63,7 @@ func Read(paths []string, o Options) (all []verify.Series, notes []string, _ err
 		if err != nil {
 			return nil, nil, err
 		}
-		for _, note := range s.Notes {
-			notes = append(notes, path+": "+note)
-		}
+		notes = append(notes, s.Notes...)
 	}
 	dims := slices.Sorted(maps.Keys(ensembles))
 	switch {

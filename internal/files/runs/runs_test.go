@@ -130,3 +130,11 @@ func TestLimitsAreMatchedByNameAndTime(t *testing.T) {
 		}
 	}
 }
+
+func TestANoteOnTheLimitNamesItsFile(t *testing.T) {
+	path := saved(t, "My limit|t,x|1,2|2,3")[0]
+	notes, err := runs.SetLimits([]verify.Series{{Name: "x", T: 1}}, path, 0, runs.Options{})
+	if err != nil || len(notes) != 1 || !strings.HasPrefix(notes[0], path+": ") {
+		t.Errorf("got %q and the error %v", notes, err)
+	}
+}

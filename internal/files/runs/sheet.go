@@ -30,6 +30,9 @@ func open(path string, o Options, required ...string) (*sheet, error) {
 	if err != nil {
 		return nil, err
 	}
+	for i, note := range t.Notes {
+		t.Notes[i] = path + ": " + note
+	}
 	find := func(name string) int { // Case tells t from T, but either will do alone.
 		if cols := t.Named(name); len(cols) == 1 {
 			return cols[0]
