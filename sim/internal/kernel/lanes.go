@@ -114,8 +114,8 @@ func toss(l *Lanes, asked, prob *array.Vector, n int) {
 	}
 }
 
-func count(l *Lanes, asked, gain *array.Vector, rate float64, n int) (used uint64, ok bool) {
-	var stray uint64 // 0 while every asked is 0 or 1, and every c is finite
+// tally counts the present sample, and returns the lanes with a query and a gain. Stray is 0 if every asked is 0 or 1.
+func tally(l *Lanes, asked, gain *array.Vector, n int) (used, stray uint64) {
 	for k := len(asked[:n]) - 1; k >= 0; k-- {
 		a := math.Float64bits(asked[k])
 		queried := array.Bit(a == one)
@@ -124,6 +124,11 @@ func count(l *Lanes, asked, gain *array.Vector, rate float64, n int) (used uint6
 		l.Mistakes[k] += int64(array.Bit(l.Signed[k] < 0) &^ queried)
 		used = 2*used + queried&array.Bit(math.Float64bits(gain[k])<<1 != 0)
 	}
+	return used, stray
+}
+
+func count(l *Lanes, asked, gain *array.Vector, rate float64, n int) (used uint64, ok bool) {
+	used, stray := tally(l, asked, gain, n)
 	for rest := used; rest != 0; rest &= rest - 1 {
 		k := bits.TrailingZeros64(rest) % array.Width
 		c := timesSign(rate*gain[k], l.Label[k])
@@ -135,15 +140,20 @@ func count(l *Lanes, asked, gain *array.Vector, rate float64, n int) (used uint6
 }
 
 func learn(l *Lanes, asked, gain *array.Vector, rate, keep float64, n int) (used uint64, ok bool) {
-	used, ok = count(l, asked, gain, rate, n)
+	used, stray := tally(l, asked, gain, n)
 	l.Decay(keep, n)
 	for rest := used; rest != 0; rest &= rest - 1 {
 		k := bits.TrailingZeros64(rest) % array.Width
-		c := l.Step[k]
+		c := timesSign(rate*gain[k], l.Label[k])
+		stray |= math.Float64bits(c - c)
+		if c == 0 {
+			used &^= 1 << k
+			continue
+		}
 		m, b := l.Overlap[k]+float64(c*l.Field[k]), l.Perp[k]+float64(c*l.Across[k])
 		l.Set(k, m, math.Sqrt(float64(b*b)+float64(c*c*l.Square[k])))
 	}
-	return used, ok
+	return used, stray == 0
 }
 
 // Set puts the student of lane k at (m, b).
