@@ -22,12 +22,10 @@ type pack struct {
 	options Options
 	d       float64
 
-	runs    []*reduced
-	squares [array.Width][kernel.Block]float64 // of each run, a block of χ²
-	taken   [array.Width]uint8                 // how many of those
-	step    int64
-	t       float64
-	memory  *laneMemory // nil unless the policy has variables
+	runs   []*reduced
+	step   int64
+	t      float64
+	memory *laneMemory // nil unless the policy has variables
 
 	policy, rule      *array.Program
 	prob, asked, gain *array.Vector // asked is prob, if that needs no coin
@@ -37,9 +35,9 @@ func newPack(p model.Problem, o Options, plan Plan, width int) *pack {
 	k := &pack{problem: p, options: o, d: float64(o.D)}
 	k.Lanes, k.stepper = new(kernel.Lanes), kernel.NewStepper(plan.Kernel)
 	shared := new(scratch)
-	for i := range width {
+	for range width {
 		r := newReduced(newLearner(p, o.D), plan.Kernel)
-		r.squares, r.scratch = &k.squares[i], shared
+		r.scratch = shared
 		k.runs = append(k.runs, r)
 	}
 	if variables := len(model.Variables(p.Policy)); variables > 0 {
@@ -96,7 +94,7 @@ func (k *pack) start(i, index int) {
 	k.Overlap[i], k.Perp[i], k.Norm2[i] = r.state.Overlap, r.state.Perp, r.state.Norm2
 	k.Queries[i], k.Mistakes[i] = 0, 0
 	k.Coins[0][i], k.Coins[1][i], k.Coins[2][i], k.Coins[3][i] = r.coins.A, r.coins.B, r.coins.C, r.coins.D
-	k.Square[i], k.taken[i] = k.squares[i][0], 1
+	k.Square[i] = r.squares[0]
 	if k.memory != nil {
 		k.memory.start(i, r.state.Memory)
 	}
@@ -152,12 +150,9 @@ func (k *pack) learn(rate float64, n int) bool {
 	used, ok := k.stepper.Learn(k.Lanes, k.asked, k.gain, rate, keep, n)
 	for ; used != 0; used &= used - 1 {
 		i := bits.TrailingZeros64(used) % array.Width
-		next := k.taken[i]
-		if next >= kernel.Block {
-			k.runs[i].drawSquares()
-			next = 0
-		}
-		k.Square[i], k.taken[i] = k.squares[i][next], next+1
+		r := k.runs[i]
+		r.nextSquare()
+		k.Square[i] = r.squares[r.taken]
 	}
 	return ok
 }

@@ -74,9 +74,9 @@ type reduced struct {
 	samples [2 * kernel.SamplesPerBlock]float64 // pairs (λ, n)
 	flipped uint64                              // as in [kernel.Lanes]
 
-	squares *[kernel.Block]float64 // without a spectrum, a block of χ²
-	updates []groupDraw            // with one, a block of updates, each with a draw for every group
-	taken   int                    // of the squares, or of the draws
+	squares [kernel.Block]float64 // without a spectrum, a block of χ²
+	updates []groupDraw           // with one, a block of updates, each with a draw for every group
+	taken   int                   // of the squares, or of the draws
 	scratch *scratch
 }
 
@@ -90,7 +90,7 @@ const reducedStride = 1 << 16
 
 func newReduced(l *learner, kernelName string) *reduced {
 	r := &reduced{planar: newPlanar(l), stream: kernel.NewStream(kernelName, &l.source)}
-	r.squares, r.scratch = new([kernel.Block]float64), new(scratch)
+	r.scratch = new(scratch)
 	r.rest, r.groupDraws = r.nextSquare, r.nextUpdate
 	l.noise = model.Noise{} // drawSamples adds it.
 	if r.directions != nil {
@@ -123,7 +123,7 @@ func (r *reduced) drawSamples(samples []float64) (flipped uint64) {
 }
 
 func (r *reduced) drawSquares() {
-	r.stream.FillChiSquare(r.squares, &r.restLaw, &r.scratch.normals)
+	r.stream.FillChiSquare(&r.squares, &r.restLaw, &r.scratch.normals)
 	r.taken = 0
 }
 
