@@ -41,7 +41,6 @@ samples. Give two of --n, --epsilon and --tail, and the third is solved for.`,
 		Example: `  margincheck bound --n 100 --epsilon 0.1
   margincheck bound --epsilon 0.01 --tail 0.05 --class-size 1e6 --two-sided
   margincheck bound --n 300 --tail 0.05 --risk 7/300`,
-		Args: cobra.NoArgs,
 	})
 	q := view.BoundRow{Bound: bounds.Bound{ClassSize: 1, Risk: 0.5}}
 	addFlag(c, "n", whole, &q.N, "number of samples, up to 1e12")
@@ -111,7 +110,6 @@ func boundCoverageCommand() *command {
 		Short: "Measure the coverage and looseness of the bounds on students of SGD",
 		Example: `  margincheck bound coverage
   margincheck bound coverage --policy all --horizon 100 --dims 10,100 --n 50,5000 --flip 0.1`,
-		Args: cobra.NoArgs,
 	})
 	f, horizon := addProblemFlags(c, "inner:1"), 10.0
 	o := coverage.Options{

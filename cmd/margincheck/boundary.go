@@ -52,27 +52,20 @@ The precision holds on the fitted rows. A warning says if unseen ones fall short
 		},
 	})
 	f := addBoundaryFlags(c)
-	var path string
 	c.prepare = func(_ context.Context, args []string) error {
-		path = args[0]
+		c.arguments.Set("file", args[0])
 		if err := f.check(c); err != nil {
 			return err
 		}
-		err := f.read(c, path)
+		err := f.read(c, args[0])
 		c.warn(view.Explained(f.reader.Warnings)...)
 		return err
 	}
-	c.run = func(ctx context.Context) (r *view.Result, err error) {
+	c.run = func(ctx context.Context) (*view.Result, error) {
 		if f.apply != "" {
-			r, err = f.applyModel()
-		} else {
-			r, err = f.fit(ctx, c.drawn())
+			return f.applyModel()
 		}
-		if err != nil {
-			return nil, err
-		}
-		r.Params = append([]report.Field{textParam("file", path)}, c.params()...)
-		return r, nil
+		return f.fit(ctx, c.drawn())
 	}
 	return c
 }
@@ -100,8 +93,7 @@ func addBoundaryFlags(c *command) *boundaryFlags {
 	addFlag(c, "method", listOf(oneOf(boundary.Methods()...)), &s.Methods, "methods to run or apply")
 	addForceFlag(c, &s.Force)
 
-	share := number.where(func(x float64) bool { return 0 <= x && x < 1 }, "must be from 0 to below 1")
-	addFlag(c, "holdout", share, &f.study.Holdout, "share of the rows held out from a second fit; 0 for none")
+	addFlag(c, "holdout", belowOne, &f.study.Holdout, "share of the rows held out from a second fit; 0 for none")
 	addFlag(c, "seed", seed, &f.study.Seed, "seed that draws the held-out rows")
 	addFlag(c, "test", boundaryInputFile, &f.test, "second table, in place of held-out rows")
 	addFlag(c, "save", outputFile, &f.save, "write the boundaries to this JSON file")
@@ -174,9 +166,10 @@ func (f *boundaryFlags) fit(ctx context.Context, plotted bool) (*view.Result, er
 
 func (f *boundaryFlags) applyModel() (*view.Result, error) {
 	r := view.BoundaryApplied(f.model, f.scores, f.model.Evaluate(f.scores.Rows))
-	if f.predictions != "" {
-		return r, f.scores.WritePredictions(f.predictions, f.model)
+	if f.predictions == "" {
+		r.Notes = append(r.Notes, "--predictions FILE.csv writes the decision for each row.")
+	} else if err := f.scores.WritePredictions(f.predictions, f.model); err != nil {
+		return nil, err
 	}
-	r.Notes = append(r.Notes, "--predictions FILE.csv writes the decision for each row.")
 	return r, nil
 }

@@ -24,13 +24,18 @@ type command struct {
 	format, plot, preview string
 	outputs, figures      []string // figures are the files of --plot and --output that take the figure
 	layout                view.Layout
-	unused                []string // the flags that play no part in the result
-	inSweep               bool     // its rows go into the table of a sweep
+	arguments             report.Fields // the params that are no flags, such as the name of a data file
+	unused                []string      // the flags that play no part in the result
+	inSweep               bool          // its rows go into the table of a sweep
 	warnings              []string
 	bar                   *progressbar.ProgressBar // nil without a terminal
 }
 
+// newCommand returns a command that takes no arguments, unless cmd.Args allows some.
 func newCommand(cmd *cobra.Command) *command {
+	if cmd.Args == nil {
+		cmd.Args = cobra.NoArgs
+	}
 	c := &command{Command: cmd}
 	cmd.RunE = c.runAndShow
 	return c
@@ -80,7 +85,7 @@ func (c *command) runAndShow(_ *cobra.Command, args []string) error {
 	if _, message := outcome(err); message != "" {
 		r.Set("failure", message)
 	}
-	return cmp.Or(c.write(r), err, exitWith(r.Verdict))
+	return cmp.Or(c.write(r), err, verdictErrors[r.Verdict])
 }
 
 // tell writes a line that is no part of the result.

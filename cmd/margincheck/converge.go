@@ -24,7 +24,6 @@ The exit status is 0 for a pass, 1 for a failure, and 3 if the runs cannot tell.
 		Example: `  margincheck converge --policy myopic-cost --eta 2
   margincheck converge --dims 100,300,1000 --runs 2000
   margincheck converge --policy k-over-t:9 --eta 2 --times 1,20 --plot distance.svg`,
-		Args: cobra.NoArgs,
 	})
 	f := addTrajectoryFlags(c)
 	var design verify.Design
@@ -40,12 +39,12 @@ The exit status is 0 for a pass, 1 for a failure, and 3 if the runs cannot tell.
 			design.Sim.Times = []float64{f.horizon}
 		}
 		_, err := design.Plans(f.Problem)
-		return f.blame(err)
+		return f.withTimeFlag(err)
 	}
 	c.run = func(ctx context.Context) (*view.Result, error) {
 		study, err := verify.Converge(ctx, f.Problem, design)
 		if err != nil {
-			return nil, f.blame(err)
+			return nil, f.withTimeFlag(err)
 		}
 		recordStudy(&design, study)
 		return view.Convergence(f.named(), study), nil
@@ -57,7 +56,7 @@ The exit status is 0 for a pass, 1 for a failure, and 3 if the runs cannot tell.
 func addStudyFlags(c *command, d *verify.Design) {
 	addEngineFlags(c, &d.Sim)
 	addFlag(c, "dims", listOf(whole), &d.Dims, "dimensions D1,D2,… of the convergence study (default chosen)")
-	addFlag(c, "runs", whole.where(func(n int) bool { return n > 0 }, "must be at least 1"), &d.Sim.Runs,
+	addFlag(c, "runs", atLeast(1), &d.Sim.Runs,
 		"number of runs at each dimension (default enough to detect an error of 1%, within a limit on work)")
 	addResolutionFlag(c, &d.Resolution)
 }
@@ -73,6 +72,5 @@ func recordStudy(d *verify.Design, study verify.Study) {
 
 func addResolutionFlag(c *command, resolution *float64) {
 	*resolution = verify.DefaultResolution
-	fraction := number.where(func(x float64) bool { return 0 < x && x < 1 }, "must be between 0 and 1")
 	addFlag(c, "resolution", fraction, resolution, "relative error in the limit that a pass must be able to detect")
 }

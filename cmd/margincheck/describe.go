@@ -11,27 +11,6 @@ import (
 	"github.com/margincheck/margincheck/cmd/margincheck/internal/report"
 )
 
-type commandDescription struct {
-	Name        string                `json:"name"` // such as "limit" or "sweep run"
-	Description string                `json:"description"`
-	Arguments   []argumentDescription `json:"arguments"`
-	Flags       []flagDescription     `json:"flags"`
-}
-
-type argumentDescription struct {
-	Name     string `json:"name"`
-	Required bool   `json:"required"`
-	Repeats  bool   `json:"repeats"`
-}
-
-type flagDescription struct {
-	Name    string       `json:"name"`
-	Kind    string       `json:"kind"`    // of one value: number, int, bool, file, outfile or text
-	Repeats bool         `json:"repeats"` // it may be given once for each of several values
-	Default report.Value `json:"default"` // null if the command chooses, or needs none
-	Help    string       `json:"help"`
-}
-
 // describeCommand lets the Python package learn the commands, so that it keeps no list of its own.
 func describeCommand() *cobra.Command {
 	return &cobra.Command{
@@ -47,45 +26,57 @@ func describeCommand() *cobra.Command {
 	}
 }
 
-func describeBelow(parent *cobra.Command) (all []commandDescription) {
+func describeBelow(parent *cobra.Command) (all []report.Fields) {
 	for _, cmd := range parent.Commands() {
 		if cmd.HasFlags() { // The others only hold commands.
-			all = append(all, describe(cmd))
+			var d report.Fields
+			d.Set("name", strings.TrimPrefix(cmd.CommandPath(), "margincheck ")) // such as "limit" or "sweep run"
+			d.Set("description", cmp.Or(cmd.Long, cmd.Short))
+			d.Set("arguments", describeArguments(cmd))
+			d.Set("flags", describeFlags(cmd))
+			all = append(all, d)
 		}
 		all = append(all, describeBelow(cmd)...)
 	}
 	return all
 }
 
-func describe(cmd *cobra.Command) commandDescription {
-	d := commandDescription{
-		Name:        strings.TrimPrefix(cmd.CommandPath(), cmd.Root().Name()+" "),
-		Description: cmp.Or(cmd.Long, cmd.Short),
-		Arguments:   []argumentDescription{},
-	}
+// describeArguments reads the usage line, in which brackets mark what is optional.
+func describeArguments(cmd *cobra.Command) (arguments report.Table) {
 	required := true
 	for _, word := range strings.Fields(cmd.Use)[1:] {
 		required = required && !strings.HasPrefix(word, "[")
 		name, _, _ := strings.Cut(strings.Trim(word, "[]"), ".")
-		several := strings.Contains(word, "...") || strings.Contains(word, "…")
-		d.Arguments = append(d.Arguments, argumentDescription{strings.ToLower(name), required, several})
+		row := arguments.Row()
+		row.Data("name", strings.ToLower(name))
+		row.Data("required", required)
+		row.Data("repeats", strings.Contains(word, "..."))
 	}
+	return arguments
+}
+
+func describeFlags(cmd *cobra.Command) (flags report.Table) {
 	cmd.Flags().VisitAll(func(flag *pflag.Flag) {
 		if flag.Hidden {
 			return
 		}
 		_, help := pflag.UnquoteUsage(flag)
-		f := flagDescription{Name: flag.Name, Kind: itemKind(flag), Repeats: repeats(flag), Help: help}
+		value := flagParam(flag)
 		chosenLater := flag.Value.String() == "0" && strings.Contains(help, "(default")
-		if flagParam(flag).String() != "" && !chosenLater {
-			f.Default = flagParam(flag)
+		if value.String() == "" || chosenLater {
+			value = report.Value{}
 		}
-		d.Flags = append(d.Flags, f)
+		row := flags.Row()
+		row.Data("name", flag.Name)
+		row.Data("kind", itemKind(flag))
+		row.Data("repeats", repeats(flag))
+		row.Data("default", value)
+		row.Data("help", help)
 	})
-	return d
+	return flags
 }
 
-// itemKind names the kind of one value of a flag.
+// itemKind names the kind of one value of a flag: number, int, bool, file, outfile or text.
 func itemKind(flag *pflag.Flag) string {
 	if isOutput(flag) {
 		return outputFile.name

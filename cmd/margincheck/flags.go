@@ -139,8 +139,8 @@ func (f *trajectoryFlags) settle(ctx context.Context, c *command) error {
 	return f.problemFlags.settle(ctx, c, f.times[len(f.times)-1])
 }
 
-// blame points an error about the horizon at the flag that set it.
-func (f *trajectoryFlags) blame(err error) error {
+// withTimeFlag makes an error about the horizon name --times, if that flag set the horizon.
+func (f *trajectoryFlags) withTimeFlag(err error) error {
 	if f.listed {
 		return fail.Rename(err, "horizon", "times")
 	}
@@ -155,8 +155,8 @@ func addRandomFlags(c *command, start *uint64, workers *int) {
 }
 
 func addWorkersFlag(c *command, workers *int) {
-	inRange := whole.where(func(n int) bool { return 0 <= n && n <= 4096 }, "must be from 1 to 4096, or 0 for all cores")
-	addFlag(c, "workers", inRange, workers, "number of cores to use, which changes no result (default all)")
+	cores := whole.where(func(n int) bool { return 0 <= n && n <= 4096 }, "must be from 1 to 4096, or 0 for all cores")
+	addFlag(c, "workers", cores, workers, "number of cores to use, which changes no result (default all)")
 }
 
 func addForceFlag(c *command, force *bool) {

@@ -34,6 +34,9 @@ var (
 	word   = kind[string]{"text", func(text string) (string, error) { return text, nil }, report.Text}
 	// words is a list that its reader splits for itself.
 	words = kind[string]{word.name + listSuffix, word.parse, report.Text}
+
+	fraction = number.where(func(x float64) bool { return 0 < x && x < 1 }, "must be between 0 and 1")
+	belowOne = number.where(func(x float64) bool { return 0 <= x && x < 1 }, "must be from 0 to below 1")
 )
 
 func parseNumber(text string) (float64, error) {
@@ -68,6 +71,14 @@ func parseSeed(text string) (uint64, error) {
 		return n.Uint64(), nil
 	}
 	return 0, errors.New("must be a whole number from 0 to 1.8e19")
+}
+
+func atLeast(least int) kind[int] {
+	return whole.where(func(n int) bool { return n >= least }, fmt.Sprint("must be at least ", least))
+}
+
+func oneTo(most int) kind[int] {
+	return whole.where(func(n int) bool { return 1 <= n && n <= most }, fmt.Sprint("must be from 1 to ", most))
 }
 
 // oneOf is the kind of a flag that takes one of a few names, in any letter case.
@@ -105,16 +116,16 @@ func (k kind[T]) where(allowed func(T) bool, reason string) kind[T] {
 func listOf[T any](item kind[T]) kind[[]T] {
 	return kind[[]T]{item.name + listSuffix, func(text string) (values []T, _ error) {
 		for field := range strings.SplitSeq(text, ",") {
-			texts := []string{field}
-			if numrange.Is(field) {
-				numbers, err := numrange.Expand(field)
-				if err != nil {
-					return nil, fmt.Errorf("%q %w", field, err)
-				}
-				texts = nil
-				for _, x := range numbers {
-					texts = append(texts, fmt.Sprint(x))
-				}
+			numbers, err := numrange.Expand(field)
+			if err != nil {
+				return nil, fmt.Errorf("%q %w", field, err)
+			}
+			var texts []string
+			for _, x := range numbers {
+				texts = append(texts, fmt.Sprint(x))
+			}
+			if texts == nil { // It is no range.
+				texts = []string{field}
 			}
 			for _, text := range texts {
 				value, err := item.parse(text)
@@ -181,6 +192,9 @@ func (c *command) given(flag string) bool { return c.Flags().Changed(flag) }
 // omit leaves flags out of the params.
 func (c *command) omit(flags ...string) { c.unused = append(c.unused, flags...) }
 
+// omitUnlessGiven leaves out of the params those flags that were not given.
+func (c *command) omitUnlessGiven(flags ...string) { c.omit(slices.DeleteFunc(flags, c.given)...) }
+
 // refuse rules out flags that this form of a command would ignore.
 func (c *command) refuse(reason string, flags ...string) error {
 	if i := slices.IndexFunc(flags, c.given); i >= 0 {
@@ -191,11 +205,12 @@ func (c *command) refuse(reason string, flags ...string) error {
 }
 
 // params returns the flags that decide a result, so that it can be repeated. An empty one is left out.
-func (c *command) params() (fields []report.Field) {
+func (c *command) params() report.Fields {
+	fields := slices.Clone(c.arguments)
 	c.Flags().VisitAll(func(flag *pflag.Flag) {
 		value := flagParam(flag)
 		if decidesResult(flag) && !slices.Contains(c.unused, flag.Name) && value.String() != "" {
-			fields = append(fields, report.Field{Name: strings.ReplaceAll(flag.Name, "-", "_"), Value: value})
+			fields.Set(strings.ReplaceAll(flag.Name, "-", "_"), value)
 		}
 	})
 	return fields
@@ -218,8 +233,4 @@ func flagParam(flag *pflag.Flag) report.Value {
 	default:
 		return report.Text(text)
 	}
-}
-
-func textParam(name, text string) report.Field {
-	return report.Field{Name: name, Value: report.Text(text)}
 }

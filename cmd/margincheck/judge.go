@@ -21,6 +21,7 @@ type judgeFlags struct {
 	problemFlagNames []string
 	hasProblem       bool
 
+	paths      []string
 	read       runs.Options
 	limit      string // the name of its file
 	limitError float64
@@ -53,36 +54,25 @@ and 3 if the runs cannot tell.`,
 	f.problemFlagNames = c.flagNames()
 	c.needsODE()
 	addFlag(c, "limit", inputFile, &f.limit, "table of your own limit, with t and the quantities of the runs")
-	addFlag(c, "limit-error", number.where(func(x float64) bool {
-		return 0 <= x && x < 1
-	}, "must be from 0 to below 1"),
-		&f.limitError, "relative numerical error of the values in --limit")
+	addFlag(c, "limit-error", belowOne, &f.limitError, "relative numerical error of the values in --limit")
 	addResolutionFlag(c, &f.resolution)
 	addFlag(c, "times", listOf(number), &f.read.Times, "times T1,T2,… to judge (default all)")
 	c.Flags().StringSliceVar(&f.read.Ignore, "ignore", nil, "names of columns or quantities to leave out")
 	addTableFlags(c.Flags(), &f.read.Table)
 	c.addOutputFlags("the distance from the limit against d")
 
-	var paths []string
 	c.prepare = func(ctx context.Context, args []string) error {
-		paths = args
-		return f.settle(ctx, c, paths)
+		f.paths = args
+		c.arguments.Set("file", strings.Join(args, ","))
+		return f.settle(ctx, c)
 	}
-	c.run = func(ctx context.Context) (*view.Result, error) {
-		study, err := f.judge(ctx)
-		if err != nil {
-			return nil, err
-		}
-		r := view.Study(f.heading(paths), study)
-		r.Params = append(c.params(), textParam("file", strings.Join(paths, ",")))
-		return r, nil
-	}
+	c.run = f.judge
 	return c
 }
 
 // settle reads the runs, and makes sure that all of them have a limit or none has.
-func (f *judgeFlags) settle(ctx context.Context, c *command, paths []string) error {
-	series, notes, err := runs.Read(paths, f.read)
+func (f *judgeFlags) settle(ctx context.Context, c *command) error {
+	series, notes, err := runs.Read(f.paths, f.read)
 	if err != nil {
 		return err
 	}
@@ -134,24 +124,24 @@ func (f *judgeFlags) requireLimits(known []string) error {
 	return fail.Suggest(err, "to leave it out", "ignore "+name)
 }
 
-func (f *judgeFlags) judge(ctx context.Context) (verify.Study, error) {
-	if f.hasProblem {
-		return verify.JudgeProblem(ctx, f.Problem, f.series, f.resolution, 0)
-	}
-	return verify.Judge(f.series, f.resolution, 0)
-}
-
-func (f *judgeFlags) heading(paths []string) string {
+func (f *judgeFlags) judge(ctx context.Context) (_ *view.Result, err error) {
+	var study verify.Study
 	var limits []string
 	if f.limit != "" {
 		limits = append(limits, "the limit in "+f.limit)
 	}
 	if f.hasProblem {
 		limits = append(limits, "the ODE of "+f.named().String())
+		study, err = verify.JudgeProblem(ctx, f.Problem, f.series, f.resolution, 0)
+	} else {
+		study, err = verify.Judge(f.series, f.resolution, 0)
 	}
-	heading := "The runs in " + strings.Join(paths, ", ")
-	if limits == nil {
-		return heading + ", extrapolated to d = ∞"
+	if err != nil {
+		return nil, err
 	}
-	return heading + ", against " + strings.Join(limits, " and ")
+	against := "extrapolated to d = ∞"
+	if limits != nil {
+		against = "against " + strings.Join(limits, " and ")
+	}
+	return view.Study("The runs in "+strings.Join(f.paths, ", ")+", "+against, study), nil
 }

@@ -26,7 +26,6 @@ Where there is none, the exit status is 2 and the message says why.`,
   margincheck laws --rule logistic --runs 0
   margincheck laws --eta 2 --delta 0.4 --policy k-over-t:best
   margincheck laws --eta 2 --delta 0.2 --label-noise probit:0.5 --eta-schedule anneal:20`,
-		Args: cobra.NoArgs,
 	})
 	f := addProblemFlags(c, "")
 	c.Flag("policy").Usage = "query policy (default myopic-cost, or all for hebb, perceptron and kinouchi-caticha)"
@@ -37,8 +36,7 @@ Where there is none, the exit status is 2 and the message says why.`,
 	addHorizonFlag(c, &design.Horizon)
 	c.Flag("horizon").Usage = "last time T of SGD (default as far as a few seconds allow, up to 1e12)"
 	addFlag(c, "dims", listOf(whole), &dims, "dimensions D1,D2,… (default 32,128,512, or 1000,4000 for k-over-t)")
-	addFlag(c, "runs", whole.where(func(n int) bool { return n >= 0 }, "must be at least 0"), &runs,
-		"number of runs at each dimension; 0 leaves out SGD")
+	addFlag(c, "runs", atLeast(0), &runs, "number of runs at each dimension; 0 leaves out SGD")
 	c.addOutputFlags("the approach to each constant")
 
 	c.prepare = func(ctx context.Context, _ []string) error {

@@ -17,19 +17,15 @@ func limitCommand() *command {
 		Example: `  margincheck limit --policy band:0.5,1.5 --horizon 30
   margincheck limit --d 50 --times 1,10
   margincheck limit --policy myopic-cost --eta 2 --horizon 1e12 --plot limit.svg`,
-		Args: cobra.NoArgs,
 	})
 	f := addTrajectoryFlags(c)
 	var d int
-	addFlag(c, "d", whole.where(func(d int) bool { return d >= 2 }, "must be at least 2"), &d,
-		"also predict the mean and the standard deviation of runs in this dimension")
+	addFlag(c, "d", atLeast(2), &d, "also predict the mean and the standard deviation of runs in this dimension")
 	c.needsODE()
 	c.addOutputFlags("each quantity against time")
 
 	c.prepare = func(ctx context.Context, _ []string) error {
-		if !c.given("d") {
-			c.omit("d")
-		}
+		c.omitUnlessGiven("d")
 		return f.settle(ctx, c)
 	}
 	c.run = func(ctx context.Context) (*view.Result, error) {

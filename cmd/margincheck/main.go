@@ -85,26 +85,20 @@ func commands() []*command {
 	}
 }
 
-// verdictError carries a verdict that the report has already shown.
-type verdictError verify.Verdict
-
-func (v verdictError) Error() string { return "the verdict is " + string(v) }
-
-// exitWith turns a verdict into the command's result.
-func exitWith(verdict verify.Verdict) error {
-	if verdict == verify.Pass || verdict == "" {
-		return nil
-	}
-	return verdictError(verdict)
+// verdictErrors carry to the exit status a verdict that the report has already shown.
+var verdictErrors = map[verify.Verdict]error{
+	verify.Fail:       errors.New("the verdict is fail"),
+	verify.Unresolved: errors.New("the verdict is unresolved"),
 }
 
+// outcome returns the exit status of an error, and the message that explains it.
 func outcome(err error) (status int, message string) {
 	switch {
 	case err == nil:
 		return exitDone, ""
-	case errors.Is(err, verdictError(verify.Unresolved)):
+	case errors.Is(err, verdictErrors[verify.Unresolved]):
 		return exitUnresolved, ""
-	case errors.Is(err, verdictError(verify.Fail)):
+	case errors.Is(err, verdictErrors[verify.Fail]):
 		return exitFailed, ""
 	case errors.Is(err, context.Canceled):
 		return exitFailed, "interrupted"

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/margincheck/margincheck/cmd/margincheck/internal/view"
@@ -20,9 +19,7 @@ type networkFlags struct {
 // addUnitFlags adds the flags that describe the units of a network.
 func addUnitFlags(c *command) *networkFlags {
 	f := &networkFlags{command: c, units: 2, activation: string(model.GeLU)}
-	inRange := whole.where(func(k int) bool { return 1 <= k && k <= model.MaxUnits },
-		fmt.Sprintf("must be from 1 to %d", model.MaxUnits))
-	addFlag(c, "units", inRange, &f.units, "number K of hidden units of a two-layer network")
+	addFlag(c, "units", oneTo(model.MaxUnits), &f.units, "number K of hidden units of a two-layer network")
 	addFlag(c, "readout", listOf(number), &f.readout,
 		"fixed output weights A1,A2,… of a two-layer network's units, which also set K (default all 1)")
 	addFlag(c, "activation", word, &f.activation, "activation of a two-layer network: gelu, relu, erf, tanh or linear")

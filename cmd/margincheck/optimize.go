@@ -44,7 +44,6 @@ noise, decay or a rate schedule.`,
   margincheck optimize --rule logistic --label-noise flip:0.1 --delta 0.25 --family optimum
   margincheck optimize --budget 0.3 --rule perceptron --save best.csv
   margincheck simulate --rule perceptron --policy schedule:best.csv`,
-		Args: cobra.NoArgs,
 	})
 	f := &optimizeFlags{
 		problemFlags: addLearnerFlags(c), deltas: []float64{0.1}, budgets: []float64{0.3},
@@ -52,14 +51,13 @@ noise, decay or a rate schedule.`,
 	}
 	f.addInputFlags(c)
 	families := f.task.Families()
-	blocks := whole.where(func(n int) bool { return 1 <= n && n <= control.MaxBlocks },
-		fmt.Sprintf("must be from 1 to %d", control.MaxBlocks))
 	addFlag(c, "objective", oneOf(control.Cost, control.Error), &f.task.Objective,
 		"cost, or error (which --budget implies)")
 	addFlag(c, "delta", listOf(number), &f.deltas, "prices Δ1,Δ2,… of a label, for the cost")
 	addFlag(c, "budget", listOf(number), &f.budgets, "shares of the labels that may be bought, for the error")
 	addFlag(c, "family", listOf(oneOf(families...)), &f.families, "any of "+joined(families)+" (default all)")
-	addFlag(c, "blocks", blocks, &f.task.Blocks, "number of blocks of time in a schedule (8 on a mixture)")
+	addFlag(c, "blocks", oneTo(control.MaxBlocks), &f.task.Blocks,
+		"number of blocks of time in a schedule (8 on a mixture)")
 	addFlag(c, "save", outputFile, &f.save, "write the best schedule to this CSV file, for --policy schedule:FILE")
 	addHorizonFlag(c, &f.task.Horizon)
 	addWorkersFlag(c, &f.workers)

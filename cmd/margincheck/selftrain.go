@@ -5,7 +5,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/margincheck/margincheck/cmd/margincheck/internal/report"
 	"github.com/margincheck/margincheck/cmd/margincheck/internal/view"
 	"github.com/margincheck/margincheck/internal/fail"
 	"github.com/margincheck/margincheck/internal/selftrain/study"
@@ -51,6 +50,8 @@ and an unlabelled TARGET of the same features, it adapts from one to the other.`
 			return err
 		}
 		f.files.Source, f.files.Target = args[0], args[1]
+		c.arguments.Set("source", args[0])
+		c.arguments.Set("target", args[1])
 		f.files.Read.Seed, f.files.KeepRows = f.Seed, f.predictions != ""
 		data, err = f.files.Load()
 		c.warn(view.Explained(data.Notes)...)
@@ -110,8 +111,5 @@ func (f *selfTrainFlags) adapt(ctx context.Context, c *command, data study.Data)
 			return nil, err
 		}
 	}
-	r := view.SelfTrainFiles(data, a.Study)
-	r.Params = append([]report.Field{textParam("source", f.files.Source), textParam("target", f.files.Target)},
-		c.params()...)
-	return r, nil
+	return view.SelfTrainFiles(data, a.Study), nil
 }

@@ -29,7 +29,6 @@ func simulateCommand() *command {
 		Example: `  margincheck simulate --d 1000 --runs 100
   margincheck simulate --policy myopic-cost --eta 2 --horizon 1e12
   margincheck simulate --rule logistic --policy myopic-cost --plot runs.png`,
-		Args: cobra.NoArgs,
 	})
 	f := addTrajectoryFlags(c)
 	o, maxEvents := sim.Options{D: 1000, Runs: 100, AllowStalls: true}, 0
@@ -42,7 +41,8 @@ func simulateCommand() *command {
 	eachRun := c.Flags().Bool("each-run", false, "print a row for each run and time, in place of their summary")
 	c.addOutputFlags("the runs beside the limit")
 
-	c.prepare = func(ctx context.Context, _ []string) error {
+	var plan sim.Plan
+	c.prepare = func(ctx context.Context, _ []string) (err error) {
 		if err := f.settle(ctx, c); err != nil {
 			return err
 		}
@@ -53,13 +53,13 @@ func simulateCommand() *command {
 		if rows := float64(o.Runs) * float64(len(f.times)); *eachRun && rows > mostRows {
 			return fail.Param("runs", o.Runs, "with --each-run that is %.3g rows; the limit is %.0e", rows, mostRows)
 		}
-		_, err := sim.NewPlan(f.Problem, o)
-		return f.blame(err)
+		plan, err = sim.NewPlan(f.Problem, o)
+		return f.withTimeFlag(err)
 	}
 	c.run = func(ctx context.Context) (*view.Result, error) {
-		e, ended := simulate(ctx, c, f.Problem, o)
+		e, ended := simulate(ctx, c, f.Problem, o, plan)
 		if len(e.Times) == 0 {
-			return nil, f.blame(ended)
+			return nil, f.withTimeFlag(ended)
 		}
 		recordPlans(&o, e.Summary.Plan)
 		r := view.Ensemble(f.named(), e)
@@ -76,17 +76,13 @@ func simulateCommand() *command {
 				return nil, err
 			}
 		}
-		return r, f.blame(ended)
+		return r, f.withTimeFlag(ended)
 	}
 	return c
 }
 
 // simulate runs the ensemble, at more times if it is drawn. After a divergence it returns the times before it.
-func simulate(ctx context.Context, c *command, p model.Problem, o sim.Options) (view.Simulation, error) {
-	plan, err := sim.NewPlan(p, o)
-	if err != nil {
-		return view.Simulation{}, err
-	}
+func simulate(ctx context.Context, c *command, p model.Problem, o sim.Options, plan sim.Plan) (view.Simulation, error) {
 	dense := o
 	dense.Times = curve.Times(p, o.Times)
 	if o.Runs > 10*figureRuns {
@@ -113,9 +109,11 @@ func simulate(ctx context.Context, c *command, p model.Problem, o sim.Options) (
 	e.Summary.Mean, e.Summary.SD, e.Summary.SE = pick(summary.Mean), pick(summary.SD), pick(summary.SE)
 	e.Summary.Stalled = timegrid.Pick(summary.Stalled, reached, e.Times)
 	if apart {
-		if e.Curves, err = sim.Ensemble(ctx, p, dense); len(e.Curves.Mean) == 0 {
+		curves, err := sim.Ensemble(ctx, p, dense)
+		if len(curves.Mean) == 0 {
 			return view.Simulation{}, err
 		}
+		e.Curves = curves
 	}
 	limit, err := theory.Curve(ctx, p, dense.Times[:len(e.Curves.Mean)])
 	if err != nil && c.plot != "" {

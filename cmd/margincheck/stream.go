@@ -9,10 +9,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/margincheck/margincheck/cmd/margincheck/internal/report"
 	"github.com/margincheck/margincheck/cmd/margincheck/internal/view"
 	"github.com/margincheck/margincheck/internal/catalog"
 	"github.com/margincheck/margincheck/internal/fail"
+	"github.com/margincheck/margincheck/internal/study/forecast"
 	"github.com/margincheck/margincheck/internal/study/lineup"
 	"github.com/margincheck/margincheck/model"
 	"github.com/margincheck/margincheck/sim/stream"
@@ -22,11 +22,15 @@ const maxPrices = 2000
 
 type streamFlags struct {
 	*problemFlags
-	input    *streamInputFlags
-	policies []string
-	forecasting
+	input      *streamInputFlags
+	policies   []string
 	comparison view.Comparison
 	lineup     lineup.Lineup
+
+	// These need a model of the rows.
+	forecast          bool
+	save, saveMixture string
+	model             forecast.Model
 }
 
 func streamCommand() *command {
@@ -73,10 +77,11 @@ folder of images with a sub-folder for each class. Without it the rows are Gauss
 	addFlag(c, "budget", share, &o.Budget, "stop every policy at this share of the labels, and rank by the final error")
 	addFlag(c, "shuffles", whole, &o.Shuffles, "number of shuffles that are reported")
 	addFlag(c, "tuning-shuffles", whole, &o.TuningShuffles, "number of other shuffles on which parameters are chosen")
-	length := whole.where(func(n int) bool { return n >= 1 }, "must be at least 1")
-	addFlag(c, "rows", length, &f.comparison.StreamRows,
+	addFlag(c, "rows", atLeast(1), &f.comparison.StreamRows,
 		"design for a stream of this many rows, of which the file is a labelled pilot, and forecast its cost")
-	f.forecasting.addFlags(c)
+	c.Flags().BoolVar(&f.forecast, "forecast", false, "add each policy's cost by the ODE of a fitted mixture")
+	addFlag(c, "save", outputFile, &f.save, "write the design to this JSON file, with its learner and its scaler")
+	addFlag(c, "save-mixture", outputFile, &f.saveMixture, "write the fitted mixture to this JSON file, for --mixture")
 	addForceFlag(c, &o.Force)
 	addRandomFlags(c, &o.Seed, &o.Workers)
 	c.addOutputFlags("the cumulative cost, queries and mistakes")
@@ -94,7 +99,7 @@ func (f *streamFlags) prepare(ctx context.Context, c *command, args []string) er
 	if err != nil {
 		return err
 	}
-	settledStart := designs != nil && f.adopt(c, designs[0].Design)
+	settledStart := designs != nil && f.useDesignFlags(c, designs[0].Design)
 	if err := f.openSource(c, args, designs); err != nil {
 		return err
 	}
@@ -123,12 +128,11 @@ func (f *streamFlags) prepare(ctx context.Context, c *command, args []string) er
 // settleMode refuses the flags that cannot go together, and fills in the
 // defaults that depend on other flags, so that the report repeats the run.
 func (f *streamFlags) settleMode(c *command) error {
+	c.omitUnlessGiven("budget", "rows")
 	switch prices := len(f.comparison.Deltas); {
 	case prices > maxPrices:
 		return fail.Invalid("--delta takes at most %d prices, and has %d", maxPrices, prices)
-	case f.comparison.Options.Budget == 0:
-		c.omit("budget")
-	case prices > 1:
+	case prices > 1 && c.given("budget"):
 		return fail.Invalid("--budget ranks by the error, which no price changes, so give at most one --delta")
 	}
 	if f.comparison.StreamRows > 0 {
@@ -137,7 +141,6 @@ func (f *streamFlags) settleMode(c *command) error {
 			"test", "shuffles", "tuning-shuffles")
 	}
 	unlessGiven(c, "policy", &f.policies, catalog.Baselines())
-	c.omit("rows")
 	return nil
 }
 
@@ -158,16 +161,13 @@ func (f *streamFlags) run(ctx context.Context, c *command) (*view.Result, error)
 	if err := f.fitAndDesign(ctx, c); err != nil {
 		return nil, err
 	}
-	study := f.measure
+	compare := f.measure
 	if f.comparison.StreamRows > 0 {
-		study = f.forecastFromPilot
+		compare = f.forecastFromPilot
 	}
-	r, err := study(ctx)
+	r, err := compare(ctx)
 	if err != nil {
 		return nil, err
-	}
-	if file := f.comparison.File; file != nil {
-		r.Params = append([]report.Field{textParam("file", file.Path)}, c.params()...)
 	}
 	return r, f.saveFiles(r)
 }

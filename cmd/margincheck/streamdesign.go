@@ -11,9 +11,9 @@ import (
 	"github.com/margincheck/margincheck/model"
 )
 
-// adopt takes from a saved design the flags that were not given, so that it runs as it was designed.
+// useDesignFlags takes from a saved design the flags that were not given, so that it runs as it was designed.
 // It reports whether q0 is then settled, or still follows the rule.
-func (f *streamFlags) adopt(c *command, d *schedule.Design) (settledStart bool) {
+func (f *streamFlags) useDesignFlags(c *command, d *schedule.Design) (settledStart bool) {
 	unlessGiven(c, "rule", &f.setting.Rule, d.Learner.Rule)
 	unlessGiven(c, "eta", &f.Eta, d.Learner.Eta)
 	unlessGiven(c, "eta-schedule", &f.setting.EtaSchedule, d.Learner.EtaSchedule)

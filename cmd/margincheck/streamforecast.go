@@ -13,19 +13,6 @@ import (
 	"github.com/margincheck/margincheck/model"
 )
 
-// forecasting is the part of stream that rests on a model of the rows.
-type forecasting struct {
-	forecast          bool
-	save, saveMixture string
-	model             forecast.Model
-}
-
-func (f *forecasting) addFlags(c *command) {
-	c.Flags().BoolVar(&f.forecast, "forecast", false, "add each policy's cost by the ODE of a fitted mixture")
-	addFlag(c, "save", outputFile, &f.save, "write the design to this JSON file, with its learner and its scaler")
-	addFlag(c, "save-mixture", outputFile, &f.saveMixture, "write the fitted mixture to this JSON file, for --mixture")
-}
-
 func (f *streamFlags) needsModel() bool {
 	return f.forecast || f.comparison.StreamRows > 0 || f.saveMixture != "" || f.lineup.Undesigned != nil
 }

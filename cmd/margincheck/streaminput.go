@@ -2,7 +2,6 @@ package main
 
 import (
 	"math"
-	"slices"
 	"strings"
 
 	"github.com/margincheck/margincheck/cmd/margincheck/internal/view"
@@ -32,8 +31,7 @@ func addStreamInputFlags(c *command) *streamInputFlags {
 	f.readerFlags = c.flagNames()
 	addFlag(c, "preprocess", word, &f.preparation.Steps,
 		"steps in order, from centre, standardise, whiten, whiten:K, bias and unit; or none")
-	share := number.where(func(x float64) bool { return 0 < x && x < 1 }, "must be between 0 and 1")
-	addFlag(c, "test", share, &f.test,
+	addFlag(c, "test", fraction, &f.test,
 		"hold out this share of each class, and report the final error on it; none without this flag or --budget")
 
 	inRange := whole.where(func(d int) bool { return 2 <= d && d <= 1e6 }, "must be from 2 to 1e6")
@@ -70,7 +68,8 @@ func (f *streamInputFlags) load(
 		err := fail.Param("missing", f.reading.Missing, "takes its means over all the rows, even those held out")
 		return nil, nil, fail.Suggest(err, "", "missing drop")
 	}
-	c.omit(slices.DeleteFunc(f.readerFlags, c.given)...)
+	c.arguments.Set("file", path)
+	c.omitUnlessGiven(f.readerFlags...)
 	f.reading.Seed = seed
 	file, err := dataset.Load(path, f.reading)
 	if err != nil {

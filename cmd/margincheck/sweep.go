@@ -96,7 +96,7 @@ func sweepRunCommand() *command {
 			return r, err
 		}
 		c.warn(r.Warnings...)
-		return nil, exitWith(r.Verdict)
+		return nil, verdictErrors[r.Verdict]
 	}
 	return c
 }
@@ -115,9 +115,8 @@ partition, account and time limit to sbatch itself.`,
 	})
 	s := addSweepFlags(c, true)
 	shards, cores := 100, 1
-	count := whole.where(func(n int) bool { return 1 <= n && n <= 4096 }, "must be from 1 to 4096")
-	addFlag(c, "shards", count, &shards, "tasks in the array, at most one for each cell")
-	addFlag(c, "workers", count, &cores, "cores for each task")
+	addFlag(c, "shards", oneTo(4096), &shards, "tasks in the array, at most one for each cell")
+	addFlag(c, "workers", oneTo(4096), &cores, "cores for each task")
 
 	c.prepare = func(ctx context.Context, args []string) error {
 		if err := s.open(c, args[0]); err != nil {

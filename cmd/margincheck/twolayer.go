@@ -15,7 +15,6 @@ func twoLayerCommand() *command {
 		Short: "Compare a two-layer network's myopic policy with a threshold on its output",
 		Example: `  margincheck twolayer --plot regions.png
   margincheck twolayer --readout 1,1,-1,-1 --delta 0.2 --runs 5`,
-		Args: cobra.NoArgs,
 	})
 	o := study.Options{Training: study.Paper(), Deltas: []float64{0.1, 0.3, 0.45}, Runs: 20, Samples: 1e5}
 	o.Progress = c.progress

@@ -53,7 +53,6 @@ too noisy to tell. A poor policy passes too, if its numbers are right.`,
 		Example: `  margincheck validate --policy 'expr:abs(margin) < 3/(1+t)' --delta 0.2 --report mine.html
   margincheck validate --policy inner --policy 'mine=expr:abs(margin) < k/t^a; k = 1..30; a = 0.2..2'
   margincheck validate --policy inner:0.2 --objective error --budget 0.2 --inputs sign,uniform`,
-		Args: cobra.NoArgs,
 	})
 	f := addLearnerFlags(c)
 	eta := "1"
@@ -84,9 +83,8 @@ too noisy to tell. A poor policy passes too, if its numbers are right.`,
 
 	c.prepare = func(ctx context.Context, _ []string) error {
 		task.Objective = objective(c, task.Objective)
-		if task.Budget == 0 {
-			c.omit("budget")
-		} else if task.Objective == control.Cost {
+		c.omitUnlessGiven("budget", "runs") // The same flags choose each policy's number of runs again.
+		if c.given("budget") && task.Objective == control.Cost {
 			return fail.Param("budget", task.Budget,
 				"goes with --objective error; the cost has a price, --delta, in its place")
 		}
@@ -97,9 +95,6 @@ too noisy to tell. A poor policy passes too, if its numbers are right.`,
 		}
 		if err := f.settleLearners(eta, &request); err != nil {
 			return err
-		}
-		if !c.given("runs") { // Each policy gets its own number, which the same flags choose again.
-			c.omit("runs")
 		}
 		for _, text := range *policies {
 			entry, err := validation.Named(text, *task)

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -45,24 +44,23 @@ are unresolved. VERIFY.md explains the claims and their tolerances.`,
 	var selected []verify.Claim
 	c.prepare = func(_ context.Context, args []string) (err error) {
 		pattern = strings.Join(args, "")
+		c.arguments.Set("regexp", pattern)
 		selected, err = selectClaims(pattern, env.Full || *list)
 		return err
 	}
 	c.run = func(ctx context.Context) (*view.Result, error) {
-		r := view.ClaimList(selected)
-		if !*list {
-			var done float64
-			results, err := verify.Run(ctx, selected, env, func(verify.Result) {
-				done++
-				c.progress(done / float64(len(selected)))
-			})
-			if err != nil {
-				return nil, err
-			}
-			r = view.ClaimResults(results, pattern != "" || *details, *details)
+		if *list {
+			return view.ClaimList(selected), nil
 		}
-		r.Params = append(c.params(), textParam("regexp", pattern))
-		return r, nil
+		var done float64
+		results, err := verify.Run(ctx, selected, env, func(verify.Result) {
+			done++
+			c.progress(done / float64(len(selected)))
+		})
+		if err != nil {
+			return nil, err
+		}
+		return view.ClaimResults(results, pattern != "" || *details, *details), nil
 	}
 	return c
 }
@@ -79,7 +77,7 @@ func selectClaims(pattern string, full bool) ([]verify.Claim, error) {
 		selected = slices.DeleteFunc(selected, func(c verify.Claim) bool { return c.FullOnly })
 	}
 	if len(selected) == 0 {
-		return nil, fail.Invalid("no claim matches %s; %s", strconv.Quote(pattern), hint)
+		return nil, fail.Invalid("no claim matches %q; %s", pattern, hint)
 	}
 	return selected, nil
 }

@@ -3,10 +3,8 @@ package workbench
 import (
 	"io"
 	"slices"
-	"strings"
 
 	"github.com/margincheck/margincheck/cmd/margincheck/internal/chart"
-	"github.com/margincheck/margincheck/cmd/margincheck/internal/report"
 	"github.com/margincheck/margincheck/cmd/margincheck/internal/view"
 	"github.com/margincheck/margincheck/internal/fail"
 	"github.com/margincheck/margincheck/verify"
@@ -18,9 +16,6 @@ var errEmptyStudy = fail.Invalid("the study is empty: it must come from verify.J
 func WriteStudy(w io.Writer, study verify.Study, format string) error {
 	if study.Orders == nil {
 		return errEmptyStudy
-	}
-	if !slices.Contains(report.Formats(), format) {
-		return fail.Param("format", format, "must be one of %s", strings.Join(report.Formats(), ", "))
 	}
 	r := view.Study("", study)
 	r.Command = "judge"

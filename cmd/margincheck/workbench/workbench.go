@@ -10,7 +10,6 @@ import (
 	"strings"
 
 	"github.com/margincheck/margincheck/cmd/margincheck/internal/chart"
-	"github.com/margincheck/margincheck/cmd/margincheck/internal/report"
 	"github.com/margincheck/margincheck/cmd/margincheck/internal/view"
 	"github.com/margincheck/margincheck/internal/fail"
 	"github.com/margincheck/margincheck/internal/files"
@@ -119,9 +118,6 @@ var errEmpty = fail.Invalid("the report is empty: it must come from Validate")
 func (r Report) Write(w io.Writer, format string) error {
 	if r.league.Policies == nil {
 		return errEmpty
-	}
-	if !slices.Contains(report.Formats(), format) {
-		return fail.Param("format", format, "must be one of %s", strings.Join(report.Formats(), ", "))
 	}
 	tables := view.Validation(r.league)
 	tables.Command = "validate"

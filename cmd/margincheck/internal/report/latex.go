@@ -54,7 +54,7 @@ func (r Report) latex() string {
 		if i > 0 && i%mostFloats == 0 {
 			out.WriteString("\\clearpage\n")
 		}
-		caption, rest := sentences(f.caption)
+		caption, rest := splitCaption(f.caption)
 		environment, label := "table", name
 		if f.wide || len(caption) > shortCaption {
 			environment = "table*"
@@ -76,32 +76,23 @@ func (r Report) latex() string {
 func (r Report) tabulars() string {
 	var tables []string
 	for _, t := range r.view() {
-		var layout string
 		var header []string
-		for i, name := range t.Columns {
-			layout += t.latexAlignment(i)
+		for _, name := range t.Columns {
 			header = append(header, latexHeader(name))
 		}
 		t.roundAlike()
 		_, rows := t.cells(latexCell)
-		tables = append(tables, tabular(layout, header, rows))
+		tables = append(tables, tabular(alignment(t, "l", "r"), header, rows))
 	}
 	return strings.Join(tables, betweenTabulars)
 }
 
-func (t Table) latexAlignment(column int) string {
-	if t.isText(column) {
-		return "l"
-	}
-	return "r"
-}
-
 const betweenTabulars = "\\par\\medskip\n"
 
-func tabular(layout string, header []string, rows [][]string) string {
+func tabular(layout, header []string, rows [][]string) string {
 	const rule = "\\hline\\noalign{\\smallskip}\n"
 	var out strings.Builder
-	out.WriteString("\\begin{tabular}{@{}" + layout + "@{}}\n" + rule)
+	out.WriteString("\\begin{tabular}{@{}" + strings.Join(layout, "") + "@{}}\n" + rule)
 	out.WriteString(strings.Join(header, " & ") + " \\\\[2pt]\n" + rule)
 	for _, row := range rows {
 		out.WriteString(strings.Join(row, " & ") + " \\\\\n")
@@ -109,9 +100,9 @@ func tabular(layout string, header []string, rows [][]string) string {
 	return out.String() + "\\hline\n\\end{tabular}\n"
 }
 
-// sentences joins the parts of a caption. TeX first sets one on a single line,
-// whose length it limits, so what does not fit comes back apart.
-func sentences(parts []string) (caption, rest string) {
+// splitCaption joins sentences into a caption. TeX first sets a caption on a single line, whose
+// length it limits, so the sentences that do not fit are returned as the rest.
+func splitCaption(parts []string) (caption, rest string) {
 	const longest = 2000
 	var kept, over []string
 	length := 0

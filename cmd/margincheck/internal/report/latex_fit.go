@@ -3,6 +3,7 @@ package report
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 	"unicode"
 )
@@ -106,7 +107,7 @@ func (t Table) pages(columns []latexColumn) (parts []latexFloat) {
 			break
 		}
 	}
-	var layout string
+	layout := slices.Repeat([]string{"r"}, len(columns))
 	header, widths := make([]string, len(columns)), make([]float64, len(columns))
 	for k, c := range columns {
 		header[k], widths[k] = latexHeader(t.Columns[c.index]), c.width
@@ -114,14 +115,14 @@ func (t Table) pages(columns []latexColumn) (parts []latexFloat) {
 		switch {
 		case wraps && c.text: // The columns of text share the spare room, each by how much it lacks.
 			widths[k] = c.least + max(wrapped, 0)*(c.width-c.least)/(wrapped-unwrapped)
-			layout += fmt.Sprintf("p{%.0fpt}", math.Floor(widths[k]*size.scale))
-			continue
+			layout[k] = fmt.Sprintf("p{%.0fpt}", math.Floor(widths[k]*size.scale))
+		case c.text:
+			layout[k] = "l"
 		case wraps:
 			above, below := splitHeader(t.Columns[c.index])
 			header[k] = fmt.Sprintf(`\shortstack[r]{\strut %s\\%s}`,
 				strings.TrimSpace(latexHeader(above)), latexHeader(below))
 		}
-		layout += t.latexAlignment(c.index)
 	}
 	var rows [][]string
 	lines := 0.0

@@ -5,10 +5,6 @@ import (
 	"strings"
 )
 
-// markdown writes GitHub's tables. Cells are not padded, so that a change to
-// one row of a generated document leaves the others alone.
-type markdown struct{}
-
 var (
 	markdownEscapes = strings.NewReplacer(
 		`\`, `\\`, "|", `\|`, "*", `\*`, "_", `\_`, "`", "\\`", "[", `\[`, "]", `\]`,
@@ -19,21 +15,16 @@ var (
 
 func escapeMarkdown(text string) string { return markdownEscapes.Replace(OneLine(text)) }
 
-func (markdown) paragraph(text string) string {
+func markdownParagraph(text string) string {
 	return blockMarker.ReplaceAllString(strings.TrimSpace(escapeMarkdown(text)), `$1\$2`)
 }
 
-func (markdown) table(t Table) (string, error) {
-	header, rows := t.shown(escapeMarkdown)
-	rule := make([]string, len(header))
-	for i := range rule {
-		rule[i] = "--:"
-		if t.isText(i) {
-			rule[i] = "---"
-		}
-	}
+// markdownTable writes GitHub's tables. Cells are not padded, so that a change to
+// one row of a generated document leaves the others alone.
+func markdownTable(t Table) (string, error) {
+	header, rows := t.cells(func(v Value) string { return escapeMarkdown(v.String()) })
 	var out strings.Builder
-	for _, row := range append([][]string{header, rule}, rows...) {
+	for _, row := range append([][]string{header, alignment(t, "---", "--:")}, rows...) {
 		out.WriteString("| " + strings.Join(row, " | ") + " |\n")
 	}
 	return out.String(), nil

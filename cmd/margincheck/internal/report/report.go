@@ -4,11 +4,11 @@ package report
 import (
 	"encoding/csv"
 	"encoding/json"
-	"fmt"
 	"io"
 	"slices"
 	"strings"
 
+	"github.com/margincheck/margincheck/internal/fail"
 	"github.com/margincheck/margincheck/internal/files"
 )
 
@@ -21,10 +21,10 @@ const Schema = 2
 // Report is the result of one command.
 type Report struct {
 	Command string
-	Params  []Field
+	Params  Fields
 	// Rows is what JSON and CSV hold. Extra goes at the top level of the JSON.
 	Rows  Table
-	Extra []Field
+	Extra Fields
 
 	// People see the Heading, the View (or Rows, without one), and the Notes.
 	Heading string
@@ -36,9 +36,8 @@ type Report struct {
 	Label string
 }
 
-// Set adds a field to the top level of the JSON. Its value is anything that encoding/json
-// can write, such as a [Table] or a struct whose numbers are of type [Value].
-func (r *Report) Set(name string, value any) { r.Extra = append(r.Extra, Field{name, JSON(value)}) }
+// Set adds a field to the top level of the JSON.
+func (r *Report) Set(name string, value any) { r.Extra.Set(name, value) }
 
 // Formats returns the names that [Report.Write] accepts.
 func Formats() []string { return []string{"table", "markdown", "csv", "json", "latex", "tabular"} }
@@ -47,9 +46,9 @@ func Formats() []string { return []string{"table", "markdown", "csv", "json", "l
 func (r Report) Write(w io.Writer, format string) error {
 	switch format {
 	case "table":
-		return r.writeForPeople(w, terminal{})
+		return r.writeForPeople(w, terminalParagraph, terminalTable)
 	case "markdown":
-		return r.writeForPeople(w, markdown{})
+		return r.writeForPeople(w, markdownParagraph, markdownTable)
 	case "latex":
 		return writeLatex(w, r.latex())
 	case "tabular":
@@ -60,7 +59,7 @@ func (r Report) Write(w io.Writer, format string) error {
 	case "json":
 		return r.writeJSON(w)
 	}
-	return fmt.Errorf("unknown format %q", format)
+	return fail.Param("format", format, "must be one of %s", strings.Join(Formats(), ", "))
 }
 
 // view returns copies of the tables that people see.
@@ -75,45 +74,14 @@ func (r Report) view() []Table {
 	return tables
 }
 
-// style is a format for people.
-type style interface {
-	paragraph(text string) string
-	table(t Table) (string, error)
-}
-
-func (r Report) writeForPeople(w io.Writer, s style) error {
-	var blocks []string
-	say := func(text string) {
-		if text != "" {
-			blocks = append(blocks, s.paragraph(text))
-		}
-	}
-	say(r.Heading)
-	say(r.Aside)
-	for _, t := range r.view() {
-		say(t.Title)
-		text, err := s.table(t)
-		if err != nil {
-			return err
-		}
-		blocks = append(blocks, strings.TrimRight(text, "\n"))
-	}
-	for _, note := range r.Notes {
-		say(note)
-	}
-	_, err := fmt.Fprintln(w, strings.Join(blocks, "\n\n"))
-	return err
-}
-
 func (r Report) writeJSON(w io.Writer) error {
-	fields := append(Fields{
-		{"schema", Int(Schema)}, {"command", Text(r.Command)}, {"version", Text(Version)},
-		{"params", JSON(Fields(r.Params))},
-	}, r.Extra...)
+	header := Fields{
+		{"schema", Int(Schema)}, {"command", Text(r.Command)}, {"version", Text(Version)}, {"params", Of(r.Params)},
+	}
 	encoder := json.NewEncoder(w)
 	encoder.SetEscapeHTML(false)
 	encoder.SetIndent("", "  ")
-	return encoder.Encode(append(fields, Field{"rows", JSON(r.Rows)}))
+	return encoder.Encode(slices.Concat(header, r.Extra, Fields{{"rows", Of(r.Rows)}}))
 }
 
 func csvCell(v Value) string {
@@ -121,23 +89,4 @@ func csvCell(v Value) string {
 		return files.Inert(v.exact())
 	}
 	return v.exact()
-}
-
-// shown returns the header and the rows as people see them, each passed through escape.
-func (t Table) shown(escape func(string) string) (header []string, rows [][]string) {
-	return t.cells(func(v Value) string { return escape(v.String()) })
-}
-
-func (t Table) cells(write func(Value) string) (header []string, rows [][]string) {
-	for _, column := range t.Columns {
-		header = append(header, write(Text(column)))
-	}
-	for _, row := range t.Rows {
-		cells := make([]string, len(row))
-		for i, v := range row {
-			cells[i] = write(v)
-		}
-		rows = append(rows, cells)
-	}
-	return header, rows
 }

@@ -108,15 +108,15 @@ func written(t *testing.T, r Report, format string) string {
 }
 
 func TestEachColumnGoesToItsReaders(t *testing.T) {
-	var first, second Table
-	row := first.Row()
+	var table Table
+	row := table.Row()
 	row.Data("price", Number(0.1))
 	row.AddAs("mean_cost", "cost", WithError(0.58357, 0.004))
 	row.Show("note", Text("best"))
-	row = second.Row()
+	row = table.Row()
 	row.Add("extra", Int(7))
 	row.Data("price", Number(0.2))
-	r := Report{Rows: Concat(first, second)}
+	r := Report{Rows: table}
 	for format, want := range map[string]string{
 		"csv":      "price,mean_cost,extra\n0.1,0.58357,\n0.2,,7\n",
 		"markdown": "| cost | note | extra |\n| --: | --- | --: |\n| 0.584(4) | best | - |\n| - | - | 7 |\n",

@@ -48,8 +48,8 @@ func (r Row) AddFields(fields Fields) {
 // AddAs is [Row.Add] for a column that people see under another heading.
 func (r Row) AddAs(name, head string, v Value) { r.set(name, look{head: head}, v) }
 
-// Data sets a cell that only JSON and CSV hold.
-func (r Row) Data(name string, v Value) { r.set(name, look{dataOnly: true}, v) }
+// Data sets a cell that only JSON and CSV hold. Its value is anything that [Of] takes.
+func (r Row) Data(name string, value any) { r.set(name, look{dataOnly: true}, Of(value)) }
 
 // Show sets a cell that only people see.
 func (r Row) Show(head string, v Value) { r.set(head, look{peopleOnly: true}, v) }
@@ -71,19 +71,6 @@ func (r Row) set(name string, l look, v Value) {
 		t.Rows[i] = append(t.Rows[i], Value{})
 	}
 	t.Rows[r.index][len(t.Columns)-1] = v
-}
-
-// Concat returns the rows of several tables as one, with the columns of them all.
-func Concat(tables ...Table) (all Table) {
-	for _, t := range tables {
-		for _, cells := range t.Rows {
-			row := all.Row()
-			for i, v := range cells {
-				row.set(t.Columns[i], t.looks[i], v)
-			}
-		}
-	}
-	return all
 }
 
 // ForPeople returns the columns that people see, under their headings.
@@ -112,8 +99,8 @@ func (t Table) keep(choose func(name string, l look) (string, bool)) Table {
 	return kept
 }
 
-// MarshalJSON writes the rows as an array of objects.
-func (t Table) MarshalJSON() ([]byte, error) {
+// Objects returns each row as JSON holds it.
+func (t Table) Objects() []Fields {
 	t = t.ForData()
 	objects := make([]Fields, len(t.Rows))
 	for k, row := range t.Rows {
@@ -121,10 +108,40 @@ func (t Table) MarshalJSON() ([]byte, error) {
 			objects[k] = append(objects[k], Field{t.Columns[i], v})
 		}
 	}
-	return marshal(objects)
+	return objects
 }
 
-// isText reports whether a column holds words, and so aligns left.
+// MarshalJSON writes the rows as an array of objects.
+func (t Table) MarshalJSON() ([]byte, error) { return marshal(t.Objects()) }
+
+// isText reports whether a column holds words.
 func (t Table) isText(column int) bool {
 	return slices.ContainsFunc(t.Rows, func(row []Value) bool { return row[column].text })
+}
+
+// cells returns the header and the rows as text.
+func (t Table) cells(write func(Value) string) (header []string, rows [][]string) {
+	for _, column := range t.Columns {
+		header = append(header, write(Text(column)))
+	}
+	for _, row := range t.Rows {
+		cells := make([]string, len(row))
+		for i, v := range row {
+			cells[i] = write(v)
+		}
+		rows = append(rows, cells)
+	}
+	return header, rows
+}
+
+// alignment returns left for each column of words, and right for each column of numbers.
+func alignment[T any](t Table, left, right T) []T {
+	sides := make([]T, len(t.Columns))
+	for i := range sides {
+		sides[i] = right
+		if t.isText(i) {
+			sides[i] = left
+		}
+	}
+	return sides
 }

@@ -2,6 +2,8 @@ package report
 
 import (
 	"cmp"
+	"fmt"
+	"io"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -12,18 +14,40 @@ import (
 	"github.com/olekukonko/tablewriter/tw"
 )
 
-const lineWidth = 80
+const lineWidth = 80 // of a terminal
 
-// terminal lays text out for an 80-column screen.
-type terminal struct{}
+// writeForPeople writes paragraphs and tables with blank lines between them, for a terminal or as Markdown.
+func (r Report) writeForPeople(w io.Writer, paragraph func(string) string, table func(Table) (string, error)) error {
+	var blocks []string
+	say := func(text string) {
+		if text != "" {
+			blocks = append(blocks, paragraph(text))
+		}
+	}
+	say(r.Heading)
+	say(r.Aside)
+	for _, t := range r.view() {
+		say(t.Title)
+		text, err := table(t)
+		if err != nil {
+			return err
+		}
+		blocks = append(blocks, strings.TrimRight(text, "\n"))
+	}
+	for _, note := range r.Notes {
+		say(note)
+	}
+	_, err := fmt.Fprintln(w, strings.Join(blocks, "\n\n"))
+	return err
+}
 
-func (terminal) paragraph(text string) string {
+func terminalParagraph(text string) string {
 	lines, _ := twwarp.WrapString(OneLine(text), lineWidth)
 	return strings.Join(lines, "\n")
 }
 
-func (terminal) table(t Table) (string, error) {
-	header, rows := t.shown(OneLine)
+func terminalTable(t Table) (string, error) {
+	header, rows := t.cells(func(v Value) string { return OneLine(v.String()) })
 	var out strings.Builder
 	writer := tablewriter.NewTable(&out,
 		tablewriter.WithRenderer(renderer.NewBlueprint(tw.Rendition{
@@ -33,7 +57,7 @@ func (terminal) table(t Table) (string, error) {
 		tablewriter.WithPadding(tw.PaddingNone),
 		tablewriter.WithHeaderAutoFormat(tw.Off), tablewriter.WithEastAsian(tw.Off),
 		tablewriter.WithHeaderAutoWrap(tw.WrapNone), tablewriter.WithRowAutoWrap(tw.WrapNormal),
-		tablewriter.WithAlignment(t.alignment()))
+		tablewriter.WithAlignment(alignment(t, tw.AlignLeft, tw.AlignRight)))
 	widths := t.narrowed(header, rows)
 	writer.Configure(func(c *tablewriter.Config) { c.Row.ColMaxWidths.PerColumn = widths })
 	writer.Header(header)
@@ -45,17 +69,6 @@ func (terminal) table(t Table) (string, error) {
 		lines[i] = strings.TrimRight(line, " ")
 	}
 	return strings.Join(lines, "\n"), nil
-}
-
-func (t Table) alignment() (alignment tw.Alignment) {
-	for i := range t.Columns {
-		if t.isText(i) {
-			alignment = append(alignment, tw.AlignLeft)
-		} else {
-			alignment = append(alignment, tw.AlignRight)
-		}
-	}
-	return alignment
 }
 
 // narrowed limits the widest column of words to the room that the others leave.

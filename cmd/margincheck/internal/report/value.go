@@ -18,7 +18,7 @@ type Value struct {
 	shown string
 	text  bool // it may be a user's own words, so every format escapes it
 
-	// How a number was rounded, so that a column can be rounded alike. With neither, shown is final.
+	// How a number was rounded, so that a column can be rounded alike. If digits and se are 0, shown is final.
 	digits  int
 	se      float64
 	bracket bool
@@ -152,6 +152,11 @@ type Field struct {
 // Fields is a JSON object whose names are known only at run time. Unlike a map, it keeps their order.
 type Fields []Field
 
+// Set appends a field. Its value is anything that [Of] takes, such as a [Table].
+func (fields *Fields) Set(name string, value any) {
+	*fields = append(*fields, Field{name, Of(value)})
+}
+
 // MarshalJSON implements [json.Marshaler].
 func (fields Fields) MarshalJSON() ([]byte, error) {
 	members := make([]string, len(fields))
@@ -179,10 +184,19 @@ func (fields *Fields) UnmarshalJSON(data []byte) error {
 	return err
 }
 
-// JSON returns a value that holds anything which encoding/json can write. People do not see it.
-func JSON(data any) Value {
-	if x, ok := data.(float64); ok {
-		return Number(x)
+// Of returns the Value of anything that encoding/json can write. People see only the basic types.
+func Of(data any) Value {
+	switch data := data.(type) {
+	case Value:
+		return data
+	case float64:
+		return Number(data)
+	case int:
+		return Int(data)
+	case bool:
+		return Bool(data)
+	case string:
+		return Text(data)
 	}
 	return Value{data: data, text: true}
 }

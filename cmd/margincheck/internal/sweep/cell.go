@@ -1,6 +1,7 @@
 package sweep
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
@@ -73,31 +74,35 @@ func (c Cell) place() (fields report.Fields) {
 	return fields
 }
 
-// cells returns every point of the grid. It reads the files that they name.
-func (f *File) cells(count int) ([]Cell, error) {
-	files := inputs{file: f}
-	settings := f.Settings()
-	cells := make([]Cell, count)
-	for i := range cells {
-		c := &cells[i]
-		c.axes, c.typed = len(f.Grid), map[string]string{}
-		c.identity = identity{Command: f.Command, Flags: map[string][]string{}, Files: map[string]string{}}
-		if f.Data != "" {
-			c.Data = files.use(c, f.Data, "file")
-		}
-		stride := count
-		for _, s := range settings {
-			stride /= len(s.Values)
-			p := Param{Name: s.Name, Value: s.Values[i/stride%len(s.Values)]}
-			c.identity.Flags[p.Name] = p.Value.Items()
-			for _, item := range p.Value.Items() {
-				p.Args = append(p.Args, files.resolve(c, p, item))
-			}
-			c.Params = append(c.Params, p)
-		}
-		c.bindParameters(f.kinds)
+// cell returns point number i of a grid of count points. It reads the files that the cell names.
+func (f *File) cell(i, count int) (c Cell, err error) {
+	c.axes, c.typed = len(f.Grid), map[string]string{}
+	c.identity = identity{Command: f.Command, Flags: map[string][]string{}, Files: map[string]string{}}
+	// use ties the cell to the contents of a file, and returns the file's full name.
+	use := func(key, name string) string {
+		full := f.locate(name)
+		err = cmp.Or(err, f.addDigest(key, full))
+		c.identity.Files[name], c.typed[full] = f.digests[full], name
+		return full
 	}
-	return cells, files.err
+	if f.Data != "" {
+		c.Data = use("file", f.Data)
+	}
+	stride := count
+	for _, s := range f.settings() {
+		stride /= len(s.Values)
+		p := Param{Name: s.Name, Value: s.Values[i/stride%len(s.Values)]}
+		c.identity.Flags[p.Name] = p.Value.Items()
+		for _, item := range p.Value.Items() {
+			if before, name, after, found := f.cutFileName(p.Name, item); found {
+				item = before + use(p.Name, name) + after
+			}
+			p.Args = append(p.Args, item)
+		}
+		c.Params = append(c.Params, p)
+	}
+	c.bindParameters(f.kinds)
+	return c, err
 }
 
 // Sets reports whether the sweep file gives this flag a value.
@@ -105,44 +110,71 @@ func (c Cell) Sets(name string) bool {
 	return slices.ContainsFunc(c.Params, func(p Param) bool { return p.Name == name })
 }
 
-// inputs ties cells to the contents of the files that they read.
-type inputs struct {
-	file *File
-	err  error
-}
-
 // schedulePrefix finds the start of a policy that is read from a file, after any name that it is given.
 var schedulePrefix = regexp.MustCompile(`(?i)^([^=:]*=)?\s*schedule\s*:`)
 
-// resolve returns an item of a flag with the full name of any file in it.
-func (in *inputs) resolve(c *Cell, p Param, item string) string {
-	if in.file.kinds[p.Name] == "file" {
-		return in.use(c, item, p.Name)
+// cutFileName finds the name of a file in an item of a flag.
+func (f *File) cutFileName(flag, item string) (before, name, after string, found bool) {
+	if f.kinds[flag] == "file" {
+		return "", item, "", true
 	}
-	prefix := schedulePrefix.FindString(item)
-	if p.Name != "policy" || prefix == "" {
-		return item
+	before = schedulePrefix.FindString(item)
+	if flag != "policy" || before == "" {
+		return "", "", "", false
 	}
-	name, rule := item[len(prefix):], ""
-	_, err := os.Stat(in.file.locate(name))
+	name = item[len(before):]
+	_, err := os.Stat(f.locate(name))
 	if at := strings.LastIndex(name, "@"); at >= 0 && err != nil { // A file's own name may hold an @.
-		name, rule = name[:at], name[at:]
+		name, after = name[:at], name[at:]
 	}
-	return prefix + in.use(c, name, p.Name) + rule
+	return before, name, after, true
 }
 
-func (in *inputs) use(c *Cell, name, key string) (full string) {
-	f := in.file
-	full = f.locate(name)
-	if _, known := f.digests[full]; !known && in.err == nil {
-		var err error
-		if f.digests[full], err = digest(full); err != nil {
-			in.err = f.Errorf(key, "%v", err)
+// addDigest hashes the file that a key names, unless another cell has named it.
+func (f *File) addDigest(key, path string) error {
+	if f.digests[path] != "" {
+		return nil
+	}
+	hash := sha256.New()
+	if err := writeContents(hash, path, 0); err != nil {
+		return f.Errorf(key, "%v", err)
+	}
+	f.digests[path] = hex.EncodeToString(hash.Sum(nil))
+	return nil
+}
+
+// writeContents writes a file, or the names and contents of all under a folder.
+func writeContents(w io.Writer, path string, depth int) error {
+	const deepest = 4 // Images lie two levels down, and links may loop.
+	info, err := os.Stat(path)
+	switch {
+	case err != nil:
+		return err
+	case info.Mode().IsRegular():
+		return copyFile(w, path)
+	case !info.IsDir():
+		return fmt.Errorf("%s must be a plain file, since a sweep reads it many times", path)
+	case depth == deepest:
+		return nil
+	}
+	entries, err := os.ReadDir(path)
+	for _, entry := range entries {
+		if err == nil && !strings.HasPrefix(entry.Name(), ".") {
+			fmt.Fprintf(w, "%d%q", depth, entry.Name())
+			err = writeContents(w, filepath.Join(path, entry.Name()), depth+1)
 		}
 	}
-	c.identity.Files[name] = f.digests[full]
-	c.typed[full] = name
-	return full
+	return err
+}
+
+func copyFile(w io.Writer, path string) error {
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	_, err = io.Copy(w, file)
+	return err
 }
 
 // withTypedNames gives each file in an outcome the name that it has in the sweep file,
@@ -162,44 +194,4 @@ func (c Cell) withTypedNames(o Outcome) (renamed Outcome, _ error) {
 	}
 	err = json.Unmarshal([]byte(strings.NewReplacer(pairs...).Replace(string(data))), &renamed)
 	return renamed, err
-}
-
-// digest hashes a file, or the names and contents of all under a folder.
-func digest(path string) (string, error) {
-	hash := sha256.New()
-	var add func(path string, depth int) error
-	add = func(path string, depth int) error {
-		const deepest = 4 // Images lie two levels down, and links may loop.
-		info, err := os.Stat(path)
-		switch {
-		case err != nil:
-			return err
-		case info.Mode().IsRegular():
-			return copyFile(hash, path)
-		case !info.IsDir():
-			return fmt.Errorf("%s must be a plain file, since a sweep reads it many times", path)
-		case depth == deepest:
-			return nil
-		}
-		entries, err := os.ReadDir(path)
-		for _, entry := range entries {
-			if err == nil && !strings.HasPrefix(entry.Name(), ".") {
-				fmt.Fprintf(hash, "%d%q", depth, entry.Name())
-				err = add(filepath.Join(path, entry.Name()), depth+1)
-			}
-		}
-		return err
-	}
-	err := add(path, 0)
-	return hex.EncodeToString(hash.Sum(nil)), err
-}
-
-func copyFile(w io.Writer, path string) error {
-	file, err := os.Open(path)
-	if err != nil {
-		return err
-	}
-	defer file.Close()
-	_, err = io.Copy(w, file)
-	return err
 }

@@ -3,6 +3,7 @@
 package sweep
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"path/filepath"
@@ -29,9 +30,9 @@ var commands = []string{"limit", "simulate", "converge", "laws", "optimize", "va
 type File struct {
 	Path    string
 	Command string
-	Data    string    // the data file of stream, if any
-	Grid    []Setting // each takes every one of its values, the last fastest
-	Flags   []Setting // each has one value
+	Data    string     // the data file of stream, if any
+	Grid    []*Setting // each takes every one of its values, the last fastest
+	Flags   []*Setting // each has one value
 	Plot    Plot
 
 	text    string
@@ -91,62 +92,66 @@ func (f *File) lineOf(key string) int {
 // kind of each flag that the command lets a sweep set. Any other key must be a parameter of a formula.
 func (f *File) Cells(build Build, kinds map[string]string) ([]Cell, error) {
 	f.kinds = kinds
-	for _, settings := range [][]Setting{f.Grid, f.Flags} {
-		for i, s := range settings {
-			if build.foldedKeys() { // Nothing will be computed, so the keys need only match the stored ones.
-				settings[i].Name = strings.ToLower(s.Name)
-			} else if err := f.checkKey(s.Name); err != nil {
-				return nil, err
-			}
+	if build.lowerCaseKeys() {
+		// Nothing will be computed, so the cells need only match the stored ones, which left a range in one cell.
+		for _, s := range f.settings() {
+			s.Name = strings.ToLower(s.Name)
 		}
-	}
-	if !build.foldedKeys() { // Those builds left a range in one cell.
-		if err := f.expandRanges(); err != nil {
-			return nil, err
-		}
+	} else if err := cmp.Or(f.checkKeys(), f.expandRanges()); err != nil {
+		return nil, err
 	}
 	count, err := f.countCells()
 	if err != nil {
 		return nil, err
 	}
-	return f.cells(count)
-}
-
-func (f *File) checkKey(key string) error {
-	known := func(key string) bool { return f.kinds[key] != "" || f.inFormula(key) }
-	if known(key) {
-		return nil
-	}
-	for _, other := range []string{strings.ToLower(key), strings.ToUpper(key)} {
-		if known(other) {
-			return f.Errorf(key, "unknown key %q; keys are case-sensitive, so write %s", key, other)
+	cells := make([]Cell, count)
+	for i := range cells {
+		if cells[i], err = f.cell(i, count); err != nil {
+			return nil, err
 		}
 	}
-	return f.Errorf(key, "unknown key %q; a sweep of %s takes %s, and the parameters of its formulas",
-		key, f.Command, strings.Join(slices.Sorted(maps.Keys(f.kinds)), ", "))
+	return cells, nil
+}
+
+func (f *File) checkKeys() error {
+	known := func(key string) bool { return f.kinds[key] != "" || f.inFormula(key) }
+	for _, s := range f.settings() {
+		if known(s.Name) {
+			continue
+		}
+		for _, other := range []string{strings.ToLower(s.Name), strings.ToUpper(s.Name)} {
+			if known(other) {
+				return f.Errorf(s.Name, "unknown key %q; keys are case-sensitive, so write %s", s.Name, other)
+			}
+		}
+		return f.Errorf(s.Name, "unknown key %q; a sweep of %s takes %s, and the parameters of its formulas",
+			s.Name, f.Command, strings.Join(slices.Sorted(maps.Keys(f.kinds)), ", "))
+	}
+	return nil
 }
 
 // expandRanges gives a cell to each number of a range in the grid. Text, such as a spectrum, has its own colons.
 func (f *File) expandRanges() error {
-	for i, s := range f.Grid {
+	for _, s := range f.Grid {
 		if kind := f.kinds[s.Name]; kind != "number" && kind != "int" && kind != "" {
 			continue
 		}
-		f.Grid[i].Values = nil
+		var values []Value
 		for _, v := range s.Values {
-			if v.items != nil || !numrange.Is(v.text) {
-				f.Grid[i].Values = append(f.Grid[i].Values, v)
+			numbers, err := numrange.Expand(v.text)
+			if v.items != nil || numbers == nil && err == nil { // A list is one value of the flag.
+				values = append(values, v)
 				continue
 			}
-			numbers, err := numrange.Expand(v.text)
 			if err != nil {
 				return f.Errorf(s.Name, "%s %q %v", s.Name, v, err)
 			}
 			for _, x := range numbers {
 				_ = v.UnmarshalTOML(x) // It takes any finite number.
-				f.Grid[i].Values = append(f.Grid[i].Values, v)
+				values = append(values, v)
 			}
 		}
+		s.Values = values
 	}
 	return nil
 }
@@ -167,9 +172,9 @@ func (f *File) countCells() (int, error) {
 			return 0, f.Errorf(s.Name, "the grid has more than %d cells", MaxCells)
 		}
 	}
-	settings := f.Settings()
+	settings := f.settings()
 	for i, s := range settings {
-		if slices.ContainsFunc(settings[:i], func(other Setting) bool { return other.Name == s.Name }) {
+		if slices.ContainsFunc(settings[:i], func(other *Setting) bool { return other.Name == s.Name }) {
 			return 0, f.Errorf(s.Name, "%s is set here, and again further down", s.Name)
 		}
 	}
@@ -179,8 +184,8 @@ func (f *File) countCells() (int, error) {
 // Inputs returns the full names of the files that the cells read.
 func (f *File) Inputs() []string { return slices.Collect(maps.Keys(f.digests)) }
 
-// Settings returns the settings of the grid, and then the fixed ones.
-func (f *File) Settings() []Setting { return slices.Concat(f.Grid, f.Flags) }
+// settings returns the settings of the grid, and then the fixed ones.
+func (f *File) settings() []*Setting { return slices.Concat(f.Grid, f.Flags) }
 
 // locate returns the full name of a file that the sweep file mentions.
 func (f *File) locate(name string) string {

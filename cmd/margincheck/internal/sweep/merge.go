@@ -28,7 +28,7 @@ const statusDone, statusError, statusNoLaw = "done", "error", "no law"
 // Merge gathers the cells, or names those that are missing.
 func (s *Store) Merge(cells []Cell) (Merged, error) {
 	m := Merged{Verdict: verify.Pass}
-	var missing, lawless []string
+	var missing, noLaw []string
 	var places, own, statuses report.Table
 	for i, c := range cells {
 		outcome, found, err := s.get(c)
@@ -39,27 +39,26 @@ func (s *Store) Merge(cells []Cell) (Merged, error) {
 			missing = append(missing, fmt.Sprintf("cell %d (%s)", i, c))
 			continue
 		}
-		r, err := parseOutcome(outcome)
+		rows, status, err := m.add(c, outcome)
 		if err != nil {
 			return Merged{}, err
 		}
-		m.add(c, r)
 		if outcome.NoLaw {
-			lawless = append(lawless, fmt.Sprintf("%s: %s", c, outcome.Error))
+			noLaw = append(noLaw, fmt.Sprintf("%s: %s", c, outcome.Error))
 		}
-		for _, fields := range r.rows {
+		for _, fields := range rows {
 			places.Row().AddFields(c.place())
 			own.Row().AddFields(fields)
-			statuses.Row().Add("status", report.Text(r.status))
+			statuses.Row().Add("status", report.Text(status))
 		}
 	}
 	if len(missing) > 0 {
 		return Merged{}, missingError(missing, len(cells))
 	}
-	if lawless != nil {
+	if noLaw != nil {
 		m.Problems = append(m.Problems,
-			fmt.Sprintf("%d of %d cells have no law; the first is %s", len(lawless), len(cells), lawless[0]))
-		if len(lawless) == len(cells) {
+			fmt.Sprintf("%d of %d cells have no law; the first is %s", len(noLaw), len(cells), noLaw[0]))
+		if len(noLaw) == len(cells) {
 			m.Verdict = verify.Unresolved
 		}
 	}
@@ -86,53 +85,43 @@ func missingError(missing []string, total int) error {
 		count, total, strings.Join(missing, "; "))
 }
 
-// add records all of a cell but its rows.
-func (m *Merged) add(c Cell, r result) {
-	m.Cells = append(m.Cells, append(report.Fields{
-		{Name: "grid", Value: report.JSON(c.place())},
-		{Name: "status", Value: report.Text(r.status)},
-		{Name: "messages", Value: report.ListOf(r.messages, report.Text)},
-	}, r.extra...))
-	if r.status == statusNoLaw { // Merge counts these in one line.
-		return
-	}
-	for _, message := range r.messages {
-		m.Problems = append(m.Problems, fmt.Sprintf("%s: %s", c, message))
-	}
-	if r.status != statusDone {
-		m.Verdict = m.Verdict.And(verify.Verdict(r.status))
-	}
-}
-
-// result is an outcome, taken apart.
-type result struct {
-	status   string
-	messages []string
-	rows     []report.Fields
-	extra    report.Fields
-}
-
-func parseOutcome(o Outcome) (result, error) {
-	if o.Output == nil { // One empty row keeps the cell in the table.
-		r := result{status: statusError, messages: append(o.Warnings, o.Error), rows: []report.Fields{nil}}
-		if o.NoLaw {
-			r.status = statusNoLaw
-		}
-		return r, nil
-	}
+// add records all of a cell but its rows, which it returns with the cell's status.
+func (m *Merged) add(c Cell, o Outcome) (rows []report.Fields, status string, err error) {
 	var output struct {
 		Verdict string
 		League  string `json:"league_verdict"` // In schema 1, the verdict is only the last policy's.
 		Rows    []report.Fields
 	}
-	var top report.Fields
-	err := cmp.Or(json.Unmarshal(o.Output, &output), json.Unmarshal(o.Output, &top))
-	r := result{status: cmp.Or(output.League, output.Verdict, statusDone), messages: o.Warnings, rows: output.Rows}
-	if r.status != statusDone && r.status != string(verify.Pass) {
-		r.messages = append(r.messages, "the verdict is "+r.status)
+	var extra report.Fields
+	messages := o.Warnings
+	if o.Output == nil { // One empty row keeps the cell in the table.
+		rows, status, messages = []report.Fields{nil}, statusError, append(messages, o.Error)
+		if o.NoLaw {
+			status = statusNoLaw
+		}
+	} else {
+		err = cmp.Or(json.Unmarshal(o.Output, &output), json.Unmarshal(o.Output, &extra))
+		rows, status = output.Rows, cmp.Or(output.League, output.Verdict, statusDone)
+		if status != statusDone && status != string(verify.Pass) {
+			messages = append(messages, "the verdict is "+status)
+		}
 	}
-	r.extra = slices.DeleteFunc(top, func(f report.Field) bool {
-		return slices.Contains([]string{"command", "version", "rows"}, f.Name)
+	var fields report.Fields
+	fields.Set("grid", c.place())
+	fields.Set("status", status)
+	fields.Set("messages", append([]string{}, messages...))
+	extra = slices.DeleteFunc(extra, func(f report.Field) bool {
+		return f.Name == "command" || f.Name == "version" || f.Name == "rows"
 	})
-	return r, err
+	m.Cells = append(m.Cells, append(fields, extra...))
+	if status == statusNoLaw { // Merge counts these in one line.
+		return rows, status, err
+	}
+	for _, message := range messages {
+		m.Problems = append(m.Problems, fmt.Sprintf("%s: %s", c, message))
+	}
+	if status != statusDone {
+		m.Verdict = m.Verdict.And(verify.Verdict(status))
+	}
+	return rows, status, err
 }

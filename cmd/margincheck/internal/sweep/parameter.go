@@ -32,7 +32,7 @@ func bind(flag, item, key string, v Value) (_ string, reads bool) {
 
 // inFormula reports whether one of the file's formulas reads a parameter of this name.
 func (f *File) inFormula(key string) bool {
-	for _, s := range f.Settings() {
+	for _, s := range f.settings() {
 		for _, v := range s.Values {
 			for _, item := range v.Items() {
 				if _, reads := bind(s.Name, item, key, Value{}); reads {

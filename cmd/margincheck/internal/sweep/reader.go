@@ -13,29 +13,25 @@ import (
 )
 
 // Load reads a sweep file, or standard input for "-". It checks the form, but not the names of the flags.
-func Load(path, encoding string) (_ *File, err error) {
-	f := &File{Path: path, digests: map[string]string{}}
-	if f.text, err = readText(path, encoding); err != nil {
-		return nil, files.Named(path, err)
-	}
-	return f, f.decode()
-}
-
-func readText(path, encoding string) (_ string, err error) {
+func Load(path, encoding string) (*File, error) {
 	var data []byte
+	var err error
 	if path == "-" {
 		data, err = io.ReadAll(io.LimitReader(os.Stdin, maxFileBytes+1))
 	} else {
 		data, err = files.Read(path)
 	}
+	if err == nil && len(data) > maxFileBytes {
+		err = errors.New("a sweep file holds at most 1 MiB")
+	}
+	if err == nil {
+		data, err = files.Decode(data, encoding)
+	}
 	if err != nil {
-		return "", err
+		return nil, files.Named(path, err)
 	}
-	if len(data) > maxFileBytes {
-		return "", errors.New("a sweep file holds at most 1 MiB")
-	}
-	data, err = files.Decode(data, encoding)
-	return string(data), err
+	f := &File{Path: path, text: string(data), digests: map[string]string{}}
+	return f, f.decode()
 }
 
 // decode fills the file from its text. The settings keep the order in which they are written.
@@ -76,9 +72,9 @@ func (f *File) decode() error {
 			return f.Errorf(key, "%s must be a table, headed [%[1]s]", key)
 		case len(path) == 1:
 		case table == "grid":
-			f.Grid = append(f.Grid, Setting{name, document.Grid[key].list()})
+			f.Grid = append(f.Grid, &Setting{name, document.Grid[key].list()})
 		default:
-			f.Flags = append(f.Flags, Setting{name, []Value{document.Flags[key]}})
+			f.Flags = append(f.Flags, &Setting{name, []Value{document.Flags[key]}})
 		}
 	}
 	switch {

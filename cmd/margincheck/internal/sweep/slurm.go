@@ -64,7 +64,7 @@ func copyProgram(to string) error {
 	return os.Chmod(to, 0o755)
 }
 
-var plainWord = regexp.MustCompile(`^[\w./-]+$`)
+var plainWord = regexp.MustCompile(`^[\w.,:+/-]+$`)
 
 // ShellQuote returns text as one word of a shell's command.
 func ShellQuote(text string) string {

@@ -26,8 +26,8 @@ type Build struct {
 	Kernel  string `json:"kernel"`
 }
 
-// foldedKeys reports whether this build stored its cells under the sweep file's keys in lower case.
-func (b Build) foldedKeys() bool { return b.Version == "0.1.0" || b.Version == "0.2.0" }
+// lowerCaseKeys reports whether this build stored its cells under the sweep file's keys in lower case.
+func (b Build) lowerCaseKeys() bool { return b.Version == "0.1.0" || b.Version == "0.2.0" }
 
 // Outcome is what came of running one cell.
 type Outcome struct {

@@ -20,24 +20,21 @@ type BoundRow struct {
 func Bounds(rows []BoundRow, solved string) *Result {
 	r := &Result{Report: report.Report{Heading: boundHeading(rows[0].Bound)}}
 	for _, b := range rows {
-		cells := map[string]report.Value{
-			"n": report.Int(b.N), "epsilon": report.Number(b.Epsilon), "tail": report.Number(b.Tail),
-		}
+		row := r.Rows.Row()
+		row.Add("name", report.Text(string(b.Method)))
+		row.Add("n", report.Int(b.N))
+		row.Add("epsilon", report.Number(b.Epsilon))
+		row.Add("tail", report.Number(b.Tail))
+		row.Show("given", report.Text(b.given()))
 		switch {
 		case b.Err != nil:
-			delete(cells, solved)
+			row.Add(solved, report.Value{})
 			r.Warnings = append(r.Warnings, fmt.Sprintf("%s: %v", b.Method, b.Err))
 		case b.Method == bounds.Hoeffding && (b.Tail >= 1 || b.Epsilon >= 1):
 			r.Notes = append(r.Notes, "Hoeffding's bound says nothing here: no risk or probability exceeds 1.")
 		case b.Method == bounds.Binomial && solved == "epsilon" && b.Epsilon > 0:
 			r.Notes = append(r.Notes, "The binomial tail falls in steps, and its epsilon lies just past one of them.")
 		}
-		row := r.Rows.Row()
-		row.Add("name", report.Text(string(b.Method)))
-		for _, name := range []string{"n", "epsilon", "tail"} {
-			row.Add(name, cells[name])
-		}
-		row.Show("given", report.Text(b.given()))
 	}
 	r.Notes = append(r.Notes, "Hoeffding's row holds at any risk. The others hold at the one shown, which --risk sets.")
 	return r

@@ -11,9 +11,6 @@ import (
 	"github.com/margincheck/margincheck/internal/boundary/file"
 )
 
-// toDecimals shows a number to this many decimals, so that a column of them lines up.
-func toDecimals(x float64, decimals int) report.Value { return report.Noisy(x, math.Pow10(-decimals)) }
-
 // boundaryTable shows what each rule selects. Without labels, only the number of rows is known.
 func boundaryTable(title string, m boundary.Model, e boundary.Evaluation, labelled bool) report.Table {
 	t := report.Table{Title: title}
@@ -59,11 +56,8 @@ func BoundaryFit(study boundary.Study, a boundary.Assessment, sweep []boundary.A
 	}
 	heldOut := boundaryTable(title, a.Model, a.HeldOut, true)
 	r.Rows = boundaryTable("", a.Model, a.InSample, true)
-	for _, column := range heldOut.Columns[1:] {
-		r.Rows.Columns = append(r.Rows.Columns, "heldout_"+column)
-	}
-	for i, cells := range heldOut.Rows {
-		r.Rows.Rows[i] = append(r.Rows.Rows[i], cells[1:]...)
+	for i, column := range heldOut.Columns[1:] {
+		addColumn(&r.Rows, "heldout_"+column, func(row int) report.Value { return heldOut.Rows[row][i+1] })
 	}
 	r.View = []report.Table{boundaryTable("In sample: "+describeRows(all), a.Model, a.InSample, true)}
 	if held.Count > 0 {

@@ -9,7 +9,6 @@ import (
 	"github.com/margincheck/margincheck/cmd/margincheck/internal/chart"
 	"github.com/margincheck/margincheck/cmd/margincheck/internal/report"
 	"github.com/margincheck/margincheck/model"
-	"github.com/margincheck/margincheck/sim"
 	"github.com/margincheck/margincheck/theory"
 	"github.com/margincheck/margincheck/verify"
 )
@@ -39,7 +38,8 @@ func Study(heading string, study verify.Study) *Result {
 	r.Rows = rowTable(study, study.Orders)
 	r.Figure = func() (chart.Figure, error) { return convergenceFigure(heading, study), nil }
 	if study.Plans != nil {
-		r.Aside = "Simulated with the " + machinery(study.Plans...) + "."
+		engine, kernel := simulators(study)
+		r.Aside = fmt.Sprintf("Simulated with the %s engine, %s kernel.", engine, kernel)
 	}
 	shown := shownTimes(study)
 	for _, o := range slices.Concat(shown...) {
@@ -54,66 +54,42 @@ func Study(heading string, study verify.Study) *Result {
 	return r
 }
 
-// StudyJSON returns the fields that the JSON of converge has, for a study within another result.
-func StudyJSON(study verify.Study) report.Fields {
-	return append(studyFields(study), report.Field{Name: "rows", Value: report.JSON(rowTable(study, study.Orders))})
-}
-
-func studyFields(study verify.Study) []report.Field {
-	var r report.Report
+// studyFields returns the JSON of a study, without its rows.
+func studyFields(study verify.Study) (fields report.Fields) {
 	var latest report.Fields
-	orders := orderTable(study, study.Orders).ForData()
+	orders := orderTable(study, study.Orders).Objects()
 	for i, o := range study.Orders {
 		if o.T == study.Order(o.Name).T {
-			var fields report.Fields
-			for k, name := range orders.Columns {
-				fields = append(fields, report.Field{Name: name, Value: orders.Rows[i][k]})
-			}
-			latest = append(latest, report.Field{Name: o.Name, Value: report.JSON(fields)})
+			latest.Set(o.Name, orders[i])
 		}
 	}
-	r.Set("verdict", study.Verdict)
-	r.Set("resolution_reached", study.Reached())
+	fields.Set("verdict", study.Verdict)
+	fields.Set("resolution_reached", study.Reached())
 	if study.Plans != nil {
-		r.Extra = append(r.Extra, machineryFields(study.Plans...)...)
+		engine, kernel := simulators(study)
+		fields.Set("engine", engine)
+		fields.Set("kernel", kernel)
 	}
-	r.Set("orders", latest)
-	r.Set("orders_by_time", orders)
-	return r.Extra
+	fields.Set("orders", latest)
+	fields.Set("orders_by_time", orders)
+	return fields
 }
 
-// machineryFields name the engines and the kernels that ran.
-func machineryFields(plans ...sim.Plan) []report.Field {
+// simulators names the engines and the kernels that ran.
+func simulators(study verify.Study) (engine, kernel string) {
 	var engines, kernels []string
-	for _, plan := range plans {
+	for _, plan := range study.Plans {
 		engines, kernels = append(engines, string(plan.Engine)), append(kernels, plan.Kernel)
 	}
-	return []report.Field{
-		{Name: "engine", Value: report.Text(strings.Join(Distinct(engines), "+"))},
-		{Name: "kernel", Value: report.Text(strings.Join(Distinct(kernels), "+"))},
-	}
+	return strings.Join(Distinct(engines), "+"), strings.Join(Distinct(kernels), "+")
 }
 
-func machinery(plans ...sim.Plan) string {
-	fields := machineryFields(plans...)
-	return fmt.Sprintf("%s engine, %s kernel", fields[0].Value, fields[1].Value)
+func ordersByTime(study verify.Study) [][]verify.Order {
+	return groupBy(study.Orders, func(o verify.Order) float64 { return o.T })
 }
 
-// ordersByTime groups the orders of a study by their time.
-func ordersByTime(study verify.Study) (groups [][]verify.Order) {
-	index := map[float64]int{}
-	for _, o := range study.Orders {
-		i, known := index[o.T]
-		if !known {
-			i, index[o.T], groups = len(groups), len(groups), append(groups, nil)
-		}
-		groups[i] = append(groups[i], o)
-	}
-	return groups
-}
-
-// shownTimes returns the orders that people see. Of many times those are the last, and the first with the worst
-// verdict.
+// shownTimes returns the orders that people see, by time. Of many times it keeps only the last, and the
+// first that has the worst verdict.
 func shownTimes(study verify.Study) [][]verify.Order {
 	const most = 12
 	groups := ordersByTime(study)
@@ -168,26 +144,17 @@ func legend(heads []string) string {
 	return text
 }
 
-// addIf adds a cell that people see only if it tells them something, and that JSON and CSV always hold.
-func addIf(tells bool, row report.Row, name, head string, v report.Value) {
-	if tells {
-		row.AddAs(name, head, v)
-	} else {
-		row.Data(name, v)
-	}
-}
-
 func rowTable(study verify.Study, orders []verify.Order) (t report.Table) {
 	has := func(test func(verify.Row) bool) bool { return slices.ContainsFunc(study.Rows, test) }
 	unequal := has(func(r verify.Row) bool { return r.Runs != study.Rows[0].Runs })
 	hasSD := has(func(r verify.Row) bool { return !math.IsNaN(r.PredictedSD) })
 	hasBias := has(func(r verify.Row) bool { return !math.IsNaN(r.PredictedBias) })
 	hasLimit := !study.Extrapolated()
-	behind := rowsByOrder(study)
+	rowsOf := rowsByOrder(study)
 	for _, o := range orders {
-		for _, r := range behind(o) {
-			mean, bias := report.WithError(r.Mean, r.SE), supported(r.Bias, r.SE)
-			sd, rms := supported(r.SD, r.SDError), supported(r.RMS, r.RMSError)
+		for _, r := range rowsOf(o) {
+			mean, bias := report.WithError(r.Mean, r.SE), upToNoise(r.Bias, r.SE)
+			sd, rms := upToNoise(r.SD, r.SDError), upToNoise(r.RMS, r.RMSError)
 			if o.Exact { // What is left is rounding.
 				mean = mean.Shown(report.Number(r.Limit).String())
 				bias, sd, rms = bias.Shown("0"), sd.Shown("0"), rms.Shown("0")
@@ -195,30 +162,30 @@ func rowTable(study verify.Study, orders []verify.Order) (t report.Table) {
 			row := t.Row()
 			row.Show("quantity", report.Text(r.Name))
 			row.Add("d", report.Int(r.D))
-			row.Data("t", report.Number(r.T))
-			row.Data("quantity", report.Text(r.Name))
+			row.Data("t", r.T)
+			row.Data("quantity", r.Name)
 			addIf(hasLimit && !hasBias, row, "limit", "", report.Digits(r.Limit, 5)) // The summary has it too.
 			row.Add("mean", mean)
-			row.Data("se", report.Number(r.SE))
+			row.Data("se", r.SE)
 			addIf(hasLimit, row, "bias", "", bias)
 			if hasBias {
-				row.Show("pred. bias", supported(r.PredictedBias, r.SE))
+				row.Show("pred. bias", upToNoise(r.PredictedBias, r.SE))
 			}
 			row.Add("sd", sd)
 			if hasSD {
 				row.Show("pred. sd", report.Digits(r.PredictedSD, 3))
 			}
 			addIf(hasLimit, row, "rms", "", rms)
-			row.Data("predicted_sd", report.Number(r.PredictedSD))
-			row.Data("predicted_bias", report.Number(r.PredictedBias))
+			row.Data("predicted_sd", r.PredictedSD)
+			row.Data("predicted_bias", r.PredictedBias)
 			addIf(unequal, row, "runs", "", report.Int(r.Runs))
 		}
 	}
 	return t
 }
 
-// supported shows the digits that the noise supports, up to three.
-func supported(x, se float64) report.Value {
+// upToNoise shows three digits, or fewer if the rest are noise.
+func upToNoise(x, se float64) report.Value {
 	if !(se > 1e-3*math.Abs(x)) {
 		return report.Digits(x, 3)
 	}
@@ -246,24 +213,24 @@ func orderTable(study verify.Study, orders []verify.Order) (t report.Table) {
 			slope = slope.Shown("exact")
 		}
 		row := t.Row()
-		row.Data("t", report.Number(o.T))
+		row.Data("t", o.T)
 		row.Add("quantity", report.Text(o.Name))
 		row.AddAs("slope", slopeHead, slope)
 		row.Show("95% interval", fromTo(o.Low, o.High, leastSlopeError))
-		row.Data("low", report.Number(o.Low))
-		row.Data("high", report.Number(o.High))
-		row.Data("exact", report.Bool(o.Exact))
+		row.Data("low", o.Low)
+		row.Data("high", o.High)
+		row.Data("exact", o.Exact)
 		addIf(hasLimit, row, "limit", "", report.Number(o.Limit))
 		row.Add("extrapolated", report.WithError(o.Extrapolated, o.ExtrapolatedSE))
 		if !hasLimit {
 			row.Show("its 95% interval", fromTo(o.ExtrapolatedLow, o.ExtrapolatedHigh, 0))
 		}
-		row.Data("extrapolated_se", report.Number(o.ExtrapolatedSE))
-		row.Data("extrapolated_low", report.Number(o.ExtrapolatedLow))
-		row.Data("extrapolated_high", report.Number(o.ExtrapolatedHigh))
-		row.Data("resolution_reached", report.Number(o.Reached))
+		row.Data("extrapolated_se", o.ExtrapolatedSE)
+		row.Data("extrapolated_low", o.ExtrapolatedLow)
+		row.Data("extrapolated_high", o.ExtrapolatedHigh)
+		row.Data("resolution_reached", o.Reached)
 		row.Add("verdict", report.Text(string(o.Verdict)))
-		row.Data("note", report.Text(o.Note))
+		row.Data("note", o.Note)
 	}
 	return t
 }

@@ -12,8 +12,9 @@ import (
 // convergenceFigure has a panel for each quantity and a colour for each time. It draws the distance from
 // the limit against d or, with no limit, the standard deviation. A predicted bias gets a further panel.
 func convergenceFigure(title string, study verify.Study) chart.Figure {
-	var distances, biases panelsByName
-	behind, hasLimit := rowsByOrder(study), !study.Extrapolated()
+	var distances, biases []chart.Panel
+	againstD := func(title string) chart.Panel { return chart.Panel{Title: title, XLabel: "d", LogX: true} }
+	rowsOf, hasLimit := rowsByOrder(study), !study.Extrapolated()
 	for colour, orders := range shownTimes(study) {
 		for _, o := range orders {
 			// add draws the measured values of the rows beside the predicted ones.
@@ -21,7 +22,7 @@ func convergenceFigure(title string, study verify.Study) chart.Figure {
 				at := fmt.Sprintf(" at t = %g", o.T)
 				runs := chart.Series{Name: "runs" + at + ", ± 2 standard errors", Style: chart.Points, Color: colour}
 				theory := chart.Series{Name: "predicted" + at, Style: chart.Dashed, Color: colour}
-				for _, row := range behind(o) {
+				for _, row := range rowsOf(o) {
 					value, se, predicted := values(row)
 					runs.AddWithin(float64(row.D), value, 2*se)
 					if !math.IsNaN(predicted) {
@@ -35,7 +36,7 @@ func convergenceFigure(title string, study verify.Study) chart.Figure {
 				}
 				panel.Series = append(panel.Series, runs)
 			}
-			panel := distances.find(o.Name)
+			panel := findPanel(&distances, againstD(o.Name))
 			panel.YLabel = "rms distance from the limit"
 			if o.Exact { // A logarithmic axis has no place for 0, so it is drawn only if every time is exact.
 				if panel.Series == nil {
@@ -57,8 +58,8 @@ func convergenceFigure(title string, study verify.Study) chart.Figure {
 				}
 				return r.RMS, r.RMSError, math.Hypot(r.PredictedSD, r.PredictedBias)
 			})
-			if !math.IsNaN(behind(o)[0].PredictedBias) {
-				panel = biases.find("bias of " + o.Name)
+			if !math.IsNaN(rowsOf(o)[0].PredictedBias) {
+				panel = findPanel(&biases, againstD("bias of "+o.Name))
 				panel.YLabel = "mean − limit"
 				add(panel, func(r verify.Row) (_, _, _ float64) { return r.Bias, r.SE, r.PredictedBias })
 			}
@@ -79,15 +80,4 @@ func usualSlope(points chart.Series) chart.Series {
 		line.Add(d, points.Y[last]*math.Sqrt(points.X[last]/d))
 	}
 	return line
-}
-
-type panelsByName []chart.Panel
-
-// find returns the panel with this title, which it adds if there is none.
-func (panels *panelsByName) find(title string) *chart.Panel {
-	i := slices.IndexFunc(*panels, func(p chart.Panel) bool { return p.Title == title })
-	if i < 0 {
-		i, *panels = len(*panels), append(*panels, chart.Panel{Title: title, XLabel: "d", LogX: true})
-	}
-	return &(*panels)[i]
 }

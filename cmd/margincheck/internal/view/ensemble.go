@@ -37,17 +37,16 @@ func Ensemble(p Problem, e Simulation) *Result {
 	stalls := report.Table{Title: "Stalled runs, which the tables above leave out from these times on:"}
 	stalls.Columns = []string{"t", "stalled", "fraction"}
 	for i, t := range e.Times {
-		row, spread := r.Rows.Row(), spreads.Row()
+		p.addPoint(spreads.Row(), t, s.SD[i], 2)
+		row := r.Rows.Row()
 		add := func(name string, mean, sd, se float64) {
 			row.Add(name, report.WithError(mean, se))
-			row.Data(name+"_sd", report.Number(sd))
-			row.Data(name+"_se", report.Number(se))
+			row.Data(name+"_sd", sd)
+			row.Data(name+"_se", se)
 		}
 		row.Add("t", report.Number(t))
-		spread.Add("t", report.Number(t))
 		for _, q := range p.Quantities() {
 			add(p.QuantityName(q), s.Mean[i].Get(q), s.SD[i].Get(q), s.SE[i].Get(q))
-			spread.Add(p.QuantityName(q), report.Digits(s.SD[i].Get(q), 2))
 		}
 		row.Data("stalled", fraction(i))
 		if p.Noise != (model.Noise{}) { // The regret has the spread of the cost.
@@ -76,18 +75,14 @@ func Ensemble(p Problem, e Simulation) *Result {
 
 // AddRun adds a row for each time of one run. Runs count from 1, as errors name them.
 func AddRun(table *report.Table, p Problem, e Simulation, index int, run []model.Point) {
-	quantities := p.Quantities()
 	for i, t := range e.Times {
 		row := table.Row()
 		row.Add("run", report.Int(index+1))
-		row.Add("t", report.Number(t))
-		for _, q := range quantities {
-			row.Add(p.QuantityName(q), report.Number(run[i].Get(q)))
-		}
+		p.addPoint(row, t, run[i], 6)
 		if p.Noise != (model.Noise{}) {
 			row.Add("regret", report.Number(regret(p, run[i])))
 		}
-		row.Data("d", report.Int(e.D))
+		row.Data("d", e.D)
 	}
 }
 
@@ -97,10 +92,9 @@ func ensembleFigure(p Problem, title string, e Simulation) chart.Figure {
 	return p.trajectoryFigure(title, horizon, func(q model.Quantity) []chart.Series {
 		sgd := curve("one run of SGD", summary.Mean, q)
 		if runs > 1 {
-			sgd.Name = "SGD: mean ± the standard deviation of a run"
-			for i, mean := range sgd.Y {
-				sd := summary.SD[i].Get(q)
-				sgd.Low, sgd.High = append(sgd.Low, mean-sd), append(sgd.High, mean+sd)
+			sgd = chart.Series{Name: "SGD: mean ± the standard deviation of a run"}
+			for i, mean := range summary.Mean {
+				sgd.AddWithin(mean.T, mean.Get(q), summary.SD[i].Get(q))
 			}
 		}
 		if runs < e.Runs {

@@ -14,22 +14,19 @@ import (
 func Laws(p Problem, s laws.Study) *Result {
 	r := &Result{Report: report.Report{Heading: "Large-time law: " + p.String(), Notes: lawNotes(s)}}
 	r.Rows.Title = s.Summary
+	hasRuns := len(s.Ensembles) > 0
 	for _, c := range s.Rows {
 		row := r.Rows.Row()
 		row.Add("name", report.Text(c.Name))
 		row.AddAs("value", "law", report.Digits(c.Value, 8))
 		row.AddAs("ode", "ODE, late", odeCell(c, c.Late))
-		withRuns := row.AddAs
-		if len(s.Ensembles) == 0 {
-			withRuns = func(name, _ string, v report.Value) { row.Data(name, v) }
-		}
-		withRuns("ode_window", "ODE, window", odeCell(c, c.Window))
-		withRuns("sgd", "SGD, window", report.WithError(c.SGD.Extrapolated, c.SGD.ExtrapolatedSE))
-		row.Data("sgd_se", report.Number(c.SGD.ExtrapolatedSE))
-		withRuns("verdict", "SGD against ODE", comparison(c))
+		addIf(hasRuns, row, "ode_window", "ODE, window", odeCell(c, c.Window))
+		addIf(hasRuns, row, "sgd", "SGD, window", report.WithError(c.SGD.Extrapolated, c.SGD.ExtrapolatedSE))
+		row.Data("sgd_se", c.SGD.ExtrapolatedSE)
+		addIf(hasRuns, row, "verdict", "SGD against ODE", comparison(c))
 	}
 	r.View = []report.Table{r.Rows}
-	if len(s.Ensembles) > 0 {
+	if hasRuns {
 		r.Heading += fmt.Sprintf("; %s at each d", Plural(s.Ensembles[0].Runs, "run"))
 	}
 	if s.LimitErr != nil {
@@ -104,14 +101,14 @@ func lawConcentration(s laws.Study) (byDim, distances report.Table) {
 		shown.Add("name", report.Text(c.Name))
 		for k, e := range s.Ensembles {
 			row, runs, distance := byDim.Row(), c.ByDim[k], c.Distance(k)
-			row.Add("name", report.Text(c.Name))
-			row.Add("d", report.Int(e.D))
-			row.Add("runs", report.Int(e.Runs))
-			row.Add("stalled", report.Number(float64(e.Stalled)/float64(e.Runs)))
-			row.Add("mean", report.Number(runs.Mean()))
-			row.Add("se", report.Number(runs.SE()))
-			row.Add("sd", report.Number(runs.SD()))
-			row.Add("rms", report.Number(distance.Value))
+			row.Data("name", c.Name)
+			row.Data("d", e.D)
+			row.Data("runs", e.Runs)
+			row.Data("stalled", float64(e.Stalled)/float64(e.Runs))
+			row.Data("mean", runs.Mean())
+			row.Data("se", runs.SE())
+			row.Data("sd", runs.SD())
+			row.Data("rms", distance.Value)
 			shown.Add(fmt.Sprintf("d = %d", e.D), report.WithError(distance.Value, distance.SE))
 		}
 		const z95 = 1.96
@@ -127,7 +124,6 @@ func sampled(s laws.Study) []laws.Row {
 
 // lawFigure shows the approach to each constant, read over the decade before each time.
 func lawFigure(title string, s laws.Study) chart.Figure {
-	const errors = 2
 	// The start is left out, since it would dwarf the approach.
 	first := min(100, s.Window.To/10)
 	figure := chart.Figure{Title: title}
@@ -137,15 +133,13 @@ func lawFigure(title string, s laws.Study) chart.Figure {
 		}
 		panel := chart.Panel{XLabel: "t (the end of a decade)", YLabel: row.Name, LogX: true}
 		for k, e := range s.Ensembles {
-			sgd := chart.Series{Name: fmt.Sprintf("SGD, d = %d: mean ± %d s.e.", e.D, errors), Color: k}
+			sgd := chart.Series{Name: fmt.Sprintf("SGD, d = %d: mean ± 2 s.e.", e.D), Color: k}
 			if e.Stalled > 0 {
 				sgd.Name += fmt.Sprintf(" (without %d stalled runs)", e.Stalled)
 			}
 			for _, decade := range row.Approach {
 				if m := decade.ByDim[k]; decade.To >= first {
-					sgd.Add(decade.To, m.Mean())
-					sgd.Low = append(sgd.Low, m.Mean()-errors*m.SE())
-					sgd.High = append(sgd.High, m.Mean()+errors*m.SE())
+					sgd.AddWithin(decade.To, m.Mean(), 2*m.SE())
 				}
 			}
 			panel.Series = append(panel.Series, sgd)

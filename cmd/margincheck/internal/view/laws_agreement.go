@@ -31,7 +31,7 @@ func comparison(row laws.Row) report.Value {
 	return report.Value{}
 }
 
-// agreement is the study's last word.
+// agreement says whether the law, the ODE and SGD agree.
 func agreement(s laws.Study) string {
 	reached := fmt.Sprintf("the ODE is within %g%% of the law", 100*laws.Near)
 	switch verdict := s.Agreement(); {

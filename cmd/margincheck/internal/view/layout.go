@@ -11,7 +11,7 @@ import (
 	"github.com/margincheck/margincheck/internal/fail"
 )
 
-// Size is that of a page, in points.
+// Size is the size of a figure, in points.
 type Size struct{ Width, Height float64 }
 
 // Layout holds a user's choices for a figure. The zero value keeps the figure's own.

@@ -12,10 +12,10 @@ func addUnits(r *Result, limit theory.Trajectory) {
 	var units report.Table
 	for i, at := range limit.Units {
 		row := units.Row()
-		row.Data("t", report.Number(limit.Points[i].T))
-		row.Data("m", report.JSON(at.Overlaps))
-		row.Data("gram", report.JSON(at.Gram))
-		row.Data("error_estimate", report.Number(at.Error))
+		row.Data("t", limit.Points[i].T)
+		row.Data("m", at.Overlaps)
+		row.Data("gram", at.Gram)
+		row.Data("error_estimate", at.Error)
 	}
 	r.Set("units", units)
 	last := limit.Errors[len(limit.Errors)-1]

@@ -32,13 +32,13 @@ func (r ScheduleRow) setting() (string, float64) {
 // identify starts a row of data with the family and the setting. The other setting is null.
 func (r ScheduleRow) identify(row report.Row, family control.Family) {
 	row.Add("family", report.Text(string(family)))
-	row.Data("delta", report.Value{})
-	row.Data("budget", report.Value{})
+	row.Data("delta", nil)
+	row.Data("budget", nil)
 	name, value := r.setting()
-	row.Data(name, report.Number(value))
+	row.Data(name, value)
 }
 
-// bound returns the result that has a lower bound.
+// bound returns the result that has a lower bound, or one whose bound is NaN.
 func (r ScheduleRow) bound() (_ control.Result, found bool) {
 	for _, x := range r.Results {
 		if !math.IsNaN(x.Lower) {
@@ -66,7 +66,7 @@ func Schedules(ctx context.Context, rows []ScheduleRow) *Result {
 			row.AddAs("query_rate", "query rate", report.Digits(x.Final.Queries/x.Final.T, 4))
 			row.Show("policy", policyValue(x.Policy))
 			row.Add("stop", report.Text(string(x.Stop)))
-			row.Data("lower", report.Number(x.Lower))
+			row.Data("lower", x.Lower)
 			row.Data("policy", policyValue(x.Policy))
 			if x.Refuted() {
 				r.Warnings = append(r.Warnings, fmt.Sprintf("at %v, a policy that costs %.6g refutes the grid's "+
@@ -126,8 +126,8 @@ func AddSchedules(ctx context.Context, r *Result, rows []ScheduleRow) error {
 			}
 			row := schedules.Row()
 			task.identify(row, x.Family)
-			row.Add("sampled", report.Bool(sampled))
-			row.Add("blocks", report.JSON(blocks))
+			row.Data("sampled", sampled)
+			row.Data("blocks", blocks)
 		}
 	}
 	r.Set("schedules", schedules)

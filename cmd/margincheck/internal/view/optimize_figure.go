@@ -104,7 +104,7 @@ func queriedMargins(p model.Problem, points []model.Point, family chart.Series) 
 		top.Name = "3√(q × the mean variance), where the shading is cut"
 	}
 	var areas []chart.Series
-	open := 0 // The last areas, this many, reach the previous point.
+	open := 0 // the number of areas, at the end of the list, that reach the previous point
 	for _, point := range points {
 		ceiling := deviations * math.Sqrt(point.Norm2)
 		top.Add(point.T, ceiling)
@@ -117,7 +117,8 @@ func queriedMargins(p model.Problem, points []model.Point, family chart.Series) 
 		for i, band := range bands {
 			a := &areas[len(areas)-open+i]
 			lo, hi := min(band.Lo, ceiling), min(band.Hi, ceiling)
-			a.X, a.Y, a.Low, a.High = append(a.X, point.T), append(a.Y, lo), append(a.Low, lo), append(a.High, hi)
+			a.Add(point.T, lo)
+			a.Low, a.High = append(a.Low, lo), append(a.High, hi)
 		}
 	}
 	// An empty area keeps the axis at zero when nothing near it is queried.

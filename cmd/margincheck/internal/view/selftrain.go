@@ -30,13 +30,20 @@ func selfTraining(heading string, s study.Study) *Result {
 	r := &Result{Figure: func() (chart.Figure, error) { return selfTrainFigure(s), nil }}
 	r.Heading, r.Rows = heading, methodTable(s)
 	r.View = []report.Table{r.Rows}
-	r.Set("epochs", epochTable(s, func(study.Row, int) bool { return true }))
+	var epochs report.Table
+	shown := report.Table{Title: "AnCon's pseudo labels and ensemble on the target:"}
+	for _, method := range s.Rows {
+		for i, e := range method.Epochs {
+			addEpoch(epochs.Row(), method, i)
+			// People see AnCon at epochs 1, 2, 4, 8, … and the last, if their accuracy is known.
+			milestone := i&(i+1) == 0 || i == len(method.Epochs)-1
+			if method.Method == selftrain.AnCon && milestone && e.LabelAccuracy.N() > 0 {
+				addEpoch(shown.Row(), method, i)
+			}
+		}
+	}
+	r.Set("epochs", epochs)
 	r.Set("reliability", reliabilityTable(s))
-	// People see AnCon at epochs 1, 2, 4, 8, … and the last, if their accuracy is known.
-	shown := epochTable(s, func(r study.Row, i int) bool {
-		return r.Method == selftrain.AnCon && r.Epochs[i].LabelAccuracy.N() > 0 &&
-			(i&(i+1) == 0 || i == len(r.Epochs)-1)
-	})
 	if shown.Rows != nil {
 		r.View = append(r.View, shown)
 	}
@@ -69,7 +76,7 @@ func methodTable(s study.Study) (t report.Table) {
 		row := t.Row()
 		addMean := func(name, head string, m stats.Moments) {
 			row.AddAs(name, head, meanWithError(m))
-			row.Data(name+"_se", report.Number(m.SE()))
+			row.Data(name+"_se", m.SE())
 		}
 		row.Add("method", report.Text(string(r.Method)))
 		addMean("accuracy", "accuracy", r.Accuracy)
@@ -82,22 +89,14 @@ func methodTable(s study.Study) (t report.Table) {
 	return t
 }
 
-func epochTable(s study.Study, wanted func(r study.Row, epoch int) bool) report.Table {
-	t := report.Table{Title: "AnCon's pseudo labels and ensemble on the target:"}
-	for _, r := range s.Rows {
-		for i, e := range r.Epochs {
-			if wanted(r, i) {
-				row := t.Row()
-				row.Data("method", report.Text(string(r.Method)))
-				row.Add("epoch", report.Int(i+1))
-				row.AddAs("label_accuracy", "label accuracy", toDecimals(e.LabelAccuracy.Mean(), 3))
-				row.AddAs("ensemble_accuracy", "ensemble accuracy", toDecimals(e.EnsembleAccuracy.Mean(), 3))
-				row.AddAs("voted", "share with a vote", toDecimals(e.Voted.Mean(), 3))
-				row.Add("threshold", toDecimals(e.Threshold.Mean(), 3))
-			}
-		}
-	}
-	return t
+func addEpoch(row report.Row, r study.Row, i int) {
+	e := r.Epochs[i]
+	row.Data("method", string(r.Method))
+	row.Add("epoch", report.Int(i+1))
+	row.AddAs("label_accuracy", "label accuracy", toDecimals(e.LabelAccuracy.Mean(), 3))
+	row.AddAs("ensemble_accuracy", "ensemble accuracy", toDecimals(e.EnsembleAccuracy.Mean(), 3))
+	row.AddAs("voted", "share with a vote", toDecimals(e.Voted.Mean(), 3))
+	row.Add("threshold", toDecimals(e.Threshold.Mean(), 3))
 }
 
 func reliabilityTable(s study.Study) report.Table {

@@ -28,90 +28,89 @@ type Comparison struct {
 
 // Stream shows a comparison. On a Gaussian stream it adds when the queries and the mistakes happen.
 func Stream(c Comparison) *Result {
-	r := new(Result)
-	c.describe(r)
+	r := c.describe()
 	r.Figure = func() (chart.Figure, error) { return c.figure(r.Heading), nil }
-	var costs []report.Table
-	var curves report.Table
-	for i, results := range c.Results {
-		costs = append(costs, c.costs(i))
-		r.View = append(r.View, ranked(costs[i], results))
+	costs := "Cost, queries and mistakes per row of data, at Δ = "
+	if c.Options.Budget > 0 {
+		costs = fmt.Sprintf("Final error within a budget of %g labels per row, with the cost per row at Δ = ",
+			c.Options.Budget)
+	}
+	const halfTimes = "The time t by which half of the labels were bought, and half of the mistakes made:"
+	for i, delta := range c.Deltas {
+		r.View = append(r.View, c.ranked(i, c.addCost, fmt.Sprintf("%s%g:", costs, delta)))
 		if c.Forecasts != nil {
-			r.View = append(r.View, ranked(c.forecasts(i), results))
+			title := fmt.Sprintf("The cost by the ODE, beside the measured one, at Δ = %g:", delta)
+			r.View = append(r.View, c.ranked(i, c.addForecast, title))
 		}
 		if c.File == nil {
-			r.View = append(r.View, ranked(c.timing(i), results))
-		}
-		for k, result := range results {
-			addCurve(c.policyRow(&curves, i, k), result)
+			r.View = append(r.View, c.ranked(i, c.addHalfTimes, halfTimes))
 		}
 	}
-	r.Set("curves", curves)
-	r.Rows, r.Notes = report.Concat(costs...), append(c.labelNotes(), c.notes()...)
+	r.Set("curves", c.allPrices(c.addCurve))
+	r.Rows, r.Notes = c.allPrices(c.addCost), append(c.labelNotes(), c.notes()...)
 	return r
 }
 
-// ranked returns a table that has one row for each result, with the best first.
-func ranked(t report.Table, results []stream.Result) report.Table {
-	rows := t.Rows
-	t.Rows = slices.Clone(rows)
-	for k, r := range results {
-		t.Rows[r.Rank] = rows[k]
+// A filler adds to a row some cells of the k-th result at the i-th price.
+type filler func(row report.Row, i, k int)
+
+// ranked returns the table of the i-th price, with the best policy first.
+func (c Comparison) ranked(i int, fill filler, title string) report.Table {
+	t := report.Table{Title: title}
+	for rank := range c.Results[i] {
+		k := slices.IndexFunc(c.Results[i], func(r stream.Result) bool { return r.Rank == rank })
+		fill(c.policyRow(&t, i, k), i, k)
 	}
 	return t
 }
 
-// costs returns the table of the i-th price.
-func (c Comparison) costs(i int) report.Table {
-	t := report.Table{Title: fmt.Sprintf("Cost, queries and mistakes per row of data, at Δ = %g:", c.Deltas[i])}
-	if c.Options.Budget > 0 {
-		t.Title = fmt.Sprintf("Final error within a budget of %g labels per row, with the cost per row at Δ = %g:",
-			c.Options.Budget, c.Deltas[i])
+// allPrices returns one table of every price, with the policies in the order given.
+func (c Comparison) allPrices(fill filler) (t report.Table) {
+	for i, results := range c.Results {
+		for k := range results {
+			fill(c.policyRow(&t, i, k), i, k)
+		}
 	}
+	return t
+}
+
+func (c Comparison) addCost(row report.Row, i, k int) {
+	r := c.Results[i][k]
 	_, heldOut := c.Source.(stream.Split)
 	tested := heldOut || c.Options.Budget > 0
-	for k, r := range c.Results[i] {
-		row := c.policyRow(&t, i, k)
-		row.Add("cost", report.WithError(r.Cost.Mean, r.Cost.SE))
-		row.Data("cost_se", report.Number(r.Cost.SE))
-		if tested {
-			row.Show("test error", report.WithError(r.TestError.Mean, r.TestError.SE))
-		}
-		row.Show("excess", excessCell(r))
-		row.Add("queries", report.Noisy(r.Queries.Mean, r.Queries.SE))
-		row.Add("mistakes", report.Noisy(r.Mistakes.Mean, r.Mistakes.SE))
-		if !tested { // A terminal has no room for both.
-			row.Show("final q", finalNorm2(r.Norm2))
-		}
-		row.Data("q", report.Number(r.Norm2))
-		row.Data("excess", report.Number(r.Excess.Mean))
-		row.Data("excess_low", report.Number(r.Excess.Low))
-		row.Data("excess_high", report.Number(r.Excess.High))
-		row.Data("tuned", report.Bool(r.Tuned))
-		row.Data("at_edge", report.Bool(r.AtEdge))
-		row.Data("test_error", report.Number(r.TestError.Mean))
-		row.Data("test_error_se", report.Number(r.TestError.SE))
-		predicted := forecast.Forecast{Cost: math.NaN(), Off: math.NaN()}
-		if c.Forecasts != nil {
-			predicted = c.Forecasts[i][k]
-		}
-		row.Data("forecast", report.Number(predicted.Cost))
-		row.Data("forecast_error", report.Number(predicted.Off))
-		row.Data("name", report.Text(c.name(i, k)))
+	row.Add("cost", report.WithError(r.Cost.Mean, r.Cost.SE))
+	row.Data("cost_se", r.Cost.SE)
+	if tested {
+		row.Show("test error", report.WithError(r.TestError.Mean, r.TestError.SE))
 	}
-	return t
+	row.Show("excess", excessCell(r))
+	row.Add("queries", report.Noisy(r.Queries.Mean, r.Queries.SE))
+	row.Add("mistakes", report.Noisy(r.Mistakes.Mean, r.Mistakes.SE))
+	if !tested { // A terminal has no room for both.
+		row.Show("final q", finalNorm2(r.Norm2))
+	}
+	row.Data("q", r.Norm2)
+	row.Data("excess", r.Excess.Mean)
+	row.Data("excess_low", r.Excess.Low)
+	row.Data("excess_high", r.Excess.High)
+	row.Data("tuned", r.Tuned)
+	row.Data("at_edge", r.AtEdge)
+	row.Data("test_error", r.TestError.Mean)
+	row.Data("test_error_se", r.TestError.SE)
+	predicted := forecast.Forecast{Cost: math.NaN(), Off: math.NaN()}
+	if c.Forecasts != nil {
+		predicted = c.Forecasts[i][k]
+	}
+	row.Data("forecast", predicted.Cost)
+	row.Data("forecast_error", predicted.Off)
+	row.Data("name", c.name(i, k))
 }
 
-// forecasts returns the table of the i-th price's forecasts, for people.
-func (c Comparison) forecasts(i int) report.Table {
-	t := report.Table{Title: fmt.Sprintf("The cost by the ODE, beside the measured one, at Δ = %g:", c.Deltas[i])}
-	for k, r := range c.Results[i] {
-		row := c.policyRow(&t, i, k)
-		row.Add("cost", report.WithError(r.Cost.Mean, r.Cost.SE))
-		row.Add("forecast", report.Digits(c.Forecasts[i][k].Cost, 3))
-		row.Add("off by", percentCell(c.Forecasts[i][k].Off))
-	}
-	return t
+func (c Comparison) addForecast(row report.Row, i, k int) {
+	measured, predicted := c.Results[i][k].Cost, c.Forecasts[i][k]
+	row.Add("cost", report.WithError(measured.Mean, measured.SE))
+	row.Add("forecast", report.Digits(predicted.Cost, 3))
+	row.Add("off by", percentCell(predicted.Off))
 }
 
 // name is what tables and legends call the k-th result at the i-th price.
@@ -125,9 +124,9 @@ func (c Comparison) policyRow(t *report.Table, i, k int) report.Row {
 	}
 	row := t.Row()
 	row.Show("policy", report.Text(c.name(i, k)))
-	row.Data("policy", report.Text(method.Name))
-	row.Data("rule", report.Text(rule))
-	row.Data("delta", report.Number(c.Deltas[i]))
+	row.Data("policy", method.Name)
+	row.Data("rule", rule)
+	row.Data("delta", c.Deltas[i])
 	return row
 }
 
@@ -157,14 +156,9 @@ func finalNorm2(q float64) report.Value {
 	return report.Digits(q, 2)
 }
 
-func (c Comparison) timing(i int) report.Table {
-	t := report.Table{Title: "The time t by which half of the labels were bought, and half of the mistakes made:"}
-	for k, r := range c.Results[i] {
-		row := c.policyRow(&t, i, k)
-		row.Add("queries", report.Digits(r.HalfTime(queriesOf), 2))
-		row.Add("mistakes", report.Digits(r.HalfTime(mistakesOf), 2))
-	}
-	return t
+func (c Comparison) addHalfTimes(row report.Row, i, k int) {
+	row.Add("queries", report.Digits(c.Results[i][k].HalfTime(queriesOf), 2))
+	row.Add("mistakes", report.Digits(c.Results[i][k].HalfTime(mistakesOf), 2))
 }
 
 func timeOf(p stream.Point) float64     { return p.T }
@@ -173,13 +167,14 @@ func queriesOf(p stream.Point) float64  { return p.Queries }
 func mistakesOf(p stream.Point) float64 { return p.Mistakes }
 
 // addCurve keeps about twenty points of a curve, with the last.
-func addCurve(row report.Row, r stream.Result) {
+func (c Comparison) addCurve(row report.Row, i, k int) {
+	points := c.Results[i][k].Curve
 	list := func(value func(stream.Point) float64) report.Value {
 		var values []float64
-		for i := len(r.Curve) - 1; i > 0; i -= max(len(r.Curve)/20, 1) {
-			values = slices.Insert(values, 0, value(r.Curve[i]))
+		for j := len(points) - 1; j > 0; j -= max(len(points)/20, 1) {
+			values = slices.Insert(values, 0, value(points[j]))
 		}
-		return report.ListOf(values, report.Number)
+		return numberList(values...)
 	}
 	row.Add("t", list(timeOf))
 	row.Add("cost", list(costOf))

@@ -41,11 +41,16 @@ func (c Comparison) figure(title string) chart.Figure {
 func (c Comparison) curves(i int, x, y func(stream.Point) float64) (all []chart.Series) {
 	all = make([]chart.Series, len(c.Results[i]))
 	for k, r := range c.Results[i] {
-		measured := c.styled(k)
+		// One legend serves every price, so it lists each choice. The best get the colours that do not repeat.
+		first := c.Results[0][k]
+		measured := chart.Series{Name: cmp.Or(c.Labels[k], strings.Join(c.choices(k), " | ")), Color: first.Rank}
+		if _, buysAll := first.Method.Policy.(model.All); buysAll {
+			measured.Color = chart.Black
+		}
 		for j, p := range r.Curve {
 			measured.AddWithin(x(p), y(p), 2*y(r.CurveSE[j]))
 		}
-		all[c.Results[0][k].Rank] = measured
+		all[first.Rank] = measured
 		if c.Forecasts != nil {
 			predicted := chart.Series{Style: chart.Dashed, Color: measured.Color}
 			for _, p := range c.Forecasts[i][k].Curve {
@@ -62,14 +67,4 @@ func (c Comparison) curves(i int, x, y func(stream.Point) float64) (all []chart.
 		all = append(all, reference(chart.Series{Name: "forecast, in its policy's colour", X: origin, Y: origin}))
 	}
 	return all
-}
-
-// styled returns the name and the look of the k-th family. The best get the colours that do not repeat.
-func (c Comparison) styled(k int) chart.Series {
-	// One legend serves every price, so it lists each choice.
-	series := chart.Series{Name: cmp.Or(c.Labels[k], strings.Join(c.choices(k), " | ")), Color: c.Results[0][k].Rank}
-	if _, all := c.Results[0][k].Method.Policy.(model.All); all {
-		series.Color = chart.Black
-	}
-	return series
 }

@@ -19,20 +19,18 @@ type StreamFile struct {
 	Path, Preprocess string
 }
 
-// streamData is the shape of a source, for JSON. Preprocessing can make d differ from the number of features.
-type streamData struct {
-	Format   string       `json:"format"`
-	Rows     int          `json:"rows"`
-	Features int          `json:"features"`
-	D        int          `json:"d"`
-	Classes  report.Table `json:"classes,omitzero"`
-	TestRows int          `json:"test_rows,omitzero"`
-}
-
-// describe says where the rows came from and how they are learnt, in the heading and in JSON.
-func (c Comparison) describe(r *Result) {
+// describe starts a result with where the rows came from and how they are learnt, in the heading and in JSON.
+func (c Comparison) describe() *Result {
+	r := new(Result)
 	rows, d := c.Source.Shape()
-	data := streamData{Format: "gaussian", Rows: rows, Features: d, D: d}
+	data := struct {
+		Format   string       `json:"format"`
+		Rows     int          `json:"rows"`
+		Features int          `json:"features"`
+		D        int          `json:"d"` // after preprocessing
+		Classes  report.Table `json:"classes,omitzero"`
+		TestRows int          `json:"test_rows,omitzero"`
+	}{Format: "gaussian", Rows: rows, Features: d, D: d}
 	if f := c.File; f == nil {
 		r.Heading = fmt.Sprintf("A Gaussian stream, drawn afresh for each shuffle: %s, d = %d", Plural(rows, "row"), d)
 		if noise := c.Source.(stream.Gaussian).Noise; noise != (model.Noise{}) {
@@ -58,6 +56,7 @@ func (c Comparison) describe(r *Result) {
 	}
 	r.Heading += fmt.Sprintf(". Learner: %v.", c.Options.Learner)
 	r.Set("data", data)
+	return r
 }
 
 // labelNotes say which policy each label stands for, with the parameters chosen at each price.

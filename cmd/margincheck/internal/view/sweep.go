@@ -11,20 +11,20 @@ import (
 func Sweep(f *sweep.File, build sweep.Build, m sweep.Merged) *Result {
 	var grid, flags report.Fields
 	for _, s := range f.Grid {
-		grid = append(grid, report.Field{Name: s.Name, Value: report.ListOf(s.Values, sweep.Value.Shown)})
+		grid.Set(s.Name, report.ListOf(s.Values, sweep.Value.Shown))
 	}
 	for _, s := range f.Flags {
-		flags = append(flags, report.Field{Name: s.Name, Value: s.Values[0].Shown()})
+		flags.Set(s.Name, s.Values[0].Shown())
 	}
 	r := &Result{Warnings: m.Problems, Verdict: m.Verdict}
 	r.Command, r.Rows = "sweep", m.Table
-	r.Params = report.Fields{
-		{Name: "command", Value: report.Text(f.Command)},
-		{Name: "grid", Value: report.JSON(grid)}, {Name: "flags", Value: report.JSON(flags)},
-		{Name: "version", Value: report.Text(build.Version)}, {Name: "kernel", Value: report.Text(build.Kernel)},
-	}
+	r.Params.Set("command", f.Command)
+	r.Params.Set("grid", grid)
+	r.Params.Set("flags", flags)
+	r.Params.Set("version", build.Version)
+	r.Params.Set("kernel", build.Kernel)
 	if f.Data != "" {
-		r.Params = append(r.Params, report.Field{Name: "file", Value: report.Text(f.Data)})
+		r.Params.Set("file", f.Data)
 	}
 	r.Set("cells", m.Cells)
 	r.Figure = func() (chart.Figure, error) { return sweepFigure(f, m.Table) }

@@ -52,21 +52,15 @@ func plotRows(f *sweep.File, t report.Table, where map[string]sweep.Value, x, y 
 	return rows, nil
 }
 
-// groupRows parts the rows by their values in some columns, and names each part.
-func groupRows(rows []plotRow, by []string) (names []string, groups map[string][]plotRow) {
-	groups = map[string][]plotRow{}
-	for _, row := range rows {
+// groupName names the curve, or the heat map, to which a row belongs by its values in some columns.
+func groupName(by sweep.Value) func(plotRow) string {
+	return func(row plotRow) string {
 		var parts []string
-		for _, column := range by {
+		for _, column := range by.Items() {
 			parts = append(parts, strings.TrimPrefix(column+" = ", "name = ")+row[column].String())
 		}
-		name := strings.Join(parts, ", ")
-		if groups[name] == nil {
-			names = append(names, name)
-		}
-		groups[name] = append(groups[name], row)
+		return strings.Join(parts, ", ")
 	}
-	return names, groups
 }
 
 // sweepFigure draws the merged table, with panels for each y.
@@ -113,10 +107,10 @@ func sweepCurves(p sweep.Plot, y string, rows []plotRow) chart.Panel {
 	if _, hasError := rows[0][errorColumn]; hasError {
 		panel.Title = "± 2 standard errors"
 	}
-	names, groups := groupRows(rows, p.By.Items())
-	for i, name := range names {
-		s := chart.Series{Name: name, Style: chart.LinePoints, Color: i}
-		for _, row := range groups[name] {
+	name := groupName(p.By)
+	for i, group := range groupBy(rows, name) {
+		s := chart.Series{Name: name(group[0]), Style: chart.LinePoints, Color: i}
+		for _, row := range group {
 			s.AddWithin(row[p.X].Float(), row[y].Float(), 2*row[errorColumn].Float())
 		}
 		panel.Series = append(panel.Series, s)
@@ -134,11 +128,11 @@ func sweepHeatMaps(f *sweep.File, y string, rows []plotRow, table report.Table) 
 	if err != nil {
 		return nil, err
 	}
-	names, groups := groupRows(rows, p.By.Items())
-	for _, name := range names {
+	name := groupName(p.By)
+	for _, group := range groupBy(rows, name) {
 		var cells chart.Series
 		taken := map[[2]float64]bool{}
-		for _, row := range groups[name] {
+		for _, row := range group {
 			at, color := [2]float64{row[p.X].Float(), row[y].Float()}, row[p.Color]
 			if taken[at] {
 				return nil, f.Errorf("color", "a heat map has one colour at %s = %g, %s = %g, and several rows "+
@@ -159,7 +153,7 @@ func sweepHeatMaps(f *sweep.File, y string, rows []plotRow, table report.Table) 
 			}
 		}
 		panels = append(panels, chart.Panel{
-			Title: name, XLabel: p.X, YLabel: y, ZLabel: cmp.Or(p.ColorLabel, p.Color),
+			Title: name(group[0]), XLabel: p.X, YLabel: y, ZLabel: cmp.Or(p.ColorLabel, p.Color),
 			LogX: p.LogX, LogY: p.LogY, LogZ: p.LogColor, Series: []chart.Series{cells},
 		})
 	}

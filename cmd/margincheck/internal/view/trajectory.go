@@ -80,8 +80,7 @@ func (s Solution) series(q model.Quantity) []chart.Series {
 	for i, point := range s.AtD.Mean {
 		mean, sd := point.Get(q), s.AtD.SD[i].Get(q)
 		if !math.IsNaN(mean + sd) {
-			predicted.Add(point.T, mean)
-			predicted.Low, predicted.High = append(predicted.Low, mean-sd), append(predicted.High, mean+sd)
+			predicted.AddWithin(point.T, mean, sd)
 		}
 	}
 	if len(predicted.Y) < 2 {
@@ -93,19 +92,12 @@ func (s Solution) series(q model.Quantity) []chart.Series {
 // regretNote adds the Bayes rate to a result, and returns the sentence that defines the regret.
 func regretNote(r *Result, p Problem) string {
 	rate := theory.BayesRate(p.Delta, p.Noise)
-	r.Set("bayes_rate", report.Number(rate))
+	r.Set("bayes_rate", rate)
 	return fmt.Sprintf("The regret is the cost less %.6g t, the least that any policy pays under this noise.", rate)
 }
 
 func regret(p Problem, at model.Point) float64 {
 	return at.Cost - theory.BayesRate(p.Delta, p.Noise)*at.T
-}
-
-func addColumn(table *report.Table, name string, cell func(row int) report.Value) {
-	table.Columns = append(table.Columns, name)
-	for i := range table.Rows {
-		table.Rows[i] = append(table.Rows[i], cell(i))
-	}
 }
 
 func divergence(p Problem, last model.Point) []string {
@@ -115,17 +107,21 @@ func divergence(p Problem, last model.Point) []string {
 	return []string{fmt.Sprintf("q is diverging: it has grown to %.3g, as it does for Adatron with η > 2", last.Norm2)}
 }
 
-// pointTable has a row for each point, and a column for each quantity.
+// pointTable has a row for each point.
 func (p Problem) pointTable(title string, points []model.Point, digits int) report.Table {
 	table := report.Table{Title: title}
 	for _, point := range points {
-		row := table.Row()
-		row.Add("t", report.Number(point.T))
-		for _, q := range p.Quantities() {
-			row.Add(p.QuantityName(q), report.Digits(point.Get(q), digits))
-		}
+		p.addPoint(table.Row(), point.T, point, digits)
 	}
 	return table
+}
+
+// addPoint adds the time t, and a cell for each quantity.
+func (p Problem) addPoint(row report.Row, t float64, point model.Point, digits int) {
+	row.Add("t", report.Number(t))
+	for _, q := range p.Quantities() {
+		row.Add(p.QuantityName(q), report.Digits(point.Get(q), digits))
+	}
 }
 
 // trajectoryFigure has a panel for each quantity.

@@ -15,19 +15,14 @@ import (
 
 // TwoLayer shows a study of trained networks.
 func TwoLayer(o study.Options, s study.Study) *Result {
-	r := &Result{Figure: func() (chart.Figure, error) {
-		if err := CanDrawTwoLayer(o); err != nil {
-			return chart.Figure{}, err
-		}
-		return twoLayerFigure(s), nil
-	}}
+	r := &Result{Figure: func() (chart.Figure, error) { return twoLayerFigure(o, s) }}
 	r.Heading = fmt.Sprintf("%s of %s at d = %d, after %s at η = %g", Plural(o.Runs, "network"),
 		Plural(o.Units(), string(o.Activation)+" unit"), o.D, Plural(o.Steps, "logistic step"), o.Eta)
 	for _, at := range s.Rows {
 		row := r.Rows.Row()
 		add := func(name string, m stats.Moments) {
 			row.Add(name, withSpread(m))
-			row.Data(name+"_sd", report.Number(m.SD()))
+			row.Data(name+"_sd", m.SD())
 		}
 		row.Add("delta", report.Number(at.Delta))
 		add("myopic_cost", at.MyopicCost)
@@ -66,7 +61,10 @@ func withSpread(m stats.Moments) report.Value {
 
 // twoLayerFigure draws both regions of the first network in the plane of h₁ and h₂, with
 // a panel for each price. It needs two units, and holds any others at 0.
-func twoLayerFigure(s study.Study) chart.Figure {
+func twoLayerFigure(o study.Options, s study.Study) (chart.Figure, error) {
+	if err := CanDrawTwoLayer(o); err != nil {
+		return chart.Figure{}, err
+	}
 	p := s.First.Posterior
 	figure := chart.Figure{Title: "Where each policy buys a label, for one trained network"}
 	if p.Units() > 2 {
@@ -98,7 +96,7 @@ func twoLayerFigure(s study.Study) chart.Figure {
 		}
 		figure.Panels = append(figure.Panels, panel)
 	}
-	return figure
+	return figure, nil
 }
 
 // region covers the points inside with columns of cells, from (−right, −top) to (right, top).

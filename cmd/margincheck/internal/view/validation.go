@@ -18,11 +18,11 @@ import (
 // league lays out a validation of one policy or several.
 type league struct{ validation.League }
 
-func (l league) lone() bool { return len(l.Policies) == 1 }
+func (l league) single() bool { return len(l.Policies) == 1 }
 
 // name is what tables and figures call a row.
 func (l league) name(r *validation.Result) string {
-	if l.lone() && !r.Rival() && r.Label == "" {
+	if l.single() && !r.Rival() && r.Label == "" {
 		return "this policy"
 	}
 	return r.Name
@@ -36,7 +36,7 @@ func Validation(v validation.League) *Result {
 	r.Aside, r.View = l.Summary(), []report.Table{r.Rows}
 	r.Figure = func() (chart.Figure, error) { return l.figure(r.Heading), nil }
 	l.setFields(&r.Report)
-	if policy := l.Policies[0]; l.lone() {
+	if policy := l.Policies[0]; l.single() {
 		r.View = slices.Concat(r.View, []report.Table{findingTable(policy.Findings())}, l.tuning(policy.Tuning))
 		if policy.Extrapolated() {
 			r.View = append(r.View, ConvergenceTables(policy.Studies[0].Study)...)
@@ -52,7 +52,7 @@ func Validation(v validation.League) *Result {
 func Policies(v validation.League) report.Table { return league{v}.ranking(v.Policies) }
 
 func (l league) title() string {
-	if l.lone() {
+	if l.single() {
 		return fmt.Sprintf("Validation to t = %g of %s", l.Task.Horizon, l.Policies[0].FullName())
 	}
 	return fmt.Sprintf("A league of %d policies to t = %g", len(l.Policies), l.Task.Horizon)
@@ -134,7 +134,7 @@ func (l league) fill(row report.Row, r *validation.Result) {
 	} else if r.Extrapolated() {
 		name, limit, digits = name+" (extrapolated)", "extrapolated", 4
 	}
-	rank := rankValue(r.Rank)
+	rank := orNull(r.Rank)
 	if r.BestRank < r.WorstRank {
 		rank = rank.Shown(fmt.Sprintf("%d–%d", r.BestRank, r.WorstRank))
 	}
@@ -144,41 +144,35 @@ func (l league) fill(row report.Row, r *validation.Result) {
 	}
 	row.Show("rank", rank)
 	row.Show("policy", report.Text(name))
-	row.Data("policy", report.Text(r.Policy))
+	row.Data("policy", r.Policy)
 	row.AddAs("value", string(l.Task.Objective), report.Digits(r.Value, digits))
 	if l.BayesRate > 0 && l.Task.Objective == control.Cost {
 		row.Show("regret", report.Digits(r.Regret, digits))
 	}
 	row.Add("gap", gap)
-	row.Data("verdict", textOrNull(r.Verdict))
+	row.Data("verdict", orNull(string(r.Verdict)))
 	row.Data("rank", rank)
 	row.AddAs("query_rate", "query rate", report.Digits(r.QueryRate(), digits-1))
-	if !l.lone() {
+	if !l.single() {
 		row.Show("verdict", report.Text(string(r.Verdict)))
 	}
-	row.Data("regret", report.Number(r.Regret))
-	row.Data("limit", report.Text(limit))
-	row.Data("low", report.Number(r.Low))
-	row.Data("high", report.Number(r.High))
-	row.Data("best_rank", rankValue(r.BestRank))
-	row.Data("worst_rank", rankValue(r.WorstRank))
-	row.Data("name", report.Text(r.Name))
-	row.Data("learner", textOrNull(r.Learner))
-	row.Data("family", textOrNull(r.FamilyNames()))
+	row.Data("regret", r.Regret)
+	row.Data("limit", limit)
+	row.Data("low", r.Low)
+	row.Data("high", r.High)
+	row.Data("best_rank", orNull(r.BestRank))
+	row.Data("worst_rank", orNull(r.WorstRank))
+	row.Data("name", r.Name)
+	row.Data("learner", orNull(r.Learner))
+	row.Data("family", orNull(r.FamilyNames()))
 }
 
-func rankValue(rank int) report.Value {
-	if rank == 0 {
+// orNull returns a missing value for 0 or an empty text.
+func orNull[T int | string](x T) report.Value {
+	if x == *new(T) {
 		return report.Value{}
 	}
-	return report.Int(rank)
-}
-
-func textOrNull[T ~string](text T) report.Value {
-	if text == "" {
-		return report.Value{}
-	}
-	return report.Text(string(text))
+	return report.Of(x)
 }
 
 // tuning lists the best policies of a grid. Those of a search on the ODE would all be nearly the same.

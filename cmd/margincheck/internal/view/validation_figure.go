@@ -20,7 +20,7 @@ func (l league) figure(title string) chart.Figure {
 		l.thresholdPanel(), l.pathPanel(l.Growing(), func(at validation.Step) float64 { return at.Regret }),
 		quantity(model.Error), quantity(model.Queries), quantity(model.Mistakes),
 	}
-	if policy := l.Policies[0]; l.lone() && policy.HasThresholds() {
+	if policy := l.Policies[0]; l.single() && policy.HasThresholds() {
 		panels[len(panels)-1] = selection(policy)
 	}
 	panels = slices.Concat(panels, []chart.Panel{l.latePanel(), l.gapPanel()}, l.memoryPanels())
@@ -59,7 +59,7 @@ func (l league) pathPanel(title string, value func(validation.Step) float64) cha
 	return panel
 }
 
-// gapPanel parts the curves of good policies, which in the other panels lie on top of each other.
+// gapPanel separates the curves of good policies, which in the other panels lie on top of each other.
 // Gaps differ by decades, so its axis is logarithmic, and a negative gap is drawn dashed.
 func (l league) gapPanel() chart.Panel {
 	const least = 1e-5 // the accuracy of the optimum
@@ -90,16 +90,12 @@ func (l league) gapPanel() chart.Panel {
 func (l league) memoryPanels() (panels []chart.Panel) {
 	for empty, r := range l.curves {
 		for k, variable := range model.Variables(r.Problem.Policy) {
-			title := "variable " + variable.Name
-			i := slices.IndexFunc(panels, func(p chart.Panel) bool { return p.Title == title })
-			if i < 0 {
-				i, panels = len(panels), append(panels, l.timePanel(title))
-			}
+			panel := findPanel(&panels, l.timePanel("variable "+variable.Name))
 			s := empty
 			for _, at := range r.Path {
 				s.Add(at.T, at.Memory[k])
 			}
-			panels[i].Series = append(panels[i].Series, s)
+			panel.Series = append(panel.Series, s)
 		}
 	}
 	return panels

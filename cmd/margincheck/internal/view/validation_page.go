@@ -6,11 +6,11 @@ import (
 	"encoding/base64"
 	"fmt"
 	"html/template"
-	"regexp"
 	"strings"
 
 	"github.com/margincheck/margincheck/cmd/margincheck/internal/chart"
 	"github.com/margincheck/margincheck/cmd/margincheck/internal/report"
+	"github.com/margincheck/margincheck/cmd/margincheck/internal/sweep"
 	"github.com/margincheck/margincheck/internal/study/validation"
 )
 
@@ -71,8 +71,9 @@ func (l league) sections(r *validation.Result) (sections []section, _ error) {
 		if err != nil {
 			return nil, err
 		}
+		engine, kernel := simulators(study.Study)
 		sections = append(sections, section{
-			Title:   fmt.Sprintf("Convergence (inputs: %s; %s)", study.Inputs, machinery(study.Plans...)),
+			Title:   fmt.Sprintf("Convergence (inputs: %s; %s engine, %s kernel)", study.Inputs, engine, kernel),
 			Caption: "How the runs concentrate as d grows.", Tables: ConvergenceTables(study.Study), Image: image,
 		})
 	}
@@ -88,8 +89,6 @@ func inlineImage(figure chart.Figure) (template.URL, error) {
 	return template.URL("data:image/png;base64," + base64.StdEncoding.EncodeToString(png)), err
 }
 
-var plainWord = regexp.MustCompile(`^[\w.,:+/-]+$`)
-
 // commandLine writes the parameters for a POSIX shell, each flag with its value.
 func commandLine(params []report.Field, policies []string) []string {
 	words := []string{"margincheck validate"}
@@ -99,14 +98,10 @@ func commandLine(params []report.Field, policies []string) []string {
 			values = policies
 		}
 		for _, value := range values {
-			switch {
-			case value == "false":
-			case value == "true":
+			if value == "true" {
 				words = append(words, flag)
-			case plainWord.MatchString(value):
-				words = append(words, flag+" "+value)
-			default:
-				words = append(words, flag+" '"+strings.ReplaceAll(value, "'", `'\''`)+"'")
+			} else if value != "false" {
+				words = append(words, flag+" "+sweep.ShellQuote(value))
 			}
 		}
 	}

@@ -1,7 +1,6 @@
 package view
 
 import (
-	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -24,9 +23,9 @@ func ClaimList(claims []verify.Claim) *Result {
 		row.Add("id", report.Text(c.ID))
 		row.Show("tier", tier)
 		row.Add("statement", report.Text(c.Statement))
-		row.Data("verdict", report.Value{})
+		row.Data("verdict", nil)
 		row.Data("tier", tier)
-		row.Data("source", report.Text(c.Source))
+		row.Data("source", c.Source)
 	}
 	return r
 }
@@ -35,13 +34,11 @@ func ClaimList(claims []verify.Claim) *Result {
 // or, with eachClaim, for each claim; then the headlines, and why any claim did not
 // pass. Details add every comparison and every convergence table.
 func ClaimResults(results []verify.Result, eachClaim, details bool) *Result {
-	r := &Result{Verdict: verify.Pass}
-	var listed report.Table
-	var checks, headlines, evidence []report.Table
-	counts := map[verify.Verdict]int{}
+	verdict, counts := tally(results)
+	r := &Result{Verdict: verdict}
+	var listed, checks report.Table
+	var headlines, evidence []report.Table
 	for _, result := range results {
-		r.Verdict = r.Verdict.And(result.Verdict)
-		counts[result.Verdict]++
 		addClaim(r.Rows.Row(), result)
 		if eachClaim || result.Verdict != verify.Pass {
 			addClaim(listed.Row(), result)
@@ -54,9 +51,11 @@ func ClaimResults(results []verify.Result, eachClaim, details bool) *Result {
 		if details || eachClaim && len(evidence) == 0 {
 			evidence = append(evidence, studyTables(result)...)
 		}
-		checks = append(checks, checkTable(result))
+		addChecks(&checks, result)
 		if details && len(result.Checks) > 0 {
-			evidence = append(evidence, checkTable(result))
+			own := report.Table{Title: result.Claim.ID + ":"}
+			addChecks(&own, result)
+			evidence = append(evidence, own)
 		}
 		if result.Verdict != verify.Pass {
 			r.Notes = append(r.Notes, whyNot(result))
@@ -71,11 +70,10 @@ func ClaimResults(results []verify.Result, eachClaim, details bool) *Result {
 			r.View = append(r.View, listed)
 		}
 	}
-	all := report.Concat(checks...)
 	r.Notes = append(r.Notes, fmt.Sprintf("Verdict: %s (%d passed, %d failed, %d unresolved; %d comparisons)",
-		r.Verdict, counts[verify.Pass], counts[verify.Fail], counts[verify.Unresolved], len(all.Rows)))
+		r.Verdict, counts[verify.Pass], counts[verify.Fail], counts[verify.Unresolved], len(checks.Rows)))
 	r.Set("verdict", r.Verdict)
-	r.Set("checks", all)
+	r.Set("checks", checks)
 	return r
 }
 
@@ -88,13 +86,13 @@ func addClaim(row report.Row, result verify.Result) {
 	row.AddAs("id", "claim", report.Text(result.Claim.ID))
 	row.Show("verdict", report.Text(string(result.Verdict)))
 	row.Add("statement", report.Text(result.Claim.Statement))
-	row.Data("verdict", report.Text(string(result.Verdict)))
-	row.Data("check", report.Text(worst.Name))
-	row.Data("got", report.Number(worst.Got))
-	row.Data("want", report.Number(worst.Want))
-	row.Data("tolerance", report.Number(worst.Tolerance))
-	row.Data("reason", report.Text(worst.Reason))
-	row.Data("note", report.Text(worst.Note))
+	row.Data("verdict", string(result.Verdict))
+	row.Data("check", worst.Name)
+	row.Data("got", worst.Got)
+	row.Data("want", worst.Want)
+	row.Data("tolerance", worst.Tolerance)
+	row.Data("reason", worst.Reason)
+	row.Data("note", worst.Note)
 }
 
 // areaSubjects says what each area of claims is about, in at most 45 letters.
@@ -122,22 +120,25 @@ var areaSubjects = map[string]string{
 
 // areaTable has a line for each start of an id, up to its slash.
 func areaTable(results []verify.Result) report.Table {
-	var areas []string
-	verdicts, claims, passed := map[string]verify.Verdict{}, map[string]int{}, map[string]int{}
-	for _, result := range results {
-		area, _, _ := strings.Cut(result.Claim.ID, "/")
-		areas, verdicts[area] = append(areas, area), result.Verdict.And(cmp.Or(verdicts[area], verify.Pass))
-		claims[area]++
-		if result.Verdict == verify.Pass {
-			passed[area]++
-		}
-	}
+	areaOf := func(result verify.Result) string { return strings.Split(result.Claim.ID, "/")[0] }
 	t := report.Table{Columns: []string{"area", "passed", "verdict", "subject"}}
-	for _, area := range Distinct(areas) {
-		t.Add(report.Text(area+"/"), report.Value{}.Shown(fmt.Sprintf("%d of %d", passed[area], claims[area])),
-			report.Text(string(verdicts[area])), report.Text(areaSubjects[area]))
+	for _, group := range groupBy(results, areaOf) {
+		area := areaOf(group[0])
+		verdict, counts := tally(group)
+		t.Add(report.Text(area+"/"), report.Value{}.Shown(fmt.Sprintf("%d of %d", counts[verify.Pass], len(group))),
+			report.Text(string(verdict)), report.Text(areaSubjects[area]))
 	}
 	return t
+}
+
+// tally returns the verdict of some claims together, and how many have each verdict.
+func tally(results []verify.Result) (verify.Verdict, map[verify.Verdict]int) {
+	verdict, counts := verify.Pass, map[verify.Verdict]int{}
+	for _, result := range results {
+		verdict = verdict.And(result.Verdict)
+		counts[result.Verdict]++
+	}
+	return verdict, counts
 }
 
 func headlineTable(result verify.Result, h verify.Headline) report.Table {
@@ -167,26 +168,24 @@ func studyTables(result verify.Result) (tables []report.Table) {
 	return tables
 }
 
-// checkTable shows both sides of each comparison.
-func checkTable(result verify.Result) report.Table {
-	t := report.Table{Title: result.Claim.ID + ":"}
+// addChecks adds a row for each comparison, with both of its sides.
+func addChecks(t *report.Table, result verify.Result) {
 	for _, c := range result.Checks {
 		want := report.Number(c.Want)
 		if c.OneSided {
 			want = want.Shown("≤ " + want.String())
 		}
 		row := t.Row()
-		row.Data("id", report.Text(result.Claim.ID))
+		row.Data("id", result.Claim.ID)
 		row.Add("check", report.Text(c.Name))
 		row.Add("got", report.Number(c.Got))
 		row.Add("want", want)
 		row.AddAs("tolerance", "within", report.Digits(c.Tolerance, 2))
-		row.Data("one_sided", report.Bool(c.OneSided))
-		row.Data("reason", report.Text(c.Reason))
+		row.Data("one_sided", c.OneSided)
+		row.Data("reason", c.Reason)
 		row.Add("verdict", report.Text(string(c.Verdict)))
-		row.Data("note", report.Text(c.Note))
+		row.Data("note", c.Note)
 	}
-	return t
 }
 
 // whyNot says in one sentence why a claim did not pass.

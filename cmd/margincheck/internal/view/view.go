@@ -4,6 +4,7 @@ package view
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -80,6 +81,16 @@ func reference(s chart.Series) chart.Series {
 	return s
 }
 
+// findPanel returns the panel with the title of p. If there is none, it adds p.
+func findPanel(panels *[]chart.Panel, p chart.Panel) *chart.Panel {
+	i := slices.IndexFunc(*panels, func(other chart.Panel) bool { return other.Title == p.Title })
+	if i < 0 {
+		i = len(*panels)
+		*panels = append(*panels, p)
+	}
+	return &(*panels)[i]
+}
+
 // Distinct returns the values without their repeats, in order.
 func Distinct[T comparable](values []T) (kept []T) {
 	for _, value := range values {
@@ -88,4 +99,37 @@ func Distinct[T comparable](values []T) (kept []T) {
 		}
 	}
 	return kept
+}
+
+// groupBy parts items into those with equal keys, in the order in which the keys first appear.
+func groupBy[T any, K comparable](items []T, key func(T) K) (groups [][]T) {
+	index := map[K]int{}
+	for _, item := range items {
+		k := key(item)
+		if _, known := index[k]; !known {
+			index[k] = len(groups)
+			groups = append(groups, nil)
+		}
+		groups[index[k]] = append(groups[index[k]], item)
+	}
+	return groups
+}
+
+// toDecimals shows a number to this many decimals, so that a column of them lines up.
+func toDecimals(x float64, decimals int) report.Value { return report.Noisy(x, math.Pow10(-decimals)) }
+
+func addColumn(table *report.Table, name string, cell func(row int) report.Value) {
+	table.Columns = append(table.Columns, name)
+	for i := range table.Rows {
+		table.Rows[i] = append(table.Rows[i], cell(i))
+	}
+}
+
+// addIf adds a cell that JSON and CSV always hold, and that people see only if shown is true.
+func addIf(shown bool, row report.Row, name, head string, v report.Value) {
+	if shown {
+		row.AddAs(name, head, v)
+	} else {
+		row.Data(name, v)
+	}
 }
