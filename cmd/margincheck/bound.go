@@ -125,7 +125,7 @@ func boundCoverageCommand() *command {
 	c.addOutputFlags("")
 
 	c.prepare = func(ctx context.Context, _ []string) error {
-		if err := f.settle(ctx, c, horizon); err != nil {
+		if err := f.resolve(ctx, c, horizon); err != nil {
 			return err
 		}
 		o.Problem, o.Sim.Times, o.Sim.Progress = f.Problem, []float64{horizon}, nil // Progress counts the rows.

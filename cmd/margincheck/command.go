@@ -16,7 +16,7 @@ import (
 // command does its work in two steps, so that a sweep can check every cell before it computes one.
 type command struct {
 	*cobra.Command
-	// prepare settles the flags, reads the input and refuses what is wrong with it. It writes nothing.
+	// prepare resolves the flags, reads the input and refuses what is wrong with it. It writes nothing.
 	prepare func(ctx context.Context, args []string) error
 	// run does the work. A result that comes with an error is still shown.
 	run func(ctx context.Context) (*view.Result, error)
@@ -70,7 +70,7 @@ func (c *command) runAndShow(_ *cobra.Command, args []string) error {
 	if strings.Contains(c.Use, "REGEXP") { // Every other argument names a file.
 		inputs = nil
 	}
-	if err := cmp.Or(c.settleOutputs(), c.checkPaths(inputs...)); err != nil {
+	if err := cmp.Or(c.resolveOutputs(), c.checkPaths(inputs...)); err != nil {
 		return err
 	}
 	if err := c.prepare(c.Context(), args); err != nil {

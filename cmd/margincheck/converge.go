@@ -31,7 +31,7 @@ The exit status is 0 for a pass, 1 for a failure, and 3 if the runs cannot tell.
 	c.addOutputFlags("the distance from the limit against d")
 
 	c.prepare = func(ctx context.Context, _ []string) error {
-		if err := f.settle(ctx, c); err != nil {
+		if err := f.resolve(ctx, c); err != nil {
 			return err
 		}
 		design.Sim.Times = f.times
@@ -46,7 +46,12 @@ The exit status is 0 for a pass, 1 for a failure, and 3 if the runs cannot tell.
 		if err != nil {
 			return nil, f.withTimeFlag(err)
 		}
-		recordStudy(&design, study)
+		// What the study chose goes into the design, so that the params repeat it.
+		recordPlans(&design.Sim, study.Plans...)
+		design.Dims, design.Sim.Runs = study.Dims(), study.Rows[0].Runs
+		if study.Extrapolated() { // The study adds the last dimension by itself.
+			design.Dims = design.Dims[:len(design.Dims)-1]
+		}
 		return view.Convergence(f.named(), study), nil
 	}
 	return c
@@ -59,15 +64,6 @@ func addStudyFlags(c *command, d *verify.Design) {
 	addFlag(c, "runs", atLeast(1), &d.Sim.Runs,
 		"number of runs at each dimension (default enough to detect an error of 1%, within a limit on work)")
 	addResolutionFlag(c, &d.Resolution)
-}
-
-// recordStudy puts what a study chose into its design, so that the reported parameters repeat it.
-func recordStudy(d *verify.Design, study verify.Study) {
-	recordPlans(&d.Sim, study.Plans...)
-	d.Dims, d.Sim.Runs = study.Dims(), study.Rows[0].Runs
-	if study.Extrapolated() { // The study adds the last one by itself.
-		d.Dims = d.Dims[:len(d.Dims)-1]
-	}
 }
 
 func addResolutionFlag(c *command, resolution *float64) {

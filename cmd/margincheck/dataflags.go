@@ -13,7 +13,7 @@ func addEncodingFlag(flags *pflag.FlagSet, name *string) {
 		"the encoding of text that is not UTF-8 and has no byte order mark, such as latin1 or cp1251")
 }
 
-// addTableFlags defines the flags that settle what a table leaves open.
+// addTableFlags defines the flags that say how a table is read.
 func addTableFlags(flags *pflag.FlagSet, o *table.Options) {
 	addEncodingFlag(flags, &o.Encoding)
 	flags.StringVar(&o.Delimiter, "delimiter", "",

@@ -56,7 +56,7 @@ func (f *problemFlags) addInputFlags(c *command) {
 func addProblemFlags(c *command, policy string) *problemFlags {
 	f := addLearnerFlags(c)
 	f.policy = policy
-	addFlag(c, "policy", word, &f.policy, "query policy: "+policyForms())
+	addFlag(c, "policy", word, &f.policy, "query policy: "+policyForms(problemPolicies))
 	f.addPriceFlag(c)
 	return f
 }
@@ -66,8 +66,8 @@ func (f *problemFlags) addPriceFlag(c *command) {
 	addFlag(c, "delta", number, &f.Delta, "price Δ of a label, where a mistake costs 1")
 }
 
-// settleLearner turns the learner's names into values. The horizon is 0 if there is none.
-func (f *problemFlags) settleLearner(horizon float64) (err error) {
+// resolveLearner turns the learner's names into values. The horizon is 0 if there is none.
+func (f *problemFlags) resolveLearner(horizon float64) (err error) {
 	f.setting.Horizon = horizon
 	if f.mixture != "" {
 		if f.Mixture, err = mixturefile.Read(f.mixture); err != nil {
@@ -84,9 +84,9 @@ func (f *problemFlags) settleLearner(horizon float64) (err error) {
 	return err
 }
 
-// settle builds the whole problem, for a run up to the horizon.
-func (f *problemFlags) settle(ctx context.Context, c *command, horizon float64) error {
-	if err := f.settleLearner(horizon); err != nil {
+// resolve builds the whole problem, for a run up to the horizon.
+func (f *problemFlags) resolve(ctx context.Context, c *command, horizon float64) error {
+	if err := f.resolveLearner(horizon); err != nil {
 		return err
 	}
 	p, warnings, err := catalog.WithPolicy(ctx, f.Problem, f.policy, horizon)
@@ -121,8 +121,8 @@ func addTrajectoryFlags(c *command) *trajectoryFlags {
 	return f
 }
 
-// settle builds the problem and, unless the times are listed, a readable grid that ends at the horizon.
-func (f *trajectoryFlags) settle(ctx context.Context, c *command) error {
+// resolve builds the problem and, unless the times are listed, a readable grid that ends at the horizon.
+func (f *trajectoryFlags) resolve(ctx context.Context, c *command) error {
 	f.listed = c.given("times")
 	switch {
 	case !f.listed:
@@ -136,7 +136,7 @@ func (f *trajectoryFlags) settle(ctx context.Context, c *command) error {
 	if err := model.ValidateTimes(f.times); err != nil {
 		return err
 	}
-	return f.problemFlags.settle(ctx, c, f.times[len(f.times)-1])
+	return f.problemFlags.resolve(ctx, c, f.times[len(f.times)-1])
 }
 
 // withTimeFlag makes an error about the horizon name --times, if that flag set the horizon.

@@ -64,14 +64,14 @@ and 3 if the runs cannot tell.`,
 	c.prepare = func(ctx context.Context, args []string) error {
 		f.paths = args
 		c.arguments.Set("file", strings.Join(args, ","))
-		return f.settle(ctx, c)
+		return f.resolve(ctx, c)
 	}
 	c.run = f.judge
 	return c
 }
 
-// settle reads the runs, and makes sure that all of them have a limit or none has.
-func (f *judgeFlags) settle(ctx context.Context, c *command) error {
+// resolve reads the runs, and makes sure that all of them have a limit or none has.
+func (f *judgeFlags) resolve(ctx context.Context, c *command) error {
 	series, notes, err := runs.Read(f.paths, f.read)
 	if err != nil {
 		return err
@@ -91,7 +91,7 @@ func (f *judgeFlags) settle(ctx context.Context, c *command) error {
 	}
 	var known []string
 	if f.hasProblem {
-		if err := f.problemFlags.settle(ctx, c, series[len(series)-1].T); err != nil {
+		if err := f.problemFlags.resolve(ctx, c, series[len(series)-1].T); err != nil {
 			return err
 		}
 		for _, q := range f.Quantities() {

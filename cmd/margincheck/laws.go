@@ -40,10 +40,10 @@ Where there is none, the exit status is 2 and the message says why.`,
 	c.addOutputFlags("the approach to each constant")
 
 	c.prepare = func(ctx context.Context, _ []string) error {
-		if f.settleLearner(0) == nil && !c.given("policy") {
+		if f.resolveLearner(0) == nil && !c.given("policy") {
 			f.policy = laws.DefaultPolicy(f.Rule)
 		}
-		if err := f.settle(ctx, c, max(design.Horizon, laws.LeastHorizon)); err != nil {
+		if err := f.resolve(ctx, c, max(design.Horizon, laws.LeastHorizon)); err != nil {
 			return err
 		}
 		if dims == nil {

@@ -26,7 +26,7 @@ func limitCommand() *command {
 
 	c.prepare = func(ctx context.Context, _ []string) error {
 		c.omitUnlessGiven("d")
-		return f.settle(ctx, c)
+		return f.resolve(ctx, c)
 	}
 	c.run = func(ctx context.Context) (*view.Result, error) {
 		solver := theory.Options{Progress: c.progress}

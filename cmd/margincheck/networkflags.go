@@ -48,11 +48,11 @@ func (f *networkFlags) optional() (*model.Network, error) {
 	if err != nil {
 		return nil, err
 	}
-	n, err := f.settle()
+	n, err := f.resolve()
 	return &n, err
 }
 
-func (f *networkFlags) settle() (model.Network, error) {
+func (f *networkFlags) resolve() (model.Network, error) {
 	if f.readout == nil {
 		f.readout = slices.Repeat([]float64{1}, f.units)
 	} else if f.command.given("units") && f.units != len(f.readout) {

@@ -25,6 +25,7 @@ type optimizeFlags struct {
 	workers         int
 	save            string
 	force           bool
+	rows            []view.ScheduleRow
 }
 
 func optimizeCommand() *command {
@@ -64,17 +65,13 @@ noise, decay or a rate schedule.`,
 	addForceFlag(c, &f.force)
 	c.addOutputFlags("the objective and the selected margins")
 
-	var rows []view.ScheduleRow
-	c.prepare = func(context.Context, []string) (err error) {
-		rows, err = f.rows(c)
-		return err
-	}
-	c.run = func(ctx context.Context) (*view.Result, error) { return f.optimize(ctx, c, rows) }
+	c.prepare = func(context.Context, []string) error { return f.prepare(c) }
+	c.run = func(ctx context.Context) (*view.Result, error) { return f.run(ctx, c) }
 	return c
 }
 
-// rows returns a task for each price or budget.
-func (f *optimizeFlags) rows(c *command) (rows []view.ScheduleRow, _ error) {
+// prepare makes a task for each price or budget.
+func (f *optimizeFlags) prepare(c *command) error {
 	f.task.Objective = objective(c, f.task.Objective)
 	if f.mixture != "" && !c.given("blocks") {
 		f.task.Blocks = control.DefaultMixtureBlocks
@@ -85,32 +82,34 @@ func (f *optimizeFlags) rows(c *command) (rows []view.ScheduleRow, _ error) {
 		flag, other, values, varied = "budget", "delta", f.budgets, &task.Budget
 	}
 	c.omit("force")
-	unused := c.refuse(fmt.Sprintf("plays no part in the objective %s, which takes --%s", task.Objective, flag), other)
+	reason := fmt.Sprintf("plays no part in the objective %s, which takes --%s", task.Objective, flag)
+	if err := c.refuse(reason, other); err != nil {
+		return err
+	}
 	switch most := maxOptimizeWork / max(task.Blocks, control.DefaultBlocks); {
-	case unused != nil:
-		return nil, unused
 	case f.save != "" && len(values) > 1:
-		return nil, fail.Invalid("--save writes one schedule, so give one --%s, not %d", flag, len(values))
+		return fail.Invalid("--save writes one schedule, so give one --%s, not %d", flag, len(values))
 	case len(values) > most && !f.force:
-		return nil, fail.Invalid("--%s has %d values, and the limit at --blocks %d is %d; --force goes past it", flag,
+		return fail.Invalid("--%s has %d values, and the limit at --blocks %d is %d; --force goes past it", flag,
 			len(values), task.Blocks, most)
 	}
-	if err := f.settleLearner(task.Horizon); err != nil {
-		return nil, err
+	if err := f.resolveLearner(task.Horizon); err != nil {
+		return err
 	}
 	task.Problem = f.Problem
 	for _, value := range values {
 		*varied = value
 		if err := task.Validate(); err != nil {
-			return nil, err
+			return err
 		}
-		rows = append(rows, view.ScheduleRow{Task: task})
+		f.rows = append(f.rows, view.ScheduleRow{Task: task})
 	}
-	return rows, nil
+	return nil
 }
 
-// optimize returns the table even if a family fails or a file cannot be made.
-func (f *optimizeFlags) optimize(ctx context.Context, c *command, rows []view.ScheduleRow) (*view.Result, error) {
+// run returns the table even if a family fails or a file cannot be made.
+func (f *optimizeFlags) run(ctx context.Context, c *command) (*view.Result, error) {
+	rows := f.rows
 	var failure error
 	err := parallel.Ordered(ctx, len(rows), f.workers,
 		func(ctx context.Context, i int) ([]control.Result, error) {

@@ -48,9 +48,9 @@ func (c *command) drawn() bool {
 	return c.plot != "" || c.preview != "" || c.format == "json" || slices.ContainsFunc(c.outputs, isJSON)
 }
 
-// settleOutputs refuses a file in no known format, and flags for a figure that is not drawn.
+// resolveOutputs refuses a file in no known format, and flags for a figure that is not drawn.
 // Afterwards c.plot is set if any file takes the figure.
-func (c *command) settleOutputs() error {
+func (c *command) resolveOutputs() error {
 	if c.plot != "" {
 		c.figures = []string{c.plot}
 	}

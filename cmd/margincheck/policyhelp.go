@@ -6,14 +6,13 @@ import (
 	"github.com/margincheck/margincheck/internal/catalog"
 )
 
-// policyForms lists, for a command's help, the policies that a problem can hold, except those of some kinds.
-func policyForms(without ...catalog.Kind) string {
-	kinds := catalog.Plain | catalog.Oracle | catalog.Memory
-	for _, kind := range without {
-		kinds &^= kind
-	}
-	return strings.Join(catalog.Forms(kinds), " ")
-}
+// problemPolicies are the kinds of policy that a problem can hold.
+const problemPolicies = catalog.Plain | catalog.Oracle | catalog.Memory
+
+// policyForms lists the policies of some kinds, for a command's help.
+func policyForms(kinds catalog.Kind) string { return strings.Join(catalog.Forms(kinds), " ") }
 
 // needsODE keeps the policies without an ODE out of a command's help.
-func (c *command) needsODE() { c.Flag("policy").Usage = "query policy: " + policyForms(catalog.Memory) }
+func (c *command) needsODE() {
+	c.Flag("policy").Usage = "query policy: " + policyForms(catalog.Plain|catalog.Oracle)
+}

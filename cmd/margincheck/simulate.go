@@ -43,7 +43,7 @@ func simulateCommand() *command {
 
 	var plan sim.Plan
 	c.prepare = func(ctx context.Context, _ []string) (err error) {
-		if err := f.settle(ctx, c); err != nil {
+		if err := f.resolve(ctx, c); err != nil {
 			return err
 		}
 		if f.Mixture != nil && !c.given("d") {

@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -69,9 +68,8 @@ folder of images with a sub-folder for each class. Without it the rows are Gauss
 	c.Flags().StringArrayVar(&f.policies, "policy", nil,
 		"a query policy, tuned if it has no parameter; repeat the flag for more. Put NAME= before one to name it, "+
 			"or @RULE[:ETA] after it for a learner of its own. The policies are "+
-			"baselines (the default) designed "+policyForms(catalog.Oracle)+" "+
-			strings.Join(catalog.Forms(catalog.SecondOrder), " ")+"; and only without a file, "+
-			strings.Join(catalog.Forms(catalog.Oracle), " "))
+			"baselines (the default) designed "+policyForms(catalog.Plain|catalog.Memory)+" "+
+			policyForms(catalog.SecondOrder)+"; and only without a file, "+policyForms(catalog.Oracle))
 	share := number.where(func(x float64) bool { return 0 < x && x <= 1 }, "must be above 0 and at most 1")
 	addFlag(c, "delta", listOf(number), &f.comparison.Deltas, "prices Δ1,Δ2,… of a label, where a mistake costs 1")
 	addFlag(c, "budget", share, &o.Budget, "stop every policy at this share of the labels, and rank by the final error")
@@ -92,20 +90,20 @@ folder of images with a sub-folder for each class. Without it the rows are Gauss
 
 func (f *streamFlags) prepare(ctx context.Context, c *command, args []string) error {
 	o := &f.comparison.Options
-	if err := f.settleMode(c); err != nil {
+	if err := f.resolveMode(c); err != nil {
 		return err
 	}
 	designs, err := lineup.SavedDesigns(f.policies)
 	if err != nil {
 		return err
 	}
-	settledStart := designs != nil && f.useDesignFlags(c, designs[0].Design)
+	fixedStart := designs != nil && f.useDesignFlags(c, designs[0].Design)
 	if err := f.openSource(c, args, designs); err != nil {
 		return err
 	}
 	f.lineup, err = lineup.New(ctx, lineup.Request{
 		Source: f.comparison.Source, Rows: f.comparison.StreamRows, Policies: f.policies, Deltas: f.comparison.Deltas,
-		Problem: f.Problem, Setting: f.setting, CustomaryStart: !c.given("q0") && !settledStart,
+		Problem: f.Problem, Setting: f.setting, CustomaryStart: !c.given("q0") && !fixedStart,
 	})
 	if err != nil {
 		return err
@@ -125,9 +123,9 @@ func (f *streamFlags) prepare(ctx context.Context, c *command, args []string) er
 	return cmp.Or(f.checkForecasting(c), stream.Validate(f.comparison.Source, f.lineup.Contests, onSource))
 }
 
-// settleMode refuses the flags that cannot go together, and fills in the
+// resolveMode refuses the flags that cannot go together, and fills in the
 // defaults that depend on other flags, so that the report repeats the run.
-func (f *streamFlags) settleMode(c *command) error {
+func (f *streamFlags) resolveMode(c *command) error {
 	c.omitUnlessGiven("budget", "rows")
 	switch prices := len(f.comparison.Deltas); {
 	case prices > maxPrices:
@@ -161,19 +159,24 @@ func (f *streamFlags) run(ctx context.Context, c *command) (*view.Result, error)
 	if err := f.fitAndDesign(ctx, c); err != nil {
 		return nil, err
 	}
-	compare := f.measure
-	if f.comparison.StreamRows > 0 {
-		compare = f.forecastFromPilot
-	}
-	r, err := compare(ctx)
+	r, err := f.compare(ctx)
 	if err != nil {
 		return nil, err
 	}
 	return r, f.saveFiles(r)
 }
 
-func (f *streamFlags) measure(ctx context.Context) (_ *view.Result, err error) {
+// compare measures the policies on the source or, if that is a pilot, forecasts them.
+func (f *streamFlags) compare(ctx context.Context) (_ *view.Result, err error) {
 	v := &f.comparison
+	if v.StreamRows > 0 {
+		if v.Results, err = f.model.FromPilot(ctx, v.Source.(stream.Data), f.lineup.Contests, v.Options); err != nil {
+			return nil, err
+		}
+		r := view.Pilot(*v)
+		r.Warnings = lineup.Warnings(slices.Concat(v.Results...), 0)
+		return r, nil
+	}
 	v.Results, err = stream.Compare(ctx, v.Source, f.lineup.Contests, v.Options)
 	if err == nil && f.forecast {
 		v.Forecasts, err = f.model.Forecasts(ctx, v.Results, v.Deltas, v.Options.Workers)
@@ -192,16 +195,5 @@ func (f *streamFlags) measure(ctx context.Context) (_ *view.Result, err error) {
 			}
 		}
 	}
-	return r, nil
-}
-
-func (f *streamFlags) forecastFromPilot(ctx context.Context) (_ *view.Result, err error) {
-	v := &f.comparison
-	v.Results, err = f.model.FromPilot(ctx, v.Source.(stream.Data), f.lineup.Contests, v.Options)
-	if err != nil {
-		return nil, err
-	}
-	r := view.Pilot(*v)
-	r.Warnings = lineup.Warnings(slices.Concat(v.Results...), 0)
 	return r, nil
 }

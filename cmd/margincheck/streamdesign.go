@@ -12,8 +12,8 @@ import (
 )
 
 // useDesignFlags takes from a saved design the flags that were not given, so that it runs as it was designed.
-// It reports whether q0 is then settled, or still follows the rule.
-func (f *streamFlags) useDesignFlags(c *command, d *schedule.Design) (settledStart bool) {
+// It reports whether the design fixes q0, which otherwise depends on the rule.
+func (f *streamFlags) useDesignFlags(c *command, d *schedule.Design) (fixedStart bool) {
 	unlessGiven(c, "rule", &f.setting.Rule, d.Learner.Rule)
 	unlessGiven(c, "eta", &f.Eta, d.Learner.Eta)
 	unlessGiven(c, "eta-schedule", &f.setting.EtaSchedule, d.Learner.EtaSchedule)

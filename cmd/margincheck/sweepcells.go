@@ -88,14 +88,14 @@ func (s *openSweep) check(ctx context.Context, cells []sweep.Cell, workers int) 
 			return nil, nil
 		}
 	}
-	if err := s.store.Settle(s.kernel, sim.Kernels(), s.suppliesKernel()); err != nil {
+	if err := s.store.ChooseBuild(s.kernel, sim.Kernels(), s.suppliesKernel()); err != nil {
 		return nil, err
 	}
 	pending, err := s.store.Pending(cells)
 	if err != nil {
 		return nil, err
 	}
-	atOnce, _ := s.share(workers, len(pending))
+	atOnce, _ := s.splitWorkers(workers, len(pending))
 	_, err = parallel.Map(ctx, len(pending), atOnce, func(ctx context.Context, i int) (none struct{}, _ error) {
 		err := s.prepare(ctx, s.command(), pending[i], 1)
 		if !errors.Is(err, model.ErrInvalid) { // Any other error is the cell's result.
@@ -139,9 +139,9 @@ func (s *openSweep) prepare(ctx context.Context, c *command, cell sweep.Cell, wo
 	return c.prepare(ctx, []string{cell.Data})
 }
 
-// share returns how many cells run at once, and the workers of each, where 0 is all cores. With the whole
-// machine, each cell may use all of it, so that neither many small cells nor one large one leaves a core idle.
-func (s *openSweep) share(workers, cells int) (atOnce, each int) {
+// splitWorkers returns how many cells run at once, and the workers of each, where 0 is all cores.
+// Given the whole machine, each cell may use all of it, so that no core is idle whatever the cells' sizes.
+func (s *openSweep) splitWorkers(workers, cells int) (atOnce, each int) {
 	const mostAtOnce = 8
 	cores := runtime.GOMAXPROCS(0)
 	workers = min(cmp.Or(workers, cores), cores)
@@ -152,7 +152,7 @@ func (s *openSweep) share(workers, cells int) (atOnce, each int) {
 }
 
 func (s *openSweep) compute(ctx context.Context, cells []sweep.Cell, workers int, progress func(float64)) error {
-	atOnce, each := s.share(workers, len(cells))
+	atOnce, each := s.splitWorkers(workers, len(cells))
 	err := s.store.Run(ctx, cells, atOnce, progress, func(ctx context.Context, cell sweep.Cell) sweep.Outcome {
 		c := s.command()
 		var r *view.Result

@@ -30,7 +30,7 @@ func twoLayerCommand() *command {
 	c.addOutputFlags("where each of the two policies buys labels, for the first network,")
 
 	c.prepare = func(context.Context, []string) (err error) {
-		if o.Network, err = network.settle(); err != nil {
+		if o.Network, err = network.resolve(); err != nil {
 			return err
 		}
 		if c.plot != "" {

@@ -24,15 +24,15 @@ var numberOrRange = kind[string]{number.name, word.parse, func(text string) repo
 	return report.Text(text)
 }}
 
-// settleLearners gives a request the learners to tune, and the first of them as its problem.
-func (f *problemFlags) settleLearners(eta string, r *validation.Request) (err error) {
+// resolveLearners gives a request the learners to tune, and the first of them as its problem.
+func (f *problemFlags) resolveLearners(eta string, r *validation.Request) (err error) {
 	f.setting.Horizon = r.Task.Horizon
 	if r.Learners, err = catalog.NewLearners(eta, f.setting); err != nil {
 		return err
 	}
 	typed := f.setting
 	f.Eta, f.setting = r.Learners.At(search.First(r.Learners.Parameters))
-	err = f.settleLearner(r.Task.Horizon)
+	err = f.resolveLearner(r.Task.Horizon)
 	r.Task.Problem, f.setting = f.Problem, typed
 	return err
 }
@@ -61,7 +61,7 @@ too noisy to tell. A poor policy passes too, if its numbers are right.`,
 	f.addPriceFlag(c)
 	policies := c.Flags().StringArray("policy", []string{"inner:1"},
 		"a query policy, or NAME=POLICY to name it; one without its parameter is tuned; "+
-			"repeat the flag for a league: "+policyForms())
+			"repeat the flag for a league: "+policyForms(problemPolicies))
 	f.addInputFlags(c)
 	f.addNetworkFlags(c)
 	request := validation.Request{InputDims: []int{64, 128, 256}}
@@ -93,7 +93,7 @@ too noisy to tell. A poor policy passes too, if its numbers are right.`,
 				return err
 			}
 		}
-		if err := f.settleLearners(eta, &request); err != nil {
+		if err := f.resolveLearners(eta, &request); err != nil {
 			return err
 		}
 		for _, text := range *policies {

@@ -112,10 +112,9 @@ func Open(dir string) (*Store, error) {
 	return &Store{Dir: dir}, nil
 }
 
-// Settle gives a new sweep this version and the wanted kernel, where "auto" is
-// the widest available. One that has begun must keep both, and this CPU must
-// have its kernel if the cells need it.
-func (s *Store) Settle(wanted string, available []string, needed bool) error {
+// ChooseBuild gives a new sweep this version and the wanted kernel, where "auto" is the widest available.
+// A sweep that has begun must keep both, and this CPU must have its kernel if the cells need it.
+func (s *Store) ChooseBuild(wanted string, available []string, needed bool) error {
 	if s.Version == "" {
 		s.Build = Build{report.Version, wanted}
 		if wanted == "auto" {
