@@ -12,7 +12,7 @@ import (
 	"github.com/margincheck/margincheck/internal/num/ode"
 	"github.com/margincheck/margincheck/model"
 	"github.com/margincheck/margincheck/theory/internal/margin"
-	"github.com/margincheck/margincheck/theory/internal/system"
+	"github.com/margincheck/margincheck/theory/internal/teacher"
 )
 
 // Bias predicts how far the mean of runs lies from the limit, at increasing times. It returns b in
@@ -44,11 +44,11 @@ func (o Options) bias(ctx context.Context, p model.Problem, d int, times []float
 	if err != nil {
 		return nil, err
 	}
-	expandable, ok := c.System.(system.Expandable)
-	if !ok {
+	sys, ok := c.System.(*teacher.System)
+	if !ok || p.Spectrum != nil {
 		return nil, fail.NoAnswer("%s needs a teacher with isotropic inputs", name)
 	}
-	b := &biasODE{covarianceODE: c, Expandable: expandable, d: d, nextOrder: make([]float64, c.size)}
+	b := &biasODE{covarianceODE: c, isotropic: sys, d: d, nextOrder: make([]float64, c.size)}
 	equation := c.equation()
 	equation.F, equation.Tolerance, equation.Cross = b.rates, b.setTolerances, b.crossKink
 
@@ -82,9 +82,9 @@ func (o Options) bias(ctx context.Context, p model.Problem, d int, times []float
 // biasODE has the coordinates of a covarianceODE, followed by c.
 type biasODE struct {
 	*covarianceODE
-	system.Expandable
-	d       int
-	unknown bool // the drift has jumped at a time, and d is not given
+	isotropic *teacher.System
+	d         int
+	unknown   bool // the drift has jumped at a time, and d is not given
 
 	// What does not depend on Σ or c, at the last point.
 	expanded  []float64 // that point
@@ -108,7 +108,7 @@ func (b *biasODE) rates(t float64, y, dy []float64) error {
 	}
 	if !slices.Equal(b.expanded, b.point) {
 		b.expanded = b.expanded[:0]
-		if err := b.NextOrder(b.nextOrder, b.source, b.drift); err != nil {
+		if err := b.isotropic.NextOrder(b.nextOrder, b.source, b.drift); err != nil {
 			return err
 		}
 		if err := b.setHessian(t, y[:b.size], b.sigma(y)); err != nil {

@@ -105,7 +105,7 @@ func (c *covarianceODE) follow(ctx context.Context, equation ode.System, start, 
 			err = &ode.StallError{T: t}
 		}
 		_, stalled := errors.AsType[*ode.StallError](err)
-		if stalled || errors.Is(err, margin.ErrBandCloses) || errors.Is(err, errTooMuchWork) {
+		if stalled || errors.Is(err, errTooMuchWork) {
 			floats.Scale(math.NaN(), solver.Y[c.size:])
 		} else if err != nil {
 			return err
@@ -170,8 +170,8 @@ func (c *covarianceODE) prepare(t float64, y []float64) error {
 		return nil
 	}
 	c.point = c.point[:0]
-	if err := c.Linearise(&c.jacobian, t, y, c.drift); err != nil {
-		return err
+	if closes, err := c.Linearise(&c.jacobian, t, y, c.drift); err != nil || closes {
+		return cmp.Or[error](err, &ode.StallError{T: t})
 	}
 	if err := c.StepCovariance(c.source, y, c.drift); err != nil {
 		return err

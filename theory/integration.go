@@ -10,7 +10,9 @@ import (
 	"github.com/margincheck/margincheck/internal/num/ode"
 	"github.com/margincheck/margincheck/model"
 	"github.com/margincheck/margincheck/theory/internal/margin"
+	"github.com/margincheck/margincheck/theory/internal/network"
 	"github.com/margincheck/margincheck/theory/internal/system"
+	"github.com/margincheck/margincheck/theory/internal/teacher"
 )
 
 // Options steer a solution. The zero value gives the defaults.
@@ -82,16 +84,9 @@ func (in *integration) switchesAt(dst []float64, t float64, y []float64) []float
 
 // equation returns the ODE of the limit, with this local error.
 func (in *integration) equation(tol float64, visit visitor) (ode.System, *slider) {
-	equation := ode.System{
-		F:         in.Drift,
-		Tolerance: func(y, dst []float64) { in.SetTolerances(dst, y, tol, smallCount, smallCount) },
-		MaxStep:   longestStep(in.problem, in.horizon),
-		Visit:     visit,
-		Explicit:  in.problem.Network != nil, // Its drift is too rough for finite differences.
-	}
-	if stiff, ok := in.System.(system.Stiff); ok {
-		equation.Jacobian, equation.ImplicitCost = stiff.Jacobian, stiff.ImplicitCost()
-	}
+	equation := in.Equation()
+	equation.Tolerance = func(y, dst []float64) { in.SetTolerances(dst, y, tol, smallCount, smallCount) }
+	equation.MaxStep, equation.Visit = longestStep(in.problem, in.horizon), visit
 	s := &slider{integration: in}
 	if in.switches != nil {
 		equation.F, equation.Switches, equation.Cross = s.drift, s.otherSwitches, s.cross
@@ -109,23 +104,22 @@ func (in *integration) solve(ctx context.Context, tol float64, visit visitor, ti
 	var equation ode.System
 	equation, in.slider = in.equation(tol, visit)
 	solver := ode.NewSolver(equation, 0, in.Start())
+	bayesRate := BayesRate(in.problem.Delta, in.problem.Noise)
 	for _, t := range times {
 		if err := margin.Advance(ctx, solver, in.problem, t); err != nil {
 			return result, explain(err)
 		}
 		point := in.Measure(t, solver.Y)
-		var regret float64
-		if regretful, ok := in.System.(system.Regretful); ok {
-			regret = regretful.Regret(t, solver.Y)
-		} else {
-			regret = point.Cost - BayesRate(in.problem.Delta, in.problem.Noise)*t
+		regret := point.Cost - bayesRate*t
+		switch sys := in.System.(type) {
+		case *teacher.System:
+			regret = sys.Regret(t, solver.Y)
+		case *network.Equations:
+			result.Units = append(result.Units, Units{Network: sys.Network(solver.Y)})
 		}
 		result.Points, result.Regret = append(result.Points, point), append(result.Regret, regret)
 		result.Slid = append(result.Slid, in.slider.slid)
 		result.Sides = append(result.Sides, in.slider.shares(t, solver.Y))
-		if layered, ok := in.System.(system.Layered); ok {
-			result.Units = append(result.Units, Units{Network: layered.Network(solver.Y)})
-		}
 	}
 	return result, nil
 }

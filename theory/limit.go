@@ -8,7 +8,9 @@ import (
 
 	"github.com/margincheck/margincheck/model"
 	"github.com/margincheck/margincheck/theory/internal/margin"
+	"github.com/margincheck/margincheck/theory/internal/network"
 	"github.com/margincheck/margincheck/theory/internal/system"
+	"github.com/margincheck/margincheck/theory/internal/teacher"
 )
 
 // Trajectory is the limit of a problem at its output times.
@@ -26,6 +28,14 @@ type Trajectory struct {
 	Sides    [][]Side
 	Units    []Units // nil unless the student is a network
 	Warnings []string
+}
+
+// Units holds the order parameters of a two-layer student at one time.
+type Units struct {
+	// Network has them as its Overlaps and Gram, so another problem can start from it.
+	model.Network
+	// Error estimates the largest absolute error among them.
+	Error float64
 }
 
 // The local errors of the reported solution and of the one that checks it.
@@ -56,8 +66,8 @@ func (o Options) Limit(ctx context.Context, p model.Problem, times []float64) (T
 	if err != nil {
 		return Trajectory{}, err
 	}
-	if regretful, ok := in.System.(system.Regretful); ok {
-		regretful.TrackRegret()
+	if sys, ok := in.System.(*teacher.System); ok {
+		sys.TrackRegret()
 	}
 	passes, combine := in.passes()
 	var solutions []Trajectory
@@ -78,7 +88,7 @@ func (o Options) Limit(ctx context.Context, p model.Problem, times []float64) (T
 		solutions = append(solutions, solution)
 		progress += pass.share
 	}
-	return in.merge(solutions, len(times), combine), divergence
+	return in.merge(solutions, combine), divergence
 }
 
 // pass is one of the solutions from which a limit and its error are estimated.
@@ -92,12 +102,12 @@ type pass struct {
 type combiner = func(values []float64) (value, err float64)
 
 func (in *integration) passes() (passes []pass, _ combiner) {
-	if replicated, ok := in.System.(system.Replicated); ok {
-		replicas := replicated.Replicas()
+	if sys, ok := in.System.(*network.Equations); ok { // Its averages err more than its steps.
+		replicas := sys.Replicas()
 		for _, replica := range replicas {
 			passes = append(passes, pass{replica, fineTolerance, 1 / float64(len(replicas))})
 		}
-		return passes, replicated.Combine
+		return passes, sys.Combine
 	}
 	passes = []pass{{in.System, fineTolerance, 0.7}, {in.System, coarseTolerance, 0.3}}
 	return passes, func(values []float64) (float64, float64) {
@@ -105,8 +115,8 @@ func (in *integration) passes() (passes []pass, _ combiner) {
 	}
 }
 
-// merge combines the first n points of some solutions.
-func (in *integration) merge(solutions []Trajectory, n int, combine combiner) Trajectory {
+// merge combines the solutions at the times that all of them reached. The last one reached the fewest.
+func (in *integration) merge(solutions []Trajectory, combine combiner) Trajectory {
 	over := func(get func(Trajectory) float64) (float64, float64) {
 		var values []float64
 		for _, solution := range solutions {
@@ -114,9 +124,9 @@ func (in *integration) merge(solutions []Trajectory, n int, combine combiner) Tr
 		}
 		return combine(values)
 	}
-	result := Trajectory{Slid: solutions[0].Slid[:n], Warnings: scanWarnings(in.problem, in.horizon)}
-	result.Sides = solutions[0].Sides[:n]
-	for i, point := range solutions[0].Points[:n] {
+	first, n := solutions[0], len(solutions[len(solutions)-1].Points)
+	result := Trajectory{Slid: first.Slid[:n], Sides: first.Sides[:n], Warnings: scanWarnings(in.problem, in.horizon)}
+	for i, point := range first.Points[:n] {
 		errs := model.Point{T: point.T}
 		for _, q := range in.problem.Quantities() {
 			value, err := over(func(s Trajectory) float64 { return s.Points[i].Get(q) })
@@ -130,9 +140,19 @@ func (in *integration) merge(solutions []Trajectory, n int, combine combiner) Tr
 		result.Points = append(result.Points, point)
 		result.Errors = append(result.Errors, errs)
 		result.Regret = append(result.Regret, regret)
-		if in.problem.Network != nil {
-			result.Units = append(result.Units, mergeUnits(solutions, i, combine))
+		if first.Units == nil {
+			continue
 		}
+		units := first.Units[i] // Each entry is overwritten once it has been read.
+		for j, row := range units.Gram {
+			overlap, err := over(func(s Trajectory) float64 { return s.Units[i].Overlaps[j] })
+			units.Overlaps[j], units.Error = overlap, max(units.Error, err)
+			for k := range row {
+				row[k], err = over(func(s Trajectory) float64 { return s.Units[i].Gram[j][k] })
+				units.Error = max(units.Error, err)
+			}
+		}
+		result.Units = append(result.Units, units)
 	}
 	return result
 }

@@ -11,7 +11,7 @@ import (
 	"github.com/margincheck/margincheck/internal/num/ode"
 	"github.com/margincheck/margincheck/model"
 	"github.com/margincheck/margincheck/theory/internal/margin"
-	"github.com/margincheck/margincheck/theory/internal/system"
+	"github.com/margincheck/margincheck/theory/internal/network"
 )
 
 // A run is always a little off the ODE's path. That is harmless if the paths from nearby
@@ -49,17 +49,17 @@ func variableNudges(policy model.Policy, moves func(j int, sign float64) bool) (
 func (in *integration) nudged(n nudge, size, t float64, y []float64) (float64, []float64) {
 	y = slices.Clone(y)
 	floats.Scale(size, n.variables[:])
-	in.System.(system.Displaceable).Displace(y, size*n.angle, size*n.norm, size*n.queries*(1+t), n.variables)
+	in.Displace(y, size*n.angle, size*n.norm, size*n.queries*(1+t), n.variables)
 	return t + size*n.time*(1+t), y
 }
 
 // watch returns a visitor that calls next, and refuses a path that lies on a switch
 // which runs would leave. Without a declared switch, it looks only each time that t has doubled.
 func (in *integration) watch(ctx context.Context, next visitor) visitor {
-	if _, ok := in.System.(system.Displaceable); !ok {
-		return next
-	}
 	everyNudge := slices.Concat(anyNudge, variableNudges(in.problem.Policy, func(int, float64) bool { return true }))
+	if in.problem.Network != nil {
+		everyNudge = []nudge{{time: 1}, {queries: 1}} // Its policy reads nothing else.
+	}
 	var due float64
 	var queriedAtZero bool
 	return func(t float64, y []float64) error {
@@ -248,8 +248,12 @@ func (in *integration) departs(ctx context.Context, nudges []nudge, t, end float
 		return max(variables, math.Abs(math.Log(other.Error/path.Error)), math.Abs(math.Log(other.Norm2/path.Norm2)),
 			(math.Abs(other.Queries-path.Queries)+math.Abs(other.Mistakes-path.Mistakes))/(1+end))
 	}
+	least := 100 * coarseTolerance // A smaller distance may be the solver's own error.
+	if in.problem.Network != nil {
+		least = 100 * network.LoosestTolerance
+	}
 	return ok && slices.ContainsFunc(nudges, func(n nudge) bool {
 		near := distance(n, smallNudge)
-		return near > 100*smallNudge && near > distance(n, largeNudge)/2
+		return near > least && near > distance(n, largeNudge)/2
 	})
 }

@@ -97,3 +97,19 @@ func TestASmoothGainOfAnySizeIsNoSwitch(t *testing.T) {
 		requireClose(t, limitAt(t, p, 0.2), want, model.Quantities()...)
 	}
 }
+
+// A run buys its first label at t = 0, and then every other. The ODE's own path would buy none.
+func TestASwitchIsSeenInANetwork(t *testing.T) {
+	policyOf := func(text string) model.Policy { return problemOf(t, reference.Setting{Policy: "expr:" + text}).Policy }
+	requireOnASwitch(t, "a network", networkProblem(policyOf("queries > 0 or t == 0"), model.GeLU, 1), 2)
+
+	// Runs stay on these switches, and the error of a coarse solution is no departure.
+	for policy, queries := range map[string]float64{
+		"queries <= 0.1*t": 0.03, "queries >= 0.5*t": 0.3, "queries < 0.1 or (t > 0.2 and queries <= t-0.1)": 0.2,
+	} {
+		end, err := theory.Curve(t.Context(), networkProblem(policyOf(policy), model.ReLU, 1, 1, 1), []float64{0.3})
+		if err != nil || !(math.Abs(end[0].Queries-queries) < 1e-4) {
+			t.Errorf("%s: got %+v (%v), want %g queries", policy, end, err, queries)
+		}
+	}
+}

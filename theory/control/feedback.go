@@ -9,7 +9,6 @@ import (
 
 // feedback is the oracle policy that evaluates a switching function at the true state.
 type feedback struct {
-	margin.Even
 	name             string
 	learner          *margin.Learner
 	margin.Switching // if enveloped, with the largest costate of any time
@@ -77,6 +76,9 @@ func (p *feedback) Reach(s model.State) (omega, until float64) {
 
 func (*feedback) Blind() bool      { return false }
 func (p *feedback) String() string { return p.name }
+
+// EvenInMargin lets the ODE ask this costly policy about one sign of each margin.
+func (*feedback) EvenInMargin() {}
 
 // NextJump declares that the costates are continuous in time.
 func (*feedback) NextJump(float64) float64 { return math.Inf(1) }

@@ -6,8 +6,6 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
-
 	"github.com/margincheck/margincheck/internal/num/ode"
 	"github.com/margincheck/margincheck/model"
 	"github.com/margincheck/margincheck/theory/internal/margin"
@@ -92,9 +90,7 @@ func (s *shooter) adjoint(run candidate, weight margin.Vector, gradient []float6
 	for k, a := range slices.Backward(run.arcs) {
 		clear(costate[n:])
 		for ; step > a.firstStep; step-- {
-			if s.tape.Back(step-1, costate) != nil { // The run passed these points, so only rounding can fail them.
-				floats.Scale(math.NaN(), costate)
-			}
+			s.tape.Back(step-1, costate)
 		}
 		by := model.Block{Lo: costate[n], Hi: costate[n+1], P: costate[n+2]}
 		pullSummary(k, margin.Vector{margin.Norm: run.pullCode(run.x, k, a, by, gradient)})

@@ -62,10 +62,9 @@ func TestQuickDriftMatchesTheory(t *testing.T) {
 		lo := acrossScales(t, "lo", 1e-3, 3)
 		hi, start := lo+acrossScales(t, "width", 1e-3, 10), margin.Start(p)
 		s, _ := margin.NewLearner(p).StudentAt(0, start[:])
-		var r margin.Rates
+		r := s.Unqueried()
 		rule := numeric.Gauss(11)
 		s.AddBand(&r, lo, hi, &rule)
-		s.AddUnqueried(&r)
 		p.Policy = model.Band{Lo: lo * s.Root, Hi: hi * s.Root}
 		rate, err := theory.Drift(p, p.Start())
 		if err != nil {

@@ -12,7 +12,7 @@ const lastStage = len(dpNodes) - 1
 
 // Pullback belongs to one evaluation of F. It sets dst to the gradient of weight·F at that
 // point: first in y, and then in any parameters of F.
-type Pullback func(weight, dst []float64) error
+type Pullback func(weight, dst []float64)
 
 // Tape keeps the explicit steps of a solution, so that a gradient can be taken back
 // through them at a cost that does not grow with the number of parameters. The system's
@@ -57,7 +57,7 @@ func (p *Tape) record(s *Solver, h float64) error {
 
 // Back turns costate, a gradient in y after step i, into the gradient in y before it. That is the exact
 // derivative of the step, at its size. The costate goes on with a gradient in the parameters, to which it adds.
-func (p *Tape) Back(i int, costate []float64) error {
+func (p *Tape) Back(i int, costate []float64) {
 	step := &p.steps[i]
 	if len(p.weight) != len(costate) {
 		p.weight = make([]float64, len(costate))
@@ -70,12 +70,9 @@ func (p *Tape) Back(i int, costate []float64) error {
 		for j := k + 1; j < lastStage; j++ {
 			floats.AddScaled(p.weight, step.h*dpRows[j][k], p.pulled[j])
 		}
-		if err := pull(p.weight, p.pulled[k]); err != nil {
-			return err
-		}
+		pull(p.weight, p.pulled[k])
 	}
 	for _, pulled := range p.pulled {
 		floats.Add(costate, pulled)
 	}
-	return nil
 }

@@ -14,8 +14,9 @@ import (
 // BandODE is the ODE of a student with a teacher, under one band of margins, with its adjoint.
 // Its coordinates are the axes, and then the shape of any spectrum. It serves one goroutine.
 type BandODE struct {
-	learner  *Learner
-	spectrum *Spectrum // nil for isotropic inputs
+	*Learner
+	Spectrum *Spectrum
+
 	rates    []float64
 	jacobian ode.Jacobian
 	points   []*bandPoint // Those from index used on are free.
@@ -24,9 +25,9 @@ type BandODE struct {
 
 // NewBandODE needs a valid problem, and ignores its policy.
 func NewBandODE(p model.Problem) *BandODE {
-	e := &BandODE{learner: NewLearner(p)}
+	e := &BandODE{Learner: NewLearner(p), Spectrum: new(Spectrum)}
 	if p.Spectrum != nil {
-		e.spectrum = NewSpectrum(*p.Spectrum)
+		e.Spectrum = NewSpectrum(*p.Spectrum)
 	}
 	return e
 }
@@ -65,7 +66,7 @@ func (e *BandODE) Reset() { e.used = 0 }
 
 // BandDrift sets dy under a band. The parameters of its pullback are the band's Lo, Hi and P.
 func (e *BandODE) BandDrift(b model.Block, t float64, y, dy []float64) (ode.Pullback, error) {
-	student, err := e.learner.StudentAt(t, y)
+	student, err := e.StudentAt(t, y)
 	if err != nil {
 		return nil, err
 	}
@@ -76,39 +77,26 @@ func (e *BandODE) BandDrift(b model.Block, t float64, y, dy []float64) (ode.Pull
 	e.used++
 	*at = bandPoint{
 		BandODE: e, student: student, band: band{tabulated: true}, y: append(at.y[:0], y...),
-		t: t, lo: b.Lo / student.Root, hi: b.Hi / student.Root, p: b.P,
-	}
-	if e.spectrum != nil {
-		at.sums = e.spectrum.Sums(y)
+		t: t, lo: b.Lo / student.Root, hi: b.Hi / student.Root, p: b.P, sums: e.Spectrum.Sums(y),
 	}
 	at.student.integrate(&at.band, at.lo, at.hi, &quickRule)
-	at.move(dy, &at.student, at.band.value.moments())
+	e.Spectrum.Drift(dy, &at.student, at.band.value.moments(), y, at.sums)
 	dy[Queries], dy[Mistakes] = at.band.value[queryTerm], -at.band.value[avoidedTerm]
 	floats.Scale(b.P, dy)
-	var idle Rates
-	at.student.AddUnqueried(&idle)
+	idle := at.student.Unqueried()
 	floats.Add(dy[:Axes], idle.Value[:])
 	return at.pull, nil
 }
 
-// move sets the rates of every coordinate but Q and M. They are linear in the moments.
-func (at *bandPoint) move(rates []float64, s *Student, m Moments) {
-	if at.spectrum == nil {
-		rates[Angle], rates[Norm] = s.Drift(m)
-	} else {
-		at.spectrum.Drift(rates, s, m, at.y, at.sums)
-	}
-}
-
 // pull is the [ode.Pullback]. The drift depends on y through the integrals, through θ itself, and through the shape.
-func (at *bandPoint) pull(weight, dst []float64) error {
+func (at *bandPoint) pull(weight, dst []float64) {
 	n, s := len(at.y), &at.student
 	if len(at.rates) != n {
 		at.rates = make([]float64, n)
 	}
 	weight = weight[:n]
 	weigh := func(s *Student, m Moments) float64 {
-		at.move(at.rates, s, m)
+		at.Spectrum.Drift(at.rates, s, m, at.y, at.sums)
 		return floats.Dot(weight, at.rates)
 	}
 	byIntegral := integrals{
@@ -126,7 +114,7 @@ func (at *bandPoint) pull(weight, dst []float64) error {
 			turned.Cot, turned.Cosec = s.Cot-h*s.Cosec, s.Cosec-h*s.Cot
 			dst[Angle] += weigh(&turned, m) / (2 * h)
 		}
-		if at.spectrum != nil {
+		if n > Axes {
 			at.pullShape(m, weight, dst[:n])
 		}
 		if s.stateful != nil {
@@ -135,17 +123,14 @@ func (at *bandPoint) pull(weight, dst []float64) error {
 	}
 	floats.Scale(at.p, dst)
 	dst[n+2] = byIntegral.dot(&at.band.value)
-	var idle Rates
-	s.AddUnqueried(&idle)
-	dst[Angle] += weight[Mistakes] * idle.ByAngle[Mistakes]
-	return nil
+	dst[Angle] += weight[Mistakes] * s.Unqueried().ByAngle[Mistakes]
 }
 
 // pullShape adds the gradient in the shape of a spectrum, from its Jacobian.
 func (at *bandPoint) pullShape(m Moments, weight, dst []float64) {
 	j := &at.jacobian
 	j.Reset(len(dst), Axes, len(at.sums))
-	at.spectrum.Linearise(j, &at.student, m, at.y)
+	at.Spectrum.Linearise(j, &at.student, m, at.y)
 	for i, slope := range j.Diagonal {
 		dst[i] += slope * weight[i]
 	}

@@ -2,6 +2,7 @@ package margin
 
 import (
 	"context"
+	"math"
 
 	"github.com/margincheck/margincheck/internal/fail"
 	"github.com/margincheck/margincheck/internal/num/ode"
@@ -26,4 +27,24 @@ func Advance(ctx context.Context, solver *ode.Solver, p model.Problem, to float6
 		}
 	}
 	return nil
+}
+
+// NextJump returns the first time after t at which the policy, the rule or the rate
+// declares a jump, or +Inf.
+func NextJump(p model.Problem, t float64) float64 {
+	jump := math.Inf(1)
+	for _, part := range [...]any{p.Policy, p.Rule, p.Rate} {
+		if timed, ok := part.(model.Timed); ok {
+			jump = min(jump, timed.NextJump(t))
+		}
+	}
+	return jump
+}
+
+// ShownTime undoes the solver's start one float after 0.
+func ShownTime(t float64) float64 {
+	if t == math.SmallestNonzeroFloat64 {
+		return 0
+	}
+	return t
 }

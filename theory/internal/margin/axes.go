@@ -1,12 +1,13 @@
 // Package margin holds what one sample does to the student as d → ∞, as a function
-// of its normalised margin u = |ω|/√q. Packages teacher and control average
-// these formulas over the margins that a policy queries.
+// of its normalised margin u = |ω|/√q. An [Averager] integrates such functions accurately, under
+// any policy. [BandODE] and [Switching] take fixed Gauss rules over bands, for the searches.
 //
 // A [Learner] is what stays fixed, a [Student] is a learner at one state, and a
 // [Sample] is what that student does with one margin.
 package margin
 
 import (
+	"fmt"
 	"math"
 
 	"github.com/margincheck/margincheck/model"
@@ -47,4 +48,13 @@ func SetTolerances(dst, y []float64, tol, fewQueries, fewMistakes float64) {
 	dst[Angle], dst[Norm] = tol, tol
 	dst[Queries] = tol * (math.Abs(y[Queries]) + fewQueries)
 	dst[Mistakes] = tol * (math.Abs(y[Mistakes]) + fewMistakes)
+}
+
+// CheckNorm returns [model.ErrDiverged] if q has left its range.
+func CheckNorm(s model.State) error {
+	if 1/model.MaxNorm2 <= s.Norm2 && s.Norm2 <= model.MaxNorm2 {
+		return nil
+	}
+	return fmt.Errorf("%w: q leaves the range from %.0e to %.0e at t = %.4g; try a smaller η or horizon",
+		model.ErrDiverged, 1/model.MaxNorm2, model.MaxNorm2, s.T)
 }

@@ -128,12 +128,13 @@ func (s *Student) byEdge(u float64) integrals {
 // Rates holds an isotropic drift, and its derivative along [Angle] at fixed raw margins.
 type Rates struct{ Value, ByAngle Vector }
 
-// AddUnqueried adds the drift of a student that buys no label.
-func (s *Student) AddUnqueried(r *Rates) {
+// Unqueried returns the drift of a student that buys no label.
+func (s *Student) Unqueried() (r Rates) {
 	flip := s.Problem.Noise.Flip
-	r.Value[Norm] -= 2 * s.Problem.Decay
-	r.Value[Mistakes] += flip + (1-2*flip)*math.Atan2(1, s.Slope)/math.Pi
-	r.ByAngle[Mistakes] += (1 - 2*flip) * s.Clarity / (math.Pi * s.Cosec)
+	r.Value[Norm] = -2 * s.Problem.Decay
+	r.Value[Mistakes] = flip + (1-2*flip)*math.Atan2(1, s.Slope)/math.Pi
+	r.ByAngle[Mistakes] = (1 - 2*flip) * s.Clarity / (math.Pi * s.Cosec)
+	return r
 }
 
 // AddBand adds what querying lo < u < hi changes. It is for searches: it takes

@@ -29,9 +29,10 @@ func TestPullbackOfABandMatchesDifferences(t *testing.T) {
 			weighted := func(dst, at []float64) {
 				dy := make([]float64, n)
 				pull, err := e.BandDrift(model.Block{Lo: at[n], Hi: at[n+1], P: at[n+2]}, 1, at[:n], dy)
-				if err != nil || pull(weight, got) != nil {
+				if err != nil {
 					t.Fatal(err)
 				}
+				pull(weight, got)
 				dst[0] = floats.Dot(weight, dy)
 			}
 			want := slices.Concat(differences(at, 1, weighted)...)

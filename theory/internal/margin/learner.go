@@ -73,18 +73,6 @@ func (l *Learner) Check(s model.State) error {
 	return CheckNorm(s)
 }
 
-// NextJump returns the first time after t at which the policy, the rule or the rate
-// declares a jump, or +Inf.
-func NextJump(p model.Problem, t float64) float64 {
-	jump := math.Inf(1)
-	for _, part := range [...]any{p.Policy, p.Rule, p.Rate} {
-		if timed, ok := part.(model.Timed); ok {
-			jump = min(jump, timed.NextJump(t))
-		}
-	}
-	return jump
-}
-
 // Student is a learner at one state. With S = √(sin²θ + σ²), the signed margin u has
 // the density 2φ(u) L(a), where a = u cos θ/S and L(a) = ρ + (1 − 2ρ) Φ(a).
 type Student struct {
@@ -164,16 +152,4 @@ func (s *Student) PanelEnd(u, reach float64) float64 {
 		width = min(width, max(panelWidth/s.Root, u))
 	}
 	return min(u+width, s.NextKink(u))
-}
-
-// Even is embedded in a costly policy of ours whose Prob is the same at ω and −ω,
-// so that the ODE asks it about one sign of each margin.
-type Even struct{}
-
-func (Even) even() {}
-
-// IsEven reports whether the policy embeds [Even].
-func IsEven(p model.Policy) bool {
-	_, ok := p.(interface{ even() })
-	return ok
 }

@@ -14,6 +14,8 @@ import (
 // shape of n is, for each group, its component x along the teacher's part there and its
 // remaining square π. Unlike the groups' own overlaps, these keep their digits as θ → 0.
 // They follow the axes as x₁, π₁, x₂, π₂, … and satisfy Σ βx = 0 and Σ (x² + π) = 1.
+//
+// The zero value stands for isotropic inputs, and adds no coordinate.
 type Spectrum struct {
 	groups  []group
 	teacher float64 // βᵀCβ = Σ vβ²
@@ -109,6 +111,10 @@ func (s *Student) axes(gain, growth float64) (angle, norm float64) {
 // Drift is [Student.Drift] for the spectrum: it sets the rates of [Angle], [Norm] and the shape.
 // The sums that are constant enter so that an error in them dies away.
 func (s *Spectrum) Drift(rates []float64, student *Student, m Moments, y []float64, sums Sums) {
+	if s.groups == nil {
+		rates[Angle], rates[Norm] = student.Drift(m)
+		return
+	}
 	p := student.push(m)
 	stretch := p.stretch(sums)
 	growth := stretch + p.square*s.trace/2
@@ -122,8 +128,8 @@ func (s *Spectrum) Drift(rates []float64, student *Student, m Moments, y []float
 
 // Cancellation returns the factor by which the terms of [Spectrum.Drift] at time t exceed the slowest change
 // that they add up to. A step loses that factor of its precision, however short it is.
-func (s *Spectrum) Cancellation(student *Student, m Moments, sums Sums, t float64) float64 {
-	p := student.push(m)
+func (s *Spectrum) Cancellation(student *Student, m Moments, y []float64, t float64) float64 {
+	p, sums := student.push(m), s.Sums(y)
 	fastest := math.Abs(p.stretch(sums)) + p.square*s.trace + math.Abs(p.teacher)*s.teacher/student.Cosec
 	return min(t*fastest, s.ratio)
 }

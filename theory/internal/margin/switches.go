@@ -1,7 +1,6 @@
 package margin
 
 import (
-	"errors"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
@@ -79,9 +78,6 @@ func (w Switches) Choose(stencils Stencils, h float64, line func(x float64) mode
 	return nil, h
 }
 
-// ErrBandCloses marks a state at which the last queries end, where the Jacobian is unbounded.
-var ErrBandCloses = errors.New("the band of queries closes")
-
 // Hub is one number through which the drift reads the state.
 type Hub struct {
 	Value  *float64
@@ -90,11 +86,11 @@ type Hub struct {
 }
 
 // Differentiate adds the derivative of a drift in each hub to that hub's column. It moves one hub at a time,
-// and then calls state and drift. The drift has the rate of queries at that index. If they end on
-// a stencil, the columns are still set, and the error is [ErrBandCloses].
-func (w Switches) Differentiate(hubs []Hub, stencils Stencils, queries int,
+// and then calls state and drift. The drift has the rate of queries at that index. It also reports
+// whether the band of queries closes on a stencil, since the true Jacobian is then unbounded.
+func (av *Averager) Differentiate(hubs []Hub, stencils Stencils, queries int,
 	state func() model.State, drift func(s model.State, offset float64, dy []float64) error,
-) (closing error) {
+) (closes bool, _ error) {
 	dy := make([]float64, len(hubs[0].Column))
 	for _, hub := range hubs {
 		if hub.Shift < 1e-100 {
@@ -105,19 +101,17 @@ func (w Switches) Differentiate(hubs []Hub, stencils Stencils, queries int,
 			*hub.Value = origin + x
 			return state()
 		}
-		stencil, h := w.Choose(stencils, hub.Shift, line)
+		stencil, h := av.switches.Choose(stencils, hub.Shift, line)
 		least, most := 1.0, 0.0
 		for _, term := range stencil {
 			if err := drift(line(term.Offset*h), term.Offset, dy); err != nil {
-				return err
+				return false, err
 			}
 			floats.AddScaled(hub.Column, term.Weight/h, dy)
 			least, most = min(least, dy[queries]), max(most, dy[queries])
 		}
-		if least == 0 && most > 1e-12 { // Less may be a tail that leaves the range of the integrals.
-			closing = ErrBandCloses
-		}
+		closes = closes || least == 0 && most > 1e-12 // Less may be a tail that leaves the range of the integrals.
 		line(0)
 	}
-	return closing
+	return closes, nil
 }

@@ -3,6 +3,8 @@ package margin
 import (
 	"math"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/margincheck/margincheck/internal/num/numeric"
 	"github.com/margincheck/margincheck/internal/num/ode"
 	"github.com/margincheck/margincheck/model"
@@ -11,16 +13,14 @@ import (
 // Variables places the variables of a policy with slow memory among the coordinates of an ODE.
 type Variables struct {
 	First, Len int // they are y[First : First+Len]
-	// Gross holds, for each, the mean absolute value of its rate in the last drift.
-	Gross model.Memory
 
 	policy model.Remembering
 	start  model.Memory
+	gross  model.Memory // the mean absolute value of each rate, in the last drift
 }
 
-// NewVariables returns none for a policy without memory.
-func NewVariables(policy model.Policy, first int) *Variables {
-	v := &Variables{First: first, Len: len(model.Variables(policy))}
+func newVariables(policy model.Policy, first int) Variables {
+	v := Variables{First: first, Len: len(model.Variables(policy))}
 	if v.Len > 0 {
 		v.policy, v.start = policy.(model.Remembering), *model.StartMemory(policy)
 	}
@@ -40,18 +40,18 @@ func (v *Variables) Memory(y []float64) *model.Memory {
 	return memory
 }
 
-// Check reports a variable that has overflowed.
-func (v *Variables) Check(s model.State) error {
+// check reports a variable that has overflowed.
+func (v *Variables) check(s model.State) error {
 	if v.Len == 0 {
 		return nil
 	}
 	return model.CheckMemory(v.policy, s)
 }
 
-// Scale returns the size against which a change of variable j counts. That is its own size, so that a
+// scale returns the size against which a change of variable j counts. That is its own size, so that a
 // threshold keeps its digits as it shrinks, unless it passes through 0 or is far below its start.
-func (v *Variables) Scale(j int, y []float64) float64 {
-	scale := math.Abs(y[v.First+j]) + 1e-3*v.Gross[j] + 1e-12*math.Abs(v.start[j])
+func (v *Variables) scale(j int, y []float64) float64 {
+	scale := math.Abs(y[v.First+j]) + 1e-3*v.gross[j] + 1e-12*math.Abs(v.start[j])
 	if scale == 0 {
 		return 1e-3
 	}
@@ -61,14 +61,14 @@ func (v *Variables) Scale(j int, y []float64) float64 {
 // SetTolerances treats a variable that starts at 0 as a count, whose tolerance is absolute below few.
 func (v *Variables) SetTolerances(dst, y []float64, tol, few float64) {
 	for j := range v.Len {
-		dst[v.First+j] = tol * (v.Scale(j, y) + few*numeric.Indicator(v.start[j] == 0))
+		dst[v.First+j] = tol * (v.scale(j, y) + few*numeric.Indicator(v.start[j] == 0))
 	}
 }
 
 // Displace moves each variable by that share of its scale.
 func (v *Variables) Displace(y []float64, shares model.Memory) {
 	for j := range v.Len {
-		y[v.First+j] += shares[j] * max(v.Scale(j, y), numeric.Indicator(v.start[j] == 0))
+		y[v.First+j] += shares[j] * max(v.scale(j, y), numeric.Indicator(v.start[j] == 0))
 	}
 }
 
@@ -77,7 +77,7 @@ func (v *Variables) Hubs(dst *ode.Jacobian, y, values []float64, shift float64) 
 	rows, columns := dst.Rows[len(dst.Rows)-v.Len:], dst.Columns[len(dst.Columns)-v.Len:]
 	for j, row := range rows {
 		row[v.First+j] = 1
-		hubs = append(hubs, Hub{&values[j], shift * v.Scale(j, y), columns[j]})
+		hubs = append(hubs, Hub{&values[j], shift * v.scale(j, y), columns[j]})
 	}
 	return hubs
 }
@@ -96,57 +96,66 @@ func (v *Variables) SetGradient(dst []float64, q model.Quantity, queries int, de
 	}
 }
 
-// RateMoments holds the means of the variables' rates over the samples with one |ω| and one outcome.
+// RateMoments describes the variables' rates over the samples with one |ω| and one outcome.
 type RateMoments struct {
-	Mean, Size model.Memory     // Size is the mean absolute value
-	Products   numeric.Triangle // the mean products of two rates; set only if it is not nil
+	Mean, size model.Memory // size is the mean absolute value
+
+	// At ω and at −ω:
+	shares [2]float64 // of those samples
+	rates  [2]model.Memory
 }
 
-// Average sets the moments for an outcome, given the policy's probabilities at ω and at −ω.
+// SetRates sets the moments for an outcome, at the margin of the last [Averager.Chance].
 // A rate may be odd in the margin, so each sign counts by its chance of that outcome.
-func (v *Variables) Average(dst *RateMoments, s model.State, omega float64, probs [2]float64,
-	queried, wrong bool,
-) error {
-	dst.Mean, dst.Size = model.Memory{}, model.Memory{}
-	clear(dst.Products)
+func (av *Averager) SetRates(dst *RateMoments, queried, wrong bool) {
+	v, s, probs := &av.Variables, av.state, av.probs
+	*dst = RateMoments{}
 	if !queried {
 		probs = [2]float64{1 - probs[0], 1 - probs[1]}
 	}
-	for side, margin := range [...]float64{omega, -omega} {
+	for side, margin := range [...]float64{av.omega, -av.omega} {
 		if !(probs[side] > 0) {
 			continue
 		}
-		weight, rates := probs[side]/(probs[0]+probs[1]), v.policy.Rates(s, margin, queried, wrong)
-		for j, rate := range rates[:v.Len] {
+		share := probs[side] / (probs[0] + probs[1])
+		dst.shares[side], dst.rates[side] = share, v.policy.Rates(s, margin, queried, wrong)
+		for j, rate := range dst.rates[side][:v.Len] {
 			if !numeric.Finite(rate) {
 				s.T = ShownTime(s.T)
-				return model.RatesError(v.policy, s, margin, queried, wrong)
+				av.Fail(model.RatesError(v.policy, s, margin, queried, wrong))
+				return
 			}
-			dst.Mean[j] += weight * rate
-			dst.Size[j] += weight * math.Abs(rate)
-			for l := 0; l <= j && dst.Products != nil; l++ {
-				dst.Products.Add(j, l, weight*rate*rates[l])
-			}
+			dst.Mean[j] += share * rate
+			dst.size[j] += share * math.Abs(rate)
 		}
 	}
 	for j, mean := range dst.Mean[:v.Len] {
-		if math.Abs(mean) < 1e-14*dst.Size[j] { // An odd rate, up to rounding.
+		if math.Abs(mean) < 1e-14*dst.size[j] { // An odd rate, up to rounding.
 			dst.Mean[j] = 0
 		}
 	}
-	return nil
+}
+
+// AddProducts adds, with a weight, the mean product of each two rates.
+func (v *Variables) AddProducts(out numeric.Triangle, weight float64, m *RateMoments) {
+	for side, share := range m.shares {
+		rates := m.rates[side][:v.Len]
+		for j, rate := range rates {
+			floats.AddScaled(out.Row(j), weight*share*rate, rates[:j+1])
+		}
+	}
 }
 
 // AddTerms adds, with a weight, the terms of the variables' drift: every mean, and then every size.
 func (v *Variables) AddTerms(out []float64, weight float64, m *RateMoments) {
 	for j := range v.Len {
 		out[j] += weight * m.Mean[j]
-		out[v.Len+j] += weight * m.Size[j]
+		out[v.Len+j] += weight * m.size[j]
 	}
 }
 
 // SetDrift sets the variables' part of dy from the integrals of those terms.
 func (v *Variables) SetDrift(dy, sum []float64) {
 	copy(dy[v.First:], sum[:v.Len])
-	copy(v.Gross[:], sum[v.Len:])
+	copy(v.gross[:], sum[v.Len:])
 }

@@ -2,10 +2,12 @@ package mixture
 
 import (
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/margincheck/margincheck/internal/num/numeric"
+	"github.com/margincheck/margincheck/internal/num/ode"
 	"github.com/margincheck/margincheck/model"
 	"github.com/margincheck/margincheck/theory/internal/margin"
 )
@@ -21,15 +23,15 @@ type moments struct {
 	square [3]float64
 }
 
-// integrate sets the moments of each component at a state, and returns the step there.
+// integrate sets the moments of each component at a state.
 // It takes one Gauss rule on each panel, with no estimate of the error.
-func (e *Equations) integrate(b model.Block, s model.State) (step, error) {
+func (e *Equations) integrate(b model.Block, s model.State) {
 	clear(e.moments)
-	step, err := e.stepAt(s)
-	if err != nil || !(b.Lo < b.Hi) {
-		return step, err
+	e.setRule(s)
+	if !(b.Lo < b.Hi) {
+		return
 	}
-	e.breaks = e.panels(append(e.breaks[:0], b.Lo, b.Hi), step)
+	e.breaks = e.panels(append(e.breaks[:0], b.Lo, b.Hi))
 	for i, to := range e.breaks[1:] {
 		from := e.breaks[i]
 		if middle := math.Abs(from+to) / 2 * e.width; middle < b.Lo || middle > b.Hi {
@@ -37,10 +39,7 @@ func (e *Equations) integrate(b model.Block, s model.State) (step, error) {
 		}
 		for j, node := range quickRule.Nodes {
 			u := from + (to-from)*node
-			c, err := step.at(e.width * u)
-			if err != nil {
-				return step, err
-			}
+			c := e.step(e.width * u)
 			for k := 0; k < len(e.centres) && c != 0; k++ {
 				m, x := &e.moments[k], u-e.centres[k]/e.width
 				term := (to - from) * quickRule.Weights[j] * c * numeric.NormalPDF(x)
@@ -53,7 +52,6 @@ func (e *Equations) integrate(b model.Block, s model.State) (step, error) {
 			}
 		}
 	}
-	return step, nil
 }
 
 // bandForces returns those of the integrated band, queried with the chance p.
@@ -71,22 +69,27 @@ func (e *Equations) bandForces(b model.Block, p float64) forces {
 	return f
 }
 
-// BandDrift sets dy under a band.
-func (e *Equations) BandDrift(b model.Block, t float64, y, dy []float64) error {
-	_, err := e.integrate(b, e.State(t, y))
-	if err == nil {
-		e.field(e.bandForces(b, b.P), e.problem.Decay, y, dy)
+// BandDrift sets dy under a band. The parameters of its pullback are the band's Lo, Hi and P.
+func (e *Equations) BandDrift(b model.Block, t float64, y, dy []float64) (ode.Pullback, error) {
+	s := e.State(t, y)
+	if err := e.check(s); err != nil {
+		return nil, err
 	}
-	return err
+	e.integrate(b, s)
+	e.field(e.bandForces(b, b.P), e.problem.Decay, y, dy)
+	y = slices.Clone(y)
+	return func(weight, dst []float64) { e.pullBand(b, t, y, weight, dst) }, e.badGain
 }
+
+// Reset has no memory to reuse.
+func (*Equations) Reset() {}
 
 func (f forces) dot(g forces) float64 {
 	return floats.Dot(f.Pull, g.Pull) + f.Damping*g.Damping + f.Diffusion*g.Diffusion +
 		f.Queries*g.Queries + f.Mistakes*g.Mistakes
 }
 
-// PullBand sets dst to the gradient in y of weight·(the drift under a band), and returns
-// its derivatives in the band's Lo, Hi and P.
+// pullBand sets dst to the gradient of weight·(the drift under a band), in y and then in the band's Lo, Hi and P.
 //
 // The drift is linear in the forces f, so that function is w·f plus the terms in which y appears itself, with
 // w from [Equations.weighForces]. The forces depend on y only through aₖ and s, and so through the density
@@ -96,20 +99,18 @@ func (f forces) dot(g forces) float64 {
 //
 // U and D have j = 0, and A has j = 1, so their derivatives are higher [moments] of the same band. The counts
 // are integrals of the density alone, so theirs are its values at h = 0 and at the band's edges.
-func (e *Equations) PullBand(b model.Block, t float64, y, weight, dst []float64) (byBand model.Block, _ error) {
+func (e *Equations) pullBand(b model.Block, t float64, y, weight, dst []float64) {
 	s := e.State(t, y)
-	step, err := e.integrate(b, s)
-	if err != nil {
-		return byBand, err
-	}
+	e.integrate(b, s)
 	w, f := e.weighForces(y, weight), e.bandForces(b, 1)
 	whole := w.dot(f)
-	byBand.P = whole - w.Mistakes*e.errorRate()
 	for i, v := range e.variances {
 		rate := b.P*f.Damping*v - e.problem.Decay
 		dst[i], dst[e.n+i] = rate*weight[i], 2*rate*weight[e.n+i]
 	}
 	clear(dst[2*e.n:])
+	byBand := dst[len(y):]
+	byBand[2] = whole - w.Mistakes*e.errorRate()
 
 	var byWidth float64
 	for k, m := range e.moments {
@@ -120,54 +121,44 @@ func (e *Equations) PullBand(b model.Block, t float64, y, weight, dst []float64)
 		widening := w.Pull[k]*second + w.Damping*third/e.width + w.Diffusion*(m.square[2]-m.square[0])
 		byWidth += scale * (b.P*widening - flux*x)
 	}
-	for _, edge := range [...]struct {
-		size, sign float64
-		by         *float64
-	}{{b.Lo, -1, &byBand.Lo}, {b.Hi, 1, &byBand.Hi}} {
+	for i, edge := range [...]struct{ size, sign float64 }{{b.Lo, -1}, {b.Hi, 1}} {
 		if math.IsInf(edge.size, 1) {
 			continue
 		}
 		for _, side := range [...]float64{-1, 1} {
 			h := side * max(edge.size, margin.Nearest)
-			c, err := step.at(h)
-			if err != nil {
-				return byBand, err
-			}
+			c := e.step(h)
 			count := w.Queries - w.Mistakes*numeric.Indicator(side < 0)
 			for k, a := range e.centres {
 				x := (h - a) / e.width
 				density := edge.sign * b.P * e.weights[k] * numeric.NormalPDF(x) / e.width
-				*edge.by += density * (count + c*(w.Pull[k]+w.Damping*x/e.width+w.Diffusion*c))
+				byBand[i] += density * (count + c*(w.Pull[k]+w.Damping*x/e.width+w.Diffusion*c))
 				e.byCentre[k] -= side * density * count
 				byWidth -= side * density * count * x
 			}
 		}
 	}
 
-	byNorm, byQueries, err := e.pullRule(b, s, w, whole)
+	byNorm, byQueries := e.pullRule(b, s, w, whole)
 	e.pullMargin(y, byWidth, byNorm, dst)
 	dst[2*e.n] = byQueries
-	return byBand, err
 }
 
 // pullRule returns the derivatives of w·(the forces of a band) in q and Q, through a rule that reads
 // them. It takes differences in which only the rule moves, from the value whole at the state s and P = 1.
-func (e *Equations) pullRule(b model.Block, s model.State, w forces, whole float64) (float64, float64, error) {
+func (e *Equations) pullRule(b model.Block, s model.State, w forces, whole float64) (byNorm, byQueries float64) {
 	const shift = 1e-7
 	if _, stateful := e.problem.Rule.(model.Stateful); !stateful {
-		return 0, 0, nil
+		return 0, 0
+	}
+	change := func(moved model.State) float64 {
+		e.integrate(b, moved)
+		return b.P * (w.dot(e.bandForces(b, 1)) - whole)
 	}
 	longer, later := s, s
 	longer.Norm2 += shift * s.Norm2
 	later.Queries += shift
-	var changes [2]float64
-	for i, moved := range [...]model.State{longer, later} {
-		if _, err := e.integrate(b, moved); err != nil {
-			return 0, 0, err
-		}
-		changes[i] = b.P * (w.dot(e.bandForces(b, 1)) - whole)
-	}
-	return changes[0] / (shift * s.Norm2), changes[1] / shift, nil
+	return change(longer) / (shift * s.Norm2), change(later) / shift
 }
 
 // weighForces returns the gradient of weight·(the drift) in the forces.

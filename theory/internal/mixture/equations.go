@@ -9,8 +9,10 @@
 package mixture
 
 import (
+	"cmp"
 	"fmt"
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -40,8 +42,13 @@ type Equations struct {
 	centres []float64 // aₖ
 	width   float64   // s
 
+	// Set by setRule.
+	rule    model.Rule
+	eta     float64
 	learner *margin.Learner
-	breaks  []float64
+	badGain error // the first gain since then that was not finite
+
+	breaks []float64
 	// For each component, under a band.
 	moments                []moments
 	pull, byPull, byCentre []float64
@@ -90,12 +97,13 @@ func (e *Equations) State(t float64, y []float64) model.State {
 	return model.State{T: t, Norm2: q, Queries: max(counts[0], 0), Overlap: math.NaN(), Perp: math.NaN()}
 }
 
-// check reports an observed state that has left the range of the formulas.
+// check reports an observed state that has left the range of the formulas, or a rate that has.
 func (e *Equations) check(s model.State) error {
-	if err := margin.CheckNorm(s); err != nil || e.width > 0 {
-		return err
+	_, err := e.problem.EtaAt(s.T)
+	if !(e.width > 0) {
+		err = fmt.Errorf("%w: the variance of the margin falls to 0 at t = %.4g", model.ErrDiverged, s.T)
 	}
-	return fmt.Errorf("%w: the variance of the margin falls to 0 at t = %.4g", model.ErrDiverged, s.T)
+	return cmp.Or(margin.CheckNorm(s), err)
 }
 
 // errorRate returns Σ πₖ Φ(−aₖ/s).
@@ -133,4 +141,65 @@ func (e *Equations) field(f forces, decay float64, y, dy []float64) {
 		floats.AddScaled(byMean, math.Sqrt(float64(e.n))*f.Pull[k], row)
 	}
 	counts[0], counts[1] = f.Queries, f.Mistakes
+}
+
+// In units of s: a component ends at reach from its centre, with a mass of 2e-17
+// beyond, and its density is smooth on a panel.
+const reach, panelWidth, panelsPerComponent = 8.4, 2.4, 8
+
+// spread returns the root mean square of the margin.
+func (e *Equations) spread() float64 {
+	square := e.width * e.width
+	for k, a := range e.centres {
+		square += e.weights[k] * a * a
+	}
+	return math.Sqrt(square)
+}
+
+// setRule takes the rule and the rate of a state that has passed [Equations.check].
+func (e *Equations) setRule(s model.State) {
+	e.rule, e.badGain = e.problem.RuleAt(s), nil
+	e.eta, _ = e.problem.EtaAt(s.T)
+	if _, changes := e.problem.Rule.(model.Stateful); changes || e.learner == nil {
+		e.learner = margin.NewLearner(model.Problem{Rule: e.rule, Eta: 1})
+	}
+}
+
+// step returns c = η g(h).
+func (e *Equations) step(h float64) float64 {
+	gain := e.rule.Gain(h)
+	if !numeric.Finite(gain) && e.badGain == nil {
+		e.badGain = margin.BadGain(e.rule, h)
+	}
+	return e.eta * gain
+}
+
+// panels turns margins into the ends of panels of h/s that cover every component.
+// They are cut at these margins, at 0, and where the gain turns.
+func (e *Equations) panels(breaks []float64) []float64 {
+	// A student of norm s knows the kinks and the scale of the gain in units of s.
+	scales := e.learner.At(model.State{Norm2: e.width * e.width, Perp: e.width})
+	for i := range breaks {
+		breaks[i] /= e.width
+	}
+	for u := 0.0; u < panelWidth; u = scales.PanelEnd(u, margin.Farthest) {
+		breaks = append(breaks, u)
+	}
+	for u := scales.NextKink(0); !math.IsInf(u, 1); u = scales.NextKink(u) {
+		breaks = append(breaks, u)
+	}
+	for _, u := range breaks {
+		breaks = append(breaks, -u)
+	}
+	first, last := math.Inf(1), math.Inf(-1)
+	for _, a := range e.centres {
+		from := math.Floor((a/e.width - reach) / panelWidth) // Components share the points of one lattice.
+		for j := range panelsPerComponent + 1 {
+			breaks = append(breaks, (from+float64(j))*panelWidth)
+		}
+		first, last = min(first, from*panelWidth), max(last, (from+panelsPerComponent)*panelWidth)
+	}
+	breaks = slices.DeleteFunc(breaks, func(u float64) bool { return !(first <= u && u <= last) })
+	slices.Sort(breaks)
+	return slices.Compact(breaks)
 }

@@ -1,7 +1,6 @@
 package mixture
 
 import (
-	"errors"
 	"math"
 	"slices"
 
@@ -13,24 +12,21 @@ import (
 	"github.com/margincheck/margincheck/theory/internal/margin"
 )
 
-func (s *System) ImplicitCost() float64 {
-	hubs := float64(len(s.centres) + 3)
-	return 16 + (float64(s.n)+hubs)*hubs*hubs/1000
-}
-
-// Jacobian takes one drift for each hub, which is accurate enough for Newton's method.
-func (s *System) Jacobian(t float64, y []float64, dst *ode.Jacobian) error {
+// Equation has a Jacobian that takes one drift for each hub, which is accurate enough for Newton's method.
+func (s *System) Equation() ode.System {
 	oneSided := margin.Stencils{
 		{{Offset: 1, Weight: 1}, {Offset: 0, Weight: -1}},
 		{{Offset: 0, Weight: 1}, {Offset: -1, Weight: -1}},
 	}
-	if err := s.linearise(dst, t, y, make([]float64, len(y)), oneSided, 1e-7); !errors.Is(err, margin.ErrBandCloses) {
+	jacobian := func(t float64, y []float64, dst *ode.Jacobian) error {
+		_, err := s.linearise(dst, t, y, make([]float64, len(y)), oneSided, 1e-7)
 		return err
 	}
-	return nil
+	hubs := float64(len(s.centres) + 3)
+	return ode.System{F: s.Drift, Jacobian: jacobian, ImplicitCost: 16 + (float64(s.n)+hubs)*hubs*hubs/1000}
 }
 
-func (s *System) Linearise(dst *ode.Jacobian, t float64, y, drift []float64) error {
+func (s *System) Linearise(dst *ode.Jacobian, t float64, y, drift []float64) (closes bool, _ error) {
 	return s.linearise(dst, t, y, drift, margin.FirstDerivative, 1e-4)
 }
 
@@ -38,10 +34,10 @@ func (s *System) Linearise(dst *ode.Jacobian, t float64, y, drift []float64) err
 // the directions meet: aₖ, s², q, Q and the variables.
 func (s *System) linearise(dst *ode.Jacobian, t float64, y, drift []float64,
 	stencils margin.Stencils, shift float64,
-) error {
+) (closes bool, _ error) {
 	state := s.State(t, y)
 	if err := s.driftAt(state, y, drift); err != nil {
-		return err
+		return false, err
 	}
 	here := s.forces
 	s.setHubs(dst, y)
@@ -55,10 +51,10 @@ func (s *System) linearise(dst *ode.Jacobian, t float64, y, drift []float64,
 		hubs = append(hubs, margin.Hub{Value: value, Shift: shift * *value, Column: rest[k]})
 	}
 	if moved.Memory != nil {
-		hubs = append(hubs, s.variables.Hubs(dst, y, moved.Memory[:], shift)...)
+		hubs = append(hubs, s.Variables.Hubs(dst, y, moved.Memory[:], shift)...)
 	}
 	defer func() { s.state, s.forces = state, here }()
-	return s.switches.Differentiate(hubs, stencils, 2*s.n,
+	return s.Differentiate(hubs, stencils, 2*s.n,
 		func() model.State {
 			s.width = math.Sqrt(square)
 			return moved
@@ -75,7 +71,7 @@ func (s *System) linearise(dst *ode.Jacobian, t float64, y, drift []float64,
 // setHubs resets a Jacobian to the gradients of the hubs, and the diagonal under the last forces.
 func (s *System) setHubs(dst *ode.Jacobian, y []float64) {
 	n, components := float64(s.n), len(s.centres)
-	dst.Reset(len(y), 0, components+3+s.variables.Len)
+	dst.Reset(len(y), 0, components+3+s.Variables.Len)
 	for k, row := range s.means {
 		floats.ScaleTo(dst.Rows[k][:s.n], 1/math.Sqrt(n), row)
 	}
@@ -147,7 +143,7 @@ func (s *System) StepCovariance(dst numeric.Triangle, y, drift []float64) error 
 	queries, mistakes := 2*s.n, 2*s.n+1
 	copy(dst.Row(queries), mean)
 	dst.Add(mistakes, mistakes, mean[mistakes])
-	if s.variables.Len > 0 {
+	if s.Variables.Len > 0 {
 		err = s.addVariables(dst, y)
 	}
 	dst.AddPair(-0.5, mean, mean)
@@ -157,19 +153,16 @@ func (s *System) StepCovariance(dst numeric.Triangle, y, drift []float64) error 
 // addVariables adds the mean products of a variable's step f with every part of ξ. Given the margin and
 // the query f is certain, so its product with the step of the others is their drift under the weight f.
 func (s *System) addVariables(dst numeric.Triangle, y []float64) error {
-	first, n, each := s.variables.First, s.variables.Len, pull+len(s.centres)
-	m := &s.node
-	m.queried.Products = make([]float64, numeric.TriangleSize(n))
-	m.skipped.Products = make([]float64, numeric.TriangleSize(n))
-	defer func() { m.queried.Products, m.skipped.Products = nil, nil }()
+	first, n, each := s.Variables.First, s.Variables.Len, pull+len(s.centres)
 	sum := make([]float64, each*n+numeric.TriangleSize(n))
 	err := s.average(sum, 0, s.state, 1e-8, func(m *node, out []float64) {
 		var density float64
 		for j := range n {
 			density = s.setForces(out[each*j:][:each], m.p*m.queried.Mean[j], (1-m.p)*m.skipped.Mean[j])
 		}
-		floats.ScaleTo(out[each*n:], m.p*density, m.queried.Products)
-		floats.AddScaled(out[each*n:], (1-m.p)*density, m.skipped.Products)
+		clear(out[each*n:])
+		s.Variables.AddProducts(out[each*n:], m.p*density, &m.queried)
+		s.Variables.AddProducts(out[each*n:], (1-m.p)*density, &m.skipped)
 	})
 	for j := range n {
 		row := dst.Row(first + j)
@@ -204,7 +197,7 @@ func (s *System) Gradient(q model.Quantity, t float64, y []float64) []float64 {
 	case model.Error:
 		s.pullMargin(y, s.pullError(1), 0, gradient)
 	default:
-		s.variables.SetGradient(gradient, q, 2*s.n, s.problem.Delta)
+		s.Variables.SetGradient(gradient, q, 2*s.n, s.problem.Delta)
 	}
 	return gradient
 }

@@ -17,11 +17,8 @@ const Covered = model.Mixed | model.Decaying | model.VaryingRate | model.Statefu
 // System is the [Equations] under the policy of their problem, whose variables follow the other coordinates.
 type System struct {
 	*Equations
-	variables     *margin.Variables
-	switches      margin.Switches
-	quadrature    numeric.Quadrature
+	*margin.Averager
 	node          node
-	work          int64
 	scaled, peaks []float64 // for each component, aₖ/s and πₖ φ(0)
 
 	state  model.State // of the last linearisation
@@ -30,27 +27,26 @@ type System struct {
 
 // NewSystem needs a valid problem with a mixture.
 func NewSystem(p model.Problem) *System {
-	s := &System{Equations: New(p), switches: margin.SwitchesOf(p).WithSigns()}
-	s.variables = margin.NewVariables(p.Policy, 2*s.n+2)
+	s := &System{Equations: New(p)}
+	s.Averager = margin.NewAverager(p, 2*s.n+2)
 	each := func() []float64 { return make([]float64, len(s.centres)) }
 	s.node.x, s.node.density, s.scaled = each(), each(), each()
 	s.peaks = floats.ScaleTo(each(), numeric.NormalPDF(0), s.weights)
 	return s
 }
 
-func (s *System) Start() []float64 { return s.variables.AppendStart(s.Equations.Start()) }
-func (s *System) Work() int64      { return s.work }
+func (s *System) Start() []float64 { return s.Variables.AppendStart(s.Equations.Start()) }
 
 func (s *System) State(t float64, y []float64) model.State {
 	state := s.Equations.State(t, y)
-	state.Memory = s.variables.Memory(y)
+	state.Memory = s.Variables.Memory(y)
 	return state
 }
 
 // SetTolerances allows a hundred times the error, since hundreds of directions make a step dear.
 func (s *System) SetTolerances(dst, y []float64, tol, fewQueries, fewMistakes float64) {
 	s.Equations.SetTolerances(dst, y, 100*tol, fewQueries, fewMistakes)
-	s.variables.SetTolerances(dst, y, 100*tol, fewQueries)
+	s.Variables.SetTolerances(dst, y, 100*tol, fewQueries)
 }
 
 // Measure leaves m as NaN.
@@ -62,7 +58,7 @@ func (s *System) Measure(t float64, y []float64) model.Point {
 
 // Displace has no angle to change.
 func (s *System) Displace(y []float64, _, norm, queries float64, variables model.Memory) {
-	s.variables.Displace(y, variables)
+	s.Variables.Displace(y, variables)
 	mean, variance, counts := s.split(y)
 	floats.Scale(math.Exp(norm/2), mean)
 	floats.Scale(math.Exp(norm), variance)
@@ -74,15 +70,15 @@ func (s *System) Drift(t float64, y, dy []float64) error { return s.driftAt(s.St
 // driftAt takes the forces from a state and the observed law of the margin, and applies them at y.
 func (s *System) driftAt(state model.State, y, dy []float64) error {
 	rates := pull + len(s.centres)
-	sum := make([]float64, rates+2*s.variables.Len)
+	sum := make([]float64, rates+2*s.Variables.Len)
 	everything := true
-	err := s.average(sum, s.variables.Len, state, 1e-10, func(m *node, out []float64) {
+	err := s.average(sum, s.Variables.Len, state, 1e-10, func(m *node, out []float64) {
 		everything = everything && m.p == 1
 		density := s.setForces(out[:rates], m.p, 1-m.p)
-		if s.variables.Len > 0 {
+		if s.Variables.Len > 0 {
 			clear(out[rates:])
-			s.variables.AddTerms(out[rates:], m.p*density, &m.queried)
-			s.variables.AddTerms(out[rates:], (1-m.p)*density, &m.skipped)
+			s.Variables.AddTerms(out[rates:], m.p*density, &m.queried)
+			s.Variables.AddTerms(out[rates:], (1-m.p)*density, &m.skipped)
 		}
 	})
 	if everything {
@@ -90,7 +86,7 @@ func (s *System) driftAt(state model.State, y, dy []float64) error {
 	}
 	s.forces = forcesOf(sum[:rates])
 	s.field(s.forces, s.problem.Decay, y, dy)
-	s.variables.SetDrift(dy, sum[rates:])
+	s.Variables.SetDrift(dy, sum[rates:])
 	return err
 }
 
@@ -124,56 +120,37 @@ type node struct {
 func (s *System) average(dst []float64, sizes int, state model.State, tol float64,
 	terms func(m *node, out []float64),
 ) error {
-	s.quadrature.Sizes = sizes
-	step, err := s.stepAt(state)
-	if err := cmp.Or(err, s.variables.Check(state), s.problem.CheckEdges(state)); err != nil {
+	if err := s.check(state); err != nil {
 		return err
 	}
-	edges := margin.Edges(s.breaks[:0], s.problem.Policy, state, s.spread())
-	s.work += margin.EdgeWork * int64(len(edges))
-	s.breaks = s.panels(edges, step)
+	edges, err := s.SetState(s.breaks[:0], state, s.spread())
+	if err != nil {
+		return err
+	}
+	s.setRule(state)
+	s.breaks, s.Quadrature.Sizes = s.panels(edges), sizes
 	floats.ScaleTo(s.scaled, 1/s.width, s.centres)
-	var failure error
-	err = s.quadrature.Integrate(dst, func(u float64, out []float64) {
-		if err := s.describe(state, &step, u); failure == nil {
-			failure = err
-		}
+	err = s.Integrate(dst, func(u float64, out []float64) {
+		s.describe(u)
 		terms(&s.node, out)
 	}, s.breaks, tol)
-	if failure == nil && err != nil {
-		return margin.TooRough(state.T, err)
-	}
-	return failure
+	return cmp.Or(s.badGain, err)
 }
 
 // describe sets the node at h = s·u.
-func (s *System) describe(state model.State, step *step, u float64) (err error) {
-	s.work++
+func (s *System) describe(u float64) {
 	m := &s.node
-	m.h, m.p, m.c = s.width*u, 0, 0
-	var probs [2]float64
-	for side, omega := range [...]float64{m.h, -m.h} {
-		prob := s.problem.Policy.Prob(state, omega)
-		if !(0 <= prob && prob <= 1) {
-			return model.NewProbError(s.problem.Policy, state, omega, prob)
-		}
-		probs[side] = prob
-	}
-	m.p = (probs[0] + probs[1]) / 2
-	if s.variables.Len > 0 {
-		err := cmp.Or(
-			s.variables.Average(&m.queried, state, m.h, probs, true, m.h < 0),
-			s.variables.Average(&m.skipped, state, m.h, probs, false, false),
-		)
-		if err != nil {
-			return err
-		}
+	m.h = s.width * u
+	m.p, m.c = s.Chance(m.h), 0
+	if s.Variables.Len > 0 {
+		s.SetRates(&m.queried, true, m.h < 0)
+		s.SetRates(&m.skipped, false, false)
 	}
 	if m.p > 0 {
-		m.c, err = step.at(m.h)
-	} else if u > 0 && s.variables.Len == 0 { // Such a sample changes nothing.
+		m.c = s.step(m.h)
+	} else if u > 0 && s.Variables.Len == 0 { // Such a sample changes nothing.
 		clear(m.density)
-		return nil
+		return
 	}
 	for k, centre := range s.scaled {
 		x := u - centre
@@ -183,5 +160,4 @@ func (s *System) describe(state model.State, step *step, u float64) (err error) 
 		m.density[k] = math.Exp(exponent)
 	}
 	floats.Mul(m.density, s.peaks)
-	return err
 }

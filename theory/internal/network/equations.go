@@ -24,16 +24,20 @@ import (
 
 	"github.com/margincheck/margincheck/internal/fail"
 	"github.com/margincheck/margincheck/internal/num/numeric"
+	"github.com/margincheck/margincheck/internal/num/ode"
 	"github.com/margincheck/margincheck/internal/twolayer"
 	"github.com/margincheck/margincheck/model"
 	"github.com/margincheck/margincheck/theory/internal/margin"
 )
 
-// Covered holds the features of a problem that the equations implement.
-const Covered = model.TwoLayer | model.Flips | model.VaryingRate | model.StatefulRule
+// covered holds the features of a problem that the equations implement.
+const covered = model.TwoLayer | model.Flips | model.VaryingRate | model.StatefulRule
 
-// MaxUnits is the largest K whose averages are affordable.
-const MaxUnits = 8
+// maxUnits is the largest K whose averages are affordable.
+const maxUnits = 8
+
+// LoosestTolerance is the local error of a step at the lowest resolution.
+const LoosestTolerance = 1e-5
 
 // Equations is the ODE of one problem, at one resolution. It serves one goroutine.
 type Equations struct {
@@ -46,10 +50,13 @@ type Equations struct {
 
 // New returns the ODE of a valid problem, at the low resolution that suits a search. [Equations.Replicas] are accurate.
 func New(p model.Problem) (*Equations, error) {
-	if units := p.Network.Units(); units > MaxUnits {
-		return nil, fail.Param("units", units, "the ODE covers at most %d units; simulate can run more", MaxUnits)
+	if err := p.Only("the ODE of a network", covered); err != nil {
+		return nil, err
 	}
-	g := grid{tolerance: 1e-5, rule: numeric.Gauss(5), width: 2, cutoff: 5}
+	if units := p.Network.Units(); units > maxUnits {
+		return nil, fail.Param("units", units, "the ODE covers at most %d units; simulate can run more", maxUnits)
+	}
+	g := grid{tolerance: LoosestTolerance, rule: numeric.Gauss(5), width: 2, cutoff: 5}
 	if across := p.Network.Units() - 1; across > 1 {
 		g.points = normalPoints(128, across, 0)
 	}
@@ -108,7 +115,9 @@ func (e *Equations) Combine(values []float64) (value, err float64) {
 func (e *Equations) Start() []float64 { return slices.Clone(e.start) }
 
 // Displace moves Q, which is all that a policy may read of the coordinates.
-func (e *Equations) Displace(y []float64, _, _, queries float64) { y[len(y)-2] += queries }
+func (e *Equations) Displace(y []float64, _, _, queries float64, _ model.Memory) {
+	y[len(y)-2] += queries
+}
 
 // Work counts the points at which the network has been evaluated.
 func (e *Equations) Work() int64 { return e.work }
@@ -164,6 +173,9 @@ func (e *Equations) SetTolerances(dst, y []float64, _, _, _ float64) {
 		dst[k] = e.tolerance * (1 + math.Abs(value))
 	}
 }
+
+// Equation is explicit, since the drift is too rough for finite differences.
+func (e *Equations) Equation() ode.System { return ode.System{F: e.Drift, Explicit: true} }
 
 // Drift sets dy.
 func (e *Equations) Drift(t float64, y, dy []float64) error {

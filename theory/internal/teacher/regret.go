@@ -13,6 +13,7 @@ func (s *System) TrackRegret() {
 	}
 }
 
+// Regret returns the cost beyond the Bayes rate, if TrackRegret came before Start.
 func (s *System) Regret(t float64, y []float64) float64 {
 	if s.bayes == nil {
 		return s.Measure(t, y).Cost

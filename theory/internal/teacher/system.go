@@ -18,10 +18,16 @@ const Covered = model.Flips | model.Probit | model.VaryingRate | model.Decaying 
 // System has as coordinates the axes of package margin, then the shape of a spectrum,
 // then the policy's variables, and last the regret.
 type System struct {
-	*averager
-	spectrum *margin.Spectrum // nil for isotropic inputs
-	size     int              // the number of coordinates before the regret
-	switches margin.Switches
+	*margin.BandODE
+	*margin.Averager
+	size  int    // the number of coordinates before the regret
+	bayes *bayes // nil unless the regret is wanted
+
+	// The average in hand.
+	student margin.Student
+	breaks  []float64
+	terms   integrand
+	node    node
 
 	sum          []float64 // the integrals of the last drift
 	cancellation float64   // that of a spectrum, in the last drift
@@ -34,24 +40,16 @@ type System struct {
 
 // New needs a valid problem.
 func New(p model.Problem) *System {
-	s := &System{averager: newAverager(p), size: margin.Axes, switches: margin.SwitchesOf(p).WithSigns()}
-	if p.Spectrum != nil {
-		s.spectrum = margin.NewSpectrum(*p.Spectrum)
-		s.size = s.spectrum.Size()
-	}
-	s.variables = margin.NewVariables(p.Policy, s.size)
-	s.size += s.variables.Len
-	s.sum = make([]float64, driftTerms+2*s.variables.Len)
+	s := &System{BandODE: margin.NewBandODE(p)}
+	s.Averager = margin.NewAverager(p, s.Spectrum.Size())
+	s.size = s.Spectrum.Size() + s.Variables.Len
+	s.sum = make([]float64, driftTerms+2*s.Variables.Len)
 	return s
 }
 
 func (s *System) Start() []float64 {
 	axes := margin.Start(s.Problem)
-	y := axes[:]
-	if s.spectrum != nil {
-		y = s.spectrum.AppendStart(y)
-	}
-	y = s.variables.AppendStart(y)
+	y := s.Variables.AppendStart(s.Spectrum.AppendStart(axes[:]))
 	if s.bayes != nil {
 		y = append(y, 0)
 	}
@@ -60,18 +58,16 @@ func (s *System) Start() []float64 {
 
 func (s *System) State(t float64, y []float64) model.State {
 	state := margin.State(s.Problem, t, y)
-	state.Memory = s.variables.Memory(y)
+	state.Memory = s.Variables.Memory(y)
 	return state
 }
-
-func (s *System) Work() int64 { return s.work }
 
 func (s *System) Measure(t float64, y []float64) model.Point {
 	return s.Problem.Measure(s.State(t, y), max(y[margin.Mistakes], 0))
 }
 
 func (s *System) Displace(y []float64, angle, norm, queries float64, variables model.Memory) {
-	s.variables.Displace(y, variables)
+	s.Variables.Displace(y, variables)
 	floats.Add(y[:margin.Mistakes], []float64{margin.Angle: angle, margin.Norm: norm, margin.Queries: queries})
 }
 
@@ -83,11 +79,9 @@ func (s *System) SetTolerances(dst, y []float64, tol, fewQueries, fewMistakes fl
 	dst[margin.Norm] += s.roundoff.student
 	dst[margin.Queries] += s.roundoff.queries
 	dst[margin.Mistakes] += s.roundoff.mistakes
-	if s.spectrum != nil {
-		s.spectrum.SetTolerances(dst, y, tol+s.roundoff.student)
-	}
-	s.variables.SetTolerances(dst, y, tol, fewQueries)
-	floats.Add(dst[s.variables.First:s.size], s.roundoff.variables[:s.variables.Len])
+	s.Spectrum.SetTolerances(dst, y, tol+s.roundoff.student)
+	s.Variables.SetTolerances(dst, y, tol, fewQueries)
+	floats.Add(dst[s.Variables.First:s.size], s.roundoff.variables[:s.Variables.Len])
 	if s.bayes != nil {
 		dst[s.size] = tol*(math.Abs(y[s.size])+fewMistakes) + s.roundoff.regret
 	}
@@ -95,7 +89,7 @@ func (s *System) SetTolerances(dst, y []float64, tol, fewQueries, fewMistakes fl
 
 // trackRoundoff takes in the rounding errors of the last drift. No step can be more accurate than
 // its drift, and asking for that would shrink the steps without end.
-func (s *System) trackRoundoff() {
+func (s *System) trackRoundoff(t float64) {
 	const fading = 0.8 // One estimate may be small by chance, so earlier ones count too.
 	keep := func(level *float64, latest float64) {
 		*level = max(fading**level, latest)
@@ -103,7 +97,7 @@ func (s *System) trackRoundoff() {
 			*level = 0
 		}
 	}
-	noise, t := s.quadrature.Noise, s.state.T
+	noise := s.Quadrature.Noise
 	m := momentsOf(noise)
 	rate := s.student.Cosec*(m.Tangential+math.Abs(s.student.Cot)*m.Square/2) + 2*(m.Outward+m.Inward) + m.Square
 	// A student that is drawn to a slow path errs by the relative error, however long the step.
@@ -111,7 +105,7 @@ func (s *System) trackRoundoff() {
 	keep(&s.roundoff.student, min(t*rate, relative, 1e-4))
 	keep(&s.roundoff.queries, t*noise[queried])
 	keep(&s.roundoff.mistakes, t*noise[missed])
-	for j := range s.variables.Len {
+	for j := range s.Variables.Len {
 		keep(&s.roundoff.variables[j], t*noise[driftTerms+j])
 	}
 	if s.bayes != nil {
