@@ -198,7 +198,7 @@ var refusals = map[string]input{
 	"ignore 3: this file has columns 1 to 2": {file: npyX, opts: Options{Ignore: []string{"3"}}},
 	"holds no labels [label-file]":           {file: npyX},
 	"has 2 labels, but":                      {file: npyX, labels: "0\n1\n"},
-	"if there are titles above the labels":   {file: npyX, labels: "Study\nof May\nin\nthe\nclinic\n0\n1\n0\n"},
+	"if there are titles above the labels":   {file: npyX, labels: "Study\nMay\nB\nM\nB\n"},
 	"one axis":                               {file: npyY},
 	"takes 800000 bytes, but 48 follow":      {file: npy("<f8", "1000, 100", false, wantX)},
 	"[4294967296 4294967296], which is past": {file: npy("<f8", "4294967296, 4294967296", false, wantX)},
