@@ -39,3 +39,17 @@ func WrongRuns(name string, spoil func(o sim.Options, index int, run []model.Poi
 		})
 	}}
 }
+
+// WrongChains holds the faults of a claim that the reduced engine has the law of the vector engine, at one time.
+var WrongChains = map[string]Simulator{"a χ² with one more degree of freedom": wider}
+
+// wider takes the same steps, of the same size, in one more dimension.
+func wider(ctx context.Context, p model.Problem, o sim.Options, use Receiver) error {
+	ratio := float64(o.D+1) / float64(o.D)
+	p.Eta, o.D, o.Times = p.Eta*ratio, o.D+1, []float64{o.Times[0] / ratio}
+	return sim.Each(ctx, p, o, func(index int, run []model.Point) error {
+		run[0].Queries *= ratio
+		run[0].Mistakes *= ratio
+		return use(index, run)
+	})
+}

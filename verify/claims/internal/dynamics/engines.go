@@ -16,9 +16,7 @@ func engineClaims() (claims []verify.Claim) {
 			ID: fmt.Sprintf("engines/reduced-d%d", d), Source: claim.Derived,
 			Statement: fmt.Sprintf("At d = %d, the reduced and vector engines give one distribution of results.", d),
 			Sides:     [2]string{"the chain of (m, b)", "SGD on d-dimensional vectors"},
-		}, sameLaw(d), sim.Each, map[string]claim.Simulator{
-			"a fixed length in place of the χ²": flawedChain{fixedLength: true}.each,
-		}))
+		}, sameLaw(d), sim.Each, claim.WrongChains))
 	}
 	return claims
 }

@@ -18,10 +18,8 @@ func concentration(p model.Problem, quickRuns int, times ...float64) claim.Study
 	}
 }
 
-// cheapCase is for the slow stand-ins.
-func cheapCase() claim.Study {
-	return concentration(from(-0.5, 1, problem(model.Adatron{}, 1.5, model.Random{P: 0.2})), 1500, 5)
-}
+// randomShare is the share of the labels that random queries buy.
+const randomShare = 0.2
 
 // headlineTest is the study of the paper's own case, whose test error is shown.
 func headlineTest(t *claim.T, fault claim.Fault) {
@@ -59,7 +57,8 @@ func limitClaims() []verify.Claim {
 			concentration(from(0.3, 2, problem(adatron, 1, model.Band{Lo: 0.5, Hi: 1.5})), 4500, 1, 3),
 			shiftedTimes, claim.WrongEta(3)),
 		limit("adatron-random", "Adatron under random queries, from m < 0, concentrates on its ODE.",
-			cheapCase(), claim.WrongEta(3), queriedMistakes, wrongSign, oneNaN),
+			concentration(from(-0.5, 1, problem(adatron, 1.5, model.Random{P: randomShare})), 1500, 5),
+			claim.WrongEta(3), queriedMistakes, wrongSign, oneNaN),
 		limit("adatron-none", "Without queries the student stays put, and mistakes concentrate on εt.",
 			concentration(from(0.6, 1, problem(adatron, 1, model.None{})), 2000, 2), wrongSign),
 		limit("adatron-k-over-t", "Adatron under the time-dependent threshold K/t concentrates on its ODE.",

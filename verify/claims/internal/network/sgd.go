@@ -1,7 +1,6 @@
 package network
 
 import (
-	"context"
 	"fmt"
 	"math"
 
@@ -42,21 +41,11 @@ func limitClaims() []verify.Claim {
 }
 
 func chainClaim() verify.Claim {
-	// The wrong chain takes the same steps, of the same size, with a χ² of one more degree of freedom.
-	wider := func(ctx context.Context, p model.Problem, o sim.Options, use claim.Receiver) error {
-		ratio := float64(o.D+1) / float64(o.D)
-		p.Eta, o.D, o.Times = p.Eta*ratio, o.D+1, []float64{o.Times[0] / ratio}
-		return sim.Each(ctx, p, o, func(index int, run []model.Point) error {
-			run[0].Queries *= ratio
-			run[0].Mistakes *= ratio
-			return use(index, run)
-		})
-	}
 	return claim.New(verify.Claim{
 		ID: "network/chain", Source: claim.Derived,
 		Statement: "For a network, the reduced and vector engines give one distribution of results, down to d = K + 2.",
 		Sides:     [2]string{"the chain of the order parameters", "SGD on d-dimensional vectors"},
-	}, chainTest, sim.Each, map[string]claim.Simulator{"a χ² with one more degree of freedom": wider})
+	}, chainTest, sim.Each, claim.WrongChains)
 }
 
 func chainTest(t *claim.T, chain claim.Simulator) {
