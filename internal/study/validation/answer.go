@@ -54,11 +54,11 @@ func (l League) Summary() string {
 	if !l.Global {
 		summary += " The optimum is not known in this setting."
 	}
-	return summary + " " + l.reliability()
+	return summary + " " + l.Trust()
 }
 
-// reliability says whether the numbers can be trusted, or else which checks are in doubt.
-func (l League) reliability() string {
+// Trust says whether the numbers can be trusted, or else which checks are in doubt.
+func (l League) Trust() string {
 	var ids []string
 	for _, r := range l.Policies {
 		for _, check := range r.Checks {
