@@ -116,7 +116,7 @@ func entryPoints() map[string]method {
 			return "", err
 		}
 		m, _ := forecast.New(source, 0) // A Gaussian stream needs no fit.
-		return answer(m.Curve(ctx, l.Contests[0].Families[0].Grid[0], p.Delta))
+		return answer(m.Curve(ctx, l.Contests[0].Families[0].Method, p.Delta))
 	}
 	for _, family := range (control.Task{Objective: control.Cost}).Families() {
 		methods["control.Optimize/"+string(family)] = func(ctx context.Context, p model.Problem) (string, error) {

@@ -111,7 +111,7 @@ func (f *streamFlags) prepare(ctx context.Context, c *command, args []string) er
 	f.comparison.Labels = f.lineup.Labels
 	o.Learner, f.Q0 = f.lineup.Learner, f.lineup.Learner.Q0
 	if slices.ContainsFunc(f.lineup.Contests[0].Families, func(family stream.Family) bool {
-		return cmp.Or(family.Grid[0].Learner, &o.Learner).Q0 != f.Q0
+		return cmp.Or(family.Method.Learner, &o.Learner).Q0 != f.Q0
 	}) {
 		c.omit("q0") // No one value repeats the run.
 	}

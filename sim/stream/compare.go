@@ -22,7 +22,7 @@ type Contest struct {
 type Options struct {
 	Learner        Learner
 	Shuffles       int // epochs that are reported, at least 1
-	TuningShuffles int // other epochs that choose from each grid, at least 1 if any is tuned
+	TuningShuffles int // other epochs that tune each family, at least 1 if any is tuned
 	Seed           uint64
 	// Budget, if above 0, is the share of the rows whose labels an epoch may buy: its
 	// policy is then cut off. The objective becomes the error of the final weights.
@@ -37,7 +37,7 @@ type Options struct {
 
 // Compare returns, for each contest, a [Result] for each of its families.
 //
-// It picks from each grid the method of least mean cost (or error) on the tuning shuffles,
+// It picks from each family the method of least mean cost (or error) on the tuning shuffles,
 // and measures that one on other shuffles. Every method sees the same shuffles,
 // starting weights and coin flips, which depend only on the seed. So a family's
 // result, apart from its Excess, depends neither on the others nor on the
@@ -113,15 +113,19 @@ func plan(source Source, contests []Contest, o Options) (*runner, error) {
 			return nil, fail.Param("delta", contest.Delta, "must be from 0 to 1e30")
 		}
 		for _, family := range contest.Families {
-			if err := family.validate(source, o.TuningShuffles); err != nil {
+			err := family.Method.validate(source)
+			if family.At != nil {
+				err = cmp.Or(validateShuffles("tuning-shuffles", o.TuningShuffles), err)
+			}
+			if err != nil {
 				return nil, err
 			}
-			runs, counted := o.Shuffles, tuned.add(family.Grid[0])
-			if family.tuned() && !*counted {
-				runs += o.TuningShuffles * search.Size(family.searchable().Parameters)
+			runs, counted := o.Shuffles, tuned.add(family.Method)
+			if family.At != nil && !*counted {
+				runs += o.TuningShuffles * search.Size(family.Parameters)
 				*counted = true
 			}
-			r.work += float64(runs) * r.workOf(family.Grid[0])
+			r.work += float64(runs) * r.workOf(family.Method)
 			results++
 		}
 	}
@@ -143,19 +147,6 @@ func validateShuffles(param string, n int) error {
 		return fail.Param(param, n, "must be from 1 to %d", maxShuffles)
 	}
 	return nil
-}
-
-func (f Family) validate(source Source, tuningShuffles int) (err error) {
-	if len(f.Grid) == 0 {
-		return fail.Invalid("a family needs at least one method")
-	}
-	if f.tuned() {
-		err = validateShuffles("tuning-shuffles", tuningShuffles)
-	}
-	for _, method := range f.Grid {
-		err = cmp.Or(err, method.validate(source))
-	}
-	return err
 }
 
 // curvePoints is the most times at which a reported epoch records its counts.

@@ -10,6 +10,8 @@ import (
 	"strings"
 	"testing"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 	"pgregory.net/rapid"
@@ -21,7 +23,12 @@ import (
 )
 
 func family(methods ...stream.Method) stream.Family {
-	return stream.Family{Grid: methods}
+	f := stream.Family{Method: methods[0]}
+	if len(methods) > 1 {
+		f.Parameters = []stream.Parameter{{Values: floats.Span(make([]float64, len(methods)), 0, float64(len(methods)-1))}}
+		f.At = func(x []float64) (stream.Method, error) { return methods[int(math.Round(x[0]))], nil }
+	}
+	return f
 }
 
 func inner(k float64) stream.Method {
@@ -93,7 +100,7 @@ func TestTuningFollowsEachPriceAndFlagsEdges(t *testing.T) {
 // ranged is the family of inner thresholds from lo to hi. Those for which fails holds have no probability.
 func ranged(lo, hi float64, fails func(k float64) bool) stream.Family {
 	return stream.Family{
-		Grid: []stream.Method{inner(hi)}, Parameters: []stream.Parameter{{Values: []float64{lo, hi}, Range: true}},
+		Method: inner(hi), Parameters: []stream.Parameter{{Values: []float64{lo, hi}, Range: true}},
 		At: func(x []float64) (stream.Method, error) {
 			if fails(x[0]) {
 				return stream.Method{Policy: blindFunc{func(model.State, float64) float64 { return math.NaN() }}}, nil
@@ -132,7 +139,7 @@ func TestAValueThatFailsIsLeftOut(t *testing.T) {
 }
 
 func TestResultsThatWouldFillTheMemoryAreRefused(t *testing.T) {
-	contests := slices.Repeat([]stream.Contest{{Families: []stream.Family{{Grid: []stream.Method{all}}}}}, 1000)
+	contests := slices.Repeat([]stream.Contest{{Families: []stream.Family{{Method: all}}}}, 1000)
 	err := stream.Validate(stream.Gaussian{D: 2, Rows: 4}, contests, stream.Options{Learner: adatron, Shuffles: 1e5})
 	if err == nil || !strings.Contains(err.Error(), "GB") {
 		t.Errorf("got %v", err)

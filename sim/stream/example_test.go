@@ -11,12 +11,13 @@ import (
 
 // Does a shrinking threshold, once tuned, beat buying every label?
 func ExampleCompare() {
-	var shrinking stream.Family
-	for _, k := range []float64{0.1, 4, 100} {
-		policy := model.KOverT{K: k}
-		shrinking.Grid = append(shrinking.Grid, stream.Method{Name: policy.String(), Policy: policy})
+	at := func(k []float64) (stream.Method, error) {
+		policy := model.KOverT{K: k[0]}
+		return stream.Method{Name: policy.String(), Policy: policy}, nil
 	}
-	always := stream.Family{Grid: []stream.Method{{Name: "all", Policy: model.All{}}}}
+	shrinking := stream.Family{At: at, Parameters: []stream.Parameter{{Values: []float64{0.1, 4, 100}}}}
+	shrinking.Method, _ = at([]float64{1})
+	always := stream.Family{Method: stream.Method{Name: "all", Policy: model.All{}}}
 
 	// For your own rows, pass the result of stream.Prepare in place of the Gaussian.
 	results, err := stream.Compare(context.Background(), stream.Gaussian{D: 50, Rows: 2000},

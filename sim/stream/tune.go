@@ -12,11 +12,9 @@ import (
 
 // Family is one query rule with the values of its parameters from which tuning may choose.
 type Family struct {
-	// Grid lists the methods, in the order of their parameter. A family of one is not tuned, unless it has an At.
-	Grid []Method
+	Method Method // if the family is tuned, an example that is checked before any work
 
-	// At, if set, returns the method for values of the Parameters, and tuning searches
-	// those. Grid then holds one example, which is checked before any work.
+	// At, if set, returns the method for values of the Parameters, and tuning searches those.
 	At         func(values []float64) (Method, error)
 	Parameters []Parameter
 	Complete   bool // no useful value lies outside the Parameters, so no choice is at an edge
@@ -40,37 +38,20 @@ type Loss struct {
 	Err   error
 }
 
-func (f Family) tuned() bool { return len(f.Grid) > 1 || f.At != nil }
-
-// searchable returns the family with its grid, if it has no At, as a parameter whose values are indices.
-func (f Family) searchable() Family {
-	if f.At != nil {
-		return f
-	}
-	indices := make([]float64, len(f.Grid))
-	for i := range indices {
-		indices[i] = float64(i)
-	}
-	return Family{
-		Parameters: []Parameter{{Values: indices}},
-		At:         func(x []float64) (Method, error) { return f.Grid[int(x[0])], nil },
-	}
-}
-
 // Tune returns the method of least loss. It asks for the losses of several methods
 // at a time, and fails only if that call does, or if no method has a loss.
 func (f Family) Tune(losses func([]Method) ([]Loss, error)) (Choice, error) {
 	const resolution = 0.1 // of a parameter, relatively
-	if !f.tuned() {
-		return Choice{Method: f.Grid[0]}, nil
+	if f.At == nil {
+		return Choice{Method: f.Method}, nil
 	}
-	space, choice := f.searchable(), Choice{Tuned: true}
-	trials, err := search.Scan(space.Parameters, resolution, func(points [][]float64) ([]float64, error) {
+	choice := Choice{Tuned: true}
+	trials, err := search.Scan(f.Parameters, resolution, func(points [][]float64) ([]float64, error) {
 		values := slices.Repeat([]float64{math.NaN()}, len(points))
 		var methods []Method
 		var places []int
 		for i, x := range points {
-			if method, err := space.At(x); err != nil {
+			if method, err := f.At(x); err != nil {
 				choice.LeftOut = append(choice.LeftOut, err)
 			} else {
 				methods, places = append(methods, method), append(places, i)
@@ -93,10 +74,10 @@ func (f Family) Tune(losses func([]Method) ([]Loss, error)) (Choice, error) {
 	if math.IsNaN(best.Value) {
 		return Choice{}, cmp.Or(choice.LeftOut...)
 	}
-	for i, p := range space.Parameters {
+	for i, p := range f.Parameters {
 		choice.AtEdge = choice.AtEdge || p.AtEdge(best.X[i]) && !f.Complete
 	}
-	choice.Method, err = space.At(best.X)
+	choice.Method, err = f.At(best.X)
 	return choice, err
 }
 

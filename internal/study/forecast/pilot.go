@@ -23,7 +23,7 @@ func CheckPilot(pilot stream.Source, contests []stream.Contest) error {
 		return fail.Invalid("a pilot needs at least %d rows, and this has %d", 2*minRows, rows)
 	}
 	for _, family := range contests[0].Families {
-		if method := family.Grid[0]; method.Policy == nil {
+		if method := family.Method; method.Policy == nil {
 			return fail.NoAnswer("%s has no ODE, so its cost cannot be forecast from a pilot", method.Name)
 		}
 	}

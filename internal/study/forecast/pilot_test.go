@@ -24,14 +24,16 @@ func shifted(seed uint64, rows, d int) stream.Data {
 func TestAPilotForecastsALongerStreamAtEachPrice(t *testing.T) {
 	const rows, d = 600, 30
 	learner := stream.Learner{Rule: model.Perceptron{}, Eta: 1, Q0: 1}
+	random := func(p []float64) (stream.Method, error) {
+		name := map[float64]string{0.2: "narrow", 0.9: "wide"}[p[0]]
+		return stream.Method{Name: name, Policy: model.Random{P: p[0]}, Learner: &learner}, nil
+	}
+	narrow, _ := random([]float64{0.2})
 	var contests []stream.Contest
 	for _, delta := range []float64{0.05, 0.6} {
 		contests = append(contests, stream.Contest{Delta: delta, Families: []stream.Family{
-			{Grid: []stream.Method{{Policy: model.All{}, Learner: &learner}}},
-			{Grid: []stream.Method{
-				{Name: "narrow", Policy: model.Random{P: 0.2}, Learner: &learner},
-				{Name: "wide", Policy: model.Random{P: 0.9}, Learner: &learner},
-			}},
+			{Method: stream.Method{Policy: model.All{}, Learner: &learner}},
+			{Method: narrow, At: random, Parameters: []stream.Parameter{{Values: []float64{0.2, 0.9}}}},
 		}})
 	}
 	o := stream.Options{Learner: learner, Shuffles: 40, TuningShuffles: 10}

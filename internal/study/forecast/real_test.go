@@ -86,7 +86,7 @@ func TestPilotsOfRealData(t *testing.T) {
 			m := must(forecast.New(split, 0))(t)
 			m.Rows = len(split.Test.Positive)
 			designed := stream.Method{Policy: must(m.Design(t.Context(), learner, delta))(t), Learner: &learner}
-			contests := []stream.Contest{{Delta: delta, Families: []stream.Family{{Grid: []stream.Method{designed}}}}}
+			contests := []stream.Contest{{Delta: delta, Families: []stream.Family{{Method: designed}}}}
 			o := stream.Options{Learner: learner, Shuffles: 100, Seed: 1}
 			predicted := must(m.FromPilot(t.Context(), split.Data, contests, o))(t)[0][0].Cost
 			measured := must(stream.Compare(t.Context(), split.Test, contests, o))(t)[0][0].Cost

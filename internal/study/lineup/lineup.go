@@ -78,8 +78,8 @@ func New(ctx context.Context, r Request) (Lineup, error) {
 		if i == 0 {
 			l.Learner = shared.learner
 		}
-		contest := stream.Contest{Delta: delta}
-		for _, e := range list {
+		contest := stream.Contest{Delta: delta, Families: make([]stream.Family, len(list))}
+		for k, e := range list {
 			b := shared
 			if e.learner != "" {
 				if b, err = r.builder(&l, e.learner); err != nil {
@@ -90,10 +90,10 @@ func New(ctx context.Context, r Request) (Lineup, error) {
 			if err != nil {
 				return Lineup{}, err
 			}
+			contest.Families[k] = family
 			if normal(e.policy) == Designed {
-				l.Undesigned = append(l.Undesigned, Undesigned{&family.Grid[0], delta})
+				l.Undesigned = append(l.Undesigned, Undesigned{&contest.Families[k].Method, delta})
 			}
-			contest.Families = append(contest.Families, family)
 		}
 		l.Contests = append(l.Contests, contest)
 	}
@@ -157,7 +157,7 @@ func (b *builder) family(ctx context.Context, text string) (stream.Family, error
 	}
 	example, err := at(named.First())
 	err = cmp.Or(err, b.checkLearner(text))
-	family := stream.Family{Grid: []stream.Method{example}}
+	family := stream.Family{Method: example}
 	if named.Tunable() {
 		family.At, family.Parameters, family.Complete = at, named.Parameters, named.BuiltIn
 	}

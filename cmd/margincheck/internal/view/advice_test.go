@@ -46,7 +46,7 @@ func TestTooMuchWorkKeepsItsKindAndParameter(t *testing.T) {
 	if !ok || param.Param != "runs" || !errors.Is(err, sim.ErrTooMuchWork) {
 		t.Errorf("an ensemble: %v", err)
 	}
-	contests := []stream.Contest{{Families: []stream.Family{{Grid: []stream.Method{{Policy: model.All{}}}}}}}
+	contests := []stream.Contest{{Families: []stream.Family{{Method: stream.Method{Policy: model.All{}}}}}}
 	options := stream.Options{Learner: stream.Learner{Rule: p.Rule, Eta: 1, Q0: 1}, Shuffles: 1}
 	err = stream.Validate(stream.Gaussian{D: 1e6, Rows: 1e9}, contests, options)
 	if !errors.Is(err, sim.ErrTooMuchWork) || !errors.Is(err, model.ErrInvalid) {

@@ -33,7 +33,7 @@ func Claims() []verify.Claim {
 func measure(t *claim.T, rows stream.Source, delta float64, o stream.Options, all ...stream.Method) []stream.Result {
 	contest := stream.Contest{Delta: delta}
 	for _, m := range all {
-		contest.Families = append(contest.Families, stream.Family{Grid: []stream.Method{m}})
+		contest.Families = append(contest.Families, stream.Family{Method: m})
 	}
 	return claim.Must(stream.Compare(t.Ctx, rows, []stream.Contest{contest}, o))[0]
 }
