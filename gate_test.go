@@ -57,8 +57,8 @@ func entryPoints() map[string]method {
 			limit, err := theory.Limit(ctx, p, times)
 			return answer(limit.Points, err)
 		},
-		"theory.Estimate": func(ctx context.Context, p model.Problem) (string, error) {
-			return answer(theory.Estimate(ctx, p, horizon))
+		"theory.Curve": func(ctx context.Context, p model.Problem) (string, error) {
+			return answer(theory.Curve(ctx, p, []float64{horizon}))
 		},
 		"theory.Drift": func(_ context.Context, p model.Problem) (string, error) {
 			return answer(theory.Drift(p, model.State{T: 1, Norm2: 1, Overlap: 0.6, Perp: 0.8}))

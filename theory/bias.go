@@ -34,11 +34,6 @@ func Bias(ctx context.Context, p model.Problem, times []float64) ([]model.Point,
 
 // Bias is [Bias] with these options.
 func (o Options) Bias(ctx context.Context, p model.Problem, times []float64) ([]model.Point, error) {
-	return o.bias(ctx, p, 0, times)
-}
-
-// bias takes the dimension, which decides the step at which a jump in time takes effect, or 0.
-func (o Options) bias(ctx context.Context, p model.Problem, d int, times []float64) ([]model.Point, error) {
 	const name = "the 1/d term of the mean"
 	c, err := o.covarianceODE(p, times, name)
 	if err != nil {
@@ -48,7 +43,7 @@ func (o Options) bias(ctx context.Context, p model.Problem, d int, times []float
 	if !ok || p.Spectrum != nil {
 		return nil, fail.NoAnswer("%s needs a teacher with isotropic inputs", name)
 	}
-	b := &biasODE{covarianceODE: c, isotropic: sys, d: d, nextOrder: make([]float64, c.size)}
+	b := &biasODE{covarianceODE: c, isotropic: sys, nextOrder: make([]float64, c.size)}
 	equation := c.equation()
 	equation.F, equation.Tolerance, equation.Cross = b.rates, b.setTolerances, b.crossKink
 
@@ -83,7 +78,6 @@ func (o Options) bias(ctx context.Context, p model.Problem, d int, times []float
 type biasODE struct {
 	*covarianceODE
 	isotropic *teacher.System
-	d         int
 	unknown   bool // the drift has jumped at a time, and d is not given
 
 	// What does not depend on Σ or c, at the last point.

@@ -41,7 +41,8 @@ func (o Options) AtDimension(ctx context.Context, p model.Problem, d int, times 
 	for i, t := range times {
 		reached[i] = math.Round(t*float64(d)) / float64(d)
 	}
-	spreads, err := o.fluctuations(ctx, p, d, reached)
+	o.d = d
+	spreads, err := o.Fluctuations(ctx, p, reached)
 	if err != nil {
 		return Prediction{}, err
 	}
@@ -50,7 +51,7 @@ func (o Options) AtDimension(ctx context.Context, p model.Problem, d int, times 
 		return Prediction{}, err
 	}
 	var result Prediction
-	biases, noBias := o.bias(ctx, p, d, reached)
+	biases, noBias := o.Bias(ctx, p, reached)
 	if errors.Is(noBias, model.ErrNoAnswer) {
 		result.Warnings = append(result.Warnings, "no mean is predicted: "+noBias.Error())
 	} else if noBias != nil {

@@ -47,11 +47,6 @@ func Fluctuations(ctx context.Context, p model.Problem, times []float64) ([]Cova
 
 // Fluctuations is [Fluctuations] with these options.
 func (o Options) Fluctuations(ctx context.Context, p model.Problem, times []float64) ([]Covariance, error) {
-	return o.fluctuations(ctx, p, 0, times)
-}
-
-// fluctuations takes the dimension, which decides how near a switch may be, or 0.
-func (o Options) fluctuations(ctx context.Context, p model.Problem, d int, times []float64) ([]Covariance, error) {
 	c, err := o.covarianceODE(p, times, "the predicted spread")
 	if err != nil {
 		return nil, err
@@ -59,7 +54,7 @@ func (o Options) fluctuations(ctx context.Context, p model.Problem, d int, times
 	result := make([]Covariance, len(times))
 	err = c.follow(ctx, c.equation(), c.start(), times, func(i int, y []float64) {
 		result[i] = c.measure(times[i], y)
-		result[i].straddles = d > 0 && c.switches != nil && c.straddles(times[i], y, d)
+		result[i].straddles = o.d > 0 && c.switches != nil && c.straddles(times[i], y)
 	})
 	if err != nil {
 		return nil, err

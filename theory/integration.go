@@ -22,6 +22,8 @@ type Options struct {
 	MaxWork int64
 	// Progress, if set, receives the fraction of the work done.
 	Progress func(fraction float64)
+
+	d int // the dimension, if known: it decides when a jump in time takes effect, and how near a switch may be
 }
 
 const (

@@ -36,13 +36,13 @@ func (c *covarianceODE) checkSmooth(t float64, y []float64) error {
 
 // straddles reports whether a coordinate of a run in dimension d need only stray by two standard
 // deviations to cross a declared switch, at which the drift does have a kink or a jump.
-func (c *covarianceODE) straddles(t float64, y []float64, d int) bool {
+func (c *covarianceODE) straddles(t float64, y []float64) bool {
 	x, isRough := y[:c.size], func(power float64) bool { return power < 1.5 }
 	here := c.switchesAt(nil, t, x)
 	for i := range x {
 		spread, moved := math.Sqrt(math.Abs(c.sigma(y).At(i, i))), slices.Clone(x)
 		crossed := func(deviations float64) float64 {
-			moved[i] = x[i] + deviations*spread/math.Sqrt(float64(d))
+			moved[i] = x[i] + deviations*spread/math.Sqrt(float64(c.d))
 			return numeric.Indicator(!ode.SameSide(here, c.switchesAt(nil, t, moved)))
 		}
 		for _, end := range [...]float64{-2, 2} {

@@ -168,12 +168,3 @@ func Curve(ctx context.Context, p model.Problem, times []float64) ([]model.Point
 	solution, err := in.solve(ctx, tolerance, in.watch(ctx, in.meter(0, 1)), times)
 	return solution.Points, err
 }
-
-// Estimate is [Curve] at one time.
-func Estimate(ctx context.Context, p model.Problem, t float64) (model.Point, error) {
-	points, err := Curve(ctx, p, []float64{t})
-	if err != nil {
-		return model.Point{}, err
-	}
-	return points[0], nil
-}

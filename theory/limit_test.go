@@ -59,15 +59,15 @@ func TestDriftIsTheSlopeOfTheLimitAndEstimateItsValue(t *testing.T) {
 		T: at, Norm2: x.Norm2, Overlap: x.Overlap, Perp: math.Sqrt(x.Norm2 - x.Overlap*x.Overlap), Queries: x.Queries,
 	}
 	drift, err := theory.Drift(p, s)
-	estimate, err2 := theory.Estimate(t.Context(), p, at)
+	estimate, err2 := theory.Curve(t.Context(), p, []float64{at})
 	if err != nil || err2 != nil {
 		t.Fatal(err, err2)
 	}
 	for _, q := range model.Quantities() {
 		slope := (limit.Points[2].Get(q) - limit.Points[0].Get(q)) / (2 * h)
-		if !(math.Abs(drift.Get(q)-slope) < 1e-7 && math.Abs(estimate.Get(q)-x.Get(q)) < 1e-7) {
+		if !(math.Abs(drift.Get(q)-slope) < 1e-7 && math.Abs(estimate[0].Get(q)-x.Get(q)) < 1e-7) {
 			t.Errorf("%s has the drift %g and the estimate %g, want %g and %g", q, drift.Get(q),
-				estimate.Get(q), slope, x.Get(q))
+				estimate[0].Get(q), slope, x.Get(q))
 		}
 	}
 	for _, bad := range []model.State{{Norm2: 1, Overlap: 1}, {Norm2: 1, Perp: 0.999}, {Norm2: 1, Perp: 1.001}} {

@@ -65,10 +65,14 @@ func TestAVariableWithADrawnRateFollowsWhatItMirrors(t *testing.T) {
 		noise := rapid.SampledFrom([]string{"none", "flip:0.2", "probit:1"}).Draw(r, "noise")
 		p := problemOf(t, reference.Setting{Rule: "perceptron", Policy: text, Noise: noise, M0: 0.5})
 		const horizon = 0.05
-		x, err := theory.Estimate(context.Background(), p, horizon)
+		curve, err := theory.Curve(context.Background(), p, []float64{horizon})
+		if err != nil {
+			r.Fatal(err)
+		}
+		x := curve[0]
 		want := start + a*(x.Norm2-1) + b*x.Queries + c*horizon
-		if err != nil || !(math.Abs(x.Get(first)-want) < 1e-7) {
-			r.Fatalf("s = %.9g, want %.9g; the error is %v", x.Get(first), want, err)
+		if !(math.Abs(x.Get(first)-want) < 1e-7) {
+			r.Fatalf("s = %.9g, want %.9g", x.Get(first), want)
 		}
 		spread := spreadAt(r, p, horizon)
 		for _, q := range p.Quantities() {
@@ -114,7 +118,7 @@ func TestABadVariableIsNamed(t *testing.T) {
 		"1/margin": "variable s", // It is odd, but has no mean.
 	} {
 		p := problemOf(t, reference.Setting{Policy: "expr:abs(margin) < s; s(0) = 1; ds/dt = " + rate})
-		if _, err := theory.Estimate(t.Context(), p, 10); !errors.Is(err, model.ErrInvalid) ||
+		if _, err := theory.Curve(t.Context(), p, []float64{10}); !errors.Is(err, model.ErrInvalid) ||
 			!strings.Contains(err.Error(), says) {
 			t.Errorf("%s: got %v", rate, err)
 		}
@@ -130,7 +134,7 @@ func BenchmarkEstimateWithMemory(b *testing.B) {
 		p := problemOf(b, reference.Setting{Policy: text})
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {
-				if _, err := theory.Estimate(b.Context(), p, 10); err != nil {
+				if _, err := theory.Curve(b.Context(), p, []float64{10}); err != nil {
 					b.Fatal(err)
 				}
 			}

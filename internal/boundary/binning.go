@@ -5,7 +5,8 @@ import (
 	"math/big"
 	"slices"
 	"sort"
-	"strconv"
+
+	"github.com/margincheck/margincheck/internal/num/numeric"
 )
 
 // Row is one input. Its score and uncertainty are finite.
@@ -67,7 +68,7 @@ func QuantileEdges(values []float64, bins int) Edges {
 // that a value written as an edge, such as 0.7 between 0.1 and 0.9, is on it.
 func spanEdges(values []float64, bins int) Edges {
 	least := slices.Min(values)
-	at, hi := decimal(least), decimal(slices.Max(values))
+	at, hi := numeric.Decimal(least), numeric.Decimal(slices.Max(values))
 	step := new(big.Rat).Sub(hi, at)
 	step.Quo(step, big.NewRat(int64(bins), 1))
 	edges := Edges{}
@@ -76,11 +77,6 @@ func spanEdges(values []float64, bins int) Edges {
 		edges = append(edges, max(edge, math.Nextafter(least, math.Inf(1)))) // The least value stays in the first bin.
 	}
 	return edges
-}
-
-func decimal(x float64) *big.Rat {
-	exact, _ := new(big.Rat).SetString(strconv.FormatFloat(x, 'e', -1, 64)) // A finite float always parses.
-	return exact
 }
 
 // Binning places any row in a cell. An axis that is cut second has one list of

@@ -72,7 +72,7 @@ func kWithRatio(ctx context.Context, p model.Problem, ratio, criticalZ float64) 
 	// miss is ln(K/(ratio·√q)), or ±1 where the path leaves the law.
 	miss := func(k float64) float64 {
 		p.Policy = model.KOverT{K: k}
-		end, err := theory.Estimate(ctx, p, late)
+		end, err := theory.Curve(ctx, p, []float64{late})
 		if errors.Is(err, model.ErrDiverged) { // It buys too many labels.
 			return 1
 		}
@@ -80,8 +80,8 @@ func kWithRatio(ctx context.Context, p model.Problem, ratio, criticalZ float64) 
 			failure = err
 			return 0
 		}
-		scaled := k / math.Sqrt(end.Norm2)
-		if stalled := scaled < criticalZ/2*late*math.Pi*end.Error; stalled {
+		scaled := k / math.Sqrt(end[0].Norm2)
+		if stalled := scaled < criticalZ/2*late*math.Pi*end[0].Error; stalled {
 			return -1
 		}
 		return math.Log(scaled / ratio)

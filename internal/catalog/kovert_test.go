@@ -34,11 +34,11 @@ func TestKOverTTakesItsConstantFromALaw(t *testing.T) {
 func lateCost(t *testing.T, p model.Problem, policy model.Policy) float64 {
 	p.Policy = policy
 	const late = 1e11
-	end, err := theory.Estimate(t.Context(), p, late)
+	end, err := theory.Curve(t.Context(), p, []float64{late})
 	if err != nil {
 		t.Fatal(err)
 	}
-	rate, err := theory.Drift(p, end.State())
+	rate, err := theory.Drift(p, end[0].State())
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -8,6 +8,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/margincheck/margincheck/internal/num/numeric"
 	"github.com/margincheck/margincheck/internal/proptest"
 	"github.com/margincheck/margincheck/model"
 )
@@ -106,7 +107,7 @@ func TestEveryLargerSampleServes(t *testing.T) {
 // Each side of the mean takes its own path through the continued fraction.
 func TestBinomialMassesAddUp(t *testing.T) {
 	const n, p = 30, 0.37
-	c, mass, sum := newCoin(decimal(p)), math.Pow(1-p, n), 0.0
+	c, mass, sum := newCoin(numeric.Decimal(p)), math.Pow(1-p, n), 0.0
 	for k := range int64(n + 1) {
 		sum += mass
 		mass *= float64(n-k) / float64(k+1) * p / (1 - p)

@@ -3,6 +3,8 @@ package bounds
 import (
 	"math/big"
 	"strconv"
+
+	"github.com/margincheck/margincheck/internal/num/numeric"
 )
 
 // side is the event that a count of Bin(n, p) is at most nc, for 0 ≤ c < p < 1.
@@ -15,7 +17,7 @@ type side struct {
 
 // sidesAt works in exact fractions, because at n = 1e12 a rounding moves the count.
 func (b Bound) sidesAt(epsilon float64) (sides []side) {
-	risk, gap, slack := decimal(b.Risk), decimal(epsilon), new(big.Rat)
+	risk, gap, slack := numeric.Decimal(b.Risk), numeric.Decimal(epsilon), new(big.Rat)
 	if short, _ := strconv.ParseFloat(strconv.FormatFloat(b.Risk, 'e', 14, 64), 64); short != b.Risk {
 		slack.SetFloat64(b.Risk * 0x1p-52) // Covers the rounding of a fraction.
 	}
@@ -54,12 +56,6 @@ func (s side) logExact(fewest, most int64) float64 {
 		return s.coin.logAtMost(s.count(most), fewest)
 	}
 	return s.coin.logAtMost(s.count(fewest)+most-fewest, most)
-}
-
-// decimal returns the shortest decimal that rounds to a finite x.
-func decimal(x float64) *big.Rat {
-	r, _ := new(big.Rat).SetString(strconv.FormatFloat(x, 'e', -1, 64))
-	return r
 }
 
 func complement(x *big.Rat) *big.Rat { return new(big.Rat).Sub(big.NewRat(1, 1), x) }

@@ -18,20 +18,18 @@ type Jacobian struct {
 	Rows [][]float64
 	// Diagonal holds ∂Fᵢ/∂yᵢ with the hubs held fixed. It is 0 for a leading component.
 	Diagonal []float64
+
+	entries []float64 // the memory of all three
 }
 
 // Reset makes j the zero Jacobian of n components with these hubs, and reuses its memory.
 func (j *Jacobian) Reset(n, leading, functions int) {
 	if len(j.Diagonal) != n || len(j.Rows) != functions || j.Leading() != leading {
-		all := slices.Collect(slices.Chunk(make([]float64, n*(leading+2*functions+1)), n))
+		j.entries = make([]float64, n*(leading+2*functions+1))
+		all := slices.Collect(slices.Chunk(j.entries, n))
 		j.Diagonal, j.Rows, j.Columns = all[0], all[1:1+functions], all[1+functions:]
 	}
-	clear(j.Diagonal)
-	for _, vectors := range [...][][]float64{j.Columns, j.Rows} {
-		for _, v := range vectors {
-			clear(v)
-		}
-	}
+	clear(j.entries)
 }
 
 // Leading returns the number of components that are hubs.
@@ -52,14 +50,7 @@ func (j *Jacobian) Times(v []float64) []float64 {
 // blend sets each part of j to that share of the way from a to b.
 func (j *Jacobian) blend(a, b *Jacobian, share float64) {
 	j.Reset(len(a.Diagonal), a.Leading(), len(a.Rows))
-	mix := func(dst, x, y []float64) { floats.AddScaled(floats.ScaleTo(dst, 1-share, x), share, y) }
-	mix(j.Diagonal, a.Diagonal, b.Diagonal)
-	for k := range j.Columns {
-		mix(j.Columns[k], a.Columns[k], b.Columns[k])
-	}
-	for k := range j.Rows {
-		mix(j.Rows[k], a.Rows[k], b.Rows[k])
-	}
+	floats.AddScaled(floats.ScaleTo(j.entries, 1-share, a.entries), share, b.entries)
 }
 
 // jacobian asks the system, or else takes forward differences.

@@ -174,9 +174,10 @@ func (s *Solver) attempt(to float64) error {
 	if _, final := errors.AsType[finalError](failure); final {
 		return failure
 	}
-	excess := math.Inf(1)
+	excess := math.Inf(1) // the largest ratio of the step's estimated error to its tolerance
 	if failure == nil {
-		excess = s.excess()
+		s.system.Tolerance(s.next, s.scale)
+		excess = weightedNorm(s.errors, s.scale)
 	}
 	atFloor := h <= shortest
 	if failure != nil && !s.stiff && (atFloor || !s.explicit.primed) { // No shorter step mends a failure at its start.
@@ -211,12 +212,6 @@ func (s *Solver) attempt(to float64) error {
 		s.stiff, s.h, s.explicit.primed = false, s.explicitH, false
 	}
 	return nil
-}
-
-// excess returns the largest ratio of a step's estimated error to its tolerance.
-func (s *Solver) excess() float64 {
-	s.system.Tolerance(s.next, s.scale)
-	return weightedNorm(s.errors, s.scale)
 }
 
 func (s *Solver) accept(h, to float64) {

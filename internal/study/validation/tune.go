@@ -223,10 +223,12 @@ func (t *tuner) limit(ctx context.Context, x []float64, exact bool) (model.Point
 		}
 		return runs.Mean[0], nil
 	}
-	if !exact {
-		return theory.Estimate(ctx, p, t.Task.Horizon)
+	var limit theory.Trajectory
+	if exact {
+		limit, err = theory.Limit(ctx, p, times)
+	} else {
+		limit.Points, err = theory.Curve(ctx, p, times)
 	}
-	limit, err := theory.Limit(ctx, p, times)
 	if err != nil {
 		return model.Point{}, err
 	}

@@ -175,10 +175,12 @@ func TestNoMemberOfAFamilyBeatsTheTunedOne(t *testing.T) {
 			if err != nil {
 				drawn.Fatal(err)
 			}
-			final, err := theory.Estimate(t.Context(), p, c.task.Horizon)
-			if err != nil || overspend(c.task, final.Queries) == 0 && c.task.Value(final) < narrow*(1-1e-5) {
-				drawn.Fatalf("%v gives %.7g and error %v, and %s gives %.7g",
-					x, c.task.Value(final), err, families[0].Policy, narrow)
+			final, err := theory.Curve(t.Context(), p, []float64{c.task.Horizon})
+			if err != nil {
+				drawn.Fatal(err)
+			}
+			if value := c.task.Value(final[0]); overspend(c.task, final[0].Queries) == 0 && value < narrow*(1-1e-5) {
+				drawn.Fatalf("%v gives %.7g, and %s gives %.7g", x, value, families[0].Policy, narrow)
 			}
 		})
 	}

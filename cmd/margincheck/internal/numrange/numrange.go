@@ -7,6 +7,8 @@ import (
 	"math/big"
 	"strconv"
 	"strings"
+
+	"github.com/margincheck/margincheck/internal/num/numeric"
 )
 
 // decimal returns a finite number as its shortest decimal, exactly, or nil.
@@ -15,8 +17,7 @@ func decimal(text string) *big.Rat {
 	if err != nil {
 		return nil
 	}
-	exact, _ := new(big.Rat).SetString(fmt.Sprint(x))
-	return exact
+	return numeric.Decimal(x)
 }
 
 // Expand returns the numbers of a range, with TO if a step lands on it.
