@@ -9,16 +9,16 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/margincheck/margincheck/internal/evidence"
 	"github.com/margincheck/margincheck/internal/proptest"
 	"github.com/margincheck/margincheck/model"
 	"github.com/margincheck/margincheck/model/modeltest"
 	"github.com/margincheck/margincheck/theory"
-	"github.com/margincheck/margincheck/verify/claimtest"
 )
 
 // A draw solves an ODE or two, so only the full tier takes rapid's usual 100.
 func TestMain(m *testing.M) {
-	if !claimtest.Full() && os.Getenv("RAPID_CHECKS") == "" {
+	if !evidence.FullTier() && os.Getenv("RAPID_CHECKS") == "" {
 		if err := flag.Set("rapid.checks", "30"); err != nil {
 			panic(err)
 		}

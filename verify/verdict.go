@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 
+	"github.com/margincheck/margincheck/internal/evidence"
 	"github.com/margincheck/margincheck/internal/num/numeric"
 )
 
@@ -54,25 +55,8 @@ type Check struct {
 	// Study is the convergence study that the check belongs to, if any.
 	Study *Study `json:"-"`
 	// Headline, on one check of a claim, sums up the claim for people.
-	Headline *Headline `json:"-"`
+	Headline *evidence.Headline `json:"-"`
 }
-
-// Headline holds the numbers of a main result as d grows. No verdict rests on it.
-type Headline struct {
-	Title string // what is shown, in words
-	Dims  []int
-	Rows  []Trend
-}
-
-// Trend is one measured number at each of a [Headline]'s dimensions, beside the theory's.
-type Trend struct {
-	Name    string
-	Got, SE []float64
-	Want    float64
-}
-
-// Add appends the value at the next dimension.
-func (t *Trend) Add(got, se float64) { t.Got, t.SE = append(t.Got, got), append(t.SE, se) }
 
 // gap is by how much the sides disagree.
 func (c Check) gap() float64 {

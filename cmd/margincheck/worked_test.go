@@ -8,12 +8,12 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/margincheck/margincheck/verify/claimtest"
+	"github.com/margincheck/margincheck/internal/evidence"
 )
 
 // It runs the command of the page as it stands, and finds each line of its table in their output.
 func TestTheWorkedExample(t *testing.T) {
-	if !claimtest.Full() {
+	if !evidence.FullTier() {
 		t.Skip("in the full tier: set MARGINCHECK_FULL=1")
 	}
 	page := readDocument(t, "../../docs/workbench.md")

@@ -5,6 +5,8 @@ package evidence
 import (
 	"fmt"
 	"math"
+	"os"
+	"strconv"
 )
 
 // The false-alarm budget of the claims. Every statistical check gets the same
@@ -34,4 +36,10 @@ func RunsAdvice(runs int, noise, room float64) string {
 	}
 	unit := math.Pow(10, max(math.Floor(math.Log10(needed))-1, 0))
 	return fmt.Sprintf("about %.0f runs would settle it", math.Ceil(needed/unit)*unit)
+}
+
+// FullTier reports whether MARGINCHECK_FULL asks go test for the full tier.
+func FullTier() bool {
+	full, _ := strconv.ParseBool(os.Getenv("MARGINCHECK_FULL"))
+	return full
 }

@@ -2,29 +2,22 @@
 package claimtest
 
 import (
-	"os"
 	"slices"
-	"strconv"
 	"testing"
 
+	"github.com/margincheck/margincheck/internal/evidence"
 	"github.com/margincheck/margincheck/verify"
 )
-
-// Full reports whether MARGINCHECK_FULL asks for the full tier.
-func Full() bool {
-	full, _ := strconv.ParseBool(os.Getenv("MARGINCHECK_FULL"))
-	return full
-}
 
 // Run requires every claim of the tier to pass, and each of its planted faults to be caught.
 func Run(t *testing.T, claims []verify.Claim) {
 	for _, claim := range claims {
 		t.Run(claim.ID, func(t *testing.T) {
-			if claim.FullOnly && !Full() {
+			if claim.FullOnly && !evidence.FullTier() {
 				t.Skip("in the full tier: set MARGINCHECK_FULL=1")
 			}
 			t.Parallel()
-			r := run(t, claim, Full())
+			r := run(t, claim, evidence.FullTier())
 			for _, c := range r.Checks {
 				if c.Verdict != verify.Pass {
 					t.Errorf("%s: %s: got %.9g, want %.9g ± %.3g (%s) %s",

@@ -9,13 +9,13 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/margincheck/margincheck/internal/evidence"
 	"github.com/margincheck/margincheck/internal/policy/wellformed"
 	"github.com/margincheck/margincheck/internal/proptest"
 	"github.com/margincheck/margincheck/model"
 	"github.com/margincheck/margincheck/model/modeltest"
 	"github.com/margincheck/margincheck/sim"
 	"github.com/margincheck/margincheck/verify"
-	"github.com/margincheck/margincheck/verify/claimtest"
 )
 
 func when(holds bool) float64 {
@@ -139,7 +139,7 @@ func TestAHorizonOnASwitchIsNoFailure(t *testing.T) {
 
 // The default study is too long for the quick tier, where the example sizes a shorter one.
 func TestTheDefaultsPassASoundPolicyAndRule(t *testing.T) {
-	if !claimtest.Full() {
+	if !evidence.FullTier() {
 		t.Skip("in the full tier: set MARGINCHECK_FULL=1")
 	}
 	err := errors.Join(TestPolicy(t.Context(), model.Inner{K: 1}), TestRule(t.Context(), model.Hinge{}))

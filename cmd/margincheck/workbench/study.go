@@ -4,7 +4,6 @@ import (
 	"io"
 	"slices"
 
-	"github.com/margincheck/margincheck/cmd/margincheck/internal/chart"
 	"github.com/margincheck/margincheck/cmd/margincheck/internal/view"
 	"github.com/margincheck/margincheck/internal/fail"
 	"github.com/margincheck/margincheck/verify"
@@ -29,9 +28,5 @@ func PlotStudy(path string, study verify.Study) error {
 	if study.Orders == nil {
 		return errEmptyStudy
 	}
-	figure, err := view.Study("", study).Figure()
-	if err != nil {
-		return err
-	}
-	return chart.Save(path, figure)
+	return saveFigure(path, view.Study("", study), nil)
 }

@@ -31,8 +31,8 @@ func TestAStudyIsPrintedAndPlotted(t *testing.T) {
 	}
 	path := filepath.Join(t.TempDir(), "study.svg")
 	err = workbench.PlotStudy(path, study)
-	if figure, _ := os.ReadFile(path); err != nil || !strings.Contains(string(figure), "<svg") {
-		t.Errorf("no figure: %v", err)
+	if figure, _ := os.ReadFile(path); err != nil || !strings.Contains(string(figure), "dimension") {
+		t.Errorf("no figure with the command's labels: %v", err)
 	}
 	if workbench.WriteStudy(&table, verify.Study{}, "table") == nil ||
 		workbench.WriteStudy(&table, study, "xml") == nil {

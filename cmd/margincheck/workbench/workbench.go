@@ -137,7 +137,11 @@ func (r Report) Save(path string, panels ...string) error {
 		}
 		return files.Write(path, page)
 	}
-	figure, err := view.Validation(r.league).Figure()
+	return saveFigure(path, view.Validation(r.league), panels)
+}
+
+func saveFigure(path string, r *view.Result, panels []string) error {
+	figure, err := r.Figure()
 	if err == nil {
 		figure, err = view.Layout{Panels: panels}.Apply(figure)
 	}

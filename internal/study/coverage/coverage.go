@@ -133,7 +133,7 @@ func (o Options) test(ctx context.Context, students []model.Point, n int) (Row, 
 	}
 	risks, gaps := make([]float64, len(students)), make([]float64, len(students))
 	for i, student := range students {
-		risks[i] = bounds.HalfSpaceRisk(math.Pi*student.Error, o.Flip)
+		risks[i] = HalfSpaceRisk(math.Pi*student.Error, o.Flip)
 		gaps[i] = risks[i] - float64(mistakes[i])/float64(n)
 	}
 	row := Row{
@@ -179,3 +179,8 @@ func judge(gaps, epsilons []float64, needed float64) Result {
 	}
 	return r
 }
+
+// HalfSpaceRisk returns the risk f + (1 − 2f) θ/π of a linear classifier at an angle
+// θ in [0, π] to the teacher, on Gaussian inputs whose labels are flipped with
+// probability f < ½. No classifier does better than the teacher's f.
+func HalfSpaceRisk(angle, flip float64) float64 { return flip + (1-2*flip)*angle/math.Pi }

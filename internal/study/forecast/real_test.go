@@ -8,13 +8,13 @@ import (
 	"testing"
 
 	"github.com/margincheck/margincheck/internal/catalog"
+	"github.com/margincheck/margincheck/internal/evidence"
 	"github.com/margincheck/margincheck/internal/files/dataset"
 	"github.com/margincheck/margincheck/internal/num/stats"
 	"github.com/margincheck/margincheck/internal/study/forecast"
 	"github.com/margincheck/margincheck/internal/study/lineup"
 	"github.com/margincheck/margincheck/model"
 	"github.com/margincheck/margincheck/sim/stream"
-	"github.com/margincheck/margincheck/verify/claimtest"
 )
 
 const dataDir = "../../../../shared/data/"
@@ -37,7 +37,7 @@ func needRealData(t *testing.T) {
 	if _, err := os.Stat(dataDir); err != nil {
 		t.Skip("the real data sets are absent")
 	}
-	if !claimtest.Full() {
+	if !evidence.FullTier() {
 		t.Skip("in the full tier: set MARGINCHECK_FULL=1")
 	}
 }

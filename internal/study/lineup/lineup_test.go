@@ -11,12 +11,12 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/margincheck/margincheck/internal/catalog"
+	"github.com/margincheck/margincheck/internal/evidence"
 	"github.com/margincheck/margincheck/internal/files/dataset"
 	"github.com/margincheck/margincheck/internal/num/rng"
 	"github.com/margincheck/margincheck/internal/study/lineup"
 	"github.com/margincheck/margincheck/model"
 	"github.com/margincheck/margincheck/sim/stream"
-	"github.com/margincheck/margincheck/verify/claimtest"
 )
 
 var (
@@ -135,7 +135,7 @@ func TestTunedCostsOnRealData(t *testing.T) {
 	}
 	for _, f := range findings {
 		t.Run(fmt.Sprint(strings.Split(f.file, ".")[0], "/", f.learner.Rule), func(t *testing.T) {
-			if f.heavy && !claimtest.Full() {
+			if f.heavy && !evidence.FullTier() {
 				t.Skip("in the full tier: set MARGINCHECK_FULL=1")
 			}
 			data := load(t, f.file, f.options)

@@ -9,11 +9,11 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/margincheck/margincheck/internal/evidence"
 	"github.com/margincheck/margincheck/internal/proptest"
 	"github.com/margincheck/margincheck/model"
 	"github.com/margincheck/margincheck/theory"
 	"github.com/margincheck/margincheck/theory/control"
-	"github.com/margincheck/margincheck/verify/claimtest"
 )
 
 func tuned(t testing.TB, task control.Task, policy string) (*Result, error) {
@@ -108,7 +108,7 @@ var decayingTask = control.Task{Problem: model.Problem{Rule: model.Adatron{}, Et
 	Objective: control.Cost, Horizon: 10}
 
 func TestTwoParametersComeNearTheOptimum(t *testing.T) {
-	if !claimtest.Full() {
+	if !evidence.FullTier() {
 		t.Skip("in the full tier: set MARGINCHECK_FULL=1")
 	}
 	optimum, err := control.Optimize(t.Context(), decayingTask, control.Optimum)
@@ -145,7 +145,7 @@ func TestNoMemberOfAFamilyBeatsTheTunedOne(t *testing.T) {
 		{dear, "abs(margin) < a*exp(-t/b)", []string{"a", "b"}},
 		{budgetTask, "p*(abs(margin) < a)/(1 + p)", []string{"a", "p"}},
 	} {
-		if len(c.names) > 1 && !claimtest.Full() {
+		if len(c.names) > 1 && !evidence.FullTier() {
 			continue
 		}
 		var families []*Result

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/margincheck/margincheck/cmd/margincheck/internal/report"
+	"github.com/margincheck/margincheck/internal/evidence"
 	"github.com/margincheck/margincheck/verify"
 )
 
@@ -141,7 +142,7 @@ func tally(results []verify.Result) (verify.Verdict, map[verify.Verdict]int) {
 	return verdict, counts
 }
 
-func headlineTable(result verify.Result, h verify.Headline) report.Table {
+func headlineTable(result verify.Result, h evidence.Headline) report.Table {
 	t := report.Table{Title: fmt.Sprintf("%s (%s: %s).", h.Title, result.Claim.ID, result.Verdict)}
 	for _, trend := range h.Rows {
 		row := t.Row()

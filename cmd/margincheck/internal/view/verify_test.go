@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/margincheck/margincheck/internal/evidence"
 	"github.com/margincheck/margincheck/verify"
 	"github.com/margincheck/margincheck/verify/claims"
 )
@@ -27,9 +28,9 @@ func TestFirstScreenHidesOnlyPasses(t *testing.T) {
 		result("laws/wrong", verify.Fail), result("rate/noisy", verify.Unresolved), result("laws/right", verify.Pass),
 		{Claim: verify.Claim{ID: "bounds/broken"}, Verdict: verify.Fail, Err: errors.New("crashed")},
 	}
-	results[0].Checks[0].Headline = &verify.Headline{
+	results[0].Checks[0].Headline = &evidence.Headline{
 		Title: "A law", Dims: []int{4,
-			8}, Rows: []verify.Trend{{Name: "level", Got: []float64{2.5, 2}, SE: []float64{0.1, 0.1}, Want: 1}},
+			8}, Rows: []evidence.Trend{{Name: "level", Got: []float64{2.5, 2}, SE: []float64{0.1, 0.1}, Want: 1}},
 	}
 	var screen strings.Builder
 	r := ClaimResults(results, false, false)

@@ -11,6 +11,7 @@ import (
 	"github.com/margincheck/margincheck/internal/num/rng"
 	"github.com/margincheck/margincheck/internal/num/stats"
 	"github.com/margincheck/margincheck/internal/oracle/holdout"
+	"github.com/margincheck/margincheck/internal/study/coverage"
 	pac "github.com/margincheck/margincheck/theory/bounds"
 	"github.com/margincheck/margincheck/verify"
 	"github.com/margincheck/margincheck/verify/check"
@@ -37,7 +38,7 @@ func classClaims() []verify.Claim {
 			Statement: "Excess risk over R* = f is estimation plus approximation error; " +
 				"larger classes raise one and lower the other.",
 			Sides: [2]string{"the two errors, from exact risks", "the minimiser and the teacher on fresh samples"},
-		}, excessRiskTest, pac.HalfSpaceRisk, map[string]riskFunc{"the factor 1 − 2f dropped": withoutShrinking}),
+		}, excessRiskTest, coverage.HalfSpaceRisk, map[string]riskFunc{"the factor 1 − 2f dropped": withoutShrinking}),
 	}
 }
 
@@ -56,7 +57,7 @@ func finiteClassTest(t *claim.T, epsilonOf epsilonFunc) {
 		epsilon := claim.Must(epsilonOf(pac.Bound{ClassSize: float64(s.size)}, int64(s.n), tail))
 		source := rng.New(t.Seed, uint64(i))
 		class := holdout.RandomHalfSpaces(s.size, s.d, source)
-		risks := risksOf(class, pac.HalfSpaceRisk)
+		risks := risksOf(class, coverage.HalfSpaceRisk)
 		var failed stats.Moments
 		for range check.ByTier(t.Env, 1000, 5000) {
 			claim.Require(t.Ctx.Err())
@@ -73,7 +74,7 @@ func ermTest(t *claim.T, factor float64) {
 	worst := math.Inf(-1)
 	for run := range check.ByTier(t.Env, 3000, 200_000) {
 		class := holdout.RandomHalfSpaces(2+run%7, 2+run%3, source)
-		risks, observed := risksOf(class, pac.HalfSpaceRisk), class.Observe(1+run%20, labelNoise, source)
+		risks, observed := risksOf(class, coverage.HalfSpaceRisk), class.Observe(1+run%20, labelNoise, source)
 		regret := risks[floats.MinIdx(observed)] - slices.Min(risks)
 		worst = max(worst, regret/floats.Distance(risks, observed, math.Inf(1)))
 	}

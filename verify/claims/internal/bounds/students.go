@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/margincheck/margincheck/internal/evidence"
 	"github.com/margincheck/margincheck/internal/num/numeric"
 	"github.com/margincheck/margincheck/internal/num/rng"
 	"github.com/margincheck/margincheck/internal/num/stats"
@@ -27,15 +28,15 @@ type formulas struct {
 }
 
 func studentClaims() []verify.Claim {
-	unqueriedMistake := func(angle, flip float64) float64 { return (1 - queryRate) * pac.HalfSpaceRisk(angle, flip) }
+	unqueriedMistake := func(angle, flip float64) float64 { return (1 - queryRate) * coverage.HalfSpaceRisk(angle, flip) }
 	return []verify.Claim{
 		claim.New(verify.Claim{
 			ID: "bounds/fixed-classifier", Source: hoeffding,
 			Statement: "A student of SGD has risk f + (1 − 2f)θ/π, " +
 				"and R ≤ R̂ + √(ln(1/δ)/(2n)) with probability 1 − δ or more.",
 			Sides: [2]string{"the risk and its bounds", "students of SGD on fresh test sets"},
-		}, fixedClassifierTest, formulas{pac.Bound.Epsilon, pac.HalfSpaceRisk}, map[string]formulas{
-			"ε halved":                  {scaled(0.5), pac.HalfSpaceRisk},
+		}, fixedClassifierTest, formulas{pac.Bound.Epsilon, coverage.HalfSpaceRisk}, map[string]formulas{
+			"ε halved":                  {scaled(0.5), coverage.HalfSpaceRisk},
 			"the factor 1 − 2f dropped": {pac.Bound.Epsilon, withoutShrinking},
 		}),
 		claim.New(verify.Claim{
@@ -45,7 +46,7 @@ func studentClaims() []verify.Claim {
 			Sides: [2]string{"the Hoeffding–Azuma bound", "every step of runs of SGD"},
 		}, onlineTest, formulas{pac.Bound.Epsilon, unqueriedMistake}, map[string]formulas{
 			"ε halved":                          {scaled(0.5), unqueriedMistake},
-			"queried samples expected to count": {pac.Bound.Epsilon, pac.HalfSpaceRisk},
+			"queried samples expected to count": {pac.Bound.Epsilon, coverage.HalfSpaceRisk},
 		}),
 	}
 }
@@ -53,12 +54,12 @@ func studentClaims() []verify.Claim {
 func fixedClassifierTest(t *claim.T, f formulas) {
 	p := model.Problem{Rule: model.Adatron{}, Policy: model.Inner{K: 1}, Eta: 1, Q0: 1}
 	const shownSize, shownFlip = 50, 0.2
-	h := verify.Headline{
+	h := evidence.Headline{
 		Title: fmt.Sprintf("Bounds from %d test samples, with %g%% of labels flipped, "+
 			"must cover a student's true risk at least %g%% of the time",
 			shownSize, 100*shownFlip, 100-100*tail),
 		Dims: []int{10, 100, 1000},
-		Rows: []verify.Trend{
+		Rows: []evidence.Trend{
 			{Name: "coverage, Hoeffding", Want: 1 - tail}, {Name: "coverage, Clopper–Pearson", Want: 1 - tail},
 		},
 	}

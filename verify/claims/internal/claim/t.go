@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/margincheck/margincheck/internal/catalog"
+	"github.com/margincheck/margincheck/internal/evidence"
 	"github.com/margincheck/margincheck/internal/num/stats"
 	"github.com/margincheck/margincheck/internal/parallel"
 	"github.com/margincheck/margincheck/model"
@@ -78,7 +79,7 @@ func (t T) Under(format string, args ...any) *T {
 }
 
 // SetHeadline sums up the comparisons so far, of which there must be one.
-func (t *T) SetHeadline(h verify.Headline) { (*t.checks)[0].Headline = &h }
+func (t *T) SetHeadline(h evidence.Headline) { (*t.checks)[0].Headline = &h }
 
 // WithPolicy returns the problem under a policy as a user types it.
 func (t *T) WithPolicy(p model.Problem, policy string, horizon float64) model.Problem {

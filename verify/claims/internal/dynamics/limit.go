@@ -3,6 +3,7 @@ package dynamics
 import (
 	"fmt"
 
+	"github.com/margincheck/margincheck/internal/evidence"
 	"github.com/margincheck/margincheck/model"
 	"github.com/margincheck/margincheck/sim"
 	"github.com/margincheck/margincheck/verify"
@@ -27,15 +28,15 @@ func headlineTest(t *claim.T, fault claim.Fault) {
 	c.Quick.Dims = []int{64, 256, 1024}
 	s := t.Converge(c, fault)
 	t.Add(s.Checks...)
-	h := verify.Headline{Title: fmt.Sprintf("SGD follows its ODE, here Adatron's to t = %g. "+
+	h := evidence.Headline{Title: fmt.Sprintf("SGD follows its ODE, here Adatron's to t = %g. "+
 		"Four times the dimension halves a run's distance from it", s.Rows[0].T)}
-	mean, distance := verify.Trend{Name: "test error"}, verify.Trend{Name: "rms distance of a run"}
+	mean, distance := evidence.Trend{Name: "test error"}, evidence.Trend{Name: "rms distance of a run"}
 	for _, row := range s.RowsOf("error") {
 		h.Dims, mean.Want = append(h.Dims, row.D), row.Limit
 		mean.Add(row.Mean, row.SE)
 		distance.Add(row.RMS, row.RMSError)
 	}
-	h.Rows = []verify.Trend{mean, distance}
+	h.Rows = []evidence.Trend{mean, distance}
 	t.SetHeadline(h)
 }
 

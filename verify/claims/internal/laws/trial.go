@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/margincheck/margincheck/internal/evidence"
 	"github.com/margincheck/margincheck/internal/num/stats"
 	"github.com/margincheck/margincheck/internal/study/laws"
 	"github.com/margincheck/margincheck/model"
@@ -103,17 +104,17 @@ func (tr trial) test(t *claim.T) {
 	}
 }
 
-func (tr trial) summary(s laws.Study) verify.Headline {
+func (tr trial) summary(s laws.Study) evidence.Headline {
 	shorten := strings.NewReplacer("e+0", "e", "e+", "e")
 	window := shorten.Replace(fmt.Sprintf("%.4g to %.4g", s.Window.From, s.Window.To))
-	h := verify.Headline{Title: fmt.Sprintf("%s; both sides are read from t = %s", tr.headline, window)}
+	h := evidence.Headline{Title: fmt.Sprintf("%s; both sides are read from t = %s", tr.headline, window)}
 	for _, e := range s.Ensembles {
 		h.Dims = append(h.Dims, e.D)
 	}
 	for _, shown := range tr.shown {
 		row := s.Rows[slices.IndexFunc(s.Rows, func(row laws.Row) bool { return row.Name == shown.name })]
-		mean := verify.Trend{Name: shown.label, Want: inWindow(row)}
-		distance := verify.Trend{Name: "rms distance of a run"}
+		mean := evidence.Trend{Name: shown.label, Want: inWindow(row)}
+		distance := evidence.Trend{Name: "rms distance of a run"}
 		if math.Abs(mean.Want/row.Value-1) > 1e-3 {
 			mean.Name += fmt.Sprintf(" (%.4g at t = ∞)", row.Value)
 		}
