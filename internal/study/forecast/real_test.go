@@ -61,7 +61,7 @@ func TestOnRealData(t *testing.T) {
 			}
 
 			var others []float64
-			for seed := range uint64(3) {
+			for seed := range uint64(12) {
 				halves := must((&lineup.Preparation{Steps: stream.DefaultSteps}).Split(file, 0.5, seed))(t)
 				half := must(forecast.New(halves, 0))(t)
 				half.Rows = len(halves.Test.Positive)
