@@ -24,9 +24,12 @@ figure() {
   echo "$out/$name.$format"
 }
 
-for name in concentration error-budget cost-delta phase-diagram; do
-  figure "$name" sweep run "$name.toml" --out "$out/cells-$name"
-done
+sweep() { figure "$1" sweep run "$1.toml" --out "$out/cells-$1" "${@:2}"; }
+
+sweep concentration
+sweep error-budget --plot-ylabel 'error $\varepsilon$'
+sweep cost-delta --plot-ylabel 'cost $M + \Delta Q$'
+sweep phase-diagram
 figure one-run simulate --engine vector --d 1000 --runs 1
 figure margins optimize --budget 0.3 --eta 0.5 --q0 0.15 --horizon 20
 figure policies stream --eta 2 --delta 0.2 \
