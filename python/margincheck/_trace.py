@@ -158,7 +158,10 @@ def formula(function: Callable[..., Any], role: str = "policy") -> str:
 def _declaration(parameter: inspect.Parameter) -> str:
     match parameter.default:
         case inspect.Parameter.empty:
-            raise TypeError(f"the parameter {parameter.name} needs a default: a number, (low, high) or a list")
+            raise TypeError(
+                f"the parameter {parameter.name} needs a default: a number, (low, high) or a list; "
+                "the time and the state are attributes of the first argument, such as s.t in policy(s)"
+            )
         case tuple([low, high]):
             values = f"{_text(low)}..{_text(high)}"
         case list() | tuple() | np.ndarray() as grid:

@@ -82,6 +82,7 @@ def test_defaults_declare_parameters():
         (lambda s: s.margin < np.array([1, 2]), "single numbers"),
         (lambda s: None, "single numbers"),
         (lambda s, k: s.margin < k, "k needs a default"),
+        (lambda margin, t: margin < 1 / t, "attributes of the first argument"),
         (lambda s: s.margin < s.variable("width", 1), "width has no rate"),
     ],
 )
