@@ -212,7 +212,8 @@ func (s *slider) setSpeeds(t float64, b *sides) bool {
 				b.speed[side] = ((g[2]-g[0])/2 - centre*second) / h
 				bend += math.Abs(second)
 			}
-			if bend <= straight*h*math.Abs(b.speed[0]-b.speed[1]) {
+			slope := math.Abs(b.speed[0] - b.speed[1]) // It overflows if h is too long for a very fast drift.
+			if numeric.Finite(slope) && bend <= straight*h*slope {
 				return true
 			}
 		}

@@ -78,6 +78,24 @@ func TestAPathSlidesAlongASwitchInTheNorm(t *testing.T) {
 	}
 }
 
+// A huge rate takes q to its switch at once. The policy then queries next to nothing, and only to undo the decay.
+// One side is so fast that a difference along its drift overflows.
+func TestAPathSlidesWhereOneSideIsFarFasterThanTheOther(t *testing.T) {
+	p := problemOf(t, reference.Setting{
+		Rule: "expr:max(0.4125*sqrt(q) - h, 0)/2", Policy: "expr:q < 12.4", Noise: "probit:0.0823",
+		Eta: 0.349, EtaSchedule: "expr:eta/(t + 1.63e-8)^0.75", Decay: 1.03,
+	})
+	p.M0, p.Q0 = -1.543480331127246, 3.79
+	limit, err := theory.Limit(t.Context(), p, []float64{0.001, 3})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got := limit.Points[0]; !(math.Abs(got.Norm2-12.4) < 1e-8 && got.Queries < 1e-5) {
+		t.Errorf("got %+v", got)
+	}
+	requireClose(t, limitAt(t, p, 3), limit.Points[1], model.Quantities()...)
+}
+
 func TestSlidingAlongTwoSwitchesIsRefused(t *testing.T) {
 	const text = "expr:abs(margin) < 1 ? queries < 0.3*t : s > 0; s(0) = 0.2; ds/dt = 0.1 - queried*(abs(margin) >= 1)"
 	_, err := theory.Limit(t.Context(), problemOf(t, reference.Setting{Policy: text}), []float64{10})
