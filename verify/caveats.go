@@ -32,11 +32,12 @@ func (l *prediction) caveat(p model.Problem, limit model.Point, q model.Quantity
 	gap := math.Abs(judged[len(judged)-1].Runs.Mean()-limit.Get(q)) / cmp.Or(scale, math.Abs(limit.Get(q)))
 	// A step multiplies q by (1 − γ/d)², which over time differs from the limit's factor by exp(−γ²t/d).
 	decayDim := p.Decay * p.Decay * limit.T / largeBias
+	decayIsPredicted := l.biases != nil && !math.IsNaN(l.biases[i].Norm2) // It is NaN past a switch.
 	startDim, meansDim := leastDimForStart(p), leastDimForMeans(p)
 	switch {
 	case runs.onSwitch(p, limit, l.slid(limit.T)):
 		return onSwitchNote
-	case l.biases == nil && float64(d) < decayDim:
+	case !decayIsPredicted && float64(d) < decayDim:
 		return outsideRegime(d, "one step of the decay is not small", decayDim)
 	case float64(d) < meansDim:
 		return outsideRegime(d, "one update moves the margins of a component by more than their spread", meansDim)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/margincheck/margincheck/internal/evidence"
 	"github.com/margincheck/margincheck/internal/num/stats"
+	"github.com/margincheck/margincheck/internal/rounding"
 )
 
 // biases returns 1/d, the bias and its standard error, for each row.
@@ -33,9 +34,19 @@ func (s series) fit(x, y, se []float64, degree, power int) intercept {
 		fit.systematic = s.limitError
 	}
 	for i, w := range weights {
-		fit.systematic += math.Abs(w) * s.Rounding / float64(s.rows[i].D)
+		r := s.rows[i]
+		fit.systematic += math.Abs(w) * (s.Rounding/float64(r.D) + math.Abs(y[i])*s.displacement(r))
 	}
 	return fit
+}
+
+// displacement is the relative change in a row's time and limit that comes from rounding to whole steps and
+// groups. The b of that row changes by about as much, which is not smooth in d, so no fit would remove it.
+func (s series) displacement(r Row) float64 {
+	if s.Limit == nil || r.Limit == s.Limit.Value {
+		return 0
+	}
+	return math.Abs(r.Limit-s.Limit.Value)/s.Scale + math.Abs(rounding.Time(s.T, r.D)-s.T)/cmp.Or(s.T, 1)
 }
 
 // biasAccuracy is the relative numerical error of a predicted bias, at most.

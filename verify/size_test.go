@@ -96,6 +96,7 @@ func TestDimensionsOutsideTheRegimeFailNoCorrectLimit(t *testing.T) {
 	for name, p := range map[string]model.Problem{
 		"strong decay":   with(decays, catalog.Setting{Rule: "adatron"}, "inner:1"),
 		"and a spectrum": with(decays, catalog.Setting{Rule: "adatron", Spectrum: groups}, "inner:1"),
+		"and a switch":   with(decays, catalog.Setting{Rule: "adatron"}, "expr:q > 0.1"),
 		"a distant mean": with(func(p *model.Problem) { p.Mixture = far },
 			catalog.Setting{Rule: "perceptron"}, "inner:1"),
 		"a singular rate": with(func(*model.Problem) {},
@@ -108,6 +109,18 @@ func TestDimensionsOutsideTheRegimeFailNoCorrectLimit(t *testing.T) {
 		if study := mustConverge(t, p, design); study.Verdict == fail {
 			t.Errorf("%s: %+v", name, verify.Result{Checks: study.Checks}.Worst())
 		}
+	}
+}
+
+// Decay leaves q nearly free of noise, so the fit sees that each d stops at another time, with another b.
+func TestATimeBetweenStepsFailsNoCorrectLimit(t *testing.T) {
+	p := adatronWith(nil)
+	p.Eta, p.Decay = 0.01, 7.9
+	p = named(t, p, catalog.Setting{Rule: "adatron", Spectrum: "1:1,0.5:1"}, "inner:1")
+	design := toTime(0.1776)
+	design.Dims, design.Sim.Runs = []int{50, 100, 200, 400}, 50
+	if study := mustConverge(t, p, design); study.Verdict == fail {
+		t.Errorf("%+v", verify.Result{Checks: study.Checks}.Worst())
 	}
 }
 
