@@ -30,12 +30,13 @@ func Limits(load func() ([]reference.LimitCase, error)) Test[Change] {
 		for _, c := range Must(load()) {
 			limit := t.Limit(t.Problem(c.Setting, 0, change), c.Times()...) // None of their policies reads the horizon.
 			for i, row := range c.Rows {
-				for _, q := range model.Quantities() {
-					if want, ok := row[q.String()]; ok {
-						name := fmt.Sprintf("%v: %s at t = %g", c.Setting, q, row["t"])
-						t.Add(check.Close(name, limit.Points[i].Get(q),
-							want, max(1e-8*math.Abs(want), 1e-10), "ten times the reference's accuracy"))
+				for _, q := range Independent {
+					if q == model.Overlap && c.Mixture != nil { // A mixture has no m.
+						continue
 					}
+					want := row[q.String()]
+					t.Add(check.Close(fmt.Sprintf("%v: %s at t = %g", c.Setting, q, row["t"]), limit.Points[i].Get(q),
+						want, max(1e-8*math.Abs(want), 1e-10), "ten times the reference's accuracy"))
 				}
 			}
 		}
