@@ -11,6 +11,7 @@ import (
 
 	"github.com/margincheck/margincheck/internal/fail"
 	"github.com/margincheck/margincheck/internal/files/table"
+	"github.com/margincheck/margincheck/internal/rounding"
 	"github.com/margincheck/margincheck/verify"
 )
 
@@ -152,7 +153,7 @@ func series(k key, dims []int, ensembles map[int]*ensemble) (verify.Series, erro
 		}
 	}
 	// A run ends at a whole step, up to one step from t, and each program rounds in its own way.
-	betweenSteps := func(d int) bool { return rounded(math.Round(k.t*float64(d))/float64(d)) != k.t }
+	betweenSteps := func(d int) bool { return rounded(rounding.Time(k.t, d)) != k.t }
 	if slices.ContainsFunc(dims, betweenSteps) {
 		s.Rounding = math.Abs(s.Samples[len(dims)-1].Runs.Mean()) / k.t
 	}

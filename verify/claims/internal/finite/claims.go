@@ -64,8 +64,7 @@ func meanTest(t *claim.T, wrong *weights) {
 	}
 	scaled := map[model.Quantity][]check.Sampled{} // d·(mean − limit), at each d
 	for _, d := range []float64{8, 16, 32} {
-		o := sim.Options{D: int(d), Runs: runs, Times: times, Seed: t.Seed, Workers: t.Workers}
-		summary := t.Ensemble(problem, o)
+		summary := t.Ensemble(problem, sim.Options{D: int(d), Runs: runs, Times: times, Seed: t.Seed})
 		for _, q := range claim.Independent {
 			gap := summary.Mean[0].Get(q) - limit.Get(q)
 			scaled[q] = append(scaled[q], check.Sampled{Value: d * gap, SE: d * summary.SE[0].Get(q), Runs: runs})

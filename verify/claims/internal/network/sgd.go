@@ -80,7 +80,7 @@ func errorTest(t *claim.T, wrong claim.Change) {
 		p.Network.Overlaps = []float64{0.7, 0.4}
 		o := sim.Options{
 			D: 10, Runs: check.ByTier(t.Env, 200, 2000), Times: []float64{horizon},
-			Engine: sim.Vector, Seed: check.Seed(t.Env, string(activation)), Workers: t.Workers,
+			Engine: sim.Vector, Seed: check.Seed(t.Env, string(activation)),
 		}
 		runs := t.Ensemble(p, o)
 		wrong(&p)
