@@ -102,7 +102,7 @@ type pass struct {
 type combiner = func(values []float64) (value, err float64)
 
 func (in *integration) passes() (passes []pass, _ combiner) {
-	if sys, ok := in.System.(*network.Equations); ok { // Its averages err more than its steps.
+	if sys, ok := in.System.(*network.Equations); ok { // Its quadrature errs more than the solver does.
 		replicas := sys.Replicas()
 		for _, replica := range replicas {
 			passes = append(passes, pass{replica, fineTolerance, 1 / float64(len(replicas))})

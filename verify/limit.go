@@ -40,8 +40,8 @@ func (s series) fit(x, y, se []float64, degree, power int) intercept {
 	return fit
 }
 
-// displacement is the relative change in a row's time and limit that comes from rounding to whole steps and
-// groups. The b of that row changes by about as much, which is not smooth in d, so no fit would remove it.
+// displacement is the relative change in a row's time and limit from rounding to whole steps and groups.
+// The row's b is assumed to change by as much. That change is not smooth in d, so no fit would remove it.
 func (s series) displacement(r Row) float64 {
 	if s.Limit == nil || r.Limit == s.Limit.Value {
 		return 0

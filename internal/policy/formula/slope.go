@@ -64,7 +64,7 @@ func (op *operator) binarySlope(f, x, dx, y, dy interval.Interval) interval.Inte
 	return unknownSlope
 }
 
-// derivative bounds that of f = op(x).
+// derivative bounds df/dx for f = op(x), given bounds on f and x.
 func (op *operator) derivative(f, x interval.Interval) interval.Interval {
 	switch op.name {
 	case "neg":

@@ -45,7 +45,8 @@ func New(source stream.Source, budget float64) (Model, error) {
 
 func (m Model) horizon() float64 { return float64(m.Rows) / float64(m.D) }
 
-// problem returns that of a learner on the model. The ODE is singular at w = 0, so such a start becomes q = small·η².
+// problem returns the problem of training a learner on the model.
+// The ODE is singular at w = 0, so such a start becomes q = small·η².
 func (m Model) problem(l stream.Learner, delta, small float64) model.Problem {
 	p := l.Problem(small * l.Eta * l.Eta)
 	p.Delta, p.Noise, p.Mixture = delta, m.Noise, m.Mixture

@@ -97,7 +97,7 @@ func (e *Equations) State(t float64, y []float64) model.State {
 	return model.State{T: t, Norm2: q, Queries: max(counts[0], 0), Overlap: math.NaN(), Perp: math.NaN()}
 }
 
-// check reports an observed state that has left the range of the formulas, or a rate that has.
+// check reports a state that has left the range of the formulas, or a learning rate that is not valid.
 func (e *Equations) check(s model.State) error {
 	_, err := e.problem.EtaAt(s.T)
 	if !(e.width > 0) {

@@ -101,7 +101,7 @@ func Distinct[T comparable](values []T) (kept []T) {
 	return kept
 }
 
-// groupBy parts items into those with equal keys, in the order in which the keys first appear.
+// groupBy splits items into groups with equal keys, in the order in which the keys first appear.
 func groupBy[T any, K comparable](items []T, key func(T) K) (groups [][]T) {
 	index := map[K]int{}
 	for _, item := range items {

@@ -12,8 +12,8 @@ import (
 	"github.com/margincheck/margincheck/verify/check"
 )
 
-// Fields has those that a stored case expects, in any letter case. A field that is
-// computed in several ways has a key for each: "optimum" and "optimum by brute force".
+// Fields holds the results that a stored case expects, by name in any letter case. A result
+// that is computed in several ways has a key for each: "optimum" and "optimum by brute force".
 type Fields = map[string]any
 
 // A Solver computes one kind of stored case from its input.

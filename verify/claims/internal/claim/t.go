@@ -78,7 +78,7 @@ func (t T) Under(format string, args ...any) *T {
 	return &t
 }
 
-// SetHeadline sums up the comparisons so far, of which there must be one.
+// SetHeadline attaches a summary to the first comparison, which must already have been added.
 func (t *T) SetHeadline(h evidence.Headline) { (*t.checks)[0].Headline = &h }
 
 // WithPolicy returns the problem under a policy as a user types it.

@@ -60,7 +60,7 @@ func myopicWithoutNorm(delta float64, noise model.Noise) model.Policy {
 	})
 }
 
-// labels draws those of a teacher with this noise.
+// labels draws a teacher's labels under this noise.
 type labels struct{ model.Noise }
 
 func (l labels) draw(source *rng.Source, field float64) float64 {

@@ -10,7 +10,7 @@ import (
 	"github.com/margincheck/margincheck/verify/claims/internal/claim"
 )
 
-// reflection is the preprocessing and the rate that should make each step one.
+// reflection holds the preprocessing and the rate under which each step should be a reflection.
 type reflection struct {
 	steps string
 	eta   float64
